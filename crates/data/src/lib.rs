@@ -1,0 +1,25 @@
+//! Kubernetes as data. Nothing here knows of admission stages.
+
+mod diff;
+pub mod go;
+mod json;
+mod kind;
+mod map;
+pub mod pod;
+mod pointer;
+mod quantity;
+mod release;
+pub mod resources;
+mod selector;
+mod status;
+mod value;
+
+pub use diff::{Edit, EditOp, diff};
+pub use kind::{GroupKind, Gvk, ObjectKey, Resource};
+pub use map::Map;
+pub use pointer::Pointer;
+pub use quantity::{Quantity, QuantityError, QuantityFormat};
+pub use release::{Gate, Release, Version, VersionError};
+pub use selector::{Operator, Requirement, Selector, SelectorError};
+pub use status::{Cause, Status};
+pub use value::{Text, Value};

@@ -1,0 +1,113 @@
+//! The fields of a JSON object.
+
+use crate::{Text, Value};
+
+/// Fields in key order. Kubernetes objects have few, so a sorted vector beats hashing.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub struct Map(Vec<(Text, Value)>);
+
+/// Up to this size, comparing lengths first makes a scan faster than a binary search.
+const SCAN_LIMIT: usize = 24;
+
+impl Map {
+    /// An empty map.
+    pub const fn new() -> Map {
+        Map(Vec::new())
+    }
+
+    /// How many fields there are.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there is no field.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The fields in key order.
+    pub fn entries(&self) -> &[(Text, Value)] {
+        &self.0
+    }
+
+    /// The fields in key order, for writing.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&Text, &mut Value)> {
+        self.0.iter_mut().map(|(key, value)| (&*key, value))
+    }
+
+    /// The value of a field.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.position(key).map(|position| &self.0[position].1)
+    }
+
+    /// The value of a field for writing, added as null if absent.
+    pub fn entry(&mut self, key: &str) -> &mut Value {
+        let position = self.search(key).unwrap_or_else(|position| {
+            self.0.insert(position, (key.into(), Value::Null));
+            position
+        });
+        &mut self.0[position].1
+    }
+
+    /// Takes a field out.
+    pub fn remove(&mut self, key: &str) -> Option<Value> {
+        self.position(key).map(|position| self.0.remove(position).1)
+    }
+
+    /// Keeps the fields for which `keep` holds; it may also change them.
+    pub fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Value) -> bool) {
+        self.0.retain_mut(|(key, value)| keep(key, value));
+    }
+
+    pub(crate) fn position(&self, key: &str) -> Option<usize> {
+        if self.0.len() <= SCAN_LIMIT {
+            self.0.iter().position(|(name, _)| name.as_str() == key)
+        } else {
+            self.search(key).ok()
+        }
+    }
+
+    pub(crate) fn value_at_mut(&mut self, position: usize) -> Option<&mut Value> {
+        self.0.get_mut(position).map(|(_, value)| value)
+    }
+
+    fn search(&self, key: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
+    }
+}
+
+/// Of several fields with one key, the last wins.
+impl From<Vec<(Text, Value)>> for Map {
+    fn from(mut fields: Vec<(Text, Value)>) -> Map {
+        fields.sort_by(|a, b| a.0.as_str().cmp(b.0.as_str()));
+        fields.dedup_by(|later, kept| {
+            let same = later.0 == kept.0;
+            if same {
+                std::mem::swap(later, kept);
+            }
+            same
+        });
+        Map(fields)
+    }
+}
+
+impl<K: Into<Text>, V: Into<Value>> FromIterator<(K, V)> for Map {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(fields: I) -> Map {
+        fields.into_iter().map(|(key, value)| (key.into(), value.into())).collect::<Vec<_>>().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_duplicate_wins_in_small_and_large_maps() {
+        for size in [3, 100] {
+            let map: Map = (0..size * 2).map(|n| (format!("k{}", n % size), n)).collect();
+            assert_eq!(map.len(), size as usize);
+            assert!((0..size).all(|n| map.get(&format!("k{n}")) == Some(&Value::from(n + size))));
+            assert_eq!(map.get("k"), None);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Small views of a pod and of the built-in kinds that hold a pod template.
+
+use crate::{Gvk, Pointer, Value};
+
+/// The lists of a pod spec that hold containers, in the order in which servers visit them.
+pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
+
+/// A container and its place in the pod.
+#[derive(Clone, Copy, Debug)]
+pub struct Container<'a> {
+    /// One of [`CONTAINER_LISTS`].
+    pub list: &'static str,
+    /// Its position in that list.
+    pub index: usize,
+    /// Its fields.
+    pub fields: &'a Value,
+}
+
+impl<'a> Container<'a> {
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        self.fields["name"].str()
+    }
+
+    /// Its place in a pod or pod template.
+    pub fn pointer(&self) -> Pointer {
+        Pointer::new("/spec").key(self.list).index(self.index)
+    }
+
+    /// Whether it is an init container that keeps running.
+    pub fn is_sidecar(&self) -> bool {
+        self.list == "initContainers" && self.fields["restartPolicy"] == "Always"
+    }
+}
+
+/// Every container of a pod spec.
+pub fn containers(spec: &Value) -> impl Iterator<Item = Container<'_>> + Clone {
+    CONTAINER_LISTS.into_iter().flat_map(move |list| containers_in(spec, list))
+}
+
+/// The containers in one of [`CONTAINER_LISTS`].
+pub fn containers_in<'a>(spec: &'a Value, list: &'static str) -> impl Iterator<Item = Container<'a>> + Clone {
+    spec[list].items().iter().enumerate().map(move |(index, fields)| Container { list, index, fields })
+}
+
+/// Calls `change` on every container of a pod spec.
+pub fn each_container_mut(spec: &mut Value, mut change: impl FnMut(&mut Value)) {
+    for list in CONTAINER_LISTS {
+        spec.items_of_mut(list).iter_mut().for_each(&mut change);
+    }
+}
+
+/// Where a built-in kind keeps its pod template. A Pod is its own.
+pub fn template_path(gvk: &Gvk) -> Option<&'static str> {
+    match (gvk.group.as_str(), gvk.kind.as_str()) {
+        ("", "Pod") => Some(""),
+        ("", "PodTemplate") => Some("/template"),
+        ("", "ReplicationController")
+        | ("apps", "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet")
+        | ("batch", "Job") => Some("/spec/template"),
+        ("batch", "CronJob") => Some("/spec/jobTemplate/spec/template"),
+        _ => None,
+    }
+}
+
+/// Whether `toleration` tolerates `taint`.
+pub fn tolerates(toleration: &Value, taint: &Value) -> bool {
+    let covers = |field: &str| toleration[field].is_empty() || toleration[field] == taint[field];
+    covers("effect")
+        && covers("key")
+        && match toleration["operator"].str() {
+            "" | "Equal" => toleration["value"].str() == taint["value"].str(),
+            operator => operator == "Exists",
+        }
+}

@@ -1,0 +1,60 @@
+//! The `Status` that a server sends with a refusal.
+
+use std::fmt::Display;
+
+use crate::go::{self, Quoted};
+use crate::{GroupKind, Resource};
+
+/// A refusal in the server's own words.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Status {
+    /// The HTTP status code.
+    pub code: u16,
+    /// The machine-readable reason, such as `Forbidden`; may be empty.
+    pub reason: String,
+    /// The message that clients print.
+    pub message: String,
+    /// `details.causes`.
+    pub causes: Vec<Cause>,
+}
+
+/// One entry of `details.causes`.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Cause {
+    /// Such as `FieldValueInvalid`; may be empty.
+    pub reason: String,
+    /// What is wrong, without the field's path.
+    pub message: String,
+    /// The field's path as the server writes it; may be empty.
+    pub field: String,
+}
+
+impl Status {
+    /// A status with no causes.
+    pub fn new(code: u16, reason: &str, message: impl Into<String>) -> Status {
+        Status { code, reason: reason.into(), message: message.into(), causes: Vec::new() }
+    }
+
+    /// 400.
+    pub fn bad_request(message: impl Into<String>) -> Status {
+        Status::new(400, "BadRequest", message)
+    }
+
+    /// 403: `pods "name" is forbidden: why`.
+    pub fn forbidden(resource: &Resource, name: &str, why: impl Display) -> Status {
+        let subject = if name.is_empty() { resource.to_string() } else { format!("{resource} {}", Quoted(name)) };
+        Status::new(403, "Forbidden", format!("{subject} is forbidden: {why}"))
+    }
+
+    /// 422: `Pod "name" is invalid: field: why`.
+    pub fn invalid(kind: &GroupKind, name: &str, causes: Vec<Cause>) -> Status {
+        let errors = go::aggregate(causes.iter().map(|cause| format!("{}: {}", cause.field, cause.message)));
+        Status { causes, ..Status::new(422, "Invalid", format!("{kind} {} is invalid: {errors}", Quoted(name))) }
+    }
+
+    /// 500: `Internal error occurred: why`.
+    pub fn internal(why: impl Display) -> Status {
+        let causes = vec![Cause { message: why.to_string(), ..Cause::default() }];
+        Status { causes, ..Status::new(500, "InternalError", format!("Internal error occurred: {why}")) }
+    }
+}

@@ -1,0 +1,40 @@
+//! YAML and JSON as Kubernetes reads them, with source spans.
+//!
+//! ```
+//! let documents = podfate_yaml::read("mode: 0644\n---\nenabled: on\n")?;
+//! assert_eq!(documents[0].value["mode"].int(), 420);
+//! assert!(documents[1].value["enabled"].is_true());
+//! # Ok::<(), podfate_yaml::Error>(())
+//! ```
+
+mod build;
+mod encoding;
+mod events;
+mod outline;
+mod scalar;
+mod stream;
+mod write;
+
+pub use encoding::decode;
+pub use outline::{Outline, Spot};
+pub use stream::{Document, read, read_section, sections};
+pub use write::write;
+
+/// How deep lists and maps may nest.
+pub const MAX_DEPTH: usize = 127;
+
+/// Why text cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// The byte at which the trouble was noticed.
+    pub offset: usize,
+    /// The cause.
+    pub message: String,
+}
+
+impl Error {
+    fn new(offset: usize, message: impl Into<String>) -> Error {
+        Error { offset, message: message.into() }
+    }
+}

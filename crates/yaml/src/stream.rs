@@ -1,0 +1,92 @@
+//! A stream's documents.
+
+use std::ops::Range;
+
+use podfate_data::{Text, Value};
+
+use crate::{Error, build};
+
+/// One document that is not empty.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// What it says.
+    pub value: Value,
+    /// Its bytes in the stream.
+    pub range: Range<usize>,
+    /// Each key that hides an earlier one in the same YAML map, with its offset in the stream.
+    pub repeated_keys: Vec<(Text, usize)>,
+}
+
+/// The documents of a YAML stream, or of JSON values that follow each other.
+pub fn read(text: &str) -> Result<Vec<Document>, Error> {
+    let mut documents = Vec::new();
+    for section in sections(text) {
+        documents.extend(read_section(text, section)?);
+    }
+    Ok(documents)
+}
+
+/// The stream cut before each `---` line, as kubectl cuts it. Sections can be read in parallel.
+pub fn sections(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    let is_marker = |start: &usize| bytes.get(start + 3).is_none_or(|next| b" \t\r\n#".contains(next));
+    let cuts = memchr::memmem::find_iter(bytes, b"\n---").map(|newline| newline + 1).filter(is_marker);
+    let mut start = 0;
+    cuts.chain([text.len()]).map(|end| std::mem::replace(&mut start, end)..end).collect()
+}
+
+/// The documents in one of [`sections`].
+pub fn read_section(text: &str, section: Range<usize>) -> Result<Vec<Document>, Error> {
+    let body = without_framing(text.get(section.clone()).unwrap_or_default());
+    let base = section.start + body.start;
+    let body = text.get(base..section.start + body.end).unwrap_or_default();
+    // What starts like JSON may still be YAML in flow style; when it is neither, JSON's complaint is the clearer one.
+    let read = if body.trim_start().starts_with(['{', '[']) {
+        json(body).or_else(|error| build::documents(body).map_err(|_| error))
+    } else {
+        build::documents(body)
+    };
+    let mut documents = read.map_err(|error| Error { offset: base + error.offset, ..error })?;
+    for document in &mut documents {
+        document.range = base + document.range.start..base + document.range.end;
+        document.repeated_keys.iter_mut().for_each(|(_, offset)| *offset += base);
+    }
+    Ok(documents)
+}
+
+/// Leaves out the section's own `---`, and directives such as `%YAML 1.1` that belong to the next.
+fn without_framing(section: &str) -> Range<usize> {
+    let marked = section
+        .strip_prefix("---")
+        .is_some_and(|rest| rest.bytes().next().is_none_or(|next| b" \t\r\n#".contains(&next)));
+    let start = if marked { 3 } else { 0 };
+    let mut end = section.len();
+    for line in section[start..].split_inclusive('\n').rev() {
+        if !line.starts_with("%YAML ") && !line.starts_with("%TAG ") {
+            break;
+        }
+        end -= line.len();
+    }
+    start..end
+}
+
+fn json(text: &str) -> Result<Vec<Document>, Error> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let (mut documents, mut start) = (Vec::new(), 0);
+    while let Some(value) = values.next() {
+        let value = value.map_err(|error| json_error(text, &error))?;
+        let range = std::mem::replace(&mut start, values.byte_offset())..start;
+        documents.push(Document { value, range, repeated_keys: Vec::new() });
+    }
+    Ok(documents)
+}
+
+fn json_error(text: &str, error: &serde_json::Error) -> Error {
+    let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = text.floor_char_boundary(line + error.column().saturating_sub(1));
+    let message = error.to_string();
+    match message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause) {
+        "recursion limit exceeded" => crate::events::too_deep(offset),
+        cause => Error::new(offset, format!("malformed JSON: {cause}")),
+    }
+}

@@ -1,0 +1,25 @@
+//! What the API server itself does to an object of a built-in kind, in the order in which it does it:
+//! [`set_defaults`], then after the mutators [`prepare`], [`validate`] and [`warnings`].
+//!
+//! Objects arrive decoded: types are right, and unknown fields, nulls and omitted zero values are gone.
+
+mod defaults;
+mod error;
+mod field;
+pub mod gates;
+mod image;
+mod kind;
+pub mod names;
+mod prepare;
+mod profile;
+mod resource;
+mod validate;
+mod walk;
+mod warnings;
+
+pub use defaults::set_defaults;
+pub use error::{ErrorKind, FieldError, Problem};
+pub use prepare::prepare;
+pub use resource::{is_extended_resource, qos_class};
+pub use validate::{forbidden_pod_changes, is_fully_validated, validate, validate_metadata};
+pub use warnings::warnings;

@@ -1,0 +1,158 @@
+//! Fields that the server drops in silence while their feature is off, unless the stored object already uses it.
+
+use std::collections::HashSet;
+
+use podfate_data::{Gate, Release, Text, Value, pod};
+
+use crate::gates::*;
+use crate::kind::Kind;
+use crate::walk;
+
+/// A feature's fields. A route that starts with `@` lies in every container.
+type Feature = (Gate, &'static [&'static str]);
+
+const POD: &[Feature] = &[
+    (APPARMOR_FIELDS, &["securityContext.appArmorProfile", "@securityContext.appArmorProfile"]),
+    (CLUSTER_TRUST_BUNDLE_PROJECTION, &["volumes.*.projected.sources.*.clusterTrustBundle"]),
+    (CONTAINER_RESTART_RULES, &["@restartPolicyRules"]),
+    (CONTAINER_STOP_SIGNALS, &["@lifecycle.stopSignal"]),
+    (DYNAMIC_RESOURCE_ALLOCATION, &["resourceClaims", "@resources.claims"]),
+    (ENV_FILES, &["@env.*.valueFrom.fileKeyRef"]),
+    (EPHEMERAL_CONTAINERS, &["ephemeralContainers"]),
+    (GENERIC_WORKLOAD, &["workloadRef", "schedulingGroup"]),
+    (GRPC_CONTAINER_PROBE, &["@livenessProbe.grpc", "@readinessProbe.grpc", "@startupProbe.grpc"]),
+    (HOSTNAME_OVERRIDE, &["hostnameOverride"]),
+    (IDENTIFY_POD_OS, &["os"]),
+    (IN_PLACE_POD_VERTICAL_SCALING, &["@resizePolicy"]),
+    (
+        MATCH_LABEL_KEYS_IN_POD_AFFINITY,
+        &[
+            "affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution.*.matchLabelKeys",
+            "affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution.*.mismatchLabelKeys",
+            "affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm.matchLabelKeys",
+            "affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm.mismatchLabelKeys",
+            "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.*.matchLabelKeys",
+            "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.*.mismatchLabelKeys",
+            "affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm.matchLabelKeys",
+            "affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm.mismatchLabelKeys",
+        ],
+    ),
+    (MATCH_LABEL_KEYS_IN_POD_TOPOLOGY_SPREAD, &["topologySpreadConstraints.*.matchLabelKeys"]),
+    (MIN_DOMAINS_IN_POD_TOPOLOGY_SPREAD, &["topologySpreadConstraints.*.minDomains"]),
+    (
+        NODE_INCLUSION_POLICY_IN_POD_TOPOLOGY_SPREAD,
+        &["topologySpreadConstraints.*.nodeAffinityPolicy", "topologySpreadConstraints.*.nodeTaintsPolicy"],
+    ),
+    (POD_CERTIFICATE_REQUEST, &["volumes.*.projected.sources.*.podCertificate"]),
+    (POD_LEVEL_RESOURCES, &["resources"]),
+    (POD_LIFECYCLE_SLEEP_ACTION, &["@lifecycle.postStart.sleep", "@lifecycle.preStop.sleep"]),
+    (POD_SCHEDULING_READINESS, &["schedulingGates"]),
+    (
+        PROBE_TERMINATION_GRACE_PERIOD,
+        &[
+            "@livenessProbe.terminationGracePeriodSeconds",
+            "@readinessProbe.terminationGracePeriodSeconds",
+            "@startupProbe.terminationGracePeriodSeconds",
+        ],
+    ),
+    (RECURSIVE_READ_ONLY_MOUNTS, &["@volumeMounts.*.recursiveReadOnly"]),
+    (SELINUX_CHANGE_POLICY, &["securityContext.seLinuxChangePolicy"]),
+    (SIDECAR_CONTAINERS, &["initContainers.*.restartPolicy"]),
+    (SUPPLEMENTAL_GROUPS_POLICY, &["securityContext.supplementalGroupsPolicy"]),
+];
+
+const JOB: &[Feature] = &[
+    (JOB_BACKOFF_LIMIT_PER_INDEX, &["backoffLimitPerIndex", "maxFailedIndexes"]),
+    (JOB_MANAGED_BY, &["managedBy"]),
+    (JOB_POD_FAILURE_POLICY, &["podFailurePolicy"]),
+    (JOB_POD_REPLACEMENT_POLICY, &["podReplacementPolicy"]),
+    (JOB_SUCCESS_POLICY, &["successPolicy"]),
+];
+
+const STATEFUL_SET: &[Feature] = &[
+    (MAX_UNAVAILABLE_STATEFUL_SET, &["updateStrategy.rollingUpdate.maxUnavailable"]),
+    (STATEFUL_SET_AUTO_DELETE_PVC, &["persistentVolumeClaimRetentionPolicy"]),
+    (STATEFUL_SET_MIN_READY_SECONDS, &["minReadySeconds"]),
+    (STATEFUL_SET_START_ORDINAL, &["ordinals"]),
+];
+
+pub fn drop_disabled(kind: Kind, object: &mut Value, old: Option<&Value>, release: &Release) {
+    let old = old.unwrap_or(Value::null());
+    let features: &[Feature] = match kind {
+        Kind::Job => JOB,
+        Kind::StatefulSet => STATEFUL_SET,
+        Kind::CronJob => &[(CRON_JOB_TIME_ZONE, &["timeZone"])],
+        Kind::Claim => &[(VOLUME_ATTRIBUTES_CLASS, &["volumeAttributesClassName"])],
+        _ => &[],
+    };
+    walk::change(object, "spec", &mut |spec| drop_features(features, spec, &old["spec"], release));
+    if kind != Kind::Claim {
+        walk::change(object, kind.template_route().unwrap_or_default(), &mut |pod| {
+            pod_spec(pod.entry("spec"), &kind.pod(old)["spec"], release);
+        });
+    }
+}
+
+fn uses(spec: &Value, route: &str) -> bool {
+    match route.strip_prefix('@') {
+        Some(inside) => pod::containers(spec).any(|container| walk::exists(container.fields, inside)),
+        None => walk::exists(spec, route),
+    }
+}
+
+fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &Release) {
+    for (_, routes) in features.iter().filter(|(gate, _)| !release.enabled(*gate)) {
+        if routes.iter().any(|route| uses(spec, route)) && !routes.iter().any(|route| uses(old, route)) {
+            for route in *routes {
+                match route.strip_prefix('@') {
+                    Some(inside) => pod::each_container_mut(spec, |container| drop_from_container(container, inside)),
+                    None => walk::remove(spec, route),
+                }
+            }
+        }
+    }
+}
+
+/// A lifecycle hook goes with its only action, and the lifecycle with its only hook.
+fn drop_from_container(container: &mut Value, route: &str) {
+    let mut route = route;
+    while walk::exists(container, route) {
+        walk::remove(container, route);
+        match route.rsplit_once('.') {
+            Some((parent, _)) if parent.starts_with("lifecycle") && walk::get(container, parent).is_empty() => {
+                route = parent;
+            }
+            _ => break,
+        }
+    }
+}
+
+fn pod_spec(spec: &mut Value, old: &Value, release: &Release) {
+    drop_features(POD, spec, old, release);
+    let user_namespaces =
+        if release.since(28) { USER_NAMESPACES_SUPPORT } else { USER_NAMESPACES_STATELESS_PODS_SUPPORT };
+    drop_features(&[(user_namespaces, &["hostUsers"])], spec, old, release);
+    let unmasked = |container: pod::Container| {
+        container.fields["securityContext"]["procMount"].as_str().is_some_and(|mount| mount != "Default")
+    };
+    if !release.enabled(PROC_MOUNT_TYPE) && !pod::containers(old).any(unmasked) {
+        pod::each_container_mut(spec, |container| {
+            walk::change(container, "securityContext.procMount", &mut |mount| *mount = "Default".into());
+        });
+    }
+    if !release.enabled(IMAGE_VOLUME) && uses(spec, "volumes.*.image") && !uses(old, "volumes.*.image") {
+        drop_image_volumes(spec);
+    }
+}
+
+/// The volume itself goes too, and every mount of it.
+fn drop_image_volumes(spec: &mut Value) {
+    let images = spec["volumes"].items().iter().filter(|volume| volume.has("image"));
+    let names: HashSet<Text> = images.map(|volume| volume["name"].text()).collect();
+    let drop_from = |holder: &mut Value, list: &str| {
+        holder.entry(list).make_list().retain(|item| !names.contains(item["name"].str()));
+        walk::prune(holder, list);
+    };
+    drop_from(spec, "volumes");
+    pod::each_container_mut(spec, |container| drop_from(container, "volumeMounts"));
+}

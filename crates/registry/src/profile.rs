@@ -1,0 +1,44 @@
+//! Seccomp and AppArmor profiles, which can be written as a field or as an annotation.
+
+use podfate_data::{Value, map};
+
+pub const SECCOMP_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
+pub const SECCOMP_PREFIX: &str = "container.seccomp.security.alpha.kubernetes.io/";
+pub const APPARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
+pub const APPARMOR_DEPRECATED: &str = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
+pub const LONGEST_APPARMOR_NAME: usize = 4095;
+
+/// The annotation's value that says what `field` says.
+pub fn annotation_for(field: &Value) -> Option<String> {
+    match field["type"].str() {
+        "Unconfined" => Some("unconfined".into()),
+        "RuntimeDefault" => Some("runtime/default".into()),
+        "Localhost" => field["localhostProfile"].as_str().map(|name| format!("localhost/{name}")),
+        _ => None,
+    }
+}
+
+/// The field that says what an AppArmor annotation says.
+pub fn field_for(annotation: &str) -> Option<Value> {
+    match annotation {
+        "unconfined" => Some(map! { "type" => "Unconfined" }),
+        "runtime/default" => Some(map! { "type" => "RuntimeDefault" }),
+        _ => {
+            let name = annotation.strip_prefix("localhost/").filter(|name| !name.is_empty())?;
+            Some(map! { "type" => "Localhost", "localhostProfile" => name })
+        }
+    }
+}
+
+/// Seccomp has an older spelling of the runtime's default.
+pub fn current_spelling(annotation: &str) -> &str {
+    if annotation == "docker/default" { "runtime/default" } else { annotation }
+}
+
+/// The annotation whose key is `prefix` and then the container's name.
+pub fn container_annotation<'a>(annotations: &'a Value, prefix: &str, container: &Value) -> Option<(&'a str, &'a str)> {
+    let (entries, name) = (annotations.entries(), container["name"].str());
+    let wanted = || prefix.bytes().chain(name.bytes());
+    let (key, value) = entries.get(entries.binary_search_by(|(key, _)| key.bytes().cmp(wanted())).ok()?)?;
+    Some((key, value.str()))
+}

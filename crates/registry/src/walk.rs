@@ -1,0 +1,66 @@
+//! Routes through an object: keys joined by dots, with `*` for every item of a list, as in `volumes.*.secret`.
+
+use podfate_data::Value;
+
+fn first_step(route: &str) -> (&str, &str) {
+    match route.bytes().position(|byte| byte == b'.') {
+        Some(dot) => (&route[..dot], &route[dot + 1..]),
+        None => (route, ""),
+    }
+}
+
+/// The value at a route without `*`, or null.
+pub fn get<'a>(value: &'a Value, route: &str) -> &'a Value {
+    route.split('.').fold(value, |node, key| &node[key])
+}
+
+/// Whether `test` holds for any value that is present at the route.
+pub fn any(value: &Value, route: &str, test: &impl Fn(&Value) -> bool) -> bool {
+    match first_step(route) {
+        _ if value.is_null() => false,
+        ("", _) => test(value),
+        ("*", rest) => value.items().iter().any(|item| any(item, rest, test)),
+        (key, rest) => any(&value[key], rest, test),
+    }
+}
+
+/// Whether anything is present at the route.
+pub fn exists(value: &Value, route: &str) -> bool {
+    any(value, route, &|_| true)
+}
+
+/// Calls `change` on every value that is present at the route. Storage that does not lead to one stays shared.
+pub fn change(value: &mut Value, route: &str, change: &mut impl FnMut(&mut Value)) {
+    if !exists(value, route) {
+        return;
+    }
+    match first_step(route) {
+        ("", _) => change(value),
+        ("*", rest) => value.items_mut().iter_mut().for_each(|item| self::change(item, rest, change)),
+        (key, rest) => value.get_mut(key).into_iter().for_each(|child| self::change(child, rest, change)),
+    }
+}
+
+/// Removes every field at the route.
+pub fn remove(value: &mut Value, route: &str) {
+    if exists(value, route) {
+        let (parent, key) = route.rsplit_once('.').unwrap_or(("", route));
+        change(value, parent, &mut |holder| drop(holder.remove(key)));
+    }
+}
+
+/// Makes a field equal to `source`, where null means absent.
+pub fn assign(holder: &mut Value, key: &str, source: &Value) {
+    if source.is_null() {
+        holder.remove(key);
+    } else if holder[key] != *source {
+        holder.set(key, source);
+    }
+}
+
+/// Removes a list or map that has nothing left in it, as a server omits it.
+pub fn prune(holder: &mut Value, key: &str) {
+    if holder[key].is_empty() {
+        holder.remove(key);
+    }
+}

@@ -1,0 +1,89 @@
+//! A server's round trip of an object through its Go type, before defaulting.
+
+mod advice;
+mod mismatch;
+mod place;
+mod scalar;
+mod walk;
+
+use podfate_data::go::Quoted;
+use podfate_data::{Gvk, Pointer, Release, Status, Value};
+
+use crate::types::StructRef;
+use crate::{Type, kinds};
+
+/// Servers name no more unknown fields than this.
+const MOST_NAMED: usize = 100;
+
+/// An object as the server holds it.
+#[derive(Clone, Debug)]
+pub struct Decoded {
+    /// Without unknown fields, nulls and the empty values that Go omits; with the zero values that Go always writes.
+    pub object: Value,
+    /// What was dropped because the version has no such field.
+    pub unknown_fields: Vec<UnknownField>,
+}
+
+/// A field that the schema lacks.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct UnknownField {
+    /// As the server writes it: `spec.containers[0].imagee`.
+    pub path: String,
+    /// Its place in the object as given.
+    pub pointer: Pointer,
+    /// A near spelling, the right place, or the version that has the field.
+    pub suggestion: Option<String>,
+}
+
+/// A value that its Go type cannot hold.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct DecodeError {
+    /// In Go's words.
+    pub message: String,
+    /// The value's place.
+    pub pointer: Pointer,
+    /// In plain words, with how to mend it. It never quotes the value.
+    pub explanation: String,
+}
+
+/// Decodes an object of a built-in kind. One of any other kind comes back as it is.
+///
+/// Whatever does not change shares its storage with `object`, and decoding the result changes nothing.
+pub fn decode(object: Value, gvk: &Gvk, release: &Release) -> Result<Decoded, DecodeError> {
+    let (Some(root), Some(view)) = (kinds::root(gvk, release.version), Type::of(gvk, release)) else {
+        return Ok(Decoded { object, unknown_fields: Vec::new() });
+    };
+    decode_struct(object, root, release, Some(view))
+}
+
+/// `view` is searched for where an unknown field belongs.
+pub(crate) fn decode_struct(
+    object: Value,
+    root: &'static StructRef,
+    release: &Release,
+    view: Option<Type>,
+) -> Result<Decoded, DecodeError> {
+    let mut walk = walk::Walk::new(release.version, view);
+    let changed = walk.root(&object, root);
+    let unknown_fields = walk.finish()?;
+    Ok(Decoded { object: changed.unwrap_or(object), unknown_fields })
+}
+
+/// The 400 for an object that cannot be decoded.
+pub fn type_refusal(gvk: &Gvk, error: &DecodeError) -> Status {
+    unhandled(gvk, &error.message)
+}
+
+/// The 400 for unknown fields under strict validation, if there are any. 1.24 ignores the request to be strict.
+pub fn strict_refusal(gvk: &Gvk, release: &Release, unknown_fields: &[UnknownField]) -> Option<Status> {
+    if unknown_fields.is_empty() || release.before(25) {
+        return None;
+    }
+    let named = unknown_fields.iter().take(MOST_NAMED).map(|field| format!("unknown field {}", Quoted(&field.path)));
+    Some(unhandled(gvk, &format!("strict decoding error: {}", named.collect::<Vec<_>>().join(", "))))
+}
+
+fn unhandled(gvk: &Gvk, why: &str) -> Status {
+    Status::bad_request(format!("{0} in version {1} cannot be handled as a {0}: {why}", gvk.kind, Quoted(&gvk.version)))
+}

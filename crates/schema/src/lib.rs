@@ -1,0 +1,15 @@
+//! What each Kubernetes version serves, how it decodes objects, and what it starts with.
+//!
+//! The facts are in the generated files under `data/`, which are read in place and only as far as needed.
+
+mod decode;
+mod kinds;
+mod spelling;
+mod stock;
+mod table;
+mod types;
+
+pub use decode::{DecodeError, Decoded, UnknownField, decode, strict_refusal, type_refusal};
+pub use kinds::{Availability, availability, built_in, deprecation_warning, served_versions};
+pub use stock::{stock_bindings, stock_object, stock_objects};
+pub use types::{Field, Merging, Shape, Type};

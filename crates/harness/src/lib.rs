@@ -1,5 +1,9 @@
 //! Development tools for podfate. None of this is shipped; `docs/development.md` is the manual.
 
+pub mod compare;
+pub mod hooks;
 pub mod install;
 pub mod plane;
+pub mod record;
+pub mod suite;
 mod tls;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use podfate_harness::plane;
+use podfate_harness::{hooks, plane, record};
 
 /// Development tools for podfate.
 #[derive(Parser)]
@@ -12,11 +12,17 @@ use podfate_harness::plane;
 enum Command {
     /// Run a command against a fresh real control plane on loopback
     Plane(plane::Args),
+    /// Record what real control planes answer to a suite
+    Record(record::Args),
+    /// Serve the webhooks of a suite on loopback
+    Hooks(hooks::Args),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Plane(args) => args.run(),
+        Command::Record(args) => args.run(),
+        Command::Hooks(args) => args.run(),
     }
 }
 

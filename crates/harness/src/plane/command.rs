@@ -2,12 +2,14 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 use podfate_data::Version;
 
 use super::Plane;
+use crate::suite::read_documents;
 
 /// The control plane to start, and the command to run against it.
 #[derive(clap::Args)]
@@ -15,6 +17,9 @@ pub struct Args {
     /// The minor version of Kubernetes
     #[arg(long, default_value_t = Version::DEFAULT)]
     version: Version,
+    /// Objects to store first, with their status
+    #[arg(long, value_name = "FILE")]
+    cluster: Option<PathBuf>,
     /// Also start the workload controllers
     #[arg(long)]
     controllers: bool,
@@ -33,8 +38,9 @@ impl Args {
     /// Gives the command's exit code.
     pub fn run(self) -> Result<ExitCode> {
         let (program, arguments) = self.command.split_first().context("no command")?;
+        let cluster = self.cluster.as_deref().map(read_documents).transpose()?.unwrap_or_default();
         let plane = Plane::start(self.version, &self.flags)?;
-        plane.load(&[])?;
+        plane.load(&cluster)?;
         if self.controllers {
             plane.start_controllers()?;
         }

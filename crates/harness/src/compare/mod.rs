@@ -1,0 +1,256 @@
+//! Where one result of `podfate check -o json` differs from what a real control plane did.
+//!
+//! Only what a control plane picks at random, or words in Go's own terms, is left out.
+
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use podfate_data::{Map, Pointer, Value, map};
+
+use self::words::{without_minute, without_pod_name, without_quoted_hash, without_random, words};
+
+const GENERATED_LABELS: [&str; 2] = ["pod-template-hash", "controller-revision-hash"];
+
+/// The part of an answer that differs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Aspect {
+    /// The status code, or the verdict and exit code that follow from it.
+    Verdict,
+    /// The causes or the message of a refusal.
+    Reason,
+    /// What was stored, or who asked for it.
+    Object,
+    /// The `Warning` headers.
+    Warnings,
+    /// The nodes that fit, or the scheduler's message.
+    Placement,
+}
+
+/// One disagreement.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    /// What it is about.
+    pub aspect: Aspect,
+    /// The causes, warnings or fields that only one side has, which tell one kind of fault from another.
+    pub gist: Vec<String>,
+    /// What the control plane did.
+    pub real: String,
+    /// What podfate says.
+    pub ours: String,
+}
+
+impl Difference {
+    /// A difference that has no finer gist than its two sides.
+    pub fn new(aspect: Aspect, real: impl fmt::Display, ours: impl fmt::Display) -> Difference {
+        let (real, ours) = (real.to_string(), ours.to_string());
+        Difference { aspect, gist: vec![format!("real {real}, podfate {ours}")], real, ours }
+    }
+
+    fn about(self, gist: Vec<String>) -> Difference {
+        if gist.is_empty() { self } else { Difference { gist, ..self } }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let aspect = format!("{:?}", self.aspect).to_lowercase();
+        write!(formatter, "[{aspect}]\n    real    {:.1500}\n    podfate {:.1500}", self.real, self.ours)
+    }
+}
+
+/// Who named the object of a request.
+#[derive(Clone, Copy, PartialEq)]
+enum Author {
+    User,
+    Controller,
+}
+
+/// Compares a row of a recording with one of a report's `results`. There is at most one difference an aspect.
+pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Difference> {
+    let mut found = request(real, &result["requests"][0], Author::User);
+    if real.get("pod").is_some() && found.iter().all(|difference| difference.aspect != Aspect::Verdict) {
+        let is_pod_creation = |later: &&Value| later["kind"] == "Pod" && later["operation"] == "CREATE";
+        match (real.has("pod"), result["requests"].items().iter().skip(1).find(is_pod_creation)) {
+            (true, Some(pod)) => found.extend(request(&real["pod"], pod, Author::Controller)),
+            (true, None) => found.push(Difference::new(Aspect::Verdict, "asks for a pod", "asks for none")),
+            (false, Some(_)) => found.push(Difference::new(Aspect::Verdict, "asks for no pod", "asks for one")),
+            (false, None) => {}
+        }
+    }
+    found.extend(placement(&real["placement"], &result["placement"]));
+    let all = conclusion(real, result["verdict"].str(), exit_code).into_iter().chain(found);
+    all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+fn request(real: &Value, ours: &Value, author: Author) -> Vec<Difference> {
+    let (real_status, our_status) = (&real["status"], &ours["status"]);
+    let refusals = |aspect| {
+        let told =
+            |side: &Value| format!("{} {}", side["code"], side["status"]["message"].as_str().unwrap_or("admitted"));
+        Difference::new(aspect, told(real), told(ours)).about(one_sided(&reasons(real_status), &reasons(our_status)))
+    };
+    if real["code"] != ours["code"] {
+        return vec![refusals(Aspect::Verdict)];
+    }
+    let mut found = Vec::new();
+    if !real.has("status") {
+        let (real, ours) = (content(&real["object"], author), content(&ours["object"], author));
+        found.extend(first_difference(&real, &ours, &mut Vec::new()));
+    } else if reason(real_status, author) != reason(our_status, author) {
+        found.push(refusals(Aspect::Reason));
+    }
+    if let Some(warnings) = real.get("warnings") {
+        found.extend(warning_difference(warnings, &ours["warnings"]));
+    }
+    if real.get("user").is_some_and(|user| *user != ours["user"]) {
+        found.push(Difference::new(Aspect::Object, format!("asked by {}", real["user"]), &ours["user"]));
+    }
+    found
+}
+
+fn causes(status: &Value) -> impl Iterator<Item = &Value> {
+    status["details"]["causes"].items().iter().filter(|cause| !cause["field"].is_empty())
+}
+
+/// The field, reason and words of each cause; or, if there is none, the words of the message alone.
+fn reason(status: &Value, author: Author) -> BTreeSet<(&str, Option<&str>, Vec<String>)> {
+    let generated = author == Author::Controller;
+    let mut parts = BTreeSet::new();
+    for cause in causes(status) {
+        let message = cause["message"].str();
+        let message = if generated { without_quoted_hash(message) } else { message.into() };
+        parts.insert((cause["field"].str(), cause["reason"].as_str(), words(&message)));
+    }
+    if parts.is_empty() {
+        let message = status["message"].str();
+        parts.insert(("", None, words(&if generated { without_pod_name(message) } else { message.into() })));
+    }
+    parts
+}
+
+/// A line for each cause of a refusal, or its message.
+fn reasons(status: &Value) -> Vec<String> {
+    let lines: Vec<_> =
+        causes(status).map(|cause| format!("{}: {}", cause["field"].str(), cause["message"].str())).collect();
+    if lines.is_empty() { status["message"].as_str().map(str::to_owned).into_iter().collect() } else { lines }
+}
+
+/// The lines that only one side has, each marked with its side.
+fn one_sided(real: &[String], ours: &[String]) -> Vec<String> {
+    let only = |side: &str, these: &[String], those: &[String]| {
+        let known: BTreeSet<_> = those.iter().map(|line| words(line)).collect();
+        let unmatched = these.iter().filter(|line| !known.contains(&words(line)));
+        unmatched.map(|line| format!("only {side}: {line}")).collect::<Vec<_>>()
+    };
+    [only("real", real, ours), only("podfate", ours, real)].concat()
+}
+
+fn warning_difference(real: &Value, ours: &Value) -> Option<Difference> {
+    let bags = |warnings: &Value| {
+        let mut bags: Vec<_> = warnings.strs().map(words).collect();
+        bags.sort();
+        bags
+    };
+    let lines = |warnings: &Value| warnings.strs().map(str::to_owned).collect::<Vec<_>>();
+    (real != ours && bags(real) != bags(ours))
+        .then(|| Difference::new(Aspect::Warnings, real, ours).about(one_sided(&lines(real), &lines(ours))))
+}
+
+/// What admission can change in an object.
+fn content(object: &Value, author: Author) -> Value {
+    let metadata = |field| object["metadata"].get(field).cloned().unwrap_or_else(|| map! {});
+    let mut content = map! { "labels" => metadata("labels"), "annotations" => metadata("annotations") };
+    if object["kind"] == "Pod" {
+        content.set("spec", &object["spec"]);
+        content.set("qosClass", &object["status"]["qosClass"]);
+    }
+    if object["kind"] == "PersistentVolumeClaim" {
+        content.set("storageClassName", &object["spec"]["storageClassName"]);
+    }
+    if author == Author::User {
+        return masked(&content, &|text| without_random(text).into_owned());
+    }
+    for label in GENERATED_LABELS {
+        if let Some(hash) = content.entry("labels").get_mut(label) {
+            *hash = "*".into();
+        }
+    }
+    masked(&content, &|text| without_minute(&without_random(text)).into_owned())
+}
+
+fn masked(value: &Value, mask: &dyn Fn(&str) -> String) -> Value {
+    match value {
+        Value::Str(text) if text.contains('-') => mask(text).into(),
+        Value::List(items) => items.iter().map(|item| masked(item, mask)).collect(),
+        Value::Map(map) => {
+            map.entries().iter().map(|(key, item)| (mask(key), masked(item, mask))).collect::<Map>().into()
+        }
+        _ => value.clone(),
+    }
+}
+
+/// A null field and an absent one are the same.
+fn first_difference(real: &Value, ours: &Value, path: &mut Vec<String>) -> Option<Difference> {
+    if real == ours {
+        return None;
+    }
+    let mut descend = |token: String, real, ours| {
+        path.push(token);
+        let found = first_difference(real, ours, path);
+        path.pop();
+        found
+    };
+    match (real, ours) {
+        (Value::Map(a), Value::Map(b)) => {
+            let keys: BTreeSet<&str> = a.entries().iter().chain(b.entries()).map(|(key, _)| key.as_str()).collect();
+            keys.into_iter().find_map(|key| descend(key.to_owned(), &real[key], &ours[key]))
+        }
+        (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+            (0..a.len()).find_map(|index| descend(index.to_string(), &real[index], &ours[index]))
+        }
+        _ => {
+            let at = path.iter().fold(Pointer::default(), |at, token| at.key(token)).to_field_path();
+            let gist = format!("{at}: real {}, podfate {}", real.type_name(), ours.type_name());
+            Some(Difference::new(Aspect::Object, format!("{at}: {real}"), format!("{at}: {ours}")).about(vec![gist]))
+        }
+    }
+}
+
+fn placement(real: &Value, ours: &Value) -> Option<Difference> {
+    if real.is_empty() {
+        return None;
+    }
+    let mut nodes: Vec<&str> = ours["nodes"].strs().collect();
+    nodes.sort_unstable();
+    let same_nodes = ours.has("nodes") && real["nodes"].strs().eq(nodes);
+    (!same_nodes || words(real["message"].str()) != words(ours["message"].str()))
+        .then(|| Difference::new(Aspect::Placement, real, ours))
+}
+
+/// The verdict and the exit code follow from the requests. Recordings say nothing of what happens on a node.
+fn conclusion(real: &Value, verdict: &str, exit_code: u8) -> Option<Difference> {
+    let last = if real.has("pod") { &real["pod"] } else { real };
+    let (expected, is_right) = if last.has("status") {
+        ("denied", verdict == "denied")
+    } else if real["placement"]["message"].str().starts_with("0/") {
+        ("unschedulable", verdict == "unschedulable")
+    } else {
+        let spec = &last["object"]["spec"];
+        let is_foreign =
+            spec.has("resourceClaims") || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
+        let has_no_pod = real.get("pod").is_some_and(Value::is_null);
+        ("admitted", has_no_pod || verdict != "denied" && (verdict != "unknown" || is_foreign))
+    };
+    let expected_exit_code = match verdict {
+        "passes" => 0,
+        "unknown" => 3,
+        _ => 1,
+    };
+    (!is_right || verdict.is_empty() || exit_code != expected_exit_code)
+        .then(|| Difference::new(Aspect::Verdict, expected, format!("concludes {verdict}, with exit code {exit_code}")))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,186 @@
+//! A suite on disk: settings, a cluster, cases, and what real control planes answered.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use podfate_data::{Value, Version};
+
+use crate::plane::Identity;
+
+const SETTINGS: &[&str] = &["about", "versions", "mode", "enable-admission-plugins", "feature-gates", "runtime-config"];
+
+/// The root of the workspace that the harness was built in.
+pub fn workspace() -> &'static Path {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.ancestors().nth(2).unwrap_or(package)
+}
+
+/// The documents of a YAML stream, less the empty ones.
+pub fn documents(text: &str) -> Result<Vec<Value>> {
+    let documents = podfate_yaml::read(text).map_err(|error| {
+        anyhow!("line {}: {error}", text.bytes().take(error.offset).filter(|&byte| byte == b'\n').count() + 1)
+    })?;
+    Ok(documents.into_iter().map(|document| document.value).filter(|value| !value.is_null()).collect())
+}
+
+/// The documents of a YAML file.
+pub fn read_documents(path: &Path) -> Result<Vec<Value>> {
+    let read = || documents(&fs::read_to_string(path)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Objects as a YAML stream.
+pub fn stream<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
+    objects.into_iter().map(podfate_yaml::write).collect::<Vec<_>>().join("---\n")
+}
+
+fn read_lines(path: &Path) -> Result<Vec<Value>> {
+    let read = || -> Result<_> {
+        let text = io::read_to_string(GzDecoder::new(File::open(path)?))?;
+        text.lines().map(|line| Ok(Value::from_json(line)?)).collect()
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// What is recorded of each case.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    /// A dry run of a create or an update.
+    Request,
+    /// A create, and the first pod that a controller then asks for.
+    Workload,
+    /// A create, and the nodes that the scheduler finds fit.
+    Schedule,
+}
+
+/// One request to make.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Unique in its suite.
+    pub name: String,
+    /// What is created.
+    pub object: Value,
+    /// Who creates it.
+    pub identity: Identity,
+    /// For an update, the new values by JSON pointer; else null.
+    pub update: Value,
+}
+
+impl Case {
+    /// Reads a case as suites write it.
+    pub fn new(written: &Value) -> Case {
+        Case {
+            name: written["name"].str().to_owned(),
+            object: written["object"].clone(),
+            identity: Identity {
+                user: written["as"].as_str().map(str::to_owned),
+                groups: written["groups"].strs().map(str::to_owned).collect(),
+            },
+            update: written["update"].clone(),
+        }
+    }
+}
+
+/// A folder with a `suite.yaml`.
+#[derive(Clone, Debug)]
+pub struct Suite {
+    /// The folder's name.
+    pub name: String,
+    /// What is recorded.
+    pub mode: Mode,
+    /// The versions to record and replay.
+    pub versions: Vec<Version>,
+    folder: PathBuf,
+    settings: Value,
+}
+
+impl Suite {
+    /// Opens a folder, or one of the project's suites by its name.
+    pub fn open(name_or_folder: &Path) -> Result<Suite> {
+        let folder = [name_or_folder.to_owned(), workspace().join("tests/suites").join(name_or_folder)]
+            .into_iter()
+            .find(|folder| folder.join("suite.yaml").exists())
+            .with_context(|| format!("{} is no suite: it has no suite.yaml", name_or_folder.display()))?
+            .canonicalize()?;
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let settings = read_documents(&folder.join("suite.yaml"))?.into_iter().next().unwrap_or_default();
+        if let Some((key, _)) = settings.entries().iter().find(|(key, _)| !SETTINGS.contains(&key.as_str())) {
+            bail!("{name}: unknown setting {key}; there are {}", SETTINGS.join(", "));
+        }
+        let mode = match settings["mode"].str() {
+            "" | "request" => Mode::Request,
+            "workload" => Mode::Workload,
+            "schedule" => Mode::Schedule,
+            other => bail!("{name}: unknown mode {other}"),
+        };
+        let versions = settings["versions"].strs().map(str::parse).collect::<Result<Vec<Version>, _>>();
+        let versions = versions.with_context(|| format!("{name}: versions are quoted strings"))?;
+        ensure!(!versions.is_empty(), "{name}: no versions");
+        Ok(Suite { name, mode, versions, folder, settings })
+    }
+
+    /// The project's suites, by name.
+    pub fn all() -> Result<Vec<Suite>> {
+        let entries = fs::read_dir(workspace().join("tests/suites"))?.map(|entry| Ok(entry?.path()));
+        let mut folders = entries.collect::<Result<Vec<_>>>()?;
+        folders.sort();
+        folders.iter().filter(|path| path.is_dir()).map(|folder| Suite::open(folder)).collect()
+    }
+
+    /// The text of `cluster.yaml`, with its placeholders.
+    pub fn cluster_template(&self) -> Result<String> {
+        fs::read_to_string(self.folder.join("cluster.yaml")).with_context(|| format!("{}: no cluster.yaml", self.name))
+    }
+
+    /// The cases that apply to a version.
+    pub fn cases(&self, version: Version) -> Result<Vec<Case>> {
+        let written = match self.folder.join("cases.yaml") {
+            path if path.exists() => read_documents(&path)?,
+            _ => read_lines(&self.folder.join("cases.jsonl.gz"))?,
+        };
+        let mut names = HashSet::new();
+        if let Some(case) = written.iter().find(|case| !names.insert(case["name"].str())) {
+            bail!("{}: two cases are named {}", self.name, case["name"]);
+        }
+        let version = version.to_string();
+        let applies = |case: &&Value| !case.has("versions") || case["versions"].strs().any(|listed| listed == version);
+        Ok(written.iter().filter(applies).map(Case::new).collect())
+    }
+
+    /// What a version answered, a row a case.
+    pub fn recording(&self, version: Version) -> Result<Vec<Value>> {
+        read_lines(&self.recording_path(version))
+    }
+
+    /// Replaces what a version answered.
+    pub fn write_recording(&self, version: Version, rows: &[Value]) -> Result<()> {
+        let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+        rows.iter().try_for_each(|row| writeln!(packed, "{row}"))?;
+        fs::create_dir_all(self.folder.join("recorded"))?;
+        Ok(fs::write(self.recording_path(version), packed.finish()?)?)
+    }
+
+    /// The flags that kube-apiserver and podfate both take.
+    pub fn cluster_flags(&self) -> Vec<String> {
+        ["enable-admission-plugins", "feature-gates"].into_iter().filter_map(|name| self.flag(name)).collect()
+    }
+
+    /// The flags for kube-apiserver.
+    pub fn server_flags(&self) -> Vec<String> {
+        self.cluster_flags().into_iter().chain(self.flag("runtime-config")).collect()
+    }
+
+    fn flag(&self, name: &str) -> Option<String> {
+        self.settings.get(name).map(|list| format!("--{name}={}", list.strs().collect::<Vec<_>>().join(",")))
+    }
+
+    fn recording_path(&self, version: Version) -> PathBuf {
+        self.folder.join(format!("recorded/{version}.jsonl.gz"))
+    }
+}

@@ -24,7 +24,8 @@ impl Server {
     /// Port 0 is any free port.
     pub fn start(port: u16, credentials: &Credentials) -> Result<Server> {
         let key = PrivatePkcs8KeyDer::from(credentials.key.serialize_der());
-        let config = ServerConfig::builder()
+        let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(vec![credentials.certificate.der().clone()], key.into())?;
         let listener =

@@ -1,0 +1,129 @@
+//! From objects as authored or dumped to a cluster.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
+
+use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value};
+use podfate_schema::Availability;
+
+use super::shelf::Shelf;
+use super::{CRD, Cluster, Defect, Settings, kinds, loosening};
+use crate::{Finding, plugins};
+
+/// Collects a cluster's objects: first all of [`Builder::define`], then [`Builder::add`], then [`Builder::join`].
+pub struct Builder {
+    settings: Settings,
+    objects: HashMap<GroupKind, BTreeMap<(Text, Text), Value>>,
+    kinds: kinds::Custom,
+    whole: HashSet<GroupKind>,
+    inputs: HashSet<ObjectKey>,
+    loosened: HashMap<ObjectKey, Vec<Finding>>,
+}
+
+impl Builder {
+    /// A stock cluster.
+    pub fn new(settings: Settings) -> Builder {
+        Builder {
+            settings,
+            objects: HashMap::new(),
+            kinds: kinds::Custom::default(),
+            whole: HashSet::new(),
+            inputs: HashSet::new(),
+            loosened: HashMap::new(),
+        }
+    }
+
+    /// Learns the kind that `object` defines, if it is a CustomResourceDefinition.
+    pub fn define(&mut self, object: &Value) {
+        if object["kind"] == CRD.kind.as_str() && Gvk::of(object).group_kind() == CRD {
+            self.kinds.define(object);
+        }
+    }
+
+    /// `object` as the server would store it. This is the costly part of adding it, and can run in parallel.
+    pub fn stored_form(&self, mut object: Value) -> Result<Value, Defect> {
+        let resource = self.kinds.resource_of(&object);
+        kinds::place(&resource, &mut object, &self.settings.namespace);
+        let Some(release) = self.release_serving(&resource.gvk) else { return Ok(object) };
+        let decoded = podfate_schema::decode(object.clone(), &resource.gvk, &release);
+        let mut stored = decoded.map_err(|error| Defect::new(&object, error.pointer, error.explanation))?.object;
+        podfate_registry::set_defaults(&resource.gvk, &mut stored, &release);
+        if stored["metadata"].has("managedFields") {
+            stored.entry("metadata").remove("managedFields");
+        }
+        Ok(stored)
+    }
+
+    /// The release whose schema reads `gvk`, if it is built in. Files may be older or newer than the version asked for.
+    fn release_serving(&self, gvk: &Gvk) -> Option<Release> {
+        match podfate_schema::availability(gvk, &self.settings.release) {
+            Availability::Served(_) | Availability::OffByDefault(_) => Some(self.settings.release.clone()),
+            Availability::NotYet { since } => Some(Release::stock(since)),
+            _ => None,
+        }
+    }
+
+    /// Adds one of the cluster's own objects, in its [`Builder::stored_form`]. Others of its kind are then missing.
+    pub fn add(&mut self, stored: Value) {
+        let ObjectKey { kind, namespace, name } = ObjectKey::of(&stored);
+        self.whole.insert(kind.clone());
+        self.objects.entry(kind).or_default().insert((namespace, name), stored);
+    }
+
+    /// Says that every object of `kind` was added, even if there is none.
+    pub fn listed_whole(&mut self, kind: GroupKind) {
+        self.whole.insert(kind);
+    }
+
+    /// Applies an input, in its [`Builder::stored_form`], as `kubectl apply` would: what it leaves out of an existing
+    /// object stays.
+    pub fn join(&mut self, stored: Value) {
+        let key = ObjectKey::of(&stored);
+        let shelf = self.objects.entry(key.kind.clone()).or_default();
+        let slot = (key.namespace.clone(), key.name.clone());
+        let existing = shelf.get(&slot).filter(|_| !self.inputs.contains(&key));
+        let joined = existing.map_or_else(|| stored.clone(), |existing| applied(existing, &stored));
+        let warnings = loosening::warnings(existing, &joined, self.whole.contains(&key.kind));
+        if !warnings.is_empty() {
+            self.loosened.insert(key.clone(), warnings);
+        }
+        shelf.insert(slot, joined);
+        self.inputs.insert(key);
+    }
+
+    /// The cluster; or the admission plugin that no server knows.
+    pub fn build(self) -> Result<Cluster, plugins::UnknownPlugin> {
+        Ok(Cluster {
+            plugins: plugins::Enabled::new(&self.settings)?,
+            shelves: self.objects.into_iter().map(|(kind, objects)| (kind, Shelf::new(objects))).collect(),
+            settings: self.settings,
+            whole: self.whole,
+            inputs: self.inputs,
+            loosened: self.loosened,
+            kinds: self.kinds,
+            rbac: OnceLock::new(),
+            policies: OnceLock::new(),
+            webhooks: OnceLock::new(),
+        })
+    }
+}
+
+fn applied(existing: &Value, input: &Value) -> Value {
+    let mut input = input.clone();
+    input.remove("status");
+    let mut result = overlaid(existing, &input);
+    // The quota controller copies new limits to the status, which is what admission reads.
+    if result["kind"] == "ResourceQuota" && result["status"].has("hard") {
+        let hard = result["spec"]["hard"].clone();
+        result.entry("status").set("hard", hard);
+    }
+    result
+}
+
+fn overlaid(below: &Value, above: &Value) -> Value {
+    if below.as_map().is_none() || above.as_map().is_none() {
+        return above.clone();
+    }
+    let merged = above.entries().iter().map(|(key, value)| (key.clone(), overlaid(&below[key.as_str()], value)));
+    below.entries().iter().cloned().chain(merged).collect::<podfate_data::Map>().into()
+}

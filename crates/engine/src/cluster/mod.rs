@@ -1,0 +1,215 @@
+//! A cluster's state, and the stages prepared from it.
+
+mod builder;
+mod kinds;
+mod loosening;
+mod shelf;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use podfate_data::{GroupKind, ObjectKey, Pointer, Release, Text, Value, Version, map};
+
+pub use builder::Builder;
+pub use kinds::{CRD, Serving};
+use shelf::Shelf;
+
+use crate::stage::Stages;
+use crate::webhook::Connector;
+use crate::{Finding, plugins, policy, rbac, webhook};
+
+/// The Namespace kind.
+pub const NAMESPACE: GroupKind = GroupKind::new("", "Namespace");
+/// The ServiceAccount kind.
+pub const SERVICE_ACCOUNT: GroupKind = GroupKind::new("", "ServiceAccount");
+/// The Node kind.
+pub const NODE: GroupKind = GroupKind::new("", "Node");
+/// The Pod kind.
+pub const POD: GroupKind = GroupKind::new("", "Pod");
+
+/// What a cluster is, besides its objects.
+#[derive(Clone)]
+pub struct Settings {
+    /// Its version and feature gates.
+    pub release: Release,
+    /// `--enable-admission-plugins`.
+    pub enable_plugins: Vec<String>,
+    /// `--disable-admission-plugins`.
+    pub disable_plugins: Vec<String>,
+    /// `--runtime-config`: the API versions switched on, such as `resource.k8s.io/v1beta1` or `api/all`.
+    pub runtime_config: Vec<String>,
+    /// Whether what was not given does not exist.
+    pub complete: bool,
+    /// Where an object goes that names no namespace.
+    pub namespace: Text,
+    /// The time of every request, in RFC 3339.
+    pub now: Text,
+    /// Actors that count as passing where they cannot be evaluated; `all` stands for every webhook.
+    pub assume_pass: Vec<String>,
+    /// The way to webhooks that podfate does not model.
+    pub connector: Option<Arc<dyn Connector>>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            release: Release::stock(Version::DEFAULT),
+            enable_plugins: Vec::new(),
+            disable_plugins: Vec::new(),
+            runtime_config: Vec::new(),
+            complete: false,
+            namespace: "default".into(),
+            now: "1970-01-01T00:00:00Z".into(),
+            assume_pass: Vec::new(),
+            connector: None,
+        }
+    }
+}
+
+/// The answer to a look-up.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lookup {
+    /// The object, as a server would store it.
+    Present(Value),
+    /// It does not exist.
+    Absent,
+    /// It was not given, but may exist.
+    Unknown,
+}
+
+impl Lookup {
+    /// The object, if it is present.
+    pub fn present(self) -> Option<Value> {
+        if let Lookup::Present(object) = self { Some(object) } else { None }
+    }
+}
+
+/// One of the cluster's objects cannot work as written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Defect {
+    /// The object.
+    pub object: ObjectKey,
+    /// The field at fault.
+    pub path: Pointer,
+    /// The line at fault inside that field's text, from 1, if it holds a program.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl Defect {
+    /// A defect of the field at `path` in `object`.
+    pub fn new(object: &Value, path: impl Into<Pointer>, message: impl Into<String>) -> Defect {
+        Defect { object: ObjectKey::of(object), path: path.into(), line: None, message: message.into() }
+    }
+}
+
+/// Stages built from the cluster's objects, and the objects that could not be used.
+#[derive(Default)]
+pub struct Prepared {
+    /// The stages.
+    pub stages: Stages,
+    /// What could not be used.
+    pub defects: Vec<Defect>,
+}
+
+/// A cluster, prepared once and then shared by every judgement.
+pub struct Cluster {
+    settings: Settings,
+    shelves: HashMap<GroupKind, Shelf>,
+    whole: HashSet<GroupKind>,
+    inputs: HashSet<ObjectKey>,
+    loosened: HashMap<ObjectKey, Vec<Finding>>,
+    plugins: plugins::Enabled,
+    kinds: kinds::Custom,
+    rbac: OnceLock<rbac::Index>,
+    policies: OnceLock<Prepared>,
+    webhooks: OnceLock<Prepared>,
+}
+
+impl Cluster {
+    /// What it is, besides its objects.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Its version and feature gates.
+    pub fn release(&self) -> &Release {
+        &self.settings.release
+    }
+
+    /// One object, given or built in. `namespace` is empty for a cluster-scoped kind.
+    pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Lookup {
+        let given = self.shelves.get(kind).and_then(|shelf| shelf.get(namespace, name)).cloned();
+        match given.or_else(|| self.built_in(kind, namespace, name)) {
+            Some(object) => Lookup::Present(object),
+            None if self.knows_all(kind) => Lookup::Absent,
+            None => Lookup::Unknown,
+        }
+    }
+
+    fn built_in(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Value> {
+        if *kind == SERVICE_ACCOUNT && name == "default" {
+            let metadata = map! { "name" => name, "namespace" => namespace };
+            return Some(map! { "apiVersion" => "v1", "kind" => "ServiceAccount", "metadata" => metadata });
+        }
+        podfate_schema::stock_object(kind, namespace, name, self.release().version)
+    }
+
+    /// The given objects of a kind in one namespace, by name. Built-in objects are not among them.
+    pub fn list<'a>(&'a self, kind: &GroupKind, namespace: &str) -> &'a [Value] {
+        self.shelves.get(kind).map(|shelf| shelf.in_namespace(namespace)).unwrap_or_default()
+    }
+
+    /// The given objects of a kind, by namespace and name.
+    pub fn all<'a>(&'a self, kind: &GroupKind) -> &'a [Value] {
+        self.shelves.get(kind).map(Shelf::all).unwrap_or_default()
+    }
+
+    /// The kinds of which objects were given, in order.
+    pub fn kinds(&self) -> Vec<&GroupKind> {
+        let mut kinds: Vec<_> = self.shelves.keys().collect();
+        kinds.sort();
+        kinds
+    }
+
+    /// Whether an object of this kind that was not given does not exist.
+    pub fn knows_all(&self, kind: &GroupKind) -> bool {
+        self.settings.complete || self.whole.contains(kind)
+    }
+
+    /// Whether the object came with the inputs, rather than with the cluster.
+    pub fn is_input(&self, key: &ObjectKey) -> bool {
+        self.inputs.contains(key)
+    }
+
+    /// The warnings for an input that loosens the cluster's rules.
+    pub fn loosened_by(&self, key: &ObjectKey) -> &[Finding] {
+        self.loosened.get(key).map(Vec::as_slice).unwrap_or_default()
+    }
+
+    /// The admission plugins that are on.
+    pub fn plugins(&self) -> &plugins::Enabled {
+        &self.plugins
+    }
+
+    /// Who may do what.
+    pub fn rbac(&self) -> &rbac::Index {
+        self.rbac.get_or_init(|| rbac::Index::new(self))
+    }
+
+    /// The validating and mutating admission policies.
+    pub fn policies(&self) -> &Prepared {
+        self.policies.get_or_init(|| policy::prepare(self))
+    }
+
+    /// The webhooks, with those that podfate models.
+    pub fn webhooks(&self) -> &Prepared {
+        self.webhooks.get_or_init(|| webhook::prepare(self))
+    }
+
+    /// Every object that cannot work as written. This compiles all policies.
+    pub fn defects(&self) -> impl Iterator<Item = &Defect> {
+        self.policies().defects.iter().chain(&self.webhooks().defects)
+    }
+}

@@ -1,0 +1,160 @@
+//! What podfate has to say, in its own words. Findings carry field paths; whoever renders them finds the lines.
+
+use podfate_data::{ObjectKey, Pointer, Text, Value};
+
+use crate::Id;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Severity {
+    /// It stops the workload.
+    Error,
+    /// It may stop the workload, or hides something.
+    Warning,
+    /// It says what the verdict rests on.
+    Note,
+}
+
+impl Severity {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
+    }
+}
+
+/// A field of some object.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Place {
+    /// The cluster's object that holds the field; `None` is the object being judged.
+    pub object: Option<ObjectKey>,
+    /// The field. It need not exist: a missing field is shown at its nearest ancestor.
+    pub path: Pointer,
+    /// A few words to print under the field; may be empty.
+    pub label: String,
+}
+
+impl Place {
+    /// A field of the object being judged.
+    pub fn field(path: impl Into<Pointer>, label: impl Into<String>) -> Place {
+        Place { object: None, path: path.into(), label: label.into() }
+    }
+
+    /// A field of one of the cluster's objects.
+    pub fn of(object: &Value, path: impl Into<Pointer>, label: impl Into<String>) -> Place {
+        Place { object: Some(ObjectKey::of(object)), ..Place::field(path, label) }
+    }
+}
+
+/// One cause, at one place.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Finding {
+    /// What kind of thing it reports.
+    pub id: Id,
+    /// How much it matters.
+    pub severity: Severity,
+    /// Who acts. A stage may leave it empty, and the driver fills in the stage's name.
+    pub actor: Text,
+    /// What happens: one sentence, lower case, with no full stop.
+    pub message: String,
+    /// What to do about it, in whole sentences.
+    pub help: Option<String>,
+    /// The field to look at first.
+    pub place: Place,
+    /// Other fields that take part, such as the label that selected a policy.
+    pub related: Vec<Place>,
+    /// Set by the driver: the webhook or policy that put the field there, when the user did not.
+    pub introduced_by: Option<Text>,
+    /// Set by the driver: something that was not evaluated comes first, and could change this.
+    pub likely: bool,
+    /// Set by the driver: the real chain stops at an earlier refusal, so nobody has seen this yet.
+    pub behind_refusal: bool,
+}
+
+impl Finding {
+    /// A finding about the whole object being judged.
+    pub fn new(severity: Severity, id: Id, message: impl Into<String>) -> Finding {
+        Finding {
+            id,
+            severity,
+            actor: Text::default(),
+            message: message.into(),
+            help: None,
+            place: Place::default(),
+            related: Vec::new(),
+            introduced_by: None,
+            likely: false,
+            behind_refusal: false,
+        }
+    }
+
+    /// Something that stops the workload.
+    pub fn error(id: Id, message: impl Into<String>) -> Finding {
+        Finding::new(Severity::Error, id, message)
+    }
+
+    /// Something that may stop the workload, or hides something.
+    pub fn warning(id: Id, message: impl Into<String>) -> Finding {
+        Finding::new(Severity::Warning, id, message)
+    }
+
+    /// Something that the verdict rests on.
+    pub fn note(id: Id, message: impl Into<String>) -> Finding {
+        Finding::new(Severity::Note, id, message)
+    }
+
+    /// Names who acts.
+    #[must_use]
+    pub fn by(self, actor: impl Into<Text>) -> Finding {
+        Finding { actor: actor.into(), ..self }
+    }
+
+    /// Points at a field of the object being judged.
+    #[must_use]
+    pub fn at(self, path: impl Into<Pointer>, label: impl Into<String>) -> Finding {
+        self.placed(Place::field(path, label))
+    }
+
+    /// Points at any place.
+    #[must_use]
+    pub fn placed(self, place: Place) -> Finding {
+        Finding { place, ..self }
+    }
+
+    /// Adds a field that takes part.
+    #[must_use]
+    pub fn related(mut self, place: Place) -> Finding {
+        self.related.push(place);
+        self
+    }
+
+    /// Says what to do about it.
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Finding {
+        Finding { help: Some(help.into()), ..self }
+    }
+
+    /// Makes an error a warning.
+    pub fn soften(&mut self) {
+        self.severity = self.severity.max(Severity::Warning);
+    }
+
+    /// The paths that lie in the object being judged.
+    pub(crate) fn own_paths(&mut self) -> impl Iterator<Item = &mut Pointer> {
+        let places = std::iter::once(&mut self.place).chain(&mut self.related);
+        places.filter(|place| place.object.is_none()).map(|place| &mut place.path)
+    }
+}
+
+/// Keeps the first of findings that say the same of the same place, as a second pass or a second pod makes them.
+pub(crate) fn drop_repeats(findings: &mut Vec<Finding>) {
+    if findings.len() > 1 {
+        let mut seen = std::collections::HashSet::new();
+        findings.retain(|finding| {
+            seen.insert((finding.id, finding.actor.clone(), finding.message.clone(), finding.place.clone()))
+        });
+    }
+}

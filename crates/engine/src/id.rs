@@ -1,0 +1,131 @@
+//! Finding ids. Users match on them, so a name never changes.
+
+macro_rules! ids {
+    ($($(#[doc = $summary:literal])+ $variant:ident = $name:literal,)+) => {
+        /// What kind of thing a finding reports.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+        pub enum Id {
+            $($(#[doc = $summary])+ $variant,)+
+        }
+
+        impl Id {
+            /// Every id.
+            pub const ALL: &[Id] = &[$(Id::$variant),+];
+
+            /// The name in reports.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Id::$variant => $name,)+
+                }
+            }
+
+            /// What it means, in a sentence.
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Id::$variant => concat!($($summary),+).trim_start(),)+
+                }
+            }
+        }
+    };
+}
+
+ids! {
+    /// RBAC does not allow the user to make the request.
+    RbacForbidden = "rbac-forbidden",
+    /// The API version is not served by this version of Kubernetes.
+    ApiRemoved = "api-removed",
+    /// Nothing in the cluster serves this kind.
+    CrdMissing = "crd-missing",
+    /// The object has a field that its schema lacks.
+    UnknownField = "unknown-field",
+    /// A field has the wrong type or breaks a validation rule.
+    InvalidObject = "invalid-object",
+    /// An update changes a field that may not change.
+    ImmutableField = "immutable-field",
+    /// An update changes a pod's spec, nearly all of which is fixed at creation.
+    PodUpdateForbidden = "pod-update-forbidden",
+    /// A webhook or client built on older API types loses a field.
+    FieldDropped = "field-dropped",
+
+    /// The namespace does not exist.
+    NamespaceMissing = "namespace-missing",
+    /// The namespace is being deleted.
+    NamespaceTerminating = "namespace-terminating",
+    /// The pod's service account does not exist.
+    ServiceAccountMissing = "service-account-missing",
+    /// The pod's priority class does not exist.
+    PriorityClassMissing = "priority-class-missing",
+    /// The pod's runtime class does not exist.
+    RuntimeClassMissing = "runtime-class-missing",
+    /// A LimitRange's minimum, maximum or ratio is broken.
+    LimitRange = "limit-range",
+    /// A ResourceQuota has no room.
+    QuotaExceeded = "quota-exceeded",
+    /// A ResourceQuota counts a resource that a container does not state.
+    QuotaMustSpecify = "quota-must-specify",
+    /// The pod breaks its namespace's Pod Security level.
+    PodSecurity = "pod-security",
+    /// No PodSecurityPolicy that may be used admits the pod.
+    Psp = "psp",
+    /// A built-in admission plugin objects for a reason that has no id of its own.
+    AdmissionPlugin = "admission-plugin",
+
+    /// A validating or mutating admission policy objects or fails.
+    AdmissionPolicy = "admission-policy",
+    /// A Gatekeeper constraint is violated.
+    Gatekeeper = "gatekeeper",
+    /// A Kyverno policy applies. podfate does not evaluate these.
+    Kyverno = "kyverno",
+    /// A policy, template, mutator or webhook configuration cannot work as written.
+    PolicyBroken = "policy-broken",
+    /// A matching policy or plugin uses something that podfate cannot evaluate.
+    PolicyNotEvaluated = "policy-not-evaluated",
+
+    /// A webhook refuses the request.
+    WebhookDenied = "webhook-denied",
+    /// A webhook refuses the request and gives no reason.
+    WebhookDeniedSilently = "webhook-denied-silently",
+    /// A webhook's certificate is not accepted.
+    WebhookTls = "webhook-tls",
+    /// A webhook cannot be reached.
+    WebhookUnreachable = "webhook-unreachable",
+    /// A webhook does not answer in time.
+    WebhookTimeout = "webhook-timeout",
+    /// A webhook's reply or patch is not valid.
+    WebhookBadReply = "webhook-bad-reply",
+    /// A webhook failed and was skipped, because its `failurePolicy` is `Ignore`.
+    WebhookFailedOpen = "webhook-failed-open",
+    /// A matching webhook was neither modelled nor called.
+    WebhookNotEvaluated = "webhook-not-evaluated",
+
+    /// The API server sends a warning.
+    ServerWarning = "server-warning",
+    /// A YAML map has the same key twice, and the first value is lost.
+    DuplicateKey = "duplicate-key",
+    /// An object among the inputs loosens a rule of the cluster.
+    ClusterLoosened = "cluster-loosened",
+    /// The controller would ask for no pod now.
+    NoPod = "no-pod",
+    /// The pod was read from a custom resource's template; its operator may add to it.
+    PodApproximate = "pod-approximate",
+    /// The object seems to hold a pod template that podfate does not follow.
+    PodTemplateUnknown = "pod-template-unknown",
+    /// Something that the request needs was not given, and is taken to exist.
+    Assumed = "assumed",
+    /// A part of the way was not checked, or was checked only in part.
+    NotChecked = "not-checked",
+}
+
+impl std::fmt::Display for Id {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl std::str::FromStr for Id {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Id, String> {
+        Id::ALL.iter().copied().find(|id| id.name() == name).ok_or_else(|| format!("no finding has the id {name:?}"))
+    }
+}

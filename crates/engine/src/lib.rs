@@ -1,0 +1,25 @@
+//! What a cluster does with an object. The engine is pure: it knows no file, socket, clock or colour.
+//!
+//! [`request::submit`] follows one API request through a [`Cluster`].
+
+pub mod cluster;
+mod finding;
+mod generated;
+mod id;
+pub mod matching;
+pub mod models;
+pub mod patch;
+pub mod plugins;
+pub mod policy;
+pub mod rbac;
+pub mod request;
+pub mod stage;
+#[cfg(test)]
+mod testing;
+mod user;
+pub mod webhook;
+
+pub use cluster::Cluster;
+pub use finding::{Finding, Place, Severity};
+pub use id::Id;
+pub use user::User;

@@ -1,0 +1,126 @@
+//! What the server does before admission: find the kind, decode strictly, apply defaults.
+
+use podfate_data::{Cause, Gvk, Status, Value};
+use podfate_schema::{Availability, DecodeError, UnknownField};
+
+use super::chain::{Chain, SERVER};
+use crate::cluster::Serving;
+use crate::stage::{Notes, Outcome, Request, Stop};
+use crate::{Finding, Id, Place};
+
+/// Returns whether there is an object to go on with.
+pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
+    let mut decoded = None;
+    chain.check(SERVER, request, |object, notes| {
+        let gvk = &request.resource.gvk;
+        route(request, notes)?;
+        let result = podfate_schema::decode(object.clone(), gvk, request.cluster.release());
+        let result = result.map_err(|error| wrong_type(gvk, &error))?;
+        decoded = Some(result.object);
+        refuse_unknown_fields(request, &result.unknown_fields, notes)
+    });
+    let Some(object) = decoded else { return false };
+    chain.decoded(object);
+    chain.apply_defaults(request);
+    true
+}
+
+/// `object` as the server reads it again after a patch: unknown fields are dropped in silence.
+pub fn recode(request: &Request, object: Value) -> Result<Value, DecodeError> {
+    Ok(podfate_schema::decode(object, &request.resource.gvk, request.cluster.release())?.object)
+}
+
+/// What a custom resource's schema finds wrong with the prepared object.
+pub(super) fn validate_against_schema(request: &Request, _object: &Value, notes: &mut Notes) -> Vec<(Cause, Finding)> {
+    let gvk = &request.resource.gvk;
+    let message = match request.cluster.serving(gvk) {
+        Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return Vec::new(),
+        Serving::BuiltIn(_) => format!("{} is checked for its schema and metadata only", gvk.kind),
+        _ => format!("{} was not validated: podfate has no schema for it", gvk.group_kind()),
+    };
+    notes.add(Finding::note(Id::NotChecked, message));
+    Vec::new()
+}
+
+/// Refuses a request that no handler takes.
+fn route(request: &Request, notes: &mut Notes) -> Outcome {
+    let (gvk, cluster) = (&request.resource.gvk, request.cluster);
+    let finding = match cluster.serving(gvk) {
+        Serving::Assumed => return Ok(()),
+        Serving::BuiltIn(Availability::OffByDefault(_)) if !cluster.switched_on(gvk) => {
+            Finding::error(Id::ApiRemoved, format!("{} is switched off in a stock cluster", named(gvk)))
+                .help(format!("If your cluster serves it, pass --runtime-config {}=true.", gvk.api_version()))
+        }
+        Serving::BuiltIn(availability) => match unserved(request, availability) {
+            Some(finding) => finding,
+            None => {
+                podfate_schema::deprecation_warning(gvk, cluster.release())
+                    .into_iter()
+                    .for_each(|text| notes.warn(text));
+                return Ok(());
+            }
+        },
+        Serving::Custom(definition) => {
+            let served = cluster.served_versions(&gvk.group_kind());
+            if served.contains(&gvk.version) {
+                return Ok(());
+            }
+            Finding::error(Id::ApiRemoved, format!("the cluster does not serve {}", named(gvk)))
+                .related(Place::of(definition, "/spec/versions", "the versions that it serves"))
+                .help(format!("Use one of these versions: {}.", served.join(", ")))
+        }
+        Serving::Missing => Finding::error(Id::CrdMissing, format!("nothing in the cluster serves {}", named(gvk)))
+            .help("Install its CustomResourceDefinition first. For a chart, render it with --include-crds."),
+    };
+    let status = Status::new(404, "NotFound", "the server could not find the requested resource");
+    Err(Stop::refused(status, [finding.at("/apiVersion", "")]))
+}
+
+fn unserved(request: &Request, availability: Availability) -> Option<Finding> {
+    let kind = named(&request.resource.gvk);
+    Some(match availability {
+        Availability::Served(_) | Availability::OffByDefault(_) | Availability::NotBuiltIn => return None,
+        Availability::Removed { since, replacement } => {
+            let help = replacement.map_or_else(
+                || "Nothing replaces it: leave the object out.".to_owned(),
+                |replacement| format!("Use {}.", named(&replacement)),
+            );
+            Finding::error(Id::ApiRemoved, format!("{kind} was removed in Kubernetes {since}")).help(help)
+        }
+        Availability::NotYet { since } => {
+            Finding::error(Id::ApiRemoved, format!("{kind} is not served before Kubernetes {since}"))
+        }
+        Availability::NoSuchKind { suggestion } => Finding {
+            help: suggestion.map(|meant| format!("Did you mean {}?", named(&meant))),
+            ..Finding::error(Id::CrdMissing, format!("Kubernetes has no {kind}"))
+        },
+    })
+}
+
+fn named(gvk: &Gvk) -> String {
+    format!("{} {}", gvk.api_version(), gvk.kind)
+}
+
+fn wrong_type(gvk: &Gvk, error: &DecodeError) -> Stop {
+    let message = format!("{}: {}", error.pointer.to_field_path(), error.explanation);
+    let finding = Finding::error(Id::InvalidObject, message).at(error.pointer.clone(), "");
+    Stop::refused(podfate_schema::type_refusal(gvk, error), [finding])
+}
+
+fn refuse_unknown_fields(request: &Request, fields: &[UnknownField], notes: &mut Notes) -> Outcome {
+    let gvk = &request.resource.gvk;
+    let findings = fields.iter().map(|field| {
+        let message = format!("{} has no field {}", gvk.kind, field.path);
+        Finding { help: field.suggestion.clone(), ..Finding::error(Id::UnknownField, message) }
+            .at(field.pointer.clone(), "unknown field")
+    });
+    if let Some(status) = podfate_schema::strict_refusal(gvk, request.cluster.release(), fields) {
+        return Err(Stop::refused(status, findings));
+    }
+    for mut finding in findings {
+        finding.soften();
+        finding.message.push_str(": this server drops it in silence, and kubectl refuses it");
+        notes.add(finding);
+    }
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! What the server does between the mutating and the validating phase: name, prepare, validate, warn.
+
+use podfate_data::{Status, Value};
+use podfate_registry::{FieldError, Problem};
+
+use super::chain::{Chain, SERVER};
+use super::decode;
+use crate::stage::{Notes, Outcome, Request, Stop};
+use crate::{Finding, Id, generated, rbac};
+
+/// A generated name keeps this much of its prefix.
+const LONGEST_PREFIX: usize = 58;
+
+pub(super) fn run(chain: &mut Chain, request: &mut Request) {
+    chain.change(|object| {
+        fill_metadata(request, object);
+        podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
+    });
+    if request.name.is_empty() {
+        request.name = chain.object()["metadata"]["name"].text();
+    }
+    chain.check("RBAC", request, |object, notes| rbac::prevent_escalation(request, object, notes));
+    chain.check(SERVER, request, |object, notes| validate(request, object, notes));
+}
+
+fn fill_metadata(request: &Request, object: &mut Value) {
+    let metadata = object.entry("metadata");
+    if let Some(old) = request.old.map(|old| &old["metadata"]) {
+        for field in ["creationTimestamp", "generation", "deletionTimestamp"].into_iter().filter(|field| old.has(field))
+        {
+            metadata.set(field, &old[field]);
+        }
+        for field in ["uid", "resourceVersion", "deletionGracePeriodSeconds"].into_iter().filter(|field| old.has(field))
+        {
+            metadata.set_default(field, &old[field]);
+        }
+        return;
+    }
+    // kubectl and the server clear these between them, so a dump can be created again.
+    for field in ["resourceVersion", "selfLink", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields"] {
+        metadata.remove(field);
+    }
+    let prefix = metadata["generateName"].text();
+    if metadata["name"].is_empty() && !prefix.is_empty() {
+        let kept = &prefix[..prefix.floor_char_boundary(LONGEST_PREFIX)];
+        metadata.set("name", format!("{kept}{}", generated::suffix(&[&request.namespace, &prefix], 5)));
+    }
+    metadata.set("uid", generated::uid(&[&request.resource.plural, &request.namespace, metadata["name"].str()]));
+    metadata.set("creationTimestamp", &request.cluster.settings().now);
+}
+
+fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
+    let (gvk, release) = (&request.resource.gvk, request.cluster.release());
+    let errors = if podfate_registry::is_fully_validated(gvk) {
+        podfate_registry::validate(gvk, object, request.old, release)
+    } else {
+        podfate_registry::validate_metadata(object, request.old, request.resource, release)
+    };
+    let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
+    let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
+    for (cause, finding) in decode::validate_against_schema(request, object, notes) {
+        causes.push(cause);
+        findings.push(finding);
+    }
+    if !causes.is_empty() {
+        return Err(Stop::refused(Status::invalid(&gvk.group_kind(), object.name(), causes), findings));
+    }
+    podfate_registry::warnings(gvk, object, request.old, release).into_iter().for_each(|warning| notes.warn(warning));
+    Ok(())
+}
+
+fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Finding> {
+    let path = error.pointer(object);
+    let message = format!("{}: {}", path.to_field_path(), error.plain());
+    let finding = match (error.problem(), request.old) {
+        (Problem::PodUpdateForbidden, Some(old)) => {
+            let help = "Create the pod again with the change. A stored pod's spec is fixed, but for its images, \
+                        its deadline and new tolerations.";
+            let whole = Finding::error(Id::PodUpdateForbidden, message).at(path, "").help(help);
+            let changes = podfate_registry::forbidden_pod_changes(object, old, request.cluster.release());
+            let each = changes.into_iter().map(|edit| {
+                let message = format!("a pod update may not {} {}", edit.op.name(), edit.path.to_field_path());
+                Finding { message, ..whole.clone() }.at(edit.path, "")
+            });
+            let each: Vec<_> = each.collect();
+            return if each.is_empty() { vec![whole] } else { each };
+        }
+        (Problem::Immutable, _) => Finding::error(Id::ImmutableField, message)
+            .help("Keep the stored value, or delete the object and create it again."),
+        _ => Finding::error(Id::InvalidObject, message),
+    };
+    vec![finding.at(path, "")]
+}

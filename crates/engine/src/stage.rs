@@ -1,0 +1,214 @@
+//! What a stage of admission sees and may answer. Order, reinvocation, failure policy and blame are the driver's.
+
+use std::fmt::Display;
+
+use podfate_data::{Resource, Status, Text, Value, map};
+
+use crate::{Cluster, Finding, Id, User};
+
+/// What a request does.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[allow(missing_docs)]
+pub enum Operation {
+    Create,
+    Update,
+}
+
+impl Operation {
+    /// `CREATE` or `UPDATE`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Operation::Create => "CREATE",
+            Operation::Update => "UPDATE",
+        }
+    }
+
+    /// The verb that RBAC sees.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Operation::Create => "create",
+            Operation::Update => "update",
+        }
+    }
+}
+
+/// Everything about a request but its object.
+#[derive(Clone)]
+pub struct Request<'a> {
+    /// The cluster that gets it.
+    pub cluster: &'a Cluster,
+    /// What is created or updated.
+    pub resource: &'a Resource,
+    /// Empty for a cluster-scoped object.
+    pub namespace: Text,
+    /// Empty while mutators see an object that has only `generateName`.
+    pub name: Text,
+    /// Who sends it.
+    pub user: &'a User,
+    /// The stored object, for an update.
+    pub old: Option<&'a Value>,
+}
+
+impl Request<'_> {
+    /// Whether it creates or updates.
+    pub fn operation(&self) -> Operation {
+        if self.old.is_some() { Operation::Update } else { Operation::Create }
+    }
+
+    /// Whether it is about `kind` in `group`.
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.resource.gvk.is(group, kind)
+    }
+
+    /// Whether it creates a pod.
+    pub fn creates_pod(&self) -> bool {
+        self.old.is_none() && self.is("", "Pod")
+    }
+
+    /// The 403 with which admission refuses `object`.
+    pub fn forbidden(&self, object: &Value, why: impl Display) -> Status {
+        let names = [&self.name, object.name(), object["metadata"]["generateName"].str()];
+        Status::forbidden(self.resource, names.into_iter().find(|name| !name.is_empty()).unwrap_or("Unknown"), why)
+    }
+
+    /// The namespace as admission sees it: a Namespace that is updated lies in itself.
+    pub fn admission_namespace(&self) -> &str {
+        if self.is("", "Namespace") { &self.name } else { &self.namespace }
+    }
+
+    /// The `AdmissionRequest` without its `uid` and objects, as a real apply would make it.
+    pub fn to_value(&self) -> Value {
+        let gvk = &self.resource.gvk;
+        let kind = map! { "group" => &gvk.group, "version" => &gvk.version, "kind" => &gvk.kind };
+        let resource = map! { "group" => &gvk.group, "version" => &gvk.version, "resource" => &self.resource.plural };
+        let options = if self.old.is_some() { "UpdateOptions" } else { "CreateOptions" };
+        let mut request = map! {
+            "dryRun" => false,
+            "kind" => &kind,
+            "operation" => self.operation().name(),
+            "options" => map! { "apiVersion" => "meta.k8s.io/v1", "kind" => options },
+            "requestKind" => kind,
+            "requestResource" => &resource,
+            "resource" => resource,
+            "userInfo" => self.user.to_value(),
+        };
+        for (field, text) in [("name", self.name.as_str()), ("namespace", self.admission_namespace())] {
+            if !text.is_empty() {
+                request.set(field, text);
+            }
+        }
+        request
+    }
+}
+
+/// What a stage says on the side, whatever its outcome.
+#[derive(Default, Debug)]
+pub struct Notes {
+    pub(crate) warnings: Vec<String>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Notes {
+    /// A warning in the server's words. Unless the stage adds a warning finding of its own, the driver makes one.
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.warnings.push(text.into());
+    }
+
+    /// A warning or note in podfate's words.
+    pub fn add(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
+    /// Records what was taken for true, as a statement: `ServiceAccount ml/runner exists`.
+    pub fn assume(&mut self, statement: impl Into<String>) {
+        self.add(Finding::note(Id::Assumed, statement));
+    }
+}
+
+/// A refusal in the server's words and in ours.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// What the server sends.
+    pub status: Status,
+    /// Why: at least one error.
+    pub findings: Vec<Finding>,
+}
+
+/// Why a stage does not simply let the request through.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    /// It worked, and says no.
+    Refused(Box<Refusal>),
+    /// It broke, as it would in the cluster. Its failure policy decides.
+    Malfunction {
+        /// What happens if it fails closed.
+        closed: Box<Refusal>,
+        /// What to report if it fails open.
+        open: Box<Finding>,
+    },
+    /// podfate cannot tell what it does. This never goes through a failure policy.
+    Unknown(Box<Finding>),
+}
+
+impl Stop {
+    /// A refusal.
+    pub fn refused(status: Status, findings: impl IntoIterator<Item = Finding>) -> Stop {
+        Stop::Refused(Box::new(Refusal { status, findings: findings.into_iter().collect() }))
+    }
+
+    /// A malfunction: refused with `status` and the error `closed`, or skipped with the warning `open`.
+    pub fn malfunction(status: Status, closed: Finding, open: Finding) -> Stop {
+        Stop::Malfunction { closed: Box::new(Refusal { status, findings: vec![closed] }), open: Box::new(open) }
+    }
+
+    /// A gap in what podfate knows, with the warning that names it.
+    pub fn unknown(finding: Finding) -> Stop {
+        Stop::Unknown(Box::new(finding))
+    }
+}
+
+/// `Ok` lets the request go on.
+pub type Outcome<T = ()> = Result<T, Stop>;
+
+/// A plugin, policy or webhook, prepared once for its cluster.
+pub trait Stage: Send + Sync {
+    /// Its name in reports.
+    fn actor(&self) -> &str;
+
+    /// Whether it is invoked for this request.
+    fn applies(&self, _request: &Request, _object: &Value, _notes: &mut Notes) -> Outcome<bool> {
+        Ok(true)
+    }
+
+    /// Whether a malfunction is skipped (`failurePolicy: Ignore`).
+    fn fails_open(&self) -> bool {
+        false
+    }
+}
+
+/// A stage that may change the object. If it stops the request, the driver takes its changes back.
+pub trait Mutator: Stage {
+    /// Changes `object`. After a policy or webhook, the driver applies defaults again.
+    fn mutate(&self, request: &Request, object: &mut Value, notes: &mut Notes) -> Outcome;
+
+    /// Whether a policy or webhook runs again after a later change (`reinvocationPolicy: IfNeeded`).
+    /// Built-in plugins always do.
+    fn reinvoked(&self) -> bool {
+        false
+    }
+}
+
+/// A stage that only reads the object.
+pub trait Validator: Stage {
+    /// Judges `object`.
+    fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome;
+}
+
+/// The stages of one family, each list in the order in which it runs.
+#[derive(Default)]
+pub struct Stages {
+    /// Those that may change the object.
+    pub mutators: Vec<Box<dyn Mutator>>,
+    /// Those that only read it.
+    pub validators: Vec<Box<dyn Validator>>,
+}

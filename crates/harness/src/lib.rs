@@ -2,6 +2,7 @@
 
 pub mod compare;
 pub mod hooks;
+pub mod generate;
 pub mod install;
 pub mod plane;
 pub mod record;

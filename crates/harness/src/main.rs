@@ -16,6 +16,8 @@ enum Command {
     Record(record::Args),
     /// Serve the webhooks of a suite on loopback
     Hooks(hooks::Args),
+    /// Write the schema tables from OpenAPI documents and Go's type declarations
+    Generate(podfate_harness::generate::Args),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
@@ -23,6 +25,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Plane(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Hooks(args) => args.run(),
+        Command::Generate(args) => args.run(),
     }
 }
 

@@ -1,10 +1,13 @@
 //! Development tools for podfate. None of this is shipped; `docs/development.md` is the manual.
 
 pub mod compare;
-pub mod hooks;
 pub mod generate;
+mod grammar;
+pub mod hooks;
 pub mod install;
+mod judge;
 pub mod plane;
+pub mod random;
 pub mod record;
 pub mod suite;
 mod tls;

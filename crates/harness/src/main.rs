@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use podfate_harness::{hooks, plane, record};
+use podfate_harness::{hooks, plane, random, record};
 
 /// Development tools for podfate.
 #[derive(Parser)]
@@ -14,6 +14,8 @@ enum Command {
     Plane(plane::Args),
     /// Record what real control planes answer to a suite
     Record(record::Args),
+    /// Compare podfate with a real API server on seeded random pods
+    Random(random::Args),
     /// Serve the webhooks of a suite on loopback
     Hooks(hooks::Args),
     /// Write the schema tables from OpenAPI documents and Go's type declarations
@@ -24,6 +26,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Plane(args) => args.run(),
         Command::Record(args) => args.run(),
+        Command::Random(args) => args.run(),
         Command::Hooks(args) => args.run(),
         Command::Generate(args) => args.run(),
     }

@@ -36,7 +36,8 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         for suite in self.suites.iter().map(|name| Suite::open(name)).collect::<Result<Vec<_>>>()? {
             for version in self.version.map_or_else(|| suite.versions.clone(), |only| vec![only]) {
-                let rows = record(&suite, version).with_context(|| format!("{} {version}", suite.name))?;
+                let cases = suite.cases(version)?;
+                let rows = answers(&suite, version, &cases).with_context(|| format!("{} {version}", suite.name))?;
                 suite.write_recording(version, &rows)?;
                 let refused = rows.iter().filter(|row| row.has("status") || row["pod"].has("status")).count();
                 println!("{} {version}: {} recorded, {refused} refused", suite.name, rows.len());
@@ -46,16 +47,16 @@ impl Args {
     }
 }
 
-fn record(suite: &Suite, version: Version) -> Result<Vec<Value>> {
-    let cases = suite.cases(version)?;
+/// What a fresh control plane with the suite's cluster answers to `cases`, as the rows of a recording.
+pub fn answers(suite: &Suite, version: Version, cases: &[Case]) -> Result<Vec<Value>> {
     let stage = Stage::set(suite, 0)?;
     let cluster = documents(&stage.cluster).context("cannot read cluster.yaml")?;
     let plane = Plane::start(version, &suite.server_flags())?;
     plane.load(&cluster)?;
     match suite.mode {
-        Mode::Request => requests(plane.client(), &cases),
-        Mode::Workload => workloads(&plane, &cases),
-        Mode::Schedule => placements(&plane, &cases),
+        Mode::Request => requests(plane.client(), cases),
+        Mode::Workload => workloads(&plane, cases),
+        Mode::Schedule => placements(&plane, cases),
     }
 }
 

@@ -1,6 +1,6 @@
 //! A suite on disk: settings, a cluster, cases, and what real control planes answered.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use podfate_data::{Value, Version};
 
 use crate::plane::Identity;
 
-const SETTINGS: &[&str] = &["about", "versions", "mode", "enable-admission-plugins", "feature-gates", "runtime-config"];
+const SETTINGS: &[&str] =
+    &["about", "origin", "versions", "mode", "enable-admission-plugins", "feature-gates", "runtime-config"];
 
 /// The root of the workspace that the harness was built in.
 pub fn workspace() -> &'static Path {
@@ -153,9 +154,19 @@ impl Suite {
         Ok(written.iter().filter(applies).map(Case::new).collect())
     }
 
-    /// What a version answered, a row a case.
-    pub fn recording(&self, version: Version) -> Result<Vec<Value>> {
-        read_lines(&self.recording_path(version))
+    /// Each case with what a version answered. Only an update may lack an answer: its object could not be stored.
+    pub fn recorded_cases(&self, version: Version) -> Result<Vec<(Case, Value)>> {
+        let rows = read_lines(&self.recording_path(version))?;
+        let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row["name"].text(), row)).collect();
+        let mut recorded = Vec::new();
+        for case in self.cases(version)? {
+            match rows.remove(case.name.as_str()) {
+                Some(row) => recorded.push((case, row)),
+                None => ensure!(!case.update.is_null(), "{} is not recorded on {version}", case.name),
+            }
+        }
+        ensure!(rows.is_empty(), "{version} has answers to cases that are gone: {:?}", rows.keys());
+        Ok(recorded)
     }
 
     /// Replaces what a version answered.

@@ -9,6 +9,7 @@ use std::fmt;
 
 use podfate_data::{Map, Pointer, Value, map};
 
+pub use self::words::without_values;
 use self::words::{without_minute, without_pod_name, without_quoted_hash, without_random, words};
 
 const GENERATED_LABELS: [&str; 2] = ["pod-template-hash", "controller-revision-hash"];
@@ -82,6 +83,14 @@ pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Differenc
     found.extend(placement(&real["placement"], &result["placement"]));
     let all = conclusion(real, result["verdict"].str(), exit_code).into_iter().chain(found);
     all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+/// Compares a row of a recording with what a control plane answers to the same case now.
+pub fn drift(recorded: &Value, live: &Value) -> Vec<Difference> {
+    let mut found = request(recorded, live, Author::User);
+    found.extend(request(&recorded["pod"], &live["pod"], Author::Controller));
+    found.extend(placement(&recorded["placement"], &live["placement"]));
+    found
 }
 
 fn request(real: &Value, ours: &Value, author: Author) -> Vec<Difference> {

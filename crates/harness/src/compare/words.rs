@@ -68,6 +68,12 @@ pub fn without_pod_name(text: &str) -> Cow<'_, str> {
     pattern!(r#"^pods "[^"]*""#).replace(text, "pods")
 }
 
+/// A message less its indices, numbers and quoted values, which is the same for all objects that break one rule.
+pub fn without_values(text: &str) -> String {
+    let text = without_dumps(without_go_wording(text));
+    pattern!(r#""(?:\\.|[^"\\])*"|-?\b[0-9][\w.]*"#).replace_all(&text, "_").into_owned()
+}
+
 fn without_go_wording(text: &str) -> &str {
     ENDINGS.iter().fold(text, |text, (ending, exceptions)| {
         let applies =
@@ -143,6 +149,11 @@ mod tests {
         ];
         same.iter().for_each(|(a, b)| assert_eq!(words(a), words(b)));
         different.iter().for_each(|(a, b)| assert_ne!(words(a), words(b)));
+    }
+
+    #[test]
+    fn values_are_masked() {
+        assert_eq!(without_values(r#"a[1].b: Invalid value: "x\"y": over -1.5Gi"#), "a[_].b: Invalid value: _: over _");
     }
 
     #[test]

@@ -1,0 +1,72 @@
+//! Tests against real control planes.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use podfate_data::Version;
+use podfate_harness::random::Trial;
+use podfate_harness::suite::Suite;
+use podfate_harness::{compare, record};
+
+/// How many cases of a suite are sent again.
+const SAMPLE: usize = 60;
+
+fn random_pods_agree(version: Version, count: usize) -> Result<()> {
+    let trial = Trial::start(version)?;
+    let tally = trial.run(1, count)?;
+    for group in tally.groups.iter().take(5) {
+        let (pod, difference) = trial.reproduce(group)?;
+        println!("{difference}\n{pod}\n");
+    }
+    ensure!(tally.agreed == count, "{} of {count} agree", tally.agreed);
+    let answered = |code| tally.codes.get(&code).copied().unwrap_or_default();
+    let is_varied = answered(201) > count / 3 && [400, 403, 422].into_iter().all(|code| answered(code) > 0);
+    ensure!(is_varied, "the pods are too one-sided to show much: {:?}", tally.codes);
+    Ok(())
+}
+
+fn recording_holds(name: &str, version: Version) -> Result<()> {
+    let suite = Suite::open(Path::new(name))?;
+    let recorded = suite.recorded_cases(version)?;
+    let step = recorded.len().div_ceil(SAMPLE);
+    let (cases, rows): (Vec<_>, Vec<_>) = recorded.into_iter().step_by(step).unzip();
+    let live = record::answers(&suite, version, &cases)?;
+    ensure!(live.len() == rows.len(), "{name} {version}: {} of {} cases were answered", live.len(), rows.len());
+    for (recorded, live) in rows.iter().zip(&live) {
+        let found = compare::drift(recorded, live);
+        ensure!(found.is_empty(), "{name} {version}: {} is answered otherwise now: {found:#?}", recorded["name"]);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn random_pods_agree_on_1_34() -> Result<()> {
+    random_pods_agree(Version(34), 2000)
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn random_pods_agree_on_1_24() -> Result<()> {
+    random_pods_agree(Version(24), 2000)
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn recorded_requests_match_a_live_server() -> Result<()> {
+    recording_holds("pod-validation", Version(34))?;
+    recording_holds("webhooks", Version(34))?;
+    recording_holds("pod-updates", Version(24))
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn recorded_workloads_match_live_controllers() -> Result<()> {
+    recording_holds("incident-gpu-psp", Version(24))
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn recorded_placements_match_a_live_scheduler() -> Result<()> {
+    recording_holds("incident-misplaced-notebook", Version(34))
+}

@@ -1,0 +1,95 @@
+//! Checks types as a server does, and resolves names and functions on the way.
+
+mod calls;
+mod infer;
+mod literals;
+mod macros;
+mod names;
+
+use std::fmt::Display;
+
+use crate::program::{Node, Program};
+use crate::syntax::{Expr, Kind};
+use crate::{CompileError, Env, Type, Val};
+use infer::Inference;
+
+/// The error is boxed to keep the frames of a deep descent small.
+type Checked<T = (Node, Type)> = Result<T, Box<CompileError>>;
+
+struct Checker<'a> {
+    env: &'a Env,
+    source: &'a str,
+    types: Inference,
+    locals: Vec<(&'a str, Type)>,
+    /// Types in one literal that must turn out the same, with the place of the second.
+    alike: Vec<(Type, Type, usize)>,
+    /// The arguments of `format` may mix types.
+    in_format: bool,
+    /// The types of the items of the list literal checked last.
+    last_items: Vec<Type>,
+}
+
+/// Turns a tree into a program, or says why a server would not.
+pub fn check<'a>(env: &'a Env, source: &'a str, expr: &Expr<'a>) -> Result<Program, CompileError> {
+    let mut checker = Checker {
+        env,
+        source,
+        types: Inference::default(),
+        locals: Vec::new(),
+        alike: Vec::new(),
+        in_format: false,
+        last_items: Vec::new(),
+    };
+    let (root, result) = checker.check(expr).map_err(|error| *error)?;
+    checker.refuse_mixed_literals().map_err(|error| *error)?;
+    Ok(Program { source: source.into(), root, result: checker.types.settled(&result), height: expr.height })
+}
+
+fn literal_type(value: &Val) -> Type {
+    match value {
+        Val::Bool(_) => Type::Bool,
+        Val::Int(_) => Type::Int,
+        Val::Uint(_) => Type::Uint,
+        Val::Double(_) => Type::Double,
+        Val::Str(_) => Type::String,
+        Val::Bytes(_) => Type::Bytes,
+        _ => Type::Null,
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn check(&mut self, expr: &Expr<'a>) -> Checked {
+        match &expr.kind {
+            Kind::Literal(value) => Ok((Node::Const(value.clone()), literal_type(value))),
+            Kind::Name(name) => self.name(name, expr.at),
+            Kind::Select { target, field, optional } => self.path(expr, target, field, *optional),
+            Kind::Call { name, member, args } => self.call(name, *member, args, expr.at),
+            Kind::List(items) => self.list(items, expr.at),
+            Kind::Map(entries) => self.map(entries, expr.at),
+            Kind::Struct(name, fields) => self.structure(name, fields, expr.at),
+        }
+    }
+
+    /// Checks an expression that must fit `wanted`.
+    fn check_as(&mut self, expr: &Expr<'a>, wanted: &Type) -> Checked<Node> {
+        let (node, found) = self.check(expr)?;
+        if self.types.fits(wanted, &found) { Ok(node) } else { self.mismatch(expr.at, wanted, &found) }
+    }
+
+    fn refuse<T>(&self, at: usize, message: impl Display) -> Checked<T> {
+        Err(Box::new(CompileError::at(self.source, at, message)))
+    }
+
+    fn mismatch<T>(&self, at: usize, wanted: &Type, found: &Type) -> Checked<T> {
+        let [wanted, found] = [wanted, found].map(|open| self.types.settled(open));
+        self.refuse(at, format_args!("expected type '{wanted}' but found '{found}'"))
+    }
+
+    fn undeclared<T>(&self, at: usize, name: &str) -> Checked<T> {
+        self.refuse(at, format_args!("undeclared reference to '{name}' (in container '')"))
+    }
+
+    fn require_optional_syntax(&self, at: usize, syntax: &str) -> Checked<()> {
+        if self.env.libraries < 28 { self.refuse(at, format_args!("unsupported syntax '{syntax}'")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,69 @@
+//! Calling library functions.
+
+use super::Run;
+use crate::Val;
+use crate::error::{Fail, Outcome, fail};
+use crate::library::{Body, Function, authz};
+use crate::program::Call;
+
+/// Far more than any expression within the cost limit needs, unless servers undercharge it.
+const MOST_WORK: usize = 1 << 28;
+
+impl Run<'_> {
+    pub(super) fn call(&mut self, call: &Call) -> Outcome {
+        match call.args.as_slice() {
+            [only] => self.node(only).and_then(|only| self.dispatch(call, &[only])),
+            [first, second] => {
+                let args = [self.node(first)?, self.node(second)?];
+                self.dispatch(call, &args)
+            }
+            nodes => {
+                let args = nodes.iter().map(|node| self.node(node)).collect::<Outcome<Vec<_>>>()?;
+                self.dispatch(call, &args)
+            }
+        }
+    }
+
+    fn dispatch(&mut self, call: &Call, args: &[Val]) -> Outcome {
+        if let [key, Val::Map(map)] = args {
+            self.note_read(map, key);
+        }
+        for function in &call.functions {
+            // Paying first keeps a call that is over the limit from running at all.
+            let before = self.cost;
+            self.charge(function.cost.charge(args, call.pricing, self.env.strict_cost))?;
+            self.add_work(function.cost.work(args))?;
+            match self.apply(function, call, args) {
+                Err(Fail::NoOverload) => self.cost = before,
+                outcome => return outcome?.bounded(),
+            }
+        }
+        self.charge(1)?;
+        match call.functions.first() {
+            Some(function) if function.names_its_arguments() => {
+                let types: Vec<_> = args.iter().map(Val::type_name).collect();
+                fail(format_args!("no such overload: {}({})", function.name, types.join(", ")))
+            }
+            _ => Err(Fail::NoOverload),
+        }
+    }
+
+    fn apply(&self, function: &Function, call: &Call, args: &[Val]) -> Outcome {
+        match function.body {
+            Body::Pure(body) => body(args),
+            Body::Versioned(body) => body(args, self.env.server),
+            Body::Pattern(body) => call.patterns.apply(body, args),
+            Body::Authorize => authz::check(self.authorizer, args),
+            Body::Special => Err(Fail::NoOverload),
+        }
+    }
+
+    pub(super) fn add_work(&mut self, work: usize) -> Outcome<()> {
+        self.work = self.work.saturating_add(work);
+        if self.work > MOST_WORK {
+            Err(Fail::unknown("the expression takes more work than podfate allows"))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! Evaluation, with the server's cost accounting.
+
+mod access;
+mod blame;
+mod calls;
+mod loops;
+
+use std::sync::Arc;
+
+use podfate_data::go::Quoted;
+use podfate_data::{Pointer, Text, Value};
+
+use crate::error::{Fail, Outcome, fail};
+use crate::program::{Item, Node};
+use crate::{Authorizer, Dict, Env, Error, List, Program, Struct, Val};
+use blame::Blame;
+
+/// What one expression may cost.
+pub const EXPRESSION_LIMIT: u64 = 1_000_000;
+/// What the expressions of one policy binding, or the rules of one custom resource, may cost together.
+pub const POLICY_BUDGET: u64 = 10_000_000;
+/// What the match conditions of one policy binding or webhook may cost together.
+pub const CONDITIONS_BUDGET: u64 = 2_500_000;
+
+/// How deep the expressions under way may be together, when variables use variables.
+const MOST_HEIGHT: usize = 400;
+const LIST_COST: u64 = 10;
+const MAP_COST: u64 = 30;
+const STRUCT_COST: u64 = 40;
+
+/// Evaluations that share inputs, memoised variables and a budget.
+pub struct Run<'a> {
+    env: &'a Env,
+    inputs: &'a [Val],
+    authorizer: Option<&'a dyn Authorizer>,
+    budget: u64,
+    variables: Vec<Option<Outcome>>,
+    locals: Vec<Val>,
+    /// Where the locals of the expression under way start.
+    frame: usize,
+    height: usize,
+    /// Of the expression under way.
+    cost: u64,
+    /// Of all finished expressions and variables.
+    spent: u64,
+    /// Bytes and items handled. Servers charge too little for some calls to bound them.
+    work: usize,
+    blame: Option<Blame>,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(env: &'a Env, inputs: &'a [Val]) -> Run<'a> {
+        Run {
+            env,
+            inputs,
+            authorizer: None,
+            budget: POLICY_BUDGET,
+            variables: Vec::new(),
+            locals: Vec::new(),
+            frame: 0,
+            height: 0,
+            cost: 0,
+            spent: 0,
+            work: 0,
+            blame: None,
+        }
+    }
+
+    /// Sets what all evaluations may cost together.
+    #[must_use]
+    pub fn with_budget(self, budget: u64) -> Run<'a> {
+        Run { budget, ..self }
+    }
+
+    /// Sets who answers `check()`. Without one, its result is unknown.
+    #[must_use]
+    pub fn with_authorizer(self, authorizer: &'a dyn Authorizer) -> Run<'a> {
+        Run { authorizer: Some(authorizer), ..self }
+    }
+
+    /// What is left of the budget.
+    pub fn remaining(&self) -> u64 {
+        self.budget.saturating_sub(self.spent)
+    }
+
+    /// Evaluates a program of this run's environment.
+    pub fn eval(&mut self, program: &Program) -> Result<Val, Error> {
+        let outcome = self.program(program);
+        if self.spent > self.budget { Err(Error::Budget) } else { Ok(outcome?) }
+    }
+
+    /// The field of `object`, which is one of the inputs, that decided the program's result. It may be an absent one.
+    /// This evaluates the program again, outside the budget.
+    pub fn deciding_field(&self, program: &Program, object: &Value) -> Option<Pointer> {
+        let mut again =
+            Run { authorizer: self.authorizer, blame: Some(Blame::new(object)), ..self.env.run(self.inputs) };
+        let _result = again.program(program);
+        again.blame?.pointer()
+    }
+
+    fn program(&mut self, program: &Program) -> Outcome {
+        if self.height + program.height > MOST_HEIGHT {
+            return Err(Fail::unknown("the variables are nested too deeply for podfate"));
+        }
+        let outer = (self.frame, self.cost, self.height);
+        (self.frame, self.cost, self.height) = (self.locals.len(), 0, self.height + program.height + 2);
+        let outcome = self.node(&program.root).and_then(|value| self.charge(0).map(|()| value));
+        self.spent = self.spent.saturating_add(self.cost);
+        self.locals.truncate(self.frame);
+        (self.frame, self.cost, self.height) = outer;
+        outcome
+    }
+
+    /// Cost only grows, so once this fails it fails wherever the error is absorbed, and at the end.
+    fn charge(&mut self, cost: u64) -> Outcome<()> {
+        self.cost = self.cost.saturating_add(cost);
+        if self.cost > EXPRESSION_LIMIT { Err(Error::CostLimit.into()) } else { Ok(()) }
+    }
+
+    fn node(&mut self, node: &Node) -> Outcome {
+        match node {
+            Node::Const(value) => Ok(value.clone()),
+            Node::Input(slot) => self.charge(1).and_then(|()| known(self.inputs.get(*slot).cloned())),
+            Node::Local(slot) => self.charge(1).and_then(|()| known(self.locals.get(self.frame + slot).cloned())),
+            Node::Variable(slot) => self.variable(*slot),
+            Node::Access(access) => self.access(access),
+            Node::List(items) => self.list(items),
+            Node::Map(entries) => self.map(entries),
+            Node::Struct(name, fields) => self.structure(name, fields),
+            Node::Logic { decisive, terms } => self.logic(*decisive, terms),
+            Node::Choice(parts) => self.choice(parts),
+            Node::Fallback { unwrap, sides } => self.fallback(*unwrap, sides),
+            Node::Call(call) => self.call(call),
+            Node::Loop(each) => self.comprehension(each),
+            Node::Gap(what) => Err(Fail::unknown(format_args!("podfate cannot evaluate {what}"))),
+        }
+    }
+
+    fn variable(&mut self, slot: usize) -> Outcome {
+        self.charge(2)?;
+        if let Some(Some(memoised)) = self.variables.get(slot) {
+            return memoised.clone();
+        }
+        let Some((name, program)) = self.env.defined().get(slot) else { return known(None) };
+        if self.spent > self.budget {
+            return Err(Error::Budget.into());
+        }
+        let outcome = self.program(program).map_err(|failure| match Error::from(failure) {
+            unknown @ Error::Unknown(_) => unknown.into(),
+            error => Fail::runtime(format_args!("composited variable {} fails to evaluate: {error}", Quoted(name))),
+        });
+        self.variables.resize(self.env.defined().len(), None);
+        if let Some(memo) = self.variables.get_mut(slot) {
+            *memo = Some(outcome.clone());
+        }
+        outcome
+    }
+
+    fn condition(&mut self, node: &Node) -> Outcome<bool> {
+        if let Val::Bool(flag) = self.node(node)? { Ok(flag) } else { Err(Fail::NoOverload) }
+    }
+
+    fn logic(&mut self, decisive: bool, terms: &[Node]) -> Outcome {
+        let mut pending = None;
+        for term in terms {
+            match self.condition(term) {
+                Ok(flag) if flag == decisive => return Ok(Val::Bool(decisive)),
+                Ok(_) => {}
+                Err(failure) => self.postpone(&mut pending, failure)?,
+            }
+        }
+        pending.map_or(Ok(Val::Bool(!decisive)), Err)
+    }
+
+    /// Keeps a failure that a later term may still absorb. An unknown term might have absorbed an error, so it wins.
+    fn postpone(&mut self, pending: &mut Option<Fail>, failure: Fail) -> Outcome<()> {
+        if pending.as_ref().is_none_or(|first| failure.is_unknown() && !first.is_unknown()) {
+            *pending = Some(failure);
+        }
+        self.charge(0)
+    }
+
+    fn choice(&mut self, [condition, then, otherwise]: &[Node; 3]) -> Outcome {
+        let branch = if self.condition(condition)? { then } else { otherwise };
+        self.continued_path(branch)
+    }
+
+    /// Evaluates a node whose start, if it is a path, servers do not charge for.
+    fn continued_path(&mut self, node: &Node) -> Outcome {
+        let value = self.node(node)?;
+        self.cost = self.cost.saturating_sub(u64::from(node.is_path() && !matches!(node, Node::Choice(_))));
+        Ok(value)
+    }
+
+    fn fallback(&mut self, unwrap: bool, [first, second]: &[Node; 2]) -> Outcome {
+        match self.node(first)? {
+            Val::Optional(None) => self.node(second),
+            Val::Optional(Some(value)) if unwrap => Ok(Arc::unwrap_or_clone(value)),
+            // Servers hand on what is no optional at all.
+            other => Ok(other),
+        }
+    }
+
+    fn item(&mut self, item: &Item) -> Outcome<Option<Val>> {
+        match self.node(&item.value)? {
+            value if !item.optional => Ok(Some(value)),
+            Val::Optional(value) => Ok(value.map(Arc::unwrap_or_clone)),
+            other => fail(format_args!("cannot initialize optional entry from non-optional {}", other.type_name())),
+        }
+    }
+
+    fn list(&mut self, items: &[Item]) -> Outcome {
+        self.charge(LIST_COST)?;
+        self.add_work(items.len())?;
+        let mut values = Vec::with_capacity(items.len());
+        for item in items {
+            values.extend(self.item(item)?);
+        }
+        List::build(values)
+    }
+
+    fn map(&mut self, entries: &[(Node, Item)]) -> Outcome {
+        self.charge(MAP_COST)?;
+        self.add_work(entries.len())?;
+        let mut values = Vec::with_capacity(entries.len());
+        for (key, item) in entries {
+            let key = self.node(key)?;
+            values.extend(self.item(item)?.map(|value| (key, value)));
+        }
+        Dict::build(values)
+    }
+
+    fn structure(&mut self, name: &Text, fields: &[(Text, Item)]) -> Outcome {
+        self.charge(STRUCT_COST)?;
+        let mut values = Vec::with_capacity(fields.len());
+        for (field, item) in fields {
+            let Some(value) = self.item(item)? else { continue };
+            if name == "JSONPatch" && field != "value" && value.as_str().is_none() {
+                return fail(format_args!("unexpected type {} for JSONPatchType '{field}' field", value.type_name()));
+            }
+            values.push((Val::Str(field.clone()), value));
+        }
+        Val::Struct(Arc::new(Struct { name: name.clone(), fields: Dict::new(values) })).bounded()
+    }
+}
+
+/// A value that was read from outside the expression, where it may be missing or marked unknown.
+fn known(value: Option<Val>) -> Outcome {
+    match value {
+        Some(Val::Unknown(why)) => Err(Fail::unknown(why)),
+        Some(value) => Ok(value),
+        None => Err(Fail::unknown("an input of the expression has no value")),
+    }
+}

@@ -1,0 +1,41 @@
+//! The Common Expression Language as Kubernetes has it. Nothing here knows of pods or files.
+//!
+//! An [`Env`] names the version and the inputs. It compiles expressions into [`Program`]s, refusing what the server
+//! refuses. A [`Run`] binds the inputs and evaluates programs against one cost budget, sharing memoised `variables`.
+//!
+//! ```
+//! use podfate_cel::{Env, Error, Type, Usage, Val};
+//! use podfate_data::{Version, map};
+//!
+//! let env = Env::new(Version(34), Usage::New).input("self", Type::Dyn).input("oldSelf", Type::Dyn);
+//! let rule = env.compile("self.replicas >= oldSelf.replicas", &[Type::Bool])?;
+//!
+//! let inputs = [Val::from(&map! { "replicas" => 3 }), Val::from(&map! { "replicas" => 2 })];
+//! assert_eq!(env.run(&inputs).eval(&rule), Ok(Val::Bool(true)));
+//!
+//! let inputs = [Val::from(&map! {}), Val::from(&map! { "replicas" => 2 })];
+//! assert_eq!(env.run(&inputs).eval(&rule), Err(Error::Runtime("no such key: replicas".into())));
+//! # Ok::<(), podfate_cel::CompileError>(())
+//! ```
+//!
+//! JSON converts to a [`Val`] in constant time. Where a schema makes a string a timestamp or a duration, build the
+//! value with [`Val::object`], [`Val::list`], [`Val::timestamp`] and [`Val::duration`].
+//! [`Error::Unknown`] is podfate's own gap: it must end in the verdict `unknown`, never in a failure policy.
+
+mod check;
+mod env;
+mod error;
+mod eval;
+mod library;
+mod program;
+mod syntax;
+mod types;
+mod value;
+
+pub use env::{Env, Usage};
+pub use error::{CompileError, Error};
+pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Run};
+pub use library::authz::{AccessCheck, Authorizer, Decision};
+pub use program::Program;
+pub use types::{ObjectType, Type};
+pub use value::{Dict, List, Struct, Val};

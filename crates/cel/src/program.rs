@@ -1,0 +1,134 @@
+//! A checked expression, with every name and function resolved.
+
+use podfate_data::Text;
+
+use crate::library::Function;
+use crate::library::patterns::Patterns;
+use crate::{Type, Val};
+
+/// A compiled expression. It may be shared between threads.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) source: Box<str>,
+    pub(crate) root: Node,
+    pub(crate) result: Type,
+    pub(crate) height: usize,
+}
+
+impl Program {
+    /// The expression as it was written.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The type that the checker gave it.
+    pub fn result_type(&self) -> &Type {
+        &self.result
+    }
+}
+
+#[derive(Debug)]
+pub enum Node {
+    Const(Val),
+    Input(usize),
+    /// A macro's variable, counted from the outermost.
+    Local(usize),
+    Variable(usize),
+    Access(Box<Access>),
+    List(Vec<Item>),
+    Map(Vec<(Node, Item)>),
+    Struct(Text, Vec<(Text, Item)>),
+    /// `||` if `decisive`, else `&&`.
+    Logic {
+        decisive: bool,
+        terms: Vec<Node>,
+    },
+    Choice(Box<[Node; 3]>),
+    /// `orValue` if `unwrap`, else `or`.
+    Fallback {
+        unwrap: bool,
+        sides: Box<[Node; 2]>,
+    },
+    Call(Box<Call>),
+    Loop(Box<Loop>),
+    /// Valid CEL that podfate cannot evaluate.
+    Gap(&'static str),
+}
+
+impl Node {
+    pub fn constant(&self) -> Option<&Val> {
+        if let Node::Const(value) = self { Some(value) } else { None }
+    }
+
+    /// Whether this is a name or a path from one. Servers charge for a whole path's start once.
+    pub fn is_path(&self) -> bool {
+        matches!(self, Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Access(_) | Node::Choice(_))
+    }
+}
+
+/// A member of a literal; an optional one is left out when it has no value.
+#[derive(Debug)]
+pub struct Item {
+    pub value: Node,
+    pub optional: bool,
+}
+
+/// A field selection or an index.
+#[derive(Debug)]
+pub struct Access {
+    pub target: Node,
+    pub key: Node,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Required,
+    Optional,
+    Presence,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    /// Those of the name that the arguments' types allow, to be tried in order.
+    pub functions: Vec<&'static Function>,
+    pub args: Vec<Node>,
+    pub pricing: Pricing,
+    pub patterns: Patterns,
+}
+
+/// How much the checker knew of a call, which decides what servers charge for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pricing {
+    /// One overload fits.
+    Resolved,
+    /// The overload is chosen at run time.
+    Dynamic,
+    /// A look-up in a constant set.
+    Free,
+}
+
+/// A macro that binds variables.
+#[derive(Debug)]
+pub struct Loop {
+    pub kind: LoopKind,
+    pub range: Node,
+    /// Whether it binds an index or key and a value, rather than one item or key.
+    pub pairs: bool,
+    pub filter: Option<Node>,
+    pub body: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    All,
+    Exists,
+    ExistsOne,
+    Filter,
+    List,
+    Map,
+    MapEntries,
+    SortBy,
+    OptMap,
+    OptFlatMap,
+}

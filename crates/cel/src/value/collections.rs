@@ -1,0 +1,198 @@
+//! Lists, maps and structs: views of JSON, or built by an expression.
+
+use std::sync::Arc;
+
+use podfate_data::{Map, Text, Value};
+
+use super::Val;
+use crate::error::{Fail, Outcome};
+
+/// Sharing lets a cheap expression build a value that no walk could finish, so built values are bounded.
+pub const MOST_WEIGHT: usize = 1 << 24;
+const MOST_DEPTH: usize = 256;
+
+/// How much walking a value takes, and how deep the walk goes. JSON counts by its top level: its reader bounded it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bulk {
+    pub weight: usize,
+    depth: usize,
+}
+
+impl Bulk {
+    fn around<'v>(parts: impl IntoIterator<Item = &'v Val>) -> Bulk {
+        parts.into_iter().map(Val::bulk).fold(Bulk { weight: 1, depth: 1 }, |whole, part| Bulk {
+            weight: whole.weight.saturating_add(part.weight).saturating_add(1),
+            depth: whole.depth.max(part.depth + 1),
+        })
+    }
+}
+
+impl Val {
+    pub(crate) fn bulk(&self) -> Bulk {
+        let flat = |weight| Bulk { weight, depth: 0 };
+        match self {
+            Val::Str(text) => flat(text.len()),
+            Val::Bytes(bytes) => flat(bytes.len()),
+            Val::List(List(Store::Built(built))) => built.bulk,
+            Val::Map(Dict(Store::Built(built))) => built.bulk,
+            Val::Struct(object) => Bulk::around([&Val::Map(object.fields.clone())]),
+            Val::Optional(Some(value)) => Bulk::around([&**value]),
+            other => flat(other.size().unwrap_or(1)),
+        }
+    }
+
+    /// This value, unless it is too large to go on with.
+    pub(crate) fn bounded(self) -> Outcome {
+        let Bulk { weight, depth } = self.bulk();
+        if weight > MOST_WEIGHT || depth > MOST_DEPTH { Err(Val::too_large()) } else { Ok(self) }
+    }
+
+    pub(crate) fn too_large() -> Fail {
+        Fail::unknown("the expression builds a value too large for podfate")
+    }
+}
+
+#[derive(Debug)]
+struct Built<T> {
+    members: Vec<T>,
+    bulk: Bulk,
+}
+
+#[derive(Clone, Debug)]
+enum Store<J, T> {
+    Json(Arc<J>),
+    Built(Arc<Built<T>>),
+}
+
+/// A list of values.
+#[derive(Clone, Debug)]
+pub struct List(Store<Vec<Value>, Val>);
+
+impl List {
+    pub(super) fn shared(items: &Arc<Vec<Value>>) -> List {
+        List(Store::Json(items.clone()))
+    }
+
+    pub(super) fn new(members: Vec<Val>) -> List {
+        List(Store::Built(Arc::new(Built { bulk: Bulk::around(&members), members })))
+    }
+
+    pub(crate) fn build(items: Vec<Val>) -> Outcome {
+        Val::List(List::new(items)).bounded()
+    }
+
+    pub(super) fn as_json(&self) -> Option<Value> {
+        if let Store::Json(items) = &self.0 { Some(Value::List(items.clone())) } else { None }
+    }
+
+    /// How many items there are.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Store::Json(items) => items.len(),
+            Store::Built(built) => built.members.len(),
+        }
+    }
+
+    /// Whether there is no item.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The item at `index`.
+    pub fn get(&self, index: usize) -> Option<Val> {
+        match &self.0 {
+            Store::Json(items) => items.get(index).map(Val::from),
+            Store::Built(built) => built.members.get(index).cloned(),
+        }
+    }
+
+    /// The items in order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Val> + ExactSizeIterator {
+        (0..self.len()).map(|index| self.get(index).unwrap_or(Val::Null))
+    }
+
+    pub(crate) fn contains(&self, wanted: &Val) -> bool {
+        match &self.0 {
+            Store::Json(items) => items.iter().any(|item| *wanted == Val::from(item)),
+            Store::Built(built) => built.members.contains(wanted),
+        }
+    }
+}
+
+/// A map in key order. Servers walk theirs in no fixed order.
+#[derive(Clone, Debug)]
+pub struct Dict(Store<Map, (Val, Val)>);
+
+impl Dict {
+    pub(super) fn shared(fields: &Arc<Map>) -> Dict {
+        Dict(Store::Json(fields.clone()))
+    }
+
+    /// Of several entries with one key, the last wins.
+    pub(crate) fn new(mut members: Vec<(Val, Val)>) -> Dict {
+        members.reverse();
+        members.sort_by(|a, b| a.0.key_order(&b.0));
+        members.dedup_by(|a, b| a.0 == b.0);
+        let bulk = Bulk::around(members.iter().flat_map(|(key, value)| [key, value]));
+        Dict(Store::Built(Arc::new(Built { members, bulk })))
+    }
+
+    pub(crate) fn build(entries: Vec<(Val, Val)>) -> Outcome {
+        match entries.iter().find(|(key, _)| key.key_rank().is_none()) {
+            Some((key, _)) => Err(Fail::unknown(format_args!("podfate has no maps with {} keys", key.type_name()))),
+            None => Val::Map(Dict::new(entries)).bounded(),
+        }
+    }
+
+    /// The JSON that this is a view of.
+    pub(crate) fn as_json(&self) -> Option<&Arc<Map>> {
+        if let Store::Json(fields) = &self.0 { Some(fields) } else { None }
+    }
+
+    /// How many entries there are.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Store::Json(fields) => fields.len(),
+            Store::Built(built) => built.members.len(),
+        }
+    }
+
+    /// Whether there is no entry.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value of `key`.
+    pub fn get(&self, key: &Val) -> Option<Val> {
+        match &self.0 {
+            Store::Json(fields) => fields.get(key.as_str()?).map(Val::from),
+            Store::Built(built) => {
+                let at = built.members.binary_search_by(|(known, _)| known.key_order(key)).ok()?;
+                built.members.get(at).map(|(_, value)| value.clone())
+            }
+        }
+    }
+
+    pub(crate) fn entry_at(&self, index: usize) -> Option<(Val, Val)> {
+        match &self.0 {
+            Store::Json(fields) => {
+                fields.entries().get(index).map(|(key, value)| (Val::Str(key.clone()), value.into()))
+            }
+            Store::Built(built) => built.members.get(index).cloned(),
+        }
+    }
+
+    /// The entries in key order.
+    pub fn iter(&self) -> impl Iterator<Item = (Val, Val)> {
+        (0..self.len()).filter_map(|index| self.entry_at(index))
+    }
+}
+
+/// What `Object{}`, `Object.spec{}` or `JSONPatch{}` builds.
+#[derive(Debug, PartialEq)]
+pub struct Struct {
+    /// The name before the brace.
+    pub name: Text,
+    /// The fields that are set.
+    pub fields: Dict,
+}

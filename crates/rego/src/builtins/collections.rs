@@ -1,0 +1,102 @@
+//! Membership, set operators, and the builtins of early Rego.
+
+use std::collections::BTreeSet;
+
+use regorus::Value;
+
+use super::{Arguments, Failure, MAX_ITEMS, Outcome, Own, array, within};
+
+pub(super) const BUILTINS: &[Own] = &[
+    ("__in", 2, is_member),
+    ("__at", 3, is_member_at),
+    ("__collection", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Array(_) | Value::Set(_) | Value::Object(_)))),
+    ("__fits", 2, |a| Ok(fits(a.get(0), a.get(1)).into())),
+    ("__or", 2, union),
+    ("__and", 2, intersection),
+    ("or", 2, union),
+    ("and", 2, intersection),
+    ("set_diff", 2, difference),
+    ("equal", 2, |a| Ok((a.get(0) == a.get(1)).into())),
+    ("neq", 2, |a| Ok((a.get(0) != a.get(1)).into())),
+    ("lt", 2, |a| Ok((a.get(0) < a.get(1)).into())),
+    ("lte", 2, |a| Ok((a.get(0) <= a.get(1)).into())),
+    ("gt", 2, |a| Ok((a.get(0) > a.get(1)).into())),
+    ("gte", 2, |a| Ok((a.get(0) >= a.get(1)).into())),
+    ("any", 1, |a| Ok(a.members(0)?.into_iter().any(is_true).into())),
+    ("all", 1, |a| Ok(a.members(0)?.into_iter().all(is_true).into())),
+    ("array.flatten", 1, flatten),
+    ("cast_array", 1, |a| Ok(array(a.members(0)?.into_iter().cloned()))),
+    ("cast_set", 1, |a| Ok(a.members(0)?.into_iter().cloned().collect::<BTreeSet<_>>().into())),
+    ("cast_boolean", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Bool(_)))),
+    ("cast_null", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Null))),
+    ("cast_object", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Object(_)))),
+    ("cast_string", 1, |a| unchanged_if(a, matches!(a.get(0), Value::String(_)))),
+    ("object.subset", 2, is_subset),
+    ("trace", 1, |a| a.str(0).map(|_| true.into())),
+];
+
+fn is_true(value: &Value) -> bool {
+    matches!(value, Value::Bool(true))
+}
+
+fn unchanged_if(arguments: &Arguments, has_the_type: bool) -> Outcome {
+    if has_the_type { Ok(arguments.get(0).clone()) } else { Err(Failure::Undefined) }
+}
+
+/// Whether each object in `value` has as many keys as its counterpart in `shape`.
+fn fits(value: &Value, shape: &Value) -> bool {
+    match (value, shape) {
+        (Value::Object(fields), Value::Object(shapes)) => {
+            fields.len() == shapes.len() && shapes.iter().all(|(key, shape)| fits(&value[key], shape))
+        }
+        (Value::Array(items), Value::Array(shapes)) => items.iter().zip(shapes.iter()).all(|(a, b)| fits(a, b)),
+        _ => true,
+    }
+}
+
+fn is_subset(arguments: &Arguments) -> Outcome {
+    use Value::{Array, Object, Set};
+    match (arguments.get(0), arguments.get(1)) {
+        (Object(_), Object(_)) | (Set(_), Set(_)) | (Array(_), Array(_) | Set(_)) => arguments.lent_to("object.subset"),
+        _ => Err(Failure::Undefined),
+    }
+}
+
+fn is_member(arguments: &Arguments) -> Outcome {
+    let wanted = arguments.get(0);
+    Ok(Value::Bool(match arguments.get(1) {
+        Value::Array(items) => items.contains(wanted),
+        Value::Set(items) => items.contains(wanted),
+        Value::Object(fields) => fields.values().any(|value| value == wanted),
+        _ => false,
+    }))
+}
+
+fn is_member_at(arguments: &Arguments) -> Outcome {
+    let (key, wanted, collection) = (arguments.get(0), arguments.get(1), arguments.get(2));
+    Ok((matches!(collection, Value::Array(_) | Value::Object(_)) && collection[key] == *wanted).into())
+}
+
+fn union(arguments: &Arguments) -> Outcome {
+    Ok(arguments.get(0).as_set()?.union(arguments.get(1).as_set()?).into())
+}
+
+fn intersection(arguments: &Arguments) -> Outcome {
+    Ok(arguments.get(0).as_set()?.intersection(arguments.get(1).as_set()?).into())
+}
+
+pub(super) fn difference(arguments: &Arguments) -> Outcome {
+    Ok(arguments.get(0).as_set()?.difference(arguments.get(1).as_set()?).into())
+}
+
+fn flatten(arguments: &Arguments) -> Outcome {
+    let mut flat = Vec::new();
+    for item in arguments.get(0).as_array()?.iter() {
+        match item {
+            Value::Array(inner) => flat.extend_from_slice(inner.as_slice()),
+            _ => flat.push(item.clone()),
+        }
+        within(MAX_ITEMS, flat.len(), 1)?;
+    }
+    Ok(flat.into())
+}

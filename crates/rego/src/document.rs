@@ -1,0 +1,83 @@
+//! Values on their way into and out of the interpreter.
+
+use podfate_data::{Map, Value};
+use regorus::Value as Rego;
+
+/// Shared structure lets a short policy build a value far too large to walk.
+const MAX_NODES: usize = 1 << 22;
+const MAX_DEPTH: usize = 200;
+pub(crate) const TOO_LARGE: &str = "a value grows too large";
+
+/// JSON in the interpreter's form. Converting walks the value; cloning and composing do not.
+#[derive(Clone, Debug)]
+pub struct Document(pub(crate) Rego);
+
+impl Document {
+    /// An object of documents that were converted before.
+    pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Document)>) -> Document {
+        Document(object(fields.into_iter().map(|(key, value)| (key.into(), value.0))))
+    }
+}
+
+impl From<&Value> for Document {
+    fn from(value: &Value) -> Document {
+        Document(from_json(value))
+    }
+}
+
+pub(crate) fn object(fields: impl Iterator<Item = (Rego, Rego)>) -> Rego {
+    Rego::Object(regorus::Rc::new(fields.collect()))
+}
+
+pub(crate) fn from_json(value: &Value) -> Rego {
+    match value {
+        Value::Null => Rego::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(number) => (*number).into(),
+        Value::Float(number) => (*number).into(),
+        Value::Str(text) => text.as_str().into(),
+        Value::List(items) => items.iter().map(from_json).collect::<Vec<_>>().into(),
+        Value::Map(map) => object(map.entries().iter().map(|(key, value)| (key.as_str().into(), from_json(value)))),
+    }
+}
+
+/// Sets become lists, and a key that is no string becomes its JSON text.
+pub(crate) fn to_json(value: &Rego) -> Result<Value, &'static str> {
+    check_size(value)?;
+    Ok(convert(value))
+}
+
+fn convert(value: &Rego) -> Value {
+    let key = |key: &Rego| match key {
+        Rego::String(text) => text.to_string(),
+        other => serde_json::to_string(&convert(other)).unwrap_or_default(),
+    };
+    match value {
+        Rego::Null | Rego::Undefined => Value::Null,
+        Rego::Bool(flag) => Value::Bool(*flag),
+        Rego::Number(number) => number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or(f64::MAX)), Value::Int),
+        Rego::String(text) => text.as_ref().into(),
+        Rego::Array(items) => items.iter().map(convert).collect(),
+        Rego::Set(items) => items.iter_sorted().map(convert).collect(),
+        Rego::Object(fields) => fields.iter().map(|(name, value)| (key(name), convert(value))).collect::<Map>().into(),
+    }
+}
+
+/// Whether a value is small and shallow enough to be written out by recursion.
+pub(crate) fn check_size(value: &Rego) -> Result<(), &'static str> {
+    fn fits(value: &Rego, depth: usize, budget: &mut usize) -> bool {
+        let cost = if let Rego::String(text) = value { 1 + text.len() / 16 } else { 1 };
+        *budget = budget.saturating_sub(cost);
+        if *budget == 0 || depth > MAX_DEPTH {
+            return false;
+        }
+        let mut inner = |value| fits(value, depth + 1, budget);
+        match value {
+            Rego::Array(items) => items.iter().all(inner),
+            Rego::Set(items) => items.iter().all(inner),
+            Rego::Object(fields) => fields.iter().all(|(key, value)| inner(key) && inner(value)),
+            _ => true,
+        }
+    }
+    if fits(value, 0, &mut { MAX_NODES }) { Ok(()) } else { Err(TOO_LARGE) }
+}

@@ -1,0 +1,107 @@
+//! Modules, data, places of errors, and what is not evaluated.
+#![cfg(test)]
+
+use std::time::Duration;
+
+use podfate_data::{Value, map};
+use podfate_rego::{Document, Error, ErrorKind, Policy, Version};
+
+fn compile(rules: &str) -> Result<Policy, Error> {
+    Policy::compile(&[&format!("package p\n{rules}")], Version::V0, "r")
+}
+
+fn evaluate(rules: &str) -> Result<Option<Value>, Error> {
+    compile(rules)?.with_time_limit(Duration::from_secs(60)).evaluate(&Document::from(&map! { "on" => true }))
+}
+
+#[test]
+fn what_cannot_be_evaluated_is_never_undefined() {
+    let cases = [
+        (r#"r { not http.send({"url": "https://example.org"}) }"#, "http.send needs the network"),
+        (r#"f(x) { external_data(x) } r { not f({}) }"#, "external_data needs the network"),
+        ("r := [1 | time.now_ns() > 0]", "time.now_ns needs the time"),
+        (r#"r { graphql.is_valid("a", "b") }"#, "graphql.is_valid is not evaluated"),
+        ("r { count(numbers.range(1, 30000000)) < 0 }", "too large"),
+        (r#"r := sprintf("%*d", [1, 2])"#, "format is not evaluated"),
+        (r#"r := $"{input.on}""#, "template strings"),
+    ];
+    for (rules, why) in cases {
+        let error = evaluate(rules).unwrap_err();
+        assert_eq!((error.kind, error.line), (ErrorKind::Unsupported, 2), "{rules}");
+        assert!(error.message.contains(why), "{rules}: {error}");
+    }
+}
+
+#[test]
+fn a_gap_that_is_not_reached_does_not_matter() {
+    assert_eq!(evaluate("default r = 1\nr = 2 { not input.on; http.send({}) }"), Ok(Some(1.into())));
+}
+
+#[test]
+fn a_long_evaluation_is_given_up() {
+    let policy = compile("f(n) { n[_] + n[_] + n[_] < 0 }\nr { not f(numbers.range(1, 2000)) }").unwrap();
+    let error = policy.with_time_limit(Duration::from_millis(5)).evaluate(&Document::from(&map! {})).unwrap_err();
+    assert_eq!((error.kind, error.message.as_str()), (ErrorKind::Unsupported, "the evaluation takes too long"));
+}
+
+#[test]
+fn growth_and_depth_are_bounded() {
+    let doubling: String = (1..40).map(|n| format!("x{n} := concat(\"\", [x{0}, x{0}])\n", n - 1)).collect();
+    let nested = format!("r := {}1{}", "[".repeat(5000), "]".repeat(5000));
+    let chained = format!("r := 1{}", " + 1".repeat(5000));
+    for rules in [format!("r {{ x0 := \"ab\"\n{doubling} }}"), nested, chained] {
+        assert_eq!(evaluate(&rules).unwrap_err().kind, ErrorKind::Unsupported);
+    }
+}
+
+#[test]
+fn errors_keep_their_module_and_line_through_repairs() {
+    let library = "package lib.a\nf(x) {\n  not startswith(\n    x.name,\n    \"a\")\n} {\n  http.send(x)\n}";
+    let policy = Policy::compile(&["package p\nimport data.lib.a\nr { a.f({}) }", library], Version::V0, "r").unwrap();
+    let error = policy.evaluate(&Document::from(&map! {})).unwrap_err();
+    assert_eq!((error.module, error.line), (1, 7));
+    let error = compile("r {\n  x := 1\n  x > limt\n}").err().unwrap();
+    assert_eq!((error.kind, error.line, error.message.as_str()), (ErrorKind::Invalid, 4, "var limt is unsafe"));
+}
+
+#[test]
+fn v1_needs_no_import_and_refuses_v0() {
+    let compile = |rules: &str| Policy::compile(&[&format!("package p\n{rules}")], Version::V1, "r");
+    let policy = compile("r contains x if some x in input").unwrap();
+    assert_eq!(policy.evaluate(&Document::from(&map! { "a" => 1 })), Ok(Some(Value::from_iter([1]))));
+    assert_eq!(compile("r[x] { x := 1 }").err().unwrap().kind, ErrorKind::Invalid);
+}
+
+#[test]
+fn data_is_read_and_its_reads_are_listed() {
+    let policy = compile("import data.shelf\nr := shelf[input.row].top").unwrap();
+    assert_eq!(policy.data_reads()[0].path, [Some("shelf".into()), None, Some("top".into())]);
+    let input = Document::from(&map! { "row" => "a" });
+    let data = Document::from(&map! { "shelf" => map! { "a" => map! { "top" => 7 } } });
+    assert_eq!(policy.with_data(&data).unwrap().evaluate(&input), Ok(Some(7.into())));
+    assert_eq!(policy.evaluate(&input), Ok(None));
+}
+
+#[test]
+fn crlf_and_long_lines_are_read() {
+    let long = "a".repeat(5000);
+    let rules = format!("r := n {{\r\n  s := \"{long}\" # long\r\n  (1 + 1) > 1\r\n  n := count(s)\r\n}}\r\n");
+    assert_eq!(evaluate(&rules), Ok(Some(5000.into())));
+}
+
+#[test]
+fn damaged_source_never_panics() {
+    let source = "r[{\"m\": m}] { c := input.c[_]; not f(c.e, `é`) ; m := sprintf(\"%v\", [1 + 2]) } { m := \"\" }\n\
+                  f({\"a\": x}, y) = z { z := {k | x[k]} - y } else = 1";
+    let pieces: Vec<char> = source.chars().collect();
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut refused = 0;
+    for _ in 0..1000 {
+        let mut damaged = pieces.clone();
+        for _ in 0..random.usize(1..4) {
+            damaged[random.usize(..pieces.len())] = pieces[random.usize(..pieces.len())];
+        }
+        refused += usize::from(evaluate(&String::from_iter(damaged)).is_err());
+    }
+    assert!((500..1000).contains(&refused), "{refused}");
+}

@@ -4,7 +4,7 @@
 const LONGEST_NAME: usize = 64;
 
 /// The candidate nearest to `written`, if it is near enough to be a slip. Case, `-` and `_` count for nothing.
-pub(crate) fn nearest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     if written.len() > LONGEST_NAME {
         return None;
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use podfate_crd::{Definition, Served};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 use podfate_schema::Availability;
 
@@ -25,13 +26,15 @@ pub enum Serving<'a> {
 
 /// The cluster's CustomResourceDefinitions by the kind that they define.
 #[derive(Default)]
-pub(super) struct Custom(HashMap<GroupKind, Value>);
+pub(super) struct Custom(HashMap<GroupKind, Definition>);
 
 impl Custom {
     pub(super) fn define(&mut self, definition: &Value) {
         let spec = &definition["spec"];
-        self.0
-            .insert(GroupKind { group: spec["group"].text(), kind: spec["names"]["kind"].text() }, definition.clone());
+        self.0.insert(
+            GroupKind { group: spec["group"].text(), kind: spec["names"]["kind"].text() },
+            Definition::new(definition.clone()),
+        );
     }
 
     /// The resource that `object` belongs to; a guess where nothing defines its kind.
@@ -41,7 +44,7 @@ impl Custom {
         if let Some(resource) = podfate_schema::built_in(&kind) {
             return Resource { gvk, ..resource };
         }
-        let (plural, namespaced) = match self.0.get(&kind).map(|definition| &definition["spec"]) {
+        let (plural, namespaced) = match self.0.get(&kind).map(|definition| &definition.object()["spec"]) {
             Some(spec) => (spec["names"]["plural"].text(), spec["scope"] != "Cluster"),
             None => (guess_plural(&gvk), !object.namespace().is_empty() || !seems_cluster_scoped(&gvk)),
         };
@@ -77,7 +80,7 @@ impl Cluster {
         let kind = gvk.group_kind();
         match (podfate_schema::availability(gvk, self.release()), self.kinds.0.get(&kind)) {
             (Availability::NotBuiltIn | Availability::NoSuchKind { .. }, Some(definition)) => {
-                Serving::Custom(definition)
+                Serving::Custom(definition.object())
             }
             (Availability::NotBuiltIn, None) if self.knows_all(&CRD) && !self.served_without_crd(&kind) => {
                 Serving::Missing
@@ -85,6 +88,11 @@ impl Cluster {
             (Availability::NotBuiltIn, None) => Serving::Assumed,
             (availability, _) => Serving::BuiltIn(availability),
         }
+    }
+
+    /// The definition's version that serves `gvk`, if a known one does.
+    pub(crate) fn custom(&self, gvk: &Gvk) -> Option<Served<'_>> {
+        self.kinds.0.get(&gvk.group_kind())?.served(&gvk.version, self.release())
     }
 
     /// Aggregated APIs have no definition, Gatekeeper writes its own, and a stored object proves that its kind is served.
@@ -106,7 +114,7 @@ impl Cluster {
     pub fn served_versions(&self, kind: &GroupKind) -> Vec<Text> {
         match self.kinds.0.get(kind) {
             Some(definition) => {
-                let versions = definition["spec"]["versions"].items().iter();
+                let versions = definition.object()["spec"]["versions"].items().iter();
                 versions.filter(|version| version["served"].is_true()).map(|version| version["name"].text()).collect()
             }
             None => podfate_schema::served_versions(kind, self.release()).into_iter().map(|gvk| gvk.version).collect(),

@@ -1,7 +1,7 @@
 //! What the server does before admission: find the kind, decode strictly, apply defaults.
 
 use podfate_data::{Cause, Gvk, Status, Value};
-use podfate_schema::{Availability, DecodeError, UnknownField};
+use podfate_schema::{Availability, DecodeError, Decoded, UnknownField};
 
 use super::chain::{Chain, SERVER};
 use crate::cluster::Serving;
@@ -12,10 +12,8 @@ use crate::{Finding, Id, Place};
 pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
     let mut decoded = None;
     chain.check(SERVER, request, |object, notes| {
-        let gvk = &request.resource.gvk;
         route(request, notes)?;
-        let result = podfate_schema::decode(object.clone(), gvk, request.cluster.release());
-        let result = result.map_err(|error| wrong_type(gvk, &error))?;
+        let result = decode(request, object.clone()).map_err(|error| wrong_type(&request.resource.gvk, &error))?;
         decoded = Some(result.object);
         refuse_unknown_fields(request, &result.unknown_fields, notes)
     });
@@ -27,19 +25,52 @@ pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
 
 /// `object` as the server reads it again after a patch: unknown fields are dropped in silence.
 pub fn recode(request: &Request, object: Value) -> Result<Value, DecodeError> {
-    Ok(podfate_schema::decode(object, &request.resource.gvk, request.cluster.release())?.object)
+    Ok(decode(request, object)?.object)
 }
 
-/// What a custom resource's schema finds wrong with the prepared object.
-pub(super) fn validate_against_schema(request: &Request, _object: &Value, notes: &mut Notes) -> Vec<(Cause, Finding)> {
+fn decode(request: &Request, object: Value) -> Result<Decoded, DecodeError> {
+    let gvk = &request.resource.gvk;
+    match request.cluster.custom(gvk) {
+        Some(custom) => custom.decode(object),
+        None => podfate_schema::decode(object, gvk, request.cluster.release()),
+    }
+}
+
+/// Adds what a custom resource's schema finds wrong with the prepared object to what its metadata has wrong.
+/// The outcome is unknown if a part of the schema is beyond podfate.
+pub(super) fn validate_against_schema(
+    request: &Request,
+    object: &Value,
+    causes: &mut Vec<Cause>,
+    findings: &mut Vec<Finding>,
+    notes: &mut Notes,
+) -> Outcome {
+    let Some(custom) = request.cluster.custom(&request.resource.gvk).filter(|custom| custom.has_schema()) else {
+        note_unvalidated(request, notes);
+        return Ok(());
+    };
+    let found = custom.validate(object, request.old, causes);
+    found.warnings.into_iter().for_each(|warning| notes.warn(warning));
+    for fault in found.faults {
+        let is_fixed = request.old.is_some() && fault.cause.message.contains("immutable");
+        let id = if is_fixed { Id::ImmutableField } else { Id::InvalidObject };
+        findings.extend(fault.message.map(|message| Finding::error(id, message).at(fault.pointer, "")));
+        causes.push(fault.cause);
+    }
+    let Some(gap) = found.gaps.into_iter().next() else { return Ok(()) };
+    let message = format!("a part of the schema of {} was not checked: {}", request.resource.gvk.kind, gap.why);
+    let help = "Ask the server, with kubectl apply --dry-run=server.";
+    Err(Stop::unknown(Finding::warning(Id::NotChecked, message).at(gap.pointer, "").help(help)))
+}
+
+fn note_unvalidated(request: &Request, notes: &mut Notes) {
     let gvk = &request.resource.gvk;
     let message = match request.cluster.serving(gvk) {
-        Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return Vec::new(),
+        Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return,
         Serving::BuiltIn(_) => format!("{} is checked for its schema and metadata only", gvk.kind),
         _ => format!("{} was not validated: podfate has no schema for it", gvk.group_kind()),
     };
     notes.add(Finding::note(Id::NotChecked, message));
-    Vec::new()
 }
 
 /// Refuses a request that no handler takes.
@@ -61,10 +92,11 @@ fn route(request: &Request, notes: &mut Notes) -> Outcome {
             }
         },
         Serving::Custom(definition) => {
-            let served = cluster.served_versions(&gvk.group_kind());
-            if served.contains(&gvk.version) {
+            if let Some(custom) = cluster.custom(gvk) {
+                custom.deprecation_warning().into_iter().for_each(|text| notes.warn(text));
                 return Ok(());
             }
+            let served = cluster.served_versions(&gvk.group_kind());
             Finding::error(Id::ApiRemoved, format!("the cluster does not serve {}", named(gvk)))
                 .related(Place::of(definition, "/spec/versions", "the versions that it serves"))
                 .help(format!("Use one of these versions: {}.", served.join(", ")))
@@ -102,17 +134,17 @@ fn named(gvk: &Gvk) -> String {
 }
 
 fn wrong_type(gvk: &Gvk, error: &DecodeError) -> Stop {
-    let message = format!("{}: {}", error.pointer.to_field_path(), error.explanation);
-    let finding = Finding::error(Id::InvalidObject, message).at(error.pointer.clone(), "");
+    let finding = Finding::error(Id::InvalidObject, &error.explanation).at(error.pointer.clone(), "");
     Stop::refused(podfate_schema::type_refusal(gvk, error), [finding])
 }
 
 fn refuse_unknown_fields(request: &Request, fields: &[UnknownField], notes: &mut Notes) -> Outcome {
     let gvk = &request.resource.gvk;
+    let stale = "If the field is new, apply the newer CustomResourceDefinition: Helm never upgrades one.";
     let findings = fields.iter().map(|field| {
         let message = format!("{} has no field {}", gvk.kind, field.path);
-        Finding { help: field.suggestion.clone(), ..Finding::error(Id::UnknownField, message) }
-            .at(field.pointer.clone(), "unknown field")
+        let help = field.suggestion.clone().or_else(|| request.cluster.custom(gvk).map(|_| stale.into()));
+        Finding { help, ..Finding::error(Id::UnknownField, message) }.at(field.pointer.clone(), "unknown field")
     });
     if let Some(status) = podfate_schema::strict_refusal(gvk, request.cluster.release(), fields) {
         return Err(Stop::refused(status, findings));

@@ -15,6 +15,9 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     chain.change(|object| {
         fill_metadata(request, object);
         podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
+        if let Some(custom) = request.cluster.custom(&request.resource.gvk) {
+            custom.prepare(object, request.old);
+        }
     });
     if request.name.is_empty() {
         request.name = chain.object()["metadata"]["name"].text();
@@ -58,15 +61,12 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     };
     let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
     let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
-    for (cause, finding) in decode::validate_against_schema(request, object, notes) {
-        causes.push(cause);
-        findings.push(finding);
-    }
+    let checked = decode::validate_against_schema(request, object, &mut causes, &mut findings, notes);
     if !causes.is_empty() {
         return Err(Stop::refused(Status::invalid(&gvk.group_kind(), object.name(), causes), findings));
     }
     podfate_registry::warnings(gvk, object, request.old, release).into_iter().for_each(|warning| notes.warn(warning));
-    Ok(())
+    checked
 }
 
 fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Finding> {

@@ -57,8 +57,14 @@ pub fn decode(object: Value, gvk: &Gvk, release: &Release) -> Result<Decoded, De
     decode_struct(object, root, release, Some(view))
 }
 
+/// Decodes the `metadata` of an object of any kind. Paths start below it.
+pub fn decode_metadata(metadata: Value, release: &Release) -> Result<Decoded, DecodeError> {
+    static OBJECT_META: StructRef = StructRef::new("meta.v1.ObjectMeta");
+    decode_struct(metadata, &OBJECT_META, release, None)
+}
+
 /// `view` is searched for where an unknown field belongs.
-pub(crate) fn decode_struct(
+fn decode_struct(
     object: Value,
     root: &'static StructRef,
     release: &Release,

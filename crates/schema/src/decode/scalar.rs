@@ -39,7 +39,7 @@ pub(super) fn decode(value: &Value, shape: Shape) -> Result<Option<Value>, Fault
 }
 
 /// Clients send `2.0` as `2`.
-pub(crate) fn whole(number: f64) -> Option<i64> {
+fn whole(number: f64) -> Option<i64> {
     (number.fract() == 0.0 && number.abs() < i64::MAX as f64).then_some(number as i64)
 }
 
@@ -54,7 +54,7 @@ fn quantity(value: &Value) -> Result<Value, Fault> {
 }
 
 /// A number as Go writes it in JSON.
-pub(crate) fn number_text(number: f64) -> String {
+pub(super) fn number_text(number: f64) -> String {
     match number.abs() {
         1e21.. => format!("{number:e}").replace('e', "e+"),
         size if size < 1e-6 && size != 0.0 => format!("{number:e}"),
@@ -63,7 +63,7 @@ pub(crate) fn number_text(number: f64) -> String {
 }
 
 /// The bytes that base64 text holds, or the offset at which Go gives up.
-pub(crate) fn bytes(text: &str) -> Result<Vec<u8>, usize> {
+fn bytes(text: &str) -> Result<Vec<u8>, usize> {
     let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
     let symbols: Vec<u8> = text.bytes().filter(|byte| !is_break(byte)).collect();
     BASE64.decode(&symbols).map_err(|_| {

@@ -1,0 +1,16 @@
+//! What the API server does to a custom resource, in the order in which it does it: [`Served::decode`], then after the
+//! mutators [`Served::prepare`] and [`Served::validate`].
+//!
+//! A definition's schema is read in place. Only its patterns and rules are compiled, each once and on first use.
+
+mod decode;
+mod definition;
+mod memo;
+mod node;
+mod openapi;
+mod report;
+mod rules;
+mod structure;
+
+pub use definition::{Definition, Served};
+pub use report::{Fault, Gap, Validated};

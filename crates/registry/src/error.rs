@@ -45,6 +45,30 @@ pub enum Problem {
     PodUpdateForbidden,
 }
 
+/// Rules that came later than some stored objects. An update is held to one only if the stored object obeys it.
+#[derive(Clone, Copy)]
+pub enum Tightening {
+    AffinitySelectorValues,
+    ClaimSourceGroup,
+    ClaimTemplates,
+    DeletionCost,
+    EnvNames,
+    HostSysctls,
+    HugePageMultiples,
+    ImageReference,
+    InitContainerResize,
+    NodeAffinityValues,
+    SearchDomains,
+    ServiceName,
+    SetTemplate,
+    SpreadLabelKeys,
+    SpreadSelector,
+    TokenPath,
+    UserNamespaceDevices,
+    /// A value that needs a feature which has since been turned off.
+    GatedValue,
+}
+
 /// One thing that validation finds wrong.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct FieldError {
@@ -58,6 +82,8 @@ pub struct FieldError {
     pub detail: String,
     pub(crate) place: Pointer,
     pub(crate) problem: Problem,
+    /// A bit for each [`Tightening`] that the broken rule belongs to.
+    pub(crate) tightenings: u32,
 }
 
 impl FieldError {

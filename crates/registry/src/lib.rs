@@ -3,6 +3,9 @@
 //!
 //! Objects arrive decoded: types are right, and unknown fields, nulls and omitted zero values are gone.
 
+mod address;
+mod change;
+mod cron;
 mod defaults;
 mod error;
 mod field;

@@ -59,7 +59,7 @@ const RELAXED_ENV_NAME: &str =
 const HEADER_NAME: &str = "a valid HTTP header must consist of alphanumeric characters or '-' (e.g. 'X-Header-Name', \
     regex used for validation is '[-A-Za-z0-9]+')";
 
-fn is_lower(byte: u8) -> bool {
+pub(crate) fn is_lower(byte: u8) -> bool {
     byte.is_ascii_lowercase() || byte.is_ascii_digit()
 }
 
@@ -68,7 +68,7 @@ fn is_word(byte: u8) -> bool {
 }
 
 /// Whether `text` is not empty, has `edge` bytes at both ends, and `inner` bytes throughout.
-fn shaped(text: &str, edge: impl Fn(u8) -> bool, inner: impl Fn(u8) -> bool) -> bool {
+pub(crate) fn shaped(text: &str, edge: impl Fn(u8) -> bool, inner: impl Fn(u8) -> bool) -> bool {
     let bytes = text.as_bytes();
     bytes.first().zip(bytes.last()).is_some_and(|(first, last)| edge(*first) && edge(*last)) && text.bytes().all(inner)
 }
@@ -128,7 +128,8 @@ impl Faults<'_> {
             .unless(is_name_part(name), format_args!("name part {NAME_PART}"))
     }
 
-    fn port_name(&mut self) -> &mut Self {
+    fn port_name(&mut self, release: &Release) -> &mut Self {
+        let letter = if release.since(25) { "letter (a-z)" } else { "letter or number (a-z, 0-9)" };
         let text = self.text;
         let inner = |byte| is_lower(byte) || byte == b'-';
         self.longest(15)
@@ -136,7 +137,10 @@ impl Faults<'_> {
                 shaped(text, inner, inner),
                 "must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)",
             )
-            .unless(text.bytes().any(|byte| byte.is_ascii_lowercase()), "must contain at least one letter (a-z)")
+            .unless(
+                text.bytes().any(|byte| byte.is_ascii_lowercase()),
+                format_args!("must contain at least one {letter}"),
+            )
             .unless(!text.contains("--"), "must not contain consecutive hyphens")
             .unless(!text.starts_with('-') && !text.ends_with('-'), "must not begin or end with a hyphen")
     }
@@ -182,7 +186,7 @@ impl Syntax {
             Syntax::RelaxedEnvName => faults
                 .unless(!text.is_empty(), "environment variable name must be non-empty")
                 .unless(text.bytes().all(|byte| byte != b'=' && (b' '..=b'~').contains(&byte)), RELAXED_ENV_NAME),
-            Syntax::PortName => faults.port_name(),
+            Syntax::PortName => faults.port_name(release),
             Syntax::HeaderName => {
                 let fits = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
                 faults.unless(shaped(text, fits, fits), HEADER_NAME)

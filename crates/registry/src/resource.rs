@@ -6,6 +6,8 @@ use crate::gates;
 use crate::names::Syntax;
 
 pub const HUGE_PAGES: &str = "hugepages-";
+/// How a claim named its storage class before that was a field.
+pub const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// Whether Kubernetes itself defines this resource.
 pub fn is_native(name: &str) -> bool {

@@ -2,6 +2,9 @@
 
 use podfate_data::Value;
 
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
 fn first_step(route: &str) -> (&str, &str) {
     match route.bytes().position(|byte| byte == b'.') {
         Some(dot) => (&route[..dot], &route[dot + 1..]),
@@ -62,5 +65,14 @@ pub fn assign(holder: &mut Value, key: &str, source: &Value) {
 pub fn prune(holder: &mut Value, key: &str) {
     if holder[key].is_empty() {
         holder.remove(key);
+    }
+}
+
+/// Makes `holder[parent][key]` what it is in `source`. A parent that is left empty goes, unless `source` has one.
+pub fn assign_below(holder: &mut Value, source: &Value, parent: &str, key: &str) {
+    holder.entry(parent).make_map();
+    assign(holder.entry(parent), key, &source[parent][key]);
+    if !source.has(parent) {
+        prune(holder, parent);
     }
 }

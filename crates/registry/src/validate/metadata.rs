@@ -24,8 +24,9 @@ pub fn name_syntax(gvk: &Gvk, release: &Release) -> Syntax {
     }
 }
 
-/// The rules of a kind's own validation.
-pub fn object(metadata: &Field, syntax: Syntax, namespaced: bool) {
+/// The rules for every kind. `old` is the whole stored object, whose name is not judged again.
+pub fn object(metadata: &Field, old: Option<&Value>, syntax: Syntax, namespaced: bool) {
+    let syntax = if old.is_some() { Syntax::PathSegment } else { syntax };
     metadata.with("generateName", |prefix| name_prefix(prefix, syntax));
     let name = metadata.at("name");
     if name.is_empty() {
@@ -41,6 +42,9 @@ pub fn object(metadata: &Field, syntax: Syntax, namespaced: bool) {
     annotations(&metadata.at("annotations"));
     owners(&metadata.at("ownerReferences"));
     finalizers(&metadata.at("finalizers"));
+    if let Some(old) = old {
+        update(metadata, &old["metadata"]);
+    }
 }
 
 /// A prefix may end in a dash, since a suffix follows.
@@ -66,13 +70,18 @@ pub fn annotations(annotations: &Field) {
     let mut bytes = 0;
     for (key, annotation) in annotations.each_entry() {
         bytes += key.len() + annotation.str().len();
-        if !Syntax::QualifiedName.accepts(key) {
-            let faults = Syntax::QualifiedName.faults(&key.to_lowercase(), annotations.release());
-            faults.iter().for_each(|fault| annotation.unshown().invalid_as(key, fault));
-        }
+        annotation_key(&annotation.unshown(), key);
     }
     if bytes > MOST_ANNOTATION_BYTES {
         annotations.too_long(MOST_ANNOTATION_BYTES);
+    }
+}
+
+/// Unlike a label's key, it may have capitals in its domain.
+pub fn annotation_key(holder: &Field, key: &str) {
+    if !Syntax::QualifiedName.accepts(key) {
+        let faults = Syntax::QualifiedName.faults(&key.to_lowercase(), holder.release());
+        faults.iter().for_each(|fault| holder.invalid_as(key, fault));
     }
 }
 
@@ -124,7 +133,7 @@ pub fn finalizer_domains(metadata: &Field) {
 }
 
 /// What an update may not do to any object.
-pub fn update(metadata: &Field, old: &Value) {
+fn update(metadata: &Field, old: &Value) {
     if old.has("deletionTimestamp") {
         let former: std::collections::HashSet<&str> = old["finalizers"].strs().collect();
         let added: std::collections::BTreeSet<&str> =

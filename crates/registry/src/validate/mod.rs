@@ -1,9 +1,22 @@
 //! Validation, with the server's field paths and words.
 
+mod claim;
+mod cron_job;
+mod job;
+mod job_policy;
 mod metadata;
+mod paths;
+mod pod;
+mod selector;
+mod stateful_set;
+mod volume;
+mod workload;
 
-use podfate_data::{Edit, Gvk, Release, Resource, Value};
+use std::collections::HashSet;
 
+use podfate_data::{Gvk, Release, Resource, Value};
+
+pub use self::pod::forbidden_pod_changes;
 use crate::FieldError;
 use crate::field::Report;
 use crate::kind::Kind;
@@ -14,8 +27,39 @@ pub fn is_fully_validated(gvk: &Gvk) -> bool {
 }
 
 /// Everything that the server finds wrong with a prepared object, metadata included. `old` makes it an update.
+///
+/// An error that the server lists twice is given once.
 pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<FieldError> {
-    validate_metadata(object, old, &Resource { gvk: gvk.clone(), plural: "".into(), namespaced: true }, release)
+    let mut errors = broken_rules(gvk, object, old, release);
+    if let Some(old) = old.filter(|_| errors.iter().any(|error| error.tightenings != 0)) {
+        let waived = broken_rules(gvk, old, None, release).iter().fold(0, |all, error| all | error.tightenings);
+        errors.retain(|error| error.tightenings & waived == 0);
+    }
+    let mut seen = HashSet::new();
+    errors.retain(|error| seen.insert((error.field.clone(), error.cause().message)));
+    errors
+}
+
+fn broken_rules(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<FieldError> {
+    let report = Report::new(release);
+    let root = report.root(object);
+    let (fields, spec, old_spec) = (root.at("metadata"), root.at("spec"), old.map(|old| &old["spec"]));
+    metadata::object(&fields, old, metadata::name_syntax(gvk, release), true);
+    metadata::finalizer_domains(&fields);
+    match Kind::of(gvk) {
+        Some(Kind::Pod) => pod::pod(&root, old),
+        Some(Kind::PodTemplate) => pod::template(&root.at("template")),
+        Some(Kind::ReplicationController) => workload::replication_controller(&spec),
+        Some(Kind::ReplicaSet) => workload::replica_set(&spec, old_spec),
+        Some(Kind::Deployment) => workload::deployment(&spec, old_spec),
+        Some(Kind::DaemonSet) => workload::daemon_set(&spec, old_spec),
+        Some(Kind::StatefulSet) => stateful_set::stateful_set(&spec, old_spec),
+        Some(Kind::Job) => job::job(&root, old),
+        Some(Kind::CronJob) => cron_job::cron_job(&root, old_spec),
+        Some(Kind::Claim) => claim::claim(&root, old),
+        None => {}
+    }
+    report.into_errors()
 }
 
 /// What the server finds wrong with the metadata of an object of any kind.
@@ -26,16 +70,7 @@ pub fn validate_metadata(
     release: &Release,
 ) -> Vec<FieldError> {
     let report = Report::new(release);
-    let root = report.root(object);
-    let fields = root.at("metadata");
-    metadata::object(&fields, metadata::name_syntax(&resource.gvk, release), resource.namespaced);
-    if let Some(old) = old {
-        metadata::update(&fields, &old["metadata"]);
-    }
+    let syntax = metadata::name_syntax(&resource.gvk, release);
+    metadata::object(&report.root(object).at("metadata"), old, syntax, resource.namespaced);
     report.into_errors()
-}
-
-/// The changes to a pod's spec that no update may make.
-pub fn forbidden_pod_changes(new: &Value, old: &Value, _release: &Release) -> Vec<Edit> {
-    podfate_data::diff(old, new)
 }

@@ -1,0 +1,51 @@
+//! IP addresses, which old fields take with leading zeros.
+
+use std::net::{IpAddr, Ipv4Addr};
+
+fn ipv4(text: &str) -> Option<Ipv4Addr> {
+    let octet = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
+    let octets: Vec<u8> = text.split('.').map(octet).collect::<Option<_>>()?;
+    <[u8; 4]>::try_from(octets).ok().map(Ipv4Addr::from)
+}
+
+/// The address that `text` means to the server; one that is mapped from IPv4 comes back as IPv4.
+pub fn parse(text: &str) -> Option<IpAddr> {
+    if !text.contains(':') {
+        return ipv4(text).map(IpAddr::from);
+    }
+    let group = |group: &str| match group {
+        _ if group.contains('.') => ipv4(group).map(|address| address.to_string()),
+        _ if group.len() > 4 => u16::from_str_radix(group, 16).ok().map(|number| format!("{number:x}")),
+        _ => Some(group.to_owned()),
+    };
+    let groups: Vec<String> = text.split(':').map(group).collect::<Option<_>>()?;
+    groups.join(":").parse::<IpAddr>().ok().map(|address| address.to_canonical())
+}
+
+/// Why programs could disagree on what a well-formed address means.
+pub fn ambiguity(text: &str) -> Option<&'static str> {
+    match text.parse::<IpAddr>() {
+        Err(_) => Some("must not have leading 0s"),
+        Ok(address) if address != address.to_canonical() => Some("must not be an IPv4-mapped IPv6 address"),
+        Ok(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leading_zeros_are_decimal() {
+        let canonical = |text| parse(text).map(|address| address.to_string());
+        for (text, meant) in
+            [("127.010.0.001", "127.10.0.1"), ("::ffff:127.0.0.01", "127.0.0.1"), ("00000::00001", "::1")]
+        {
+            assert_eq!(canonical(text).as_deref(), Some(meant));
+            assert!(ambiguity(text).is_some());
+        }
+        for text in ["", "1.2.3", "1.2.3.256", "+1.2.3.4", "1.2.3.4/8", "::1%lo", "1::2::3", "10000::"] {
+            assert_eq!(canonical(text), None, "{text}");
+        }
+    }
+}

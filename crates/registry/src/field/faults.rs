@@ -1,0 +1,134 @@
+//! Saying what is wrong with a field.
+
+use std::fmt::Display;
+
+use podfate_data::Value;
+use podfate_data::go::Quoted;
+
+use super::Field;
+use crate::error::Tightening;
+use crate::{ErrorKind, FieldError, Problem};
+
+impl Field<'_> {
+    #[cold]
+    pub fn fail(&self, kind: ErrorKind, value: Option<String>, detail: &dyn Display) {
+        let (field, detail, place) = (self.to_string(), detail.to_string(), self.pointer());
+        self.report.errors.borrow_mut().push(FieldError {
+            field,
+            kind,
+            value,
+            detail,
+            place,
+            problem: Problem::Invalid,
+            tightenings: 0,
+        });
+    }
+
+    /// A value as this version prints it. An absent one is taken for a string.
+    fn print(&self, value: &Value) -> Option<String> {
+        Some(match value {
+            Value::Null | Value::Str(_) => Quoted(value.str()).to_string(),
+            _ => value.to_string(),
+        })
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.warn_unplaced(format!("{self}: {message}"));
+    }
+
+    /// A warning that does not start with the field's path.
+    pub fn warn_unplaced(&self, message: String) {
+        self.report.warnings.borrow_mut().push(message);
+    }
+
+    pub fn required(&self, detail: impl Display) {
+        self.fail(ErrorKind::Required, None, &detail);
+    }
+
+    pub fn forbidden(&self, detail: impl Display) {
+        self.fail(ErrorKind::Forbidden, None, &detail);
+    }
+
+    pub fn invalid(&self, detail: impl Display) {
+        self.invalid_as(self.value, detail);
+    }
+
+    /// Invalid, where the server quotes something other than the field's value.
+    pub fn invalid_as(&self, value: impl Into<Value>, detail: impl Display) {
+        self.fail(ErrorKind::Invalid, self.print(&value.into()), &detail);
+    }
+
+    /// Invalid, of an optional field: the server prints an absent one as null.
+    pub fn invalid_optional(&self, detail: impl Display) {
+        if self.is_null() {
+            self.fail(ErrorKind::Invalid, Some(self.reworded(34, "\"null\"", "null").into()), &detail);
+        } else {
+            self.invalid(detail);
+        }
+    }
+
+    /// Invalid, of a list or map, which is never printed as a string.
+    pub fn invalid_structure(&self, detail: impl Display) {
+        self.fail(ErrorKind::Invalid, Some(self.value.to_string()), &detail);
+    }
+
+    /// Invalid, of a field that takes a number or a string.
+    pub fn invalid_int_or_string(&self, detail: impl Display) {
+        let (kind, number, text) = (u8::from(self.as_str().is_some()), self.int(), Quoted(self.str()));
+        let dump = format!("intstr.IntOrString{{Type:{kind}, IntVal:{number}, StrVal:{text}}}");
+        let json = if self.is_null() { "0".into() } else { self.value.to_string() };
+        self.fail(ErrorKind::Invalid, Some(self.reworded(34, dump, json)), &detail);
+    }
+
+    /// Invalid, where the server shows no value.
+    pub fn invalid_unquoted(&self, detail: impl Display) {
+        self.fail(ErrorKind::Invalid, None, &detail);
+    }
+
+    pub fn unsupported(&self, supported: &[&str]) {
+        self.unsupported_as(self.print(self), supported);
+    }
+
+    /// Unsupported, where the server prints something other than the field's value.
+    pub fn unsupported_as(&self, printed: Option<String>, supported: &[&str]) {
+        let list: Vec<String> = supported.iter().map(|value| Quoted(value).to_string()).collect();
+        self.fail(ErrorKind::NotSupported, printed, &format_args!("supported values: {}", list.join(", ")));
+    }
+
+    pub fn duplicate(&self) {
+        self.duplicate_as(self.value);
+    }
+
+    pub fn duplicate_as(&self, value: impl Into<Value>) {
+        self.fail(ErrorKind::Duplicate, self.print(&value.into()), &"");
+    }
+
+    pub fn not_found(&self) {
+        self.fail(ErrorKind::NotFound, self.print(self), &"");
+    }
+
+    pub fn too_long(&self, most: usize) {
+        let bound = self.reworded(32, "must have at most", "may not be more than");
+        self.fail(ErrorKind::TooLong, None, &format_args!("{bound} {most} bytes"));
+    }
+
+    /// How many errors there are so far.
+    pub fn error_count(&self) -> usize {
+        self.report.errors.borrow().len()
+    }
+
+    /// Applies rules whose errors are about a change and not about a value.
+    pub fn classed(&self, problem: Problem, rules: impl FnOnce()) {
+        let first = self.error_count();
+        rules();
+        self.report.errors.borrow_mut().iter_mut().skip(first).for_each(|error| error.problem = problem);
+    }
+
+    /// Applies rules that an update escapes if the stored object breaks them already.
+    pub fn tightened<T>(&self, tightening: Tightening, rules: impl FnOnce() -> T) {
+        let first = self.error_count();
+        rules();
+        let bit = 1 << tightening as u32;
+        self.report.errors.borrow_mut().iter_mut().skip(first).for_each(|error| error.tightenings |= bit);
+    }
+}

@@ -1,0 +1,110 @@
+//! Pods and pod templates.
+
+mod affinity;
+mod annotations;
+mod container;
+mod env;
+mod mounts;
+mod network;
+mod os;
+mod probe;
+mod profiles;
+mod resources;
+mod scheduling;
+mod security;
+mod update;
+
+use podfate_data::Value;
+
+pub use self::container::PULL_POLICIES;
+pub use self::env::{field_reference, resource_reference};
+pub use self::security::user_id;
+pub use self::update::forbidden_pod_changes;
+use super::{metadata, volume};
+use crate::field::Field;
+use crate::gates;
+use crate::names::Syntax;
+
+pub fn pod(pod: &Field, old: Option<&Value>) {
+    let (pod_spec, notes) = (pod.at("spec"), pod.down("metadata.annotations"));
+    annotations::annotations(&notes, &pod_spec);
+    spec(&pod_spec, Some(pod.value));
+    tokens_have_an_account(&pod_spec);
+    for list in ["containers", "initContainers"] {
+        pod_spec.for_each(list, container::trimmed_image);
+    }
+    if let Some(old) = old {
+        annotations::update(&notes, old.annotations());
+        return update::update(pod, old);
+    }
+    pod_spec.at("ephemeralContainers").unwanted("cannot be set on create");
+    if pod_spec.has("schedulingGates") {
+        pod_spec.at("nodeName").unwanted("cannot be set until all schedulingGates have been cleared");
+    }
+    profiles::agree_with_annotations(&pod_spec, &notes);
+}
+
+pub fn template(template: &Field) {
+    template_metadata(template);
+    let template_spec = template.at("spec");
+    spec(&template_spec, None);
+    profiles::agree_with_annotations(&template_spec, template.annotations());
+    template_spec.at("ephemeralContainers").unwanted("ephemeral containers not allowed in pod template");
+}
+
+pub fn template_metadata(template: &Field) {
+    let fields = template.at("metadata").unshown();
+    metadata::labels(&fields.at("labels"));
+    metadata::annotations(&fields.at("annotations"));
+    annotations::annotations(&fields.at("annotations"), &template["spec"]);
+}
+
+/// `pod` is the object that holds the spec, unless that is a template.
+fn spec(spec: &Field, pod: Option<&Value>) {
+    let volumes = volume::volumes(&spec.at("volumes"), pod.map_or("", Value::name));
+    resources::pod_claims(&spec.at("resourceClaims"));
+    container::containers(spec, &volumes);
+    if spec.enabled(gates::POD_LEVEL_RESOURCES) {
+        resources::pod_level(spec);
+    }
+    network::host_network_ports(spec, pod.is_some());
+    spec.at("restartPolicy").needs_one_of(&["Always", "OnFailure", "Never"]);
+    spec.at("dnsPolicy").needs_one_of(&["ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"]);
+    metadata::labels(&spec.at("nodeSelector"));
+    security::pod(spec);
+    spec.with("affinity", affinity::affinity);
+    network::dns(spec);
+    for gate in spec.at("readinessGates").each() {
+        gate.at("conditionType").is(Syntax::QualifiedName);
+    }
+    scheduling::gates(&spec.at("schedulingGates"));
+    scheduling::spread(&spec.at("topologySpreadConstraints"));
+    os::host_process(spec);
+    security::user_namespace(spec);
+    network::hostname_override(spec);
+    spec.at("serviceAccountName").may_be(Syntax::DnsSubdomain);
+    spec.at("nodeName").may_be(Syntax::DnsSubdomain);
+    spec.at("activeDeadlineSeconds").within(1..=i32::MAX.into());
+    spec.at("hostname").may_be(Syntax::DnsLabel);
+    spec.at("subdomain").may_be(Syntax::DnsLabel);
+    spec.for_each("tolerations", scheduling::toleration);
+    spec.for_each("hostAliases", network::host_alias);
+    spec.at("priorityClassName").may_be(Syntax::DnsSubdomain);
+    spec.at("runtimeClassName").may_be(Syntax::DnsSubdomain);
+    spec.with("preemptionPolicy", |policy| policy.needs_one_of(&["PreemptLowerPriority", "Never"]));
+    spec.with("overhead", resources::overhead);
+    os::os(spec);
+    scheduling::group(spec);
+    env::file_volumes(spec);
+}
+
+fn tokens_have_an_account(spec: &Field) {
+    if spec.has("serviceAccountName") {
+        return;
+    }
+    spec.for_each("volumes", |volume| {
+        volume.at("projected").for_each("sources", |source| {
+            source.at("serviceAccountToken").unwanted("must not be specified when serviceAccountName is not set");
+        });
+    });
+}

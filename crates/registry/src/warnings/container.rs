@@ -1,0 +1,81 @@
+//! Warnings about containers.
+
+use std::collections::{HashMap, HashSet};
+
+use podfate_data::go::Quoted;
+use podfate_data::{Text, Value};
+
+use super::{MOST_COMPARED, pod, whole_bytes};
+use crate::field::Field;
+
+pub fn container(container: &Field) {
+    for name in ["memory", "ephemeral-storage"] {
+        ["resources.limits", "resources.requests"].iter().for_each(|side| whole_bytes(&container.down(side).key(name)));
+    }
+    let (env, mut seen) = (container.at("env"), HashSet::new());
+    if env.before(28) {
+        return pod::repeats(&env, "name");
+    }
+    for variable in env.each().filter(|variable| !seen.insert(variable["name"].text())) {
+        let (name, value) = (variable["name"].str(), variable["value"].str());
+        let reference = format!("$({name})");
+        if value == reference || !value.contains(&reference) {
+            let risk = env.reworded(30, "", ", which may be dropped when using apply");
+            variable.warn(format_args!("hides previous definition of {}{risk}", Quoted(name)));
+        }
+    }
+}
+
+/// Ports that get in each other's way, anywhere in the pod.
+pub fn ports(spec: &Field) {
+    if spec.before(28) {
+        return;
+    }
+    let mut by_number: HashMap<(i64, Text), Vec<(String, Value)>> = HashMap::new();
+    each_port(spec, |port| {
+        if port.has("hostIP") && !port.has("hostPort") {
+            let [name, protocol, address] = ["name", "protocol", "hostIP"].map(|name| port[name].str());
+            port.warn(format_args!(
+                "hostIP set without hostPort: {{Name:{name} HostPort:0 ContainerPort:{} Protocol:{protocol} HostIP:{address}}}",
+                port["containerPort"].int()
+            ));
+        }
+        let earlier = by_number.entry((port["containerPort"].int(), port["protocol"].text())).or_default();
+        for (place, other) in earlier.iter().take(MOST_COMPARED) {
+            clash(port, other).inspect(|clash| port.warn(format_args!("{clash} port definition with {place}")));
+        }
+        earlier.push((port.to_string(), port.value.clone()));
+    });
+    if spec.since(33) {
+        port_names(spec);
+    }
+}
+
+fn each_port(spec: &Field, mut visit: impl FnMut(&Field)) {
+    spec.for_each_container(|container| container.for_each("ports", &mut visit));
+}
+
+fn clash(port: &Value, other: &Value) -> Option<&'static str> {
+    let same_port = port["hostPort"] == other["hostPort"];
+    if same_port && port["hostIP"] == other["hostIP"] {
+        Some("duplicate")
+    } else if !port.has("hostPort") || !other.has("hostPort") {
+        Some("overlapping")
+    } else {
+        (same_port && port.has("hostIP") != other.has("hostIP")).then_some("dangerously ambiguous")
+    }
+}
+
+fn port_names(spec: &Field) {
+    let mut places: HashMap<Text, String> = HashMap::new();
+    each_port(spec, |port| {
+        let Some(name) = port["name"].as_str() else { return };
+        match places.get(name) {
+            Some(first) => port.warn(format_args!(
+                "duplicate port name {} with {first}, services and probes that select ports by name will use {first}",
+                Quoted(name)
+            )),
+            None => drop(places.insert(name.into(), port.to_string())),
+        }
+    });
+}

@@ -1,0 +1,64 @@
+//! Warnings about what a pod selects: old node labels, and selectors that can match nothing.
+
+use crate::field::Field;
+use crate::names::Syntax;
+use crate::walk::{PREFERRED, REQUIRED};
+
+const MATCHES_NOTHING: &str = "a null labelSelector results in matching no pod";
+
+/// What the server says of a node label that has been replaced.
+fn deprecation(field: &Field, label: &str) -> Option<String> {
+    let (minor, successor) = match label {
+        "beta.kubernetes.io/arch" => (14, "kubernetes.io/arch"),
+        "beta.kubernetes.io/os" => (14, "kubernetes.io/os"),
+        "beta.kubernetes.io/instance-type" => (17, "node.kubernetes.io/instance-type"),
+        "failure-domain.beta.kubernetes.io/region" => (17, "topology.kubernetes.io/region"),
+        "failure-domain.beta.kubernetes.io/zone" => (17, "topology.kubernetes.io/zone"),
+        "node-role.kubernetes.io/master" if field.since(31) => {
+            return Some(r#"use "node-role.kubernetes.io/control-plane" instead"#.into());
+        }
+        _ => return None,
+    };
+    Some(format!("deprecated since v1.{minor}; use \"{successor}\" instead"))
+}
+
+fn label_key(key: &Field) {
+    deprecation(key, key.str()).inspect(|advice| key.warn(format_args!("{} is {advice}", key.str())));
+}
+
+pub fn node_labels(spec: &Field) {
+    for (label, entry) in spec.at("nodeSelector").each_entry() {
+        deprecation(spec, label).inspect(|advice| entry.warn(advice));
+    }
+    let nodes = spec.down("affinity.nodeAffinity");
+    nodes
+        .at(REQUIRED)
+        .for_each("nodeSelectorTerms", |term| term.for_each("matchExpressions", |test| label_key(&test.at("key"))));
+    nodes.for_each(PREFERRED, |weighted| weighted.at("preference").for_each("matchExpressions", preference));
+    spec.for_each("topologySpreadConstraints", |constraint| {
+        label_key(&constraint.at("topologyKey"));
+        needs_selector(constraint);
+    });
+}
+
+fn preference(expression: &Field) {
+    label_key(&expression.at("key"));
+    for value in expression.at("values").each().filter(|_| expression.since(33)) {
+        for fault in Syntax::LabelValue.faults(value.str(), value.release()) {
+            value.warn(format_args!("{} is invalid, {fault}", value.str()));
+        }
+    }
+}
+
+fn needs_selector(term: &Field) {
+    if !term.has("labelSelector") && term.since(27) {
+        term.at("labelSelector").warn(MATCHES_NOTHING);
+    }
+}
+
+pub fn pod_selectors(spec: &Field) {
+    for route in ["affinity.podAffinity", "affinity.podAntiAffinity"] {
+        spec.down(route).for_each(REQUIRED, needs_selector);
+        spec.down(route).for_each(PREFERRED, |weighted| needs_selector(&weighted.at("podAffinityTerm")));
+    }
+}

@@ -1,5 +1,6 @@
 //! Development tools for podfate. None of this is shipped; `docs/development.md` is the manual.
 
+pub mod bench;
 pub mod compare;
 pub mod generate;
 mod grammar;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use podfate_harness::{hooks, plane, random, record};
+use podfate_harness::{bench, hooks, plane, random, record};
 
 /// Development tools for podfate.
 #[derive(Parser)]
@@ -16,10 +16,16 @@ enum Command {
     Record(record::Args),
     /// Compare podfate with a real API server on seeded random pods
     Random(random::Args),
+    /// Measure podfate beside its peers
+    Bench(bench::Args),
     /// Serve the webhooks of a suite on loopback
     Hooks(hooks::Args),
     /// Write the schema tables from OpenAPI documents and Go's type declarations
     Generate(podfate_harness::generate::Args),
+    #[command(hide = true)]
+    Meter(bench::Meter),
+    #[command(hide = true)]
+    Parse(bench::Parse),
 }
 
 fn run(command: Command) -> Result<ExitCode> {
@@ -27,6 +33,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Plane(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Random(args) => args.run(),
+        Command::Bench(args) => args.run(),
+        Command::Meter(args) => args.run(),
+        Command::Parse(args) => args.run(),
         Command::Hooks(args) => args.run(),
         Command::Generate(args) => args.run(),
     }

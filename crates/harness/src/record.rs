@@ -13,7 +13,7 @@ use crate::hooks::Stage;
 use crate::plane::{Answer, Client, Plane};
 use crate::suite::{Case, Mode, Suite, documents};
 
-const DRY_RUN: &str = "?fieldValidation=Strict&dryRun=All";
+pub(crate) const DRY_RUN: &str = "?fieldValidation=Strict&dryRun=All";
 const FOR_REAL: &str = "?fieldValidation=Strict";
 /// Long enough for a CronJob that runs every minute.
 const PATIENCE_WITH_CONTROLLERS: Duration = Duration::from_secs(90);

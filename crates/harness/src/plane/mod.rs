@@ -12,7 +12,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use podfate_data::{Value, Version, map};
 
 pub use self::client::{Answer, Client, Identity};
@@ -138,6 +138,14 @@ impl Plane {
     /// The output so far of a server, or with `audit` an event a line for each pod that a service account asked for.
     pub fn log(&self, name: &str) -> Result<String> {
         self.group.log(name)
+    }
+
+    /// The largest resident set that kube-apiserver has had, in KiB.
+    pub fn peak_memory(&self) -> Result<u64> {
+        let id = self.group.id("kube-apiserver").context("kube-apiserver has ended")?;
+        let status = fs::read_to_string(format!("/proc/{id}/status"))?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+        Ok(peak.context("the kernel does not tell peak memory")?.parse()?)
     }
 
     /// Polls until `probe` finds something, for two minutes at most and while every server runs.

@@ -42,6 +42,11 @@ impl Group {
         Ok(())
     }
 
+    /// The process id of a server.
+    pub fn id(&self, name: &str) -> Option<u32> {
+        locked(&self.children).iter().find(|(known, _)| known == name).map(|(_, child)| child.id())
+    }
+
     /// The whole lines that have been logged under a name so far.
     pub fn log(&self, name: &str) -> Result<String> {
         let bytes = fs::read(self.log_path(name)).with_context(|| format!("no log of {name}"))?;

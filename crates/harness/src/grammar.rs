@@ -5,7 +5,7 @@
 //! | `$name` | the template of that name |
 //! | `$3..9` | an integer in that range, both ends included |
 //! | `a\|b\|c` | one of these strings |
-//! | `%` in a string | a number that is new in this object |
+//! | `^` in a string | a number that is new in this object |
 //! | `field?20: X` | the field, 20 times in 100; an operator may be optional too |
 //! | `$one: [X, Y]` | one of them |
 //! | `$all: [X, Y]` | all of these maps, merged in order |
@@ -14,7 +14,7 @@
 //! | `$new: volume` | a new name of that sort |
 //! | `$use: volume` | an earlier name of that sort; if there is none, the nearest optional field is left out |
 //!
-//! A map may hold an operator and fields: the fields are merged into what the operator gives.
+//! A map may hold an operator and fields: the fields are merged into what the operator gives, and a null takes one out.
 
 use std::collections::HashMap;
 
@@ -36,7 +36,10 @@ impl Grammar {
     /// One object that follows the template `name`.
     pub fn generate(&self, name: &str, rng: &mut Rng) -> Result<Value> {
         let mut expansion = Expansion { templates: &self.0, rng, counter: 0, names: HashMap::new() };
-        expansion.reference(name)?.with_context(|| format!("{name} uses a name before there is one"))
+        let mut object =
+            expansion.reference(name)?.with_context(|| format!("{name} uses a name before there is one"))?;
+        drop_nulls(&mut object);
+        Ok(object)
     }
 }
 
@@ -63,8 +66,8 @@ impl Expansion<'_> {
             return self.reference(name);
         }
         let mut chosen = self.rng.choice(text.split('|').collect::<Vec<_>>()).unwrap_or_default().to_owned();
-        if chosen.contains('%') {
-            chosen = chosen.replace('%', &self.next_number().to_string());
+        if chosen.contains('^') {
+            chosen = chosen.replace('^', &self.next_number().to_string());
         }
         Ok(Some(chosen.into()))
     }
@@ -142,6 +145,16 @@ fn merge(target: &mut Value, part: &Value) {
     }
 }
 
+fn drop_nulls(value: &mut Value) {
+    value.items_mut().iter_mut().for_each(drop_nulls);
+    if value.as_map().is_some() {
+        value.make_map().retain(|_, inner| {
+            drop_nulls(inner);
+            !inner.is_null()
+        });
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -153,10 +166,11 @@ mod tests {
         let expected: &[(&str, &[&str])] = &[
             ("a|$(b)", &[r#""$(b)""#, r#""a""#]),
             ("$other", &["1", "2"]),
-            ("[x%, y%]", &[r#"["x1","y2"]"#]),
+            ("[x^, y^]", &[r#"["x1","y2"]"#]),
             ("{a?50: 1, b?0: 2}", &[r#"{"a":1}"#, "{}"]),
             ("{$one: [{a: 1}, {b: 1}], c: 1}", &[r#"{"a":1,"c":1}"#, r#"{"b":1,"c":1}"#]),
             ("{$all: [{a: {b: 1, c: 1}}, {a: {c: 2}}]}", &[r#"{"a":{"b":1,"c":2}}"#]),
+            ("{$all: [{a: {b: 1, c: 1}}], a: {c: null}}", &[r#"{"a":{"b":1}}"#]),
             ("{$some: [1, 2]}", &["[1,2]", "[1]", "[2,1]", "[2]"]),
             ("{$many: 1}", &["[1,1,1]", "[1,1]", "[1]"]),
             ("{a?50: {$new: v}, b?100: [{c: {$use: v}}]}", &[r#"{"a":"v-1","b":[{"c":"v-1"}]}"#, "{}"]),

@@ -6,7 +6,6 @@ use podfate_engine::cluster::{Builder, Settings};
 use podfate_engine::request::{Submission, submit};
 use podfate_engine::{Cluster, User};
 
-use crate::compare::{self, Difference};
 use crate::suite::{Case, documents};
 
 /// A cluster that holds exactly the objects given.
@@ -24,9 +23,15 @@ impl Judge {
         Ok(Judge(builder.build().map_err(|error| anyhow!("{error}"))?))
     }
 
-    /// Where podfate differs from `real`, a control plane's answer to the case.
-    pub fn differences(&self, case: &Case, real: &Value) -> Vec<Difference> {
-        let trace = submit(&self.0, Submission::create(&case.object, &User::admin()));
+    /// The result and the exit code for a case. `real` is a control plane's answer, which holds an update's objects.
+    pub fn check(&self, case: &Case, real: &Value) -> Result<(Value, u8)> {
+        let trace = submit(
+            &self.0,
+            Submission {
+                old: real.get("old"),
+                ..Submission::create(real.get("new").unwrap_or(&case.object), &User::admin())
+            },
+        );
         let mut request = map! {
             "code" => i64::from(trace.code()), "object" => &trace.object, "warnings" => Value::from_iter(trace.warnings),
         };
@@ -38,6 +43,6 @@ impl Judge {
             request.set("status", map! { "message" => status.message.as_str(), "details" => details });
         }
         let (verdict, exit_code) = if trace.refusal.is_some() { ("denied", 1) } else { ("passes", 0) };
-        compare::differences(real, &map! { "verdict" => verdict, "requests" => vec![request] }, exit_code)
+        Ok((map! { "verdict" => verdict, "requests" => vec![request] }, exit_code))
     }
 }

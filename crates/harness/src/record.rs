@@ -1,13 +1,14 @@
 //! `harness record`: what real control planes answer to a suite's cases.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use podfate_data::{Pointer, Value, Version, map};
+use podfate_data::{Pointer, Text, Value, Version, map};
 
 use crate::hooks::Stage;
 use crate::plane::{Answer, Client, Plane};
@@ -181,11 +182,21 @@ fn outcome(code: i64, mut body: Value) -> Value {
     map! { "code" => code, "object" => body }
 }
 
+/// The context of the error when an edit names a place that the object lacks.
+#[derive(Debug)]
+pub struct UnfitEdit(Text);
+
+impl fmt::Display for UnfitEdit {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "cannot edit {}", self.0)
+    }
+}
+
 /// Sets each JSON pointer to its value, in the pointers' sort order. Null removes, and a last token `-` appends.
 pub fn edited(object: &Value, edits: &Value) -> Result<Value> {
     let mut object = object.clone();
     for (pointer, value) in edits.entries() {
-        edit(&mut object, &Pointer::new(pointer.as_str()), value).with_context(|| format!("cannot edit {pointer}"))?;
+        edit(&mut object, &Pointer::new(pointer.as_str()), value).with_context(|| UnfitEdit(pointer.clone()))?;
     }
     Ok(object)
 }

@@ -4,24 +4,25 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use podfate_data::Version;
-use podfate_harness::random::Trial;
+use podfate_harness::random::{self, Requests, Trial};
 use podfate_harness::suite::Suite;
 use podfate_harness::{compare, record};
 
 /// How many cases of a suite are sent again.
 const SAMPLE: usize = 60;
 
-fn random_pods_agree(version: Version, count: usize) -> Result<()> {
+fn random_cases_agree(version: Version) -> Result<()> {
     let trial = Trial::start(version)?;
-    let tally = trial.run(1, count)?;
-    for group in tally.groups.iter().take(5) {
-        let (pod, difference) = trial.reproduce(group)?;
-        println!("{difference}\n{pod}\n");
+    for (workloads, updates, count) in
+        [(false, false, 2000), (false, true, 500), (true, false, 1000), (true, true, 500)]
+    {
+        let tally = trial.run(&random::cases(Requests { workloads, updates }, version, 1, count)?)?;
+        random::print_groups(&trial, &tally, 5)?;
+        ensure!(tally.groups.is_empty(), "{} of {} agree", tally.agreed, tally.total());
+        let admitted: usize = tally.codes.range(..300).map(|(_, count)| count).sum();
+        let is_varied = admitted > count / 10 && tally.total() - admitted > count / 10;
+        ensure!(is_varied, "the cases are too one-sided to show much: {:?}", tally.codes);
     }
-    ensure!(tally.agreed == count, "{} of {count} agree", tally.agreed);
-    let answered = |code| tally.codes.get(&code).copied().unwrap_or_default();
-    let is_varied = answered(201) > count / 3 && [400, 403, 422].into_iter().all(|code| answered(code) > 0);
-    ensure!(is_varied, "the pods are too one-sided to show much: {:?}", tally.codes);
     Ok(())
 }
 
@@ -41,14 +42,14 @@ fn recording_holds(name: &str, version: Version) -> Result<()> {
 
 #[test]
 #[ignore = "needs a real control plane"]
-fn random_pods_agree_on_1_34() -> Result<()> {
-    random_pods_agree(Version(34), 2000)
+fn random_cases_agree_on_1_34() -> Result<()> {
+    random_cases_agree(Version(34))
 }
 
 #[test]
 #[ignore = "needs a real control plane"]
-fn random_pods_agree_on_1_24() -> Result<()> {
-    random_pods_agree(Version(24), 2000)
+fn random_cases_agree_on_1_24() -> Result<()> {
+    random_cases_agree(Version(24))
 }
 
 #[test]

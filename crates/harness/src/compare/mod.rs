@@ -49,6 +49,11 @@ impl Difference {
         Difference { aspect, gist: vec![format!("real {real}, podfate {ours}")], real, ours }
     }
 
+    /// podfate ended with an error where the control plane gave an answer.
+    pub fn no_report(real: &Value, error: &anyhow::Error) -> Difference {
+        Difference::new(Aspect::Verdict, &real["code"], format!("has no report: {error:#}"))
+    }
+
     fn about(self, gist: Vec<String>) -> Difference {
         if gist.is_empty() { self } else { Difference { gist, ..self } }
     }
@@ -83,6 +88,11 @@ pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Differenc
     found.extend(placement(&real["placement"], &result["placement"]));
     let all = conclusion(real, result["verdict"].str(), exit_code).into_iter().chain(found);
     all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+/// Compares the user's own request alone, for a workload whose pods the server was not asked about.
+pub fn first_request(real: &Value, result: &Value) -> Vec<Difference> {
+    request(real, &result["requests"][0], Author::User)
 }
 
 /// Compares a row of a recording with what a control plane answers to the same case now.

@@ -1,7 +1,8 @@
 # Pods that are nearly always valid, over all the fields of the newest version. ../grammar.rs explains the notation.
-pod:
+pod: {$all: [$podBody], apiVersion: v1, kind: Pod}
+podBody:
   $all:
-  - {apiVersion: v1, kind: Pod, metadata: $metadata}
+  - metadata: $metadata
   - spec: {volumes?55: {$many: $volume}, resourceClaims?4: {$many: $resourceClaim}}
   - $one: [$ordinary, $ordinary, $ordinary, $ordinary, $ordinary, $ordinary, $hardened, $hardened, $hardened, $special]
   - spec: {$all: [$lifetime, $network, $placement]}
@@ -99,13 +100,13 @@ lifetime:
   automountServiceAccountToken?12: $bool
   enableServiceLinks?6: $bool
   imagePullSecrets?8: {$many: {name: registry|registry|mirror}}
-  readinessGates?4: {$many: {conditionType: example.org/ready-%|Warm}}
+  readinessGates?4: {$many: {conditionType: example.org/ready-^|Warm}}
 
 network:
   hostname?6: web|node-1
   subdomain?6: workers
   setHostnameAsFQDN?3: $bool
-  hostAliases?5: {$many: {ip: '10.0.0.%|10.1.2.3|fd00::%|2001:DB8:0::1', hostnames: {$some: [db, cache.local, a.b.c]}}}
+  hostAliases?5: {$many: {ip: '10.0.0.^|10.1.2.3|fd00::^|2001:DB8:0::1', hostnames: {$some: [db, cache.local, a.b.c]}}}
   $one?15:
   - {dnsPolicy: ClusterFirst|Default|ClusterFirstWithHostNet, dnsConfig?40: $dns}
   - {dnsPolicy: None, dnsConfig: {$all: [$dns], nameservers: [10.0.0.10]}}
@@ -239,7 +240,7 @@ basics:
 container:
   $all: [$basics, $service]
   resources?55: $resources
-  volumeDevices?20: [{name: {$use: disk}, devicePath: /dev/xvd%}]
+  volumeDevices?20: [{name: {$use: disk}, devicePath: /dev/xvd^}]
   resizePolicy?4:
     $some:
     - {resourceName: cpu, restartPolicy: NotRequired}
@@ -252,7 +253,7 @@ initContainer:
 
 service:
   ports?30:
-    $many: {containerPort: {$one: [$port, $port, $port, 80]}, name?50: http-%, protocol?30: $protocol, hostPort?10: $port, hostIP?4: 127.0.0.1}
+    $many: {containerPort: {$one: [$port, $port, $port, 80]}, name?50: http-^, protocol?30: $protocol, hostPort?10: $port, hostIP?4: 127.0.0.1}
   livenessProbe?12: {$all: [$probe], successThreshold?20: 1, terminationGracePeriodSeconds?15: $1..60}
   readinessProbe?12: {$all: [$probe], successThreshold?30: $1..3}
   startupProbe?6: $probe
@@ -287,7 +288,7 @@ resources:
   claims?60: [{name: {$use: claim}, request?30: first}]
 
 variable:
-  name: VAR_%|VAR_%|my.var-%|PATH
+  name: VAR_^|VAR_^|my.var-^|PATH
   $one:
   - {value?90: text|$(PATH):/bin|}
   - {value: "1"}
@@ -308,7 +309,7 @@ resourceField:
 
 mount:
   name: {$use: volume}
-  mountPath: /data/%|/data/%|/etc/app-%/|relative-%
+  mountPath: /data/^|/data/^|/etc/app-^/|relative-^
   $one?20: [{subPath: logs|a/b}, {subPathExpr: $(PATH)/x}]
   $one?35:
   - {readOnly: $bool, mountPropagation?25: None|HostToContainer}
@@ -321,13 +322,13 @@ volume:
   - {name: {$new: volume}, $one: [$usualSource, $rareSource]}
   - {name: {$one: [{$new: volume}, {$new: disk}]}, $one: [{persistentVolumeClaim: {claimName: data, readOnly?30: $bool}}, $ephemeral]}
 
-keys: {$many: {key: level|tls.key, path: file-%|conf/file-%|same, mode?25: $mode}}
+keys: {$many: {key: level|tls.key, path: file-^|conf/file-^|same, mode?25: $mode}}
 podFields:
   $many:
     $one:
     - fieldRef: {fieldPath: metadata.labels|metadata.annotations|metadata.namespace}
     - resourceFieldRef: {$all: [$resourceField], containerName: main}
-    path: info-%
+    path: info-^
     mode?20: $mode
 
 usualSource:
@@ -346,22 +347,24 @@ projection:
   - configMap: {$all: [$reference], items?50: $keys}
   - secret: {$all: [$reference], items?50: $keys}
   - downwardAPI: {items: $podFields}
-  - serviceAccountToken: {path: token-%, audience?50: vault, expirationSeconds?50: $600..90000}
+  - serviceAccountToken: {path: token-^, audience?50: vault, expirationSeconds?50: $600..90000}
 
 ephemeral:
   ephemeral:
     volumeClaimTemplate:
       metadata?25: {labels?70: $labels, annotations?30: {note: scratch}}
-      spec:
-        accessModes: {$one: [[ReadWriteOncePod], {$some: [ReadWriteOnce, ReadOnlyMany, ReadWriteMany]}]}
-        resources: {requests: {storage: 1Gi|500M|1.1Gi}, limits?10: {storage: 2Gi}}
-        storageClassName?40: fast|
-        volumeMode?30: Filesystem|Block
-        selector?10: $selector
-        volumeAttributesClassName?8: gold
-        $one?20:
-        - dataSource: {kind: PersistentVolumeClaim, name: seed}
-        - dataSourceRef: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: nightly}
+      spec: $claim
+
+claim:
+  accessModes: {$one: [[ReadWriteOncePod], {$some: [ReadWriteOnce, ReadOnlyMany, ReadWriteMany]}]}
+  resources: {requests: {storage: 1Gi|500M|1.1Gi}, limits?10: {storage: 2Gi}}
+  storageClassName?40: fast|
+  volumeMode?30: Filesystem|Block
+  selector?10: $selector
+  volumeAttributesClassName?8: gold
+  $one?20:
+  - dataSource: {kind: PersistentVolumeClaim, name: seed}
+  - dataSourceRef: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: nightly}
 
 disk: {fsType?40: ext4|xfs, readOnly?30: $bool}
 rareSource:

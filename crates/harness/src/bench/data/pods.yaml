@@ -24,8 +24,8 @@ container:
   name: {$new: app}
   image: {$one: [$image, $image, $image, $image, $image, $image, $image, $image, $image, $oddImage]}
   args?50: [--port=8080, --log-level=info|--log-level=debug]
-  env: {$many: {name: OPTION_%, value: fast|safe|eu-west|us-east}}
-  ports: [{name: http-%, containerPort: $1024..60000}]
+  env: {$many: {name: OPTION_^, value: fast|safe|eu-west|us-east}}
+  ports: [{name: http-^, containerPort: $1024..60000}]
   resources:
     requests: {cpu: 50m|100m|250m, memory: 64Mi|128Mi|256Mi}
     limits?98: {cpu: 500m|1, memory: 256Mi|512Mi|1Gi|2Gi}
@@ -36,5 +36,5 @@ container:
     readOnlyRootFilesystem: true
   volumeMounts: [{name: settings, mountPath: /etc/app, readOnly: true}, {name: scratch, mountPath: /tmp}]
 
-image: registry.example/shop/api:1.4.%|registry.example/shop/worker:2.0.%|registry.example/mesh/proxy:1.22
+image: registry.example/shop/api:1.4.^|registry.example/shop/worker:2.0.^|registry.example/mesh/proxy:1.22
 oddImage: {$one: [$image, $image, $image, docker.io/library/nginx:1.27|registry.example/shop/api:latest]}

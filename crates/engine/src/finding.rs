@@ -33,6 +33,8 @@ pub struct Place {
     pub object: Option<ObjectKey>,
     /// The field. It need not exist: a missing field is shown at its nearest ancestor.
     pub path: Pointer,
+    /// The line inside that field's text, from 1, if it holds a program.
+    pub line: Option<usize>,
     /// A few words to print under the field; may be empty.
     pub label: String,
 }
@@ -40,7 +42,7 @@ pub struct Place {
 impl Place {
     /// A field of the object being judged.
     pub fn field(path: impl Into<Pointer>, label: impl Into<String>) -> Place {
-        Place { object: None, path: path.into(), label: label.into() }
+        Place { object: None, path: path.into(), line: None, label: label.into() }
     }
 
     /// A field of one of the cluster's objects.

@@ -1,8 +1,10 @@
 //! What a cluster does with an object. The engine is pure: it knows no file, socket, clock or colour.
 //!
-//! [`request::submit`] follows one API request through a [`Cluster`].
+//! [`fate::judge`] follows a manifest through a [`Cluster`]; [`request::submit`] follows one API request.
 
 pub mod cluster;
+pub mod controller;
+pub mod fate;
 mod finding;
 mod generated;
 mod id;

@@ -14,6 +14,7 @@ pub use builder::Builder;
 pub use kinds::{CRD, Serving};
 use shelf::Shelf;
 
+use crate::controller::TemplateRule;
 use crate::stage::Stages;
 use crate::webhook::Connector;
 use crate::{Finding, plugins, policy, rbac, webhook};
@@ -46,6 +47,10 @@ pub struct Settings {
     pub now: Text,
     /// Actors that count as passing where they cannot be evaluated; `all` stands for every webhook.
     pub assume_pass: Vec<String>,
+    /// Where custom resources keep pod templates, beyond those that podfate knows.
+    pub pod_templates: Vec<TemplateRule>,
+    /// The version of the API types through which later updates of pods are rehearsed.
+    pub client_version: Option<Version>,
     /// The way to webhooks that podfate does not model.
     pub connector: Option<Arc<dyn Connector>>,
 }
@@ -61,6 +66,8 @@ impl Default for Settings {
             namespace: "default".into(),
             now: "1970-01-01T00:00:00Z".into(),
             assume_pass: Vec::new(),
+            pod_templates: Vec::new(),
+            client_version: None,
             connector: None,
         }
     }

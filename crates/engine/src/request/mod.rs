@@ -10,7 +10,7 @@ use podfate_data::{Gvk, Value};
 
 use chain::Chain;
 pub use decode::recode;
-pub(crate) use origin::trace_back;
+pub(crate) use origin::{introduced_by, trace_back};
 pub use trace::{Author, Step, Trace};
 
 use crate::stage::{Request, Stages};

@@ -34,7 +34,7 @@ fn position(item: &Value, index: usize, earlier: &[Value]) -> Option<usize> {
 }
 
 /// The policy or webhook that last set the field at `path`, or added the list item that it lies in.
-pub(super) fn introduced_by(path: &Pointer, steps: &[Step]) -> Option<Text> {
+pub(crate) fn introduced_by(path: &Pointer, steps: &[Step]) -> Option<Text> {
     let first = steps.iter().position(|step| step.author == Author::Extension)?;
     let mut path = path.clone();
     for step in steps[first..].iter().rev() {

@@ -1,0 +1,73 @@
+//! DaemonSets.
+
+use podfate_data::pod::tolerates;
+use podfate_data::{Requirement, Selector, Value, map};
+
+use super::{Child, Idle, pod_of, revision, set_label};
+use crate::Cluster;
+use crate::cluster::NODE;
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+/// Stands in the pod's affinity when no node is known.
+const ANY_NODE: &str = "any-node";
+
+/// The pod for the first node that should run one. `count` is how many nodes should.
+pub(super) fn pod(cluster: &Cluster, set: &Value) -> Child {
+    let mut pod = pod_of(set, &set["spec"]["template"]);
+    set_label(&mut pod, "controller-revision-hash", revision(set));
+    let generation = set.annotations()["deprecated.daemonset.template.generation"].as_str().unwrap_or("1");
+    set_label(&mut pod, "pod-template-generation", generation);
+    tolerate_conditions(pod.entry("spec"));
+
+    let spec = pod["spec"].clone();
+    let mut nodes = cluster.all(&NODE).iter().filter(|node| should_run(&spec, node));
+    let first = nodes.next();
+    let pin = map! { "key" => "metadata.name", "operator" => "In", "values" => vec![Value::from(first.map_or(ANY_NODE, Value::name))] };
+    let terms = vec![map! { "matchFields" => vec![pin] }];
+    pod.entry("spec").entry("affinity").entry("nodeAffinity").set(REQUIRED, map! { "nodeSelectorTerms" => terms });
+
+    let none = first.is_none() && (cluster.knows_all(&NODE) || !cluster.all(&NODE).is_empty());
+    Child {
+        count: i64::try_from(nodes.count()).map_or(1, |others| others + 1),
+        idle: Idle::when(none, "no node matches its selector, affinity and tolerations", "/spec/template/spec"),
+        ..Child::new(pod, "daemon-set-controller", "/spec/template")
+    }
+}
+
+/// A daemon stays on a node that is unwell or cordoned.
+fn tolerate_conditions(spec: &mut Value) {
+    let always = ["not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
+    for condition in always.into_iter().chain(spec["hostNetwork"].is_true().then_some("network-unavailable")) {
+        let effect = if matches!(condition, "not-ready" | "unreachable") { "NoExecute" } else { "NoSchedule" };
+        let wanted =
+            map! { "effect" => effect, "key" => format!("node.kubernetes.io/{condition}"), "operator" => "Exists" };
+        let same = |given: &&mut Value| {
+            ["effect", "key", "operator", "value"].iter().all(|field| given[*field] == wanted[*field])
+        };
+        let tolerations = spec.entry("tolerations");
+        let replaced = tolerations.items_mut().iter_mut().filter(same).map(|given| *given = wanted.clone()).count();
+        if replaced == 0 {
+            tolerations.push(wanted);
+        }
+    }
+}
+
+fn should_run(spec: &Value, node: &Value) -> bool {
+    let required = &spec["affinity"]["nodeAffinity"][REQUIRED];
+    let tolerated = |taint: &Value| {
+        taint["effect"] == "PreferNoSchedule" || spec["tolerations"].items().iter().any(|given| tolerates(given, taint))
+    };
+    (spec["nodeName"].is_empty() || spec["nodeName"] == node.name())
+        && Selector::from_labels(&spec["nodeSelector"]).matches(node.labels())
+        && (required.is_null() || required["nodeSelectorTerms"].items().iter().any(|term| selects(term, node)))
+        && node["spec"]["taints"].items().iter().all(tolerated)
+}
+
+fn selects(term: &Value, node: &Value) -> bool {
+    let all = |list: &str, holds: &dyn Fn(Requirement) -> bool| {
+        term[list].items().iter().all(|expression| Requirement::from_expression(expression).is_ok_and(holds))
+    };
+    !(term["matchExpressions"].is_empty() && term["matchFields"].is_empty())
+        && all("matchExpressions", &|requirement| requirement.matches(node.labels()))
+        && all("matchFields", &|requirement| requirement.accepts(Some(node.name())))
+}

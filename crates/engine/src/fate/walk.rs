@@ -1,0 +1,217 @@
+//! From a manifest down through its controllers to its pods.
+
+use podfate_data::{ObjectKey, Pointer, Value};
+
+use super::{Fate, Question, Verdict, frozen};
+use crate::controller::{self, Child};
+use crate::request::{Submission, Trace, introduced_by, submit, trace_back};
+use crate::{Cluster, Finding, Id, Severity, User};
+
+/// Custom rules could make a workload its own child.
+const DEEPEST: usize = 4;
+
+/// Whether a request would really be made.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Real,
+    /// An earlier refusal stops it.
+    Blocked,
+    /// No controller would ask for it now.
+    Idle,
+}
+
+/// One request on the way, with those that led to it.
+struct Level<'a> {
+    sent: &'a Value,
+    user: &'a User,
+    trace: &'a Trace,
+    standing: Standing,
+    /// The request before it, and what its controller made of that.
+    owner: Option<(&'a Level<'a>, &'a Child)>,
+}
+
+impl Level<'_> {
+    fn depth(&self) -> usize {
+        self.owner.map_or(0, |(owner, _)| owner.depth() + 1)
+    }
+
+    /// Restates a finding whose paths hold in the stored object for the manifest.
+    fn lift_stored(&self, mut finding: Finding) -> Finding {
+        if finding.introduced_by.is_none() && finding.place.object.is_none() && finding.severity != Severity::Note {
+            finding.introduced_by = introduced_by(&finding.place.path, &self.trace.steps);
+        }
+        for path in finding.own_paths() {
+            *path = trace_back(path, &self.trace.object, self.sent);
+        }
+        self.lift_sent(finding)
+    }
+
+    /// Restates a finding whose paths hold in the object as it was sent for the manifest.
+    fn lift_sent(&self, mut finding: Finding) -> Finding {
+        finding.behind_refusal |= self.standing == Standing::Blocked && finding.severity == Severity::Error;
+        if self.standing == Standing::Idle {
+            finding.soften();
+        }
+        let Some((owner, child)) = self.owner else { return finding };
+        for path in finding.own_paths() {
+            *path = child.place_in(&owner.trace.object, path);
+        }
+        owner.lift_stored(finding)
+    }
+}
+
+struct Walk<'a> {
+    cluster: &'a Cluster,
+    fate: Fate,
+}
+
+pub(super) fn follow(cluster: &Cluster, question: Question) -> Fate {
+    let Question { object, old, user } = question;
+    let mut trace = submit(cluster, Submission { old, ..Submission::create(object, user) });
+    if let Some(old) = old {
+        frozen::blame_update(cluster, &mut trace, old);
+    }
+    let mut subject = ObjectKey::of(&trace.object);
+    subject.name = [&object["metadata"]["name"], &object["metadata"]["generateName"]]
+        .into_iter()
+        .find(|name| !name.is_empty())
+        .map(Value::text)
+        .unwrap_or_default();
+    let gvk = trace.gvk.clone();
+    let fate =
+        Fate { gvk, subject, verdict: Verdict::Passes, requests: Vec::new(), placement: None, findings: Vec::new() };
+    let mut walk = Walk { cluster, fate };
+    walk.visit(&Level { sent: object, user, trace: &trace, standing: Standing::Real, owner: None }, old, &[]);
+    walk.fate
+}
+
+impl Walk<'_> {
+    /// `claims` are those that the same controller has just made.
+    fn visit(&mut self, level: &Level, old: Option<&Value>, claims: &[Value]) {
+        let trace = level.trace;
+        self.book(level);
+        if !trace.decoded {
+            return;
+        }
+        if !trace.gvk.is("", "Pod") {
+            self.descend(level, old);
+        } else if level.standing == Standing::Real && trace.refusal.is_none() && old.is_none() {
+            self.follow_pod(level, claims);
+        }
+    }
+
+    fn book(&mut self, level: &Level) {
+        let trace = level.trace;
+        // A template that is not valid makes a pod that is not valid, in the same ways.
+        let echoes = level.standing != Standing::Real
+            && self.fate.findings.iter().any(|finding| finding.id == Id::InvalidObject);
+        let findings = trace.findings.iter().filter(|finding| !(echoes && finding.id == Id::InvalidObject));
+        self.fate.findings.extend(findings.map(|finding| level.lift_sent(finding.clone())));
+        if level.standing != Standing::Real {
+            return;
+        }
+        if trace.surely_refused() {
+            self.fate.conclude(Verdict::Denied);
+        } else if trace.has_gap || trace.refusal.is_some() {
+            self.fate.conclude(Verdict::Unknown);
+        }
+        self.fate.requests.push(trace.clone());
+    }
+
+    fn descend(&mut self, level: &Level, old: Option<&Value>) {
+        let workload = &level.trace.object;
+        if let Some(path) = controller::stray_template(self.cluster, workload) {
+            self.report_stray_template(level, path);
+        }
+        if level.depth() >= DEEPEST {
+            return;
+        }
+        let mut standing = level.standing;
+        if level.trace.refusal.is_some() {
+            standing = standing.max(Standing::Blocked);
+        }
+        let mut claims = Vec::new();
+        for mut child in controller::children(self.cluster, workload, old) {
+            self.introduce(level, &mut child);
+            let submission = Submission::create(&child.object, &child.user);
+            let trace =
+                submit(self.cluster, Submission { authorize: false, uncertain: level.trace.uncertain, ..submission });
+            let own = if child.idle.is_some() { Standing::Idle } else { standing };
+            let next = Level {
+                sent: &child.object,
+                user: &child.user,
+                trace: &trace,
+                standing: own,
+                owner: Some((level, &child)),
+            };
+            self.visit(&next, None, &claims);
+            if trace.gvk.is("", "PersistentVolumeClaim") {
+                standing = if trace.refusal.is_some() { standing.max(Standing::Blocked) } else { standing };
+                claims.push(trace.object);
+            }
+        }
+    }
+
+    /// Says what is special about a child, before its request.
+    fn introduce(&mut self, level: &Level, child: &mut Child) {
+        let kind = &level.trace.gvk.kind;
+        let mut findings = Vec::new();
+        if let Some(idle) = &child.idle {
+            let message =
+                format!("the {kind} asks for no pod now, since {}; what would stop one is a warning", idle.why);
+            findings.push(Finding::note(Id::NoPod, message).at(idle.path.clone(), ""));
+        }
+        if child.approximate {
+            let message = format!("the pod is approximate: it is the {kind}'s template, to which its operator adds");
+            findings.push(Finding::note(Id::PodApproximate, message));
+            findings.extend(self.drop_unknown_fields(child));
+        }
+        self.fate.findings.extend(findings.into_iter().map(|finding| level.lift_stored(finding.by(kind.clone()))));
+    }
+
+    /// An operator reads the template into Go types, so the server never sees a field that they lack.
+    fn drop_unknown_fields(&self, child: &mut Child) -> Vec<Finding> {
+        let gvk = podfate_data::Gvk::of(&child.object);
+        let Ok(decoded) = podfate_schema::decode(child.object.clone(), &gvk, self.cluster.release()) else {
+            return Vec::new();
+        };
+        child.object = decoded.object;
+        let warn = |field: podfate_schema::UnknownField| {
+            let finding =
+                Finding::warning(Id::UnknownField, format!("a pod has no field {}, so it is lost", field.path));
+            Finding { help: field.suggestion, ..finding }.at(child.source.clone().join(&field.pointer), "unknown field")
+        };
+        decoded.unknown_fields.into_iter().map(warn).collect()
+    }
+
+    fn report_stray_template(&mut self, level: &Level, path: Pointer) {
+        let kind = &level.trace.gvk.kind;
+        let finding = if self.cluster.settings().assume_pass.iter().any(|name| name == kind) {
+            Finding::note(Id::Assumed, format!("the pods of a {kind} run"))
+        } else {
+            self.fate.conclude(Verdict::Unknown);
+            Finding::warning(
+                Id::PodTemplateUnknown,
+                format!("this {kind} seems to make pods, which podfate does not follow"),
+            )
+            .at(path, "")
+            .help(format!(
+                "Name its pod template under [[pod-templates]] in podfate.toml, or pass --assume-pass {kind}."
+            ))
+        };
+        self.fate.findings.push(level.lift_stored(finding.by(kind.clone())));
+    }
+
+    /// The rest of the way of a pod that is admitted.
+    fn follow_pod(&mut self, level: &Level, _claims: &[Value]) {
+        let mut findings = frozen::fields_lost_on_create(level.trace);
+        if let Some(update) = frozen::rehearse(self.cluster, level.trace, level.user) {
+            findings.extend(update.findings.iter().cloned());
+            if update.surely_refused() {
+                self.fate.conclude(Verdict::Frozen);
+                self.fate.requests.push(update);
+            }
+        }
+        self.fate.findings.extend(findings.into_iter().map(|finding| level.lift_stored(finding)));
+    }
+}

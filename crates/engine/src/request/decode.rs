@@ -67,8 +67,8 @@ fn note_unvalidated(request: &Request, notes: &mut Notes) {
     let gvk = &request.resource.gvk;
     let message = match request.cluster.serving(gvk) {
         Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return,
-        Serving::BuiltIn(_) => format!("{} is checked for its schema and metadata only", gvk.kind),
-        _ => format!("{} was not validated: podfate has no schema for it", gvk.group_kind()),
+        Serving::BuiltIn(_) => format!("checked for schema and metadata only: {}", gvk.kind),
+        _ => format!("not validated, for lack of a schema: {}", gvk.group_kind()),
     };
     notes.add(Finding::note(Id::NotChecked, message));
 }

@@ -1,0 +1,107 @@
+//! Judges manifests against a prepared cluster.
+
+use std::collections::HashMap;
+
+use podfate_data::{ObjectKey, Value};
+use podfate_engine::cluster::Builder;
+use podfate_engine::fate::{self, Fate, Question};
+use podfate_engine::{Cluster, Finding, Id, Place, Severity};
+
+use crate::input::{Excerpt, Manifest};
+use crate::report::{Diagnostic, Judged};
+use crate::scene::{Origins, Scene};
+
+/// A cluster that the inputs have joined.
+pub struct Checker<'a> {
+    scene: &'a Scene,
+    cluster: Cluster,
+    origins: Origins,
+    stored: HashMap<ObjectKey, Value>,
+}
+
+impl<'a> Checker<'a> {
+    /// `old` are the stored objects that some of the `inputs` update.
+    pub fn new(scene: &'a Scene, inputs: &[Manifest], old: &[Manifest]) -> anyhow::Result<Checker<'a>> {
+        let (cluster, origins) = scene.cluster(inputs)?;
+        let mut reader = Builder::new(scene.settings.clone());
+        scene
+            .objects
+            .manifests
+            .iter()
+            .chain(inputs)
+            .filter(|_| !old.is_empty())
+            .for_each(|manifest| reader.define(&manifest.object));
+        let mut stored = HashMap::new();
+        for manifest in old {
+            let object = reader.stored_form(manifest.object.clone());
+            let object = object.map_err(|defect| manifest.origin.excerpt(&defect.path, "").error(defect.message))?;
+            stored.insert(ObjectKey::of(&object), object);
+        }
+        Ok(Checker { scene, cluster, origins, stored })
+    }
+
+    /// The cluster.
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    /// What becomes of `object` when the scene's user applies it.
+    pub fn fate(&self, object: &Value) -> Fate {
+        let key = || ObjectKey::of(&self.cluster.placed(object.clone()));
+        let old = if self.stored.is_empty() { None } else { self.stored.get(&key()) };
+        let mut fate = fate::judge(&self.cluster, Question { object, old, user: &self.scene.user });
+        if old.is_none() && !self.stored.is_empty() {
+            fate.findings.push(
+                Finding::note(Id::Assumed, format!("{} is new, since --old does not hold it", fate.subject))
+                    .by("podfate"),
+            );
+        }
+        fate
+    }
+
+    /// The fate of `manifest`, with each finding at its source line.
+    pub fn judge(&self, manifest: &Manifest) -> Judged {
+        self.locate(manifest, self.fate(&manifest.object))
+    }
+
+    /// Finds the source lines of a fate's findings, and adds what only the text of `manifest` shows.
+    pub fn locate(&self, manifest: &Manifest, mut fate: Fate) -> Judged {
+        for rule in &self.scene.config.ignore {
+            fate.findings.iter_mut().for_each(|finding| rule.apply(&fate.subject, finding));
+        }
+        let diagnostic = |finding: &Finding| {
+            let is_general = finding.severity == Severity::Note && finding.place == Place::default();
+            let excerpt = |place: &Place| self.excerpt(manifest, place).filter(|_| !is_general);
+            Diagnostic {
+                excerpt: excerpt(&finding.place).or_else(|| excerpt(&Place::default())),
+                related: finding.related.iter().filter_map(excerpt).collect(),
+                ..Diagnostic::of(finding)
+            }
+        };
+        let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
+        diagnostics.extend(fate.findings.iter().map(diagnostic));
+        Judged::new(&manifest.object, fate, diagnostics)
+    }
+
+    fn excerpt(&self, manifest: &Manifest, place: &Place) -> Option<Excerpt> {
+        let origin = place.object.as_ref().map_or(Some(&manifest.origin), |object| self.origins.get(object))?;
+        Some(origin.excerpt_in_text(&place.path, place.line, &place.label))
+    }
+
+    /// A list's first item answers for the whole document.
+    fn repeated_keys(&self, manifest: &Manifest, subject: &ObjectKey) -> Vec<Diagnostic> {
+        let origin = &manifest.origin;
+        let is_first = origin.within.tokens().all(|token| token == "items" || token == "0");
+        let warn = |(key, offset): &(podfate_data::Text, usize)| {
+            let message = format!("{key} is set twice in one map, and the first value is lost");
+            let mut finding =
+                Finding::warning(Id::DuplicateKey, message).by("kubectl").help("Merge the two, or remove one.");
+            self.scene.config.ignore.iter().for_each(|rule| rule.apply(subject, &mut finding));
+            Diagnostic {
+                excerpt: Some(origin.excerpt_at(*offset..offset + key.len(), "this one wins")),
+                ..Diagnostic::of(&finding)
+            }
+        };
+        origin.document.repeated_keys.iter().filter(|_| is_first).map(warn).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! `podfate check`.
+
+mod checker;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::bail;
+use rayon::prelude::*;
+
+pub use checker::Checker;
+
+use crate::cli::Exit;
+use crate::input::{Inputs, Manifest};
+use crate::report::{Format, Report};
+use crate::scene::{self, Scene};
+
+/// Subjects that are judged between two writes, which bounds the memory that their results take.
+const CHUNK: usize = 1024;
+
+/// The manifests to judge, and the cluster to judge them by.
+#[derive(clap::Args, Clone, Default)]
+pub struct Subjects {
+    /// Manifests: files, folders, or - for standard input
+    #[arg(value_name = "FILE|DIR|-")]
+    pub paths: Vec<PathBuf>,
+    /// The same, as kubectl takes them (repeatable)
+    #[arg(short = 'f', long = "filename", value_name = "FILE|DIR|-")]
+    pub files: Vec<PathBuf>,
+    /// The stored objects that the manifests update
+    #[arg(long, value_name = "FILE")]
+    pub old: Vec<PathBuf>,
+    /// The cluster.
+    #[command(flatten)]
+    pub scene: scene::Flags,
+}
+
+impl Subjects {
+    /// The inputs, the objects that they update, and the scene.
+    pub fn load(self) -> anyhow::Result<(Inputs, Vec<Manifest>, Scene)> {
+        let mut paths = [self.paths, self.files].concat();
+        if paths.is_empty() {
+            if std::io::stdin().is_terminal() {
+                bail!("name a file or folder, or pipe manifests in");
+            }
+            paths.push("-".into());
+        }
+        let inputs = Inputs::read_some(&paths)?;
+        let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
+        Ok((inputs, old, Scene::load(self.scene)?))
+    }
+}
+
+/// The arguments of `podfate check`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Args {
+    /// The report's format
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+    /// Show what passes too, and every change with its actor
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    verbose: u8,
+    #[command(flatten)]
+    subjects: Subjects,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let (inputs, old, scene) = args.subjects.load()?;
+    let checker = Checker::new(&scene, &inputs.manifests, &old)?;
+    let mut report = Report::new(args.output, args.verbose > 0, scene.settings.release.version);
+    report.skipped(inputs.skipped.iter().chain(&scene.objects.skipped));
+    let mut manifests = inputs.manifests.into_iter().peekable();
+    while manifests.peek().is_some() {
+        let chunk: Vec<_> = manifests.by_ref().take(CHUNK).collect();
+        let style = report.style();
+        let entries: Vec<_> = chunk.into_par_iter().map(|manifest| style.entry(&checker.judge(&manifest))).collect();
+        entries.into_iter().try_for_each(|entry| report.add(entry))?;
+    }
+    let exit = report.finish()?;
+    scene.finish()?;
+    // Freeing a large cluster takes longer than the system takes to reclaim it.
+    std::mem::forget(checker);
+    Ok(exit)
+}

@@ -1,0 +1,81 @@
+//! The command line, and exit codes.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use podfate_engine::fate::Verdict;
+
+use crate::{check, report};
+
+/// Policies and documents nest, and each level takes stack.
+const STACK_BYTES: usize = 16 << 20;
+
+/// What will the cluster do with this workload, who does it, and what is the smallest change that makes it run?
+#[derive(Parser)]
+#[command(name = "podfate", version)]
+#[command(after_help = "Exit codes: 0 all is well, 1 an error finding, 2 bad usage or input, 3 could not tell.")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Follow manifests through their controllers, admission, the scheduler and the node
+    Check(Box<check::Args>),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Command::Check(args) => check::run(*args),
+        }
+    }
+}
+
+/// How a command ends, if its usage and input are good. Of several, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Exit {
+    /// All is well.
+    #[default]
+    Fine,
+    /// podfate could not tell.
+    Unknown,
+    /// There is an error finding.
+    Failed,
+}
+
+impl Exit {
+    /// The exit code.
+    pub fn code(self) -> u8 {
+        match self {
+            Exit::Fine => 0,
+            Exit::Failed => 1,
+            Exit::Unknown => 3,
+        }
+    }
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Exit {
+        match verdict {
+            Verdict::Passes => Exit::Fine,
+            Verdict::Unknown => Exit::Unknown,
+            _ => Exit::Failed,
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    // This fails only if there is a pool already, which then serves.
+    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    ExitCode::from(command.run().map_or_else(
+        |error| {
+            report::text::print_error(&error);
+            2
+        },
+        Exit::code,
+    ))
+}

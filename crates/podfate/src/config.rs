@@ -1,0 +1,163 @@
+//! `podfate.toml`: a repository's defaults. It has no key that makes podfate contact anything.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use podfate_data::{GroupKind, ObjectKey, Version};
+use podfate_engine::controller::TemplateRule;
+use podfate_engine::{Finding, Id, Severity};
+use serde::{Deserialize, Deserializer};
+
+use crate::input::{Excerpt, Source};
+
+const FILE_NAME: &str = "podfate.toml";
+
+/// The file's content. Most keys are named after the flags that override them.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub struct Config {
+    #[serde(deserialize_with = "one_or_many")]
+    pub cluster: Vec<PathBuf>,
+    pub complete: bool,
+    #[serde(alias = "kubernetes-version")]
+    pub kube_version: Option<Parsed<Version>>,
+    pub client_version: Option<Parsed<Version>>,
+    pub namespace: Option<String>,
+    pub enable_admission_plugins: Vec<String>,
+    pub disable_admission_plugins: Vec<String>,
+    pub feature_gates: Vec<Parsed<Switch>>,
+    pub runtime_config: Vec<Parsed<Switch>>,
+    pub assume_pass: Vec<String>,
+    pub replay: Option<PathBuf>,
+    pub pod_templates: Vec<PodTemplates>,
+    pub ignore: Vec<Ignore>,
+}
+
+/// A value that is written as on the command line.
+#[derive(Clone, Copy)]
+pub struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Parsed<T>, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Parsed).map_err(serde::de::Error::custom)
+    }
+}
+
+/// `NAME=true` or `NAME=false`.
+#[derive(Clone, Debug)]
+pub struct Switch {
+    /// What is switched.
+    pub name: String,
+    /// Whether it is on.
+    pub on: bool,
+}
+
+impl FromStr for Switch {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Switch, String> {
+        let (name, value) = text.split_once('=').unwrap_or((text, "true"));
+        let on = value.trim().to_lowercase().parse().map_err(|_| format!("{text:?} is not NAME=true or NAME=false"))?;
+        Ok(Switch { name: name.trim().to_owned(), on })
+    }
+}
+
+/// Where a custom resource keeps its pod templates.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PodTemplates {
+    group: String,
+    kind: String,
+    paths: Vec<String>,
+    creator: Option<String>,
+}
+
+impl PodTemplates {
+    /// As the engine takes it. Paths may be written as `spec.workers[*].template` too.
+    pub fn rule(&self) -> TemplateRule {
+        let pointer = |path: &String| match path.starts_with('/') {
+            true => path.clone(),
+            false => format!("/{}", path.trim_start_matches('.').replace(['.', '['], "/").replace(']', "")),
+        };
+        TemplateRule {
+            kind: GroupKind { group: self.group.as_str().into(), kind: self.kind.as_str().into() },
+            paths: self.paths.iter().map(pointer).map(Cow::Owned).collect(),
+            creator: self.creator.clone().unwrap_or_else(|| format!("{}-operator", self.kind.to_lowercase())).into(),
+        }
+    }
+}
+
+/// Warnings that the repository has decided to live with.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    id: Parsed<Id>,
+    actor: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    #[serde(deserialize_with = "not_blank")]
+    reason: String,
+}
+
+impl Ignore {
+    /// Makes `finding` a note that gives the reason, if it is one of these warnings.
+    pub fn apply(&self, subject: &ObjectKey, finding: &mut Finding) {
+        let tests = [
+            (&self.actor, &finding.actor),
+            (&self.kind, &subject.kind.kind),
+            (&self.namespace, &subject.namespace),
+            (&self.name, &subject.name),
+        ];
+        let selected =
+            tests.iter().all(|(wanted, found)| wanted.as_ref().is_none_or(|wanted| wanted == found.as_str()));
+        if selected && finding.id == self.id.0 && finding.severity == Severity::Warning {
+            finding.severity = Severity::Note;
+            finding.message = format!("ignored ({}): {}", self.reason, finding.message);
+        }
+    }
+}
+
+fn not_blank<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let text = Some(String::deserialize(deserializer)?).filter(|text| !text.trim().is_empty());
+    text.ok_or_else(|| serde::de::Error::custom("say why the warning is ignored"))
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a path or a list of paths")]
+    enum Paths {
+        One(PathBuf),
+        Many(Vec<PathBuf>),
+    }
+    Ok(match Paths::deserialize(deserializer)? {
+        Paths::One(path) => vec![path],
+        Paths::Many(paths) => paths,
+    })
+}
+
+impl Config {
+    /// The nearest file at or above the working folder, or the defaults.
+    pub fn find() -> anyhow::Result<Config> {
+        let depth = std::env::current_dir().map_or(1, |folder| folder.ancestors().count());
+        let folders = std::iter::successors(Some(PathBuf::new()), |folder| Some(folder.join("..")));
+        let found = folders.take(depth).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file());
+        found.map_or_else(|| Ok(Config::default()), |path| Config::read(&path))
+    }
+
+    /// One file. Its paths count from its folder.
+    pub fn read(path: &Path) -> anyhow::Result<Config> {
+        let source = Arc::new(Source::read(path)?);
+        let mut config: Config = toml::from_str(&source.text)
+            .map_err(|error| Excerpt::new(&source, error.span().unwrap_or_default(), "").error(error.message()))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        for path in config.cluster.iter_mut().chain(&mut config.replay) {
+            *path = folder.join(&*path);
+        }
+        Ok(config)
+    }
+}

@@ -1,0 +1,13 @@
+//! Everything around the engine: reading, webhook calls, reports, and the commands.
+//!
+//! [`check::Checker`] is `podfate check` as a library.
+
+pub mod check;
+pub mod cli;
+pub mod config;
+pub mod input;
+mod net;
+pub mod output;
+pub mod report;
+pub mod scene;
+pub mod webhooks;

@@ -1,0 +1,8 @@
+//! The `podfate` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    podfate::cli::main()
+}

@@ -1,0 +1,69 @@
+//! Standard output, and text that is safe to show there.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+use std::io::{self, BufWriter, Write};
+
+use podfate_data::go::is_printable;
+
+/// Buffered standard output. Once the reader has gone, writes vanish, so that the exit code still tells the truth.
+pub struct Stdout(BufWriter<io::Stdout>);
+
+/// Standard output. Flush it to learn of a full disk.
+pub fn stdout() -> Stdout {
+    Stdout(BufWriter::with_capacity(64 << 10, io::stdout()))
+}
+
+fn unless_closed<T>(result: io::Result<T>, instead: T) -> io::Result<T> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(instead),
+        Err(error) => Err(io::Error::new(error.kind(), format!("cannot write the output: {error}"))),
+        written => written,
+    }
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
+
+/// Whether standard output takes colour: it is a terminal, and `NO_COLOR` is not set.
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+/// Says something beside the output, on standard error.
+pub fn remark(text: &str) {
+    _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+/// `text` on one line, with everything that a terminal would act on spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.chars().all(is_printable) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            _ if is_printable(c) => safe.push(c),
+            _ if c.is_control() => safe.extend(c.escape_default()),
+            _ => _ = write!(safe, "{}", c.escape_unicode()),
+        }
+    }
+    Cow::Owned(safe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_controls_are_spelled_out() {
+        assert_eq!(printable("é \x1b[2J\r\n\u{202e}"), "é \\u{1b}[2J\\r\\n\\u{202e}");
+    }
+}

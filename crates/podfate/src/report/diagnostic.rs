@@ -1,0 +1,100 @@
+//! A finding at its source lines. Its JSON form is part of the output contract of every command.
+
+use podfate_data::{Pointer, Value, map};
+use podfate_engine::{Finding, Id, Severity};
+
+use crate::cli::Exit;
+use crate::input::Excerpt;
+
+/// A finding, ready to be shown.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    /// What kind of thing it reports.
+    pub id: Id,
+    /// How much it matters.
+    pub severity: Severity,
+    /// Who acts; may be empty.
+    pub actor: String,
+    /// The field, in the subject or in `object`.
+    pub path: Pointer,
+    /// The cluster's object that holds the field, if the subject does not.
+    pub object: Option<String>,
+    /// What happens.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// Where to look first.
+    pub excerpt: Option<Excerpt>,
+    /// Other places that take part.
+    pub related: Vec<Excerpt>,
+    /// The webhook or policy that put the field there.
+    pub introduced_by: Option<String>,
+    /// Whether something that was not evaluated could change it.
+    pub likely: bool,
+    /// Whether an earlier refusal hides it.
+    pub behind_refusal: bool,
+}
+
+impl Diagnostic {
+    /// `finding`, at no line yet.
+    pub fn of(finding: &Finding) -> Diagnostic {
+        Diagnostic {
+            id: finding.id,
+            severity: finding.severity,
+            actor: finding.actor.to_string(),
+            path: finding.place.path.clone(),
+            object: finding.place.object.as_ref().map(ToString::to_string),
+            message: finding.message.clone(),
+            help: finding.help.clone(),
+            excerpt: None,
+            related: Vec::new(),
+            introduced_by: finding.introduced_by.as_ref().map(ToString::to_string),
+            likely: finding.likely,
+            behind_refusal: finding.behind_refusal,
+        }
+    }
+
+    /// The exit that it calls for by itself.
+    pub fn exit(&self) -> Exit {
+        if self.severity == Severity::Error { Exit::Failed } else { Exit::Fine }
+    }
+
+    /// Its JSON form.
+    pub fn to_value(&self) -> Value {
+        let text = |text: &Option<String>| text.as_deref().map_or(Value::Null, Value::from);
+        let mut value = map! {
+            "actor" => self.actor.as_str(),
+            "help" => self.help.as_deref().unwrap_or_default(),
+            "id" => self.id.name(),
+            "location" => self.excerpt.as_ref().map_or(Value::Null, location),
+            "message" => self.message.as_str(),
+            "path" => self.path.as_str(),
+            "severity" => self.severity.name(),
+        };
+        let extras = [
+            ("object", text(&self.object)),
+            ("introducedBy", text(&self.introduced_by)),
+            ("likely", self.likely.into()),
+            ("behindRefusal", self.behind_refusal.into()),
+            ("related", self.related.iter().map(location).collect()),
+        ];
+        for (field, extra) in extras.into_iter().filter(|(_, extra)| !extra.is_empty() && !extra.is_false()) {
+            value.set(field, extra);
+        }
+        value
+    }
+}
+
+fn location(excerpt: &Excerpt) -> Value {
+    let position = excerpt.position();
+    let number = |number: usize| i64::try_from(number).unwrap_or(i64::MAX);
+    let mut location = map! { "column" => number(position.column), "file" => excerpt.source.name.as_str(), "line" => number(position.line) };
+    for (field, text) in
+        [("label", excerpt.label.as_str()), ("template", excerpt.template.as_deref().unwrap_or_default())]
+    {
+        if !text.is_empty() {
+            location.set(field, text);
+        }
+    }
+    location
+}

@@ -1,0 +1,73 @@
+//! One result of `-o json` and `-o yaml`. These fields are a contract: add to them, and never change one.
+
+use podfate_data::{Cause, Edit, EditOp, Status, Value, map};
+use podfate_engine::fate::Placement;
+use podfate_engine::request::Trace;
+
+use super::{Diagnostic, Judged};
+
+impl Judged {
+    /// Its entry in `results`.
+    pub fn to_value(&self) -> Value {
+        let fate = &self.fate;
+        let subject = map! {
+            "apiVersion" => fate.gvk.api_version(),
+            "kind" => &fate.gvk.kind,
+            "name" => &fate.subject.name,
+            "namespace" => &fate.subject.namespace,
+        };
+        map! {
+            "findings" => self.diagnostics.iter().map(Diagnostic::to_value).collect::<Value>(),
+            "placement" => fate.placement.as_ref().map_or(Value::Null, placement),
+            "requests" => fate.requests.iter().map(request).collect::<Value>(),
+            "subject" => subject,
+            "verdict" => fate.verdict.name(),
+        }
+    }
+}
+
+fn placement(placement: &Placement) -> Value {
+    let mut value = map! { "nodes" => placement.nodes.iter().collect::<Value>() };
+    if let Some(message) = &placement.message {
+        value.set("message", message.as_str());
+    }
+    value
+}
+
+fn request(trace: &Trace) -> Value {
+    let changes = trace.steps.iter().flat_map(|step| step.edits().into_iter().map(|edit| change(&step.actor, edit)));
+    let mut request = map! {
+        "changes" => changes.collect::<Value>(),
+        "code" => i64::from(trace.code()),
+        "kind" => &trace.gvk.kind,
+        "operation" => trace.operation.name(),
+        "user" => &trace.user,
+        "warnings" => trace.warnings.iter().map(String::as_str).collect::<Value>(),
+    };
+    match &trace.refusal {
+        Some(refusal) => request.set("status", status(refusal)),
+        None => request.set("object", &trace.object),
+    }
+    request
+}
+
+fn change(actor: &str, edit: Edit) -> Value {
+    let mut change = map! { "actor" => actor, "op" => edit.op.name(), "path" => edit.path.as_str() };
+    if edit.op != EditOp::Remove {
+        change.set("value", edit.new);
+    }
+    change
+}
+
+fn status(status: &Status) -> Value {
+    let cause = |cause: &Cause| {
+        let fields = [("field", &cause.field), ("message", &cause.message), ("reason", &cause.reason)];
+        let given = fields.into_iter().filter(|(_, text)| !text.is_empty());
+        Value::from(given.map(|(field, text)| (field, text.as_str())).collect::<podfate_data::Map>())
+    };
+    map! {
+        "details" => map! { "causes" => status.causes.iter().map(cause).collect::<Value>() },
+        "message" => status.message.as_str(),
+        "reason" => status.reason.as_str(),
+    }
+}

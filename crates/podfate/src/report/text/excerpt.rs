@@ -1,0 +1,102 @@
+//! A finding or an error with its source lines, as compilers print them.
+
+use std::io::Write;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use podfate_engine::Severity;
+
+use super::Style;
+use crate::input::{Excerpt, InputError};
+use crate::output::printable;
+use crate::report::Diagnostic;
+
+/// A longer line is a whole document, and is not shown.
+const LONGEST_LINE: usize = 2000;
+const WIDTH: usize = 120;
+
+impl Style {
+    /// A finding, ending in a newline.
+    pub fn diagnostic(self, diagnostic: &Diagnostic) -> String {
+        let level = match diagnostic.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let mut lines = diagnostic.message.lines().map(printable);
+        let title = format!("{}{}", if diagnostic.likely { "likely: " } else { "" }, lines.next().unwrap_or_default());
+        let mut group = Group::with_title(level.primary_title(title).id(diagnostic.id.name()));
+        group = group.elements(diagnostic.excerpt.iter().map(|excerpt| element(excerpt, AnnotationKind::Primary)));
+        group = group.elements(diagnostic.related.iter().map(|excerpt| element(excerpt, AnnotationKind::Context)));
+        group = group
+            .elements(lines.filter(|line| !line.trim().is_empty()).map(|line| Level::NOTE.no_name().message(line)));
+        group = group.elements(remarks(diagnostic).map(|remark| Level::NOTE.message(printable(&remark).into_owned())));
+        group = group.elements(
+            diagnostic
+                .help
+                .iter()
+                .map(|help| Level::HELP.message(help.lines().map(printable).collect::<Vec<_>>().join("\n"))),
+        );
+        self.render(group)
+    }
+
+    fn render(self, group: Group) -> String {
+        let renderer = if self.colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.term_width(WIDTH).render(&[group]) + "\n"
+    }
+}
+
+fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
+    let template = diagnostic.excerpt.as_ref().and_then(|excerpt| excerpt.template.as_ref());
+    [
+        template.map(|template| format!("rendered from {template}")),
+        diagnostic.introduced_by.as_ref().map(|actor| format!("{actor} put this there; it is not in the manifest")),
+        diagnostic.likely.then(|| "something that was not evaluated comes first, and could change this".into()),
+        diagnostic
+            .behind_refusal
+            .then(|| "the cluster would say so only once the first refusal is out of the way".into()),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn element(excerpt: &Excerpt, kind: AnnotationKind) -> Element<'_> {
+    let (source, position) = (&excerpt.source, excerpt.position());
+    let line = source.line(position.line);
+    let path = printable(&source.name);
+    if excerpt.secret || line.len() > LONGEST_LINE {
+        return Origin::path(path).line(position.line).char_column(position.column).into();
+    }
+    let text = &source.text[line.clone()];
+    let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(line.start));
+    let span = within(excerpt.range.start)..within(excerpt.range.end.max(excerpt.range.start));
+    let (text, span) = harmless(text, span);
+    let label = Some(printable(&excerpt.label)).filter(|label| !label.is_empty());
+    Snippet::source(text)
+        .line_start(position.line)
+        .path(path)
+        .fold(false)
+        .annotation(kind.span(span).label(label))
+        .into()
+}
+
+/// The line with a stand-in for each character that a terminal would act on, and the span in that.
+fn harmless(line: &str, span: Range<usize>) -> (String, Range<usize>) {
+    let shown = |part: &str| -> String {
+        part.chars().map(|c| if c == '\t' || podfate_data::go::is_printable(c) { c } else { '\u{fffd}' }).collect()
+    };
+    (shown(line), shown(&line[..span.start]).len()..shown(&line[..span.end]).len())
+}
+
+/// Prints why a command could not run, on standard error.
+pub fn print_error(error: &anyhow::Error) {
+    let style = Style {
+        colour: anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never,
+        verbose: false,
+    };
+    let message = format!("{error:#}").lines().map(printable).collect::<Vec<_>>().join("\n");
+    let excerpt = error.downcast_ref::<InputError>().map(|error| &error.excerpt).filter(|excerpt| !excerpt.secret);
+    let group = Group::with_title(Level::ERROR.primary_title(message));
+    let group = group.elements(excerpt.map(|excerpt| element(excerpt, AnnotationKind::Primary)));
+    _ = std::io::stderr().write_all(style.render(group).as_bytes());
+}

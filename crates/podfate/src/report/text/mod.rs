@@ -1,0 +1,138 @@
+//! The text report: quiet for what passes; for the rest, the way and then each cause at its source line.
+
+mod excerpt;
+mod way;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::io::{self, Write};
+
+use podfate_data::Version;
+use podfate_engine::fate::Verdict;
+use podfate_engine::{Id, Severity};
+
+pub use excerpt::print_error;
+pub use way::Mark;
+
+use super::Judged;
+use crate::output::printable;
+
+/// Without `-v`, the closing notes stop after so many lines, and each line after so many items.
+const NOTES_SHOWN: usize = 12;
+
+/// How text is rendered.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// Whether it has colour.
+    pub colour: bool,
+    /// Whether it leaves nothing out.
+    pub verbose: bool,
+}
+
+/// The kinds of closing notes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Topic {
+    Assumed,
+    Note,
+}
+
+/// One subject's text.
+#[derive(Default)]
+pub(super) struct Entry {
+    way: String,
+    /// Each with whether it is about the cluster alone, and so needs saying only once.
+    findings: Vec<(String, bool)>,
+    notes: Vec<(Topic, String)>,
+    warnings: usize,
+}
+
+impl Style {
+    /// `text` in `style`, if there is colour.
+    pub fn paint(self, style: anstyle::Style, text: &str) -> String {
+        if self.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
+    }
+
+    pub(super) fn entry(self, judged: &Judged) -> Entry {
+        let (notes, findings): (Vec<_>, Vec<_>) =
+            judged.diagnostics.iter().partition(|found| found.severity == Severity::Note);
+        let shown = self.verbose || !findings.is_empty() || judged.fate.verdict != Verdict::Passes;
+        let mut entry = Entry { way: if shown { self.way(&judged.fate) } else { String::new() }, ..Entry::default() };
+        for note in notes {
+            match note.id {
+                Id::Assumed => entry.notes.push((Topic::Assumed, note.message.clone())),
+                id if shown && id != Id::NotChecked => entry.way.push_str(&self.line(1, Mark::Remark, &note.message)),
+                _ => entry.notes.push((Topic::Note, note.message.clone())),
+            }
+        }
+        entry.warnings = findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
+        let is_general = |id| matches!(id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno);
+        entry.findings =
+            findings.into_iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
+        entry
+    }
+}
+
+/// Writes entries, and keeps what is said at the end.
+pub(super) struct Writer {
+    style: Style,
+    said: HashSet<String>,
+    /// Notes of the form `statement: item` are folded by their statement.
+    notes: BTreeMap<(Topic, String), BTreeSet<String>>,
+    verdicts: BTreeMap<Verdict, usize>,
+    warnings: usize,
+}
+
+impl Writer {
+    pub(super) fn new(style: Style) -> Writer {
+        Writer { style, said: HashSet::new(), notes: BTreeMap::new(), verdicts: BTreeMap::new(), warnings: 0 }
+    }
+
+    pub(super) fn note(&mut self, topic: Topic, note: String) {
+        match note.split_once(": ") {
+            Some((statement, item)) => _ = self.notes.entry((topic, statement.into())).or_default().insert(item.into()),
+            None => _ = self.notes.entry((topic, note)).or_default(),
+        }
+    }
+
+    pub(super) fn add(&mut self, out: &mut impl Write, verdict: Verdict, entry: Entry) -> io::Result<()> {
+        *self.verdicts.entry(verdict).or_default() += 1;
+        self.warnings += entry.warnings;
+        entry.notes.into_iter().for_each(|(topic, note)| self.note(topic, note));
+        if !entry.way.is_empty() {
+            writeln!(out, "{}", entry.way)?;
+        }
+        for (finding, is_general) in entry.findings {
+            if !is_general || self.said.insert(finding.clone()) {
+                writeln!(out, "{finding}")?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(&self, out: &mut impl Write, version: Version) -> io::Result<()> {
+        let most = if self.style.verbose { usize::MAX } else { NOTES_SHOWN };
+        let dim = |text: &str| self.style.paint(anstyle::Style::new().dimmed(), &printable(text));
+        let rest = |count: usize| (count > most).then(|| format!("{} more, which -v shows", count - most));
+        for (topic, word) in [(Topic::Assumed, "assumed"), (Topic::Note, "note")] {
+            let notes = self.notes.iter().filter(|((own, _), _)| *own == topic);
+            let lines = notes.clone().take(most).map(|((_, statement), items)| {
+                let listed: Vec<_> = items.iter().take(most).cloned().chain(rest(items.len())).collect();
+                if listed.is_empty() { statement.clone() } else { format!("{statement}: {}", listed.join(", ")) }
+            });
+            lines
+                .chain(rest(notes.count()))
+                .try_for_each(|line| writeln!(out, "{}", dim(&format!("{word}: {line}"))))?;
+        }
+        writeln!(out, "{}", self.style.paint(anstyle::Style::new().bold(), &self.summary(version)))
+    }
+
+    fn summary(&self, version: Version) -> String {
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let verdicts = self.verdicts.iter().map(|(verdict, count)| match (verdict, count) {
+            (Verdict::Passes, 2..) => format!("{count} pass"),
+            _ => format!("{count} {}", verdict.name()),
+        });
+        let parts: Vec<_> = verdicts.chain((self.warnings > 0).then(|| counted(self.warnings, "warning"))).collect();
+        let objects = counted(self.verdicts.values().sum(), "object");
+        format!("{objects} on Kubernetes {version}{}{}", if parts.is_empty() { "" } else { ": " }, parts.join(", "))
+    }
+}

@@ -1,0 +1,199 @@
+//! A subject's way, a line for each request and for what was done to it.
+
+use std::fmt::Write;
+
+use anstyle::AnsiColor;
+use podfate_data::{Edit, EditOp, Value};
+use podfate_engine::fate::{Fate, Verdict};
+use podfate_engine::request::{Author, Step, Trace};
+use podfate_engine::stage::Operation;
+use podfate_engine::{Id, Severity};
+
+use super::Style;
+use crate::output::printable;
+
+/// Without `-v`, an actor's changes beyond these are only counted.
+const CHANGES_SHOWN: usize = 4;
+const LONGEST_VALUE: usize = 80;
+
+/// What a line of the way starts with.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum Mark {
+    Passed,
+    Stopped,
+    Unknown,
+    Skipped,
+    Added,
+    Removed,
+    Changed,
+    Remark,
+}
+
+impl Style {
+    /// One line of a way, with its end. `depth` is 1 for a request, and 3 for what happens in it.
+    pub fn line(self, depth: usize, mark: Mark, text: &str) -> String {
+        let (sign, colour) = match mark {
+            Mark::Passed => ("✓", AnsiColor::Green),
+            Mark::Stopped => ("✗", AnsiColor::Red),
+            Mark::Unknown => ("?", AnsiColor::Yellow),
+            Mark::Skipped => ("!", AnsiColor::Yellow),
+            Mark::Added => ("+", AnsiColor::Cyan),
+            Mark::Removed => ("-", AnsiColor::Cyan),
+            Mark::Changed => ("~", AnsiColor::Cyan),
+            Mark::Remark => ("·", AnsiColor::BrightBlack),
+        };
+        format!("{}{} {}\n", "  ".repeat(depth), self.paint(colour.on_default(), sign), printable(text))
+    }
+
+    /// The subject with its verdict, and then its way.
+    pub(super) fn way(self, fate: &Fate) -> String {
+        let heading = format!("{}: {}", fate.subject, outcome(fate));
+        let mut way = self.paint(anstyle::Style::new().bold(), &printable(&heading)) + "\n";
+        for (index, trace) in fate.requests.iter().enumerate() {
+            // An object between the workload and its pod is worth a line only if something happens to it.
+            let eventful = trace.refusal.is_some()
+                || trace.has_gap
+                || trace.steps.iter().any(|step| step.author == Author::Extension);
+            if index == 0 || trace.gvk.kind == "Pod" || eventful || self.verbose {
+                self.request(&mut way, trace, index == 0);
+            }
+        }
+        way
+    }
+
+    fn request(self, way: &mut String, trace: &Trace, is_own: bool) {
+        let mark = match (trace.surely_refused(), trace.has_gap || trace.refusal.is_some()) {
+            (true, _) => Mark::Stopped,
+            (false, true) => Mark::Unknown,
+            (false, false) => Mark::Passed,
+        };
+        way.push_str(&self.line(1, mark, &sentence(trace, is_own)));
+        for finding in trace.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
+            match finding.id {
+                Id::WebhookFailedOpen => way.push_str(&self.line(3, Mark::Skipped, &finding.message)),
+                Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno => {
+                    way.push_str(&self.line(3, Mark::Unknown, &format!("{} was not evaluated", finding.actor)));
+                }
+                _ => {}
+            }
+        }
+        for step in trace.steps.iter().filter(|step| self.verbose || is_notable(step)) {
+            let edits = step.edits();
+            let shown = if self.verbose { edits.len() } else { CHANGES_SHOWN };
+            edits.iter().take(shown).for_each(|edit| way.push_str(&self.change(&step.actor, edit)));
+            if edits.len() > shown {
+                let rest = format!("{} made {} more changes, which -v shows", step.actor, edits.len() - shown);
+                way.push_str(&self.line(3, Mark::Changed, &rest));
+            }
+        }
+        if let Some(status) = trace.refusal.as_ref().filter(|_| self.verbose) {
+            way.push_str(&self.line(3, Mark::Remark, &format!("the server says: {}", status.message)));
+        }
+    }
+
+    fn change(self, actor: &str, edit: &Edit) -> String {
+        let field = edit.path.to_field_path();
+        let value = |value: &Value| if self.verbose { value.to_string() } else { brief(value) };
+        let (mark, text) = match edit.op {
+            EditOp::Add => (
+                Mark::Added,
+                added(edit)
+                    .filter(|_| !self.verbose)
+                    .map_or_else(|| format!("set {field} to {}", value(&edit.new)), |what| format!("added {what}")),
+            ),
+            EditOp::Remove => (Mark::Removed, format!("removed {field}")),
+            EditOp::Replace => {
+                (Mark::Changed, format!("changed {field} from {} to {}", value(&edit.old), value(&edit.new)))
+            }
+        };
+        self.line(3, mark, &format!("{actor} {text}"))
+    }
+}
+
+fn outcome(fate: &Fate) -> &'static str {
+    match fate.verdict {
+        Verdict::Denied
+            if fate.requests.len() > 1 && fate.requests.first().is_some_and(|own| own.refusal.is_none()) =>
+        {
+            "is stored, but gets no pod"
+        }
+        Verdict::Denied => "is refused",
+        Verdict::Unschedulable => "fits no node",
+        Verdict::Misplaced => "runs on the wrong nodes",
+        Verdict::FailsOnNode => "does not start on the node",
+        Verdict::Frozen => "runs, but its pod can never be updated",
+        Verdict::Unknown => "podfate cannot tell",
+        Verdict::Passes => "passes",
+    }
+}
+
+fn sentence(trace: &Trace, is_own: bool) -> String {
+    let name =
+        [trace.object.name(), trace.object["metadata"]["generateName"].str()].into_iter().find(|name| !name.is_empty());
+    let asker = trace.user.rsplit(':').next().unwrap_or_default();
+    let mut text = match (is_own, trace.operation) {
+        (true, _) => trace.gvk.kind.to_string(),
+        (false, Operation::Create) => format!("{} {}", trace.gvk.kind, name.unwrap_or_default()),
+        (false, Operation::Update) => "a later update of the pod".to_owned(),
+    };
+    let from = if is_own || trace.operation == Operation::Update { String::new() } else { format!(" from {asker}") };
+    let likely = if trace.surely_refused() { "" } else { " likely" };
+    _ = match (&trace.refusal, trace.operation) {
+        (Some(status), _) => write!(text, "{from}{likely} refused by {} ({})", trace.refused_by, status.code),
+        (None, _) if trace.has_gap => write!(text, "{from} admitted, as far as podfate can tell"),
+        (None, Operation::Update) => write!(text, " updated"),
+        (None, Operation::Create) if is_own => write!(text, " created"),
+        (None, Operation::Create) => write!(text, " created by {asker}"),
+    };
+    text
+}
+
+/// What every pod of every cluster gets is no news.
+fn is_notable(step: &Step) -> bool {
+    let routine = ["ServiceAccount", "Priority", "DefaultTolerationSeconds", "StorageObjectInUseProtection"];
+    step.author != Author::Server && !routine.contains(&step.actor.as_str())
+}
+
+/// An addition as people name it: `toleration gpu=true`, `label team=ml`, `container proxy`.
+fn added(edit: &Edit) -> Option<String> {
+    let tokens: Vec<_> = edit.path.tokens().collect();
+    let pair =
+        |key: &str, value: &Value| if value.is_empty() { key.to_owned() } else { format!("{key}={}", value.str()) };
+    let noun = |list: &str| match list {
+        "labels" => Some("label"),
+        "annotations" => Some("annotation"),
+        "nodeSelector" => Some("node selector"),
+        "tolerations" => Some("toleration"),
+        "containers" => Some("container"),
+        "initContainers" => Some("init container"),
+        "volumes" => Some("volume"),
+        "volumeMounts" => Some("mount"),
+        "env" => Some("variable"),
+        _ => None,
+    };
+    let item = |key: &str, value: &Value| match value {
+        Value::Map(_) if value.has("name") => value["name"].str().to_owned(),
+        Value::Map(_) => pair(value["key"].as_str().unwrap_or("of every taint"), &value["value"]),
+        _ => pair(key, value),
+    };
+    let (last, before) = tokens.split_last()?;
+    if let Some(noun) = before.last().and_then(|list| noun(list)) {
+        return Some(shortened(format!("{noun} {}", item(last, &edit.new))));
+    }
+    let listed = edit.new.items().iter().map(|value| item("", value));
+    let items: Vec<_> = listed.chain(edit.new.entries().iter().map(|(key, value)| item(key, value))).collect();
+    Some(shortened(format!("{} {}", noun(last)?, items.join(", "))))
+}
+
+fn brief(value: &Value) -> String {
+    shortened(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+}
+
+fn shortened(mut text: String) -> String {
+    if text.len() > LONGEST_VALUE {
+        text.truncate(text.floor_char_boundary(LONGEST_VALUE));
+        text.push('…');
+    }
+    text
+}

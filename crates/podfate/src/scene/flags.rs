@@ -1,0 +1,121 @@
+//! The flags that say which cluster is meant, and who asks it.
+
+use std::path::PathBuf;
+
+use podfate_data::{Release, Version};
+use podfate_engine::User;
+use podfate_engine::cluster::Settings;
+
+use crate::config::{Config, Parsed, Switch};
+use crate::webhooks;
+
+/// Flags follow kubectl's and kube-apiserver's.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "The cluster")]
+#[group(id = "scene")]
+pub struct Flags {
+    /// The cluster's objects, as authored or dumped, or a snapshot (repeatable)
+    #[arg(long, value_name = "FILE|DIR")]
+    pub cluster: Vec<PathBuf>,
+    /// Take whatever --cluster does not hold to be missing
+    #[arg(long)]
+    pub complete: bool,
+    /// The cluster's version, 1.24 to 1.37 [default: a snapshot's own, else 1.34]
+    #[arg(long, visible_alias = "kubernetes-version", value_name = "VERSION")]
+    pub kube_version: Option<Version>,
+    /// The namespace of objects that name none [default: default]
+    #[arg(short, long)]
+    pub namespace: Option<String>,
+    /// The user who applies the manifests [default: a cluster admin]
+    #[arg(long = "as", value_name = "USER")]
+    pub user: Option<String>,
+    /// A group of that user (repeatable)
+    #[arg(long = "as-group", value_name = "GROUP", requires = "user")]
+    pub groups: Vec<String>,
+    /// Admission plugins beyond the default ones
+    #[arg(long, value_delimiter = ',', value_name = "NAME,...")]
+    pub enable_admission_plugins: Vec<String>,
+    /// Default admission plugins that are off
+    #[arg(long, value_delimiter = ',', value_name = "NAME,...")]
+    pub disable_admission_plugins: Vec<String>,
+    /// The API server's feature gates
+    #[arg(long, value_delimiter = ',', value_name = "NAME=BOOL,...")]
+    pub feature_gates: Vec<Switch>,
+    /// API versions that are off by default and on here
+    #[arg(long, value_delimiter = ',', value_name = "GROUP/VERSION=BOOL,...")]
+    pub runtime_config: Vec<Switch>,
+    /// Rehearse later updates of pods through a client built on this version's types
+    #[arg(long, value_name = "VERSION")]
+    pub client_version: Option<Version>,
+    /// Take a webhook or policy that cannot be evaluated to pass; `all` stands for every webhook (repeatable)
+    #[arg(long, value_delimiter = ',', value_name = "NAME|all")]
+    pub assume_pass: Vec<String>,
+    /// Defaults from this file [default: the nearest podfate.toml]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read no podfate.toml
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+    /// How webhooks are reached.
+    #[command(flatten)]
+    pub webhooks: webhooks::Flags,
+}
+
+impl Flags {
+    pub(super) fn read_config(&self) -> anyhow::Result<Config> {
+        match &self.config {
+            Some(path) => Config::read(path),
+            None if self.no_config => Ok(Config::default()),
+            None => Config::find(),
+        }
+    }
+
+    /// These flags, with the file's values for those that were not given.
+    pub(super) fn or(self, config: &Config) -> Flags {
+        fn list<T: Clone>(given: Vec<T>, default: &[T]) -> Vec<T> {
+            if given.is_empty() { default.to_vec() } else { given }
+        }
+        let switches = |switches: &[Parsed<Switch>]| switches.iter().map(|switch| switch.0.clone()).collect::<Vec<_>>();
+        Flags {
+            cluster: list(self.cluster, &config.cluster),
+            complete: self.complete || config.complete,
+            kube_version: self.kube_version.or(config.kube_version.map(|version| version.0)),
+            client_version: self.client_version.or(config.client_version.map(|version| version.0)),
+            namespace: self.namespace.or_else(|| config.namespace.clone()),
+            enable_admission_plugins: list(self.enable_admission_plugins, &config.enable_admission_plugins),
+            disable_admission_plugins: list(self.disable_admission_plugins, &config.disable_admission_plugins),
+            feature_gates: list(self.feature_gates, &switches(&config.feature_gates)),
+            runtime_config: list(self.runtime_config, &switches(&config.runtime_config)),
+            assume_pass: list(self.assume_pass, &config.assume_pass),
+            webhooks: webhooks::Flags {
+                replay: self.webhooks.replay.or_else(|| config.replay.clone()),
+                ..self.webhooks
+            },
+            ..self
+        }
+    }
+
+    pub(super) fn user(&self) -> User {
+        self.user.as_ref().map_or_else(User::admin, |name| User::new(name, &self.groups))
+    }
+
+    pub(super) fn settings(&self, config: &Config) -> Settings {
+        let names = |names: &[String]| {
+            names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+        };
+        let gates = self.feature_gates.iter().map(|gate| (gate.name.as_str().into(), gate.on)).collect();
+        Settings {
+            release: Release { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
+            enable_plugins: names(&self.enable_admission_plugins),
+            disable_plugins: names(&self.disable_admission_plugins),
+            runtime_config: self.runtime_config.iter().filter(|api| api.on).map(|api| api.name.clone()).collect(),
+            complete: self.complete,
+            namespace: self.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default").into(),
+            now: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into(),
+            assume_pass: names(&self.assume_pass),
+            pod_templates: config.pod_templates.iter().map(crate::config::PodTemplates::rule).collect(),
+            client_version: self.client_version,
+            ..Settings::default()
+        }
+    }
+}

@@ -13,12 +13,19 @@ pub struct Program {
     pub(crate) root: Node,
     pub(crate) result: Type,
     pub(crate) height: usize,
+    /// A bit for each of the first inputs.
+    pub(crate) inputs_read: u64,
 }
 
 impl Program {
     /// The expression as it was written.
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// Whether it may read the input at `position`, itself or through a variable. One that it does not can be null.
+    pub fn may_read(&self, position: usize) -> bool {
+        position >= 64 || self.inputs_read >> position & 1 == 1
     }
 
     /// The type that the checker gave it.

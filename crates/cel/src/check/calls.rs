@@ -66,6 +66,9 @@ impl<'a> Checker<'a> {
     }
 
     fn function(&mut self, name: &str, member: bool, args: &[Expr<'a>], at: usize) -> Checked {
+        if library::named(self.env, name).next().is_none() {
+            return self.undeclared(at, name);
+        }
         let outside = self.in_format;
         self.in_format |= name == "format";
         let (mut nodes, mut types) = (Vec::with_capacity(args.len()), Vec::with_capacity(args.len()));
@@ -82,9 +85,7 @@ impl<'a> Checker<'a> {
 
     fn resolve(&mut self, name: &str, member: bool, args: &[Type], at: usize) -> Checked<Resolution> {
         let mut found = Resolution { functions: Vec::new(), overloads: 0, result: Type::Dyn };
-        let mut declared = false;
         for entry in library::named(self.env, name) {
-            declared = true;
             let earlier = found.overloads;
             for signature in entry.signatures().iter().filter(|signature| signature.takes(member, args.len())) {
                 let types = self.types.instantiate(&signature.types);
@@ -96,11 +97,7 @@ impl<'a> Checker<'a> {
             }
             found.functions.extend((found.overloads > earlier).then_some(entry.function));
         }
-        match found.overloads {
-            0 if declared => self.no_overload(name, member, args, at),
-            0 => self.undeclared(at, name),
-            _ => Ok(found),
-        }
+        if found.overloads == 0 { self.no_overload(name, member, args, at) } else { Ok(found) }
     }
 
     fn no_overload<T>(&self, name: &str, member: bool, args: &[Type], at: usize) -> Checked<T> {
@@ -114,7 +111,7 @@ impl<'a> Checker<'a> {
         let [Expr { kind: Kind::Literal(Val::Str(template)), .. }, Expr { kind: Kind::List(_), at, .. }] = args else {
             return Ok(());
         };
-        if name != "format" {
+        if name != "format" || self.env.server < 31 {
             return Ok(());
         }
         let types: Vec<_> = self.last_items.iter().map(|item| self.types.settled(item)).collect();

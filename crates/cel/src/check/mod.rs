@@ -6,6 +6,7 @@ mod literals;
 mod macros;
 mod names;
 
+use std::cell::Cell;
 use std::fmt::Display;
 
 use crate::program::{Node, Program};
@@ -27,6 +28,7 @@ struct Checker<'a> {
     in_format: bool,
     /// The types of the items of the list literal checked last.
     last_items: Vec<Type>,
+    inputs_read: Cell<u64>,
 }
 
 /// Turns a tree into a program, or says why a server would not.
@@ -39,10 +41,12 @@ pub fn check<'a>(env: &'a Env, source: &'a str, expr: &Expr<'a>) -> Result<Progr
         alike: Vec::new(),
         in_format: false,
         last_items: Vec::new(),
+        inputs_read: Cell::new(0),
     };
     let (root, result) = checker.check(expr).map_err(|error| *error)?;
     checker.refuse_mixed_literals().map_err(|error| *error)?;
-    Ok(Program { source: source.into(), root, result: checker.types.settled(&result), height: expr.height })
+    let (result, inputs_read) = (checker.types.settled(&result), checker.inputs_read.get());
+    Ok(Program { source: source.into(), root, result, height: expr.height, inputs_read })
 }
 
 fn literal_type(value: &Val) -> Type {

@@ -7,7 +7,7 @@ use crate::program::{Access, Mode, Node};
 use crate::syntax::{Expr, Kind};
 use crate::{Type, Val};
 
-const TYPE_NAMES: [&str; 13] = [
+const TYPE_NAMES: [&str; 12] = [
     "bool",
     "bytes",
     "double",
@@ -15,7 +15,6 @@ const TYPE_NAMES: [&str; 13] = [
     "list",
     "map",
     "null_type",
-    "optional_type",
     "string",
     "type",
     "uint",
@@ -58,6 +57,7 @@ impl<'a> Checker<'a> {
 
     fn global(&self, name: &str) -> Option<(Node, Type)> {
         if let Some((slot, (_, declared))) = self.env.inputs.iter().enumerate().find(|(_, (input, _))| input == name) {
+            self.inputs_read.update(|read| read | 1u64.unbounded_shl(slot as u32));
             return Some((Node::Input(slot), declared.clone()));
         }
         if name == "variables" && self.env.variables.is_some() {
@@ -65,6 +65,7 @@ impl<'a> Checker<'a> {
             return Some((Node::Gap("`variables` as a whole"), Type::object("kubernetes.variables", fields)));
         }
         let is_type = TYPE_NAMES.contains(&name)
+            || name == "optional_type" && self.env.server >= 31
             || matches!(name, "net.IP" | "net.CIDR") && self.env.libraries >= 30
             || self.struct_type(name).is_some();
         is_type.then(|| (Node::Const(Val::Type(name.into())), Type::Type))
@@ -120,6 +121,7 @@ impl<'a> Checker<'a> {
         else {
             return self.refuse(at, format_args!("undefined field '{name}'"));
         };
+        self.inputs_read.update(|read| read | program.inputs_read);
         let (node, declared) = (Node::Variable(slot), as_variable(&program.result));
         if mode == Mode::Required {
             return Ok((node, declared));

@@ -52,7 +52,7 @@ impl Run<'_> {
 
     fn look_up(&mut self, container: &Val, key: &Val) -> Outcome<Option<Val>> {
         if !matches!(key, Val::Str(_) | Val::Int(_) | Val::Uint(_) | Val::Double(_) | Val::Bool(_)) {
-            return fail(format_args!("invalid qualifier type: {}", key.type_name()));
+            return fail(format_args!("invalid qualifier type: {}", key.go_type()));
         }
         match container {
             Val::Map(map) => {

@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::Val;
-use crate::error::{Fail, Outcome, fail};
+use crate::error::{Fail, Outcome};
 use crate::library::{Body, Function, authz};
 use crate::program::Call;
 
@@ -39,13 +39,7 @@ impl Run<'_> {
             }
         }
         self.charge(1)?;
-        match call.functions.first() {
-            Some(function) if function.names_its_arguments() => {
-                let types: Vec<_> = args.iter().map(Val::type_name).collect();
-                fail(format_args!("no such overload: {}({})", function.name, types.join(", ")))
-            }
-            _ => Err(Fail::NoOverload),
-        }
+        Err(call.functions.first().map_or(Fail::NoOverload, |function| function.misapplied(args)))
     }
 
     fn apply(&self, function: &Function, call: &Call, args: &[Val]) -> Outcome {

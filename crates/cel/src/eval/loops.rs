@@ -28,7 +28,7 @@ impl Run<'_> {
             (_, Val::List(_) | Val::Map(_)) => {
                 self.gather(each, &range).and_then(|kept| self.assemble(each.kind, kept))
             }
-            _ => fail(format_args!("got '{}', expected iterable type", range.type_name())),
+            _ => fail(format_args!("got '{}', expected iterable type", range.go_type())),
         };
         self.locals.truncate(outer);
         self.charge(1).and(outcome)

@@ -21,7 +21,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use podfate_re2::Regex;
 
-use crate::error::Outcome;
+use crate::error::{Fail, Outcome};
 use crate::{Env, Val};
 pub use cost::Cost;
 use signature::Signature;
@@ -107,9 +107,21 @@ impl Function {
         Function { offered, ..self }
     }
 
-    /// Whether the server's error for arguments of the wrong types lists them.
-    pub fn names_its_arguments(&self) -> bool {
-        self.name.starts_with(char::is_alphabetic) && !matches!(self.name, "size" | "matches")
+    /// The server's error for arguments that no function of this name takes.
+    pub fn misapplied(&self, args: &[Val]) -> Fail {
+        let named = || Fail::runtime(format_args!("no such overload: {}", self.name));
+        match (self.name, args) {
+            ("size", _) => named(),
+            ("contains" | "startsWith" | "endsWith" | "matches" | "@in" | "!_" | "-_" | "_==_", _) => Fail::NoOverload,
+            ("_+_" | "sum", [Val::List(_), ..]) => Fail::NoOverload,
+            (operator, [first, ..]) if operator.starts_with('_') => {
+                if first.is_ordered() { Fail::NoOverload } else { named() }
+            }
+            (name, _) => {
+                let types: Vec<_> = args.iter().map(Val::type_name).collect();
+                Fail::runtime(format_args!("no such overload: {name}({})", types.join(", ")))
+            }
+        }
     }
 
     fn is_in(&self, env: &Env) -> bool {

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use podfate_data::go::Quoted;
 
-use super::{Cost, Function, given, pure};
+use super::{Body, Cost, Function, function, given, pure};
 use crate::Val;
 use crate::error::{Fail, Outcome, fail};
 use crate::value::Opaque;
@@ -35,7 +35,7 @@ pub const FUNCTIONS: &[Function] = &[
     pure("prefixLength", "CIDR.() int", given!([network] => Val::Int(cidr(network)?.bits.into()))).since(30),
     pure("masked", "CIDR.() CIDR", given!([network] => Opaque::Cidr(cidr(network)?.masked()).into())).since(30),
     pure("containsIP", "CIDR.(string) bool; CIDR.(IP) bool", contains_ip).since(30),
-    pure("containsCIDR", "CIDR.(string) bool; CIDR.(CIDR) bool", contains_cidr).since(30),
+    function("containsCIDR", "CIDR.(string) bool; CIDR.(CIDR) bool", Body::Versioned(contains_cidr)).since(30),
     pure("string", "(CIDR) string", given!([network] => cidr(network)?.text())).since(30),
 ];
 
@@ -52,7 +52,13 @@ fn parse_ip(text: &str) -> Outcome<IpAddr> {
             fail(format_args!("IPv4-mapped IPv6 address {} is not allowed", Quoted(text)))
         }
         Ok(address) => Ok(address),
-        Err(_) => fail(format_args!("IP Address {} parse error during conversion from string", Quoted(text))),
+        Err(_) if text.split_once('%').is_some_and(|(address, _)| address.parse::<Ipv6Addr>().is_ok()) => {
+            fail(format_args!("IP address {} with zone value is not allowed", Quoted(text)))
+        }
+        Err(_) => fail(format_args!(
+            "IP Address {0} parse error during conversion from string: ParseAddr({0}): unable to parse IP",
+            Quoted(text)
+        )),
     }
 }
 
@@ -114,11 +120,15 @@ fn is_global_unicast(address: IpAddr) -> bool {
 
 fn contains_ip(args: &[Val]) -> Outcome {
     let [network, address] = args else { return Err(Fail::NoOverload) };
-    Ok(cidr(network)?.contains(address.as_str().map_or_else(|| ip(address), parse_ip)?).into())
+    let Ok(address) = address.as_str().map_or_else(|| ip(address), parse_ip) else { return fail("no such overload") };
+    Ok(cidr(network)?.contains(address).into())
 }
 
-fn contains_cidr(args: &[Val]) -> Outcome {
+/// Before 1.33, only a network that starts where the outer one does is within it.
+fn contains_cidr(args: &[Val], server: u8) -> Outcome {
     let [outer, inner] = args else { return Err(Fail::NoOverload) };
-    let (outer, inner) = (cidr(outer)?, inner.as_str().map_or_else(|| cidr(inner), Cidr::parse)?);
-    Ok((outer.bits <= inner.bits && outer.contains(inner.address)).into())
+    let outer = cidr(outer)?;
+    let Ok(inner) = inner.as_str().map_or_else(|| cidr(inner), Cidr::parse) else { return fail("no such overload") };
+    let within = if server < 33 { outer.masked().address == inner.address } else { outer.contains(inner.address) };
+    Ok((within && outer.bits <= inner.bits).into())
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Body, Cost, Function, function, given, pure};
+use super::{Body, Cost, Function, function, given, pure, quantity};
 use crate::error::{Fail, Outcome, fail};
 use crate::{List, Val};
 
@@ -22,7 +22,7 @@ pub const FUNCTIONS: &[Function] = &[
     function("_?_:_", "(bool, A, A) A", Body::Special),
     function("_[_]", "(list(A), int) A; (map(A, B), A) B", Body::Special),
     pure("!_", "(bool) bool", given!([Val::Bool(flag)] => Val::Bool(!flag))),
-    pure("_==_", "(A, A) bool", given!([a, b] => Val::Bool(a == b))).costing(Cost::Equality),
+    pure("_==_", "(A, A) bool", equal).costing(Cost::Equality),
     pure("_!=_", "(A, A) bool", given!([a, b] => Val::Bool(a != b))).costing(Cost::Equality),
     pure("_<_", SAME_TYPES, |args| ordered(args, Ordering::is_lt)).costing(Cost::Order),
     pure("_<=_", SAME_TYPES, |args| ordered(args, Ordering::is_le)).costing(Cost::Order),
@@ -45,6 +45,14 @@ pub const FUNCTIONS: &[Function] = &[
 fn ordered(args: &[Val], holds: fn(Ordering) -> bool) -> Outcome {
     let [a, b] = args else { return Err(Fail::NoOverload) };
     Ok(Val::Bool(holds(a.compare(b)?)))
+}
+
+fn equal(args: &[Val]) -> Outcome {
+    match args {
+        [a, b] if quantity::refuses_comparison(a, b) => Err(Fail::NoOverload),
+        [a, b] => Ok(Val::Bool(a == b)),
+        _ => Err(Fail::NoOverload),
+    }
 }
 
 fn is_in(args: &[Val]) -> Outcome {
@@ -124,7 +132,6 @@ fn negate(args: &[Val]) -> Outcome {
         [Val::Int(number)] => signed(number.checked_neg()).map(Val::Int),
         [Val::Double(number)] => Ok(Val::Double(-number)),
         [Val::Duration(span)] => signed(span.checked_neg()).map(Val::Duration),
-        [Val::Bool(flag)] => Ok(Val::Bool(!flag)),
         _ => Err(Fail::NoOverload),
     }
 }

@@ -3,12 +3,12 @@
 use podfate_data::go::Quoted;
 
 use super::convert::text_of;
-use super::{Cost, Function, pure};
+use super::{Body, Cost, Function, function};
 use crate::error::{Fail, Outcome, fail};
 use crate::value::MOST_WEIGHT;
 use crate::{Type, Val};
 
-pub const FUNCTIONS: &[Function] = &[pure("format", "string.(list(dyn)) string", format).costing(Cost::Scan).since(29)];
+pub const FUNCTIONS: &[Function] = &[function("format", "string.(list(dyn)) string", Body::Versioned(format)).costing(Cost::Scan).since(29)];
 
 const MOST_PRECISION: usize = 100;
 
@@ -87,7 +87,7 @@ pub fn check(mut template: &str, types: &[Type]) -> Result<(), String> {
     }
 }
 
-fn format(args: &[Val]) -> Outcome {
+fn format(args: &[Val], server: u8) -> Outcome {
     let [Val::Str(template), Val::List(values)] = args else { return Err(Fail::NoOverload) };
     let (mut text, mut template, mut used) = (String::new(), template.as_str(), 0);
     while !template.is_empty() && text.len() <= MOST_WEIGHT {
@@ -97,7 +97,7 @@ fn format(args: &[Val]) -> Outcome {
             Piece::Text(plain) => text += plain,
             Piece::Clause { verb, precision } => {
                 let Some(value) = values.get(used) else { return fail(format_args!("index {used} out of range")) };
-                text += &clause(verb, precision, &value).map_err(|failure| match failure {
+                text += &clause(verb, precision, &value, server).map_err(|failure| match failure {
                     Fail::NoOverload => Fail::runtime(misfit(verb, value.type_name())),
                     other => other,
                 })?;
@@ -108,11 +108,11 @@ fn format(args: &[Val]) -> Outcome {
     Ok(text.into())
 }
 
-fn clause(verb: char, precision: usize, value: &Val) -> Outcome<String> {
+fn clause(verb: char, precision: usize, value: &Val, server: u8) -> Outcome<String> {
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     Ok(match (verb, value) {
         ('s', _) => plain(value)?,
-        ('X', _) => clause('x', precision, value)?.to_ascii_uppercase(),
+        ('X', _) => clause('x', precision, value, server)?.to_ascii_uppercase(),
         ('d' | 'b' | 'x' | 'o', Val::Int(number)) => integer(verb, *number < 0, number.unsigned_abs()),
         ('d' | 'b' | 'x' | 'o', Val::Uint(number)) => integer(verb, false, *number),
         ('b', Val::Bool(flag)) => u8::from(*flag).to_string(),
@@ -124,7 +124,7 @@ fn clause(verb: char, precision: usize, value: &Val) -> Outcome<String> {
         ('f' | 'e', Val::Double(number)) if !number.is_finite() => number.to_string().replace("inf", "∞"),
         ('f' | 'e', Val::Double(_)) if precision > MOST_PRECISION => return Err(Val::too_large()),
         ('f', Val::Double(number)) => fixed(*number, precision),
-        ('e', Val::Double(number)) => format!("{:>precision$}", scientific(*number)),
+        ('e', Val::Double(number)) => format!("{:>precision$}", scientific(*number, server)),
         _ => return Err(Fail::NoOverload),
     })
 }
@@ -150,12 +150,13 @@ fn fixed(number: f64, precision: usize) -> String {
     text
 }
 
-fn scientific(number: f64) -> String {
+fn scientific(number: f64, server: u8) -> String {
+    let times = if server < 33 { "\u{202f}×\u{202f}" } else { "×" };
     let text = format!("{number:.6e}");
     let (digits, power) = text.split_once('e').unwrap_or_default();
     let raised = |c| "-0123456789".chars().zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars()).find(|(low, _)| *low == c).map(|(_, high)| high);
     let (sign, power) = power.split_at(usize::from(power.starts_with('-')));
-    format!("{digits}\u{202f}×\u{202f}10")
+    format!("{digits}{times}10")
         + &format!("{sign}{power:0>2}").chars().filter_map(raised).collect::<String>()
 }
 

@@ -36,11 +36,13 @@ pub struct Amount {
     nanos: i128,
     /// The power of ten of its last digit, if servers hold it in 64 bits.
     scale: Option<i32>,
+    /// The result of `add` or `sub`, which servers do not recognise on the right of `==`.
+    computed: bool,
 }
 
 impl PartialEq for Amount {
     fn eq(&self, other: &Amount) -> bool {
-        self.nanos == other.nanos
+        self.nanos == other.nanos && !other.computed
     }
 }
 
@@ -67,7 +69,7 @@ impl Amount {
     }
 
     fn new(nanos: i128, scale: Option<i32>) -> Outcome<Amount> {
-        if nanos.unsigned_abs() > 10u128.pow(37) { Err(Val::too_large()) } else { Ok(Amount { nanos, scale }) }
+        if nanos.unsigned_abs() > 10u128.pow(37) { Err(Val::too_large()) } else { Ok(Amount { nanos, scale, computed: false }) }
     }
 
     fn integer(self) -> Option<i64> {
@@ -85,6 +87,11 @@ fn amount(value: &Val) -> Outcome<Amount> {
     if let Some(Opaque::Quantity(amount)) = value.as_opaque() { Ok(*amount) } else { Err(Fail::NoOverload) }
 }
 
+/// Whether `a == b` is an error rather than false.
+pub fn refuses_comparison(a: &Val, b: &Val) -> bool {
+    amount(a).is_ok() && !matches!(b, Val::Null) && !amount(b).is_ok_and(|b| !b.computed)
+}
+
 fn compare(args: &[Val]) -> Outcome<Ordering> {
     let [a, b] = args else { return Err(Fail::NoOverload) };
     Ok(amount(a)?.nanos.cmp(&amount(b)?.nanos))
@@ -97,7 +104,7 @@ fn as_integer(args: &[Val]) -> Outcome {
 
 fn sum(args: &[Val], sign: i128) -> Outcome {
     let (a, b) = match args {
-        [a, Val::Int(whole)] => (amount(a)?, Amount { nanos: i128::from(*whole) * 1_000_000_000, scale: Some(0) }),
+        [a, Val::Int(whole)] => (amount(a)?, Amount::new(i128::from(*whole) * 1_000_000_000, Some(0))?),
         [a, b] => (amount(a)?, amount(b)?),
         _ => return Err(Fail::NoOverload),
     };
@@ -106,5 +113,5 @@ fn sum(args: &[Val], sign: i128) -> Outcome {
         (0, _) => second,
         _ => first.min(second),
     });
-    Ok(Opaque::Quantity(Amount::new(a.nanos + sign * b.nanos, scale)?).into())
+    Ok(Opaque::Quantity(Amount { computed: true, ..Amount::new(a.nanos + sign * b.nanos, scale)? }).into())
 }

@@ -82,11 +82,21 @@ fn read(args: &[Val]) -> Outcome<Option<Semver>> {
 }
 
 fn semver(args: &[Val]) -> Outcome {
-    match read(args)? {
-        Some(version) => Ok(Opaque::Semver(version).into()),
-        None => {
-            fail(format_args!("{} is no semantic version", Quoted(args.iter().find_map(Val::as_str).unwrap_or(""))))
+    let text = args.iter().find_map(Val::as_str).unwrap_or_default();
+    read(args)?.map_or_else(|| fail(fault(text)), |version| Ok(Opaque::Semver(version).into()))
+}
+
+/// What a server says of text that is no version.
+fn fault(text: &str) -> String {
+    let parts: Vec<_> = text.split(['-', '+']).next().unwrap_or_default().splitn(3, '.').collect();
+    match parts.iter().zip(["Major", "Minor", "Patch"]).find(|(part, _)| number(part).is_none()) {
+        _ if text.is_empty() => "Version string empty".into(),
+        _ if parts.len() < 3 => "No Major.Minor.Patch elements found".into(),
+        Some((part, name)) if part.parse::<u64>().is_ok() => {
+            format!("{name} number must not contain leading zeroes {}", Quoted(part))
         }
+        Some((part, name)) => format!("Invalid character(s) found in {} number {}", name.to_lowercase(), Quoted(part)),
+        None => format!("Invalid character(s) found in prerelease or build meta data of {}", Quoted(text)),
     }
 }
 

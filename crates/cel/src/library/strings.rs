@@ -99,7 +99,7 @@ fn index_of(args: &[Val], server: u8) -> Outcome {
 
 fn last_index_of(args: &[Val], server: u8) -> Outcome {
     let (text, part, from) = match args {
-        [Val::Str(text), Val::Str(part)] if text.len() < part.len() && server >= 32 => return Ok(Val::Int(-1)),
+        [Val::Str(text), Val::Str(part)] if text.len() < part.len() && server >= 34 => return Ok(Val::Int(-1)),
         [Val::Str(text), Val::Str(part)] => (text, part, text.chars().count() as i64 - i64::from(!part.is_empty())),
         [Val::Str(text), Val::Str(part), Val::Int(from)] => (text, part, *from),
         _ => return Err(Fail::NoOverload),

@@ -114,7 +114,7 @@ impl List {
     pub(crate) fn contains(&self, wanted: &Val) -> bool {
         match &self.0 {
             Store::Json(items) => items.iter().any(|item| *wanted == Val::from(item)),
-            Store::Built(built) => built.members.contains(wanted),
+            Store::Built(built) => built.members.iter().any(|item| *wanted == *item),
         }
     }
 }

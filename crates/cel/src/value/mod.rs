@@ -118,6 +118,21 @@ impl Val {
         }
     }
 
+    /// How a server's errors name this value's Go type.
+    pub(crate) fn go_type(&self) -> &str {
+        match self {
+            Val::Null => "types.Null",
+            Val::Bool(_) => "types.Bool",
+            Val::Int(_) => "types.Int",
+            Val::Double(_) => "types.Double",
+            Val::Str(_) => "types.String",
+            Val::List(_) => "[]interface {}",
+            Val::Map(_) => "map[string]interface {}",
+            Val::Optional(_) => "*types.Optional",
+            other => other.type_name(),
+        }
+    }
+
     /// The name of this value's type.
     pub fn type_name(&self) -> &str {
         match self {

@@ -34,7 +34,8 @@ fn expressions_get_the_servers_answers() {
             continue;
         };
         let (first, last) = versions.split_once('-').unwrap();
-        let mut answers = (first.parse().unwrap()..=last.parse().unwrap()).map(|minor| (minor, answer(expression, minor, &inputs)));
+        let mut answers =
+            (first.parse().unwrap()..=last.parse().unwrap()).map(|minor| (minor, answer(expression, minor, &inputs)));
         if let Some((minor, ours)) = answers.find(|(_, ours)| !agrees(real, ours)) {
             differences.push(format!("{expression}\n  {versions} {real}\n  ours {minor} {ours}"));
         }
@@ -45,5 +46,7 @@ fn expressions_get_the_servers_answers() {
 
 /// Values, types and run-time errors must be the same. A refusal may be worded otherwise.
 fn agrees(real: &str, ours: &str) -> bool {
-    ours == real || [real, ours].iter().all(|answer| answer.starts_with("refused: ")) || ours.strip_prefix(real).is_some_and(|rest| rest.starts_with(" as "))
+    ours == real
+        || [real, ours].iter().all(|answer| answer.starts_with("refused: "))
+        || ours.strip_prefix(real).is_some_and(|rest| rest.starts_with(" as "))
 }

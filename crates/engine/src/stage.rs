@@ -188,6 +188,11 @@ pub trait Stage: Send + Sync {
 
 /// A stage that may change the object. If it stops the request, the driver takes its changes back.
 pub trait Mutator: Stage {
+    /// Whether it takes part in a pass. Servers ask all policies this before any of them has changed the object.
+    fn selected(&self, _request: &Request, _object: &Value, _notes: &mut Notes) -> bool {
+        true
+    }
+
     /// Changes `object`. After a policy or webhook, the driver applies defaults again.
     fn mutate(&self, request: &Request, object: &mut Value, notes: &mut Notes) -> Outcome;
 

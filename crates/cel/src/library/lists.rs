@@ -6,7 +6,7 @@ use super::operators::add;
 use super::{Cost, Function, given, pure};
 use crate::error::{Fail, Outcome, fail};
 use crate::value::MOST_WEIGHT;
-use crate::{List, Val};
+use crate::{Error, List, Val};
 
 const SETS: &str = "(list(A), list(A)) bool";
 const SAME: &str = "list(A).() list(A)";
@@ -58,7 +58,10 @@ fn extreme(args: &[Val], name: &str, order: Ordering) -> Outcome {
 
 fn sum(args: &[Val], zero: Val) -> Outcome {
     let [Val::List(list)] = args else { return Err(Fail::NoOverload) };
-    list.iter().try_fold(zero, |total, item| add(&total, &item))
+    if list.get(0).is_some_and(|first| first.type_name() != zero.type_name()) {
+        return Err(Fail::NoOverload);
+    }
+    list.iter().try_fold(zero, |total, item| add(&total, &item)).map_err(|failure| Error::from(failure).into())
 }
 
 fn index_of(args: &[Val]) -> Outcome {

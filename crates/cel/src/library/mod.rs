@@ -113,9 +113,13 @@ impl Function {
         match (self.name, args) {
             ("size", _) => named(),
             ("contains" | "startsWith" | "endsWith" | "matches" | "@in" | "!_" | "-_" | "_==_", _) => Fail::NoOverload,
-            ("_+_" | "sum", [Val::List(_), ..]) => Fail::NoOverload,
+            ("_+_", [Val::List(_), ..]) => Fail::NoOverload,
             (operator, [first, ..]) if operator.starts_with('_') => {
-                if first.is_ordered() { Fail::NoOverload } else { named() }
+                if first.is_ordered() {
+                    Fail::NoOverload
+                } else {
+                    named()
+                }
             }
             (name, _) => {
                 let types: Vec<_> = args.iter().map(Val::type_name).collect();

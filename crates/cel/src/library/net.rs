@@ -70,7 +70,8 @@ impl Cidr {
             (fits && bits.to_string() == length).then_some(Cidr { address, bits })
         });
         let why = "network address parse error during conversion from string";
-        parsed.map_or_else(|| fail(format_args!("{why}: {}", Quoted(text))), Ok)
+        let fault = if text.contains('/') { "not a valid prefix" } else { "no '/'" };
+        parsed.map_or_else(|| fail(format_args!("{why}: {why}: netip.ParsePrefix({}): {fault}", Quoted(text))), Ok)
     }
 
     fn masked(self) -> Cidr {
@@ -128,7 +129,7 @@ fn contains_ip(args: &[Val]) -> Outcome {
 fn contains_cidr(args: &[Val], server: u8) -> Outcome {
     let [outer, inner] = args else { return Err(Fail::NoOverload) };
     let outer = cidr(outer)?;
-    let Ok(inner) = inner.as_str().map_or_else(|| cidr(inner), Cidr::parse) else { return fail("no such overload") };
+    let inner = inner.as_str().map_or_else(|| cidr(inner), Cidr::parse)?;
     let within = if server < 33 { outer.masked().address == inner.address } else { outer.contains(inner.address) };
     Ok((within && outer.bits <= inner.bits).into())
 }

@@ -8,7 +8,8 @@ use crate::error::{Fail, Outcome, fail};
 use crate::value::MOST_WEIGHT;
 use crate::{Type, Val};
 
-pub const FUNCTIONS: &[Function] = &[function("format", "string.(list(dyn)) string", Body::Versioned(format)).costing(Cost::Scan).since(29)];
+pub const FUNCTIONS: &[Function] =
+    &[function("format", "string.(list(dyn)) string", Body::Versioned(format)).costing(Cost::Scan).since(29)];
 
 const MOST_PRECISION: usize = 100;
 
@@ -156,8 +157,7 @@ fn scientific(number: f64, server: u8) -> String {
     let (digits, power) = text.split_once('e').unwrap_or_default();
     let raised = |c| "-0123456789".chars().zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars()).find(|(low, _)| *low == c).map(|(_, high)| high);
     let (sign, power) = power.split_at(usize::from(power.starts_with('-')));
-    format!("{digits}{times}10")
-        + &format!("{sign}{power:0>2}").chars().filter_map(raised).collect::<String>()
+    format!("{digits}{times}10") + &format!("{sign}{power:0>2}").chars().filter_map(raised).collect::<String>()
 }
 
 fn plain(value: &Val) -> Outcome<String> {

@@ -69,7 +69,11 @@ impl Amount {
     }
 
     fn new(nanos: i128, scale: Option<i32>) -> Outcome<Amount> {
-        if nanos.unsigned_abs() > 10u128.pow(37) { Err(Val::too_large()) } else { Ok(Amount { nanos, scale, computed: false }) }
+        if nanos.unsigned_abs() > 10u128.pow(37) {
+            Err(Val::too_large())
+        } else {
+            Ok(Amount { nanos, scale, computed: false })
+        }
     }
 
     fn integer(self) -> Option<i64> {

@@ -14,11 +14,14 @@ pub(super) fn merge(object: &Value, patch: &Value, layout: Layout) -> Result<Val
     survey.visit(patch, layout, "", Some(""));
     match (survey.misfits.as_slice(), survey.atomics.as_slice()) {
         ([], []) => Ok(merged(object, patch, layout)),
-        ([], atomics) => {
-            Err(format!("invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: {}", atomics.join(", ")))
-        }
+        ([], atomics) => Err(format!(
+            "invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: {}",
+            atomics.join(", ")
+        )),
         ([only], _) => Err(format!("failed to convert patch object to typed object: {only}")),
-        (several, _) => Err(format!("failed to convert patch object to typed object: errors:\n  {}", several.join("\n  "))),
+        (several, _) => {
+            Err(format!("failed to convert patch object to typed object: errors:\n  {}", several.join("\n  ")))
+        }
     }
 }
 
@@ -130,7 +133,8 @@ fn merged(live: &Value, patch: &Value, layout: Layout) -> Value {
 /// before the next item which both have.
 fn merged_items(live: &[Value], patch: &[Value], list: Layout) -> Vec<Value> {
     let keys = list.keys();
-    let names = |items: &[Value]| items.iter().map(|item| identity(item, &keys).unwrap_or_default()).collect::<Vec<_>>();
+    let names =
+        |items: &[Value]| items.iter().map(|item| identity(item, &keys).unwrap_or_default()).collect::<Vec<_>>();
     let (live_names, patch_names) = (names(live), names(patch));
     let named: HashSet<_> = patch_names.iter().collect();
     // Live items that share a name are all replaced by the patch's.

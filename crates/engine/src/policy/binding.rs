@@ -23,8 +23,9 @@ struct Resources {
 impl Resources {
     fn new(owner: &Value, field: &str) -> Result<Resources, Defect> {
         let fields = owner["spec"][field].clone();
-        let selectors = Selectors::new(&fields)
-            .map_err(|(path, error)| Defect::new(owner, Pointer::new("/spec").key(field).join(&path), error.to_string()))?;
+        let selectors = Selectors::new(&fields).map_err(|(path, error)| {
+            Defect::new(owner, Pointer::new("/spec").key(field).join(&path), error.to_string())
+        })?;
         Ok(Resources { fields, selectors })
     }
 
@@ -71,7 +72,12 @@ impl Binding {
     pub(super) fn new(policy: Arc<Policy>, object: &Value) -> Result<Binding, Defect> {
         let param_selector = Selector::from_value(&object["spec"]["paramRef"]["selector"])
             .map_err(|error| Defect::new(object, "/spec/paramRef/selector", error.to_string()))?;
-        Ok(Binding { policy, object: object.clone(), resources: Resources::new(object, "matchResources")?, param_selector })
+        Ok(Binding {
+            policy,
+            object: object.clone(),
+            resources: Resources::new(object, "matchResources")?,
+            param_selector,
+        })
     }
 
     pub(super) fn policy(&self) -> &Value {
@@ -144,7 +150,8 @@ impl Binding {
             None => finding.placed(*fault.place.clone()),
         };
         if fault.message.contains("no such key") {
-            return finding.help("The policy takes this field for granted. Set it, or guard the expression with has().");
+            return finding
+                .help("The policy takes this field for granted. Set it, or guard the expression with has().");
         }
         finding
     }

@@ -6,9 +6,9 @@ use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Run, Type, Val};
 use podfate_data::{Value, map};
 
 use super::{Expression, Scope};
+use crate::User;
 use crate::matching::namespace_of;
 use crate::stage::{Notes, Request};
-use crate::User;
 
 /// Positions among the inputs.
 const PARAMS: usize = 2;
@@ -67,7 +67,8 @@ fn namespace_type() -> Type {
         ("generation", Type::Int),
         finalizers.clone(),
     ];
-    let condition = record("NamespaceCondition", "status type message reason", [("lastTransitionTime", Type::Timestamp)]);
+    let condition =
+        record("NamespaceCondition", "status type message reason", [("lastTransitionTime", Type::Timestamp)]);
     let fields = [
         ("metadata", record("NamespaceMetadata", "name generateName namespace UID resourceVersion", metadata)),
         ("spec", record("NamespaceSpec", "", [finalizers])),

@@ -64,7 +64,14 @@ impl Mutating {
             Some(binding) => format!("policy '{}' with binding '{binding}' denied request: {why}", self.actor()),
             None => format!("policy {} denied request: {why}", Quoted(self.actor())),
         };
-        Status { causes: vec![Cause { message: message.clone(), ..Cause::default() }], ..Status::new(403, reason, message) }
+        Status {
+            causes: vec![Cause { message: message.clone(), ..Cause::default() }],
+            ..Status::new(403, reason, message)
+        }
+    }
+
+    fn params(&self, request: &Request) -> Outcome<Vec<Value>> {
+        self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden"))
     }
 
     /// Lets a failure pass if the policy ignores it, so that its other mutations still count.
@@ -175,6 +182,17 @@ impl Stage for Mutating {
         self.binding.policy().name()
     }
 
+    /// A policy whose conditions did not hold in the first pass has no second. `mutate` reports what goes wrong here.
+    fn applies(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<bool> {
+        let conditions = &self.rules.conditions;
+        if !self.reinvoked() || conditions.expressions.is_empty() {
+            return Ok(true);
+        }
+        let inputs = Inputs::new(request, object, conditions.expressions.iter(), notes);
+        let may_hold = |params: &Value| conditions.hold(&inputs.clone().with_params(params)).unwrap_or(true);
+        Ok(self.params(request).map_or(true, |params| params.iter().any(may_hold)))
+    }
+
     fn fails_open(&self) -> bool {
         self.binding.fails_open()
     }
@@ -188,7 +206,7 @@ impl Mutator for Mutating {
     fn mutate(&self, request: &Request, object: &mut Value, notes: &mut Notes) -> Outcome {
         let Mutations { conditions, patches, .. } = &*self.rules;
         let given = object.clone();
-        for params in self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden"))? {
+        for params in self.params(request)? {
             let inputs = Inputs::new(request, object, conditions.expressions.iter(), notes).with_params(&params);
             if !conditions.hold(&inputs).or_else(|fault| self.excuse(fault.into(), notes).map(|()| false))? {
                 continue;

@@ -25,7 +25,8 @@ impl ParamKind {
     pub(super) fn new(cluster: &Cluster, param_kind: &Value) -> ParamKind {
         let gvk = Gvk::of(param_kind);
         // Without a definition, an object of the kind shows whether it has a namespace.
-        let metadata = cluster.all(&gvk.group_kind()).first().map_or_else(|| map! {}, |given| given["metadata"].clone());
+        let metadata =
+            cluster.all(&gvk.group_kind()).first().map_or_else(|| map! {}, |given| given["metadata"].clone());
         let mut sample = param_kind.clone();
         sample.set("metadata", metadata);
         let served = match cluster.serving(&gvk) {
@@ -44,11 +45,21 @@ impl ParamKind {
     }
 
     /// The objects that `reference`, a `paramRef` with this `selector`, finds for a request.
-    pub(super) fn find(&self, reference: &Value, selector: &Selector, request: &Request) -> Result<Vec<Value>, NoParams> {
+    pub(super) fn find(
+        &self,
+        reference: &Value,
+        selector: &Selector,
+        request: &Request,
+    ) -> Result<Vec<Value>, NoParams> {
         let (cluster, kind) = (request.cluster, self.resource.gvk.group_kind());
         let namespace = self.namespace(reference, request).map_err(NoParams::Misconfigured)?;
         let found: Vec<_> = match reference["name"].str() {
-            "" => cluster.list(&kind, namespace).iter().filter(|param| selector.matches(param.labels())).cloned().collect(),
+            "" => cluster
+                .list(&kind, namespace)
+                .iter()
+                .filter(|param| selector.matches(param.labels()))
+                .cloned()
+                .collect(),
             name => match cluster.get(&kind, namespace, name) {
                 Lookup::Present(param) => vec![param],
                 Lookup::Absent | Lookup::Unknown => Vec::new(),
@@ -68,7 +79,9 @@ impl ParamKind {
         match (self.resource.namespaced, reference["namespace"].str(), request.admission_namespace()) {
             (false, "", _) => Ok(""),
             (false, ..) => Err("paramRef.namespace must not be provided for a cluster-scoped `paramKind`"),
-            (true, "", "") => Err("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources"),
+            (true, "", "") => {
+                Err("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources")
+            }
             (true, "", namespace) | (true, namespace, _) => Ok(namespace),
         }
     }

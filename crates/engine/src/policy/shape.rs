@@ -27,7 +27,8 @@ impl<'a> At<'a> {
 
     fn each(&self, check: impl Fn(At<'a>) -> Checked) -> Checked {
         let mut items = self.value.items().iter().enumerate();
-        items.try_for_each(|(index, value)| check(At { owner: self.owner, path: self.path.clone().index(index), value }))
+        items
+            .try_for_each(|(index, value)| check(At { owner: self.owner, path: self.path.clone().index(index), value }))
     }
 
     fn must(&self, holds: bool, rule: &str) -> Checked {
@@ -86,12 +87,13 @@ fn check_mutations(spec: &At) -> Checked {
     spec.field("mutations").each(|mutation| {
         mutation.needs(&["patchType"])?;
         mutation.field("patchType").one_of(&["ApplyConfiguration", "JSONPatch"])?;
-        let other = mutation.field(if mutation.value["patchType"] == "JSONPatch" { "applyConfiguration" } else { "jsonPatch" });
+        let other =
+            mutation.field(if mutation.value["patchType"] == "JSONPatch" { "applyConfiguration" } else { "jsonPatch" });
         other.must(other.value.is_null(), "does not go with this patchType")
     })?;
-    spec.field("matchConstraints").field("resourceRules").each(|rule| {
-        rule.field("operations").each(|operation| operation.one_of(&["*", "CREATE", "UPDATE", "CONNECT"]))
-    })
+    spec.field("matchConstraints")
+        .field("resourceRules")
+        .each(|rule| rule.field("operations").each(|operation| operation.one_of(&["*", "CREATE", "UPDATE", "CONNECT"])))
 }
 
 pub(super) fn check_binding(binding: &Value) -> Checked {

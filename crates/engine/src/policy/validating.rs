@@ -93,7 +93,9 @@ impl Validating {
             return notes.add(Finding { severity: Severity::Note, message, ..finding });
         }
         let (policy, binding) = (self.actor(), self.binding.object.name());
-        notes.warn(format!("Validation failed for ValidatingAdmissionPolicy '{policy}' with binding '{binding}': {message}"));
+        notes.warn(format!(
+            "Validation failed for ValidatingAdmissionPolicy '{policy}' with binding '{binding}': {message}"
+        ));
         notes.add(Finding { severity: Severity::Warning, ..finding });
     }
 }
@@ -114,7 +116,8 @@ impl Stage for Validating {
 
 impl Validator for Validating {
     fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
-        let params = self.binding.params(request, &|binding, why| self.refusal(request, object, binding, why, "Invalid"))?;
+        let params =
+            self.binding.params(request, &|binding, why| self.refusal(request, object, binding, why, "Invalid"))?;
         let inputs = Inputs::new(request, object, self.rules.expressions(), notes);
         let (mut denials, mut gap) = (Vec::new(), Ok(()));
         for failure in params.iter().flat_map(|params| self.rules.evaluate(&inputs.clone().with_params(params))) {

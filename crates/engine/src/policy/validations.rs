@@ -89,7 +89,8 @@ impl Validations {
 
     /// The failures in the server's order; none if the conditions do not hold.
     pub fn evaluate(&self, inputs: &Inputs) -> Vec<Failure> {
-        let failures = self.conditions.hold(inputs).and_then(|hold| if hold { self.failures(inputs) } else { Ok(Vec::new()) });
+        let failures =
+            self.conditions.hold(inputs).and_then(|hold| if hold { self.failures(inputs) } else { Ok(Vec::new()) });
         failures.unwrap_or_else(|fault| vec![Failure::Broken(fault, None)])
     }
 

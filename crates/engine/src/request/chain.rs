@@ -92,31 +92,33 @@ impl Chain {
         let extensions = || extensions.into_iter().flatten().map(Box::as_ref);
         let run_plugins = |chain: &mut Chain| {
             for plugin in plugins {
-                chain.invoke(request, plugin.as_ref(), Author::Plugin);
+                chain.invoke(request, plugin.as_ref(), Author::Plugin, Value::null());
             }
         };
         run_plugins(self);
-        let start = self.trace.steps.len();
+        let (start, entering) = (self.trace.steps.len(), self.trace.object.clone());
         let mut steps_seen = Vec::new();
         for extension in extensions() {
-            let invoked = self.invoke(request, extension, Author::Extension);
+            let invoked = self.invoke(request, extension, Author::Extension, &entering);
             steps_seen.push((invoked && extension.reinvoked()).then_some(self.trace.steps.len()));
         }
         if self.trace.steps.len() == start {
             return;
         }
         run_plugins(self);
+        let entering = self.trace.object.clone();
         for (extension, seen) in extensions().zip(steps_seen) {
             if seen.is_some_and(|seen| seen < self.trace.steps.len()) {
-                self.invoke(request, extension, Author::Extension);
+                self.invoke(request, extension, Author::Extension, &entering);
             }
         }
     }
 
-    /// Returns whether the mutator applied.
-    fn invoke(&mut self, request: &Request, mutator: &dyn Mutator, author: Author) -> bool {
+    /// Returns whether the mutator applied. `entering` is the object as the plugins left it in this pass.
+    fn invoke(&mut self, request: &Request, mutator: &dyn Mutator, author: Author, entering: &Value) -> bool {
         let mut notes = Notes::default();
-        let applies = mutator.applies(request, &self.trace.object, &mut notes);
+        let selected = mutator.selected(request, entering, &mut notes);
+        let applies = if selected { mutator.applies(request, &self.trace.object, &mut notes) } else { Ok(false) };
         let invoked = matches!(applies, Ok(true));
         let mut outcome = applies.map(drop);
         if invoked {

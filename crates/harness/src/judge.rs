@@ -1,48 +1,70 @@
 //! podfate's side of a comparison: `check`, in process, with its cluster built once.
 
-use anyhow::{Result, anyhow, ensure};
-use podfate_data::{Release, Value, Version, map};
-use podfate_engine::cluster::{Builder, Settings};
-use podfate_engine::request::{Submission, submit};
-use podfate_engine::{Cluster, User};
+use std::fs;
+use std::sync::Arc;
 
-use crate::suite::{Case, documents};
+use anyhow::{Context, Result, anyhow};
+use clap::Parser;
+use podfate::check::Checker;
+use podfate::cli::Exit;
+use podfate::input::{Source, manifests_in};
+use podfate::scene::{self, Scene};
+use podfate_data::{Gvk, Value, Version, pod};
+use podfate_engine::User;
+use podfate_engine::cluster::Builder;
+use podfate_engine::fate::{self, Question};
 
-/// A cluster that holds exactly the objects given.
-pub struct Judge(Cluster);
+use crate::suite::Case;
 
-impl Judge {
-    /// `cluster` is a YAML stream, and `flags` are further flags of `check`.
-    pub fn new(cluster: &str, version: Version, flags: &[String]) -> Result<Judge> {
-        ensure!(flags.is_empty(), "flags are not supported yet");
-        let mut builder =
-            Builder::new(Settings { release: Release::stock(version), complete: true, ..Settings::default() });
-        for object in documents(cluster)? {
-            builder.add(builder.stored_form(object).map_err(|defect| anyhow!(defect.message))?);
-        }
-        Ok(Judge(builder.build().map_err(|error| anyhow!("{error}"))?))
+#[derive(Parser)]
+struct CommandLine {
+    #[command(flatten)]
+    flags: scene::Flags,
+}
+
+/// Judges cases by a cluster that holds exactly the objects given.
+pub struct Judge<'a> {
+    scene: &'a Scene,
+    checker: Checker<'a>,
+}
+
+impl<'a> Judge<'a> {
+    /// Loads a cluster from a YAML stream, as `check` does with these further flags.
+    pub fn scene(cluster: &str, version: Version, flags: &[String]) -> Result<Scene> {
+        let folder = tempfile::tempdir()?;
+        let file = folder.path().join("cluster.yaml");
+        fs::write(&file, cluster)?;
+        let fixed = ["check", "--no-config", "--complete"].into_iter().chain(flags.iter().map(String::as_str));
+        let flags = CommandLine::try_parse_from(fixed)?.flags;
+        Scene::load(scene::Flags { cluster: vec![file], kube_version: Some(version), ..flags })
+    }
+
+    /// Prepares the scene's cluster.
+    pub fn new(scene: &'a Scene) -> Result<Judge<'a>> {
+        Ok(Judge { scene, checker: Checker::new(scene, &[], &[])? })
     }
 
     /// The result and the exit code for a case. `real` is a control plane's answer, which holds an update's objects.
     pub fn check(&self, case: &Case, real: &Value) -> Result<(Value, u8)> {
-        let trace = submit(
-            &self.0,
-            Submission {
-                old: real.get("old"),
-                ..Submission::create(real.get("new").unwrap_or(&case.object), &User::admin())
-            },
-        );
-        let mut request = map! {
-            "code" => i64::from(trace.code()), "object" => &trace.object, "warnings" => Value::from_iter(trace.warnings),
-        };
-        if let Some(status) = &trace.refusal {
-            let causes = status.causes.iter().map(|cause| {
-                map! { "field" => cause.field.as_str(), "reason" => cause.reason.as_str(), "message" => cause.message.as_str() }
-            });
-            let details = map! { "causes" => Value::from_iter(causes) };
-            request.set("status", map! { "message" => status.message.as_str(), "details" => details });
-        }
-        let (verdict, exit_code) = if trace.refusal.is_some() { ("denied", 1) } else { ("passes", 0) };
-        Ok((map! { "verdict" => verdict, "requests" => vec![request] }, exit_code))
+        let sent = real.get("new").unwrap_or(&case.object);
+        let inputs = manifests_in(&Arc::new(Source::new("case.json", sent.to_string())))?;
+        let manifest = inputs.first().context("the case holds no object")?;
+        // Any input but a workload joins the cluster, so it needs a cluster of its own.
+        let is_workload = pod::template_path(&Gvk::of(sent)).is_some();
+        let joined = if is_workload { None } else { Some(Checker::new(self.scene, &inputs, &[])?) };
+        let checker = joined.as_ref().unwrap_or(&self.checker);
+
+        let old = real.get("old").map(|old| self.stored_form(old)).transpose()?;
+        let user = case.identity.user.as_ref().map_or_else(User::admin, |name| User::new(name, &case.identity.groups));
+        let fate =
+            fate::judge(checker.cluster(), Question { object: &manifest.object, old: old.as_ref(), user: &user });
+        let exit_code = Exit::from(fate.verdict).code();
+        Ok((checker.locate(manifest, fate).to_value(), exit_code))
+    }
+
+    fn stored_form(&self, old: &Value) -> Result<Value> {
+        let mut reader = Builder::new(self.scene.settings.clone());
+        self.scene.objects.manifests.iter().for_each(|manifest| reader.define(&manifest.object));
+        reader.stored_form(old.clone()).map_err(|defect| anyhow!("cannot read the old object: {}", defect.message))
     }
 }

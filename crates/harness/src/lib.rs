@@ -10,5 +10,6 @@ mod judge;
 pub mod plane;
 pub mod random;
 pub mod record;
+pub mod replay;
 pub mod suite;
 mod tls;

@@ -4,7 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use podfate_harness::{bench, hooks, plane, random, record};
+use podfate_harness::{bench, hooks, plane, random, record, replay};
+
+/// As in podfate, so that the benchmark of parsing compares like with like.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Development tools for podfate.
 #[derive(Parser)]
@@ -14,6 +18,8 @@ enum Command {
     Plane(plane::Args),
     /// Record what real control planes answer to a suite
     Record(record::Args),
+    /// Compare podfate with the recordings, and print what differs
+    Agree(replay::Args),
     /// Compare podfate with a real API server on seeded random pods
     Random(random::Args),
     /// Measure podfate beside its peers
@@ -32,6 +38,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Plane(args) => args.run(),
         Command::Record(args) => args.run(),
+        Command::Agree(args) => args.run(),
         Command::Random(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Meter(args) => args.run(),

@@ -11,13 +11,12 @@ use podfate_harness::{compare, record};
 /// How many cases of a suite are sent again.
 const SAMPLE: usize = 60;
 
-fn random_cases_agree(version: Version) -> Result<()> {
-    let trial = Trial::start(version)?;
+fn random_cases_agree(trial: &Trial, version: Version) -> Result<()> {
     for (workloads, updates, count) in
         [(false, false, 2000), (false, true, 500), (true, false, 1000), (true, true, 500)]
     {
         let tally = trial.run(&random::cases(Requests { workloads, updates }, version, 1, count)?)?;
-        random::print_groups(&trial, &tally, 5)?;
+        random::print_groups(trial, &tally, 5)?;
         ensure!(tally.groups.is_empty(), "{} of {} agree", tally.agreed, tally.total());
         let admitted: usize = tally.codes.range(..300).map(|(_, count)| count).sum();
         let is_varied = admitted > count / 10 && tally.total() - admitted > count / 10;
@@ -43,13 +42,13 @@ fn recording_holds(name: &str, version: Version) -> Result<()> {
 #[test]
 #[ignore = "needs a real control plane"]
 fn random_cases_agree_on_1_34() -> Result<()> {
-    random_cases_agree(Version(34))
+    Trial::with(Version(34), |trial| random_cases_agree(trial, Version(34)))
 }
 
 #[test]
 #[ignore = "needs a real control plane"]
 fn random_cases_agree_on_1_24() -> Result<()> {
-    random_cases_agree(Version(24))
+    Trial::with(Version(24), |trial| random_cases_agree(trial, Version(24)))
 }
 
 #[test]

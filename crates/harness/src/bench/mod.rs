@@ -150,10 +150,10 @@ impl Bench {
     }
 }
 
-/// Reads the headings of a text report, such as `Pod shop/pod-7: denied`.
+/// Reads the headings of a text report, such as `Pod shop/pod-7: is refused`.
 fn refused_in(report: &str) -> Refused {
-    let headings = report.lines().filter_map(|line| line.strip_prefix("Pod shop/")?.split_once(": "));
-    headings.filter(|(_, verdict)| verdict.contains("denied")).map(|(name, _)| name.to_owned()).collect()
+    let names = report.lines().filter_map(|line| line.strip_prefix("Pod shop/")?.strip_suffix(": is refused"));
+    names.map(str::to_owned).collect()
 }
 
 /// Fails unless both sides refused the same pods, and those were some but not all of `total`.

@@ -45,9 +45,10 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         let cases = cases(self.requests, self.version, seed, self.count)?;
-        let trial = Trial::start(self.version)?;
-        let tally = trial.run(&cases)?;
-        let reproducers = print_groups(&trial, &tally, self.show)?;
+        let (reproducers, tally) = Trial::with(self.version, |trial| {
+            let tally = trial.run(&cases)?;
+            Ok((print_groups(trial, &tally, self.show)?, tally))
+        })?;
         if let Some(folder) = &self.save {
             save(folder, self.version, &reproducers).with_context(|| format!("cannot write {}", folder.display()))?;
         }

@@ -46,19 +46,20 @@ impl Tally {
 }
 
 /// A real server and podfate, with the same cluster.
-pub struct Trial {
+pub struct Trial<'a> {
     plane: Plane,
-    judge: Judge,
+    judge: Judge<'a>,
     stored: AtomicUsize,
 }
 
-impl Trial {
-    /// Starts the server.
-    pub fn start(version: Version) -> Result<Trial> {
-        let judge = Judge::new(CLUSTER, version, &[])?;
+impl Trial<'_> {
+    /// Runs the server for as long as `work` takes.
+    pub fn with<T>(version: Version, work: impl FnOnce(&Trial) -> Result<T>) -> Result<T> {
+        let scene = Judge::scene(CLUSTER, version, &[])?;
+        let judge = Judge::new(&scene)?;
         let plane = Plane::start(version, &[])?;
         plane.load(&documents(CLUSTER)?)?;
-        Ok(Trial { plane, judge, stored: AtomicUsize::new(0) })
+        work(&Trial { plane, judge, stored: AtomicUsize::new(0) })
     }
 
     /// Asks both about each case.

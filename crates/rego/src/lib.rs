@@ -107,12 +107,22 @@ impl Policy {
 
     /// The rule's value, with sets as lists in OPA's order; `None` when it is undefined.
     pub fn evaluate(&self, input: &Document) -> Result<Option<Value>, Error> {
+        Some(self.run(input)?).filter(|value| *value != regorus::Value::Undefined).as_ref().map(exported).transpose()
+    }
+
+    /// What `rule[x]` binds `x` to: the members of a set, or the keys of an object.
+    pub fn keys(&self, input: &Document) -> Result<Vec<Value>, Error> {
+        match &self.run(input)? {
+            regorus::Value::Set(members) => members.iter_sorted().map(exported).collect(),
+            regorus::Value::Object(fields) => fields.iter_sorted().map(|(key, _)| exported(key)).collect(),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn run(&self, input: &Document) -> Result<regorus::Value, Error> {
         let mut engine = self.engine.clone();
         engine.set_input(input.0.clone());
-        match engine.eval_rule(self.rule.clone()).map_err(|error| Error::of_evaluation(&error))? {
-            regorus::Value::Undefined => Ok(None),
-            value => document::to_json(&value).map(Some).map_err(|gap| Error::unsupported(0, 0, gap)),
-        }
+        engine.eval_rule(self.rule.clone()).map_err(|error| Error::of_evaluation(&error))
     }
 
     /// Does now the analysis that regorus would otherwise repeat in every clone.
@@ -120,4 +130,8 @@ impl Policy {
         self.engine.compile_with_entrypoint(&self.rule.as_str().into()).map_err(|error| Error::of_analysis(&error))?;
         Ok(self)
     }
+}
+
+fn exported(value: &regorus::Value) -> Result<Value, Error> {
+    document::to_json(value).map_err(|gap| Error::unsupported(0, 0, gap))
 }

@@ -1,0 +1,89 @@
+//! A request as templates see it.
+
+use std::cell::OnceCell;
+
+use podfate_data::{Gvk, Value, map};
+use podfate_rego::Document;
+
+use crate::stage::Request;
+
+/// An `AdmissionRequest` and its namespace.
+pub struct Review {
+    pub(super) request: Value,
+    /// The Namespace by which `match` goes, or null.
+    pub(super) namespace: Value,
+    /// Whether the object came from an expansion.
+    pub(super) is_generated: bool,
+    document: OnceCell<Document>,
+}
+
+impl Review {
+    /// The review of an `AdmissionRequest`.
+    pub fn of_request(mut request: Value) -> Review {
+        let unset = [
+            ("uid", "".into()),
+            ("kind", map! { "group" => "", "version" => "", "kind" => "" }),
+            ("resource", map! { "group" => "", "version" => "", "resource" => "" }),
+            ("operation", "".into()),
+            ("userInfo", map! {}),
+        ];
+        unset.into_iter().for_each(|(field, zero)| request.set_default(field, zero));
+        for field in ["object", "oldObject", "options", "namespaceObject"] {
+            request.entry(field);
+        }
+        if request["operation"] == "DELETE" {
+            request.set("object", request["oldObject"].clone());
+        }
+        Review { request, namespace: Value::Null, is_generated: false, document: OnceCell::new() }
+    }
+
+    /// The review of a bare object, with no operation and no user.
+    pub fn of_object(object: &Value) -> Review {
+        let Gvk { group, version, kind } = Gvk::of(object);
+        let mut request =
+            map! { "kind" => map! { "group" => group, "version" => version, "kind" => kind }, "object" => object };
+        for field in ["name", "namespace"].into_iter().filter(|field| !object["metadata"][*field].is_empty()) {
+            request.set(field, &object["metadata"][field]);
+        }
+        Review::of_request(request)
+    }
+
+    /// The same review, matched by the labels of `namespace`, which templates do not get to see.
+    #[must_use]
+    pub fn matched_in(self, namespace: Value) -> Review {
+        Review { namespace, ..self }
+    }
+
+    /// The name of the request's namespace; empty for a cluster-scoped object.
+    pub fn namespace_name(&self) -> &str {
+        self.request["namespace"].str()
+    }
+
+    pub(super) fn of_admission(request: &Request, object: &Value, namespace: Value) -> Review {
+        let mut fields = request.to_value();
+        if request.namespace.is_empty() {
+            fields.remove("namespace");
+        }
+        fields.set("object", object);
+        fields.set("oldObject", request.old.cloned().unwrap_or_default());
+        fields.set("namespaceObject", &namespace);
+        Review::of_request(fields).matched_in(namespace)
+    }
+
+    pub(super) fn of_generated(object: &Value, parent: &Review) -> Review {
+        let mut review = Review::of_object(object).matched_in(parent.namespace.clone());
+        for field in ["operation", "namespaceObject"] {
+            review.request.set(field, &parent.request[field]);
+        }
+        Review { is_generated: true, ..review }
+    }
+
+    pub(super) fn operation(&self) -> &str {
+        self.request["operation"].str()
+    }
+
+    /// `input.review`, converted once for all constraints.
+    pub(super) fn document(&self) -> &Document {
+        self.document.get_or_init(|| Document::from(&self.request))
+    }
+}

@@ -20,6 +20,7 @@ pub fn volume(volume: &mut Value, release: &Release) {
             }
             "projected" => {
                 source.set_default("defaultMode", FILE_MODE);
+                walk::prune(source, "sources");
                 walk::change(source, "sources.*.downwardAPI.items.*", &mut field_reference);
                 walk::change(source, "sources.*.serviceAccountToken", &mut |token| {
                     token.set_default("expirationSeconds", 3600);

@@ -14,7 +14,6 @@ type Feature = (Gate, &'static [&'static str]);
 const POD: &[Feature] = &[
     (APPARMOR_FIELDS, &["securityContext.appArmorProfile", "@securityContext.appArmorProfile"]),
     (CLUSTER_TRUST_BUNDLE_PROJECTION, &["volumes.*.projected.sources.*.clusterTrustBundle"]),
-    (CONTAINER_RESTART_RULES, &["@restartPolicyRules"]),
     (CONTAINER_STOP_SIGNALS, &["@lifecycle.stopSignal"]),
     (DYNAMIC_RESOURCE_ALLOCATION, &["resourceClaims", "@resources.claims"]),
     (ENV_FILES, &["@env.*.valueFrom.fileKeyRef"]),
@@ -140,8 +139,30 @@ fn pod_spec(spec: &mut Value, old: &Value, release: &Release) {
             walk::change(container, "securityContext.procMount", &mut |mount| *mount = "Default".into());
         });
     }
+    if release.since(34) && !release.enabled(CONTAINER_RESTART_RULES) && !pod::containers(old).any(restarts_alone) {
+        drop_restart_rules(spec);
+    }
     if !release.enabled(IMAGE_VOLUME) && uses(spec, "volumes.*.image") && !uses(old, "volumes.*.image") {
         drop_image_volumes(spec);
+    }
+}
+
+/// Whether a container has a restart policy of its own, other than that which makes it a sidecar.
+fn restarts_alone(container: pod::Container) -> bool {
+    container.fields.has("restartPolicyRules") || container.fields.has("restartPolicy") && !container.is_sidecar()
+}
+
+fn drop_restart_rules(spec: &mut Value) {
+    for list in pod::CONTAINER_LISTS {
+        if !pod::containers_in(spec, list).any(restarts_alone) {
+            continue;
+        }
+        for container in spec.items_of_mut(list) {
+            container.remove("restartPolicyRules");
+            if list != "initContainers" || container["restartPolicy"] != "Always" {
+                container.remove("restartPolicy");
+            }
+        }
     }
 }
 

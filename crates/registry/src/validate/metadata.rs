@@ -78,7 +78,7 @@ pub fn annotations(annotations: &Field) {
 }
 
 /// Unlike a label's key, it may have capitals in its domain.
-pub fn annotation_key(holder: &Field, key: &str) {
+fn annotation_key(holder: &Field, key: &str) {
     if !Syntax::QualifiedName.accepts(key) {
         let faults = Syntax::QualifiedName.faults(&key.to_lowercase(), holder.release());
         faults.iter().for_each(|fault| holder.invalid_as(key, fault));

@@ -1,5 +1,6 @@
 //! Label selectors.
 
+use podfate_data::go::Quoted;
 use podfate_data::{Release, Selector, Value, Version};
 
 use super::metadata;
@@ -51,4 +52,30 @@ pub fn picks(written: &Value, labels: &Value) -> Option<bool> {
 /// Says that the workload with this spec would not select its own pods.
 pub fn misses_template(spec: &Field) {
     spec.down("template.metadata.labels").invalid_structure("`selector` does not match template `labels`");
+}
+
+/// A selector as the server prints it, which before 1.34 is in Go's syntax.
+pub fn printed(selector: &Field) -> String {
+    let (labels, expressions) = (&selector["matchLabels"], &selector["matchExpressions"]);
+    if selector.since(34) {
+        let parts = [("matchLabels", labels), ("matchExpressions", expressions)];
+        let given = parts.iter().filter(|(_, part)| !part.is_null()).map(|(name, part)| format!("\"{name}\":{part}"));
+        return format!("{{{}}}", given.collect::<Vec<_>>().join(","));
+    }
+    let labels = labels.entries().iter().map(|(key, value)| format!("{}:{}", Quoted(key), Quoted(value.str())));
+    let expressions = expressions.items().iter().map(|expression| {
+        let [key, operator] = ["key", "operator"].map(|name| Quoted(expression[name].str()));
+        let values = go_collection("[]string", expression["values"].strs().map(|value| Quoted(value).to_string()));
+        format!("v1.LabelSelectorRequirement{{Key:{key}, Operator:{operator}, Values:{values}}}")
+    });
+    let labels = go_collection("map[string]string", labels);
+    let expressions = go_collection("[]v1.LabelSelectorRequirement", expressions);
+    format!("v1.LabelSelector{{MatchLabels:{labels}, MatchExpressions:{expressions}}}")
+}
+
+fn go_collection(go_type: &str, items: impl Iterator<Item = String>) -> String {
+    match items.collect::<Vec<_>>().join(", ") {
+        items if items.is_empty() => format!("{go_type}(nil)"),
+        items => format!("{go_type}{{{items}}}"),
+    }
 }

@@ -5,7 +5,7 @@ use podfate_data::{Selector, Value};
 
 use super::{pod, selector};
 use crate::field::Field;
-use crate::gates;
+use crate::{ErrorKind, gates};
 
 const NO_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending '%' (e.g. '1%',  \
     or '93%', regex used for validation is '[0-9]+%')";
@@ -122,7 +122,7 @@ pub fn needed_selector(spec: &Field, kind: &str, if_malformed: &str) -> bool {
     }
     let picks = selector::picks(&written, spec["template"].labels());
     match picks {
-        None => written.invalid(if_malformed),
+        None => written.fail(ErrorKind::Invalid, Some(selector::printed(&written)), &if_malformed),
         Some(false) => selector::misses_template(spec),
         Some(true) => {}
     }

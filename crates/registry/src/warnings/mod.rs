@@ -74,7 +74,7 @@ fn claim(claim: &Field) {
 }
 
 fn stateful_set(spec: &Field) {
-    spec.for_each("volumeClaimTemplates", |claim| volume::claim_spec(&claim.at("spec")));
+    spec.for_each("volumeClaimTemplates", |claim| volume::claim_spec(&claim.at("spec").unshown()));
     if spec["revisionHistoryLimit"].int() < 0 && spec.since(33) {
         spec.at("revisionHistoryLimit")
             .warn("a negative value retains all historical revisions; a value >= 0 is recommended");

@@ -37,7 +37,11 @@ fn tolerations(annotation: &Field) {
         }
         Ok(other) => format!("json: cannot unmarshal {} into Go value of type []core.Toleration", other.type_name()),
         Err(error) if error.is_eof() => "unexpected end of JSON input".into(),
-        Err(error) => error.to_string(),
+        Err(error) => {
+            let line = annotation.str().lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            let culprit = line.bytes().nth(error.column().saturating_sub(1)).map_or(' ', char::from);
+            format!("invalid character '{culprit}' looking for beginning of value")
+        }
     };
     annotation.unshown().invalid_as(TOLERATIONS, fault);
 }

@@ -68,13 +68,13 @@ pub fn volumes(volumes: &Field, pod_name: &str) -> Volumes {
     for volume in volumes.each() {
         let (errors, name) = (volume.error_count(), volume.at("name"));
         match source(&volume) {
-            "iscsi" => storage::iscsi_name(&volume),
             "ephemeral" => claim_name(&volume).iter().for_each(|claim| generated_claim(&name, claim)),
             "image" if !pod_name.is_empty() => {
                 volume.tightened(Tightening::ImageReference, || volume.down("image.reference").needed());
             }
             _ => {}
         }
+        storage::iscsi_name(&volume);
         name.needs_to_be(Syntax::DnsLabel);
         if usable.contains_key(name.str()) {
             name.duplicate();

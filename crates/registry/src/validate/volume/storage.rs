@@ -149,15 +149,14 @@ pub fn storage_os(disk: &Field) {
 
 pub fn csi(volume: &Field) {
     let driver = volume.at("driver");
-    if driver.needed() {
-        if driver.str().len() > 63 {
-            driver.too_long(63);
-        }
-        Syntax::DnsSubdomain
-            .faults(&driver.str().to_lowercase(), driver.release())
-            .iter()
-            .for_each(|fault| driver.invalid(fault));
+    driver.needed();
+    if driver.str().len() > 63 {
+        driver.too_long(63);
     }
+    Syntax::DnsSubdomain
+        .faults(&driver.str().to_lowercase(), driver.release())
+        .iter()
+        .for_each(|fault| driver.invalid(fault));
     volume.with("nodePublishSecretRef", |secret| {
         let name = secret.at("name");
         if name.needed() {

@@ -23,12 +23,15 @@ pub struct Cli {
 enum Command {
     /// Follow manifests through their controllers, admission, the scheduler and the node
     Check(Box<check::Args>),
+    /// Run Gatekeeper test suites, as `gator verify` does
+    Test(crate::suite::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
             Command::Check(args) => check::run(*args),
+            Command::Test(args) => crate::suite::run(args),
         }
     }
 }

@@ -10,4 +10,5 @@ mod net;
 pub mod output;
 pub mod report;
 pub mod scene;
+pub mod suite;
 pub mod webhooks;

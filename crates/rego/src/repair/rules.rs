@@ -21,6 +21,11 @@ impl Writer<'_> {
         }
         for body in bodies {
             body.assign.iter().for_each(|assign| self.move_to(&assign.value, &mut last));
+            if body.is_else && body.assign.is_none() {
+                // regorus would leave a function that has a value undefined here.
+                let keyword_end = body.span.start as usize + "else".len();
+                self.edits.push((keyword_end..keyword_end, " = true".into()));
+            }
             if body.query.stmts.is_empty() {
                 self.add_body(&body.span, &[&first[..], &last].concat());
             }

@@ -78,7 +78,10 @@ impl Writer<'_> {
             Expr::SetCompr { term, query, .. } => format!("{{{}}}", self.comprehension(&[term], query)),
             Expr::ObjectCompr { key, value, query, .. } => format!("{{{}}}", self.comprehension(&[key, value], query)),
             Expr::Call { fcn, params, .. } => self.call(fcn, params, hoist),
-            Expr::UnaryExpr { expr, .. } => format!("-{}", self.term(expr, inner)),
+            Expr::UnaryExpr { expr, .. } => {
+                let operands = format!("0, {}", self.term(expr, inner));
+                self.helper("__minus", &operands)
+            }
             // Brackets group as parentheses do, and may start a statement.
             Expr::BoolExpr { op, lhs, rhs, .. } => format!("[{}][0]", self.comparison(op, lhs, rhs, inner)),
             Expr::AssignExpr { .. } => self.expression(term, hoist),

@@ -240,3 +240,7 @@ large quantities keep their precision:
   rego: |
     r := sprintf("%v", [8 * 1152921504606846976000])
   value: "9223372036854775808000"
+a reference may be negated arithmetically:
+  rego: |
+    r := [-input.number, - 1.5]
+  value: [-3, -1.5]

@@ -1,3 +1,8 @@
+an else without a value is true:
+  rego: |
+    f(x) = "a" { x == 1 } else { x == 2 }
+    r := [f(1), f(2)]
+  value: ["a", true]
 an undefined head keeps the members before and after it:
   rego: |
     r[{"msg": c.image}] { c := input.containers[_] }

@@ -1,0 +1,167 @@
+//! Profiles that allow what a container normally may do, and deny writing to chosen files.
+
+mod files;
+mod subtract;
+
+pub use files::Protected;
+
+use crate::limits::{self, Budget};
+use crate::pattern::{ByteSet, Pattern, Piece};
+use crate::problem::quote;
+
+/// Why no profile can be written.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+/// A profile that protects files.
+#[derive(Clone, Debug)]
+pub struct Blueprint {
+    /// The name under which it is loaded.
+    pub name: String,
+    /// Whether the container may mount, by which it can also reach a protected file under another name.
+    pub allows_mount: bool,
+    denials: Vec<Denial>,
+}
+
+/// Each of `names` in each of `folders`, all as globs.
+#[derive(Clone, Debug)]
+struct Denial {
+    folders: Vec<String>,
+    names: Vec<String>,
+}
+
+/// How many patterns the alternations of one glob may stand for.
+const ALTERNATIVES: usize = 256;
+
+/// What every container runtime's own profile keeps from being written, in `/proc` and `/sys`.
+pub const KERNEL_FILES: &[&str] =
+    &["/proc/sysrq-trigger", "/proc/kcore", "/proc/sys/kernel/core_pattern", "/proc/sys/kernel/modprobe", "/sys/firmware/**", "/sys/kernel/security/**"];
+
+impl Blueprint {
+    /// The profile `name` that protects `files`, less exactly those that match one of `exceptions`.
+    ///
+    /// An exception is a glob for a file's name in any folder or, if it starts with a slash, for its path.
+    pub fn new(name: &str, files: &Protected, exceptions: &[String]) -> Result<Blueprint, Error> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !name.chars().all(is_plain) || name.len() > 253 {
+            return Err(Error(format!("{} is no name for a profile: use up to 253 of a-z, 0-9, -, _ and .", quote(name))));
+        }
+        let mut steps = Budget(limits::COMPARISON_STEPS);
+        let mut exceptions = exceptions.iter().map(|glob| Exception::new(glob)).collect::<Result<Vec<_>, _>>()?;
+        let mut denials: Vec<Denial> = Vec::new();
+        for (folder, names) in files.by_folder() {
+            let names = names.iter().map(|name| remainder(folder, name, &mut exceptions, &mut steps));
+            let names: Vec<String> = names.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+            match denials.iter_mut().find(|denial| denial.names == names) {
+                Some(denial) => denial.folders.push(folder.clone()),
+                None if names.is_empty() => {}
+                None => denials.push(Denial { folders: vec![folder.clone()], names }),
+            }
+        }
+        match exceptions.iter().find(|exception| !exception.is_used) {
+            Some(idle) => Err(Error(format!("the exception {} matches no protected file", quote(idle.glob)))),
+            None => Ok(Blueprint { name: name.to_owned(), allows_mount: false, denials }),
+        }
+    }
+
+    /// The profile's text. It includes no file, so it compiles on any node.
+    pub fn text(&self) -> String {
+        let mount = if self.allows_mount { "mount,\n  pivot_root," } else { "deny mount," };
+        let mut text = format!(
+            "profile {} flags=(attach_disconnected,mediate_deleted) {{
+  file,
+  network,
+  capability,
+  {mount}
+  umount,
+  signal (receive),
+  signal (send) peer=@{{profile_name}}{{,//&*}},
+  ptrace (tracedby, readby),
+  ptrace (trace, read) peer=@{{profile_name}}{{,//&*}},
+
+  # The node's kernel.
+",
+            self.name
+        );
+        text.extend(KERNEL_FILES.iter().map(|path| format!("  deny {path} wl,\n")));
+        for Denial { folders, names } in &self.denials {
+            let folders = subtract::alternation(folders.iter().map(|folder| folder[1..].to_owned()).collect());
+            text.push_str("\n  # Protected files.\n");
+            text.extend(names.iter().map(|name| format!("  deny /{folders}{name} wl,\n")));
+        }
+        text + "}\n"
+    }
+
+    /// A glob for each protected name in each folder. Only an exception brings braces or brackets into one.
+    pub fn protected_paths(&self) -> Vec<String> {
+        let in_folder = |denial: &Denial, folder: &str| -> Vec<String> {
+            denial.names.iter().map(|name| format!("{folder}{name}")).collect()
+        };
+        self.denials.iter().flat_map(|denial| denial.folders.iter().flat_map(|at| in_folder(denial, at))).collect()
+    }
+}
+
+struct Exception<'a> {
+    glob: &'a str,
+    /// For each of its alternatives, the folder if it has one, and the name.
+    alternatives: Vec<(Option<Pattern>, Vec<Piece>)>,
+    is_used: bool,
+}
+
+impl<'a> Exception<'a> {
+    fn new(glob: &'a str) -> Result<Exception<'a>, Error> {
+        let refuse = |why: &str| Error(format!("the exception {} {why}", quote(glob)));
+        if glob.len() > 255 {
+            return Err(refuse("is longer than the limit of 255 bytes"));
+        }
+        let slash = Piece::One(ByteSet::of(*b"/"));
+        let mut alternatives = Vec::new();
+        for mut folder in pieces(glob).map_err(|why| refuse(&why))? {
+            let name = folder.split_off(folder.iter().rposition(|piece| *piece == slash).map_or(0, |last| last + 1));
+            let stars = name.iter().filter(|piece| matches!(piece, Piece::Many(_))).count();
+            if stars > 1 || !folder.is_empty() && name.contains(&Piece::Many(ByteSet::PATH)) {
+                return Err(refuse("cannot be written exactly: the file's name may have one `*`, and no `**`"));
+            }
+            if folder.first().is_some_and(|first| *first != slash) {
+                return Err(refuse("is neither a file's name nor a path that starts with `/`"));
+            }
+            alternatives.push(((!folder.is_empty()).then(|| Pattern::from_pieces(&folder)), name));
+        }
+        Ok(Exception { glob, alternatives, is_used: false })
+    }
+}
+
+fn pieces(glob: &str) -> Result<Vec<Vec<Piece>>, String> {
+    let pattern = Pattern::new(glob).map_err(|error| format!("is no glob: {}", error.message.replace("this ", "a ")))?;
+    pattern.alternatives(ALTERNATIVES).ok_or(format!("has more than the limit of {ALTERNATIVES} alternatives"))
+}
+
+/// The glob for what `exceptions` leave of `name` in `folder`, if they leave anything.
+fn remainder(folder: &str, name: &str, exceptions: &mut [Exception], steps: &mut Budget) -> Result<Option<String>, Error> {
+    let too_hard = |_| Error(format!("the exceptions take more than the limit of {} steps", limits::COMPARISON_STEPS));
+    let compile = |glob| Pattern::new(glob).map_err(|error| Error(error.message));
+    let (folder_pattern, name_pattern, mut spared) = (compile(folder)?, compile(name)?, Vec::new());
+    for exception in exceptions {
+        for (place, pieces) in &exception.alternatives {
+            if name_pattern.overlap(&Pattern::from_pieces(pieces), steps).map_err(too_hard)?.is_none() {
+                continue;
+            }
+            if let Some(place) = place
+                && !folder_pattern.is_covered_by(&[place], steps).map_err(too_hard)?
+            {
+                if folder_pattern.overlap(place, steps).map_err(too_hard)?.is_none() {
+                    continue;
+                }
+                let glob = quote(exception.glob);
+                return Err(Error(format!("the exception {glob} covers only some of {folder}; name the file alone")));
+            }
+            exception.is_used = true;
+            spared.push(pieces.clone());
+        }
+    }
+    if spared.is_empty() {
+        return Ok(Some(name.to_owned()));
+    }
+    subtract::difference(pieces(name).map_err(Error)?, spared, steps).map_err(too_hard)
+}

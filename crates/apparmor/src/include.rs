@@ -1,0 +1,51 @@
+//! Finding the files that a policy includes.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::limits;
+
+/// Where included files come from.
+#[derive(Clone, Debug, Default)]
+pub enum Includes {
+    /// Nowhere: no file is opened, and a variable that one of them may declare is taken on trust.
+    #[default]
+    Skip,
+    /// `<name>` is looked up in these folders in turn, and `"name"` from the working directory.
+    Search(Vec<PathBuf>),
+}
+
+/// Where `name` is, if anywhere.
+pub(crate) fn find(folders: &[PathBuf], name: &str, searched: bool) -> Option<PathBuf> {
+    if searched {
+        folders.iter().map(|folder| folder.join(name.trim_start_matches('/'))).find(|path| path.exists())
+    } else {
+        Some(PathBuf::from(name)).filter(|path| path.exists())
+    }
+}
+
+/// The file at `path`, or the files in that folder. Devices and pipes count as empty.
+pub(crate) fn files_at(path: PathBuf) -> io::Result<Vec<PathBuf>> {
+    let mut files = vec![path.clone()];
+    if path.is_dir() {
+        files = path.read_dir()?.map(|entry| entry.map(|entry| entry.path())).collect::<io::Result<_>>()?;
+        files.retain(|file| !is_leftover(&file.file_name().unwrap_or_default().to_string_lossy()));
+        files.sort();
+    }
+    files.retain(|file| file.is_file());
+    Ok(files)
+}
+
+fn is_leftover(name: &str) -> bool {
+    const ENDINGS: &str =
+        ".dpkg-new .dpkg-old .dpkg-dist .dpkg-bak .dpkg-remove .pacsave .pacnew .rpmnew .rpmsave .orig .rej ~";
+    name.starts_with('.') || name == "README" || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+}
+
+/// A file's text, cut just past the limit.
+pub(crate) fn read(path: &Path) -> io::Result<String> {
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::with_capacity(8192);
+    file.take(limits::TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -63,7 +63,7 @@ impl Compiler<'_> {
             let own_name = self.expander.expand(&written.name, None)?;
             let attaches_by = match &written.attachment {
                 Some(path) => self.expander.expand(path, None).and_then(|text| compile(&text, path)),
-                None => compile(own_name.rsplit("//").next().unwrap_or_default(), &written.name),
+                None => compile(last_part(&own_name), &written.name),
             };
             self.tolerate(attaches_by)?;
             let name = parent.map_or_else(|| own_name.clone(), |parent| format!("{parent}//{own_name}"));
@@ -164,6 +164,12 @@ impl Compiler<'_> {
         let message = format!("this rule and the one at {there} execute {path} in different ways");
         Err(Problem::error(here.span, message).help("only a rule without wildcards may override one with them"))
     }
+}
+
+/// A profile's name without its namespace and parents.
+fn last_part(name: &str) -> &str {
+    let name = name.strip_prefix(':').and_then(|rest| rest.split_once(':')).map_or(name, |(_, name)| name);
+    name.rsplit("//").next().unwrap_or(name)
 }
 
 fn too_many_steps(span: Span) -> Problem {

@@ -46,7 +46,9 @@ impl Linter<'_> {
     fn check(&mut self) -> Result<Option<Problem>, Exhausted> {
         let misleading = |message| Ok(Some(Problem::warning("apparmor-misleading", self.rule.span, message)));
         if self.rule.pattern.has_garbled_class {
-            return misleading("inside `[…]`, `*` and `?` are neither wildcards nor themselves; write `\\*`");
+            return misleading(
+                "a `*` or `?` inside `[…]` or after `[]` is garbled; the character itself is written `\\*`",
+            );
         }
         if !self.rule.pattern.can_be_absolute() {
             return misleading("this rule matches nothing, since every path starts with `/`");
@@ -82,8 +84,10 @@ impl Linter<'_> {
             return Ok(None);
         }
         let verb = if self.rule.deny { "deny" } else { "allow" };
-        let message = format!("`[^…]` leaves out one byte, not one name: this does not {verb} {}", slipping.join(" or "));
-        let help = "to spare one name, list the others, or spell out each way of differing from it: {[^m]*,m,m[^l]*,ml?*}";
+        let message =
+            format!("`[^…]` leaves out one byte, not one name: this does not {verb} {}", slipping.join(" or "));
+        let help =
+            "to spare one name, list the others, or spell out each way of differing from it: {[^m]*,m,m[^l]*,ml?*}";
         Ok(Some(Problem::warning("apparmor-negated-class", self.rule.span, message).help(help)))
     }
 
@@ -105,8 +109,12 @@ impl Linter<'_> {
         let rule = self.rule;
         self.steps.spend(self.denials.len())?;
         let outranks = |other: &Rule| other.priority >= rule.priority && other.callers.covers(rule.callers);
-        let rivals: Vec<&Rule> =
-            self.denials.iter().copied().filter(|other| outranks(other) && other.pattern.may_overlap(&rule.pattern)).collect();
+        let rivals: Vec<&Rule> = self
+            .denials
+            .iter()
+            .copied()
+            .filter(|other| outranks(other) && other.pattern.may_overlap(&rule.pattern))
+            .collect();
         let (example, mut culprits) = (rule.pattern.example(), Vec::new());
         for rival in &rivals {
             if self.matches(&rival.pattern, &example)? {

@@ -51,7 +51,8 @@ pub struct Answer {
 impl Profile {
     /// Whether `caller` may `access` the file at `path`, which is free of symbolic links and ends in `/` for a folder.
     pub fn decide(&self, path: &str, access: Access, caller: Caller) -> Answer {
-        let applies = |rule: &&Rule| rule.callers.covers(Callers::only(caller)) && rule.pattern.matches(path.as_bytes());
+        let applies =
+            |rule: &&Rule| rule.callers.covers(Callers::only(caller)) && rule.pattern.matches(path.as_bytes());
         let mut rules: Vec<&Rule> = self.rules.iter().filter(applies).collect();
         let priority = rules.iter().map(|rule| rule.priority).max();
         rules.retain(|rule| Some(rule.priority) == priority && rule.accesses.has(access));

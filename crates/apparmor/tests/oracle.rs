@@ -13,6 +13,11 @@ use podfate_apparmor::{Access, Caller, Includes, Options, Policy};
 const FOLDERS: [&str; 2] = ["/etc/apparmor.d", "/usr/share/apparmor/extra-profiles"];
 
 fn compiles(profile: &str) -> bool {
+    verdict(profile).expect("apparmor_parser does not crash")
+}
+
+/// None if it crashes, as it does on a network rule before an `if`.
+fn verdict(profile: &str) -> Option<bool> {
     let mut command = Command::new("apparmor_parser");
     // Without a kernel's features, it would not compile the patterns of mount, signal and ptrace rules.
     command.args(["--kernel-features", "/usr/share/apparmor-features/features"]);
@@ -20,11 +25,15 @@ fn compiles(profile: &str) -> bool {
     let mut parser = command.spawn().expect("apparmor_parser is installed");
     // It stops reading at the first mistake.
     let _ = parser.stdin.take().unwrap().write_all(profile.as_bytes());
-    parser.wait().unwrap().success()
+    parser.wait().unwrap().code().map(|code| code == 0)
 }
 
 fn read(profile: &str) -> Policy {
-    Policy::read("profile", profile, &Options { includes: Includes::Search(vec![FOLDERS[0].into()]), apparmor_4: false })
+    Policy::read(
+        "profile",
+        profile,
+        &Options { includes: Includes::Search(vec![FOLDERS[0].into()]), apparmor_4: false },
+    )
 }
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -38,7 +47,7 @@ fn mutated_profiles_get_the_parsers_verdict() {
     let (mut valid, mut differences) = (0, Vec::new());
     for _ in 0..cases {
         let profile = common::mutated_profile(&mut random);
-        let (policy, expected) = (read(&profile), compiles(&profile));
+        let (policy, Some(expected)) = (read(&profile), verdict(&profile)) else { continue };
         valid += u64::from(expected);
         if policy.is_valid() != expected {
             differences.push(format!("{profile:?}\n    {:?}", policy.lint().first().map(|problem| &problem.message)));
@@ -52,8 +61,10 @@ fn mutated_profiles_get_the_parsers_verdict() {
 #[test]
 #[ignore = "needs apparmor_parser 3.0"]
 fn globs_match_what_the_parsers_automaton_matches() {
-    const PARTS: &[&str] =
-        &["a", "b", "/", "/", "*", "*", "**", "?", "[^a]", "[a-b]", "{a,}", "{*,b/}", "{/,a}", "@{V}", "@{W}", "\\x61", "\\/"];
+    const PARTS: &[&str] = &[
+        "a", "b", "/", "/", "*", "*", "**", "?", "[^a]", "[a-b]", "{a,}", "{*,b/}", "{/,a}", "@{V}", "@{W}", "\\x61",
+        "\\/",
+    ];
     let (mut random, mut matched) = (Rng::with_seed(setting("SEED", 1)), 0);
     for _ in 0..setting("CASES", 600) {
         let glob: String = (0..random.usize(1..5)).map(|_| PARTS[random.usize(..PARTS.len())]).collect();

@@ -75,7 +75,8 @@ impl Protected {
             if count == LISTED_FILES {
                 return Err(Error(format!("the list has more than the limit of {LISTED_FILES} files")));
             }
-            let parts = path.strip_prefix('/').and(path.rsplit_once('/')).filter(|(_, name)| (1..256).contains(&name.len()));
+            let parts =
+                path.strip_prefix('/').and(path.rsplit_once('/')).filter(|(_, name)| (1..256).contains(&name.len()));
             let (folder, name) = parts.ok_or_else(|| Error(format!("{} is not the path of a file", quote(path))))?;
             if !stays_writable(path) {
                 self.add_generalised(folder, name);

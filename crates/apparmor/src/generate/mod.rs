@@ -35,8 +35,14 @@ struct Denial {
 const ALTERNATIVES: usize = 256;
 
 /// What every container runtime's own profile keeps from being written, in `/proc` and `/sys`.
-pub const KERNEL_FILES: &[&str] =
-    &["/proc/sysrq-trigger", "/proc/kcore", "/proc/sys/kernel/core_pattern", "/proc/sys/kernel/modprobe", "/sys/firmware/**", "/sys/kernel/security/**"];
+pub const KERNEL_FILES: &[&str] = &[
+    "/proc/sysrq-trigger",
+    "/proc/kcore",
+    "/proc/sys/kernel/core_pattern",
+    "/proc/sys/kernel/modprobe",
+    "/sys/firmware/**",
+    "/sys/kernel/security/**",
+];
 
 impl Blueprint {
     /// The profile `name` that protects `files`, less exactly those that match one of `exceptions`.
@@ -45,7 +51,10 @@ impl Blueprint {
     pub fn new(name: &str, files: &Protected, exceptions: &[String]) -> Result<Blueprint, Error> {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !name.chars().all(is_plain) || name.len() > 253 {
-            return Err(Error(format!("{} is no name for a profile: use up to 253 of a-z, 0-9, -, _ and .", quote(name))));
+            return Err(Error(format!(
+                "{} is no name for a profile: use up to 253 of a-z, 0-9, -, _ and .",
+                quote(name)
+            )));
         }
         let mut steps = Budget(limits::COMPARISON_STEPS);
         let mut exceptions = exceptions.iter().map(|glob| Exception::new(glob)).collect::<Result<Vec<_>, _>>()?;
@@ -133,12 +142,18 @@ impl<'a> Exception<'a> {
 }
 
 fn pieces(glob: &str) -> Result<Vec<Vec<Piece>>, String> {
-    let pattern = Pattern::new(glob).map_err(|error| format!("is no glob: {}", error.message.replace("this ", "a ")))?;
+    let pattern =
+        Pattern::new(glob).map_err(|error| format!("is no glob: {}", error.message.replace("this ", "a ")))?;
     pattern.alternatives(ALTERNATIVES).ok_or(format!("has more than the limit of {ALTERNATIVES} alternatives"))
 }
 
 /// The glob for what `exceptions` leave of `name` in `folder`, if they leave anything.
-fn remainder(folder: &str, name: &str, exceptions: &mut [Exception], steps: &mut Budget) -> Result<Option<String>, Error> {
+fn remainder(
+    folder: &str,
+    name: &str,
+    exceptions: &mut [Exception],
+    steps: &mut Budget,
+) -> Result<Option<String>, Error> {
     let too_hard = |_| Error(format!("the exceptions take more than the limit of {} steps", limits::COMPARISON_STEPS));
     let compile = |glob| Pattern::new(glob).map_err(|error| Error(error.message));
     let (folder_pattern, name_pattern, mut spared) = (compile(folder)?, compile(name)?, Vec::new());

@@ -49,7 +49,8 @@ impl Parser<'_> {
         }
         let attachment = self.cursor.take_kind(&[Kind::Id, Kind::Variable]);
         if let Some(path) = attachment.as_ref().filter(|path| !starts_like_path(&path.text)) {
-            let problem = Problem::error(path.span, format!("{} is no path to attach the profile to", quote(&path.text)));
+            let problem =
+                Problem::error(path.span, format!("{} is no path to attach the profile to", quote(&path.text)));
             self.note(problem.help("a name with blanks needs quotes, and flags are written flags=(…)"));
         }
         self.cursor.skip_comments();

@@ -88,7 +88,8 @@ impl Parser<'_> {
         self.cursor.skip_blanks();
         let enclosed = self.cursor.eat("(");
         self.cursor.skip_space();
-        let value = self.require(|text| if text.starts_with("\"\"") { 0 } else { scan::item_length(text) }, "a value")?;
+        let value =
+            self.require(|text| if text.starts_with("\"\"") { 0 } else { scan::item_length(text) }, "a value")?;
         if enclosed {
             self.cursor.skip_space();
             self.require_symbol(")")?;

@@ -18,7 +18,9 @@ const CHOICES: &[&[&str]] = &[
 
 fn is_since_4(flag: &str) -> bool {
     match flag.split_once('=') {
-        Some((name, _)) => ["attach_disconnected.path", "attach_disconnected.ipc", "kill.signal", "error"].contains(&name),
+        Some((name, _)) => {
+            ["attach_disconnected.path", "attach_disconnected.ipc", "kill.signal", "error"].contains(&name)
+        }
         None => ["default_allow", "prompt", "interruptible", "debug"].contains(&flag),
     }
 }

@@ -165,7 +165,10 @@ impl Parser<'_> {
             match (condition.key.text.as_str(), condition.values.first()) {
                 ("type", Some(value)) => self.require_known(value, "socket type", names::UNIX_TYPES),
                 ("addr", Some(value)) if !value.text.starts_with('@') && !["none", "auto"].contains(&&*value.text) => {
-                    self.refuse(value.span, "an address is @NAME, none or auto; a socket with a path takes a file rule");
+                    self.refuse(
+                        value.span,
+                        "an address is @NAME, none or auto; a socket with a path takes a file rule",
+                    );
                 }
                 _ => {}
             }

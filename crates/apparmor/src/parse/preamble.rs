@@ -74,7 +74,7 @@ impl Parser<'_> {
             if self.cursor.rest().is_empty() || self.cursor.eat("\n") || self.cursor.eat("\r\n") {
                 break;
             }
-            if self.cursor.eat(",") {
+            if scan::word_length(self.cursor.rest()) == 0 && self.cursor.eat(",") {
                 self.refuse(self.cursor.last_character(), "a variable's values take no comma; blanks part them");
                 continue;
             }

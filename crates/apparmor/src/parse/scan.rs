@@ -175,6 +175,7 @@ fn classify(text: &str) -> (Kind, usize) {
         [b'"', b'/' | b'@' | b':' | b'&', ..] if quoted_length(text) > 0 => (Kind::Id, quoted_length(text)),
         _ if label > 0 => (Kind::Id, label),
         _ if mode > 0 && text[mode..].starts_with([' ', '\t', '\n', '\r', '\x0b', '\x0c', ',']) => (Kind::Mode, mode),
+        _ if &text[..name] == "include" && blanks(&text[name..]) > 0 => (Kind::Keyword, name),
         _ if KEYWORDS.binary_search(&&text[..name]).is_ok() => (Kind::Keyword, name),
         _ if name > 0 => (Kind::Id, name),
         _ => (Kind::Other, text.ceil_char_boundary(1)),
@@ -207,7 +208,9 @@ pub(super) fn is_key(text: &str) -> bool {
 /// Whether `text` starts with `peer=(` or `xattrs=(`, which hold further conditions.
 pub(super) fn is_group(text: &str) -> bool {
     let after = text.strip_prefix("peer").or(text.strip_prefix("xattrs"));
-    after.and_then(|after| after_blanks(after).strip_prefix('=')).is_some_and(|rest| after_blanks(rest).starts_with('('))
+    after
+        .and_then(|after| after_blanks(after).strip_prefix('='))
+        .is_some_and(|rest| after_blanks(rest).starts_with('('))
 }
 
 /// The length of `@{NAME}`, `@NAME`, `${NAME}` or `$NAME`.
@@ -224,6 +227,7 @@ fn label_length(text: &str) -> usize {
     let variable = variable_length(text);
     match text.as_bytes() {
         [b'/' | b':' | b'&', ..] => run(text, WORD_ENDS, true),
+        [b'@', ..] if variable > 0 && text[variable..].starts_with('\r') => variable + 1,
         [b'@', b'{', ..] if variable > 0 && !text[variable..].starts_with(['=', '+']) => run(text, WORD_ENDS, true),
         [b'@', b'{', ..] => 0,
         [b'@', ..] if variable > 2 || variable == 2 && !text[2..].starts_with(['=', '+']) => run(text, WORD_ENDS, true),

@@ -86,10 +86,15 @@ impl Parser<'_> {
             // Every installation of that version has these, whether or not this machine does.
             ("abi/3.0" | "kernel", _) if searched => {}
             ("abi/4.0" | "abi/5.0", _) if searched => self.apparmor_4 = true,
-            (_, Includes::Search(folders)) if !include::find(folders, &name.text, searched).is_some_and(|at| at.is_file()) => {
+            (_, Includes::Search(folders))
+                if !include::find(folders, &name.text, searched).is_some_and(|at| at.is_file()) =>
+            {
                 self.note(not_found(&name, searched, folders));
             }
             _ => {}
+        }
+        if self.cursor.rest().starts_with(',') && scan::file_name_length(self.cursor.rest()) > 0 {
+            self.refuse(self.cursor.ahead(1), "after `abi`, the comma needs a blank or a line break after it");
         }
         self.end_rule()
     }

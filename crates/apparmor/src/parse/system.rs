@@ -78,7 +78,8 @@ impl Parser<'_> {
 
     fn change_profile_word(&mut self) -> Option<Word> {
         self.cursor.skip_space();
-        let word = self.cursor.take_with(|text| Some(scan::word_length(text)).filter(|at| &text[..*at] != "->").unwrap_or(0));
+        let word =
+            self.cursor.take_with(|text| Some(scan::word_length(text)).filter(|at| &text[..*at] != "->").unwrap_or(0));
         self.cursor.skip_space();
         word
     }

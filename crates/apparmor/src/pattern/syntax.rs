@@ -153,6 +153,11 @@ impl Compiler<'_> {
     fn class(&mut self, offset: usize) -> Result<(), SyntaxError> {
         let negated = self.eat(b'^');
         let mut members = self.class_members(offset)?;
+        // The `]` of an empty class counts as a member, so the class goes on.
+        let runs_on = members.is_empty() && matches!(self.rest(), [b'*' | b'?', ..]);
+        if runs_on {
+            members.extend([(b']', true), (self.next().unwrap_or_default(), false)]);
+        }
         // `apparmor_parser` rewrites a wildcard even here, into a class whose `]` ends this one.
         let wildcard = members.iter().position(|member| matches!(member, (b'*' | b'?', false)));
         let garbled = members.split_off(wildcard.unwrap_or(members.len()));
@@ -163,7 +168,9 @@ impl Compiler<'_> {
         let set = if negated { set.inverse() } else { set };
         self.pattern.push(if garbled.first() == Some(&(b'*', false)) { Piece::Many(set) } else { Piece::One(set) });
         if let Some(tail) = garbled.get(1..) {
-            self.pattern.steps.extend(tail.iter().map(|(byte, _)| *byte).chain(*b"]").map(Step::Byte));
+            self.pattern
+                .steps
+                .extend(tail.iter().map(|(byte, _)| *byte).chain((!runs_on).then_some(b']')).map(Step::Byte));
             self.pattern.has_garbled_class = true;
         }
         Ok(())

@@ -8,6 +8,7 @@
 //! ```
 
 mod build;
+pub mod edit;
 mod encoding;
 mod events;
 mod outline;
@@ -15,7 +16,7 @@ mod scalar;
 mod stream;
 mod write;
 
-pub use encoding::decode;
+pub use encoding::{decode, encode_like};
 pub use outline::{Outline, Spot};
 pub use stream::{Document, read, read_section, sections};
 pub use write::write;

@@ -6,6 +6,7 @@ pub mod check;
 pub mod cli;
 pub mod config;
 pub mod input;
+pub mod live;
 mod net;
 pub mod output;
 pub mod report;

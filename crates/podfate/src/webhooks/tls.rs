@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use podfate_engine::webhook::{Endpoint, Fault};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
@@ -49,7 +49,7 @@ impl Trust {
         if signers.is_empty() && !self.bundle.is_empty() {
             return Err("unable to load root certificates: unable to parse bytes as PEM block".into());
         }
-        let provider = ring::default_provider();
+        let provider = crate::net::crypto();
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(signers.iter().cloned());
         let service = self.service.clone().and_then(|name| ServerName::try_from(name).ok());

@@ -41,6 +41,11 @@ impl Val {
         }
     }
 
+    /// Whether this is a list or map that an expression built, rather than one from an input.
+    pub fn is_built(&self) -> bool {
+        matches!(self, Val::List(List(Store::Built(_))) | Val::Map(Dict(Store::Built(_))))
+    }
+
     /// This value, unless it is too large to go on with.
     pub(crate) fn bounded(self) -> Outcome {
         let Bulk { weight, depth } = self.bulk();

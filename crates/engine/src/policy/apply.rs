@@ -8,96 +8,27 @@ use podfate_schema::Shape;
 
 use super::layout::Layout;
 
-/// `object` with `patch` merged in, or the server's reason for refusing the patch.
-pub(super) fn merge(object: &Value, patch: &Value, layout: Layout) -> Result<Value, String> {
-    let mut survey = Survey::default();
-    survey.visit(patch, layout, "", Some(""));
-    match (survey.misfits.as_slice(), survey.atomics.as_slice()) {
-        ([], []) => Ok(merged(object, patch, layout)),
-        ([], atomics) => Err(format!(
-            "invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: {}",
-            atomics.join(", ")
-        )),
-        ([only], _) => Err(format!("failed to convert patch object to typed object: {only}")),
-        (several, _) => {
-            Err(format!("failed to convert patch object to typed object: errors:\n  {}", several.join("\n  ")))
+/// What a server says of the first list in `value` that has two items with one key.
+pub(super) fn duplicate(value: &Value, layout: Layout) -> Option<String> {
+    match value {
+        Value::Map(_) => value.entries().iter().find_map(|(name, field)| {
+            let nested = matches!(field, Value::Map(_) | Value::List(_)).then(|| layout.child(name))??;
+            duplicate(field, nested).map(|below| format!(".{name}{below}"))
+        }),
+        Value::List(items) if layout.shape() == Shape::List && !layout.is_atomic() => {
+            let (keys, mut seen) = (layout.keys(), HashSet::new());
+            items.iter().find_map(|item| {
+                let name = identity(item, &keys).ok()?;
+                let below = duplicate(item, layout.item()).map(|below| format!("{name}{below}"));
+                seen.replace(name).map(|name| format!(": duplicate entries for key {name}")).or(below)
+            })
         }
+        _ => None,
     }
-}
-
-/// What is wrong with a patch.
-#[derive(Default)]
-struct Survey {
-    /// Values that the schema does not allow.
-    misfits: Vec<String>,
-    /// Values that could only be replaced whole, which a policy may not do.
-    atomics: Vec<String>,
-}
-
-impl Survey {
-    /// `keyed` is the path with list items named by their keys, `indexed` by their positions. Servers look for no
-    /// atomic values below a free key, where there is no `indexed`.
-    fn visit(&mut self, value: &Value, layout: Layout, keyed: &str, indexed: Option<&str>) {
-        if let Some(misfit) = misfit(value, layout.shape()) {
-            return self.misfits.push(format!("{keyed}: {misfit}"));
-        }
-        if matches!(value, Value::Map(_) | Value::List(_)) && layout.shape() != Shape::Any && layout.is_atomic() {
-            self.atomics.extend(indexed.map(str::to_owned));
-        }
-        for (name, field) in value.entries() {
-            let Some(child) = layout.child(name) else {
-                return self.misfits.push(format!("{keyed}.{name}: field not declared in schema"));
-            };
-            let indexed = indexed.filter(|_| layout.shape() == Shape::Struct).map(|path| format!("{path}.{name}"));
-            self.visit(field, child, &format!("{keyed}.{name}"), indexed.as_deref());
-        }
-        if layout.shape() == Shape::List {
-            self.visit_items(value.items(), layout, keyed, indexed);
-        }
-    }
-
-    fn visit_items(&mut self, items: &[Value], list: Layout, keyed: &str, indexed: Option<&str>) {
-        let (keys, mut seen) = (list.keys(), HashSet::new());
-        for (index, item) in items.iter().enumerate() {
-            let name = match if list.is_atomic() { Ok(format!("[{index}]")) } else { identity(item, &keys) } {
-                Ok(name) => name,
-                Err(why) => return self.misfits.push(format!("{keyed}: element {index}: {why}")),
-            };
-            if !seen.insert(name.clone()) {
-                self.misfits.push(format!("{keyed}: duplicate entries for key {name}"));
-            }
-            let indexed = indexed.map(|path| format!("{path}[{index}]"));
-            self.visit(item, list.item(), &format!("{keyed}{name}"), indexed.as_deref());
-        }
-    }
-}
-
-fn misfit(value: &Value, shape: Shape) -> Option<String> {
-    let expected = match (shape, value) {
-        (_, Value::Null)
-        | (Shape::Any, _)
-        | (Shape::Bool, Value::Bool(_))
-        | (Shape::Int32 | Shape::Int64 | Shape::Float, Value::Int(_) | Value::Float(_))
-        | (Shape::String | Shape::Bytes | Shape::Time | Shape::MicroTime, Value::Str(_))
-        | (Shape::Quantity | Shape::IntOrString, Value::Str(_) | Value::Int(_) | Value::Float(_) | Value::Bool(_))
-        | (Shape::List, Value::List(_))
-        | (Shape::Map | Shape::Struct, Value::Map(_)) => return None,
-        (Shape::Int32 | Shape::Int64 | Shape::Float, _) => {
-            return Some(format!("expected numeric (int or float), got {}", value.type_name()));
-        }
-        (Shape::String | Shape::Bytes | Shape::Time | Shape::MicroTime, _) => {
-            return Some(format!("expected string, got &value.valueUnstructured{{Value:{value}}}"));
-        }
-        (Shape::Quantity | Shape::IntOrString, _) => "any scalar",
-        (Shape::Bool, _) => "boolean",
-        (Shape::List, _) => "list",
-        (Shape::Map | Shape::Struct, _) => "map",
-    };
-    Some(format!("expected {expected}, got &{{{}}}", value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
 }
 
 /// What tells an item from the others of its list, as servers write it: `[name="app"]`.
-fn identity(item: &Value, keys: &[(&str, Option<Value>)]) -> Result<String, String> {
+pub(super) fn identity(item: &Value, keys: &[(&str, Option<Value>)]) -> Result<String, String> {
     if keys.is_empty() {
         return Ok(format!("[={item}]"));
     }
@@ -111,10 +42,11 @@ fn identity(item: &Value, keys: &[(&str, Option<Value>)]) -> Result<String, Stri
     Ok(format!("[{}]", pairs.collect::<Result<Vec<_>, _>>()?.join(",")))
 }
 
-fn merged(live: &Value, patch: &Value, layout: Layout) -> Value {
+/// `live` with `patch` merged in.
+pub(super) fn merged(live: &Value, patch: &Value, layout: Layout) -> Value {
     let granular = layout.shape() == Shape::Any || !layout.is_atomic();
     match (live, patch) {
-        (Value::Map(_), Value::Map(_) | Value::Null) if granular => {
+        (Value::Map(_), Value::Map(_)) if granular => {
             let mut result = live.clone();
             for (name, field) in patch.entries() {
                 let child = layout.child(name).map(|child| merged(&live[name.as_str()], field, child));
@@ -122,7 +54,7 @@ fn merged(live: &Value, patch: &Value, layout: Layout) -> Value {
             }
             result
         }
-        (Value::List(items), Value::List(_) | Value::Null) if granular && layout.shape() == Shape::List => {
+        (Value::List(items), Value::List(_)) if granular && layout.shape() == Shape::List => {
             merged_items(items, patch.items(), layout).into()
         }
         _ => patch.clone(),

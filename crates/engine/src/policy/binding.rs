@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use podfate_data::{Pointer, Selector, Status, Value};
+use podfate_data::{Pointer, Selector, Status, Text, Value};
 
 use super::Fault;
 use super::params::{NoParams, ParamKind};
-use crate::cluster::Defect;
+use crate::cluster::{Defect, Serving};
 use crate::matching::{Match, Selectors, match_rules};
 use crate::stage::{Notes, Outcome, Request, Stop};
 use crate::{Cluster, Finding, Id, Place};
@@ -109,10 +109,6 @@ impl Binding {
             let status = wording(None, &format!("failed to configure policy: {}", kind.not_found()));
             return Err(self.misconfigured(status, "its paramKind does not exist", place));
         }
-        if let Match::Converted(version) = self.policy.resources.rules(request) {
-            let why = format!("it takes the object as {version}, to which podfate cannot convert it");
-            return Err(self.not_evaluated(&why, Place::of(self.policy(), "/spec/matchConstraints/resourceRules", "")));
-        }
         let reference = &self.object["spec"]["paramRef"];
         let Some(kind) = self.policy.param_kind.as_ref().filter(|_| !reference.is_null()) else {
             return Ok(vec![Value::Null]);
@@ -127,6 +123,21 @@ impl Binding {
                 }
             }
         })
+    }
+
+    /// The version in which the policy takes the object, if that is not the request's. podfate can convert only a
+    /// custom resource without a conversion webhook.
+    pub(super) fn other_version(&self, request: &Request) -> Outcome<Option<Text>> {
+        let Match::Converted(version) = self.policy.resources.rules(request) else { return Ok(None) };
+        match request.cluster.serving(&request.resource.gvk) {
+            Serving::Custom(definition) if definition["spec"]["conversion"]["strategy"] != "Webhook" => {
+                Ok(Some(version))
+            }
+            _ => {
+                let why = format!("it takes the object as {version}, to which podfate cannot convert it");
+                Err(self.not_evaluated(&why, Place::of(self.policy(), "/spec/matchConstraints/resourceRules", "")))
+            }
+        }
     }
 
     fn not_evaluated(&self, why: &str, place: Place) -> Stop {

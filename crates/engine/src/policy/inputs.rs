@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Run, Type, Val};
-use podfate_data::{Value, map};
+use podfate_data::{Gvk, Text, Value, map};
 
 use super::{Expression, Scope};
 use crate::User;
@@ -11,6 +11,8 @@ use crate::matching::namespace_of;
 use crate::stage::{Notes, Request};
 
 /// Positions among the inputs.
+const OBJECT: usize = 0;
+const OLD_OBJECT: usize = 1;
 const PARAMS: usize = 2;
 const REQUEST: usize = 3;
 const NAMESPACE: usize = 4;
@@ -125,6 +127,24 @@ impl<'a> Inputs<'a> {
     #[must_use]
     pub fn with_params(mut self, params: &Value) -> Inputs<'a> {
         self.values[PARAMS] = params.into();
+        self
+    }
+
+    /// With the objects in another version of their kind, which differs in nothing but its name.
+    pub(super) fn in_version(mut self, request: &Request, version: Option<&Text>) -> Inputs<'a> {
+        let Some(version) = version else { return self };
+        let api_version = Gvk { version: version.clone(), ..request.resource.gvk.clone() }.api_version();
+        let renamed = |mut object: Value| {
+            object.set("apiVersion", api_version.as_str());
+            object
+        };
+        let mut attributes = request.to_value();
+        for field in ["kind", "resource"] {
+            attributes.entry(field).set("version", version);
+        }
+        self.values[OBJECT] = (&renamed(self.object.clone())).into();
+        self.values[OLD_OBJECT] = request.old.map_or(Val::Null, |old| (&renamed(old.clone())).into());
+        self.values[REQUEST] = (&attributes).into();
         self
     }
 

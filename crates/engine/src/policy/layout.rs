@@ -1,7 +1,7 @@
 //! What merging needs to know of a type, whether it is built in or a CRD defines it.
 
 use podfate_data::{Gvk, Value};
-use podfate_schema::{Merging, Shape, Type};
+use podfate_schema::{Field, Merging, Shape, Type};
 
 use crate::cluster::Serving;
 use crate::stage::Request;
@@ -81,7 +81,7 @@ impl<'a> Layout<'a> {
         match self {
             Layout::BuiltIn(list) => {
                 let Merging::Keyed(keys) = list.merging() else { return Vec::new() };
-                keys.iter().map(|key| (*key, list.item().and_then(|item| item.field(key)?.default()))).collect()
+                keys.iter().map(|key| (*key, list.item().and_then(|item| key_default(item.field(key)?)))).collect()
             }
             Layout::Custom(schema, _) => {
                 let default = |key: &str| schema["items"]["properties"][key].get("default").cloned();
@@ -89,4 +89,10 @@ impl<'a> Layout<'a> {
             }
         }
     }
+}
+
+/// OpenAPI gives a field that Go always writes its zero value as the default.
+fn key_default(field: Field) -> Option<Value> {
+    let zero = || if field.value_type().shape() == Shape::String { Value::from("") } else { Value::from(0) };
+    field.default().or_else(|| (field.is_required() && !field.is_pointer()).then(zero))
 }

@@ -7,8 +7,12 @@ mod inputs;
 mod layout;
 mod mutating;
 mod params;
+mod patches;
 mod scope;
 mod shape;
+mod survey;
+#[cfg(test)]
+mod tests;
 mod validating;
 mod validations;
 

@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use podfate_cel::{Error, Type, Val};
+use podfate_cel::Type;
 use podfate_data::go::Quoted;
 use podfate_data::{Cause, Pointer, Status, Value};
 
 use super::binding::Binding;
-use super::layout::Layout;
-use super::{Conditions, Expression, Fault, Inputs, Scope, apply};
+use super::patches::{Failed, patched};
+use super::{Conditions, Expression, Inputs, Scope};
+use crate::Cluster;
 use crate::cluster::Defect;
-use crate::patch::{self, PatchError};
-use crate::request::recode;
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop};
-use crate::{Cluster, Finding, Id};
 
 /// A mutating policy's expressions.
 pub(super) struct Mutations {
@@ -44,20 +42,6 @@ pub(super) struct Mutating {
     pub(super) rules: Arc<Mutations>,
 }
 
-/// Why a mutation changes nothing.
-enum Failed {
-    /// The failure policy decides. The field is the one that the expression read last.
-    Fault(Fault, Option<Pointer>),
-    /// The patched object cannot be read, which no failure policy excuses.
-    Unreadable(Box<Finding>),
-}
-
-impl From<Fault> for Failed {
-    fn from(fault: Fault) -> Failed {
-        Failed::Fault(fault, None)
-    }
-}
-
 impl Mutating {
     fn refusal(&self, binding: Option<&str>, why: &str, reason: &str) -> Status {
         let message = match binding {
@@ -77,7 +61,9 @@ impl Mutating {
     /// Lets a failure pass if the policy ignores it, so that its other mutations still count.
     fn excuse(&self, failed: Failed, notes: &mut Notes) -> Outcome {
         let (fault, field) = match failed {
-            Failed::Unreadable(finding) => return Err(Stop::refused(Status::internal(&finding.message), [*finding])),
+            Failed::Fatal(fault) => {
+                return Err(Stop::refused(Status::internal(&fault.message), [self.binding.broken(&fault, None)]));
+            }
             Failed::Fault(fault, _) if fault.is_unknown() => return Err(fault.into_unknown(self.actor())),
             Failed::Fault(fault, field) => (fault, field),
         };
@@ -89,92 +75,6 @@ impl Mutating {
         notes.add(self.binding.skipped(finding));
         Ok(())
     }
-
-    fn patched(&self, patch: &Expression, request: &Request, inputs: &Inputs) -> Result<Value, Failed> {
-        let (mut run, object) = (inputs.run(&self.rules.scope), &inputs.object);
-        let value = patch.eval(&mut run).map_err(|fault| {
-            let is_ordinary = matches!(fault.error, Error::Runtime(_));
-            Failed::Fault(fault, is_ordinary.then(|| run.deciding_field(&patch.program, object)).flatten())
-        })?;
-        match &value {
-            Val::List(operations) => {
-                for operation in operations.iter() {
-                    let Val::Struct(operation) = operation else { continue };
-                    operation.fields.get(&"value".into()).map_or(Ok(()), |value| check_names(patch, &value))?;
-                }
-                self.apply_operations(patch, request, object, as_json(patch, &value)?.items())
-            }
-            _ => {
-                check_names(patch, &value)?;
-                Ok(apply_configuration(patch, request, object, &as_json(patch, &value)?)?)
-            }
-        }
-    }
-
-    fn apply_operations(
-        &self,
-        patch: &Expression,
-        request: &Request,
-        object: &Value,
-        operations: &[Value],
-    ) -> Result<Value, Failed> {
-        let patched = match patch::apply(object, operations) {
-            Ok(patched) => patched,
-            Err(PatchError::TestFailed(_)) => return Ok(object.clone()),
-            Err(error) => return Err(patch.fault(format!("JSON Patch: {error}")).into()),
-        };
-        let why = match podfate_schema::decode(patched, &request.resource.gvk, request.cluster.release()) {
-            Ok(decoded) => match decoded.unknown_fields.first() {
-                Some(field) => format!("strict decoding error: unknown field {}", Quoted(&field.path)),
-                None if decoded.object["kind"] != object["kind"] => "it is of another kind".to_owned(),
-                None => return Ok(decoded.object),
-            },
-            Err(error) => error.message,
-        };
-        let message = format!("the object cannot be read after the patch of {}: {why}", self.actor());
-        Err(Failed::Unreadable(Box::new(Finding::error(Id::AdmissionPolicy, message).placed(patch.place.clone()))))
-    }
-}
-
-fn as_json(patch: &Expression, value: &Val) -> Result<Value, Fault> {
-    value.to_json().map_err(|error| patch.gap(format!("its patch is no plain JSON: {error}")))
-}
-
-fn apply_configuration(patch: &Expression, request: &Request, object: &Value, fields: &Value) -> Result<Value, Fault> {
-    let kind = &request.resource.gvk;
-    let layout = Layout::of(request).ok_or_else(|| patch.gap(format!("podfate has no schema for {}", kind.kind)))?;
-    let failed = |why| patch.fault(format!("error applying patch: {why}"));
-    let mut merged = apply::merge(object, fields, layout).map_err(failed)?;
-    for field in ["apiVersion", "kind"] {
-        merged.set(field, &object[field]);
-    }
-    recode(request, merged).map_err(|error| failed(format!("failed to convert typed object to object: {error}")))
-}
-
-/// The name of each `Object.a.b{}` must be the path at which it stands in the outermost one.
-fn check_names(patch: &Expression, value: &Val) -> Result<(), Fault> {
-    fn collect(value: &Val, expected: &str, faults: &mut Vec<String>) {
-        match value {
-            Val::Struct(object) => {
-                if object.name != expected {
-                    let (found, expected) = (Quoted(&object.name), Quoted(expected));
-                    let rule = "which matches field name path from root Object type";
-                    faults.push(format!("unexpected type name {found}, expected {expected}, {rule}"));
-                }
-                for (name, field) in object.fields.iter() {
-                    collect(&field, &format!("{expected}.{}", name.as_str().unwrap_or_default()), faults);
-                }
-            }
-            Val::List(items) => items.iter().for_each(|item| collect(&item, expected, faults)),
-            Val::Map(entries) => entries.iter().for_each(|(_, item)| collect(&item, expected, faults)),
-            _ => {}
-        }
-    }
-    let mut faults = Vec::new();
-    if let Val::Struct(root) = value {
-        collect(value, &root.name, &mut faults);
-    }
-    if faults.is_empty() { Ok(()) } else { Err(patch.fault(format!("type mismatch: {}", faults.join("\n")))) }
 }
 
 impl Stage for Mutating {
@@ -203,11 +103,12 @@ impl Mutator for Mutating {
         self.binding.selects(request, object, notes)
     }
 
-    fn mutate(&self, request: &Request, object: &mut Value, notes: &mut Notes) -> Outcome {
+    fn mutate<'r>(&self, request: &'r Request, object: &mut Value, notes: &mut Notes) -> Outcome {
         let Mutations { conditions, patches, .. } = &*self.rules;
-        let given = object.clone();
+        let (given, version) = (object.clone(), self.binding.other_version(request)?);
         for params in self.params(request)? {
-            let inputs = Inputs::new(request, object, conditions.expressions.iter(), notes).with_params(&params);
+            let complete = |inputs: Inputs<'r>| inputs.in_version(request, version.as_ref()).with_params(&params);
+            let inputs = complete(Inputs::new(request, object, conditions.expressions.iter(), notes));
             if !conditions.hold(&inputs).or_else(|fault| self.excuse(fault.into(), notes).map(|()| false))? {
                 continue;
             }
@@ -216,8 +117,8 @@ impl Mutator for Mutating {
                 if !object.shares_storage(&given) {
                     podfate_registry::set_defaults(&request.resource.gvk, object, request.cluster.release());
                 }
-                let inputs = Inputs::new(request, object, std::iter::once(patch), notes).with_params(&params);
-                match self.patched(patch, request, &inputs) {
+                let inputs = complete(Inputs::new(request, object, std::iter::once(patch), notes));
+                match patched(patch, &self.rules.scope, request, &inputs) {
                     Ok(patched) => *object = patched,
                     Err(failed) => self.excuse(failed, notes)?,
                 }

@@ -118,7 +118,9 @@ impl Validator for Validating {
     fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
         let params =
             self.binding.params(request, &|binding, why| self.refusal(request, object, binding, why, "Invalid"))?;
-        let inputs = Inputs::new(request, object, self.rules.expressions(), notes);
+        let version = self.binding.other_version(request)?;
+        let inputs =
+            Inputs::new(request, object, self.rules.expressions(), notes).in_version(request, version.as_ref());
         let (mut denials, mut gap) = (Vec::new(), Ok(()));
         for failure in params.iter().flat_map(|params| self.rules.evaluate(&inputs.clone().with_params(params))) {
             match self.weigh(failure, notes) {

@@ -25,7 +25,7 @@ pub const FUNCTIONS: &[Function] = &[
         .costing(Cost::Flat(350_000))
         .since(27),
     pure("allowed", "Decision.() bool", given!([value] => decision(value)?.allowed.into())).since(27),
-    pure("reason", "Decision.() string", reason).since(27),
+    pure("reason", "Decision.() string", given!([value] => Val::Str(decision(value)?.reason.clone()))).since(27),
     pure("errored", "Decision.() bool", given!([value] => decision(value).map(|_| false)?.into())).since(27),
     pure("error", "Decision.() string", given!([value] => decision(value).map(|_| "")?.into())).since(27),
 ];
@@ -57,8 +57,8 @@ pub struct AccessCheck {
 pub struct Decision {
     /// Whether it may be done.
     pub allowed: bool,
-    /// The server's explanation, if it is known.
-    pub reason: Option<Text>,
+    /// The server's explanation.
+    pub reason: Text,
 }
 
 /// How far a check has been built.
@@ -140,10 +140,4 @@ pub fn check(authorizer: Option<&dyn Authorizer>, args: &[Val]) -> Outcome {
 
 fn decision(value: &Val) -> Outcome<&Decision> {
     if let Some(Opaque::Decision(decision)) = value.as_opaque() { Ok(decision) } else { Err(Fail::NoOverload) }
-}
-
-fn reason(args: &[Val]) -> Outcome {
-    let [value] = args else { return Err(Fail::NoOverload) };
-    let reason = decision(value)?.reason.clone();
-    reason.map(Val::Str).ok_or_else(|| Fail::unknown("podfate cannot tell what reason the authorizer would give"))
 }

@@ -6,9 +6,9 @@ use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Run, Type, Val};
 use podfate_data::{Gvk, Text, Value, map};
 
 use super::{Expression, Scope};
-use crate::User;
 use crate::matching::namespace_of;
 use crate::stage::{Notes, Request};
+use crate::{User, rbac};
 
 /// Positions among the inputs.
 const OBJECT: usize = 0;
@@ -189,9 +189,19 @@ impl Authorizer for Access<'_> {
     fn decide(&self, check: &AccessCheck) -> Result<Decision, String> {
         let account = check.service_account.as_ref().map(|(namespace, name)| User::service_account(namespace, name));
         let user = account.as_ref().unwrap_or(self.0.user);
-        if user.is_in("system:masters") {
-            return Ok(Decision { allowed: true, reason: Some("".into()) });
+        let access = rbac::Access {
+            verb: &check.verb,
+            group: &check.group,
+            resource: &check.resource,
+            subresource: &check.subresource,
+            namespace: &check.namespace,
+            name: &check.name,
+            path: check.path.as_deref(),
+        };
+        match rbac::decide(self.0.cluster, user, &access) {
+            rbac::Decision::Allowed(reason) => Ok(Decision { allowed: true, reason: reason.into() }),
+            rbac::Decision::Denied(reason) => Ok(Decision { allowed: false, reason: reason.into() }),
+            rbac::Decision::Unknown => Err(format!("the given RBAC does not settle what {} may do", user.name)),
         }
-        Err(format!("podfate cannot tell what {} may do", user.name))
     }
 }

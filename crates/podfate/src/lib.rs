@@ -10,6 +10,7 @@ pub mod live;
 mod net;
 pub mod output;
 pub mod report;
+pub mod save;
 pub mod scene;
 pub mod suite;
 pub mod webhooks;

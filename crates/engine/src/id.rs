@@ -63,10 +63,14 @@ ids! {
     QuotaExceeded = "quota-exceeded",
     /// A ResourceQuota counts a resource that a container does not state.
     QuotaMustSpecify = "quota-must-specify",
+    /// The pod's scope is reserved for namespaces that have a ResourceQuota for it.
+    QuotaScopeMissing = "quota-scope-missing",
     /// The pod breaks its namespace's Pod Security level.
     PodSecurity = "pod-security",
     /// No PodSecurityPolicy that may be used admits the pod.
     Psp = "psp",
+    /// No SecurityContextConstraint that may be used admits the pod.
+    Scc = "scc",
     /// A built-in admission plugin objects for a reason that has no id of its own.
     AdmissionPlugin = "admission-plugin",
 
@@ -74,7 +78,7 @@ ids! {
     AdmissionPolicy = "admission-policy",
     /// A Gatekeeper constraint is violated.
     Gatekeeper = "gatekeeper",
-    /// A Kyverno policy applies. podfate does not evaluate these.
+    /// A Kyverno policy objects, or applies: `check` does not evaluate these.
     Kyverno = "kyverno",
     /// A policy, template, mutator or webhook configuration cannot work as written.
     PolicyBroken = "policy-broken",
@@ -98,6 +102,31 @@ ids! {
     /// A matching webhook was neither modelled nor called.
     WebhookNotEvaluated = "webhook-not-evaluated",
 
+    /// The pod fits no node, or waits at a scheduling gate.
+    Unschedulable = "unschedulable",
+    /// The first replica fits and the last would not.
+    ReplicasDoNotFit = "replicas-do-not-fit",
+    /// The pod can land outside the nodes that it is meant for.
+    Misplaced = "misplaced",
+    /// Placement depends on another scheduler, on a resource claim, or on nodes that were not given.
+    PlacementUnknown = "placement-unknown",
+    /// The kubelet turns the pod away: the node has another OS, or the pod names a node that cannot take it.
+    NodeRejectsPod = "node-rejects-pod",
+    /// The node's container runtime lacks the handler of the pod's runtime class.
+    RuntimeHandlerMissing = "runtime-handler-missing",
+    /// The pod's AppArmor profile is not loaded on the node.
+    AppArmorProfileMissing = "apparmor-profile-missing",
+    /// The pod asks for AppArmor on a node without it.
+    AppArmorDisabled = "apparmor-disabled",
+    /// The pod's seccomp profile is not installed on the node.
+    SeccompProfileMissing = "seccomp-profile-missing",
+    /// The kubelet does not allow one of the pod's sysctls.
+    SysctlForbidden = "sysctl-forbidden",
+    /// A container that must not run as root would.
+    RunAsNonRoot = "run-as-non-root",
+    /// A ConfigMap, Secret or key that the pod needs does not exist.
+    ConfigMissing = "config-missing",
+
     /// The API server sends a warning.
     ServerWarning = "server-warning",
     /// A YAML map has the same key twice, and the first value is lost.
@@ -114,6 +143,11 @@ ids! {
     Assumed = "assumed",
     /// A part of the way was not checked, or was checked only in part.
     NotChecked = "not-checked",
+
+    /// The kernel refuses a container something that its AppArmor profile does not allow.
+    AppArmorDenied = "apparmor-denied",
+    /// The node cannot give the pod the devices that it asks for.
+    DeviceUnavailable = "device-unavailable",
 }
 
 impl std::fmt::Display for Id {

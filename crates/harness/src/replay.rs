@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use podfate_data::Version;
+use podfate_data::{Value, Version};
 use rayon::prelude::*;
 
 use crate::compare::{self, Difference};
@@ -36,6 +36,16 @@ impl Agreement {
 
 /// Replays the recorded cases whose name contains `filter`.
 pub fn replay(suite: &Suite, version: Version, filter: &str) -> Result<Agreement> {
+    replay_with(suite, version, filter, compare::differences)
+}
+
+/// The same, where `differences` compares a real answer with podfate's result and exit code.
+pub fn replay_with(
+    suite: &Suite,
+    version: Version,
+    filter: &str,
+    differences: impl Fn(&Value, &Value, u8) -> Vec<Difference> + Sync,
+) -> Result<Agreement> {
     let stage = Stage::set(suite, 0)?;
     let mut flags = suite.cluster_flags();
     flags.extend(stage.url().map(|_| "--call-webhooks".to_owned()));
@@ -44,7 +54,7 @@ pub fn replay(suite: &Suite, version: Version, filter: &str) -> Result<Agreement
     let mut recorded = suite.recorded_cases(version)?;
     recorded.retain(|(case, _)| case.name.contains(filter));
     let judged = recorded.par_iter().map(|(case, real)| match judge.check(case, real) {
-        Ok((result, exit_code)) => (case.name.clone(), compare::differences(real, &result, exit_code)),
+        Ok((result, exit_code)) => (case.name.clone(), differences(real, &result, exit_code)),
         Err(error) => (case.name.clone(), vec![Difference::no_report(real, &error)]),
     });
     Ok(Agreement { total: recorded.len(), differing: judged.filter(|(_, found)| !found.is_empty()).collect() })

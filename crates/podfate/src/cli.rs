@@ -25,6 +25,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Run Gatekeeper test suites, as `gator verify` does
     Test(crate::suite::Args),
+    /// Find the cause in a pasted error, event or log, or print a finding's page
+    Explain(Box<crate::explain::Args>),
 }
 
 impl Command {
@@ -32,6 +34,7 @@ impl Command {
         match self {
             Command::Check(args) => check::run(*args),
             Command::Test(args) => crate::suite::run(args),
+            Command::Explain(args) => crate::explain::run(*args),
         }
     }
 }

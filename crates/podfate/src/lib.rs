@@ -5,6 +5,7 @@
 pub mod check;
 pub mod cli;
 pub mod config;
+mod explain;
 pub mod input;
 pub mod live;
 mod net;

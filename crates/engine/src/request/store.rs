@@ -85,6 +85,9 @@ fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Findin
             let each: Vec<_> = each.collect();
             return if each.is_empty() { vec![whole] } else { each };
         }
+        (Problem::Immutable, _) if request.is("", "Pod") && path.is_within(&"/spec".into()) => {
+            Finding::error(Id::PodUpdateForbidden, message).help("Keep the stored value, or create the pod again.")
+        }
         (Problem::Immutable, _) => Finding::error(Id::ImmutableField, message)
             .help("Keep the stored value, or delete the object and create it again."),
         _ => Finding::error(Id::InvalidObject, message),

@@ -1,6 +1,7 @@
 //! `harness bench`: each benchmark runs podfate and its peer on the same pods, and fails if their verdicts differ.
 
 mod cold;
+mod explain;
 mod growth;
 mod inputs;
 mod measure;
@@ -33,6 +34,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("rego", rego::run),
     ("parsing", parsing::run),
     ("growth", growth::run),
+    ("explain", explain::run),
 ];
 
 /// Of this many runs of a program, the median is reported.

@@ -1,0 +1,190 @@
+//! Folds repeats into findings with a count. Everything that is kept has a bound.
+
+use std::collections::{BTreeSet, HashMap};
+
+use podfate_engine::{Finding, Id, Severity};
+
+use crate::pages;
+use crate::reading::{Milestone, Reading, Sign};
+
+const MOST_FINDINGS: usize = 200;
+const MOST_DETAILS: usize = 24;
+const MOST_SUBJECTS: usize = 3;
+const MOST_CAUSES: usize = 3;
+const MOST_WAITING: usize = 1000;
+/// In bytes. Details that do not fit in the message go into the help.
+const LONGEST_MESSAGE: usize = 480;
+const LONGEST_DETAIL: usize = 800;
+const LONGEST_NAME: usize = 253;
+/// Progress is taken to be an unnamed pod's only within this many lines of its trouble.
+const SAME_TABLE: usize = 12;
+
+/// What an input shows.
+#[derive(Clone, Debug, Default)]
+pub struct Explained {
+    /// Errors first, and otherwise in the order of the input.
+    pub explanations: Vec<Explanation>,
+    /// How many messages came after the limit of distinct findings was reached, and fit none of them.
+    pub left_out: usize,
+}
+
+/// One cause.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// Its help holds the details that the message has no room for, the likely causes and the next command.
+    pub finding: Finding,
+    /// How many lines of the input show it.
+    pub count: usize,
+    /// The first of them, from 1.
+    pub line: usize,
+}
+
+struct Folded {
+    reading: Reading,
+    subjects: Vec<String>,
+    count: usize,
+    first_line: usize,
+    last_line: usize,
+    /// The pods that have not got past the trouble.
+    waiting: BTreeSet<String>,
+}
+
+#[derive(Default)]
+pub struct Folder {
+    folded: Vec<Folded>,
+    positions: HashMap<(Id, Severity, String, String), usize>,
+    left_out: usize,
+}
+
+impl Folder {
+    pub fn add(&mut self, sign: Sign, line: usize) {
+        match sign {
+            Sign::Trouble(reading) => self.trouble(*reading, line),
+            Sign::Progress(milestone, pod) => self.progress(milestone, &pod, line),
+        }
+    }
+
+    fn trouble(&mut self, mut reading: Reading, line: usize) {
+        reading.actor = clipped(&reading.actor, LONGEST_NAME);
+        reading.headline = clipped(&reading.headline, LONGEST_MESSAGE / 2);
+        let key = (reading.id, reading.severity, reading.actor.clone(), reading.headline.clone());
+        let position = self.positions.get(&key).copied().unwrap_or(self.folded.len());
+        if position == MOST_FINDINGS {
+            self.left_out += 1;
+            return;
+        }
+        if position == self.folded.len() {
+            self.positions.insert(key, position);
+            self.folded.push(Folded::new(&reading, line));
+        }
+        if let Some(folded) = self.folded.get_mut(position) {
+            folded.absorb(reading, line);
+        }
+    }
+
+    fn progress(&mut self, milestone: Milestone, pod: &str, line: usize) {
+        for folded in self.folded.iter_mut().filter(|folded| folded.reading.until == Some(milestone)) {
+            if folded.waiting.len() < MOST_WAITING {
+                folded.waiting.remove(pod);
+            }
+            if line <= folded.last_line + SAME_TABLE {
+                folded.waiting.remove("");
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Explained {
+        let shows_a_cause = |folded: &Folded| !folded.reading.is_vague && folded.severity() == Severity::Error;
+        if self.folded.iter().any(shows_a_cause) {
+            self.folded.retain(|folded| !folded.reading.is_vague);
+        }
+        self.folded.sort_by_key(Folded::severity);
+        Explained { explanations: self.folded.iter().map(Folded::explanation).collect(), left_out: self.left_out }
+    }
+}
+
+impl Folded {
+    fn new(first: &Reading, line: usize) -> Folded {
+        let reading = Reading { details: Vec::new(), likely: Vec::new(), ..first.clone() };
+        Folded { reading, subjects: Vec::new(), count: 0, first_line: line, last_line: 0, waiting: BTreeSet::new() }
+    }
+
+    fn absorb(&mut self, reading: Reading, line: usize) {
+        self.count += usize::from(std::mem::replace(&mut self.last_line, line) != line);
+        self.reading.is_vague &= reading.is_vague;
+        let details = &mut self.reading.details;
+        for (key, text) in reading.details {
+            let key = clipped(&key, LONGEST_DETAIL);
+            if details.len() < MOST_DETAILS && details.iter().all(|(known, _)| *known != key) {
+                details.push((key, clipped(&text, LONGEST_DETAIL)));
+            }
+        }
+        reading.likely.into_iter().for_each(|cause| remember(&mut self.reading.likely, cause, MOST_CAUSES));
+        let subject = clipped(&reading.subject, LONGEST_NAME);
+        if self.waiting.len() < MOST_WAITING && self.reading.until.is_some() {
+            let pod = subject.strip_prefix("pod ").filter(|_| self.reading.until != Some(Milestone::Created));
+            self.waiting.insert(pod.unwrap_or_default().into());
+        }
+        remember(&mut self.subjects, subject, MOST_SUBJECTS + 1);
+    }
+
+    fn is_over(&self) -> bool {
+        self.reading.until.is_some() && self.waiting.is_empty()
+    }
+
+    fn severity(&self) -> Severity {
+        if self.is_over() { Severity::Note } else { self.reading.severity }
+    }
+
+    fn explanation(&self) -> Explanation {
+        let reading = &self.reading;
+        let (message, overflow) = self.message();
+        let mut help: Vec<String> = overflow.into_iter().map(|rest| format!("More: {rest}")).collect();
+        if self.is_over() {
+            help.push("This passed: the pod got further later in the input.".into());
+        } else {
+            let page = pages::page(reading.id);
+            let specific = reading.likely.iter().map(String::as_str);
+            let causes = specific.chain(page.causes.iter().map(String::as_str).filter(|_| reading.likely.is_empty()));
+            let labels = ["Likely", "Less likely", "Less likely"];
+            help.extend(labels.into_iter().zip(causes).map(|(label, cause)| format!("{label}: {cause}")));
+            help.extend(reading.next.as_deref().or(page.next).map(|command| format!("Next: {command}")));
+        }
+        let finding =
+            Finding::new(self.severity(), reading.id, message).by(&reading.actor).at(reading.path.clone(), "");
+        let help = Some(help.join("\n")).filter(|help| !help.is_empty());
+        Explanation { finding: Finding { help, ..finding }, count: self.count, line: self.first_line }
+    }
+
+    /// The message, and the details that it has no room for.
+    fn message(&self) -> (String, Option<String>) {
+        let named = self.subjects.iter().take(MOST_SUBJECTS).map(String::as_str);
+        let named: Vec<_> = named.chain((self.subjects.len() > MOST_SUBJECTS).then_some("others")).collect();
+        let about = if named.is_empty() { String::new() } else { format!(" ({})", clipped(&named.join(", "), 140)) };
+        let mut message = self.reading.headline.clone();
+        let room = LONGEST_MESSAGE - about.len();
+        let mut details = self.reading.details.iter().map(|(_, text)| text.as_str()).peekable();
+        let mut separator = ": ";
+        while let Some(detail) = details.next_if(|detail| message.len() + 2 + detail.len() <= room) {
+            message.extend([std::mem::replace(&mut separator, "; "), detail]);
+        }
+        if let Some(first) = details.peek().filter(|_| separator == ": ") {
+            message = clipped(&format!("{message}: {first}"), room);
+        }
+        (message + &about, details.peek().is_some().then(|| details.collect::<Vec<_>>().join("; ")))
+    }
+}
+
+fn remember(known: &mut Vec<String>, new: String, most: usize) {
+    if known.len() < most && !new.is_empty() && !known.contains(&new) {
+        known.push(new);
+    }
+}
+
+fn clipped(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(most - '…'.len_utf8())])
+    }
+}

@@ -1,0 +1,132 @@
+//! The built-in admission plugins, but for those that judge a pod's privileges.
+
+use podfate_engine::Id;
+
+use super::{Message, Reader, fallback, reader};
+use crate::pattern::Pattern;
+use crate::reading::{Milestone, Reading};
+
+static AMOUNTS: Pattern =
+    Pattern::new(r"requested: (?P<asked>\S+), used: (?P<used>\S+), limited: (?P<most>[\w./=,-]*\w)");
+static UNSTATED: Pattern = Pattern::new(r"^([\w./,-]+( for: [\w.,-]*\w)?(; )?)+");
+
+pub const READERS: &[Reader] = &[
+    reader(&["not found"], r#"\b[Nn]amespaces? "+\s*{namespace} not found"#, |message| {
+        let name = message.get("namespace");
+        let reading = Reading::new(Id::NamespaceMissing, "NamespaceLifecycle", "the namespace does not exist");
+        vec![reading.detail(name).next(format!("kubectl create namespace {name}"))]
+    }),
+    reader(&["being terminated"], "in namespace {namespace} because it is being terminated", |message| {
+        let name = message.get("namespace");
+        let headline = format!("namespace {name} is being deleted, and takes nothing new");
+        let reading = Reading::new(Id::NamespaceTerminating, "NamespaceLifecycle", headline);
+        vec![reading.next(format!("kubectl describe namespace {name}"))]
+    }),
+    reader(
+        &["looking up service account", "not found"],
+        concat!(
+            r"looking up service account (?P<namespace>[\w-]+)/{name}(: serviceaccounts? \S+ not found)?",
+            r#"|service account [\w-]+/{old} was not found|(?i:serviceaccounts?) "+{bare} not found"#,
+        ),
+        |message| {
+            let name = message.or("name", message.or("old", message.get("bare")));
+            let namespace = message.or("namespace", "NAMESPACE");
+            let detail = [message.get("namespace"), name].join("/");
+            let reading =
+                Reading::new(Id::ServiceAccountMissing, "ServiceAccount", "the service account does not exist");
+            let reading = reading.varying(name, detail.trim_start_matches('/')).until(Milestone::Created);
+            vec![reading.next(format!("kubectl get serviceaccounts -n {namespace}"))]
+        },
+    ),
+    reader(
+        &["no PriorityClass", "not found"],
+        r"no PriorityClass with name {name}|(?i:priorityclass)\S* {bare} not found",
+        |message| {
+            let reading = Reading::new(Id::PriorityClassMissing, "Priority", "the PriorityClass does not exist");
+            vec![reading.detail(message.or("name", message.get("bare"))).until(Milestone::Created)]
+        },
+    ),
+    reader(&["RuntimeClass"], r"(?i:RuntimeClass)(es)?(\.node\.k8s\.io)? {name} not found", |message| {
+        vec![
+            Reading::new(Id::RuntimeClassMissing, "RuntimeClass", "the RuntimeClass does not exist")
+                .detail(message.get("name")),
+        ]
+    }),
+    reader(
+        &["usage per", "limit to request ratio"],
+        concat!(
+            r"(?i)((minimum|maximum) \S+ usage|\S*?[\w./-]+ max limit to request ratio) per \w+ is [\d.]*\d\w*",
+            r"(, but (\w+ )+?is ([\d.]*\d\w*|specified( or \w+ is 0)?)|\. No \w+ is specified)?",
+        ),
+        |message| {
+            let broken = super::message::tidy(message.hit.whole().trim_start_matches('['));
+            let causes = [
+                ("ratio", "The limit is too many times the request; a default may have set either. State both."),
+                ("is specified", "A container, perhaps an injected one, states no value. Give every container one."),
+                ("maximum", "The pod asks for more than the namespace allows. Lower the limit."),
+                ("minimum", "The pod asks for less than the namespace demands. Raise the request."),
+            ];
+            let reading = Reading::new(Id::LimitRange, "LimitRanger", "a LimitRange of the namespace is broken");
+            vec![reading.likely_by(&broken, &causes).detail(broken)]
+        },
+    ),
+    reader(&["exceeded quota:"], "[Ee]xceeded quota: {quota}", exceeded),
+    reader(&["status unknown for quota"], "[Ss]tatus unknown for quota: {quota}", |message| {
+        let headline = format!("ResourceQuota {} has not counted its usage yet", message.get("quota"));
+        let cause = "The quota is new or was just changed. Try again; if it lasts, check the controller manager.";
+        vec![Reading::new(Id::QuotaExceeded, "ResourceQuota", headline).likely(cause)]
+    }),
+    reader(&["failed quota:"], "[Ff]ailed quota: {quota}: must specify", |message| {
+        let (quota, list) = (message.get("quota"), message.block());
+        let unstated = UNSTATED.find(&list).and_then(|found| list.get(found)).unwrap_or_default();
+        let headline = format!("ResourceQuota {quota} needs every container to state what it counts");
+        let each = unstated
+            .split("; ")
+            .map(|one| one.replace(" for: ", " is missing for ").trim_end_matches(['.', ',']).to_owned());
+        vec![Reading::new(Id::QuotaMustSpecify, "ResourceQuota", headline).details(each)]
+    }),
+    reader(
+        &["insufficient quota to", "priorityClass is not permitted"],
+        r"insufficient quota to (match these scopes|consume):|pods with \S+ priorityClass is not permitted",
+        |message| {
+            let headline = "the namespace needs a ResourceQuota that covers the pod's scope, and has none";
+            let scopes = if message.hit.whole().ends_with(':') { message.rest() } else { message.sentence() };
+            vec![Reading::new(Id::QuotaScopeMissing, "ResourceQuota", headline).detail(scopes)]
+        },
+    ),
+    reader(
+        &["namespace whitelist", "invalid selector: ["],
+        r"pod tolerations \(possibly merged[^)]*\) conflict with its namespace whitelist|invalid selector: \[[^\]]*\]",
+        |message| vec![other_plugin(super::message::tidy(message.hit.whole()))],
+    ),
+    fallback(&["is forbidden:"], r#"\b[a-z][\w.]* "[\w.:-]*" is forbidden:"#, |message| {
+        vec![other_plugin(message.rest())]
+    }),
+];
+
+fn exceeded(message: &Message) -> Vec<Reading> {
+    let quota = message.get("quota");
+    let mut reading = Reading::new(Id::QuotaExceeded, "ResourceQuota", format!("ResourceQuota {quota} has no room"));
+    let rest = message.block();
+    let Some(amounts) = AMOUNTS.first(&rest) else { return vec![reading.detail(message.rest())] };
+    let each = |list| amounts.get(list).split(',').filter_map(|pair| pair.split_once('='));
+    for (((resource, asked), (_, used)), (_, most)) in each("asked").zip(each("used")).zip(each("most")) {
+        reading = reading.varying(resource, format!("{resource}={asked} is requested, with {used} of {most} in use"));
+    }
+    vec![reading.next(format!("kubectl describe resourcequota {quota} -n NAMESPACE"))]
+}
+
+fn other_plugin(reason: String) -> Reading {
+    const PLUGINS: [(&str, &str); 8] = [
+        ("service account", "ServiceAccount"),
+        ("priority admission", "Priority"),
+        ("runtimeClass", "RuntimeClass"),
+        ("RuntimeClass", "RuntimeClass"),
+        ("label selector", "PodNodeSelector"),
+        ("invalid selector", "PodNodeSelector"),
+        ("tolerations", "PodTolerationRestriction"),
+        ("TopologyKey", "LimitPodHardAntiAffinityTopology"),
+    ];
+    let actor = PLUGINS.iter().find(|(phrase, _)| reason.contains(phrase)).map_or(super::SERVER, |(_, name)| name);
+    Reading::new(Id::AdmissionPlugin, actor, "admission refuses the request").detail(reason)
+}

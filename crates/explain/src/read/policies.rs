@@ -1,0 +1,156 @@
+//! Pod Security and its forerunners, admission policies, Gatekeeper and Kyverno.
+
+use podfate_data::Pointer;
+use podfate_engine::Id;
+
+use super::message::tidy;
+use super::{Message, Reader, fallback, fields, reader};
+use crate::pattern::Pattern;
+use crate::reading::Reading;
+
+static CHECK: Pattern = Pattern::new(r"^(?P<check>[^(),]+ \([^()]*(\)|$))(?P<more>, )?");
+static CONSTRAINT: Pattern = Pattern::new(r"(^|\s)\[(denied by )?(?P<name>[a-z0-9][\w.-]*)\] ");
+static KYVERNO_LEAD: Pattern = Pattern::new(r"(following policies|for resource (violation|error)s?):?");
+static KYVERNO_POLICY: Pattern =
+    Pattern::new(r"(^|\s)(?P<name>[a-z0-9][a-z0-9./-]*): (?P<rule>[\w.-]+): |Policy (?P<whole>\S+) (failed|error): ");
+static KYVERNO_NOISE: Pattern = Pattern::new(r"(?i)'?validation (error|failure): |rule \S+ failed |'$");
+static KYVERNO_PATH: Pattern = Pattern::new(r"at path (?P<path>/[\w./-]*\w)");
+
+pub const READERS: &[Reader] = &[
+    reader(
+        &["violates PodSecurity", "violate PodSecurity"],
+        "(?P<mood>would violate|violates) PodSecurity {level}:?",
+        pod_security,
+    ),
+    reader(
+        &["violate the new PodSecurity"],
+        "namespace {namespace} violate the new PodSecurity enforce level {level}",
+        |message| {
+            let headline =
+                format!("pods in namespace {} break its new level {}", message.get("namespace"), message.get("level"));
+            vec![Reading::new(Id::PodSecurity, "PodSecurity", headline).warning()]
+        },
+    ),
+    reader(
+        &["pod security policy", "PodSecurityPolicy: unable", "no providers available"],
+        concat!(
+            "unable to validate against any pod security policy:?|no providers available to validate pod request",
+            "|PodSecurityPolicy: unable to (admit|validate) pod:?",
+        ),
+        |message| {
+            let headline = "no PodSecurityPolicy that the pod's service account may use admits it";
+            vec![with_fields(Reading::new(Id::Psp, "PodSecurityPolicy", headline), message)]
+        },
+    ),
+    reader(
+        &["security context constraint"],
+        "unable to validate against any security context constraint:?",
+        |message| {
+            let headline = "no SecurityContextConstraint (SCC) that the pod's service account may use admits it";
+            vec![with_fields(Reading::new(Id::Scc, "SecurityContextConstraint", headline), message)]
+        },
+    ),
+    reader(
+        &["denied request"],
+        "(ValidatingAdmissionPolicy|policy) {policy}( with binding {binding})? denied request:?",
+        |message| vec![admission_policy(message, "refuses the request")],
+    ),
+    reader(
+        &["failed for ValidatingAdmissionPolicy"],
+        "Validation failed for ValidatingAdmissionPolicy {policy} with binding {binding}:?",
+        |message| vec![admission_policy(message, "warns").warning()],
+    ),
+    reader(&["is forbidden: expression"], "is forbidden: expression", |message| {
+        let reading =
+            Reading::new(Id::PolicyBroken, "", "a webhook's match condition fails, and the webhook fails closed");
+        vec![reading.detail(message.rest())]
+    }),
+    reader(&["Warning: ["], r"Warning: \[(?P<name>[a-z0-9][\w.-]*-[\w.-]*)\] ", |message| {
+        let reading = Reading::new(Id::Gatekeeper, message.get("name"), "a Gatekeeper constraint warns");
+        vec![reading.detail(message.rest()).warning()]
+    }),
+    reader(
+        &[" fail: ", "fail (blocked)"],
+        r"policy (?P<name>[\w.-]+)/(?P<rule>[\w.-]+) fail(?P<blocked> \(blocked\))?:",
+        |message| {
+            let reading = Reading::new(Id::Kyverno, message.get("name"), "a Kyverno policy is violated");
+            let detail = format!("rule {}: {}", message.get("rule"), KYVERNO_NOISE.replace(&message.rest(), ""));
+            vec![reading.detail(detail).warning_if(message.get("blocked").is_empty())]
+        },
+    ),
+    fallback(&["blocked due to the following"], "was blocked due to the following policies", |message| {
+        vec![kyverno("kyverno", &message.block())]
+    }),
+];
+
+fn pod_security(message: &Message) -> Vec<Reading> {
+    let is_warning = message.get("mood") != "violates";
+    let outcome = if is_warning { ", which only warns" } else { "" };
+    let headline = format!("the pod breaks Pod Security level {}{outcome}", message.get("level"));
+    let mut reading = Reading::new(Id::PodSecurity, "PodSecurity", headline).warning_if(is_warning);
+    let list = message.block();
+    let mut rest = list.as_str();
+    while let Some(found) = CHECK.first(rest) {
+        reading = reading.varying(found.get("check").replace(' ', ""), found.get("check"));
+        rest = rest.get(found.span().end..).filter(|_| !found.get("more").is_empty()).unwrap_or_default();
+    }
+    if reading.details.is_empty() {
+        reading = reading.detail(message.rest());
+    }
+    let agent = "The pod needs the node, as an agent or a driver does. Give it a namespace of its own, labelled \
+                 pod-security.kubernetes.io/enforce=privileged.";
+    let context = "A container, perhaps an injected one, lacks the securityContext that the level demands. Set it.";
+    let needs_node = ["host", "privileged (", "non-default capabilities"].iter().any(|word| list.contains(word));
+    vec![reading.likely(if needs_node { agent } else { context })]
+}
+
+/// Adds the field errors, each once however many volumes or providers repeat it.
+fn with_fields(reading: Reading, message: &Message) -> Reading {
+    let errors = fields::parse(&message.block());
+    let about_the_pod = errors.iter().filter(|error| !error.reason.starts_with("not usable by"));
+    about_the_pod.fold(reading, |reading, error| {
+        let key = error.field.replace(|c: char| c.is_ascii_digit(), "");
+        let reason = error.reason.get(..20).unwrap_or(&error.reason);
+        reading.varying(key + reason, error.described())
+    })
+}
+
+fn admission_policy(message: &Message, outcome: &str) -> Reading {
+    let (policy, reason) = (message.get("policy"), message.rest());
+    let bound = Some(message.get("binding")).filter(|name| !name.is_empty()).map(|name| format!(", bound by {name},"));
+    let headline = format!("the admission policy {policy}{} {outcome}", bound.unwrap_or_default());
+    let broken = "The policy's own expression fails on this object. Its owner has to guard the field with has().";
+    let causes =
+        [("resulted in error", broken), ("no params found", "The binding's parameter object is missing. Create it.")];
+    let is_validating = message.hit.whole().contains("Validating");
+    let command = format!(
+        "kubectl get {}admissionpolicy {policy} -o yaml",
+        if is_validating { "validating" } else { "mutating" }
+    );
+    Reading::new(Id::AdmissionPolicy, policy, headline).likely_by(&reason, &causes).detail(reason).next(command)
+}
+
+/// The reason that Gatekeeper's webhook gives, if this is one: a line for each constraint.
+pub fn gatekeeper(reason: &str) -> Option<Reading> {
+    let violations = CONSTRAINT.sections(reason);
+    let first = violations.first().filter(|(first, _)| first.span().start == 0)?.0.get("name");
+    let details = violations.iter().map(|(constraint, text)| format!("[{}] {}", constraint.get("name"), tidy(text)));
+    let reading = Reading::new(Id::Gatekeeper, first, "Gatekeeper refuses the request").details(details);
+    Some(reading.next(format!("kubectl get constraints --field-selector metadata.name={first} -o yaml")))
+}
+
+/// The reason that Kyverno's webhook gives: YAML with the failed rules of each policy.
+pub fn kyverno(webhook: &str, reason: &str) -> Reading {
+    let list = KYVERNO_LEAD.find(reason).and_then(|lead| reason.get(lead.end..)).unwrap_or(reason);
+    let list = KYVERNO_NOISE.replace(list, "");
+    let policies = KYVERNO_POLICY.sections(&list);
+    let name = |policy: &crate::pattern::Hit| [policy.get("name"), policy.get("whole")].concat();
+    let first = policies.first().map_or_else(|| webhook.into(), |(policy, _)| name(policy));
+    let details = policies.iter().map(|(policy, text)| {
+        let rule = [&name(policy), policy.get("rule")].join("/");
+        format!("{}: {}", rule.trim_end_matches('/'), tidy(text))
+    });
+    let path = KYVERNO_PATH.first(&list).map(|found| Pointer::new(found.get("path"))).unwrap_or_default();
+    let reading = Reading::new(Id::Kyverno, &first, "Kyverno refuses the request").details(details).at(path);
+    if policies.is_empty() { reading.detail(tidy(&list)) } else { reading }
+}

@@ -1,0 +1,173 @@
+# Messages as the cluster words them, with made-up names. Model-written and model-labelled.
+# `says` are phrases that the finding must hold. Each message is tried in every wrapper of wrappers.rs.
+- id: rbac-forbidden
+  message: 'pods "web-0" is forbidden: User "system:serviceaccount:ci:default" cannot create resource "pods/exec" in API group "" in the namespace "shop"'
+  says: [default service account, can-i create pods --subresource exec -n shop --as system:serviceaccount:ci:default]
+- id: rbac-forbidden
+  message: 'leases.coordination.k8s.io "lock" is forbidden: User "ops@example.org" cannot get resource "leases" in API group "coordination.k8s.io" at the cluster scope'
+  says: [ops@example.org, get leases.coordination.k8s.io -A]
+- id: rbac-forbidden
+  message: 'forbidden: User "system:anonymous" cannot get path "/metrics"'
+  says: [no credentials, get /metrics]
+- id: rbac-forbidden
+  message: 'services "db" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can''t set finalizers on: , <nil>'
+  says: [finalizers]
+- id: rbac-forbidden
+  message: 'roles.rbac.authorization.k8s.io "reader" is forbidden: user "deployer" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held: {APIGroups:[""], Resources:["secrets"], Verbs:["list"]}'
+  says: [deployer, secrets, escalate]
+- id: api-removed
+  message: 'unable to recognize "": no matches for kind "Ingress" in version "extensions/v1beta1"'
+  says: [extensions/v1beta1 Ingress, "1.22", networking.k8s.io/v1]
+- id: api-removed
+  message: 'Failed to watch *v1beta1.CronJob: failed to list *v1beta1.CronJob: the server could not find the requested resource'
+  says: [batch/v1beta1 CronJob, "1.25"]
+- id: api-removed
+  message: 'The Kubernetes API could not find version "v2beta1" of autoscaling/HorizontalPodAutoscaler for requested resource shop/web.'
+  says: [autoscaling/v2beta1, use autoscaling/v2]
+- id: api-removed
+  message: 'no matches for kind "ValidatingAdmissionPolicy" in version "admissionregistration.k8s.io/v1"'
+  says: [older than this API]
+- id: crd-missing
+  message: 'API did not recognize GroupVersionKind from manifest (CRD may not be installed): no matches for kind "Issuer" in group "certs.example.org"'
+  says: [certs.example.org Issuer]
+- id: crd-missing
+  message: 'the server could not find the requested resource (post runs.ml.example.org)'
+  says: [ml.example.org runs]
+- id: crd-missing
+  message: 'no matches for kind "Deploymnet" in version "apps/v1"'
+  says: [slip for apps/v1 Deployment]
+- id: unknown-field
+  message: 'Pod in version "v1" cannot be handled as a Pod: strict decoding error: unknown field "spec.containers[0].imagee", unknown field "spec.hostpid"'
+  says: ["spec.containers[0].imagee; spec.hostpid", /spec/containers/0/imagee]
+- id: unknown-field
+  message: 'failed to calculate diff: error building typed value from live resource: .status.terminatingReplicas: field not declared in schema'
+  says: [status.terminatingReplicas, Argo CD]
+- id: invalid-object
+  message: 'Pod "api-1" is invalid: [spec.initContainers[0].readinessProbe: Forbidden: may not be set for init containers without restartPolicy=Always, spec.containers[0].image: Required value]'
+  says: ["spec.initContainers[0].readinessProbe", "spec.containers[0].image: Required value", Upgrade the webhook, api-1]
+- id: invalid-object
+  message: 'Widget.example.org "w" is invalid: spec.mode: Unsupported value: "turbo": supported values: "fast", "slow"'
+  says: ['spec.mode is "turbo"', '"fast", "slow"']
+- id: invalid-object
+  message: 'failed to create typed patch object (shop/web; apps/v1, Kind=Deployment): .spec.template.spec.containers[name="web"].env[name="PORT"].value: expected string, got &value.valueUnstructured{Value:80}'
+  says: [PORT, Quote it]
+- id: invalid-object
+  message: 'error validating data: ValidationError(Deployment.spec): missing required field "selector" in io.k8s.api.apps.v1.DeploymentSpec'
+  says: [missing required field "selector"]
+- id: immutable-field
+  message: 'Service "web" is invalid: spec.clusterIPs[0]: Invalid value: []string{"None"}: may not change once set'
+  says: ["spec.clusterIPs[0]: may not change once set"]
+- id: immutable-field
+  message: 'Job.batch "seed" is invalid: spec.template: Invalid value: {"Spec":{"Containers":[{"Name":"seed","Command":["sh","-c","echo a: b"]}]}}: field is immutable'
+  says: ["spec.template: field is immutable", Job seed]
+- id: pod-update-forbidden
+  message: 'Pod "web-0" is invalid: spec.containers: Forbidden: pod updates may not add or remove containers'
+  says: [add or remove containers]
+- id: namespace-missing
+  message: 'create: failed to create: namespaces "monitoring" not found'
+  says: [kubectl create namespace monitoring]
+- id: namespace-terminating
+  message: 'secrets "sh.helm.release.v1.web.v1" is forbidden: unable to create new content in namespace preview because it is being terminated'
+  says: [namespace preview]
+- id: service-account-missing
+  message: 'pods "web-" is forbidden: service account shop/runner was not found, retry after the service account is created'
+  says: [runner]
+- id: priority-class-missing
+  message: 'pods "web-" is forbidden: no PriorityClass with name gold was found'
+  says: [gold]
+- id: runtime-class-missing
+  message: 'Failed to create pod sandbox: runtimeclass.node.k8s.io "kata" not found'
+  says: [kata]
+- id: limit-range
+  message: 'pods "web-" is forbidden: [maximum cpu usage per Pod is 16.  No limit is specified, memory max limit to request ratio per Container is 2, but provided ratio is 8.000000]'
+  says: [maximum cpu usage per Pod is 16. No limit is specified, "memory max limit to request ratio per Container is 2, but provided ratio is 8"]
+- id: quota-exceeded
+  message: 'pods "web-a" is forbidden: exceeded quota: team, requested: limits.cpu=2,pods=1, used: limits.cpu=7,pods=10, limited: limits.cpu=8,pods=10'
+  says: [team, "limits.cpu=2 is requested, with 7 of 8 in use", "pods=1 is requested, with 10 of 10"]
+- id: quota-must-specify
+  message: 'pods "web-a" is forbidden: failed quota: team: must specify limits.cpu for: init,proxy; requests.memory for: proxy'
+  says: ["limits.cpu is missing for init,proxy", requests.memory is missing for proxy]
+- id: quota-scope-missing
+  message: 'insufficient quota to match these scopes: [{PriorityClass In [system-cluster-critical]}]'
+  says: [system-cluster-critical]
+- id: admission-plugin
+  message: 'pods "web" is forbidden: pod node label selector conflicts with its namespace node label selector'
+  says: [PodNodeSelector]
+- id: pod-security
+  message: 'pods "agent-x" is forbidden: violates PodSecurity "baseline:v1.30": host namespaces (hostNetwork=true, hostPID=true), hostPort (container "agent" uses hostPort 9100)'
+  says: ["baseline:v1.30", hostPID=true, hostPort 9100, enforce=privileged]
+- id: psp
+  message: 'pods "agent-" is forbidden: unable to validate against any pod security policy: [spec.securityContext.hostNetwork: Invalid value: true: Host network is not allowed to be used capabilities.add: Invalid value: "NET_ADMIN": capability may not be added]'
+  says: [hostNetwork, NET_ADMIN]
+- id: scc
+  message: 'pods "agent-" is forbidden: unable to validate against any security context constraint: [provider "anyuid": Forbidden: not usable by user or serviceaccount, spec.volumes[0]: Invalid value: "hostPath": hostPath volumes are not allowed to be used, provider "privileged": Forbidden: not usable by user or serviceaccount]'
+  says: ['spec.volumes[0] is "hostPath": hostPath volumes are not allowed to be used']
+- id: admission-policy
+  message: 'pods "web" is forbidden: ValidatingAdmissionPolicy ''owners'' with binding ''owners-prod'' denied request: every pod needs an owner label'
+  says: [owners-prod, needs an owner label]
+- id: gatekeeper
+  message: "admission webhook \"validation.gatekeeper.sh\" denied the request: [no-root] Container <web> runs as root\n[repos] container <web> has an invalid image repo"
+  says: ["[no-root] Container <web> runs as root", "[repos] container <web> has an invalid image repo"]
+- id: kyverno
+  message: "admission webhook \"validate.kyverno.svc-fail\" denied the request: \n\nresource Pod/shop/web was blocked due to the following policies \n\nlabels:\n  check-team: 'validation error: A team label is required. rule check-team failed\n    at path /metadata/labels/team/'\n"
+  says: ["labels/check-team: A team label is required", /metadata/labels/team]
+- id: webhook-denied
+  message: 'admission webhook "ingress.example.org" denied the request: host "shop.example.org" and path "/" is already defined'
+  says: [ingress.example.org, already defined]
+- id: webhook-denied-silently
+  message: 'admission webhook "check.example.org" denied the request without explanation'
+  says: [check.example.org]
+- id: webhook-tls
+  message: 'Internal error occurred: failed calling webhook "inject.example.org": failed to call webhook: Post "https://inject.mesh.svc:443/pods?timeout=10s": tls: failed to verify certificate: x509: certificate has expired or is not yet valid'
+  says: [inject.example.org, Renew]
+- id: webhook-unreachable
+  message: 'Internal error occurred: failed calling webhook "inject.example.org": failed to call webhook: Post "https://inject.mesh.svc:443/pods?timeout=10s": dial tcp 192.0.2.7:443: connect: connection refused'
+  says: [connection refused, describe service inject -n mesh]
+- id: webhook-unreachable
+  message: 'Internal error occurred: failed calling webhook "inject.example.org": Post https://inject.mesh.svc:443/pods?timeout=30s: Address is not allowed'
+  says: [hostNetwork]
+- id: webhook-timeout
+  message: 'Internal error occurred: failed calling webhook "inject.example.org": failed to call webhook: Post "https://inject.mesh.svc:443/pods?timeout=10s": net/http: TLS handshake timeout'
+  says: [firewall]
+- id: webhook-bad-reply
+  message: 'Internal error occurred: add operation does not apply: doc is missing path: "/spec/volumes/-": missing value'
+  says: [/spec/volumes/-]
+- id: unschedulable
+  message: "0/7 nodes are available: 3 node(s) had taint {pool: batch}, that the pod didn't tolerate, 4 Insufficient example.org/fpga. preemption: 0/7 nodes are available: 7 Preemption is not helpful for scheduling."
+  says: ["3 node(s) had taint {pool: batch}, that the pod didn't tolerate; 4 Insufficient example.org/fpga", device plugin]
+- id: unschedulable
+  message: '2/2 tasks in gang unschedulable: pod group is not ready, 2 Pending, 2 minAvailable'
+  says: [PodGroup]
+- id: unschedulable
+  message: no nodes available to schedule pods
+  says: [no nodes available]
+- id: runtime-handler-missing
+  message: 'Failed to create pod sandbox: rpc error: code = Unknown desc = unable to get OCI runtime for sandbox "5f2c": no runtime for "gvisor" is configured'
+  says: [gvisor, CONTAINERD_CONFIG]
+- id: apparmor-profile-missing
+  message: 'unable to start container process: error during container init: unable to apply apparmor profile: apparmor failed to apply profile: write /proc/self/attr/apparmor/exec: no such file or directory: unknown'
+  says: [not loaded]
+- id: apparmor-disabled
+  message: 'failed to generate apparmor spec opts: apparmor is not supported'
+  says: [not enabled]
+- id: apparmor-denied
+  message: 'apparmor="DENIED" operation="mount" info="failed flags match" error=-13 profile="cri-containerd.apparmor.d" name="/mnt/data/" pid=4410 comm="fusermount" fstype="fuse"'
+  says: [cri-containerd.apparmor.d, mount fuse of /mnt/data/ by fusermount]
+- id: seccomp-profile-missing
+  message: 'setup seccomp: unable to load local profile "/var/lib/kubelet/seccomp/audit.json": open /var/lib/kubelet/seccomp/audit.json: no such file or directory'
+  says: [/var/lib/kubelet/seccomp/audit.json]
+- id: sysctl-forbidden
+  message: 'Pod was rejected: forbidden sysctl: "net.ipv4.tcp_syncookies" not allowed with host net enabled'
+  says: [net.ipv4.tcp_syncookies, host net]
+- id: run-as-non-root
+  message: 'container''s runAsUser breaks non-root policy (pod: "web-0_shop(5f2c)", container: chown)'
+  says: [runAsUser is 0, container chown]
+- id: config-missing
+  message: 'MountVolume.SetUp failed for volume "settings" : configmap references non-existent config key: app.toml'
+  says: [app.toml, volume settings]
+- id: config-missing
+  message: 'CreateContainerConfigError: secret "db-login" not found'
+  says: [Secret db-login]
+- id: device-unavailable
+  message: 'Pod Allocate failed due to rpc error: code = Unknown desc = failed to find gpu id, which is unexpected'
+  says: [failed to find gpu id]

@@ -1,0 +1,124 @@
+//! Diffs, folding, harmless text and limits.
+
+#![allow(clippy::unwrap_used)]
+
+use podfate_engine::{Id, Severity};
+use podfate_explain::{Explainer, explain};
+
+fn said(paste: &str) -> Vec<(Id, Severity, String)> {
+    explain(paste)
+        .explanations
+        .into_iter()
+        .map(|one| (one.finding.id, one.finding.severity, one.finding.message))
+        .collect()
+}
+
+#[test]
+fn a_go_literal_is_read_down_to_its_fields() {
+    let found = explain(include_str!("diffs/literal.txt")).explanations;
+    let changes = "changes spec.containers[2].env[0].value; adds spec.containers[2].env[1] (\"REGION\"); \
+                   changes spec.containers[2].resources.limits.cpu from \"1\" to \"2\"; \
+                   changes spec.dnsPolicy from \"ClusterFirst\" to \"Default\" (Pod web-0)";
+    assert!(found.len() == 1 && found[0].finding.message.ends_with(changes), "{found:?}");
+    assert_eq!(found[0].finding.place.path.as_str(), "/spec/containers/2/env/0/value");
+}
+
+#[test]
+fn the_schema_completes_the_paths_of_a_unified_diff() {
+    let found = said(include_str!("diffs/unified.txt"));
+    assert_eq!([found[0].0, found[1].0], [Id::FieldDropped, Id::PodUpdateForbidden]);
+    let changes = "removes a container's securityContext.appArmorProfile; \
+                   changes spec.securityContext.fsGroup from 1000 to 2000";
+    assert!(found[1].2.contains(changes), "{found:?}");
+}
+
+#[test]
+fn old_servers_print_the_incoming_spec_first() {
+    let opening = "pod updates may not change fields other than `spec.activeDeadlineSeconds` or `spec.tolerations`";
+    for diff in [
+        "\n  core.PodSpec{\n- \tEnableServiceLinks: nil,\n+ \tEnableServiceLinks: &true,\n  }",
+        "\n{\"Priority\":0,\"EnableServiceLinks\":\n\nA: null}\n\nB: true}",
+    ] {
+        let found = said(&format!("{opening}{diff}"));
+        assert!(found[0].0 == Id::FieldDropped && found[1].2.contains("enableServiceLinks"), "{found:?}");
+    }
+}
+
+#[test]
+fn a_diff_survives_having_its_lines_joined() {
+    let joined = include_str!("diffs/literal.txt").split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(said(&joined)[0].2.contains("spec.dnsPolicy from \"ClusterFirst\" to \"Default\""), "{:?}", said(&joined));
+}
+
+#[test]
+fn repeats_are_counted_wherever_the_input_is_cut() {
+    let lines = (0..6000).map(|n| match n % 3 {
+        0 => format!(
+            "E0102 03:04:05.6 1 a.go:1] pods \"web-{n}\" is forbidden: no PriorityClass with name gold was found\n"
+        ),
+        _ => format!("I0102 03:04:05.6 1 a.go:1] {}\n", "routine ".repeat(n % 40)),
+    });
+    let log: String = lines.collect();
+    for size in [4093, log.len()] {
+        let mut explainer = Explainer::default();
+        log.as_bytes().chunks(size).for_each(|piece| explainer.feed(piece));
+        let found = explainer.finish().explanations;
+        assert_eq!((found.len(), found[0].count, found[0].line), (1, 2000, 1));
+    }
+}
+
+#[test]
+fn distinct_findings_have_a_limit() {
+    let log: String = (0..250).map(|n| format!("Error: admission webhook \"w{n}\" denied the request: no\n")).collect();
+    let explained = explain(&log);
+    assert_eq!((explained.explanations.len(), explained.left_out), (200, 50));
+}
+
+#[test]
+fn only_the_same_pods_progress_ends_its_trouble() {
+    let failed = "2m  Warning  FailedScheduling  pod/a  0/3 nodes are available: 3 Insufficient cpu.\n";
+    let assigned =
+        |pod| format!("{failed}1m  Normal  Scheduled  pod/{pod}  Successfully assigned shop/{pod} to node-1");
+    assert_eq!([said(&assigned("a"))[0].1, said(&assigned("b"))[0].1], [Severity::Note, Severity::Error]);
+}
+
+#[test]
+fn a_bare_status_gives_way_to_its_cause() {
+    let table = "web-0   0/1   CreateContainerConfigError   0   9s\n";
+    assert_eq!(said(table)[0].0, Id::ConfigMissing);
+    let found = said(&format!("{table}Error: container has runAsNonRoot and image will run as root"));
+    assert_eq!((found.len(), found[0].0), (1, Id::RunAsNonRoot));
+}
+
+#[test]
+fn harmless_text_gives_no_error() {
+    for paste in [
+        "",
+        "Warning: unknown field \"spec.replica\"\ndeployment.apps/web configured",
+        "Warning: Validation failed for ValidatingAdmissionPolicy 'owners' with binding 'all': no owner",
+        "json: cannot unmarshal string into Go struct field Config.port of type int",
+        "level=info msg=\"AppArmor is disabled by the system or at CRI-O build-time\"",
+        "level=info msg=\"failed to load profile /home/app/.profile\" seccomp=on",
+        "http: TLS handshake error from 192.0.2.1:40112: EOF",
+        "Post \"https://chat.example.org/webhook?timeout=5s\": context deadline exceeded",
+        "ERROR: permission denied: User \"app\" cannot connect to database",
+        "Error: the token \"abc\" is invalid: it has expired",
+        "TypeError: field is immutable",
+        "audit: apparmor=\"STATUS\" operation=\"profile_load\" name=\"web\"",
+    ] {
+        assert!(said(paste).iter().all(|(_, severity, _)| *severity != Severity::Error), "{paste}: {:?}", said(paste));
+    }
+}
+
+#[test]
+fn no_secret_is_repeated() {
+    for paste in [
+        "Secret \"db\" is invalid: data[password]: Invalid value: \"hunter2\": too short",
+        "cannot be handled as a Secret: illegal base64 data at input byte 7, error found in #10 byte of ...|hunter2|...",
+        "failed calling webhook \"w\": Post \"https://app:hunter2@hooks.example.org/?key=hunter2\": EOF",
+        &include_str!("diffs/literal.txt").replace("new-token", "hunter2"),
+    ] {
+        let found = explain(paste).explanations;
+        assert!(!found.is_empty() && !format!("{found:?}").contains("hunter2"), "{found:?}");
+    }
+}

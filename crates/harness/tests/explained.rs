@@ -1,0 +1,43 @@
+//! `explain` reads every recorded refusal under the id that `check` gives it.
+
+use anyhow::Result;
+use podfate_data::Value;
+use podfate_harness::compare::{Aspect, Difference};
+use podfate_harness::replay::replay_with;
+use podfate_harness::suite::Suite;
+
+/// The real refusal of the object or of its pod, or the scheduler's message.
+fn refusal(real: &Value) -> Option<&str> {
+    [&real["status"], &real["pod"]["status"], &real["placement"]].into_iter().find_map(|said| said["message"].as_str())
+}
+
+fn differences(real: &Value, result: &Value, _exit_code: u8) -> Vec<Difference> {
+    let Some(message) = refusal(real) else { return Vec::new() };
+    let explained = podfate_explain::explain(message).explanations;
+    let ids: Vec<_> = explained.iter().map(|explanation| explanation.finding.id.name()).collect();
+    let is_cause = |finding: &&Value| finding["severity"] == "error" && !finding["behindRefusal"].is_true();
+    let first = result["findings"].items().iter().find(is_cause).map_or("nothing", |finding| finding["id"].str());
+    if ids.contains(&first) {
+        return Vec::new();
+    }
+    vec![Difference::new(
+        Aspect::Reason,
+        format_args!("{message:.400}"),
+        format_args!("checks {first}, and explains {ids:?}"),
+    )]
+}
+
+#[test]
+fn every_recorded_refusal_is_explained_under_the_id_of_check() -> Result<()> {
+    let mut wrong = Vec::new();
+    for suite in Suite::all()? {
+        for &version in &suite.versions {
+            let agreement = replay_with(&suite, version, "", differences)?;
+            if !agreement.differing.is_empty() {
+                wrong.push(format!("{} {version}: {}", suite.name, agreement.summary(3)));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    Ok(())
+}

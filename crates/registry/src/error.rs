@@ -50,7 +50,7 @@ pub enum Problem {
 pub enum Tightening {
     AffinitySelectorValues,
     ClaimSourceGroup,
-    ClaimTemplates,
+
     DeletionCost,
     EnvNames,
     HostSysctls,
@@ -59,7 +59,7 @@ pub enum Tightening {
     InitContainerResize,
     NodeAffinityValues,
     SearchDomains,
-    ServiceName,
+
     SetTemplate,
     SpreadLabelKeys,
     SpreadSelector,

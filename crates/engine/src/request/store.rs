@@ -12,9 +12,10 @@ use crate::{Finding, Id, generated, rbac};
 const LONGEST_PREFIX: usize = 58;
 
 pub(super) fn run(chain: &mut Chain, request: &mut Request) {
+    let mut warnings = Vec::new();
     chain.change(|object| {
         fill_metadata(request, object);
-        podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
+        warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
         if let Some(custom) = request.cluster.custom(&request.resource.gvk) {
             custom.prepare(object, request.old);
         }
@@ -23,7 +24,10 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
         request.name = chain.object()["metadata"]["name"].text();
     }
     chain.check("RBAC", request, |object, notes| rbac::prevent_escalation(request, object, notes));
-    chain.check(SERVER, request, |object, notes| validate(request, object, notes));
+    chain.check(SERVER, request, |object, notes| {
+        warnings.into_iter().for_each(|warning| notes.warn(warning));
+        validate(request, object, notes)
+    });
 }
 
 fn fill_metadata(request: &Request, object: &mut Value) {

@@ -22,7 +22,7 @@ pub fn set_defaults(gvk: &Gvk, object: &mut Value, release: &Release) {
         Kind::StatefulSet => workload::stateful_set(object.entry("spec"), release),
         Kind::DaemonSet => workload::daemon_set(object),
         Kind::Job => workload::job(object, release),
-        Kind::CronJob => workload::cron_job(object.entry("spec")),
+        Kind::CronJob => workload::cron_job(object.entry("spec"), release),
         Kind::Claim => volume::claim(object),
     }
     if let Some(route) = kind.template_route() {

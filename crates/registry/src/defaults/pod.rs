@@ -48,6 +48,7 @@ pub fn template(template: &mut Value, release: &Release) {
         }
     }
     let spec = template.entry("spec");
+    walk::prune(spec, "containers");
     fill(spec, "dnsPolicy", "ClusterFirst");
     fill(spec, "restartPolicy", "Always");
     fill(spec, "schedulerName", "default-scheduler");

@@ -53,9 +53,7 @@ pub fn stateful_set(spec: &mut Value, release: &Release) {
     let strategy = spec.entry("updateStrategy");
     if strategy["type"].is_empty() {
         strategy.set("type", "RollingUpdate");
-        if release.before(27) {
-            strategy.remove("rollingUpdate");
-        }
+
         strategy.entry("rollingUpdate").make_map();
     }
     if strategy["type"] == "RollingUpdate"
@@ -88,7 +86,7 @@ pub fn job(object: &mut Value, release: &Release) {
     spec.set_default("backoffLimit", if spec.has("backoffLimitPerIndex") { i32::MAX } else { 6 });
     spec.set_default("completionMode", "NonIndexed");
     spec.set_default("suspend", false);
-    walk::change(spec, "podFailurePolicy.rules.*.onPodConditions.*", &mut |pattern| fill(pattern, "status", "True"));
+    spec.get_mut("podFailurePolicy").map(failure_policy);
     if release.enabled(gates::JOB_POD_REPLACEMENT_POLICY) {
         let policy = if spec.has("podFailurePolicy") { "Failed" } else { "TerminatingOrFailed" };
         spec.set_default("podReplacementPolicy", policy);
@@ -98,7 +96,15 @@ pub fn job(object: &mut Value, release: &Release) {
     }
 }
 
-pub fn cron_job(spec: &mut Value) {
+fn failure_policy(policy: &mut Value) {
+    walk::prune(policy, "rules");
+    walk::change(policy, "rules.*.onPodConditions.*", &mut |pattern| fill(pattern, "status", "True"));
+}
+
+pub fn cron_job(spec: &mut Value, release: &Release) {
+    if release.since(34) {
+        walk::change(spec, "jobTemplate.spec.podFailurePolicy", &mut failure_policy);
+    }
     fill(spec, "concurrencyPolicy", "Allow");
     spec.set_default("suspend", false);
     spec.set_default("successfulJobsHistoryLimit", 3);

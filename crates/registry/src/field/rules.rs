@@ -123,6 +123,15 @@ impl Field<'_> {
         }
     }
 
+    /// A string must be no longer than this. For the fields that came in 1.30, whose message was at first their own.
+    pub fn at_most_length(&self, most: usize) {
+        if self.str().len() > most && self.before(32) {
+            self.fail(ErrorKind::TooLong, None, &format_args!("may not be longer than {most}"));
+        } else if self.str().len() > most {
+            self.too_long(most);
+        }
+    }
+
     /// A list must be no longer than this.
     pub fn at_most_items(&self, most: usize) -> bool {
         let count = self.items().len();

@@ -48,11 +48,7 @@ const POD: &[Feature] = &[
     (POD_SCHEDULING_READINESS, &["schedulingGates"]),
     (
         PROBE_TERMINATION_GRACE_PERIOD,
-        &[
-            "@livenessProbe.terminationGracePeriodSeconds",
-            "@readinessProbe.terminationGracePeriodSeconds",
-            "@startupProbe.terminationGracePeriodSeconds",
-        ],
+        &["@livenessProbe.terminationGracePeriodSeconds", "@startupProbe.terminationGracePeriodSeconds"],
     ),
     (RECURSIVE_READ_ONLY_MOUNTS, &["@volumeMounts.*.recursiveReadOnly"]),
     (SELINUX_CHANGE_POLICY, &["securityContext.seLinuxChangePolicy"]),
@@ -62,7 +58,6 @@ const POD: &[Feature] = &[
 
 const JOB: &[Feature] = &[
     (JOB_BACKOFF_LIMIT_PER_INDEX, &["backoffLimitPerIndex", "maxFailedIndexes"]),
-    (JOB_MANAGED_BY, &["managedBy"]),
     (JOB_POD_FAILURE_POLICY, &["podFailurePolicy"]),
     (JOB_POD_REPLACEMENT_POLICY, &["podReplacementPolicy"]),
     (JOB_SUCCESS_POLICY, &["successPolicy"]),
@@ -76,6 +71,9 @@ const STATEFUL_SET: &[Feature] = &[
 ];
 
 pub fn drop_disabled(kind: Kind, object: &mut Value, old: Option<&Value>, release: &Release) {
+    if kind == Kind::Job && old.is_none() && !release.enabled(JOB_MANAGED_BY) {
+        walk::remove(object, "spec.managedBy");
+    }
     let old = old.unwrap_or(Value::null());
     let features: &[Feature] = match kind {
         Kind::Job => JOB,

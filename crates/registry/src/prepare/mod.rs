@@ -6,6 +6,8 @@ mod job;
 mod pod;
 mod profiles;
 
+use std::collections::HashSet;
+
 use podfate_data::{Gvk, Release, Value, map};
 
 use crate::kind::Kind;
@@ -20,20 +22,21 @@ pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation"
 /// Returns the warnings that the server sends at this point, whether or not the object then proves valid.
 pub fn prepare(gvk: &Gvk, object: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
     system_metadata(object.entry("metadata"), old.map(|old| &old["metadata"]));
+    let mut warnings = Vec::from_iter(drop_repeated_owners(object));
     let Some(kind) = Kind::of(gvk) else {
         if gvk.is("", "Namespace") {
             namespace(object, old);
         }
-        return Vec::new();
+        return warnings;
     };
     gated::drop_disabled(kind, object, old, release);
     match old {
         Some(old) => walk::assign(object, "status", &old["status"]),
         None => walk::assign(object, "status", &first_status(kind)),
     }
-    let mut warnings = Vec::new();
+
     match kind {
-        Kind::Pod if old.is_none() => warnings = pod::create(object, release),
+        Kind::Pod if old.is_none() => warnings.extend(pod::create(object, release)),
         Kind::Job => job::prepare(object, old, release),
         Kind::DaemonSet => template_generation(object, old),
         Kind::Claim => claim::data_sources(object.entry("spec"), old.map(|old| &old["spec"]), release),
@@ -56,6 +59,22 @@ fn system_metadata(metadata: &mut Value, old: Option<&Value>) {
     for key in ["uid", "deletionGracePeriodSeconds"].into_iter().filter(|key| old.has(key)) {
         metadata.set_default(key, &old[key]);
     }
+}
+
+/// Returns a warning if there was one to drop.
+fn drop_repeated_owners(object: &mut Value) -> Option<String> {
+    let mut seen = HashSet::new();
+    let owners = object["metadata"]["ownerReferences"].items().iter().cloned();
+    let (kept, repeats): (Vec<_>, Vec<_>) = owners.partition(|owner| seen.insert(owner.to_string()));
+    if repeats.is_empty() {
+        return None;
+    }
+    object.entry("metadata").set("ownerReferences", kept);
+    Some(format!(
+        ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, and may \
+         reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {}",
+        repeats.iter().map(|owner| owner["uid"].str()).collect::<Vec<_>>().join(", ")
+    ))
 }
 
 fn first_status(kind: Kind) -> Value {

@@ -63,9 +63,7 @@ pub fn copy_apparmor(pod: &mut Value, release: &Release) -> Vec<String> {
                 if let Some(field) = field {
                     container.entry("securityContext").set("appArmorProfile", field);
                 }
-                if release.since(31) {
-                    warnings.push(format!("metadata.annotations[{key}]: {APPARMOR_DEPRECATED}"));
-                }
+                warnings.push(format!("metadata.annotations[{key}]: {APPARMOR_DEPRECATED}"));
             }
             _ => {}
         }

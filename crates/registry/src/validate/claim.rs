@@ -1,13 +1,13 @@
 //! Persistent volume claims, and the templates for them.
 
-use podfate_data::{Quantity, Value};
+use podfate_data::{Quantity, Value, map};
 
 use super::selector;
 use crate::error::Tightening;
 use crate::field::Field;
 use crate::names::Syntax;
 use crate::resource::CLASS_ANNOTATION;
-use crate::{ErrorKind, Problem, change, gates, walk};
+use crate::{Problem, change, gates, walk};
 
 const ACCESS_MODES: [&str; 4] = ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"];
 const ATTRIBUTES_CLASS: &str = "volumeAttributesClassName";
@@ -63,7 +63,7 @@ fn data_sources(spec: &Field) {
     } else {
         "must match dataSourceRef"
     };
-    source.unshown().fail(ErrorKind::Invalid, Some(source.reworded(34, source.to_string(), "{}".into())), &detail);
+    source.unshown().invalid_as(map! {}, detail);
 }
 
 fn data_source(source: &Field) {

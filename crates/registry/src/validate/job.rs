@@ -106,9 +106,7 @@ fn manager(name: &Field) {
             }
         }
     }
-    if name.str().len() > 63 {
-        name.too_long(63);
-    }
+    name.at_most_length(63);
 }
 
 fn indexed(spec: &Field) {

@@ -84,9 +84,7 @@ fn success_rule(rule: &Field, completions: i64) {
         rule.required("at least one of succeededCount or succeededIndexes must be specified");
     }
     let (indexes, count) = (rule.at("succeededIndexes"), rule.at("succeededCount"));
-    if indexes.str().len() > LONGEST_INDEX_LIST {
-        indexes.too_long(LONGEST_INDEX_LIST);
-    }
+    indexes.at_most_length(LONGEST_INDEX_LIST);
     let listed = count_indexes(indexes.str(), completions).unwrap_or_else(|fault| {
         indexes.invalid(format_args!("error parsing succeededIndexes: {fault}"));
         0

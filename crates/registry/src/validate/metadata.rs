@@ -24,9 +24,8 @@ pub fn name_syntax(gvk: &Gvk, release: &Release) -> Syntax {
     }
 }
 
-/// The rules for every kind. `old` is the whole stored object, whose name is not judged again.
+/// The rules for every kind. `old` is the whole stored object.
 pub fn object(metadata: &Field, old: Option<&Value>, syntax: Syntax, namespaced: bool) {
-    let syntax = if old.is_some() { Syntax::PathSegment } else { syntax };
     metadata.with("generateName", |prefix| name_prefix(prefix, syntax));
     let name = metadata.at("name");
     if name.is_empty() {
@@ -78,7 +77,7 @@ pub fn annotations(annotations: &Field) {
 }
 
 /// Unlike a label's key, it may have capitals in its domain.
-fn annotation_key(holder: &Field, key: &str) {
+pub fn annotation_key(holder: &Field, key: &str) {
     if !Syntax::QualifiedName.accepts(key) {
         let faults = Syntax::QualifiedName.faults(&key.to_lowercase(), holder.release());
         faults.iter().for_each(|fault| holder.invalid_as(key, fault));

@@ -20,6 +20,7 @@ pub use self::pod::forbidden_pod_changes;
 use crate::FieldError;
 use crate::field::Report;
 use crate::kind::Kind;
+use crate::names::Syntax;
 
 /// Whether [`validate`] knows this kind. Any other gets [`validate_metadata`] only.
 pub fn is_fully_validated(gvk: &Gvk) -> bool {
@@ -44,7 +45,10 @@ fn broken_rules(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Releas
     let report = Report::new(release);
     let root = report.root(object);
     let (fields, spec, old_spec) = (root.at("metadata"), root.at("spec"), old.map(|old| &old["spec"]));
-    metadata::object(&fields, old, metadata::name_syntax(gvk, release), true);
+    // A StatefulSet may be stored under a name from before these had to be labels.
+    let exempt = old.is_some() && Kind::of(gvk) == Some(Kind::StatefulSet);
+    let syntax = if exempt { Syntax::DnsSubdomain } else { metadata::name_syntax(gvk, release) };
+    metadata::object(&fields, old, syntax, true);
     metadata::finalizer_domains(&fields);
     match Kind::of(gvk) {
         Some(Kind::Pod) => pod::pod(&root, old),

@@ -29,14 +29,12 @@ pub fn stateful_set(spec: &Field, old: Option<&Value>) {
     spec.with("persistentVolumeClaimRetentionPolicy", |retention| {
         ["whenDeleted", "whenScaled"].iter().for_each(|name| retention.at(name).among(&["Retain", "Delete"]));
     });
-    if spec.since(34) {
-        spec.tightened(Tightening::ClaimTemplates, || {
-            spec.for_each("volumeClaimTemplates", |claim| claim::spec(&claim.at("spec")))
-        });
+    if spec.since(34) && old.is_none() {
+        spec.for_each("volumeClaimTemplates", |claim| claim::spec(&claim.at("spec")));
     }
     ["replicas", "minReadySeconds", "ordinals.start"].iter().for_each(|route| spec.down(route).not_negative());
-    if spec.since(33) && !spec["serviceName"].is_empty() {
-        spec.tightened(Tightening::ServiceName, || spec.at("serviceName").is(Syntax::DnsLabel));
+    if spec.since(33) && old.is_none() && !spec["serviceName"].is_empty() {
+        spec.at("serviceName").is(Syntax::DnsLabel);
     }
     let template = spec.at("template");
     if workload::needed_selector(spec, "statefulset", "") {

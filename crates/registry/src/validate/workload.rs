@@ -138,7 +138,7 @@ fn selected_replicas(spec: &Field) {
 fn replicated_template(spec: &Field, kind: &str, many: bool) {
     let template = spec.at("template");
     pod::template(&template);
-    if many && spec.before(32) {
+    if many && spec.before(29) {
         for volume in template.down("spec.volumes").each().filter(|volume| volume.has("gcePersistentDisk")) {
             let read_only = volume.down("gcePersistentDisk.readOnly");
             if !read_only.is_true() {

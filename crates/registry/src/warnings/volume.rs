@@ -26,7 +26,12 @@ pub fn volumes(volumes: &Field) {
             RETIRED.into_iter().filter(|(name, since, ..)| volume.has(name) && volume.since(*since))
         {
             let source = volume.at(name).shown_as(if name == "storageos" { "storageOS" } else { name });
-            source.warn(format_args!("deprecated in v1.{deprecated}, non-functional in v1.{gone}+"));
+            let fate = if volume.before(25) && gone == 25 {
+                "support removal is planned in v1.26".into()
+            } else {
+                format!("non-functional in v1.{gone}+")
+            };
+            source.warn(format_args!("deprecated in v1.{deprecated}, {fate}"));
         }
         volume.with("gitRepo", |source| {
             source.warn(source.reworded(
@@ -96,8 +101,8 @@ fn overlapping_files(volume: &Field) {
                 .warn_unplaced(format!("volume {} (Projected) has no sources provided", Quoted(volume["name"].str())));
             continue;
         }
-        // For a source that lists no files, the server counts those of the source before it once more.
-        latest = projected_files(source).unwrap_or(latest);
+        // For a source that lists no files, older servers count those of the source before it once more.
+        latest = projected_files(source).unwrap_or(volume.reworded(34, latest, Vec::new()));
         files.extend(latest.iter().take(MOST_COMPARED).cloned());
     }
     overlaps(volume, "Projected", &files);

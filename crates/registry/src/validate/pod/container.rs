@@ -172,10 +172,11 @@ fn ephemeral(container: &Field, spec: &Value, volumes: &Volumes, targets: &HashS
     if container.since(25) {
         common(container, spec, volumes);
         trimmed_image(container);
-    } else if container.at("name").unshown().needed() {
+    } else if container.at("name").unshown().needed_or("ephemeralContainer requires a name") {
         let alone = container.shown_with_index(0);
         common(&alone, spec, volumes);
         probe::handlers(&alone, spec);
+        trimmed_image(&alone);
         network::host_ports(&alone, &mut HashSet::new());
     } else {
         return;

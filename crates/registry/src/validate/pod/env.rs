@@ -105,6 +105,7 @@ pub fn field_reference(reference: &Field, offered: &[&str]) {
     match text.strip_suffix("']").and_then(|open| open.split_once("['")).filter(|(map, _)| !map.is_empty()) {
         _ if reference["apiVersion"] != "v1" => unconvertible("unsupported pod version", reference["apiVersion"].str()),
         Some(("metadata.labels", key)) => _ = path.unshown().text_is(key, Syntax::QualifiedName),
+        Some(("metadata.annotations", key)) if path.before(25) => metadata::annotation_key(&path.unshown(), key),
         Some(("metadata.annotations", key)) => _ = path.unshown().text_is(&key.to_lowercase(), Syntax::QualifiedName),
         Some(_) => unconvertible("field label does not support subscript", text),
         None if known => path.holding(&text.into()).among(offered),

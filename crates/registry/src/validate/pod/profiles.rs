@@ -36,9 +36,7 @@ pub fn apparmor(profile: &Field) {
     }
     name.needed_or("must be set when AppArmor type is Localhost");
     name.invalid_if(name.str().trim() != name.str(), "must not be padded with whitespace");
-    if name.str().len() > LONGEST_APPARMOR_NAME {
-        name.too_long(LONGEST_APPARMOR_NAME);
-    }
+    name.at_most_length(LONGEST_APPARMOR_NAME);
 }
 
 pub fn annotations(annotations: &Field, spec: &Value) {

@@ -53,7 +53,7 @@ fn confinement(context: &Field) {
 
 fn sysctl_syntax(name: &Field) -> bool {
     let is_part = |part| shaped(part, is_lower, |byte| is_lower(byte) || matches!(byte, b'-' | b'_'));
-    let fine = name.str().len() <= 253 && name.str().split(['.', '/']).all(is_part);
+    let fine = name.str().len() <= 253 && name.str().split(|c| c == '.' || c == '/' && name.since(25)).all(is_part);
     if !fine {
         let pattern = name.reworded(
             25,

@@ -145,7 +145,11 @@ fn ephemeral(source: &Field) {
     for (name, _) in
         fields.entries().iter().filter(|(name, value)| !TEMPLATE_METADATA.contains(&name.as_str()) && !value.is_null())
     {
-        fields.at(name).shown_as(if name == "uid" { "uID" } else { name }).forbidden("cannot be set");
+        fields.at(name).shown_as(if name == "uid" { "uID" } else { name }).forbidden(fields.reworded(
+            26,
+            "cannot be set for an ephemeral volume",
+            "cannot be set",
+        ));
     }
     claim::spec(&template.at("spec"));
 }

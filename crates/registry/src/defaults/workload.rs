@@ -86,7 +86,7 @@ pub fn job(object: &mut Value, release: &Release) {
     spec.set_default("backoffLimit", if spec.has("backoffLimitPerIndex") { i32::MAX } else { 6 });
     spec.set_default("completionMode", "NonIndexed");
     spec.set_default("suspend", false);
-    spec.get_mut("podFailurePolicy").map(failure_policy);
+    walk::change(spec, "podFailurePolicy", &mut |policy| failure_policy(policy, true));
     if release.enabled(gates::JOB_POD_REPLACEMENT_POLICY) {
         let policy = if spec.has("podFailurePolicy") { "Failed" } else { "TerminatingOrFailed" };
         spec.set_default("podReplacementPolicy", policy);
@@ -96,15 +96,15 @@ pub fn job(object: &mut Value, release: &Release) {
     }
 }
 
-fn failure_policy(policy: &mut Value) {
+fn failure_policy(policy: &mut Value, fills_status: bool) {
     walk::prune(policy, "rules");
-    walk::change(policy, "rules.*.onPodConditions.*", &mut |pattern| fill(pattern, "status", "True"));
+    if fills_status {
+        walk::change(policy, "rules.*.onPodConditions.*", &mut |pattern| fill(pattern, "status", "True"));
+    }
 }
 
 pub fn cron_job(spec: &mut Value, release: &Release) {
-    if release.since(34) {
-        walk::change(spec, "jobTemplate.spec.podFailurePolicy", &mut failure_policy);
-    }
+    walk::change(spec, "jobTemplate.spec.podFailurePolicy", &mut |policy| failure_policy(policy, release.since(34)));
     fill(spec, "concurrencyPolicy", "Allow");
     spec.set_default("suspend", false);
     spec.set_default("successfulJobsHistoryLimit", 3);

@@ -10,7 +10,7 @@ use std::fmt::{self, Display};
 use std::ops::Deref;
 
 use podfate_data::pod::CONTAINER_LISTS;
-use podfate_data::{Gate, Pointer, Quantity, Release, Value};
+use podfate_data::{Gate, Pointer, Quantity, QuantityFormat, Release, Value};
 
 use crate::{FieldError, walk};
 
@@ -186,6 +186,13 @@ impl<'a> Field<'a> {
     /// The quantity, or zero.
     pub fn amount(&self) -> Quantity {
         Quantity::of(self).unwrap_or_default()
+    }
+
+    /// Whether the quantity is no whole number. The server counts thousandths in 64 bits, which `1Ei` overflows.
+    pub fn is_fractional(&self) -> bool {
+        let (amount, millis) = (self.amount(), self.amount().rounded_to_millis().nanos() / 1_000_000);
+        let counted = if amount.format() == QuantityFormat::Binary { (millis as i64).into() } else { millis };
+        counted % 1000 != 0
     }
 
     pub fn release(&self) -> &'a Release {

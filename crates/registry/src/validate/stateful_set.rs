@@ -16,7 +16,7 @@ const MUTABLE: [(&str, u8); 7] = [
     ("ordinals", 26),
     ("template", 0),
     ("updateStrategy", 0),
-    ("revisionHistoryLimit", 31),
+    ("revisionHistoryLimit", 33),
     ("persistentVolumeClaimRetentionPolicy", 0),
     ("minReadySeconds", 0),
 ];

@@ -102,7 +102,7 @@ fn zone_in_schedule(schedule: &Field) {
 }
 
 fn whole_bytes(amount: &Field) {
-    if amount.amount().millis() % 1000 != 0 {
+    if amount.is_fractional() {
         amount.warn(format_args!("fractional byte value {} is invalid, must be an integer", amount.value));
     }
 }

@@ -94,16 +94,14 @@ fn overlapping_files(volume: &Field) {
             volume[field]["items"].items().iter().map(|item| File::new(&item["path"], None)).collect();
         overlaps(volume, &describe(kind, volume[field][name].as_str()), &files);
     }
-    let (mut files, mut latest) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
     for source in volume["projected"]["sources"].items() {
         if source.is_empty() {
             volume
                 .warn_unplaced(format!("volume {} (Projected) has no sources provided", Quoted(volume["name"].str())));
             continue;
         }
-        // For a source that lists no files, older servers count those of the source before it once more.
-        latest = projected_files(source).unwrap_or(volume.reworded(34, latest, Vec::new()));
-        files.extend(latest.iter().take(MOST_COMPARED).cloned());
+        files.extend(projected_files(source).unwrap_or_default());
     }
     overlaps(volume, "Projected", &files);
 }

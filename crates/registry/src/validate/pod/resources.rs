@@ -102,7 +102,7 @@ fn pod_name(amount: &Field, name: &str) {
 
 fn amount(amount: &Field, name: &str) {
     amount.invalid_if(amount.amount().is_negative(), "must be greater than or equal to 0");
-    if amount.amount().millis() % 1000 != 0 && (is_extended_resource(name) || OBJECT_COUNTS.contains(&name)) {
+    if amount.is_fractional() && (is_extended_resource(name) || OBJECT_COUNTS.contains(&name)) {
         let printed = amount.reworded(34, format!("resource.Quantity{{{}}}", amount.str()), amount.value.to_string());
         amount.fail(ErrorKind::Invalid, Some(printed), &"must be an integer");
     }

@@ -30,7 +30,7 @@ pub fn toleration(toleration: &Field) {
         }
         "Exists" if value.is_empty() => {}
         "Exists" => {
-            let quoted = value.reworded(34, toleration.value, value.value);
+            let quoted = value.reworded(32, toleration.value, value.value);
             value.shown_as("operator").invalid_as(quoted, "value must be empty when `operator` is 'Exists'");
         }
         "Lt" | "Gt" if toleration.enabled(gates::TAINT_TOLERATION_COMPARISON_OPERATORS) => {

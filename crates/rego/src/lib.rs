@@ -6,6 +6,7 @@
 mod builtins;
 mod document;
 mod error;
+mod footprint;
 mod repair;
 
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -17,6 +18,7 @@ use regorus::{Engine, PolicyLengthConfig};
 
 pub use document::Document;
 pub use error::{Error, ErrorKind};
+pub use footprint::Footprint;
 
 /// The time for which Gatekeeper's webhook is given to answer.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
@@ -56,12 +58,13 @@ pub struct Policy {
     rule: String,
     packages: Vec<String>,
     data_reads: Vec<DataRead>,
+    input_reads: Footprint,
 }
 
 impl Policy {
     /// Compiles `modules`, of which the first defines `rule` and the rest are its libraries.
     pub fn compile(modules: &[&str], version: Version, rule: &str) -> Result<Policy, Error> {
-        let repaired = repair::repair(modules, version)?;
+        let repaired = repair::repair(modules, version, rule)?;
         let mut engine = Engine::new();
         engine.set_rego_v0(version == Version::V0);
         engine.set_policy_length_config(SOURCE_LIMITS);
@@ -78,7 +81,8 @@ impl Policy {
         }
         let package = engine.get_packages().unwrap_or_default().into_iter().next().unwrap_or_default();
         let rule = format!("{package}.{rule}");
-        let policy = Policy { engine, rule, packages: repaired.packages, data_reads: repaired.data_reads };
+        let repair::Repaired { packages, data_reads, input_reads, .. } = repaired;
+        let policy = Policy { engine, rule, packages, data_reads, input_reads };
         policy.with_time_limit(TIME_LIMIT).prepared()
     }
 
@@ -90,6 +94,11 @@ impl Policy {
     /// Everything under `data` that the modules mention, other packages included.
     pub fn data_reads(&self) -> &[DataRead] {
         &self.data_reads
+    }
+
+    /// All of `input` that the modules can read.
+    pub fn input_reads(&self) -> &Footprint {
+        &self.input_reads
     }
 
     /// The same policy over a `data` document, which must be an object. This costs about as much as compiling.

@@ -38,13 +38,16 @@ fn assert_recorded_answers(answer: impl Fn(&str) -> Value) {
 
 #[test]
 fn podfate_gives_the_recorded_answers() {
-    let input = Document::from(&Value::from_json(INPUT).unwrap());
-    assert_recorded_answers(|module| {
-        match Policy::compile(&[module], Version::V0, "r").and_then(|policy| policy.evaluate(&input)) {
-            Ok(Some(value)) => map! { "value" => value },
-            Ok(None) => map! {},
-            Err(error) => map! { "error" => format!("{:?}", error.kind) },
-        }
+    let input = Value::from_json(INPUT).unwrap();
+    let evaluate = |policy: Policy| {
+        let answer = policy.evaluate(&Document::from(&input));
+        assert_eq!(policy.evaluate(&policy.input_reads().convert(&input)), answer);
+        answer
+    };
+    assert_recorded_answers(|module| match Policy::compile(&[module], Version::V0, "r").and_then(evaluate) {
+        Ok(Some(value)) => map! { "value" => value },
+        Ok(None) => map! {},
+        Err(error) => map! { "error" => format!("{:?}", error.kind) },
     });
 }
 

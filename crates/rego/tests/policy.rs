@@ -83,6 +83,30 @@ fn data_is_read_and_its_reads_are_listed() {
 }
 
 #[test]
+fn only_what_is_read_tells_inputs_apart() {
+    let input = |a: i64, b: i64| map! { "pod" => map! { "a" => map! { "x" => a }, "b" => b } };
+    let tells_apart = |rules: &str| {
+        let policy = compile(rules).unwrap();
+        [input(2, 1), input(1, 2)].map(|other| !policy.input_reads().confuses(&input(1, 1), &other))
+    };
+    for rules in ["r := input.pod.a[_]", "pod := input.pod\nr := pod.a.x", "import input.pod.a as z\nr := z"] {
+        assert_eq!(tells_apart(rules), [true, false], "{rules}");
+    }
+    let reading_all = [
+        "r := input.pod",
+        "r := input[_].a",
+        "r { p := input.pod; p.a }",
+        "pod := input.pod\nr := count(pod)",
+        "pod := input.pod\nr := data.p.pod.b",
+        "pod := input.pod\npod := input.other\nr := pod.a",
+        "q := input.a\nr { q with input as input.pod }",
+    ];
+    for rules in reading_all {
+        assert_eq!(tells_apart(rules), [true, true], "{rules}");
+    }
+}
+
+#[test]
 fn crlf_and_long_lines_are_read() {
     let long = "a".repeat(5000);
     let rules = format!("r := n {{\r\n  s := \"{long}\" # long\r\n  (1 + 1) > 1\r\n  n := count(s)\r\n}}\r\n");

@@ -32,6 +32,18 @@ fn violations_may_be_the_keys_of_an_object_and_need_a_message() {
 }
 
 #[test]
+fn one_pass_is_not_taken_for_another() {
+    let template =
+        template(r#"violation[{"msg": "no"}] { input.review.object.metadata.labels.app == input.parameters.app }"#);
+    let [against_db, against_web] =
+        ["db", "web"].map(|app| cluster(&[&template, &constraint("c", &format!("parameters: {{app: {app}}}"))]));
+    let (renamed, db) = (POD.replace("name: web", "name: other"), POD.replace("app: web", "app: db"));
+    let requests =
+        [(&against_db, POD), (&against_db, &renamed), (&against_db, &db), (&against_db, POD), (&against_web, POD)];
+    assert_eq!(requests.map(|(cluster, pod)| create(cluster, pod).code()), [201, 201, 403, 201, 403]);
+}
+
+#[test]
 fn a_conflict_is_the_violation() {
     let rules = "name := input.review.object.spec.containers[_].name\nviolation[{\"msg\": name}] { true }";
     assert_eq!(

@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
         }
         let diagnostic = |finding: &Finding| {
             let is_general = finding.severity == Severity::Note && finding.place == Place::default();
-            let excerpt = |place: &Place| self.excerpt(manifest, place).filter(|_| !is_general);
+            let excerpt = |place: &Place| if is_general { None } else { self.excerpt(manifest, place) };
             Diagnostic {
                 excerpt: excerpt(&finding.place).or_else(|| excerpt(&Place::default())),
                 related: finding.related.iter().filter_map(excerpt).collect(),

@@ -18,7 +18,7 @@ use std::ops::Range;
 use regorus::unstable::{Module, Parser, Source};
 
 use crate::builtins::Builtin;
-use crate::{DataRead, Error, SOURCE_LIMITS, Version};
+use crate::{DataRead, Error, Footprint, SOURCE_LIMITS, Version};
 
 /// Modules fit for regorus, and what was learnt on the way.
 #[derive(Default)]
@@ -29,12 +29,13 @@ pub(crate) struct Repaired {
     pub entry_rules: BTreeSet<String>,
     pub builtins: Vec<Builtin>,
     pub data_reads: Vec<DataRead>,
+    pub input_reads: Footprint,
 }
 
 /// Text to put in place of a stretch of source.
 type Edit = (Range<usize>, String);
 
-pub(crate) fn repair(sources: &[&str], version: Version) -> Result<Repaired, Error> {
+pub(crate) fn repair(sources: &[&str], version: Version, entry: &str) -> Result<Repaired, Error> {
     let parsed = sources.iter().enumerate().map(|(index, source)| {
         let source = tokens::mend(source, index, version)?;
         let module = parse(&source, index, version).map_err(|error| Error::of_parsing(&error))?;
@@ -49,6 +50,7 @@ pub(crate) fn repair(sources: &[&str], version: Version) -> Result<Repaired, Err
         repaired.sources.push(apply(source, edits));
         if index == 0 {
             repaired.entry_rules = scope.rule_names();
+            scope.note_input_read(&[Some(entry.into())], &mut repaired.input_reads);
         }
         repaired.packages.push(scope.package);
     }

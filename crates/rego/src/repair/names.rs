@@ -5,11 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use regorus::Value;
 use regorus::unstable::{Expr, Module, Rule, RuleHead};
 
+use crate::Footprint;
+
 /// A reference's keys from its root variable on; `None` for one that is no constant string.
 pub(super) type Path = Vec<Option<String>>;
 
-/// The rules of all modules by full name (`data.lib.f`), with the number of parameters of each function.
-pub(super) struct Names(BTreeMap<String, Option<usize>>);
+/// The rules of all modules, by full name: `data.lib.f`.
+#[derive(Default)]
+pub(super) struct Names {
+    /// The number of parameters of each function.
+    arities: BTreeMap<String, Option<usize>>,
+    /// The keys below `input` of each rule that only gives a part of it another name: `pod := input.review.object`.
+    aliases: BTreeMap<String, Vec<String>>,
+}
 
 /// The names as one module sees them.
 pub(super) struct Scope<'a> {
@@ -22,9 +30,10 @@ pub(super) struct Scope<'a> {
 
 impl Names {
     pub fn of(modules: &[Module]) -> Names {
-        let rules = modules.iter().flat_map(|module| {
+        let mut names = Names::default();
+        for module in modules {
             let package = dotted(&path_of(&module.package.refr));
-            module.policy.iter().map(move |rule| {
+            for rule in &module.policy {
                 let (name, arity) = match rule.as_ref() {
                     Rule::Spec { head: RuleHead::Func { refr, args, .. }, .. } => (refr, Some(args.len())),
                     Rule::Spec { head: RuleHead::Compr { refr, .. } | RuleHead::Set { refr, .. }, .. } => (refr, None),
@@ -32,10 +41,14 @@ impl Names {
                 };
                 let path = path_of(name);
                 let name = dotted(if arity.is_some() { &path } else { path.get(..1).unwrap_or_default() });
-                (format!("data.{package}.{name}"), arity)
-            })
-        });
-        Names(rules.collect())
+                let name = format!("data.{package}.{name}");
+                match (names.arities.insert(name.clone(), arity), alias_target(rule)) {
+                    (None, Some(target)) => names.aliases.insert(name, target),
+                    _ => names.aliases.remove(&name),
+                };
+            }
+        }
+        names
     }
 
     pub fn scope(&self, index: usize, module: &Module) -> Scope<'_> {
@@ -53,14 +66,14 @@ impl Scope<'_> {
     /// The names of this package's rules.
     pub fn rule_names(&self) -> BTreeSet<String> {
         let prefix = format!("data.{}.", self.package);
-        self.names.0.keys().filter_map(|name| name.strip_prefix(&prefix)).map(str::to_owned).collect()
+        self.names.arities.keys().filter_map(|name| name.strip_prefix(&prefix)).map(str::to_owned).collect()
     }
 
     /// Whether a bare name stands for a document, and so may be undefined, unlike a local variable.
     pub fn is_document(&self, name: &str) -> bool {
         matches!(name, "input" | "data")
             || self.imports.contains_key(name)
-            || self.names.0.contains_key(&format!("data.{}.{name}", self.package))
+            || self.names.arities.contains_key(&format!("data.{}.{name}", self.package))
     }
 
     /// The path with an imported root spelt out.
@@ -71,12 +84,41 @@ impl Scope<'_> {
         }
     }
 
+    /// Whether `rule` is an alias, which reads nothing until it is used.
+    pub fn is_alias(&self, rule: &Rule) -> bool {
+        let Rule::Spec { head: RuleHead::Compr { refr, .. }, .. } = rule else { return false };
+        self.names.aliases.contains_key(&format!("data.{}.{}", self.package, dotted(&path_of(refr))))
+    }
+
+    /// Adds what a reference with this resolved path reads of `input`.
+    pub fn note_input_read(&self, path: &[Option<String>], reads: &mut Footprint) {
+        let Some((Some(root), rest)) = path.split_first() else { return };
+        let keys = rest.iter().map_while(Option::as_deref);
+        if root == "input" {
+            reads.add(keys);
+        } else if root == "data" {
+            let prefix = dotted(&path[..=keys.count()]);
+            let may_reach = |name: &str| name.starts_with(&prefix) || prefix.starts_with(name);
+            let reached = self.names.aliases.iter().filter(|(name, _)| may_reach(name));
+            reached.for_each(|(_, target)| reads.add(target.iter().map(String::as_str)));
+        } else if let Some(target) = self.names.aliases.get(&format!("data.{}.{root}", self.package)) {
+            reads.add(target.iter().map(String::as_str).chain(keys));
+        }
+    }
+
     /// The number of parameters, if a module defines the function.
     pub fn arity(&self, function: &Expr) -> Option<usize> {
         let name = dotted(&self.resolve(path_of(function)));
-        let functions = &self.names.0;
+        let functions = &self.names.arities;
         *functions.get(&name).or_else(|| functions.get(&format!("data.{}.{name}", self.package)))?
     }
+}
+
+fn alias_target(rule: &Rule) -> Option<Vec<String>> {
+    let Rule::Spec { head: RuleHead::Compr { refr, assign: Some(assign), .. }, bodies, .. } = rule else { return None };
+    let mut keys = path_of(&assign.value).into_iter();
+    let is_plain = bodies.is_empty() && matches!(refr.as_ref(), Expr::Var { .. }) && keys.next()?? == "input";
+    is_plain.then(|| keys.collect())?
 }
 
 /// Empty when the reference does not start at a variable.

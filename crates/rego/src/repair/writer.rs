@@ -40,7 +40,7 @@ pub(super) fn rewrite(module: &Module, scope: &Scope, found: &mut Repaired) -> R
         temporaries: 0,
         error: None,
     };
-    for rule in &module.policy {
+    for rule in module.policy.iter().filter(|rule| !scope.is_alias(rule)) {
         if let Rule::Spec { span, head, bodies } = rule.as_ref() {
             writer.rule(span, head, bodies);
             writer.check_names(head);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use podfate_data::{Pointer, Value, map};
 use podfate_rego::Document;
 
-use super::inventory::Inventory;
+use super::review::Evidence;
 use super::schema;
 use super::scope::{Candidate, NamespaceMissing, Scope};
 use super::template::{Silence, Template};
@@ -78,13 +78,14 @@ impl Constraint {
         })
     }
 
-    /// `None` when the constraint does not apply.
+    /// `None` when the constraint does not apply. `satisfied_by` is a request that is known not to violate it.
     pub fn evaluate(
         &self,
-        review: &Review,
+        evidence: &Evidence,
         point: Point,
-        inventory: &Inventory,
+        satisfied_by: Option<&Value>,
     ) -> Option<Result<Vec<Violation>, Trouble>> {
+        let review = evidence.review;
         let actions = if point == Point::Webhook { &self.in_webhook } else { &self.in_suite };
         let is_skipped = |template: &Arc<Template>| point == Point::Webhook && !template.is_for(review.operation());
         if actions.is_empty() || self.template.as_ref().is_some_and(is_skipped) {
@@ -92,19 +93,15 @@ impl Constraint {
         }
         let messages = match (self.matches(review), &self.template) {
             (Ok(false), _) => return None,
-            (Ok(true), Some(template)) => template.evaluate(self, review, inventory),
+            (Ok(true), Some(template)) => match template.review_reads().zip(satisfied_by) {
+                Some((reads, earlier)) if reads.confuses(earlier, &review.request) => Ok(Vec::new()),
+                _ => template.evaluate(self, evidence),
+            },
             (Ok(true), None) => Err(Silence::Unknown(
                 "its ConstraintTemplate was not given".into(),
                 Place::of(&self.object, "/kind", ""),
             )),
-            (Err(NamespaceMissing), _) => Ok(vec![(
-                format!(
-                    "unable to match constraints: error matching the requested object: {} :failed to run Match criteria: \
-                 namespace selector for namespace-scoped object but missing Namespace",
-                    review.request["object"].name()
-                ),
-                None,
-            )]),
+            (Err(NamespaceMissing), _) => Ok(vec![(unmatchable(review.request["object"].name()), None)]),
         };
         let violation =
             |(message, field)| Violation { constraint: self.object.clone(), actions: actions.clone(), message, field };
@@ -126,6 +123,13 @@ impl Constraint {
         };
         Ok(holds("object")? || holds("oldObject")?)
     }
+}
+
+fn unmatchable(name: &str) -> String {
+    let why = NamespaceMissing::MESSAGE;
+    format!(
+        "unable to match constraints: error matching the requested object: {name} :failed to run Match criteria: {why}"
+    )
 }
 
 fn actions(constraint: &Value, point: &str) -> Result<Vec<Action>, Defect> {

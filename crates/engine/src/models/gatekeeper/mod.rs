@@ -9,6 +9,7 @@ mod expansion;
 mod ignore_label;
 mod inventory;
 mod mutation;
+mod recent;
 mod rego;
 mod review;
 mod schema;
@@ -20,12 +21,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use podfate_data::{GroupKind, Gvk, Pointer, Value};
+use podfate_rego::Footprint;
 
 use constraint::Constraint;
 pub use constraint::{Action, Point};
 use expansion::Expansion;
 use inventory::Inventory;
 use mutation::Mutators;
+use recent::{Memory, Recent};
+use review::Evidence;
 pub use review::Review;
 use template::Template;
 pub(super) use webhooks::Installation;
@@ -48,6 +52,9 @@ pub struct Policies {
     expansions: Vec<Expansion>,
     mutators: Mutators,
     inventory: Inventory,
+    /// What all Rego together reads of a review.
+    reads: Footprint,
+    memory: Memory,
 }
 
 /// One message of one constraint.
@@ -109,18 +116,24 @@ impl Policies {
         }
         let constraints = of(|kind| kind.group == CONSTRAINTS)
             .map(|object| Constraint::new(object, templates.get(object["kind"].str()).cloned()));
+        let constraints = sound(constraints, defects);
+        let mut reads = Footprint::default();
+        let in_use = constraints.iter().filter_map(|constraint| constraint.template.as_ref()?.review_reads());
+        in_use.for_each(|more| reads.include(more));
         Policies {
-            constraints: sound(constraints, defects),
+            constraints,
             expansions: sound(of(|kind| kind == EXPANSION).map(Expansion::new), defects),
             mutators: Mutators::new(of(|kind| kind.group == MUTATIONS), defects),
             inventory: Inventory::default(),
+            reads,
+            memory: Memory::default(),
         }
     }
 
     /// The same policies, with these objects as `data.inventory`.
     #[must_use]
     pub fn with_inventory(self, objects: Vec<Value>) -> Policies {
-        Policies { inventory: Inventory::new(objects), ..self }
+        Policies { inventory: Inventory::new(objects), memory: Memory::default(), ..self }
     }
 
     /// Evaluates the constraints that match the object under review, or one that it expands to.
@@ -146,14 +159,19 @@ impl Policies {
     }
 
     fn evaluate(&self, review: &Review, point: Point, judgement: &mut Judgement) {
+        let evidence = Evidence::new(review, &self.inventory, &self.reads);
+        let (last, mut satisfied) = (self.memory.take(), Vec::new());
         for (index, constraint) in self.constraints.iter().enumerate() {
-            let Some(answer) = constraint.evaluate(review, point, &self.inventory) else { continue };
+            let satisfied_by = last.satisfied.binary_search(&index).ok().map(|_| &last.request);
+            let Some(answer) = constraint.evaluate(&evidence, point, satisfied_by) else { continue };
             judgement.matched.push(index);
             match answer {
+                Ok(violations) if violations.is_empty() => satisfied.push(index),
                 Ok(violations) => judgement.violations.extend(violations),
                 Err(trouble) => judgement.troubles.push(trouble),
             }
         }
+        self.memory.keep(Recent { request: review.request.clone(), satisfied });
     }
 }
 

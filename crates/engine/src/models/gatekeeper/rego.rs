@@ -3,10 +3,9 @@
 use std::sync::OnceLock;
 
 use podfate_data::{Pointer, Value};
-use podfate_rego::{DataRead, Document, Error, ErrorKind, Policy, Version};
+use podfate_rego::{DataRead, Document, Error, ErrorKind, Footprint, Policy, Version};
 
-use super::Review;
-use super::inventory::Inventory;
+use super::review::Evidence;
 use super::template::{Code, Message, Silence};
 use crate::Place;
 use crate::cluster::Defect;
@@ -15,6 +14,7 @@ pub(super) struct Rego {
     sources: Sources,
     policy: Policy,
     over_inventory: OnceLock<Result<Policy, Error>>,
+    pub review_reads: Footprint,
     /// `None` stands for any kind.
     pub inventory_kinds: Vec<Option<String>>,
 }
@@ -72,20 +72,22 @@ impl Rego {
                 }
             }
         }
-        Ok(Code::Rego(Box::new(Rego { sources, policy, over_inventory: OnceLock::new(), inventory_kinds })))
+        let review_reads = policy.input_reads().below("review");
+        Ok(Code::Rego(Box::new(Rego {
+            sources,
+            policy,
+            review_reads,
+            over_inventory: OnceLock::new(),
+            inventory_kinds,
+        })))
     }
 
-    pub fn evaluate(
-        &self,
-        parameters: &Document,
-        review: &Review,
-        inventory: &Inventory,
-    ) -> Result<Vec<Message>, Silence> {
+    pub fn evaluate(&self, parameters: &Document, evidence: &Evidence) -> Result<Vec<Message>, Silence> {
         let policy = match self.inventory_kinds.is_empty() {
             true => Ok(&self.policy),
-            false => self.over_inventory.get_or_init(|| self.policy.with_data(inventory.document())).as_ref(),
+            false => self.over_inventory.get_or_init(|| self.policy.with_data(evidence.inventory.document())).as_ref(),
         };
-        let input = Document::object([("review", review.document().clone()), ("parameters", parameters.clone())]);
+        let input = Document::object([("review", evidence.document().clone()), ("parameters", parameters.clone())]);
         match policy.map_err(Error::clone).and_then(|policy| policy.keys(&input)) {
             Ok(violations) => messages(&violations),
             // Gatekeeper makes an error of the evaluation the constraint's violation.

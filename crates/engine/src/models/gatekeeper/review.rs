@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 
 use podfate_data::{Gvk, Value, map};
-use podfate_rego::Document;
+use podfate_rego::{Document, Footprint};
 
+use super::inventory::Inventory;
 use crate::stage::Request;
 
 /// An `AdmissionRequest` and its namespace.
@@ -14,7 +15,6 @@ pub struct Review {
     pub(super) namespace: Value,
     /// Whether the object came from an expansion.
     pub(super) is_generated: bool,
-    document: OnceCell<Document>,
 }
 
 impl Review {
@@ -34,7 +34,7 @@ impl Review {
         if request["operation"] == "DELETE" {
             request.set("object", request["oldObject"].clone());
         }
-        Review { request, namespace: Value::Null, is_generated: false, document: OnceCell::new() }
+        Review { request, namespace: Value::Null, is_generated: false }
     }
 
     /// The review of a bare object, with no operation and no user.
@@ -81,9 +81,23 @@ impl Review {
     pub(super) fn operation(&self) -> &str {
         self.request["operation"].str()
     }
+}
 
-    /// `input.review`, converted once for all constraints.
-    pub(super) fn document(&self) -> &Document {
-        self.document.get_or_init(|| Document::from(&self.request))
+/// What all templates are given for one review.
+pub(super) struct Evidence<'a> {
+    pub review: &'a Review,
+    pub inventory: &'a Inventory,
+    reads: &'a Footprint,
+    document: OnceCell<Document>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(review: &'a Review, inventory: &'a Inventory, reads: &'a Footprint) -> Evidence<'a> {
+        Evidence { review, inventory, reads, document: OnceCell::new() }
+    }
+
+    /// `input.review`, converted once and only as far as it is read.
+    pub fn document(&self) -> &Document {
+        self.document.get_or_init(|| self.reads.convert(&self.review.request))
     }
 }

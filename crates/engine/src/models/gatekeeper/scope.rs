@@ -26,6 +26,10 @@ pub(super) struct Candidate<'a> {
 /// A `namespaceSelector` met an object whose Namespace was not given.
 pub(super) struct NamespaceMissing;
 
+impl NamespaceMissing {
+    pub const MESSAGE: &str = "namespace selector for namespace-scoped object but missing Namespace";
+}
+
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let text = map! { "type" => "string" };
     let strings = || list_of(text.clone());

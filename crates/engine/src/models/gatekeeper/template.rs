@@ -1,12 +1,12 @@
 //! A ConstraintTemplate.
 
 use podfate_data::{Gvk, Pointer, Value};
+use podfate_rego::Footprint;
 
-use super::Review;
 use super::cel::Cel;
 use super::constraint::Constraint;
-use super::inventory::Inventory;
 use super::rego::Rego;
+use super::review::Evidence;
 use super::schema;
 use crate::Place;
 use crate::cluster::Defect;
@@ -74,15 +74,15 @@ impl Template {
         if let Code::Rego(rego) = &self.code { &rego.inventory_kinds } else { &[] }
     }
 
-    pub fn evaluate(
-        &self,
-        constraint: &Constraint,
-        review: &Review,
-        inventory: &Inventory,
-    ) -> Result<Vec<Message>, Silence> {
+    /// What it reads of a review, if that is known.
+    pub fn review_reads(&self) -> Option<&Footprint> {
+        if let Code::Rego(rego) = &self.code { Some(&rego.review_reads) } else { None }
+    }
+
+    pub fn evaluate(&self, constraint: &Constraint, evidence: &Evidence) -> Result<Vec<Message>, Silence> {
         match &self.code {
-            Code::Rego(rego) => rego.evaluate(&constraint.parameters, review, inventory),
-            Code::Cel(cel) => cel.evaluate(&constraint.object, review),
+            Code::Rego(rego) => rego.evaluate(&constraint.parameters, evidence),
+            Code::Cel(cel) => cel.evaluate(&constraint.object, evidence.review),
             Code::Unusable(why, place) => Err(Silence::Unknown(why.clone(), place.clone())),
         }
     }

@@ -10,7 +10,7 @@ use podfate_data::{Gvk, Value};
 use edit::Obstacle;
 use mutator::Mutator;
 
-use super::scope::Candidate;
+use super::scope::{Candidate, NamespaceMissing};
 use super::{Gap, MUTATIONS, Trouble, sound};
 use crate::Place;
 use crate::cluster::Defect;
@@ -52,9 +52,7 @@ impl Mutators {
                 let applied = match mutator.scope.holds(candidate) {
                     Ok(false) => continue,
                     Ok(true) => mutator.apply(&object),
-                    Err(_) => Err(Obstacle::Mismatch(
-                        "namespace selector for namespace-scoped object but missing Namespace".into(),
-                    )),
+                    Err(NamespaceMissing) => Err(Obstacle::Mismatch(NamespaceMissing::MESSAGE.into())),
                 };
                 let mutated = applied.map_err(|obstacle| trouble(mutator, &object, obstacle))?;
                 if mutated != object {

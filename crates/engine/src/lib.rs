@@ -8,6 +8,7 @@ pub mod fate;
 mod finding;
 mod generated;
 mod id;
+pub mod kubelet;
 pub mod matching;
 pub mod models;
 pub mod patch;
@@ -15,6 +16,7 @@ pub mod plugins;
 pub mod policy;
 pub mod rbac;
 pub mod request;
+pub mod schedule;
 pub mod stage;
 #[cfg(test)]
 mod testing;

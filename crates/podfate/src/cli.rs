@@ -27,6 +27,8 @@ enum Command {
     Test(crate::suite::Args),
     /// Find the cause in a pasted error, event or log, or print a finding's page
     Explain(Box<crate::explain::Args>),
+    /// Show what a node's container runtime, kubelet and AppArmor really offer
+    Node(crate::node::Args),
 }
 
 impl Command {
@@ -35,6 +37,7 @@ impl Command {
             Command::Check(args) => check::run(*args),
             Command::Test(args) => crate::suite::run(args),
             Command::Explain(args) => crate::explain::run(*args),
+            Command::Node(args) => crate::node::run(args),
         }
     }
 }

@@ -1,13 +1,15 @@
 //! `podfate.toml`: a repository's defaults. It has no key that makes podfate contact anything.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use podfate_data::{GroupKind, ObjectKey, Version};
+use podfate_data::{GroupKind, ObjectKey, Selector, Version};
 use podfate_engine::controller::TemplateRule;
+use podfate_engine::schedule::Expectation;
 use podfate_engine::{Finding, Id, Severity};
 use serde::{Deserialize, Deserializer};
 
@@ -34,6 +36,8 @@ pub struct Config {
     pub assume_pass: Vec<String>,
     pub replay: Option<PathBuf>,
     pub pod_templates: Vec<PodTemplates>,
+    pub placement: Vec<PlacementRule>,
+    pub node_facts: BTreeMap<String, PathBuf>,
     pub ignore: Vec<Ignore>,
 }
 
@@ -87,6 +91,27 @@ impl PodTemplates {
             kind: GroupKind { group: self.group.as_str().into(), kind: self.kind.as_str().into() },
             paths: self.paths.iter().map(pointer).map(Cow::Owned).collect(),
             creator: self.creator.clone().unwrap_or_else(|| format!("{}-operator", self.kind.to_lowercase())).into(),
+        }
+    }
+}
+
+/// The nodes that some pods must stay on.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlacementRule {
+    pods: Option<Parsed<Selector>>,
+    #[serde(default)]
+    namespaces: Vec<String>,
+    nodes: Parsed<Selector>,
+}
+
+impl PlacementRule {
+    /// As the engine takes it.
+    pub fn expectation(&self) -> Expectation {
+        Expectation {
+            pods: self.pods.clone().map(|pods| pods.0).unwrap_or_default(),
+            namespaces: self.namespaces.iter().map(Into::into).collect(),
+            nodes: self.nodes.0.clone(),
         }
     }
 }
@@ -155,7 +180,7 @@ impl Config {
         let mut config: Config = toml::from_str(&source.text)
             .map_err(|error| Excerpt::new(&source, error.span().unwrap_or_default(), "").error(error.message()))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for path in config.cluster.iter_mut().chain(&mut config.replay) {
+        for path in config.cluster.iter_mut().chain(&mut config.replay).chain(config.node_facts.values_mut()) {
             *path = folder.join(&*path);
         }
         Ok(config)

@@ -9,6 +9,7 @@ mod explain;
 pub mod input;
 pub mod live;
 mod net;
+pub mod node;
 pub mod output;
 pub mod report;
 pub mod save;

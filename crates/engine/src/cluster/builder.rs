@@ -104,6 +104,7 @@ impl Builder {
             rbac: OnceLock::new(),
             policies: OnceLock::new(),
             webhooks: OnceLock::new(),
+            placement: OnceLock::new(),
         })
     }
 }

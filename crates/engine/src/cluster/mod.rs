@@ -5,7 +5,7 @@ mod kinds;
 mod loosening;
 mod shelf;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use podfate_data::{GroupKind, ObjectKey, Pointer, Release, Text, Value, Version, map};
@@ -15,9 +15,10 @@ pub use kinds::{CRD, Serving};
 use shelf::Shelf;
 
 use crate::controller::TemplateRule;
+use crate::kubelet::NodeFacts;
 use crate::stage::Stages;
 use crate::webhook::Connector;
-use crate::{Finding, plugins, policy, rbac, webhook};
+use crate::{Finding, plugins, policy, rbac, schedule, webhook};
 
 /// The Namespace kind.
 pub const NAMESPACE: GroupKind = GroupKind::new("", "Namespace");
@@ -51,6 +52,10 @@ pub struct Settings {
     pub pod_templates: Vec<TemplateRule>,
     /// The version of the API types through which later updates of pods are rehearsed.
     pub client_version: Option<Version>,
+    /// The nodes that pods must stay on.
+    pub expectations: Vec<schedule::Expectation>,
+    /// What the API does not tell of nodes, by their names.
+    pub node_facts: BTreeMap<Text, NodeFacts>,
     /// The way to webhooks that podfate does not model.
     pub connector: Option<Arc<dyn Connector>>,
 }
@@ -68,6 +73,8 @@ impl Default for Settings {
             assume_pass: Vec::new(),
             pod_templates: Vec::new(),
             client_version: None,
+            expectations: Vec::new(),
+            node_facts: BTreeMap::new(),
             connector: None,
         }
     }
@@ -132,6 +139,7 @@ pub struct Cluster {
     rbac: OnceLock<rbac::Index>,
     policies: OnceLock<Prepared>,
     webhooks: OnceLock<Prepared>,
+    placement: OnceLock<schedule::Index>,
 }
 
 impl Cluster {
@@ -213,6 +221,11 @@ impl Cluster {
     /// The webhooks, with those that podfate models.
     pub fn webhooks(&self) -> &Prepared {
         self.webhooks.get_or_init(|| webhook::prepare(self))
+    }
+
+    /// The nodes and the pods bound to them.
+    pub(crate) fn placement_index(&self) -> &schedule::Index {
+        self.placement.get_or_init(|| schedule::Index::new(self))
     }
 
     /// Every object that cannot work as written. This compiles all policies.

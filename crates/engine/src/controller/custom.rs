@@ -89,7 +89,15 @@ fn child(rule: &TemplateRule, workload: &Value, source: Pointer, holder: &Value,
         .or_else(|| Idle::when(spec["runPolicy"]["suspend"].is_true(), "it is suspended", "/spec/runPolicy/suspend"))
         .or_else(|| Idle::when(stopped, "it is stopped", "/metadata/annotations/kubeflow-resource-stopped"))
         .or_else(|| Idle::when(count <= 0, "this group has no replicas", source.as_str()));
-    Child { object: pod, user: User::new(&rule.creator, &[] as &[&str]), source, count, idle, approximate: true }
+    Child {
+        object: pod,
+        user: User::new(&rule.creator, &[] as &[&str]),
+        source,
+        count,
+        nodes: Vec::new(),
+        idle,
+        approximate: true,
+    }
 }
 
 /// A notebook's own labels reach its pod, where PodDefaults select by them.

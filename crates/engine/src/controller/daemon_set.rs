@@ -1,7 +1,7 @@
 //! DaemonSets.
 
 use podfate_data::pod::tolerates;
-use podfate_data::{Requirement, Selector, Value, map};
+use podfate_data::{Requirement, Selector, Text, Value, map};
 
 use super::{Child, Idle, pod_of, revision, set_label};
 use crate::Cluster;
@@ -20,15 +20,17 @@ pub(super) fn pod(cluster: &Cluster, set: &Value) -> Child {
     tolerate_conditions(pod.entry("spec"));
 
     let spec = pod["spec"].clone();
-    let mut nodes = cluster.all(&NODE).iter().filter(|node| should_run(&spec, node));
-    let first = nodes.next();
-    let pin = map! { "key" => "metadata.name", "operator" => "In", "values" => vec![Value::from(first.map_or(ANY_NODE, Value::name))] };
+    let eligible = cluster.all(&NODE).iter().filter(|node| should_run(&spec, node));
+    let nodes: Vec<Text> = eligible.map(|node| node["metadata"]["name"].text()).collect();
+    let first = nodes.first();
+    let pin = map! { "key" => "metadata.name", "operator" => "In", "values" => vec![Value::from(first.map_or(ANY_NODE, Text::as_str))] };
     let terms = vec![map! { "matchFields" => vec![pin] }];
     pod.entry("spec").entry("affinity").entry("nodeAffinity").set(REQUIRED, map! { "nodeSelectorTerms" => terms });
 
     let none = first.is_none() && (cluster.knows_all(&NODE) || !cluster.all(&NODE).is_empty());
     Child {
-        count: i64::try_from(nodes.count()).map_or(1, |others| others + 1),
+        count: i64::try_from(nodes.len().max(1)).unwrap_or(i64::MAX),
+        nodes,
         idle: Idle::when(none, "no node matches its selector, affinity and tolerations", "/spec/template/spec"),
         ..Child::new(pod, "daemon-set-controller", "/spec/template")
     }

@@ -24,6 +24,8 @@ pub struct Child {
     pub source: Pointer,
     /// How many like it are wanted.
     pub count: i64,
+    /// The nodes that are to have one each, where the controller chooses them.
+    pub nodes: Vec<Text>,
     /// Why the controller would not send it now.
     pub idle: Option<Idle>,
     /// Whether podfate knows only the template, and not what the operator adds to it.
@@ -48,7 +50,7 @@ impl Idle {
 impl Child {
     fn new(object: Value, controller: &str, source: &str) -> Child {
         let user = User::service_account("kube-system", controller);
-        Child { object, user, source: source.into(), count: 1, idle: None, approximate: false }
+        Child { object, user, source: source.into(), count: 1, nodes: Vec::new(), idle: None, approximate: false }
     }
 
     /// The place in `workload` of the child's field at `path`.

@@ -1,10 +1,11 @@
 //! The whole way of one manifest: its request, its controllers' requests, and what becomes of the pods.
 
 mod frozen;
+mod landing;
 mod summary;
 mod walk;
 
-use podfate_data::{Gvk, ObjectKey, Text, Value};
+use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 
 use crate::request::Trace;
 use crate::{Cluster, Finding, User};
@@ -66,6 +67,10 @@ pub struct Placement {
     pub nodes: Vec<Text>,
     /// The scheduler's line, when none does.
     pub message: Option<String>,
+    /// The selectors of the placement rules that it breaks.
+    pub expected: Vec<Selector>,
+    /// Whether nothing that podfate could not evaluate has a say.
+    pub is_certain: bool,
 }
 
 /// What becomes of one manifest.

@@ -2,9 +2,11 @@
 
 use podfate_data::{ObjectKey, Pointer, Value};
 
+use super::landing::{self, Admitted};
 use super::{Fate, Question, Verdict, frozen};
 use crate::controller::{self, Child};
 use crate::request::{Submission, Trace, introduced_by, submit, trace_back};
+use crate::schedule::{Request, Wanted};
 use crate::{Cluster, Finding, Id, Severity, User};
 
 /// Custom rules could make a workload its own child.
@@ -202,9 +204,32 @@ impl Walk<'_> {
         self.fate.findings.push(level.lift_stored(finding.by(kind.clone())));
     }
 
+    /// The subject's running pods are left out, since the new ones replace them.
+    fn land(&mut self, level: &Level, claims: &[Value]) -> Vec<Finding> {
+        let child = level.owner.map(|(_, child)| child);
+        let wanted = match child {
+            Some(child) if !child.nodes.is_empty() => Wanted::OnEach(&child.nodes),
+            _ => Wanted::Replicas(child.map_or(1, |child| child.count)),
+        };
+        let leave_out = [self.fate.subject.clone(), ObjectKey::of(&level.trace.object)];
+        let pod = Admitted {
+            submission: Submission { authorize: false, ..Submission::create(level.sent, level.user) },
+            trace: level.trace,
+            request: Request { pod: &level.trace.object, claims, wanted, leave_out: &leave_out },
+        };
+        let landing = landing::follow(self.cluster, pod);
+        // Of several pods, the one that fares worst speaks for the subject.
+        if self.fate.placement.is_none() || landing.verdict < self.fate.verdict {
+            self.fate.placement = landing.placement;
+        }
+        self.fate.conclude(landing.verdict);
+        landing.findings
+    }
+
     /// The rest of the way of a pod that is admitted.
-    fn follow_pod(&mut self, level: &Level, _claims: &[Value]) {
+    fn follow_pod(&mut self, level: &Level, claims: &[Value]) {
         let mut findings = frozen::fields_lost_on_create(level.trace);
+        findings.extend(self.land(level, claims));
         if let Some(update) = frozen::rehearse(self.cluster, level.trace, level.user) {
             findings.extend(update.findings.iter().cloned());
             if update.surely_refused() {

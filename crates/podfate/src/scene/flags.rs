@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use podfate_data::{Release, Version};
+use podfate_data::{Release, Selector, Version};
 use podfate_engine::User;
 use podfate_engine::cluster::Settings;
+use podfate_engine::schedule::Expectation;
 
 use crate::config::{Config, Parsed, Switch};
+use crate::node::FactsFile;
 use crate::webhooks;
 
 /// Flags follow kubectl's and kube-apiserver's.
@@ -50,6 +52,12 @@ pub struct Flags {
     /// Take a webhook or policy that cannot be evaluated to pass; `all` stands for every webhook (repeatable)
     #[arg(long, value_delimiter = ',', value_name = "NAME|all")]
     pub assume_pass: Vec<String>,
+    /// Fail if a pod can land on a node that this label selector does not match
+    #[arg(long, value_name = "SELECTOR", value_parser = node_selector)]
+    pub expect_nodes: Option<Selector>,
+    /// What `podfate node -o json` printed on a node (repeatable)
+    #[arg(long, value_name = "NODE=FILE")]
+    pub node_facts: Vec<FactsFile>,
     /// Defaults from this file [default: the nearest podfate.toml]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -59,6 +67,12 @@ pub struct Flags {
     /// How webhooks are reached.
     #[command(flatten)]
     pub webhooks: webhooks::Flags,
+}
+
+/// An empty one, as an unset shell variable gives, would expect nothing.
+fn node_selector(text: &str) -> Result<Selector, String> {
+    let selector: Selector = text.parse().map_err(|error| format!("{error}"))?;
+    if selector.0.is_empty() { Err("the selector is empty".into()) } else { Ok(selector) }
 }
 
 impl Flags {
@@ -76,7 +90,9 @@ impl Flags {
             if given.is_empty() { default.to_vec() } else { given }
         }
         let switches = |switches: &[Parsed<Switch>]| switches.iter().map(|switch| switch.0.clone()).collect::<Vec<_>>();
+        let facts = config.node_facts.iter().map(|(node, path)| FactsFile { node: node.into(), path: path.clone() });
         Flags {
+            node_facts: facts.chain(self.node_facts).collect(),
             cluster: list(self.cluster, &config.cluster),
             complete: self.complete || config.complete,
             kube_version: self.kube_version.or(config.kube_version.map(|version| version.0)),
@@ -104,7 +120,14 @@ impl Flags {
             names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
         };
         let gates = self.feature_gates.iter().map(|gate| (gate.name.as_str().into(), gate.on)).collect();
+        let expected = self.expect_nodes.clone().map(|nodes| Expectation { nodes, ..Expectation::default() });
         Settings {
+            expectations: config
+                .placement
+                .iter()
+                .map(crate::config::PlacementRule::expectation)
+                .chain(expected)
+                .collect(),
             release: Release { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
             enable_plugins: names(&self.enable_admission_plugins),
             disable_plugins: names(&self.disable_admission_plugins),

@@ -5,8 +5,8 @@ mod flags;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use podfate_data::{Gvk, ObjectKey, Value, pod};
-use podfate_engine::cluster::{Builder, Defect, Settings};
+use podfate_data::{Gvk, ObjectKey, Text, Value, pod};
+use podfate_engine::cluster::{Builder, Defect, Lookup, NODE, Settings};
 use podfate_engine::{Cluster, User};
 use rayon::prelude::*;
 
@@ -43,6 +43,9 @@ impl Scene {
         let objects = Inputs::read(&flags.cluster)?;
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
         let mut settings = flags.settings(&config);
+        for file in &flags.node_facts {
+            settings.node_facts.insert(file.node.clone(), file.read()?);
+        }
         settings.connector = dialer.clone().map(|dialer| dialer as _);
         Ok(Scene { settings, user: flags.user(), config, objects, dialer })
     }
@@ -71,6 +74,11 @@ impl Scene {
         let cluster = builder.build()?;
         if let Some(defect) = cluster.defects().find(|defect| !cluster.is_input(&defect.object)) {
             return Err(broken(defect, origins.get(&defect.object)));
+        }
+        let is_stranger =
+            |name: &&Text| cluster.get(&NODE, "", name) == Lookup::Absent && !cluster.all(&NODE).is_empty();
+        if let Some(name) = self.settings.node_facts.keys().find(is_stranger) {
+            anyhow::bail!("there are node facts for {name}, but the cluster has no such node");
         }
         if let Some(dialer) = &self.dialer {
             dialer.verify_names(&cluster)?;

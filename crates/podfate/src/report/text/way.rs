@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use anstyle::AnsiColor;
 use podfate_data::{Edit, EditOp, Value};
-use podfate_engine::fate::{Fate, Verdict};
+use podfate_engine::fate::{Fate, Placement, Verdict};
 use podfate_engine::request::{Author, Step, Trace};
+use podfate_engine::schedule::some_of;
 use podfate_engine::stage::Operation;
 use podfate_engine::{Id, Severity};
 
@@ -59,7 +60,19 @@ impl Style {
                 self.request(&mut way, trace, index == 0);
             }
         }
+        way.extend(fate.placement.as_ref().map(|placement| self.placement(placement)));
         way
+    }
+
+    fn placement(self, placement: &Placement) -> String {
+        let fits = if placement.nodes.is_empty() { "no node".into() } else { some_of(&placement.nodes) };
+        let expected: String = placement.expected.iter().map(|selector| format!("; expected {selector}")).collect();
+        let mark = match (placement.is_certain, placement.nodes.is_empty() || !expected.is_empty()) {
+            (false, _) => Mark::Unknown,
+            (true, true) => Mark::Stopped,
+            (true, false) => Mark::Passed,
+        };
+        self.line(1, mark, &placement.message.clone().unwrap_or_else(|| format!("fits {fits}{expected}")))
     }
 
     fn request(self, way: &mut String, trace: &Trace, is_own: bool) {

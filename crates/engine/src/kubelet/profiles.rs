@@ -1,0 +1,95 @@
+//! AppArmor and seccomp profiles.
+
+use std::collections::BTreeMap;
+
+use podfate_data::pod::{self, Container};
+use podfate_data::{Pointer, Value};
+
+use super::{Launch, Need, Node, Start, effective};
+use crate::Id;
+
+const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
+/// Runtimes load these themselves, on first use.
+const RUNTIME_PROFILES: [&str; 2] = ["cri-containerd.apparmor.d", "crio-default"];
+
+pub(super) fn apparmor(launch: &mut Launch) {
+    let mut wanted = BTreeMap::new();
+    for (profile, path) in pod::containers(launch.spec()).filter_map(|container| confinement(launch.pod, &container)) {
+        wanted.entry(profile).or_insert(path);
+    }
+    for (profile, path) in wanted {
+        let statement =
+            profile.map_or("AppArmor is enabled".into(), |name| format!("the AppArmor profile {name} is loaded"));
+        let help = |id, _: &Node| match id {
+            Id::AppArmorDisabled => "Leave the setting off, or keep the pod on nodes that have AppArmor.".into(),
+            _ => "Load the profile on every node that the pod can land on.".into(),
+        };
+        launch.require(Need { statement, path }, |node| enforces(node, profile), help);
+    }
+}
+
+/// The profile on the node that a container asks for, or `None` for the runtime's default; nothing if it asks for neither.
+fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<&'a str>, Pointer)> {
+    let (field, path) = effective(&pod["spec"], container, "appArmorProfile");
+    let key = format!("{APPARMOR_ANNOTATION}{}", container.name());
+    let annotation =
+        pod.annotations()[&*key].as_str().filter(|_| !container.fields["securityContext"].has("appArmorProfile"));
+    match (annotation, field["type"].str()) {
+        (Some("" | "unconfined"), _) => None,
+        (Some(written), _) => {
+            Some((written.strip_prefix("localhost/"), Pointer::new("/metadata/annotations").key(&key)))
+        }
+        (None, "Localhost") => Some((field["localhostProfile"].as_str(), path.key("localhostProfile"))),
+        (None, "RuntimeDefault") => Some((None, path)),
+        (None, _) => None,
+    }
+}
+
+fn enforces(node: &Node, profile: Option<&str>) -> Start {
+    let profile = profile.filter(|name| !RUNTIME_PROFILES.contains(name));
+    match (node.facts.apparmor_enabled, profile, &node.facts.apparmor_profiles) {
+        (Some(false), ..) => {
+            Start::Fails(Id::AppArmorDisabled, "Cannot enforce AppArmor: AppArmor is not enabled on the host".into())
+        }
+        (Some(true), None, _) => Start::Works,
+        (_, Some(name), Some(loaded)) if loaded.iter().any(|other| other == name) => Start::Works,
+        (_, Some(name), Some(_)) if node.runs_crio() => {
+            Start::Fails(Id::AppArmorProfileMissing, format!("apply apparmor profile `{name}`: profile not loaded"))
+        }
+        (_, Some(name), Some(_)) => Start::Fails(
+            Id::AppArmorProfileMissing,
+            format!("failed to generate apparmor spec opts: apparmor profile not found {name}"),
+        ),
+        _ => Start::Unknown,
+    }
+}
+
+/// A privileged container runs with no seccomp profile, whatever it names.
+pub(super) fn seccomp(launch: &mut Launch) {
+    let spec = launch.spec();
+    let mut wanted = BTreeMap::new();
+    for container in
+        pod::containers(spec).filter(|container| !container.fields["securityContext"]["privileged"].is_true())
+    {
+        let (profile, path) = effective(spec, &container, "seccompProfile");
+        if profile["type"] == "Localhost" {
+            wanted.entry(profile["localhostProfile"].str()).or_insert(path.key("localhostProfile"));
+        }
+    }
+    for (file, path) in wanted {
+        let parts =
+            |path: &'_ str| path.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");
+        let ask = |node: &Node| match &node.facts.seccomp_profiles {
+            Some(files) if files.contains(&parts(file)) => Start::Works,
+            Some(_) => Start::Fails(
+                Id::SeccompProfileMissing,
+                format!("cannot load seccomp profile {file}: no such file or directory"),
+            ),
+            None => Start::Unknown,
+        };
+        let help = |_, _: &Node| {
+            "Install the file below the kubelet's seccomp folder, by default /var/lib/kubelet/seccomp.".into()
+        };
+        launch.require(Need { statement: format!("the seccomp profile {file} is installed"), path }, ask, help);
+    }
+}

@@ -1,0 +1,112 @@
+//! The scheduler's own words for a pod that fits no node.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use podfate_data::{Release, Value};
+
+use super::attempt::Attempt;
+use super::filter::untolerated;
+use super::nodes::repels;
+use super::obstacle::Cause;
+use super::set::NodeSet;
+
+/// The condition of a pod that has scheduling gates.
+pub(super) const GATED: &str = "Scheduling is blocked due to non-empty scheduling gates";
+
+/// The line of the FailedScheduling event, less its part about preemption.
+pub(super) fn of(attempt: &Attempt) -> String {
+    let (total, release) = (attempt.nodes.len(), attempt.release());
+    if let Some(name) = attempt.fatally_absent_node().filter(|_| attempt.halts.is_empty()) {
+        return format!("nodeinfo not found for node name {}", podfate_data::go::Quoted(&name));
+    }
+    let reasons = match halt(attempt) {
+        Some(words) if release.before(26) => vec![format!("{total} {words}")],
+        Some(words) => vec![words],
+        None => {
+            let mut counted: Vec<_> = tally(attempt).iter().map(|(words, count)| format!("{count} {words}")).collect();
+            counted.sort();
+            counted
+        }
+    };
+    let end = if reasons.is_empty() { String::new() } else { format!(" {}.", reasons.join(", ")) };
+    format!("0/{total} nodes are available:{end}")
+}
+
+fn plugins(attempt: &Attempt) -> String {
+    attempt.shortlists.iter().map(|list| list.plugin).collect::<Vec<_>>().join(" ")
+}
+
+fn halt(attempt: &Attempt) -> Option<String> {
+    let conflict = attempt.shortlist().filter(BTreeSet::is_empty).map(|_| match attempt.shortlists.len() {
+        1 => format!("node(s) didn't satisfy plugin {}", plugins(attempt)),
+        _ => format!("node(s) didn't satisfy plugin(s) [{}] simultaneously", plugins(attempt)),
+    });
+    attempt.halts.first().map(|halt| halt.words.clone()).or(conflict)
+}
+
+/// How many nodes fail for each reason. A node is counted by the first filter that it fails.
+fn tally(attempt: &Attempt) -> BTreeMap<String, usize> {
+    let (nodes, release) = (attempt.nodes, attempt.release());
+    let mut left = attempt.considered();
+    let mut reasons: BTreeMap<String, NodeSet> = BTreeMap::new();
+    if release.since(32) {
+        reasons.insert(format!("node(s) didn't satisfy plugin(s) [{}]", plugins(attempt)), nodes.all.without(&left));
+    }
+    for together in attempt.obstacles.chunk_by(|a, b| are_reported_together(&a.cause, &b.cause)) {
+        let mut failed = nodes.none();
+        for obstacle in together {
+            let mut own = obstacle.nodes.and(&left);
+            if let Cause::Taint(taint) = &obstacle.cause {
+                own = own.filter(|node| release.since(34) || comes_first(attempt, taint, &nodes.objects[node]));
+            }
+            let counted = reasons.entry(words(&obstacle.cause, release)).or_insert_with(|| nodes.none());
+            (*counted, failed) = (counted.or(&own), failed.or(&own));
+        }
+        left = left.without(&failed);
+    }
+    reasons.into_iter().map(|(words, nodes)| (words, nodes.len())).filter(|(_, count)| *count > 0).collect()
+}
+
+/// Two filters give all of a node's reasons; the others stop at the first.
+fn are_reported_together(a: &Cause, b: &Cause) -> bool {
+    let is_binding = |cause| matches!(cause, &Cause::VolumeElsewhere(_) | &Cause::NoVolume(_) | &Cause::NoSpace(_));
+    matches!((a, b), (Cause::Short { .. }, Cause::Short { .. })) || is_binding(a) && is_binding(b)
+}
+
+fn comes_first(attempt: &Attempt, taint: &Value, node: &Value) -> bool {
+    let first = node["spec"]["taints"].items().iter().find(|own| repels(own) && untolerated(attempt.spec(), own));
+    first.is_some_and(|first| first["key"] == taint["key"] && first["effect"] == taint["effect"])
+}
+
+fn words(cause: &Cause, release: &Release) -> String {
+    let fixed = match cause {
+        Cause::Cordoned => "node(s) were unschedulable",
+        Cause::Taint(_) if release.since(34) => "node(s) had untolerated taint(s)",
+        Cause::Taint(taint) => {
+            return format!("node(s) had untolerated taint {{{}: {}}}", taint["key"].str(), taint["value"].str());
+        }
+        Cause::Labels(_) => "node(s) didn't match Pod's node affinity/selector",
+        Cause::PortTaken(_) => "node(s) didn't have free ports for the requested pod ports",
+        Cause::Short { resource, .. } if resource == super::demand::PODS => "Too many pods",
+        Cause::Short { resource, .. } => return format!("Insufficient {resource}"),
+        Cause::DiskInUse => "node(s) had no available disk",
+        Cause::ClaimInUse(..) if release.since(33) => {
+            "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
+        }
+        Cause::ClaimInUse(..) => {
+            "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"
+        }
+        Cause::AttachLimit(_) => "node(s) exceed max volume count",
+        Cause::VolumeElsewhere(_) if release.since(33) => "node(s) didn't match PersistentVolume's node affinity",
+        Cause::VolumeElsewhere(_) => "node(s) had volume node affinity conflict",
+        Cause::NoVolume(_) => "node(s) didn't find available persistent volumes to bind",
+        Cause::NoSpace(_) => "node(s) did not have enough free storage",
+        Cause::VolumeZone(_) => "node(s) had no available volume zone",
+        Cause::SpreadLabel(_) => "node(s) didn't match pod topology spread constraints (missing required label)",
+        Cause::Skew(_) => "node(s) didn't match pod topology spread constraints",
+        Cause::Affinity(_) => "node(s) didn't match pod affinity rules",
+        Cause::AntiAffinity(_) => "node(s) didn't match pod anti-affinity rules",
+        Cause::Repelled(..) => "node(s) didn't satisfy existing pods anti-affinity rules",
+    };
+    fixed.into()
+}

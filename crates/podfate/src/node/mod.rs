@@ -1,0 +1,57 @@
+//! `podfate node`, and its output read back for `--node-facts`.
+
+mod given;
+mod text;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use podfate_data::Value;
+use podfate_node::{ContainerdVersion, Severity};
+
+pub use given::FactsFile;
+
+use crate::cli::Exit;
+use crate::output;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Yaml,
+}
+
+/// The arguments of `podfate node`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Args {
+    /// The folder at which the node's / is mounted
+    #[arg(long, value_name = "DIR", default_value = "/")]
+    root: PathBuf,
+    /// containerd's version [default: its binary's, else the oldest that understands the config]
+    #[arg(long, value_name = "VERSION")]
+    containerd_version: Option<ContainerdVersion>,
+    /// The format; check --node-facts reads json and yaml
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    ensure!(args.root.is_dir(), "{} is not a folder", args.root.display());
+    let facts = podfate_node::read(&args.root, args.containerd_version);
+    let printed = match args.output {
+        Format::Text => text::render(&facts),
+        Format::Json => serde_json::to_string_pretty(&facts)? + "\n",
+        Format::Yaml => podfate_yaml::write(&Value::from_json(serde_json::to_vec(&facts)?)?),
+    };
+    let mut out = output::stdout();
+    out.write_all(printed.as_bytes())?;
+    out.flush()?;
+    Ok(match facts.problems.iter().map(|problem| problem.severity).min() {
+        Some(Severity::Error) => Exit::Failed,
+        Some(Severity::Unknown) => Exit::Unknown,
+        _ => Exit::Fine,
+    })
+}

@@ -144,6 +144,12 @@ impl Finding {
         self.severity = self.severity.max(Severity::Warning);
     }
 
+    /// Makes an error a warning that is merely likely.
+    pub(crate) fn doubt(&mut self) {
+        self.likely |= self.severity == Severity::Error;
+        self.soften();
+    }
+
     /// The paths that lie in the object being judged.
     pub(crate) fn own_paths(&mut self) -> impl Iterator<Item = &mut Pointer> {
         let places = std::iter::once(&mut self.place).chain(&mut self.related);

@@ -441,6 +441,7 @@ object:
     nodeSelector: {kubernetes.io/hostname: a-2}
 ---
 name: rbd-same-image
+versions: ['1.29', '1.30', '1.31', '1.32', '1.33', '1.34']
 object:
   apiVersion: v1
   kind: Pod
@@ -450,6 +451,7 @@ object:
     volumes: [{name: v, rbd: {monitors: ['127.0.0.1:6789', '127.0.0.2:6789'], image: data}}]
 ---
 name: rbd-other-monitors
+versions: ['1.29', '1.30', '1.31', '1.32', '1.33', '1.34']
 object:
   apiVersion: v1
   kind: Pod

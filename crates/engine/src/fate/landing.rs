@@ -3,7 +3,7 @@
 use podfate_data::{Text, Value};
 
 use super::{Placement, Verdict};
-use crate::request::{Author, Submission, Trace, submit};
+use crate::request::{Submission, Trace, submit};
 use crate::schedule::{self, Answer, Misplacement, Outcome, Request, some_of};
 use crate::{Cluster, Finding, Id, Severity, kubelet, webhook};
 
@@ -28,12 +28,9 @@ pub(super) fn follow(cluster: &Cluster, pod: Admitted) -> Landing {
         Some(outcome) => landing.on_nodes(cluster, pod, outcome),
         None => landing.with_no_node(cluster, pod.trace),
     }
-    // A mutator that was not evaluated could have changed anything that these findings rest on.
-    if pod.trace.uncertain {
-        for finding in landing.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
-            finding.likely = true;
-            finding.soften();
-        }
+    // A mutator or scheduler that was not evaluated could change anything that these findings rest on.
+    if pod.trace.uncertain || landing.placement.as_ref().is_some_and(|placement| !placement.is_certain) {
+        landing.findings.iter_mut().for_each(Finding::doubt);
         landing.verdict = Verdict::Unknown;
     }
     landing
@@ -65,13 +62,6 @@ impl Landing {
         }
         if !outcome.nodes.is_empty() {
             self.add(Verdict::FailsOnNode, kubelet::check(cluster, &pod.trace.object, &outcome.nodes));
-        }
-        if outcome.answer == Answer::Unknown {
-            for finding in self.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
-                finding.likely = true;
-                finding.soften();
-            }
-            self.verdict = Verdict::Unknown;
         }
         let is_certain = outcome.answer != Answer::Unknown && !pod.trace.uncertain;
         self.placement = Some(Placement { nodes: outcome.nodes, message: outcome.message, expected, is_certain });
@@ -122,8 +112,9 @@ fn with_cause(cluster: &Cluster, pod: Admitted, misplacement: Misplacement) -> V
 
 /// Mutators often turn a label into a toleration. This tries the labels of the expected nodes on the pod, one by one.
 fn missing_label(cluster: &Cluster, pod: Admitted, misplacement: &Misplacement) -> Option<(String, Vec<Text>)> {
-    let is_mutated = pod.trace.steps.iter().any(|step| step.author == Author::Extension);
-    let is_worth_trying = is_mutated && misplacement.finding.severity == Severity::Error;
+    let has_mutators =
+        [cluster.policies(), cluster.webhooks()].iter().any(|prepared| !prepared.stages.mutators.is_empty());
+    let is_worth_trying = has_mutators && misplacement.finding.severity == Severity::Error;
     let lacks =
         |(key, value): &(&Text, &Text)| is_worth_trying && pod.trace.object.labels()[key.as_str()] != value.as_str();
     misplacement.expectation.labels().filter(lacks).find_map(|(key, value)| {

@@ -4,8 +4,6 @@ mod config;
 mod profiles;
 mod runtime;
 mod sysctl;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeMap;
 

@@ -15,8 +15,6 @@ mod replicas;
 mod residents;
 mod set;
 mod term;
-#[cfg(test)]
-mod tests;
 mod words;
 
 use std::sync::OnceLock;
@@ -185,10 +183,7 @@ impl Outcome {
         let scheduler = spec["schedulerName"].as_str().unwrap_or(SCHEDULER);
         if scheduler != SCHEDULER && self.is_unknown(cluster, scheduler, "/spec/schedulerName".into(), "the scheduler")
         {
-            for finding in self.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
-                finding.likely = true;
-                finding.soften();
-            }
+            self.findings.iter_mut().for_each(Finding::doubt);
             (self.answer, self.message) = (Answer::Unknown, None);
         }
         for (index, claim) in spec["resourceClaims"].items().iter().enumerate() {

@@ -10,7 +10,7 @@ use crate::policy::place;
 use crate::problem::quote;
 use crate::profile::Rule;
 use crate::variables::Expander;
-use crate::{Access, Caller, Problem, Profile, Severity, SourceFile, Span};
+use crate::{Access, Caller, Kind, Problem, Profile, SourceFile, Span};
 
 /// A compiled profile has room for this many different targets after `->`.
 const NAMED_TARGETS: usize = 12;
@@ -44,10 +44,10 @@ impl Compiler<'_> {
     fn tolerate<T>(&mut self, result: Result<T, Problem>) -> Result<Option<T>, Problem> {
         match result {
             Ok(value) => return Ok(Some(value)),
-            Err(problem) if self.problems.len() < limits::PROBLEMS && problem.id != Problem::LIMIT => {
+            Err(problem) if self.problems.len() < limits::PROBLEMS && problem.kind != Kind::PastLimit => {
                 self.problems.push(problem);
             }
-            Err(problem) if problem.severity == Severity::Error => return Err(problem),
+            Err(problem) if problem.is_error() => return Err(problem),
             Err(_) => {}
         }
         Ok(None)
@@ -187,8 +187,8 @@ fn compile(text: &str, word: &Word) -> Result<Pattern, Problem> {
 fn soften(problem: Problem, compiled: Compiled) -> Problem {
     match compiled {
         Compiled::Always => problem,
-        Compiled::WhereMediated => Problem::warning("apparmor-misleading", problem.span, problem.message)
-            .help("apparmor_parser refuses this wherever the kernel mediates such rules, as Ubuntu's does"),
+        Compiled::WhereMediated => Problem::warning(Kind::Misleading, problem.span, problem.message)
+            .help("where the kernel mediates such rules, as Ubuntu's does, apparmor_parser refuses this"),
     }
 }
 

@@ -25,14 +25,15 @@ pub(crate) fn find(folders: &[PathBuf], name: &str, searched: bool) -> Option<Pa
 }
 
 /// The file at `path`, or the files in that folder. Devices and pipes count as empty.
-pub(crate) fn files_at(path: PathBuf) -> io::Result<Vec<PathBuf>> {
-    let mut files = vec![path.clone()];
-    if path.is_dir() {
-        files = path.read_dir()?.map(|entry| entry.map(|entry| entry.path())).collect::<io::Result<_>>()?;
-        files.retain(|file| !is_leftover(&file.file_name().unwrap_or_default().to_string_lossy()));
-        files.sort();
-    }
-    files.retain(|file| file.is_file());
+pub(crate) fn files_at(path: &Path) -> io::Result<Vec<PathBuf>> {
+    if path.is_dir() { files_in(path) } else { Ok(path.is_file().then(|| path.to_owned()).into_iter().collect()) }
+}
+
+/// The files that `apparmor_parser` reads of a folder, by name: no hidden one, README or package manager's leftover.
+pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.retain(|file| file.is_file() && !is_leftover(&file.file_name().unwrap_or_default().to_string_lossy()));
+    files.sort();
     Ok(files)
 }
 

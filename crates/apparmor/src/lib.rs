@@ -26,7 +26,8 @@ mod profile;
 mod variables;
 
 pub use access::{Access, Caller};
-pub use include::Includes;
+pub use include::{Includes, files_in};
+pub use parse::CAPABILITIES;
 pub use policy::{Options, Policy, SourceFile};
-pub use problem::{Problem, Severity, Span};
+pub use problem::{Kind, Problem, Span};
 pub use profile::{Answer, Profile};

@@ -7,7 +7,7 @@ use crate::pattern::{ByteSet, Pattern};
 use crate::policy::place;
 use crate::problem::quote;
 use crate::profile::Rule;
-use crate::{Access, Policy, Problem, Profile};
+use crate::{Access, Kind, Policy, Problem, Profile};
 
 /// The warnings for the policy's own text.
 pub(crate) fn warnings(policy: &Policy) -> Vec<Problem> {
@@ -20,7 +20,7 @@ pub(crate) fn warnings(policy: &Policy) -> Vec<Problem> {
                 Ok(found) => warnings.extend(found),
                 Err(Exhausted) => {
                     let message = format!("from here on no warnings are looked for: that takes over {STEPS} steps");
-                    warnings.push(Problem::warning(Problem::LIMIT, rule.span, message));
+                    warnings.push(Problem::warning(Kind::Unfinished, rule.span, message));
                     return warnings;
                 }
             }
@@ -44,7 +44,7 @@ struct Linter<'a> {
 
 impl Linter<'_> {
     fn check(&mut self) -> Result<Option<Problem>, Exhausted> {
-        let misleading = |message| Ok(Some(Problem::warning("apparmor-misleading", self.rule.span, message)));
+        let misleading = |message| Ok(Some(Problem::warning(Kind::Misleading, self.rule.span, message)));
         if self.rule.pattern.has_garbled_class {
             return misleading(
                 "a `*` or `?` inside `[…]` or after `[]` is garbled; the character itself is written `\\*`",
@@ -88,7 +88,7 @@ impl Linter<'_> {
             format!("`[^…]` leaves out one byte, not one name: this does not {verb} {}", slipping.join(" or "));
         let help =
             "to spare one name, list the others, or spell out each way of differing from it: {[^m]*,m,m[^l]*,ml?*}";
-        Ok(Some(Problem::warning("apparmor-negated-class", self.rule.span, message).help(help)))
+        Ok(Some(Problem::warning(Kind::NegatedClass, self.rule.span, message).help(help)))
     }
 
     /// Whether another rule with the same effect matches `path`.
@@ -133,7 +133,7 @@ impl Linter<'_> {
         Ok(first.map(|denial| {
             let denial = place(&self.policy.files, denial, rule.span);
             let message = format!("this rule never grants `{dead}`: the deny rule at {denial} wins");
-            Problem::warning("apparmor-dead-allow", rule.span, message)
+            Problem::warning(Kind::DeadAllow, rule.span, message)
                 .help("deny beats allow whatever their order; leave this path out of the deny rule")
         }))
     }

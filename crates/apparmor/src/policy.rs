@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Includes, Problem, Profile, Severity, Span, compile, limits, lint, parse};
+use crate::{Includes, Problem, Profile, Span, compile, limits, lint, parse};
 
 /// How to read a policy.
 #[derive(Clone, Debug, Default)]
@@ -44,13 +44,13 @@ impl Policy {
 
     /// Whether `apparmor_parser` would compile it.
     pub fn is_valid(&self) -> bool {
-        self.problems.iter().all(|problem| problem.severity != Severity::Error)
+        self.problems.iter().all(|problem| !problem.is_error())
     }
 
     /// Its errors, then what misleads in its own text, each in the order of the text.
     pub fn lint(&self) -> Vec<Problem> {
         let (mut errors, mut warnings): (Vec<_>, Vec<_>) =
-            self.problems.iter().cloned().partition(|problem| problem.severity == Severity::Error);
+            self.problems.iter().cloned().partition(|problem| problem.is_error());
         warnings.extend(lint::warnings(self));
         warnings.retain(|warning| warning.span.file == 0);
         for problems in [&mut errors, &mut warnings] {

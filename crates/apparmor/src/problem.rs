@@ -11,44 +11,53 @@ pub struct Span {
     pub end: usize,
 }
 
-/// Whether a problem keeps the policy from loading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
+/// What kind of thing is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
     /// `apparmor_parser` refuses the policy.
-    Error,
-    /// The policy compiles, but may not do what it seems to.
-    Warning,
+    Invalid,
+    /// The policy goes past one of the [limits](crate::limits).
+    PastLimit,
+    /// A `[^m]` leaves out more than one name.
+    NegatedClass,
+    /// Deny rules take away what an allow rule grants.
+    DeadAllow,
+    /// Something else compiles, but does not mean what it seems to.
+    Misleading,
+    /// The search for warnings was given up.
+    Unfinished,
 }
 
 /// One finding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    /// The kind of problem; stable.
-    pub id: &'static str,
-    /// How bad it is.
-    pub severity: Severity,
+    /// What kind of thing is wrong.
+    pub kind: Kind,
     /// Where the mistake is.
     pub span: Span,
     /// The cause.
     pub message: String,
-    /// The way out.
+    /// The way out, as a clause.
     pub help: Option<String>,
 }
 
 impl Problem {
-    pub(crate) fn error(span: Span, message: impl Into<String>) -> Problem {
-        Problem { id: "apparmor-invalid", severity: Severity::Error, span, message: message.into(), help: None }
+    /// Whether it makes the policy invalid.
+    pub fn is_error(&self) -> bool {
+        matches!(self.kind, Kind::Invalid | Kind::PastLimit)
     }
 
-    pub(crate) fn warning(id: &'static str, span: Span, message: impl Into<String>) -> Problem {
-        Problem { id, severity: Severity::Warning, ..Problem::error(span, message) }
+    pub(crate) fn error(span: Span, message: impl Into<String>) -> Problem {
+        Problem { kind: Kind::Invalid, span, message: message.into(), help: None }
+    }
+
+    pub(crate) fn warning(kind: Kind, span: Span, message: impl Into<String>) -> Problem {
+        Problem { kind, ..Problem::error(span, message) }
     }
 
     pub(crate) fn past_limit(span: Span, what: &str, limit: usize, unit: &str) -> Problem {
-        Problem { id: Problem::LIMIT, ..Problem::error(span, format!("{what} past the limit of {limit} {unit}")) }
+        Problem { kind: Kind::PastLimit, ..Problem::error(span, format!("{what} past the limit of {limit} {unit}")) }
     }
-
-    pub(crate) const LIMIT: &str = "apparmor-limit";
 
     pub(crate) fn help(self, help: impl Into<String>) -> Problem {
         Problem { help: Some(help.into()), ..self }

@@ -126,6 +126,16 @@ ids! {
     RunAsNonRoot = "run-as-non-root",
     /// A ConfigMap, Secret or key that the pod needs does not exist.
     ConfigMissing = "config-missing",
+    /// An AppArmor profile does not compile, or goes past one of podfate's limits.
+    AppArmorInvalid = "apparmor-invalid",
+    /// A class such as `[^m]` in an AppArmor rule leaves out more than the one name that was meant.
+    AppArmorNegatedClass = "apparmor-negated-class",
+    /// Deny rules take away what an AppArmor rule allows.
+    AppArmorDeadAllow = "apparmor-dead-allow",
+    /// A part of an AppArmor profile compiles, but does not mean what it seems to.
+    AppArmorMisleading = "apparmor-misleading",
+    /// An AppArmorProfile's text declares another name than the resource has.
+    AppArmorNameMismatch = "apparmor-name-mismatch",
 
     /// The API server sends a warning.
     ServerWarning = "server-warning",

@@ -2,6 +2,7 @@
 //!
 //! [`fate::judge`] follows a manifest through a [`Cluster`]; [`request::submit`] follows one API request.
 
+pub mod apparmor;
 pub mod cluster;
 pub mod controller;
 pub mod fate;

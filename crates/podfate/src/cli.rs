@@ -29,12 +29,16 @@ enum Command {
     Explain(Box<crate::explain::Args>),
     /// Show what a node's container runtime, kubelet and AppArmor really offer
     Node(crate::node::Args),
+    /// Lint, query, generate, attach and deliver AppArmor profiles
+    #[command(subcommand)]
+    Apparmor(crate::apparmor::Command),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
             Command::Check(args) => check::run(*args),
+            Command::Apparmor(command) => command.run(),
             Command::Test(args) => crate::suite::run(args),
             Command::Explain(args) => crate::explain::run(*args),
             Command::Node(args) => crate::node::run(args),

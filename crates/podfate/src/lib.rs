@@ -2,6 +2,7 @@
 //!
 //! [`check::Checker`] is `podfate check` as a library.
 
+mod apparmor;
 pub mod check;
 pub mod cli;
 pub mod config;

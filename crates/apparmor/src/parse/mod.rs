@@ -16,6 +16,7 @@ mod system;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+pub use names::CAPABILITIES;
 use scan::{Cursor, Kind};
 pub(crate) use scan::{Word, name_length};
 
@@ -123,7 +124,7 @@ impl Parser<'_> {
     fn note(&mut self, problem: Problem) {
         // An error always gets through, since it decides whether the policy is valid.
         let crowded = self.out.problems.len() >= 10 * limits::PROBLEMS;
-        if !crowded || self.out.problems.last().is_some_and(|last| last.severity > problem.severity) {
+        if !crowded || self.out.problems.last().is_some_and(|last| problem.is_error() && !last.is_error()) {
             self.out.problems.push(problem);
         }
     }

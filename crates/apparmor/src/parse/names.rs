@@ -1,5 +1,6 @@
 //! The names that rules take.
 
+/// The capabilities, as rules name them.
 #[rustfmt::skip]
 pub const CAPABILITIES: &[&str] = &[
     "audit_control", "audit_read", "audit_write", "block_suspend", "bpf", "checkpoint_restore", "chown",

@@ -81,7 +81,7 @@ impl Parser<'_> {
             let value = self.require(scan::word_length, "a value")?;
             if value.text.starts_with('#') && !value.is_quoted() {
                 let message = format!("this is no comment: its words become values of {}", variable.text);
-                self.note(Problem::warning("apparmor-misleading", value.span, message).help("give it its own line"));
+                self.note(Problem::warning(crate::Kind::Misleading, value.span, message).help("give it its own line"));
             }
             values.push(value.text);
         }

@@ -1,6 +1,7 @@
 //! `set rlimit NAME <= VALUE,`.
 
 use super::{Parse, Parser, Word};
+use crate::Span;
 
 const TIMES: &[&str] = &["cpu", "rttime"];
 const SIZES: &[&str] = &["fsize", "data", "stack", "core", "rss", "as", "memlock", "msgqueue"];
@@ -51,7 +52,7 @@ impl Parser<'_> {
         let unit = self.cursor.take_with(letters);
         self.end_rule().map_err(|problem| line_end.map_or(problem, super::missing_comma))?;
         if let Some(fault) = fault(&name.text, &value, unit.as_ref().map(|unit| unit.text.as_str())) {
-            self.refuse(self.cursor.since(value.span), fault);
+            self.refuse(Span { end: unit.map_or(value.span, |unit| unit.span).end, ..value.span }, fault);
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let unreadable = |error| Problem::error(name.span, format!("{} cannot be read: {error}", quote(&name.text)));
-        for file in include::files_at(path.clone()).map_err(unreadable)?.into_iter().rev() {
+        for file in include::files_at(&path).map_err(unreadable)?.into_iter().rev() {
             if file == path || self.included.insert(file.clone()) {
                 let text = include::read(&file).map_err(unreadable)?;
                 self.enter(SourceFile { name: file.display().to_string(), text: text.into() }, name.span)?;

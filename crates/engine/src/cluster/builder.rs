@@ -105,6 +105,7 @@ impl Builder {
             policies: OnceLock::new(),
             webhooks: OnceLock::new(),
             placement: OnceLock::new(),
+            apparmor_profiles: OnceLock::new(),
         })
     }
 }

@@ -140,6 +140,7 @@ pub struct Cluster {
     policies: OnceLock<Prepared>,
     webhooks: OnceLock<Prepared>,
     placement: OnceLock<schedule::Index>,
+    apparmor_profiles: OnceLock<crate::apparmor::Delivered>,
 }
 
 impl Cluster {
@@ -226,6 +227,11 @@ impl Cluster {
     /// The nodes and the pods bound to them.
     pub(crate) fn placement_index(&self) -> &schedule::Index {
         self.placement.get_or_init(|| schedule::Index::new(self))
+    }
+
+    /// The names of the AppArmor profiles that its objects deliver to the nodes.
+    pub(crate) fn apparmor_profiles(&self) -> &crate::apparmor::Delivered {
+        self.apparmor_profiles.get_or_init(|| crate::apparmor::Delivered::of(self))
     }
 
     /// Every object that cannot work as written. This compiles all policies.

@@ -100,6 +100,7 @@ impl Fate {
 /// Follows a manifest as far as it gets, and on past a refusal for the blockers behind it.
 pub fn judge(cluster: &Cluster, question: Question) -> Fate {
     let mut fate = walk::follow(cluster, question);
+    crate::apparmor::add_findings(question.object, &mut fate);
     summary::add_cluster_findings(cluster, &mut fate);
     summary::tidy(&mut fate.findings);
     fate

@@ -6,9 +6,9 @@ use podfate_data::pod::{self, Container};
 use podfate_data::{Pointer, Value};
 
 use super::{Launch, Need, Node, Start, effective};
-use crate::Id;
+use crate::apparmor::{ANNOTATION, unprovided};
+use crate::{Id, Severity};
 
-const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 /// Runtimes load these themselves, on first use.
 const RUNTIME_PROFILES: [&str; 2] = ["cri-containerd.apparmor.d", "crio-default"];
 
@@ -24,14 +24,19 @@ pub(super) fn apparmor(launch: &mut Launch) {
             Id::AppArmorDisabled => "Leave the setting off, or keep the pod on nodes that have AppArmor.".into(),
             _ => "Load the profile on every node that the pod can land on.".into(),
         };
-        launch.require(Need { statement, path }, |node| enforces(node, profile), help);
+        let (cluster, earlier) = (launch.cluster, launch.findings.len());
+        let awaited = profile.filter(|name| !cluster.apparmor_profiles().by_inputs.contains(*name));
+        launch.require(Need { statement, path: path.clone() }, |node| enforces(node, awaited), help);
+        let is_refused = launch.findings[earlier..].iter().any(|finding| finding.severity == Severity::Error);
+        let open = awaited.filter(|name| !is_refused && !RUNTIME_PROFILES.contains(name));
+        launch.findings.extend(open.and_then(|name| unprovided(cluster, name, &path)));
     }
 }
 
 /// The profile on the node that a container asks for, or `None` for the runtime's default; nothing if it asks for neither.
 fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<&'a str>, Pointer)> {
     let (field, path) = effective(&pod["spec"], container, "appArmorProfile");
-    let key = format!("{APPARMOR_ANNOTATION}{}", container.name());
+    let key = format!("{ANNOTATION}{}", container.name());
     let annotation =
         pod.annotations()[&*key].as_str().filter(|_| !container.fields["securityContext"].has("appArmorProfile"));
     match (annotation, field["type"].str()) {

@@ -1,5 +1,6 @@
 //! `harness bench`: each benchmark runs podfate and its peer on the same pods, and fails if their verdicts differ.
 
+mod apparmor;
 mod cold;
 mod explain;
 mod growth;
@@ -35,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("parsing", parsing::run),
     ("growth", growth::run),
     ("explain", explain::run),
+    ("apparmor", apparmor::run),
 ];
 
 /// Of this many runs of a program, the median is reported.

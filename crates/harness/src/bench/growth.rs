@@ -16,7 +16,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let refused_again = few.iter().filter_map(|pod| refused_of_many.get(pod.name())).cloned().collect();
     ensure_same_verdicts(&refused_of_few, &refused_again, few.len())?;
     print_table(&[("podfate check", few.len(), small), ("podfate check", many.len(), large)]);
-    let memory = large.peak_memory as f64 / small.peak_memory as f64;
+    let memory = large.megabytes() / small.megabytes();
     println!("Ten times the pods take {:.1} times as long, in {memory:.1} times the memory.", large.times(&small));
     Ok(())
 }

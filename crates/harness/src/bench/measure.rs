@@ -29,6 +29,11 @@ impl Cost {
         runs.get(runs.len() / 2).copied().unwrap_or_default()
     }
 
+    /// The peak memory.
+    pub fn megabytes(&self) -> f64 {
+        self.peak_memory as f64 * 1024e-6
+    }
+
     /// How many times as long as `other` this took.
     pub fn times(&self, other: &Cost) -> f64 {
         self.time.div_duration_f64(other.time)
@@ -85,7 +90,7 @@ pub fn print_table(rows: &[(&str, usize, Cost)]) {
     for (who, pods, cost) in rows {
         let rate = *pods as f64 / cost.time.as_secs_f64();
         let processor_time = cost.processor_time.map(|time| format!("{time:.1?}")).unwrap_or_default();
-        let megabytes = cost.peak_memory as f64 * 1024e-6;
+        let megabytes = cost.megabytes();
         println!("| {who} | {pods} | {:.2?} | {rate:.0} | {processor_time} | {megabytes:.0} MB |", cost.time);
     }
     println!();

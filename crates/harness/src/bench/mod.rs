@@ -62,6 +62,8 @@ impl Args {
         let Some(podfate) = &self.podfate else { return run_in_release() };
         let podfate = podfate.canonicalize().with_context(|| format!("cannot find {}", podfate.display()))?;
         println!("{}", machine()?);
+        let (idle, _) = measure(&Command::new("true"), TempDir::new()?.path())?;
+        println!("No peak memory reads lower than the meter's own, {:.0} MB.", idle.megabytes());
         if cfg!(debug_assertions) {
             println!("The harness is a debug build, which slows the peers' side: these figures are not for quoting.");
         }

@@ -47,6 +47,8 @@ pub struct Request<'a> {
     pub user: &'a User,
     /// The stored object, for an update.
     pub old: Option<&'a Value>,
+    /// The object before decoding, which drops the empty lists and maps that a few plugins tell from absent ones.
+    pub sent: &'a Value,
 }
 
 impl Request<'_> {

@@ -43,6 +43,7 @@ pub(super) static PLUGINS: &[Plugin] = &[
     default_class::INGRESS,
     external_ips::PLUGIN,
     nodes::TOPOLOGY_LABELS,
+    unmodelled::POD_GROUP_WORKLOAD_EXISTS,
     // These judge only subresources, to which no manifest is sent.
     Plugin::on("CertificateApproval"),
     Plugin::on("CertificateSigning"),

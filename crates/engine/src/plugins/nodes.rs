@@ -27,10 +27,9 @@ fn taint_not_ready(_: &Request, node: &mut Value, _: &mut Notes) -> Outcome {
 fn copy_topology(request: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
     let Some(name) = pod["spec"]["nodeName"].as_str() else { return Ok(()) };
     let node = request.cluster.get(&NODE, "", name).present().unwrap_or_default();
-    let domain = if request.cluster.release().since(35) { "topology.kubernetes.io" } else { "topology.k8s.io" };
-    for key in ["zone", "region"].map(|level| format!("{domain}/{level}")) {
-        if let Some(value) = node.labels().get(&key) {
-            pod.entry("metadata").entry("labels").set(&key, value);
+    for key in ["topology.kubernetes.io/zone", "topology.kubernetes.io/region"] {
+        if let Some(value) = node.labels().get(key) {
+            pod.entry("metadata").entry("labels").set(key, value);
         }
     }
     Ok(())

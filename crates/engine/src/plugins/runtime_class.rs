@@ -15,9 +15,9 @@ const RUNTIME_CLASS: GroupKind = GroupKind::new("node.k8s.io", "RuntimeClass");
 
 fn apply(request: &Request, pod: &mut Value, notes: &mut Notes) -> Outcome {
     let Lookup::Present(class) = look_up(request, pod, notes)? else { return Ok(()) };
-    let stated = &pod["spec"]["overhead"];
+    let stated = stated_overhead(request, pod);
     let is_stated = if request.cluster.release().since(31) { !stated.is_empty() } else { !stated.is_null() };
-    let mismatch = overhead_mismatch(pod, &class).filter(|_| is_stated && class.has("overhead"));
+    let mismatch = overhead_mismatch(stated, &class).filter(|_| is_stated && class.has("overhead"));
     forbid_first(request, pod, mismatch.into_iter().chain(selector_conflicts(pod, &class)))?;
 
     let (spec, scheduling) = (pod.entry("spec"), &class["scheduling"]);
@@ -40,7 +40,10 @@ fn check(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome {
             Ok(())
         }
         Lookup::Unknown => Ok(()),
-        known => forbid_first(request, pod, overhead_mismatch(pod, &known.present().unwrap_or_default())),
+        known => {
+            let class = known.present().unwrap_or_default();
+            forbid_first(request, pod, overhead_mismatch(stated_overhead(request, pod), &class))
+        }
     }
 }
 
@@ -69,8 +72,13 @@ fn look_up(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome<Lookup>
     }
 }
 
-fn overhead_mismatch(pod: &Value, class: &Value) -> Option<(String, Finding)> {
-    let stated = &pod["spec"]["overhead"];
+/// `overhead: {}` counts as stated.
+fn stated_overhead<'a>(request: &Request<'a>, pod: &'a Value) -> &'a Value {
+    let sent = &request.sent["spec"]["overhead"];
+    if sent.is_empty() && !pod["spec"].has("overhead") { sent } else { &pod["spec"]["overhead"] }
+}
+
+fn overhead_mismatch(stated: &Value, class: &Value) -> Option<(String, Finding)> {
     let finding = |message: String| {
         objection(message)
             .at("/spec/overhead", "")

@@ -27,6 +27,11 @@ pub(super) const POD_GROUP_PROTECTION: Plugin = Plugin::on("PodGroupProtection")
     .since(36)
     .mutating(|request| creates(request, "scheduling.k8s.io", "PodGroup"), |_, _, _| gap("adds a finalizer"));
 
+pub(super) const POD_GROUP_WORKLOAD_EXISTS: Plugin = Plugin::on("PodGroupWorkloadExists").since(36).validating(
+    |request| creates(request, "scheduling.k8s.io", "PodGroup"),
+    |_, _, _| gap("looks for the group's Workload"),
+);
+
 pub(super) const TRUST_BUNDLE_ATTEST: Plugin = Plugin::on("ClusterTrustBundleAttest")
     .since(27)
     .validating(|request| request.is("certificates.k8s.io", "ClusterTrustBundle"), attest_for_signer);

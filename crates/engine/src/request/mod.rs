@@ -50,6 +50,7 @@ pub fn submit(cluster: &Cluster, submission: Submission) -> Trace {
         name: metadata["name"].text(),
         user: submission.user,
         old: submission.old,
+        sent: submission.object,
     };
     let mut chain = Chain::new(&request, object, submission.uncertain);
     if submission.authorize {

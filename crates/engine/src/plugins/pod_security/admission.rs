@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use podfate_data::go::Quoted;
 use podfate_data::pod::{containers, template_path};
-use podfate_data::{Cause, Pointer, Status, Value};
+use podfate_data::{Cause, Pointer, Release, Status, Value};
 
 use super::labels::{BadLabel, bad_labels};
 use super::{Level, Mode, Offence, Standard, Violation, violations};
 use crate::cluster::{NAMESPACE, POD};
 use crate::plugins::namespace;
-use crate::plugins::plugin::Plugin;
+use crate::plugins::plugin::{Plugin, SECCOMP_OF_CONTAINER, SECCOMP_OF_POD};
 use crate::stage::{Notes, Outcome, Request, Stop};
 use crate::{Finding, Id, Place, Severity};
 
@@ -70,7 +70,7 @@ impl Ruling {
 /// `root` is the place of `pod` in the request's object. A template is never refused; its pods are.
 fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) -> Outcome {
     let is_pod = request.is("", "Pod");
-    if is_pod && request.old.is_some_and(|old| images(old).eq(images(pod))) {
+    if is_pod && request.old.is_some_and(|old| !is_judged_again(old, pod, request.cluster.release())) {
         return Ok(());
     }
     let namespace = namespace::of(request);
@@ -100,9 +100,16 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
     Ok(())
 }
 
-/// An update of a pod is judged only if it changes these.
-fn images(pod: &Value) -> impl Iterator<Item = (&str, &str)> {
-    containers(&pod["spec"]).map(|container| (container.list, container.fields["image"].str()))
+/// An update is judged only if it changes an image, or a seccomp annotation that the server still honours.
+fn is_judged_again(old: &Value, new: &Value, release: &Release) -> bool {
+    let images = |pod: &Value| -> Vec<_> {
+        containers(&pod["spec"]).map(|container| (container.list, container.fields["image"].text())).collect()
+    };
+    let differs = |key: &str| old.annotations()[key].str() != new.annotations()[key].str();
+    let mut keys = containers(&new["spec"]).map(|container| format!("{SECCOMP_OF_CONTAINER}{}", container.name()));
+    images(old) != images(new)
+        || release.before(25) && differs(SECCOMP_OF_POD)
+        || release.before(27) && keys.any(|key| differs(&key))
 }
 
 fn reasons(violations: &[Violation]) -> String {

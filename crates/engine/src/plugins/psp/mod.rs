@@ -38,7 +38,13 @@ struct Attempt<'a> {
 
 impl<'a> Attempt<'a> {
     fn new(request: &Request, policy: &'a Value, pod: &Value) -> Attempt<'a> {
-        let result = defaults::applied(policy, pod);
+        let mut result = defaults::applied(policy, pod);
+        // A list that is sent empty gets no default.
+        let is_emptied = |pod: &Value| pod["spec"]["securityContext"]["supplementalGroups"].is_empty();
+        let sent = &request.sent["spec"]["securityContext"];
+        if sent.has("supplementalGroups") && is_emptied(request.sent) && is_emptied(pod) && !is_emptied(&result) {
+            result.entry("spec").entry("securityContext").remove("supplementalGroups");
+        }
         Attempt { policy, faults: review::faults(policy, &result, request.cluster.release()), result }
     }
 }

@@ -1,6 +1,7 @@
 //! AppArmor may not be turned off, by field or by annotation.
 
 use super::{Check, Failure, failure};
+use crate::plugins::plugin::APP_ARMOR_OF_CONTAINER;
 use crate::plugins::pod_security::subject::{Subject, culprits, plural, quoted, values};
 
 pub(super) const CHECK: Check = Check::baseline(
@@ -8,8 +9,6 @@ pub(super) const CHECK: Check = Check::baseline(
     inspect,
     "Remove it to get the runtime's default profile, or load a profile that allows what is needed and name that.",
 );
-
-const ANNOTATION_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 fn inspect(subject: &Subject) -> Option<Failure> {
     let fields = subject.holders().filter_map(|holder| {
@@ -21,7 +20,7 @@ fn inspect(subject: &Subject) -> Option<Failure> {
     let confines = |profile: &str| ["", "runtime/default"].contains(&profile) || profile.starts_with("localhost/");
     let annotations = subject.pod.annotations().entries().iter();
     let annotations =
-        annotations.filter(|(key, profile)| key.starts_with(ANNOTATION_PREFIX) && !confines(profile.str()));
+        annotations.filter(|(key, profile)| key.starts_with(APP_ARMOR_OF_CONTAINER) && !confines(profile.str()));
     let annotations: Vec<_> = annotations.map(|(key, _)| subject.profile_annotation(key, "AppArmor")).collect();
     let fields: Vec<_> = fields.collect();
 

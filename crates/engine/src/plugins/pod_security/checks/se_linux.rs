@@ -29,7 +29,7 @@ fn inspect(subject: &Subject) -> Option<Failure> {
         let types: Vec<_> = of("type");
         let mut clauses = Vec::from_iter((!types.is_empty()).then(|| counted("type", &values(&types))));
         // Older servers name the user and role only beside a type.
-        if subject.release.since(27) || !types.is_empty() {
+        if subject.release.since(26) || !types.is_empty() {
             let set = ["user", "role"].into_iter().filter(|field| !of(field).is_empty());
             clauses.extend(set.map(|field| format!("{field} may not be set")));
         }

@@ -3,6 +3,7 @@
 use podfate_data::map;
 
 use super::{Check, Failure, Waiver, failure};
+use crate::plugins::plugin::{SECCOMP_OF_CONTAINER, SECCOMP_OF_POD};
 use crate::plugins::pod_security::subject::{Holder, Subject, culprits, plural, quoted, values};
 use crate::plugins::pod_security::{Offence, Remedy};
 
@@ -64,10 +65,8 @@ fn must_not_set(off: &[Offence]) -> String {
 }
 
 fn annotations(subject: &Subject) -> Option<Failure> {
-    let of_containers = subject
-        .containers()
-        .map(|container| format!("container.seccomp.security.alpha.kubernetes.io/{}", container.name()));
-    let keys = std::iter::once("seccomp.security.alpha.kubernetes.io/pod".into()).chain(of_containers);
+    let of_containers = subject.containers().map(|container| format!("{SECCOMP_OF_CONTAINER}{}", container.name()));
+    let keys = std::iter::once(SECCOMP_OF_POD.into()).chain(of_containers);
     let confines =
         |profile: &str| ["runtime/default", "docker/default"].contains(&profile) || profile.starts_with("localhost/");
     let keys =

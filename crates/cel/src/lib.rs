@@ -37,5 +37,6 @@ pub use error::{CompileError, Error};
 pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Run};
 pub use library::authz::{AccessCheck, Authorizer, Decision};
 pub use program::Program;
+pub use syntax::is_identifier;
 pub use types::{ObjectType, Type};
 pub use value::{Dict, List, Struct, Val};

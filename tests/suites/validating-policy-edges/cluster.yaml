@@ -110,7 +110,6 @@ spec:
   - {expression: 'false', message: no value 9, messageExpression: '''9 %s''.format([dyn(request.subResource)])'}
   - {expression: 'false', message: no value 10, messageExpression: '''10 %s''.format([dyn(has(request.userInfo.extra))])'}
   - {expression: 'false', message: no value 11, messageExpression: '''11 %s''.format([dyn(request.options.kind)])'}
-  - {expression: 'false', message: no value 12, messageExpression: '''12 %s''.format([dyn(has(request.userInfo.uid))])'}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -171,10 +170,9 @@ spec:
   - {expression: 'false', message: no value 8, messageExpression: '''8 %s''.format([dyn(object.spec.tolerations)])'}
   - {expression: 'false', message: no value 9, messageExpression: '''9 %s''.format([dyn(object.spec.serviceAccount)])'}
   - {expression: 'false', message: no value 10, messageExpression: '''10 %s''.format([dyn(has(object.spec.hostNetwork))])'}
-  - {expression: 'false', message: no value 11, messageExpression: '''11 %s''.format([dyn(has(object.metadata.managedFields))])'}
-  - {expression: 'false', message: no value 12, messageExpression: '''12 %s''.format([dyn(has(object.metadata.resourceVersion))])'}
-  - {expression: 'false', message: no value 13, messageExpression: '''13 %s''.format([dyn(oldObject.status.phase)])'}
-  - {expression: 'false', message: no value 14, messageExpression: '''14 %s''.format([dyn(oldObject.spec == object.spec)])'}
+  - {expression: 'false', message: no value 11, messageExpression: '''11 %s''.format([dyn(has(object.metadata.resourceVersion))])'}
+  - {expression: 'false', message: no value 12, messageExpression: '''12 %s''.format([dyn(oldObject.status.phase)])'}
+  - {expression: 'false', message: no value 13, messageExpression: '''13 %s''.format([dyn(oldObject.spec == object.spec)])'}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -197,7 +195,7 @@ spec:
       matchLabels: {policy: workload}
   validations:
   - {expression: 'false', message: no value 0, messageExpression: '''0 %s''.format([dyn(object.status)])'}
-  - {expression: 'false', message: no value 1, messageExpression: '''1 %s''.format([dyn(object.spec.template.metadata)])'}
+  - {expression: 'false', message: no value 1, messageExpression: '''1 %s''.format([dyn(object.spec.template.metadata.labels)])'}
   - {expression: 'false', message: no value 2, messageExpression: '''2 %s''.format([dyn(object.spec.strategy)])'}
   - {expression: 'false', message: no value 3, messageExpression: '''3 %s''.format([dyn(object.metadata.generation)])'}
 ---

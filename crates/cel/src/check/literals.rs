@@ -59,11 +59,22 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// The names of two types, as in `[string, int]`, are themselves of different types.
+    fn refuse_mixed_type_names(&self, first: Option<&Item>, next: &Item, named: &Type, at: usize) -> Checked<()> {
+        match (first.and_then(constant), constant(next)) {
+            (Some(Val::Type(first)), Some(Val::Type(next))) if first != next && !matches!(named, Type::Dyn) => {
+                self.refuse(at, format_args!("expected type 'type({first})' but found 'type({next})'"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn list(&mut self, members: &[Member<'a, ()>], at: usize) -> Checked {
         let (mut items, mut types, mut common) = (Vec::new(), Vec::new(), Common::default());
         for member in members {
             let (item, found) = self.member(member, at)?;
             self.join(&mut common, &found, member.value.at);
+            self.refuse_mixed_type_names(items.first(), &item, &found, member.value.at)?;
             items.push(item);
             types.push(found);
         }

@@ -8,7 +8,8 @@ use crate::{CompileError, Val};
 
 const MOST_CHARACTERS: usize = 100_000;
 const MOST_LEVELS: usize = 250;
-const RESERVED: [&str; 17] = [
+/// Words that no variable or global function may be called.
+pub const RESERVED: [&str; 17] = [
     "as",
     "break",
     "const",

@@ -174,6 +174,7 @@ fn namespace_object(request: &Request, notes: &mut Notes) -> Value {
     if !namespace.is_null() {
         let phase = if namespace["metadata"].has("deletionTimestamp") { "Terminating" } else { "Active" };
         namespace.entry("status").set_default("phase", phase);
+        namespace.entry("metadata").set_default("creationTimestamp", &request.cluster.settings().now);
         if namespace["spec"].is_empty() {
             namespace.set("spec", map! { "finalizers" => vec![Value::from("kubernetes")] });
         }

@@ -34,7 +34,14 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
     match &value {
         Val::List(operations) => {
             check_values(patch, request, operations)?;
-            apply_operations(patch, request, object, as_json(patch, &value)?.items())
+            let mut operations = as_json(patch, &value)?;
+            // In a policy, a test for null fails whatever it finds.
+            for test in operations.items_mut().iter_mut().filter(|operation| operation["op"] == "test") {
+                if test.get("value").is_some_and(Value::is_null) {
+                    test.set("value", f64::NAN);
+                }
+            }
+            apply_operations(patch, request, object, operations.items())
         }
         _ => Ok(apply_configuration(patch, request, object, &value)?),
     }

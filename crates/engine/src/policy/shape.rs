@@ -60,12 +60,15 @@ pub(super) fn check_policy(policy: &Value) -> Checked {
         spec.field("paramKind").needs(&["apiVersion", "kind"])?;
     }
     spec.field("variables").each(|variable| {
-        let name = variable.value["name"].str();
-        let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let starts_well = name.starts_with(|c: char| !c.is_ascii_digit());
-        variable.field("name").must(plain && starts_well, "must be a CEL identifier")
+        variable
+            .field("name")
+            .must(podfate_cel::is_identifier(variable.value["name"].str()), "must be a CEL identifier")
     })?;
-    spec.field("matchConditions").each(|condition| condition.needs(&["name"]))?;
+    spec.field("matchConditions").each(|condition| {
+        let namesakes =
+            spec.value["matchConditions"].items().iter().filter(|other| other["name"] == condition.value["name"]);
+        condition.needs(&["name"]).and_then(|()| condition.field("name").must(namesakes.count() == 1, "must be unique"))
+    })?;
     if policy["kind"] == "MutatingAdmissionPolicy" { check_mutations(&spec) } else { check_validations(&spec) }
 }
 

@@ -74,6 +74,8 @@ fn what_a_server_would_refuse_is_a_defect_at_its_field() {
         (34, "validations: [{expression: 'params.a == 1'}]", DENY, "/spec/validations/0/expression"),
         (30, "validations: [{expression: \"isSemver('1')\"}]", DENY, "/spec/validations/0/expression"),
         (34, "validations: [{expression: 'true', reason: No}]", DENY, "/spec/validations/0/reason"),
+        (34, "validations: [{expression: 'type(1) in [string, int]'}]", DENY, "/spec/validations/0/expression"),
+        (34, "variables: [{name: namespace, expression: '1'}]", DENY, "/spec/variables/0/name"),
         (34, "validations: []", DENY, "/spec/validations"),
         (34, sound, "validationActions: [Deny, Warn]", "/spec/validationActions"),
         (34, sound, "validationActions: [Deny], paramRef: {name: a}", "/spec/paramRef/parameterNotFoundAction"),

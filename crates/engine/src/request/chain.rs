@@ -82,13 +82,14 @@ impl Chain {
     }
 
     /// The mutating phase. If a policy or webhook changed anything, one more pass repeats the plugins, and those
-    /// policies and webhooks that ask for it and have not seen the latest change.
+    /// policies that ask for it, and those webhooks that ask for it and have not seen the latest change.
     pub(super) fn mutate(
         &mut self,
         request: &Request,
         plugins: &[Box<dyn Mutator>],
         extensions: [&[Box<dyn Mutator>]; 2],
     ) {
+        let policies = extensions[0].len();
         let extensions = || extensions.into_iter().flatten().map(Box::as_ref);
         let run_plugins = |chain: &mut Chain| {
             for plugin in plugins {
@@ -107,8 +108,8 @@ impl Chain {
         }
         run_plugins(self);
         let entering = self.trace.object.clone();
-        for (extension, seen) in extensions().zip(steps_seen) {
-            if seen.is_some_and(|seen| seen < self.trace.steps.len()) {
+        for (position, (extension, seen)) in extensions().zip(steps_seen).enumerate() {
+            if seen.is_some_and(|seen| position < policies || seen < self.trace.steps.len()) {
                 self.invoke(request, extension, Author::Extension, &entering);
             }
         }

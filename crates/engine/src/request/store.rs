@@ -13,6 +13,7 @@ const LONGEST_PREFIX: usize = 58;
 
 pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     let mut warnings = Vec::new();
+    chain.check(SERVER, request, |object, _| keeps_namespace(request, object));
     chain.change(|object| {
         fill_metadata(request, object);
         warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
@@ -28,6 +29,16 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
         warnings.into_iter().for_each(|warning| notes.warn(warning));
         validate(request, object, notes)
     });
+}
+
+/// A mutator may not move the object.
+fn keeps_namespace(request: &Request, object: &Value) -> Outcome {
+    if !request.resource.namespaced || ["", &request.namespace].contains(&object.namespace()) {
+        return Ok(());
+    }
+    let why = "the namespace of the provided object does not match the namespace sent on the request";
+    let finding = Finding::error(Id::InvalidObject, "admission moves the object to another namespace");
+    Err(Stop::refused(Status::bad_request(why), [finding.at("/metadata/namespace", "")]))
 }
 
 fn fill_metadata(request: &Request, object: &mut Value) {

@@ -787,32 +787,27 @@ object:
       args: [x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x,
         x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x]
 ---
-name: budget-50
+name: budget-within
 object:
   apiVersion: v1
   kind: Pod
   metadata:
-    name: budget-50
+    name: budget-within
     namespace: team
     labels: {policy: budget}
   spec:
     containers:
-    - name: app
-      image: a
-      args: [x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x,
-        x, x, x, x, x, x, x, x, x, x, x, x, x, x]
+    - {name: app, image: 'app:1'}
 ---
-name: budget-53
+name: budget-spent
 object:
   apiVersion: v1
   kind: Pod
   metadata:
-    name: budget-53
+    name: budget-spent
     namespace: team
     labels: {policy: budget}
   spec:
     containers:
-    - name: app
-      image: a
-      args: [x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x,
-        x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x]
+    - {name: app, image: 'app:1'}
+    hostPID: true

@@ -1039,30 +1039,21 @@ spec:
     objectSelector:
       matchLabels: {policy: budget}
   validations:
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
-  - {expression: 'object.spec.containers[0].args.all(a, object.spec.containers[0].args.all(b, object.spec.containers[0].args.all(c,
-      a == c)))'}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: authorizer.path('/healthz').check('get').allowed() && authorizer.path('/healthz').check('get').allowed()}
+  - {expression: '!has(object.spec.hostPID) || authorizer.path(''/healthz'').check(''get'').allowed()'}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -63,6 +63,11 @@ pub fn template_path(gvk: &Gvk) -> Option<&'static str> {
     }
 }
 
+/// The reference to the owner that controls `object`.
+pub fn controller_of(object: &Value) -> Option<&Value> {
+    object["metadata"]["ownerReferences"].items().iter().find(|reference| reference["controller"].is_true())
+}
+
 /// Whether `toleration` tolerates `taint`.
 pub fn tolerates(toleration: &Value, taint: &Value) -> bool {
     let covers = |field: &str| toleration[field].is_empty() || toleration[field] == taint[field];

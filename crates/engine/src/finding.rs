@@ -51,8 +51,26 @@ impl Place {
     }
 }
 
+/// An edit of one field.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Remedy {
+    /// Take the field or list item out.
+    Remove,
+    /// Give the field this value.
+    Set(Value),
+    /// Add this item to the list, which may be missing.
+    Append(Value),
+    /// State a request or limit, of any amount, in the container at this place or else in all.
+    State {
+        /// `requests` or `limits`.
+        side: &'static str,
+        /// The resource's name.
+        resource: Text,
+    },
+}
+
 /// One cause, at one place.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub struct Finding {
     /// What kind of thing it reports.
     pub id: Id,
@@ -68,6 +86,8 @@ pub struct Finding {
     pub place: Place,
     /// Other fields that take part, such as the label that selected a policy.
     pub related: Vec<Place>,
+    /// The edit at its place that ends it, if the stage knows one.
+    pub remedy: Option<Remedy>,
     /// Set by the driver: the webhook or policy that put the field there, when the user did not.
     pub introduced_by: Option<Text>,
     /// Set by the driver: something that was not evaluated comes first, and could change this.
@@ -87,6 +107,7 @@ impl Finding {
             help: None,
             place: Place::default(),
             related: Vec::new(),
+            remedy: None,
             introduced_by: None,
             likely: false,
             behind_refusal: false,
@@ -137,6 +158,12 @@ impl Finding {
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Finding {
         Finding { help: Some(help.into()), ..self }
+    }
+
+    /// Names the edit at its place that ends it.
+    #[must_use]
+    pub fn cured_by(self, remedy: impl Into<Option<Remedy>>) -> Finding {
+        Finding { remedy: remedy.into(), ..self }
     }
 
     /// Makes an error a warning.

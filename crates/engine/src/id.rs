@@ -101,6 +101,23 @@ ids! {
     WebhookFailedOpen = "webhook-failed-open",
     /// A matching webhook was neither modelled nor called.
     WebhookNotEvaluated = "webhook-not-evaluated",
+    /// A webhook's caBundle or serving certificate expires soon.
+    WebhookCertExpiring = "webhook-cert-expiring",
+    /// A webhook that fails closed must admit its own pods.
+    WebhookGuardsItself = "webhook-guards-itself",
+    /// A mutating webhook runs on updates of pods.
+    WebhookMutatesUpdates = "webhook-mutates-updates",
+    /// A mutating webhook is skipped when it fails, and others may rely on its changes.
+    WebhookFailsOpen = "webhook-fails-open",
+    /// A mutating webhook changes its own result again.
+    WebhookNotIdempotent = "webhook-not-idempotent",
+    /// A webhook takes much of its time limit.
+    WebhookSlow = "webhook-slow",
+
+    /// Objects that may decide the answer could not be read from the cluster.
+    KindHidden = "kind-hidden",
+    /// The real server's dry run differs from podfate's own chain, and counts.
+    ServerDisagrees = "server-disagrees",
 
     /// The pod fits no node, or waits at a scheduling gate.
     Unschedulable = "unschedulable",

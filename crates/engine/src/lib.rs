@@ -7,6 +7,7 @@ pub mod cluster;
 pub mod controller;
 pub mod fate;
 mod finding;
+pub mod fix;
 mod generated;
 mod id;
 pub mod kubelet;
@@ -25,6 +26,6 @@ mod user;
 pub mod webhook;
 
 pub use cluster::Cluster;
-pub use finding::{Finding, Place, Severity};
+pub use finding::{Finding, Place, Remedy, Severity};
 pub use id::Id;
 pub use user::User;

@@ -23,6 +23,16 @@ pub struct Cli {
 enum Command {
     /// Follow manifests through their controllers, admission, the scheduler and the node
     Check(Box<check::Args>),
+    /// Make the smallest change that gets manifests through, and check it again
+    Fix(Box<crate::fix::Args>),
+    /// Say whether the pods that run today would be admitted and placed again
+    Scan(Box<crate::scan::Args>),
+    /// Write a cluster's admission and placement state to one file that is safe to share
+    Snapshot(crate::snapshot::Args),
+    /// Examine the health of a cluster's webhooks
+    Doctor(crate::doctor::Args),
+    /// Find out how one webhook behaves, by sending it ordinary pods
+    Probe(Box<crate::probe::Args>),
     /// Run Gatekeeper test suites, as `gator verify` does
     Test(crate::suite::Args),
     /// Find the cause in a pasted error, event or log, or print a finding's page
@@ -39,6 +49,11 @@ impl Command {
         match self {
             Command::Check(args) => check::run(*args),
             Command::Apparmor(command) => command.run(),
+            Command::Fix(args) => crate::fix::run(*args),
+            Command::Scan(args) => crate::scan::run(*args),
+            Command::Snapshot(args) => crate::snapshot::run(args),
+            Command::Doctor(args) => crate::doctor::run(args),
+            Command::Probe(args) => crate::probe::run(*args),
             Command::Test(args) => crate::suite::run(args),
             Command::Explain(args) => crate::explain::run(*args),
             Command::Node(args) => crate::node::run(args),

@@ -16,6 +16,25 @@ pub fn save(source: &Source, text: &str) -> anyhow::Result<()> {
     replace(path, &source.text, text).with_context(|| format!("cannot write {}", source.name))
 }
 
+/// Makes or replaces the file at `path` with what `write` writes, all at once or not at all.
+pub fn create(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> anyhow::Result<()> {
+    // All of it is made before any file exists, so that an interruption leaves none behind.
+    let mut content = Vec::new();
+    write(&mut content)?;
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file()) {
+        return Ok(fs::write(&path, content)?);
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.prefix(".podfate").tempfile_in(path.parent().unwrap_or(Path::new("")).join("."))?;
+    file.write_all(&content)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
+
 fn replace(path: &Path, old: &str, new: &str) -> anyhow::Result<()> {
     let path = path.canonicalize()?;
     let metadata = fs::metadata(&path)?;

@@ -110,7 +110,8 @@ impl Builder {
     }
 }
 
-fn applied(existing: &Value, input: &Value) -> Value {
+/// `existing` once `input` is applied to it: what the input leaves out stays.
+pub fn applied(existing: &Value, input: &Value) -> Value {
     let mut input = input.clone();
     input.remove("status");
     let mut result = overlaid(existing, &input);

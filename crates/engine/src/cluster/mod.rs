@@ -1,6 +1,7 @@
 //! A cluster's state, and the stages prepared from it.
 
 mod builder;
+mod hidden;
 mod kinds;
 mod loosening;
 mod shelf;
@@ -10,12 +11,15 @@ use std::sync::{Arc, OnceLock};
 
 use podfate_data::{GroupKind, ObjectKey, Pointer, Release, Text, Value, Version, map};
 
-pub use builder::Builder;
+pub use builder::{Builder, applied};
+pub(crate) use hidden::Bearing;
+pub use hidden::Hidden;
 pub use kinds::{CRD, Serving};
 use shelf::Shelf;
 
 use crate::controller::TemplateRule;
 use crate::kubelet::NodeFacts;
+use crate::request::Server;
 use crate::stage::Stages;
 use crate::webhook::Connector;
 use crate::{Finding, plugins, policy, rbac, schedule, webhook};
@@ -56,6 +60,14 @@ pub struct Settings {
     pub expectations: Vec<schedule::Expectation>,
     /// What the API does not tell of nodes, by their names.
     pub node_facts: BTreeMap<Text, NodeFacts>,
+    /// Whether the objects were read from a server, so that a status that is missing is missing there too.
+    pub observed: bool,
+    /// The kinds that could not be read.
+    pub hidden: Vec<Hidden>,
+    /// Whether subjects are stored already, and the question is that of making their pods again.
+    pub recreates: bool,
+    /// The real server, whose dry runs decide.
+    pub server: Option<Arc<dyn Server>>,
     /// The way to webhooks that podfate does not model.
     pub connector: Option<Arc<dyn Connector>>,
 }
@@ -75,6 +87,10 @@ impl Default for Settings {
             client_version: None,
             expectations: Vec::new(),
             node_facts: BTreeMap::new(),
+            observed: false,
+            hidden: Vec::new(),
+            recreates: false,
+            server: None,
             connector: None,
         }
     }
@@ -159,7 +175,7 @@ impl Cluster {
         let given = self.shelves.get(kind).and_then(|shelf| shelf.get(namespace, name)).cloned();
         match given.or_else(|| self.built_in(kind, namespace, name)) {
             Some(object) => Lookup::Present(object),
-            None if self.knows_all(kind) => Lookup::Absent,
+            None if self.knows_all_in(kind, if *kind == NAMESPACE { name } else { namespace }) => Lookup::Absent,
             None => Lookup::Unknown,
         }
     }
@@ -191,7 +207,16 @@ impl Cluster {
 
     /// Whether an object of this kind that was not given does not exist.
     pub fn knows_all(&self, kind: &GroupKind) -> bool {
-        self.settings.complete || self.whole.contains(kind)
+        (self.settings.complete || self.whole.contains(kind)) && self.hidden(kind).is_none()
+    }
+
+    /// As [`Cluster::knows_all`], for one namespace.
+    pub fn knows_all_in(&self, kind: &GroupKind, namespace: &str) -> bool {
+        self.hidden(kind).map_or_else(|| self.knows_all(kind), |hidden| hidden.spares(namespace))
+    }
+
+    fn hidden(&self, kind: &GroupKind) -> Option<&Hidden> {
+        self.settings.hidden.iter().find(|hidden| hidden.covers(kind))
     }
 
     /// Whether the object came with the inputs, rather than with the cluster.

@@ -20,8 +20,10 @@ pub(super) fn rehearse(cluster: &Cluster, created: &Trace, user: &User) -> Optio
     let stored = &created.object;
     let mut sent = client.map_or_else(|| stored.clone(), |version| as_read_by(version, stored));
     sent.entry("metadata").entry("annotations").set(MARK, "true");
-    let mut update =
-        submit(cluster, Submission { old: Some(stored), authorize: false, ..Submission::create(&sent, user) });
+    let mut update = submit(
+        cluster,
+        Submission { old: Some(stored), authorize: false, is_rehearsal: true, ..Submission::create(&sent, user) },
+    );
     if let Some(version) = client {
         let lost =
             |finding: &&mut Finding| finding.id == Id::PodUpdateForbidden && finding.place.path.find(&sent).is_none();

@@ -3,6 +3,7 @@
 mod frozen;
 mod landing;
 mod summary;
+mod unseen;
 mod walk;
 
 use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
@@ -102,6 +103,7 @@ pub fn judge(cluster: &Cluster, question: Question) -> Fate {
     let mut fate = walk::follow(cluster, question);
     crate::apparmor::add_findings(question.object, &mut fate);
     summary::add_cluster_findings(cluster, &mut fate);
+    unseen::add_findings(cluster, question.user, &mut fate);
     summary::tidy(&mut fate.findings);
     fate
 }

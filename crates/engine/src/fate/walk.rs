@@ -5,6 +5,7 @@ use podfate_data::{ObjectKey, Pointer, Value};
 use super::landing::{self, Admitted};
 use super::{Fate, Question, Verdict, frozen};
 use crate::controller::{self, Child};
+use crate::plugins::quota::{Shortfall, replicas_that_fit};
 use crate::request::{Submission, Trace, introduced_by, submit, trace_back};
 use crate::schedule::{Request, Wanted};
 use crate::{Cluster, Finding, Id, Severity, User};
@@ -65,11 +66,17 @@ impl Level<'_> {
 struct Walk<'a> {
     cluster: &'a Cluster,
     fate: Fate,
+    /// The replicas that the stored object has already.
+    running: i64,
 }
 
 pub(super) fn follow(cluster: &Cluster, question: Question) -> Fate {
     let Question { object, old, user } = question;
-    let mut trace = submit(cluster, Submission { old, ..Submission::create(object, user) });
+    let recreates = cluster.settings().recreates;
+    let mut trace = match recreates && object["kind"] != "Pod" {
+        true => crate::request::stored(cluster, object, user),
+        false => submit(cluster, Submission { old, authorize: !recreates, ..Submission::create(object, user) }),
+    };
     if let Some(old) = old {
         frozen::blame_update(cluster, &mut trace, old);
     }
@@ -82,7 +89,7 @@ pub(super) fn follow(cluster: &Cluster, question: Question) -> Fate {
     let gvk = trace.gvk.clone();
     let fate =
         Fate { gvk, subject, verdict: Verdict::Passes, requests: Vec::new(), placement: None, findings: Vec::new() };
-    let mut walk = Walk { cluster, fate };
+    let mut walk = Walk { cluster, fate, running: old.map_or(0, |old| old["spec"]["replicas"].int()) };
     walk.visit(&Level { sent: object, user, trace: &trace, standing: Standing::Real, owner: None }, old, &[]);
     walk.fate
 }
@@ -226,9 +233,22 @@ impl Walk<'_> {
         landing.findings
     }
 
+    /// A warning when a quota has room for the first replica and not for the last.
+    fn quota_shortfall(&self, level: &Level) -> Option<Finding> {
+        let wanted = u64::try_from(level.owner?.1.count - self.running).ok().filter(|wanted| *wanted > 1)?;
+        let Shortfall { fit, quota, resource, each, free, place } =
+            replicas_that_fit(self.cluster, &level.trace.object, wanted)?;
+        let message = format!(
+            "ResourceQuota {quota} has room for {fit} of {wanted} more pods: each takes {each} of {resource}, and {free} is free"
+        );
+        let finding = Finding::warning(Id::QuotaExceeded, message).by("ResourceQuota").placed(place);
+        Some(finding.help("The other pods are refused. Ask for fewer or smaller ones, or have the quota raised."))
+    }
+
     /// The rest of the way of a pod that is admitted.
     fn follow_pod(&mut self, level: &Level, claims: &[Value]) {
         let mut findings = frozen::fields_lost_on_create(level.trace);
+        findings.extend(self.quota_shortfall(level));
         findings.extend(self.land(level, claims));
         if let Some(update) = frozen::rehearse(self.cluster, level.trace, level.user) {
             findings.extend(update.findings.iter().cloned());

@@ -48,6 +48,7 @@ impl Chain {
             has_gap: false,
             uncertain,
             decoded: false,
+            answered: false,
         };
         Chain { trace, sent: object, ended: false }
     }
@@ -239,7 +240,7 @@ fn is_sendable(warning: &str) -> bool {
 }
 
 /// Most of the server's warnings start with the path of their field.
-fn warning_finding(warning: &str, object: &Value) -> Finding {
+pub(super) fn warning_finding(warning: &str, object: &Value) -> Finding {
     let start = warning.split_once(": ").map_or("", |(start, _)| start);
     let is_path =
         ["spec.", "metadata.", "template."].iter().any(|root| start.starts_with(root)) && !start.contains(' ');

@@ -3,6 +3,7 @@
 mod chain;
 mod decode;
 mod origin;
+mod server;
 mod store;
 mod trace;
 
@@ -11,6 +12,7 @@ use podfate_data::{Gvk, Value};
 use chain::Chain;
 pub use decode::recode;
 pub(crate) use origin::{introduced_by, trace_back};
+pub use server::{DryRun, Server};
 pub use trace::{Author, Step, Trace};
 
 use crate::stage::{Request, Stages};
@@ -29,18 +31,55 @@ pub struct Submission<'a> {
     pub authorize: bool,
     /// Whether something that was not evaluated may have changed the object before it was sent.
     pub uncertain: bool,
+    /// Whether it is about an object that no real server holds, so that none can be asked.
+    pub is_rehearsal: bool,
 }
 
 impl<'a> Submission<'a> {
     /// `user` creates `object`.
     pub fn create(object: &'a Value, user: &'a User) -> Submission<'a> {
-        Submission { object, old: None, user, authorize: true, uncertain: false }
+        Submission { object, old: None, user, authorize: true, uncertain: false, is_rehearsal: false }
     }
 }
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
 pub fn submit(cluster: &Cluster, submission: Submission) -> Trace {
-    let object = cluster.placed(submission.object.clone());
+    let (settings, object) = (cluster.settings(), cluster.placed(submission.object.clone()));
+    let Some(server) = settings.server.as_ref().filter(|_| !submission.is_rehearsal) else {
+        return run_chain(cluster, object, submission);
+    };
+    // The server knows best who may ask.
+    let trace = run_chain(cluster, object.clone(), Submission { authorize: false, ..submission });
+    // A scan spares the server the many requests that the local chain is sure of.
+    if settings.recreates
+        && !trace.has_gap
+        && trace.refusal.is_none()
+        && settings.hidden.iter().all(|hidden| hidden.spares(object.namespace()))
+    {
+        return trace;
+    }
+    let answer = server.dry_run(&cluster.resource_of(&object), &object, &submission);
+    server::reconcile(cluster, trace, &object, answer)
+}
+
+/// The trace of an object that is stored already, and passes nothing.
+pub(crate) fn stored(cluster: &Cluster, object: &Value, user: &User) -> Trace {
+    let resource = cluster.resource_of(object);
+    let request = Request {
+        cluster,
+        resource: &resource,
+        namespace: object.namespace().into(),
+        name: object.name().into(),
+        user,
+        old: None,
+        sent: object,
+    };
+    let mut chain = Chain::new(&request, object.clone(), false);
+    chain.decoded(object.clone());
+    Trace { answered: true, ..chain.finish() }
+}
+
+fn run_chain(cluster: &Cluster, object: Value, submission: Submission) -> Trace {
     let resource = cluster.resource_of(&object);
     let metadata = &object["metadata"];
     let mut request = Request {

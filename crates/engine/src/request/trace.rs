@@ -63,6 +63,8 @@ pub struct Trace {
     pub uncertain: bool,
     /// Whether the object could be read at all.
     pub decoded: bool,
+    /// Whether a real server gave the answer.
+    pub answered: bool,
 }
 
 impl Trace {

@@ -25,8 +25,13 @@ impl Expectation {
     /// Whether it is about the pod of this request. A mutator can neither add nor drop its way out of a rule.
     pub(crate) fn covers(&self, trace: &Trace) -> bool {
         let mut states = trace.steps.first().map(|step| &step.before).into_iter().chain([&trace.object]);
-        (self.namespaces.is_empty() || self.namespaces.iter().any(|name| name == trace.object.namespace()))
-            && states.any(|pod| self.pods.matches(pod.labels()))
+        states.any(|pod| self.selects(pod))
+    }
+
+    /// Whether it is about `pod`.
+    pub fn selects(&self, pod: &Value) -> bool {
+        (self.namespaces.is_empty() || self.namespaces.iter().any(|name| name == pod.namespace()))
+            && self.pods.matches(pod.labels())
     }
 
     /// The labels that it requires of nodes with exactly one value.

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use podfate_data::{ObjectKey, Value};
-use podfate_engine::cluster::Builder;
+use podfate_engine::cluster::{Builder, applied};
 use podfate_engine::fate::{self, Fate, Question};
-use podfate_engine::{Cluster, Finding, Id, Place, Severity};
+use podfate_engine::{Cluster, Finding, Id};
 
-use crate::input::{Excerpt, Manifest};
+use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged};
 use crate::scene::{Origins, Scene};
 
@@ -45,18 +45,28 @@ impl<'a> Checker<'a> {
         &self.cluster
     }
 
+    /// Hands `answer` the question of the scene's user applying `object`.
+    pub fn with_question<T>(&self, object: &Value, answer: impl FnOnce(Question) -> T) -> T {
+        let (placed, user) = (|| self.cluster.placed(object.clone()), &self.scene.user);
+        if let Some(stored) =
+            self.scene.live.as_ref().and_then(|live| live.stored(&self.cluster.resource_of(object), &placed()))
+        {
+            return answer(Question { object: &applied(&stored, object), old: Some(&stored), user });
+        }
+        let old = if self.stored.is_empty() { None } else { self.stored.get(&ObjectKey::of(&placed())) };
+        answer(Question { object, old, user })
+    }
+
     /// What becomes of `object` when the scene's user applies it.
     pub fn fate(&self, object: &Value) -> Fate {
-        let key = || ObjectKey::of(&self.cluster.placed(object.clone()));
-        let old = if self.stored.is_empty() { None } else { self.stored.get(&key()) };
-        let mut fate = fate::judge(&self.cluster, Question { object, old, user: &self.scene.user });
-        if old.is_none() && !self.stored.is_empty() {
-            fate.findings.push(
-                Finding::note(Id::Assumed, format!("{} is new, since --old does not hold it", fate.subject))
-                    .by("podfate"),
-            );
-        }
-        fate
+        self.with_question(object, |question| {
+            let mut fate = fate::judge(&self.cluster, question);
+            if question.old.is_none() && !self.stored.is_empty() {
+                let message = format!("new, since --old does not hold it: {}", fate.subject);
+                fate.findings.push(Finding::note(Id::Assumed, message).by("podfate"));
+            }
+            fate
+        })
     }
 
     /// The fate of `manifest`, with each finding at its source line.
@@ -69,23 +79,10 @@ impl<'a> Checker<'a> {
         for rule in &self.scene.config.ignore {
             fate.findings.iter_mut().for_each(|finding| rule.apply(&fate.subject, finding));
         }
-        let diagnostic = |finding: &Finding| {
-            let is_general = finding.severity == Severity::Note && finding.place == Place::default();
-            let excerpt = |place: &Place| if is_general { None } else { self.excerpt(manifest, place) };
-            Diagnostic {
-                excerpt: excerpt(&finding.place).or_else(|| excerpt(&Place::default())),
-                related: finding.related.iter().filter_map(excerpt).collect(),
-                ..Diagnostic::of(finding)
-            }
-        };
+        let diagnostic = |finding| Diagnostic::located(finding, Some(&manifest.origin), &self.origins);
         let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
         diagnostics.extend(fate.findings.iter().map(diagnostic));
         Judged::new(&manifest.object, fate, diagnostics)
-    }
-
-    fn excerpt(&self, manifest: &Manifest, place: &Place) -> Option<Excerpt> {
-        let origin = place.object.as_ref().map_or(Some(&manifest.origin), |object| self.origins.get(object))?;
-        Some(origin.excerpt_in_text(&place.path, place.line, &place.label))
     }
 
     /// A list's first item answers for the whole document.

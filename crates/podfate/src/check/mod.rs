@@ -6,14 +6,18 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::bail;
+use podfate_data::Gvk;
+use podfate_data::pod::template_path;
 use rayon::prelude::*;
 
 pub use checker::Checker;
 
 use crate::cli::Exit;
 use crate::input::{Inputs, Manifest};
+use crate::live::Need;
 use crate::report::{Format, Report};
 use crate::scene::{self, Scene};
+use crate::snapshot::Header;
 
 /// Subjects that are judged between two writes, which bounds the memory that their results take.
 const CHUNK: usize = 1024;
@@ -28,7 +32,7 @@ pub struct Subjects {
     #[arg(short = 'f', long = "filename", value_name = "FILE|DIR|-")]
     pub files: Vec<PathBuf>,
     /// The stored objects that the manifests update
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "context"])]
     pub old: Vec<PathBuf>,
     /// The cluster.
     #[command(flatten)]
@@ -47,7 +51,29 @@ impl Subjects {
         }
         let inputs = Inputs::read_some(&paths)?;
         let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
-        Ok((inputs, old, Scene::load(self.scene)?))
+        if let Some(header) = inputs.manifests.iter().find(|manifest| Header::is(&manifest.object)) {
+            return Err(header
+                .origin
+                .excerpt(&"/kind".into(), "")
+                .error("a snapshot is a cluster: pass it with --cluster")
+                .into());
+        }
+        let scene = Scene::load_for(self.scene, |namespace| need(&inputs.manifests, namespace))?;
+        Ok((inputs, old, scene))
+    }
+}
+
+/// What `manifests` need of a live cluster.
+fn need(manifests: &[Manifest], default_namespace: &str) -> Need {
+    let objects = || manifests.iter().map(|manifest| &manifest.object);
+    let is_custom = |gvk: &Gvk| podfate_schema::built_in(&gvk.group_kind()).is_none();
+    let named = objects().map(|object| if object["kind"] == "Namespace" { object.name() } else { object.namespace() });
+    Need {
+        namespaces: named.map(|name| if name.is_empty() { default_namespace } else { name }.into()).collect(),
+        custom_kinds: Some(objects().map(Gvk::of).filter(is_custom).map(|gvk| gvk.group_kind()).collect()),
+        admission: true,
+        placement: objects().map(Gvk::of).any(|gvk| template_path(&gvk).is_some() || is_custom(&gvk)),
+        ..Need::default()
     }
 }
 
@@ -75,6 +101,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         let chunk: Vec<_> = manifests.by_ref().take(CHUNK).collect();
         let style = report.style();
         let entries: Vec<_> = chunk.into_par_iter().map(|manifest| style.entry(&checker.judge(&manifest))).collect();
+        scene.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         entries.into_iter().try_for_each(|entry| report.add(entry))?;
     }
     let exit = report.finish()?;

@@ -157,6 +157,7 @@ fn not_an_object(object: &Value) -> Option<(&'static str, String)> {
         "kustomize.config.k8s.io" => {
             Some(("/kind", "this configures kustomize: check what `kubectl kustomize` prints".into()))
         }
+        "podfate" if gvk.kind == "Snapshot" => None,
         group if TOOL_GROUPS.contains(&group) => Some(("/kind", format!("a {} is no object of a cluster", gvk.kind))),
         _ => None,
     }

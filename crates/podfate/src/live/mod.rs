@@ -1,7 +1,16 @@
-//! Real clusters.
+//! Real clusters. Everything here reads, or asks for a dry run.
 
 mod client;
 mod connect;
+mod discovery;
+mod dry_run;
+pub mod forward;
+mod list;
+mod server_flags;
+mod survey;
 
 pub use client::{Answer, Call, Client};
 pub use connect::Flags;
+pub use discovery::{Discovery, escaped};
+pub use dry_run::DryRunner;
+pub use survey::{Need, survey};

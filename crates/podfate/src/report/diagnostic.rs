@@ -1,10 +1,11 @@
 //! A finding at its source lines. Its JSON form is part of the output contract of every command.
 
 use podfate_data::{Pointer, Value, map};
-use podfate_engine::{Finding, Id, Severity};
+use podfate_engine::{Finding, Id, Place, Severity};
 
 use crate::cli::Exit;
-use crate::input::Excerpt;
+use crate::input::{Excerpt, Origin};
+use crate::scene::Origins;
 
 /// A finding, ready to be shown.
 #[derive(Clone, Debug)]
@@ -51,6 +52,20 @@ impl Diagnostic {
             introduced_by: finding.introduced_by.as_ref().map(ToString::to_string),
             likely: finding.likely,
             behind_refusal: finding.behind_refusal,
+        }
+    }
+
+    /// `finding` at its lines: in the subject at `own`, or in the cluster's objects. A general note has none.
+    pub fn located(finding: &Finding, own: Option<&Origin>, origins: &Origins) -> Diagnostic {
+        let is_general = finding.severity == Severity::Note && finding.place == Place::default();
+        let excerpt = |place: &Place| {
+            let origin = place.object.as_ref().map_or(own, |object| origins.get(object)).filter(|_| !is_general)?;
+            Some(origin.excerpt_in_text(&place.path, place.line, &place.label))
+        };
+        Diagnostic {
+            excerpt: excerpt(&finding.place).or_else(|| excerpt(&Place::default())),
+            related: finding.related.iter().filter_map(excerpt).collect(),
+            ..Diagnostic::of(finding)
         }
     }
 

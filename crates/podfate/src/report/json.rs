@@ -44,6 +44,9 @@ fn request(trace: &Trace) -> Value {
         "user" => &trace.user,
         "warnings" => trace.warnings.iter().map(String::as_str).collect::<Value>(),
     };
+    if trace.answered {
+        request.set("answeredByServer", true);
+    }
     match &trace.refusal {
         Some(refusal) => request.set("status", status(refusal)),
         None => request.set("object", &trace.object),

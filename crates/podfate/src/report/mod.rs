@@ -1,5 +1,6 @@
 //! Reports. Entries are rendered in parallel, and written in the order of the inputs.
 
+mod ci;
 mod diagnostic;
 mod json;
 mod judged;
@@ -25,6 +26,9 @@ pub enum Format {
     Text,
     Json,
     Yaml,
+    Sarif,
+    Junit,
+    Github,
 }
 
 /// How entries are rendered.
@@ -52,6 +56,9 @@ impl Style {
             Format::Text => Body::Text(self.text.entry(judged)),
             Format::Json => Body::Rendered(judged.to_value().to_string()),
             Format::Yaml => Body::Rendered(podfate_yaml::write(&vec![judged.to_value()].into())),
+            Format::Sarif => Body::Rendered(judged.to_sarif()),
+            Format::Junit => Body::Rendered(judged.to_junit()),
+            Format::Github => Body::Rendered(judged.to_github()),
         };
         Entry { verdict: judged.fate.verdict, body }
     }
@@ -63,6 +70,9 @@ pub struct Report {
     version: Version,
     out: Stdout,
     text: text::Writer,
+    /// JUnit states its counts first, so its cases wait here.
+    cases: Vec<(Verdict, String)>,
+    /// How many entries have been written.
     count: usize,
     exit: Exit,
 }
@@ -72,7 +82,15 @@ impl Report {
     pub fn new(format: Format, verbose: bool, version: Version) -> Report {
         let text = text::Style { colour: output::has_colour(), verbose };
         let style = Style { format, text };
-        Report { style, version, out: output::stdout(), text: text::Writer::new(text), count: 0, exit: Exit::Fine }
+        Report {
+            style,
+            version,
+            out: output::stdout(),
+            text: text::Writer::new(text),
+            cases: Vec::new(),
+            count: 0,
+            exit: Exit::Fine,
+        }
     }
 
     /// How its entries are rendered.
@@ -96,39 +114,49 @@ impl Report {
     /// Writes the next entry.
     pub fn add(&mut self, entry: Entry) -> io::Result<()> {
         self.exit = self.exit.max(entry.verdict.into());
-        self.count += 1;
-        match entry.body {
-            Body::Text(body) => self.text.add(&mut self.out, entry.verdict, body),
-            Body::Rendered(body) => {
-                let lead = match (self.style.format, self.count) {
-                    (Format::Json, 1) => format!("{}\n", self.opening()),
-                    (Format::Json, _) => ",\n".to_owned(),
-                    (_, 1) => format!("{}\n", self.opening()),
-                    _ => String::new(),
-                };
-                write!(self.out, "{lead}{body}")
-            }
+        let body = match entry.body {
+            Body::Text(body) => return self.text.add(&mut self.out, entry.verdict, body),
+            Body::Rendered(body) => body,
+        };
+        if self.style.format == Format::Junit {
+            self.cases.push((entry.verdict, body));
+        } else if !body.is_empty() {
+            let (opening, separator, _) = self.frame(self.count == 0);
+            write!(self.out, "{}{body}", if self.count == 0 { &opening } else { separator })?;
+            self.count += 1;
         }
+        Ok(())
     }
 
-    fn opening(&self) -> String {
+    /// What stands before the entries, if that is wanted; between them; and after them.
+    fn frame(&self, with_opening: bool) -> (String, &'static str, &'static str) {
         let version = self.version;
-        match self.style.format {
-            Format::Json => {
-                format!(r#"{{"apiVersion":"podfate/v1","kind":"Report","kubeVersion":"{version}","results":["#)
+        let (opening, separator, closing): (&dyn Fn() -> String, _, _) = match self.style.format {
+            Format::Json => (
+                &|| {
+                    format!(r#"{{"apiVersion":"podfate/v1","kind":"Report","kubeVersion":"{version}","results":["#)
+                        + "\n"
+                },
+                ",\n",
+                "\n]}\n",
+            ),
+            Format::Yaml => {
+                (&|| format!("apiVersion: podfate/v1\nkind: Report\nkubeVersion: \"{version}\"\nresults:\n"), "", "")
             }
-            _ => format!("apiVersion: podfate/v1\nkind: Report\nkubeVersion: \"{version}\"\nresults:"),
-        }
+            Format::Sarif => (&|| ci::sarif_opening() + "\n", ",\n", "\n]}]}\n"),
+            Format::Text | Format::Junit | Format::Github => (&String::new, "", ""),
+        };
+        (if with_opening { opening() } else { String::new() }, separator, closing)
     }
 
     /// Ends the report.
     pub fn finish(mut self) -> io::Result<Exit> {
-        let opening = if self.count == 0 { self.opening() } else { String::new() };
+        let (opening, _, closing) = self.frame(self.count == 0);
         match self.style.format {
             Format::Text => self.text.finish(&mut self.out, self.version)?,
-            Format::Json => writeln!(self.out, "{opening}\n]}}")?,
-            Format::Yaml if self.count == 0 => writeln!(self.out, "{opening} []")?,
-            Format::Yaml => {}
+            Format::Junit => self.out.write_all(ci::junit(&self.cases).as_bytes())?,
+            Format::Yaml if self.count == 0 => writeln!(self.out, "{opening}  []")?,
+            _ => write!(self.out, "{opening}{closing}")?,
         }
         self.out.flush()?;
         Ok(self.exit)

@@ -19,6 +19,9 @@ pub struct Flags {
     /// The cluster's objects, as authored or dumped, or a snapshot (repeatable)
     #[arg(long, value_name = "FILE|DIR")]
     pub cluster: Vec<PathBuf>,
+    /// Ask the cluster of the current kubeconfig context, by reads and dry runs
+    #[arg(long, conflicts_with = "cluster")]
+    pub live: bool,
     /// Take whatever --cluster does not hold to be missing
     #[arg(long)]
     pub complete: bool,
@@ -64,6 +67,9 @@ pub struct Flags {
     /// Read no podfate.toml
     #[arg(long, conflicts_with = "config")]
     pub no_config: bool,
+    /// How the live cluster is reached.
+    #[command(flatten)]
+    pub connection: crate::live::Flags,
     /// How webhooks are reached.
     #[command(flatten)]
     pub webhooks: webhooks::Flags,
@@ -89,13 +95,16 @@ impl Flags {
         fn list<T: Clone>(given: Vec<T>, default: &[T]) -> Vec<T> {
             if given.is_empty() { default.to_vec() } else { given }
         }
+        // The file describes a cluster for when no live one is asked.
+        let is_live = self.live || self.connection.context.is_some();
         let switches = |switches: &[Parsed<Switch>]| switches.iter().map(|switch| switch.0.clone()).collect::<Vec<_>>();
         let facts = config.node_facts.iter().map(|(node, path)| FactsFile { node: node.into(), path: path.clone() });
         Flags {
             node_facts: facts.chain(self.node_facts).collect(),
-            cluster: list(self.cluster, &config.cluster),
-            complete: self.complete || config.complete,
-            kube_version: self.kube_version.or(config.kube_version.map(|version| version.0)),
+            cluster: if is_live { self.cluster } else { list(self.cluster, &config.cluster) },
+            live: is_live,
+            complete: self.complete || config.complete && !is_live,
+            kube_version: self.kube_version.or(config.kube_version.map(|version| version.0).filter(|_| !is_live)),
             client_version: self.client_version.or(config.client_version.map(|version| version.0)),
             namespace: self.namespace.or_else(|| config.namespace.clone()),
             enable_admission_plugins: list(self.enable_admission_plugins, &config.enable_admission_plugins),

@@ -1,19 +1,23 @@
 //! The cluster that flags and files describe, before any input joins it.
 
 mod flags;
+mod observed;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use podfate_data::{Gvk, ObjectKey, Text, Value, pod};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value, pod};
 use podfate_engine::cluster::{Builder, Defect, Lookup, NODE, Settings};
 use podfate_engine::{Cluster, User};
 use rayon::prelude::*;
 
 pub use flags::Flags;
+pub use observed::take_header;
 
 use crate::config::Config;
 use crate::input::{Inputs, Manifest, Origin};
+use crate::live::{self, Client, Discovery, DryRunner, Need};
+use crate::snapshot::State;
 use crate::webhooks::Dialer;
 
 /// Objects that one thread prepares at least.
@@ -32,48 +36,93 @@ pub struct Scene {
     pub config: Config,
     /// The cluster's own objects, as written.
     pub objects: Inputs,
+    /// The release that a live cluster or snapshot really has.
+    pub own_release: Option<Release>,
+    /// The connection to a live cluster.
+    pub client: Option<Client>,
+    /// The dry runs of a live cluster.
+    pub live: Option<Arc<DryRunner>>,
+    /// A live cluster's objects.
+    listed: Vec<Value>,
+    /// The kinds that a live cluster or snapshot gave whole.
+    whole: BTreeSet<GroupKind>,
     dialer: Option<Arc<Dialer>>,
 }
 
 impl Scene {
     /// Reads `podfate.toml` and whatever the flags name.
     pub fn load(flags: Flags) -> anyhow::Result<Scene> {
+        Scene::load_for(flags, |_| Need::everything())
+    }
+
+    /// As [`Scene::load`]. `need` is given the default namespace, and says how much of a live cluster to read.
+    pub fn load_for(flags: Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<Scene> {
         let config = flags.read_config()?;
         let flags = flags.or(&config);
-        let objects = Inputs::read(&flags.cluster)?;
+        anyhow::ensure!(!flags.live || flags.cluster.is_empty(), "give either --cluster or a live cluster");
+        let mut objects = Inputs::read(&flags.cluster)?;
+        let header = take_header(&mut objects.manifests)?;
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
         let mut settings = flags.settings(&config);
         for file in &flags.node_facts {
             settings.node_facts.insert(file.node.clone(), file.read()?);
         }
         settings.connector = dialer.clone().map(|dialer| dialer as _);
-        Ok(Scene { settings, user: flags.user(), config, objects, dialer })
+        let (user, whole) = (flags.user(), BTreeSet::new());
+        let mut scene = Scene {
+            settings,
+            user,
+            config,
+            objects,
+            own_release: None,
+            client: None,
+            live: None,
+            listed: Vec::new(),
+            whole,
+            dialer,
+        };
+        if let Some(header) = header {
+            scene.observe(&flags, header)?;
+        } else if flags.live {
+            scene.connect(&flags, need)?;
+        }
+        Ok(scene)
+    }
+
+    fn connect(&mut self, flags: &Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<()> {
+        let client = flags.connection.connect()?;
+        if flags.namespace.is_none() {
+            self.settings.namespace = client.namespace().into();
+        }
+        let (discovery, need) = (Discovery::new(&client)?, need(&self.settings.namespace));
+        let State { header, objects } = live::survey(&client, &discovery, &need)?;
+        self.observe(flags, header)?;
+        self.listed = objects;
+        if need.admission {
+            let runner =
+                Arc::new(DryRunner::new(client.clone(), discovery, flags.user.as_ref().map(|_| flags.user()))?);
+            self.user = runner.user().clone();
+            // A server of one version cannot answer for another.
+            let is_asked = self.own_release.as_ref().is_some_and(|own| own.version == self.settings.release.version);
+            self.settings.server = is_asked.then(|| Arc::clone(&runner) as _);
+            self.live = Some(runner);
+        }
+        self.client = Some(client);
+        Ok(())
     }
 
     /// The cluster once `inputs` have joined it. A broken object of its own is an error; a broken input is not.
     pub fn cluster(&self, inputs: &[Manifest]) -> anyhow::Result<(Cluster, Origins)> {
-        let mut builder = Builder::new(self.settings.clone());
-        let joining: Vec<_> = inputs.iter().filter(|manifest| joins(&manifest.object)).collect();
-        let own = &self.objects.manifests;
-        own.iter().chain(joining.iter().copied()).for_each(|manifest| builder.define(&manifest.object));
-
-        let mut origins = Origins::with_capacity(own.len() + joining.len());
-        let stored: Vec<_> =
-            own.par_iter().with_min_len(BATCH).map(|manifest| builder.stored_form(manifest.object.clone())).collect();
-        for (manifest, stored) in own.iter().zip(stored) {
-            let stored = stored.map_err(|defect| broken(&defect, Some(&manifest.origin)))?;
-            origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
-            builder.add(stored);
-        }
-        for manifest in joining {
-            if let Ok(stored) = builder.stored_form(manifest.object.clone()) {
-                origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
-                builder.join(stored);
-            }
-        }
-        let cluster = builder.build()?;
-        if let Some(defect) = cluster.defects().find(|defect| !cluster.is_input(&defect.object)) {
+        let (mut cluster, origins) = self.assemble(self.settings.clone(), inputs)?;
+        let mut own_defects = cluster.defects().filter(|defect| !cluster.is_input(&defect.object)).peekable();
+        if let Some(defect) = own_defects.peek().filter(|_| !self.settings.observed) {
             return Err(broken(defect, origins.get(&defect.object)));
+        }
+        // A server took these, so the fault may be podfate's. What they do is unknown.
+        let unusable: Vec<_> = own_defects.map(observed::unusable).collect();
+        if !unusable.is_empty() {
+            let hidden = [self.settings.hidden.clone(), unusable].concat();
+            cluster = self.assemble(Settings { hidden, ..self.settings.clone() }, inputs)?.0;
         }
         let is_stranger =
             |name: &&Text| cluster.get(&NODE, "", name) == Lookup::Absent && !cluster.all(&NODE).is_empty();
@@ -86,8 +135,36 @@ impl Scene {
         Ok((cluster, origins))
     }
 
-    /// Writes what `--record` asked for.
+    fn assemble(&self, settings: Settings, inputs: &[Manifest]) -> anyhow::Result<(Cluster, Origins)> {
+        let mut builder = Builder::new(settings);
+        self.whole.iter().for_each(|kind| builder.listed_whole(kind.clone()));
+        self.listed.iter().for_each(|object| builder.define(object));
+        let joining: Vec<_> = inputs.iter().filter(|manifest| joins(&manifest.object)).collect();
+        let own = &self.objects.manifests;
+        own.iter().chain(joining.iter().copied()).for_each(|manifest| builder.define(&manifest.object));
+
+        let mut origins = Origins::with_capacity(own.len() + joining.len());
+        let stored: Vec<_> =
+            own.par_iter().with_min_len(BATCH).map(|manifest| builder.stored_form(manifest.object.clone())).collect();
+        for (manifest, stored) in own.iter().zip(stored) {
+            let stored = stored.map_err(|defect| broken(&defect, Some(&manifest.origin)))?;
+            origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
+            builder.add(stored);
+        }
+        // The server has put its own objects in their stored form.
+        self.listed.iter().for_each(|object| builder.add(object.clone()));
+        for manifest in joining {
+            if let Ok(stored) = builder.stored_form(manifest.object.clone()) {
+                origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
+                builder.join(stored);
+            }
+        }
+        Ok((builder.build()?, origins))
+    }
+
+    /// Reports a connection that broke, and writes what `--record` asked for.
     pub fn finish(&self) -> anyhow::Result<()> {
+        self.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         self.dialer.as_ref().map_or(Ok(()), |dialer| dialer.save())
     }
 }
@@ -97,7 +174,8 @@ fn joins(object: &Value) -> bool {
     !object.name().is_empty() && pod::template_path(&Gvk::of(object)).is_none()
 }
 
-fn broken(defect: &Defect, origin: Option<&Origin>) -> anyhow::Error {
+/// The error for an object that cannot work.
+pub fn broken(defect: &Defect, origin: Option<&Origin>) -> anyhow::Error {
     let message = format!("{} cannot work: {}", defect.object, defect.message);
     match origin {
         Some(origin) => origin.excerpt_in_text(&defect.path, defect.line, "").error(message).into(),

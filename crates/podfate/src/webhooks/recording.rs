@@ -1,7 +1,6 @@
 //! Webhooks' replies in a file. Each is kept with its whole request, and answers that request only.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -46,12 +45,9 @@ impl Recording {
     pub(super) fn write(&self, path: &Path) -> anyhow::Result<()> {
         let replies: Value = self.entries().values().flat_map(BTreeMap::values).collect();
         let file = map! { "apiVersion" => "podfate/v1", "formatVersion" => FORMAT_VERSION, "kind" => "Recording", "replies" => replies };
-        let write = || {
-            let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("")).join("."))?;
-            draft.write_all((serde_json::to_string_pretty(&file)? + "\n").as_bytes())?;
-            anyhow::Ok(draft.persist(path).map(drop)?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        let text = serde_json::to_string_pretty(&file)? + "\n";
+        crate::save::create(path, |out| out.write_all(text.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {

@@ -6,7 +6,7 @@ use podfate_data::{Pointer, Quantity, QuantityFormat, Release, Value, go};
 use podfate_registry::gates;
 
 use crate::stage::{Notes, Outcome, Request, Stop};
-use crate::{Finding, Id, Place};
+use crate::{Finding, Id, Place, Remedy};
 
 /// A container, pod or claim, with what it asks for.
 struct Consumer {
@@ -209,8 +209,23 @@ impl Bound<'_> {
             }
         };
         let path = consumer.resources.clone().map(|stated| stated.key(&format!("{side}s")).key(resource));
+        let remedy = match breach {
+            Breach::Unstated(_) if self.per == "Container" && self.kind != Kind::Ratio => {
+                Some(Remedy::Set((*amount).into()))
+            }
+            Breach::Unstated(side) => Some(Remedy::State {
+                side: if side == "limit" { "limits" } else { "requests" },
+                resource: (*resource).into(),
+            }),
+            Breach::Beyond(..) => Some(Remedy::Set((*amount).into())),
+            Breach::Ratio(_) => consumer.requests.get(*resource).map(|request| {
+                let nanos = request.nanos().saturating_mul(amount.millis().into()) / 1000;
+                Remedy::Set(Quantity::from_nanos(nanos - nanos % 1_000_000, request.format()).into())
+            }),
+        };
         Finding::error(Id::LimitRange, format!("{title} {fact}; LimitRange {} wants {wanted}", range.name()))
             .at(path.unwrap_or_else(|| "/spec/containers".into()), "")
             .help(help)
+            .cured_by(remedy)
     }
 }

@@ -58,6 +58,7 @@ impl Ruling {
                 .at(root.clone().join(&offence.path), "")
                 .related(self.label.clone())
                 .help(violation.help)
+                .cured_by(offence.remedy.clone())
         })
     }
 

@@ -9,7 +9,9 @@ mod subject;
 
 use podfate_data::{Pointer, Release, Text, Value};
 
+use crate::Remedy;
 pub(super) use admission::PLUGIN;
+pub(crate) use checks::in_cel;
 pub(super) use checks::is_safe_sysctl;
 pub use labels::{Level, Mode, Standard};
 use subject::Subject;
@@ -42,17 +44,6 @@ pub struct Offence {
     pub remedy: Remedy,
     /// The offending value, as the server lists it.
     value: Text,
-}
-
-/// An edit of one field.
-#[derive(Clone, PartialEq, Debug)]
-pub enum Remedy {
-    /// Take the field or list item out.
-    Remove,
-    /// Give the field this value.
-    Set(Value),
-    /// Add this item to the list, which may be missing.
-    Append(Value),
 }
 
 /// The checks of `standard` that `pod` fails on a server of `release`, in the server's order.

@@ -74,7 +74,23 @@ enum State {
 fn ledgers<'a>(cluster: &'a Cluster, meter: &Meter, object: &Value) -> Vec<Ledger<'a>> {
     let quotas = cluster.list(&RESOURCE_QUOTA, object.namespace()).iter();
     let covering = quotas.filter(|quota| scope::covers(quota, object, meter));
-    covering.map(|quota| Ledger::new(cluster, quota, meter)).filter(|ledger| !ledger.hard.is_empty()).collect()
+    let mut ledgers: Vec<_> =
+        covering.map(|quota| Ledger::new(cluster, quota, meter)).filter(|ledger| !ledger.hard.is_empty()).collect();
+    if cluster.settings().recreates && !ledgers.is_empty() {
+        let owner = |object: &Value| {
+            podfate_data::pod::controller_of(object).map(|owner| (owner["kind"].text(), owner["name"].text()))
+        };
+        let is_replaced = |running: &&Value| {
+            running.name() == object.name() || owner(object).is_some() && owner(running) == owner(object)
+        };
+        for running in cluster.list(&meter.kind(), object.namespace()).iter().filter(is_replaced) {
+            let usage = meter.usage(running);
+            for ledger in ledgers.iter_mut().filter(|ledger| scope::covers(ledger.quota, running, meter)) {
+                ledger.release(&usage);
+            }
+        }
+    }
+    ledgers
 }
 
 fn has_quotas(request: &Request) -> bool {
@@ -133,7 +149,9 @@ impl<'a> Ledger<'a> {
         let mut used = resources::list(&quota["status"]["used"]);
         let state = if hard.keys().all(|resource| used.contains_key(resource)) {
             State::Synced
-        } else if cluster.is_input(&ObjectKey::of(quota)) || !synced && !cluster.settings().complete {
+        } else if cluster.is_input(&ObjectKey::of(quota))
+            || !synced && !cluster.settings().complete && !cluster.settings().observed
+        {
             State::Presumed
         } else if synced {
             State::Synced
@@ -147,6 +165,13 @@ impl<'a> Ledger<'a> {
             }
         }
         Ledger { quota, hard, used, state }
+    }
+
+    /// Gives back what an object that is replaced uses.
+    fn release(&mut self, usage: &ResourceList) {
+        for (resource, used) in &mut self.used {
+            *used = (*used - usage.get(resource).copied().unwrap_or_default()).max(Quantity::ZERO);
+        }
     }
 
     fn used(&self, resource: &str) -> Quantity {

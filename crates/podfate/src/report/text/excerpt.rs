@@ -49,6 +49,11 @@ impl Style {
 fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
     let template = diagnostic.excerpt.as_ref().and_then(|excerpt| excerpt.template.as_ref());
     [
+        diagnostic
+            .object
+            .as_ref()
+            .filter(|_| diagnostic.excerpt.is_none())
+            .map(|object| format!("in {object}, at {}", diagnostic.path.to_field_path())),
         template.map(|template| format!("rendered from {template}")),
         diagnostic.introduced_by.as_ref().map(|actor| format!("{actor} put this there; it is not in the manifest")),
         diagnostic.likely.then(|| "something that was not evaluated comes first, and could change this".into()),

@@ -64,7 +64,8 @@ impl Style {
             }
         }
         entry.warnings = findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
-        let is_general = |id| matches!(id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno);
+        let is_general =
+            |id| matches!(id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno | Id::KindHidden);
         entry.findings =
             findings.into_iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
         entry

@@ -1,8 +1,9 @@
 //! Baseline allows the capabilities that runtimes give anyway; restricted drops all, and allows one back.
 
 use super::{Check, Failure, Waiver, failure};
+use crate::Remedy;
+use crate::plugins::pod_security::Offence;
 use crate::plugins::pod_security::subject::{Subject, culprits, quoted, values};
-use crate::plugins::pod_security::{Offence, Remedy};
 
 pub(super) const BASELINE: Check = Check::baseline(
     "capabilities_baseline",
@@ -19,7 +20,7 @@ pub(super) const RESTRICTED: Check = Check::restricted(
 .replacing(&BASELINE)
 .waived_for(Waiver::Windows);
 
-const USUAL: [&str; 13] = [
+pub(super) const USUAL: [&str; 13] = [
     "AUDIT_WRITE",
     "CHOWN",
     "DAC_OVERRIDE",

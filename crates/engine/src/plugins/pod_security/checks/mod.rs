@@ -6,6 +6,7 @@ mod host_namespaces;
 mod host_ports;
 mod host_probes;
 mod host_process;
+pub(crate) mod in_cel;
 mod privilege_escalation;
 mod privileged;
 mod proc_mount;

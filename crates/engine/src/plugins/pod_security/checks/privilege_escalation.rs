@@ -1,7 +1,7 @@
 //! No process gains privileges, as through a setuid program.
 
 use super::{Check, Failure, Waiver, failure};
-use crate::plugins::pod_security::Remedy;
+use crate::Remedy;
 use crate::plugins::pod_security::subject::{Subject, culprits};
 
 pub(super) const CHECK: Check =

@@ -1,7 +1,7 @@
 //! Every container promises not to run as root, itself or through its pod.
 
 use super::{Check, Failure, Waiver, failure};
-use crate::plugins::pod_security::Remedy;
+use crate::Remedy;
 use crate::plugins::pod_security::subject::{Holder, Subject, culprits};
 
 pub(super) const CHECK: Check = Check::restricted(

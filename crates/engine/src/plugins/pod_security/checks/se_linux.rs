@@ -9,7 +9,7 @@ pub(super) const CHECK: Check = Check::baseline(
     "Remove it. Only the level, and a type such as container_t, may be set.",
 );
 
-const TYPES: [(&str, u32); 4] =
+pub(super) const TYPES: [(&str, u32); 4] =
     [("container_t", 0), ("container_init_t", 0), ("container_kvm_t", 0), ("container_engine_t", 31)];
 
 fn inspect(subject: &Subject) -> Option<Failure> {

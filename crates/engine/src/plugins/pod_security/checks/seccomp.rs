@@ -3,9 +3,10 @@
 use podfate_data::map;
 
 use super::{Check, Failure, Waiver, failure};
+use crate::Remedy;
 use crate::plugins::plugin::{SECCOMP_OF_CONTAINER, SECCOMP_OF_POD};
+use crate::plugins::pod_security::Offence;
 use crate::plugins::pod_security::subject::{Holder, Subject, culprits, plural, quoted, values};
-use crate::plugins::pod_security::{Offence, Remedy};
 
 pub(super) const BASELINE: Check = Check::baseline(
     "seccompProfile_baseline",

@@ -9,7 +9,7 @@ pub(super) const CHECK: Check = Check::baseline(
     "Remove it. If the workload needs it, it needs a namespace at the privileged level.",
 );
 
-const SAFE: [(&str, u32); 14] = [
+pub(super) const SAFE: [(&str, u32); 14] = [
     ("kernel.shm_rmid_forced", 0),
     ("net.ipv4.ip_local_port_range", 0),
     ("net.ipv4.ip_unprivileged_port_start", 0),

@@ -19,7 +19,7 @@ pub(super) const RESTRICTED: Check = Check::restricted(
 )
 .replacing(&BASELINE);
 
-const PROVIDED: [&str; 8] =
+pub(super) const PROVIDED: [&str; 8] =
     ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "persistentVolumeClaim", "projected", "secret"];
 
 /// The names of the volumes for which `forbidden` gives a kind, and their offences.

@@ -1,0 +1,131 @@
+//! A manifest under repair.
+
+use podfate_data::pod::{CONTAINER_LISTS, containers};
+use podfate_data::{Pointer, Quantity, Value};
+
+/// How many sets of made-up amounts there are, from ample to bare.
+pub(super) const THRIFTS: usize = 3;
+
+/// A manifest, with the changes made to it so far.
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub(super) object: Value,
+    pub(super) changes: Vec<String>,
+    pub(super) additions: Vec<Value>,
+    pub(super) has_made_up_amounts: bool,
+    thrift: usize,
+}
+
+impl Draft {
+    pub(super) fn new(object: Value, thrift: usize) -> Draft {
+        Draft { object, changes: Vec::new(), additions: Vec::new(), has_made_up_amounts: false, thrift }
+    }
+
+    pub(super) fn get(&self, path: &Pointer) -> &Value {
+        path.find(&self.object).unwrap_or(Value::null())
+    }
+
+    /// Sets a field, making the maps on the way to it. An item of a list must exist.
+    pub(super) fn set(&mut self, path: &Pointer, value: impl Into<Value>, why: &str) {
+        let (value, mut object) = (value.into(), self.object.clone());
+        let mut place = &mut object;
+        for token in path.tokens() {
+            place = match (place.as_list().is_some(), token.parse::<usize>()) {
+                (true, Ok(index)) => match place.items_mut().get_mut(index) {
+                    Some(item) => item,
+                    None => return,
+                },
+                (false, _) if place.is_null() || place.as_map().is_some() => place.entry(&token),
+                _ => return,
+            };
+        }
+        if *place != value {
+            self.changes.push(format!("set {} to {value}, {why}", path.to_field_path()));
+            *place = value;
+            self.object = object;
+        }
+    }
+
+    pub(super) fn append(&mut self, path: &Pointer, item: Value, why: &str) {
+        let mut list = self.get(path).clone();
+        if !list.items().contains(&item) {
+            list.push(item);
+            self.set(path, list, why);
+        }
+    }
+
+    /// Removes a field or item, and the maps and lists that held nothing else, unless they are items or sources.
+    pub(super) fn remove(&mut self, path: &Pointer, why: &str) {
+        if path.find(&self.object).is_none() {
+            return;
+        }
+        self.changes.push(format!("remove {}, {why}", path.to_field_path()));
+        let mut path = path.clone();
+        while let Some((holder, last)) = split(&path) {
+            let Some(value) = holder.find_mut(&mut self.object) else { return };
+            match last.parse::<usize>().ok().filter(|index| *index < value.items().len()) {
+                Some(index) => _ = value.make_list().remove(index),
+                None => _ = value.remove(&last),
+            }
+            let means_something =
+                split(&holder).is_none_or(|(_, key)| key.parse::<usize>().is_ok() || key == "emptyDir");
+            if !value.is_empty() || means_something {
+                return;
+            }
+            path = holder;
+        }
+    }
+
+    /// The places of the pod specs.
+    pub(super) fn specs(&self) -> Vec<Pointer> {
+        fn search(value: &Value, path: Pointer, found: &mut Vec<Pointer>) {
+            if value["containers"].as_list().is_some() {
+                return found.push(path);
+            }
+            value.items().iter().enumerate().for_each(|(index, item)| search(item, path.clone().index(index), found));
+            value.entries().iter().for_each(|(key, inner)| search(inner, path.clone().key(key), found));
+        }
+        let mut found = Vec::new();
+        search(&self.object["spec"], "/spec".into(), &mut found);
+        found
+    }
+
+    /// The place of the pod spec that holds `path`.
+    pub(super) fn spec_of(&self, path: &Pointer) -> Option<Pointer> {
+        self.specs().into_iter().find(|spec| path.is_within(spec))
+    }
+
+    /// The places of the containers that may have resources, in the spec at `spec`.
+    pub(super) fn containers(&self, spec: &Pointer) -> Vec<Pointer> {
+        let own = containers(self.get(spec)).filter(|container| container.list != CONTAINER_LISTS[2]);
+        own.map(|container| spec.clone().key(container.list).index(container.index)).collect()
+    }
+
+    /// States a request or limit that the container at `container` lacks, in keeping with the other if it has that.
+    pub(super) fn state(&mut self, container: &Pointer, side: &str, resource: &str, why: &str) {
+        let place = |side: &str| container.clone().key("resources").key(side).key(resource);
+        let is_limit = side == "limits";
+        let amounts = match resource {
+            "cpu" => [["100m", "50m", "10m"], ["500m", "100m", "10m"]],
+            "memory" => [["128Mi", "64Mi", "32Mi"], ["512Mi", "128Mi", "32Mi"]],
+            "ephemeral-storage" => [["256Mi", "128Mi", "64Mi"], ["1Gi", "256Mi", "64Mi"]],
+            _ => return,
+        };
+        let made_up = amounts[usize::from(is_limit)].get(self.thrift).and_then(|text| text.parse::<Quantity>().ok());
+        let Some(made_up) = made_up.filter(|_| self.get(&place(side)).is_null()) else { return };
+        let amount = match Quantity::of(self.get(&place(if is_limit { "requests" } else { "limits" }))) {
+            Some(request) if is_limit && self.thrift == 0 => made_up.max(request),
+            // With a limit and no request, the limit is the request already.
+            Some(other) => other,
+            None => made_up,
+        };
+        self.has_made_up_amounts = true;
+        self.set(&place(side), amount, &format!("{why}; the amount is a guess"));
+    }
+}
+
+/// A place's holder, and its key there.
+pub(super) fn split(path: &Pointer) -> Option<(Pointer, String)> {
+    let (holder, _) = path.as_str().rsplit_once('/')?;
+    Some((Pointer::new(holder), path.tokens().next_back()?.into_owned()))
+}

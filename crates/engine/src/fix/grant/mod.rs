@@ -1,0 +1,107 @@
+//! For a workload that really needs privilege: the narrowest change to the cluster that admits it as it is.
+
+mod hold;
+mod psp;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use podfate_data::{Text, Value, map};
+
+use super::is_blocker;
+use crate::cluster::NAMESPACE;
+use crate::fate::Fate;
+use crate::plugins::pod_security::{Level, Mode, Standard, violations};
+use crate::{Cluster, Id};
+
+/// The first version that serves ValidatingAdmissionPolicy by default.
+const POLICIES_SINCE: u8 = 30;
+
+/// Objects for the cluster, and what they open.
+#[derive(Default)]
+pub struct Grant {
+    /// In the order in which they are safe to apply.
+    pub objects: Vec<Value>,
+    /// What it lets whom do, a sentence each.
+    pub opens: Vec<String>,
+    /// Why something was not granted.
+    pub withheld: Vec<String>,
+}
+
+/// The grant for those of `fates` whose pods PodSecurityPolicy or Pod Security refuses.
+pub fn for_refused(cluster: &Cluster, fates: &[&Fate]) -> Grant {
+    let mut grant = Grant::default();
+    let mut by_namespace = BTreeMap::<Text, Vec<&Value>>::new();
+    for fate in fates {
+        let is_refused_by = |id| fate.findings.iter().any(|finding| finding.id == id && is_blocker(finding));
+        let pods = fate.requests.iter().filter(|trace| trace.gvk.is("", "Pod") && trace.refusal.is_some());
+        for (index, pod) in pods.map(|trace| &trace.object).enumerate() {
+            if is_refused_by(Id::Psp) {
+                psp::add(&mut grant, &fate.subject, index, pod);
+            }
+            if is_refused_by(Id::PodSecurity) {
+                by_namespace.entry(fate.subject.namespace.clone()).or_default().push(pod);
+            }
+        }
+    }
+    by_namespace.iter().for_each(|(namespace, pods)| lower_level(cluster, &mut grant, namespace, pods));
+    grant
+}
+
+fn account(pod: &Value) -> &str {
+    pod["spec"]["serviceAccountName"].as_str().unwrap_or("default")
+}
+
+fn who_gains(namespace: &str, account: &str) -> String {
+    let shared =
+        if account == "default" { " That is every pod that names no account: give the workload its own." } else { "" };
+    format!("Whoever may create pods in {namespace} can run them as {account}.{shared}")
+}
+
+fn lower_level(cluster: &Cluster, grant: &mut Grant, name: &str, pods: &[&Value]) {
+    let release = cluster.release();
+    let Some(namespace) = cluster.get(&NAMESPACE, "", name).present() else { return };
+    let former = Mode::Enforce.standard(&namespace, release);
+    if release.before(POLICIES_SINCE) {
+        return grant.withheld.push(format!(
+            "before Kubernetes 1.{POLICIES_SINCE} no policy can hold the rest of {name} to {}, so a grant would open the whole namespace; \
+             give the workload a namespace of its own",
+            former.level.name()
+        ));
+    }
+    let baseline = Standard { level: Level::Baseline, ..former };
+    let level = if pods.iter().all(|pod| violations(baseline, pod, release).is_empty()) {
+        Level::Baseline
+    } else {
+        Level::Privileged
+    };
+    let mut exempt = BTreeMap::<&str, BTreeSet<&str>>::new();
+    let mut reasons = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for (pod, violation) in
+        pods.iter().flat_map(|pod| violations(former, pod, release).into_iter().map(move |found| (*pod, found)))
+    {
+        exempt.entry(violation.check).or_default().insert(account(pod));
+        reasons.entry(account(pod)).or_default().insert(violation.reason);
+    }
+    grant.objects.extend(hold::policy(name, former, release, &exempt));
+
+    let mut metadata = map! { "labels" => namespace.labels(), "name" => name };
+    metadata.entry("labels").remove("kubernetes.io/metadata.name");
+    metadata.entry("labels").set(Mode::Enforce.label(), level.name());
+    // Applying the namespace without them could take them away.
+    let annotations = namespace.annotations().entries().iter().filter(|(key, _)| !key.contains("last-applied"));
+    annotations.for_each(|(key, value)| metadata.entry("annotations").set(key, value));
+    grant.objects.push(map! { "apiVersion" => "v1", "kind" => "Namespace", "metadata" => metadata });
+
+    for (account, reasons) in reasons {
+        let reasons = Vec::from_iter(reasons).join(", ");
+        grant.opens.push(format!(
+            "ServiceAccount {name}/{account} may run pods with: {reasons}. {}",
+            who_gains(name, account)
+        ));
+    }
+    grant.opens.push(format!(
+        "Namespace {name} goes from {0} to {1}. Only the new policy holds its other pods to {0}: apply it first, and never delete it alone.",
+        former.level.name(),
+        level.name()
+    ));
+}

@@ -1,0 +1,107 @@
+//! The smallest change that gets a workload through. Whatever is proposed here has been through the chain again.
+
+mod api_version;
+mod draft;
+mod experiment;
+pub mod grant;
+mod placement;
+mod remedies;
+
+use podfate_data::Value;
+
+use crate::fate::{Fate, Question, Verdict, judge};
+use crate::{Cluster, Finding, Severity};
+use draft::Draft;
+
+/// One repair can uncover the need for another, this many times.
+const ROUNDS: usize = 8;
+
+/// What may be done.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Whether changes are allowed that could alter how the container runs.
+    pub allow_unsafe: bool,
+    /// How many dry runs one workload's experiments may make.
+    pub budget: usize,
+}
+
+/// What was made of a workload.
+pub struct Mended {
+    /// The manifest with the changes.
+    pub object: Value,
+    /// What was changed and why, a sentence each.
+    pub changes: Vec<String>,
+    /// What experiments showed of a refusal.
+    pub learned: Vec<String>,
+    /// Objects that the cluster needs first. The fate is without them.
+    pub additions: Vec<Value>,
+    /// The fate of `object`.
+    pub fate: Fate,
+}
+
+/// Whether a finding stops the workload, or likely does.
+pub fn is_blocker(finding: &Finding) -> bool {
+    finding.severity == Severity::Error || finding.likely
+}
+
+/// Whether nothing is known to stop it.
+pub fn is_through(fate: &Fate) -> bool {
+    !fate.findings.iter().any(is_blocker) && fate.verdict >= Verdict::Unknown
+}
+
+/// Mends the workload as far as `options` allow. `fate` is the one that it has as written.
+pub fn mend(cluster: &Cluster, question: Question, fate: &Fate, options: Options) -> Mended {
+    let mut search = Search { cluster, question, options, learned: Vec::new() };
+    let mut result = search.run(fate, 0);
+    // Made-up amounts can overrun a quota or a limit, where smaller ones would fit.
+    for thrift in 1..draft::THRIFTS {
+        if !result.0.has_made_up_amounts || is_through(&result.1) || !result.0.additions.is_empty() {
+            break;
+        }
+        result = search.run(fate, thrift);
+    }
+    let (Draft { object, changes, additions, .. }, fate) = result;
+    search.learned.dedup();
+    Mended { object, changes, learned: search.learned, additions, fate }
+}
+
+struct Search<'a> {
+    cluster: &'a Cluster,
+    question: Question<'a>,
+    options: Options,
+    learned: Vec<String>,
+}
+
+impl Search<'_> {
+    fn judge(&self, draft: &Draft) -> Fate {
+        judge(self.cluster, Question { object: &draft.object, ..self.question })
+    }
+
+    /// As [`Search::judge`], while the budget lasts.
+    fn try_out(&mut self, draft: &Draft) -> Option<Fate> {
+        self.options.budget = self.options.budget.checked_sub(1)?;
+        Some(self.judge(draft))
+    }
+
+    fn run(&mut self, fate: &Fate, thrift: usize) -> (Draft, Fate) {
+        let (mut draft, mut fate) = (Draft::new(self.question.object.clone(), thrift), fate.clone());
+        for _ in 0..ROUNDS {
+            if is_through(&fate) {
+                break;
+            }
+            let before = draft.object.clone();
+            remedies::apply(self.cluster, &mut draft, &fate, self.options.allow_unsafe);
+            if !draft.additions.is_empty() {
+                break;
+            }
+            if draft.object != before {
+                fate = self.judge(&draft);
+            } else if let Some(found) = self.experiment(&draft, &fate).or_else(|| self.place(&draft, &fate)) {
+                (draft, fate) = found;
+            } else {
+                break;
+            }
+        }
+        (draft, fate)
+    }
+}

@@ -1,0 +1,199 @@
+//! The repairs that follow from a finding alone.
+
+use std::cmp::Reverse;
+
+use podfate_data::{Pointer, Quantity, Value, map};
+
+use super::draft::{Draft, split};
+use super::{api_version, is_blocker};
+use crate::fate::Fate;
+use crate::{Cluster, Finding, Id, Remedy};
+
+/// The user of distroless images, for a container that asked for root.
+const NOT_ROOT: i64 = 65532;
+
+pub(super) fn apply(cluster: &Cluster, draft: &mut Draft, fate: &Fate, allow_unsafe: bool) {
+    let mut findings: Vec<_> =
+        fate.findings.iter().filter(|finding| is_blocker(finding) && finding.place.object.is_none()).collect();
+    // Later items go first, so that the paths of the earlier ones still hold.
+    let order = |finding: &Finding| {
+        finding.place.path.tokens().map(|token| (token.len(), token.into_owned())).collect::<Vec<_>>()
+    };
+    findings.sort_by_cached_key(|finding| Reverse(order(finding)));
+    findings.dedup_by(|a, b| {
+        (a.id, &a.place.path, &a.remedy) == (b.id, &b.place.path, &b.remedy) && a.remedy == Some(Remedy::Remove)
+    });
+    let volumes = volume_names(draft);
+    for finding in findings {
+        if finding.introduced_by.is_some() {
+            reach_injected(draft, finding, allow_unsafe);
+        } else if !safe(cluster, draft, fate, finding) && allow_unsafe {
+            risky(draft, finding);
+        }
+    }
+    drop_mounts_of(draft, &volumes);
+}
+
+/// Changes that leave the container as it is. Returns whether the finding is of that sort.
+fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) -> bool {
+    let (path, why) = (&finding.place.path, format!("as {} demands", finding.actor));
+    let named = |kind: &str, metadata: Value| map! { "apiVersion" => "v1", "kind" => kind, "metadata" => metadata };
+    match (finding.id, &finding.remedy) {
+        (Id::ApiRemoved, _) => api_version::upgrade(cluster, draft),
+        (Id::NamespaceMissing, _) => {
+            draft.additions.push(named("Namespace", map! { "name" => &fate.subject.namespace }))
+        }
+        (Id::ServiceAccountMissing, _) => {
+            let spec = draft.spec_of(path).map(|spec| draft.get(&spec).clone()).unwrap_or_default();
+            let name =
+                spec["serviceAccountName"].as_str().filter(|name| !name.is_empty()).or(spec["serviceAccount"].as_str());
+            let account = name
+                .map(|name| named("ServiceAccount", map! { "name" => name, "namespace" => &fate.subject.namespace }));
+            draft.additions.extend(account);
+        }
+        (Id::QuotaMustSpecify, _) => {
+            if let Some(((container, side), resource)) = amount_at(path) {
+                draft.state(&container, &side, &resource, &why);
+            }
+        }
+        (_, Some(Remedy::State { side, resource })) => {
+            let containers = draft.spec_of(path).map(|spec| draft.containers(&spec)).unwrap_or_default();
+            let only = containers.iter().find(|container| path.is_within(container)).cloned();
+            only.map_or(containers, |only| vec![only])
+                .iter()
+                .for_each(|container| draft.state(container, side, resource, &why));
+        }
+        (Id::LimitRange, Some(Remedy::Set(amount))) if draft.get(path).is_null() && amount_at(path).is_some() => {
+            draft.set(path, amount, &why);
+        }
+        (Id::InvalidObject, _) => return limit_requests(draft, fate, path),
+        _ => return false,
+    }
+    true
+}
+
+/// The container, side and resource of a path such as `…/resources/limits/cpu`.
+fn amount_at(path: &Pointer) -> Option<((Pointer, String), String)> {
+    let (list, resource) = split(path)?;
+    let (resources, side) = split(&list)?;
+    let (container, field) = split(&resources)?;
+    (field == "resources").then_some(((container, side), resource))
+}
+
+/// A request is not valid above a defaulted limit, or for a device that has none.
+fn limit_requests(draft: &mut Draft, fate: &Fate, path: &Pointer) -> bool {
+    let mut containers = draft.spec_of(path).map(|spec| draft.containers(&spec)).unwrap_or_default().into_iter();
+    let Some(container) = containers.find(|container| path.is_within(&container.clone().key("resources"))) else {
+        return false;
+    };
+    let fields = draft.get(&container).clone();
+    let pods = fate.requests.iter().flat_map(|trace| podfate_data::pod::containers(&trace.object["spec"]));
+    let defaulted =
+        pods.filter(|own| fields["name"] == own.name()).map(|own| &own.fields["resources"]["limits"]).last();
+    let before = draft.changes.len();
+    for (resource, request) in fields["resources"]["requests"].entries() {
+        let limit = defaulted.and_then(|limits| Quantity::of(&limits[resource.as_str()]));
+        let is_exact = podfate_registry::is_extended_resource(resource) || resource.starts_with("hugepages-");
+        if !fields["resources"]["limits"].has(resource)
+            && (is_exact || limit.is_some() && limit < Quantity::of(request))
+        {
+            draft.set(&container.clone().key("resources").key("limits").key(resource), request, "to match its request");
+        }
+    }
+    draft.changes.len() > before
+}
+
+/// Changes that could alter how the container runs.
+fn risky(draft: &mut Draft, finding: &Finding) {
+    let (path, why) = (&finding.place.path, format!("because {}", finding.message));
+    let Some((holder, field)) = split(path) else { return };
+    // A path into something that the manifest lacks ends at the list or spec around it.
+    let is_whole = matches!(field.as_str(), "spec" | "template" | "containers" | "initContainers" | "volumes" | "name");
+    match (finding.id, &finding.remedy) {
+        _ if is_whole => {}
+        (Id::PodSecurity | Id::RunAsNonRoot | Id::Psp, _)
+            if field == "runAsUser" && draft.get(path).as_int() == Some(0) =>
+        {
+            draft.set(path, NOT_ROOT, &why);
+        }
+        (_, Some(Remedy::Set(value))) => set_inheritable(draft, path, value, &why),
+        (_, Some(Remedy::Append(item))) => draft.append(path, item.clone(), &why),
+        (_, Some(Remedy::Remove)) | (Id::RuntimeClassMissing | Id::PriorityClassMissing | Id::UnknownField, _) => {
+            draft.remove(path, &why)
+        }
+        (Id::Psp, _) if field != "serviceAccountName" => {
+            draft.remove(volume_around(path).as_ref().unwrap_or(path), &why)
+        }
+        (Id::PodUpdateForbidden | Id::AppArmorDisabled, _) if field.to_lowercase().contains("apparmor") => {
+            draft.remove(path, &why)
+        }
+        (Id::SysctlForbidden, _) => draft.remove(if field == "name" { &holder } else { path }, &why),
+        _ => {}
+    }
+    if field == "privileged" && draft.get(path).is_null() {
+        unshare_mounts(draft, &holder);
+    }
+}
+
+fn volume_around(path: &Pointer) -> Option<Pointer> {
+    let mut ancestors = std::iter::successors(Some(path.clone()), |path| split(path).map(|(holder, _)| holder));
+    ancestors.find(|path| split(path).is_some_and(|(holder, _)| holder.as_str().ends_with("/volumes")))
+}
+
+/// What every container inherits from its pod is set there, once, which also covers injected containers.
+fn set_inheritable(draft: &mut Draft, path: &Pointer, value: &Value, why: &str) {
+    let field = split(path).map(|(_, field)| field).unwrap_or_default();
+    let is_inherited = matches!(field.as_str(), "runAsNonRoot" | "seccompProfile") && draft.get(path).is_null();
+    let shared = draft.spec_of(path).filter(|_| is_inherited).map(|spec| spec.key("securityContext").key(&field));
+    draft.set(shared.as_ref().unwrap_or(path), value, why);
+}
+
+/// Of what a webhook adds, a manifest can change only what is inherited from the pod.
+fn reach_injected(draft: &mut Draft, finding: &Finding, allow_unsafe: bool) {
+    let field = match &finding.remedy {
+        Some(Remedy::Set(value)) if allow_unsafe && finding.id == Id::PodSecurity => match value {
+            Value::Bool(true) => ("runAsNonRoot", value),
+            Value::Map(_) => ("seccompProfile", value),
+            _ => return,
+        },
+        _ => return,
+    };
+    if let Some(spec) = draft.spec_of(&finding.place.path) {
+        draft.set(&spec.key("securityContext").key(field.0), field.1, &format!("because {}", finding.message));
+    }
+}
+
+/// Only a privileged container may propagate mounts to the node.
+fn unshare_mounts(draft: &mut Draft, context: &Pointer) {
+    let Some((container, _)) = split(context) else { return };
+    let mounts = container.key("volumeMounts");
+    for index in 0..draft.get(&mounts).items().len() {
+        let propagation = mounts.clone().index(index).key("mountPropagation");
+        if *draft.get(&propagation) == "Bidirectional" {
+            draft.remove(&propagation, "which needs privilege");
+        }
+    }
+}
+
+fn volume_names(draft: &Draft) -> Vec<(Pointer, Value)> {
+    let names = |spec: Pointer| {
+        draft.get(&spec)["volumes"].items().iter().map(move |volume| (spec.clone(), volume["name"].clone()))
+    };
+    draft.specs().into_iter().flat_map(names).collect()
+}
+
+/// Removes the mounts of those of `volumes` that are gone.
+fn drop_mounts_of(draft: &mut Draft, volumes: &[(Pointer, Value)]) {
+    let kept = volume_names(draft);
+    for (spec, name) in volumes.iter().filter(|volume| !kept.contains(volume)) {
+        for list in draft
+            .containers(spec)
+            .into_iter()
+            .flat_map(|container| ["volumeMounts", "volumeDevices"].map(|list| container.clone().key(list)))
+        {
+            while let Some(index) = draft.get(&list).items().iter().position(|mount| mount["name"] == *name) {
+                draft.remove(&list.clone().index(index), "whose volume is gone");
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Mends a whole stream, whose new objects change the cluster that the rest is judged by.
+
+use std::sync::Arc;
+
+use podfate_data::{ObjectKey, Value};
+use podfate_engine::fate::Fate;
+use podfate_engine::fix::{self, Options, grant, is_through};
+use rayon::prelude::*;
+
+use crate::check::Checker;
+use crate::input::{Manifest, Source, manifests_in};
+use crate::scene::Scene;
+
+/// A namespace, then an account in it, then a grant for that, and then the workload itself.
+const ROUNDS: usize = 4;
+
+/// What becomes of one input.
+pub(super) struct Item {
+    pub(super) original: Manifest,
+    pub(super) object: Value,
+    pub(super) changes: Vec<String>,
+    pub(super) learned: Vec<String>,
+    /// Whether something stopped it as it was written.
+    pub(super) was_failing: bool,
+    /// The new objects that it asked for.
+    needs: Vec<Value>,
+    /// What is left of its trouble once all is done that may be, if that is not enough.
+    pub(super) stuck: Option<Fate>,
+}
+
+/// The inputs, and what is to be done to them.
+pub(super) struct Plan<'a> {
+    scene: &'a Scene,
+    old: &'a [Manifest],
+    pub(super) items: Vec<Item>,
+    pub(super) grant: grant::Grant,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(scene: &'a Scene, inputs: &[Manifest], old: &'a [Manifest]) -> Plan<'a> {
+        let item = |manifest: &Manifest| Item {
+            original: manifest.clone(),
+            object: manifest.object.clone(),
+            changes: Vec::new(),
+            learned: Vec::new(),
+            was_failing: false,
+            needs: Vec::new(),
+            stuck: None,
+        };
+        Plan { scene, old, items: inputs.iter().map(item).collect(), grant: grant::Grant::default() }
+    }
+
+    /// The new objects, in the order in which they can be applied.
+    pub(super) fn additions(&self) -> Vec<Value> {
+        let mut additions: Vec<Value> = Vec::new();
+        for object in self.items.iter().flat_map(|item| &item.needs).chain(&self.grant.objects) {
+            additions.extend((!additions.contains(object)).then(|| object.clone()));
+        }
+        additions.sort_by_key(|object| object["kind"] != "Namespace" || self.grant.objects.contains(object));
+        additions
+    }
+
+    /// The whole corrected stream.
+    pub(super) fn stream(&self) -> anyhow::Result<Vec<Manifest>> {
+        let text: String =
+            self.additions().iter().map(|object| format!("---\n{}", podfate_yaml::write(object))).collect();
+        let mut stream = manifests_in(&Arc::new(Source::new("<new objects>", text)))?;
+        stream.extend(self.items.iter().map(|item| Manifest { object: item.object.clone(), ..item.original.clone() }));
+        Ok(stream)
+    }
+
+    pub(super) fn checker(&self) -> anyhow::Result<Checker<'a>> {
+        Checker::new(self.scene, &self.stream()?, self.old)
+    }
+
+    /// Changes the manifests, and adds the namespaces and accounts that they lack.
+    pub(super) fn mend(&mut self, options: Options) -> anyhow::Result<()> {
+        for _ in 0..ROUNDS {
+            let (checker, known) = (self.checker()?, self.additions().len());
+            self.items.par_iter_mut().for_each(|item| item.mend(&checker, options));
+            if self.additions().len() == known {
+                break;
+            }
+        }
+        // A change that does not get its workload through is no fix.
+        self.items.iter_mut().filter(|item| item.stuck.is_some()).for_each(Item::revert);
+        Ok(())
+    }
+
+    /// Changes the cluster, and leaves the workloads alone.
+    pub(super) fn grant(&mut self) -> anyhow::Result<()> {
+        for _ in 0..ROUNDS {
+            let (checker, known) = (self.checker()?, self.additions().len());
+            for item in &mut self.items {
+                item.mend(&checker, Options { allow_unsafe: false, budget: 0 });
+                (item.object, item.changes) = (item.original.object.clone(), Vec::new());
+            }
+            if self.additions().len() == known {
+                break;
+            }
+        }
+        let checker = self.checker()?;
+        let fates: Vec<_> = self.items.iter().map(|item| checker.fate(&item.object)).collect();
+        let mut wanted: Vec<_> = fates.iter().map(|fate| !is_through(fate)).collect();
+        // Nothing is granted to a workload that would still be stopped; the second pass leaves those out.
+        for _ in 0..2 {
+            self.items.iter_mut().for_each(|item| item.object = item.original.object.clone());
+            let refused: Vec<_> =
+                fates.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(fate, _)| fate).collect();
+            let withheld = std::mem::take(&mut self.grant.withheld);
+            self.grant = grant::for_refused(checker.cluster(), &refused);
+            self.grant.withheld.extend(withheld);
+            self.relabel_inputs();
+            let granted = self.checker()?;
+            for (item, wanted) in self.items.iter_mut().zip(&mut wanted).filter(|(_, wanted)| **wanted) {
+                item.stuck = Some(granted.fate(&item.object)).filter(|fate| !is_through(fate));
+                *wanted = item.stuck.is_none();
+            }
+        }
+        self.items.iter_mut().filter(|item| item.stuck.is_some()).for_each(Item::revert);
+        Ok(())
+    }
+
+    /// A namespace that is among the inputs gets its new label there.
+    fn relabel_inputs(&mut self) {
+        const LABEL: &str = "pod-security.kubernetes.io/enforce";
+        let items = &mut self.items;
+        self.grant.objects.retain(|object| {
+            let is_it = |item: &&mut Item| {
+                object["kind"] == "Namespace" && ObjectKey::of(&item.object) == ObjectKey::of(object)
+            };
+            let Some(item) = items.iter_mut().find(is_it) else { return true };
+            item.object.entry("metadata").entry("labels").set(LABEL, &object.labels()[LABEL]);
+            item.changes = vec![format!("set the label {LABEL} to {}", object.labels()[LABEL])];
+            false
+        });
+    }
+}
+
+impl Item {
+    fn mend(&mut self, checker: &Checker, options: Options) {
+        let mended = checker.with_question(&self.object, |question| {
+            let fate = podfate_engine::fate::judge(checker.cluster(), question);
+            (!is_through(&fate))
+                .then(|| (question.object.clone(), fix::mend(checker.cluster(), question, &fate, options)))
+        });
+        self.stuck = None;
+        let Some((judged, mended)) = mended else { return };
+        self.was_failing = true;
+        // Against a live cluster, what is judged is the manifest laid over the stored object.
+        self.object =
+            if judged == self.object { mended.object } else { with_changes(&self.object, &judged, &mended.object) };
+        self.changes.extend(mended.changes);
+        self.learned = mended.learned;
+        self.needs.extend(mended.additions);
+        self.stuck = Some(mended.fate).filter(|fate| !is_through(fate));
+    }
+
+    fn revert(&mut self) {
+        self.object = self.original.object.clone();
+        self.needs.clear();
+    }
+}
+
+/// `written`, with whatever differs between `before` and `after`.
+fn with_changes(written: &Value, before: &Value, after: &Value) -> Value {
+    if before.as_map().is_none() || after.as_map().is_none() {
+        return after.clone();
+    }
+    let mut result = written.clone();
+    result.make_map().retain(|key, _| after.has(key) || !before.has(key));
+    for (key, new) in after.entries().iter().filter(|(key, new)| before[key.as_str()] != *new) {
+        result.set(key, with_changes(&written[key.as_str()], &before[key.as_str()], new));
+    }
+    result
+}

@@ -1,0 +1,115 @@
+//! Which kinds a server serves, and at which paths. A group is asked for only when it is needed.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::sync::{Mutex, PoisonError};
+
+use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
+
+use super::Client;
+
+/// A group's kinds; or why the group does not answer, as a broken aggregated API does not.
+type Served = Result<Vec<Resource>, String>;
+
+/// A server's API groups.
+pub struct Discovery {
+    client: Client,
+    /// Each group's versions, the preferred one first.
+    groups: HashMap<Text, Vec<Text>>,
+    served: Mutex<HashMap<Text, Served>>,
+}
+
+impl Discovery {
+    /// Reads the list of groups.
+    pub fn new(client: &Client) -> anyhow::Result<Discovery> {
+        let list = client.get("/apis")?.success()?;
+        let versions =
+            |group: &Value| group["versions"].items().iter().map(|version| version["version"].text()).collect();
+        let groups = list["groups"].items().iter().map(|group| (group["name"].text(), versions(group)));
+        let groups = groups.chain([(Text::default(), vec!["v1".into()])]).collect();
+        Ok(Discovery { client: client.clone(), groups, served: Mutex::default() })
+    }
+
+    /// Every kind of `group` that can be listed, each in its preferred version.
+    pub fn group(&self, group: &str) -> anyhow::Result<Served> {
+        let cache = || self.served.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(served) = cache().get(group) {
+            return Ok(served.clone());
+        }
+        let served = self.ask(group)?;
+        cache().insert(group.into(), served.clone());
+        Ok(served)
+    }
+
+    /// One kind, if it is served.
+    pub fn kind(&self, kind: &GroupKind) -> anyhow::Result<Result<Option<Resource>, String>> {
+        Ok(self
+            .group(&kind.group)?
+            .map(|resources| resources.into_iter().find(|resource| resource.gvk.kind == kind.kind)))
+    }
+
+    fn ask(&self, group: &str) -> anyhow::Result<Served> {
+        let mut resources: Vec<Resource> = Vec::new();
+        for version in self.groups.get(group).into_iter().flatten() {
+            let answer = self.client.get(&root(group, version))?;
+            if !answer.is_success() {
+                return Ok(Err(format!(
+                    "The API {group}/{version} does not work: {} {}.",
+                    answer.code,
+                    answer.message()
+                )));
+            }
+            for entry in answer.body["resources"].items() {
+                let is_new = resources.iter().all(|known| entry["kind"] != known.gvk.kind.as_str());
+                if is_new && !entry["name"].str().contains('/') && entry["verbs"].strs().any(|verb| verb == "list") {
+                    let gvk = Gvk { group: group.into(), version: version.clone(), kind: entry["kind"].text() };
+                    resources.push(Resource {
+                        gvk,
+                        plural: entry["name"].text(),
+                        namespaced: entry["namespaced"].is_true(),
+                    });
+                }
+            }
+        }
+        Ok(Ok(resources))
+    }
+}
+
+fn root(group: &str, version: &str) -> String {
+    if group.is_empty() {
+        format!("/api/{}", escaped(version))
+    } else {
+        format!("/apis/{}/{}", escaped(group), escaped(version))
+    }
+}
+
+/// The path of a collection: in `namespace`, or in all if that is empty.
+pub fn collection(resource: &Resource, namespace: &str) -> String {
+    let within = if resource.namespaced && !namespace.is_empty() {
+        format!("/namespaces/{}", escaped(namespace))
+    } else {
+        String::new()
+    };
+    format!("{}{within}/{}", root(&resource.gvk.group, &resource.gvk.version), escaped(&resource.plural))
+}
+
+/// The path of one object.
+pub fn object(resource: &Resource, namespace: &str, name: &str) -> String {
+    format!("{}/{}", collection(resource, namespace), escaped(name))
+}
+
+/// Whether `name` stays one step of a path. Servers undo the escaping before they route.
+pub fn is_path_step(name: &str) -> bool {
+    !name.contains(['/', '%']) && !matches!(name, "." | "..")
+}
+
+/// `text` as one part of a path or query.
+pub fn escaped(text: &str) -> String {
+    text.bytes().fold(String::new(), |mut escaped, byte| {
+        match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~' => escaped.push(char::from(byte)),
+            _ => _ = write!(escaped, "%{byte:02X}"),
+        }
+        escaped
+    })
+}

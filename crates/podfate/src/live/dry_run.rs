@@ -1,0 +1,183 @@
+//! Asks the real server, by dry runs.
+
+use std::sync::{Mutex, PoisonError};
+
+use http::Method;
+use podfate_data::{Cause, Resource, Status, Value, map};
+use podfate_engine::request::{DryRun, Server, Submission};
+use podfate_engine::stage::Refusal;
+use podfate_engine::{Finding, Id, Severity, User};
+
+use super::discovery::{collection, is_path_step, object};
+use super::{Answer, Call, Client, Discovery};
+
+const DRY_RUN: &str = "dryRun=All&fieldManager=podfate";
+
+/// The engine's way to a live cluster.
+pub struct DryRunner {
+    client: Client,
+    discovery: Discovery,
+    /// Who the user's own requests come from.
+    user: User,
+    impersonates: bool,
+    /// The first failure of the connection, which ends the run.
+    failure: Mutex<Option<anyhow::Error>>,
+}
+
+impl DryRunner {
+    /// `user` is `--as`.
+    pub fn new(client: Client, discovery: Discovery, user: Option<User>) -> anyhow::Result<DryRunner> {
+        let impersonates = user.is_some();
+        let user = user.map_or_else(|| own_identity(&client), Ok)?;
+        Ok(DryRunner { client, discovery, user, impersonates, failure: Mutex::default() })
+    }
+
+    /// Who applies the manifests.
+    pub fn user(&self) -> &User {
+        &self.user
+    }
+
+    /// The error that broke the connection, if one did.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+
+    /// The object that applying `manifest` would update.
+    pub fn stored(&self, guess: &Resource, manifest: &Value) -> Option<Value> {
+        let resource = self.resource(guess, manifest).ok().filter(|_| !manifest.name().is_empty())?;
+        let answer = self
+            .send(&Call { path: &object(&resource, manifest.namespace(), manifest.name()), ..Call::default() })
+            .ok()?;
+        let mut stored = answer.success().ok()?;
+        stored.entry("metadata").remove("managedFields");
+        Some(stored)
+    }
+
+    fn attempt<T>(&self, action: impl FnOnce() -> anyhow::Result<T>) -> Result<T, String> {
+        let failure = || self.failure.lock().unwrap_or_else(PoisonError::into_inner);
+        if failure().is_some() {
+            return Err("the connection failed".into());
+        }
+        action().map_err(|error| {
+            failure().get_or_insert(error);
+            "the connection failed".into()
+        })
+    }
+
+    fn send(&self, call: &Call) -> Result<Answer, String> {
+        self.attempt(|| self.client.send(call))
+    }
+
+    /// The server's name for the kind, in the version that the manifest asks for.
+    fn resource(&self, guess: &Resource, manifest: &Value) -> Result<Resource, String> {
+        let steps = [manifest.name(), manifest.namespace(), &guess.gvk.group, &guess.gvk.version, &guess.plural];
+        if !steps.into_iter().all(is_path_step) {
+            return Err("no URL can hold its name".into());
+        }
+        let served = self
+            .attempt(|| self.discovery.kind(&guess.gvk.group_kind()))?
+            .map_err(|_| format!("the API {} does not work", guess.gvk.group))?;
+        Ok(served.map_or_else(|| guess.clone(), |served| Resource { gvk: guess.gvk.clone(), ..served }))
+    }
+
+    fn ask(&self, resource: &Resource, sent: &Value, is_update: bool, user: Option<&User>) -> Result<Answer, String> {
+        let mut sent = sent.clone();
+        // kubectl leaves these out too, so that a dump can be applied.
+        for field in ["resourceVersion", "managedFields"] {
+            sent.entry("metadata").remove(field);
+        }
+        let (method, content_type, path) = if is_update {
+            let path = object(resource, sent.namespace(), sent.name());
+            (Method::PATCH, Some("application/apply-patch+yaml"), format!("{path}?force=true&"))
+        } else {
+            (Method::POST, None, format!("{}?", collection(resource, sent.namespace())))
+        };
+        let path = format!("{path}{DRY_RUN}&fieldValidation=Strict");
+        self.send(&Call { method, path: &path, body: Some(&sent), content_type, user, ..Call::default() })
+    }
+
+    /// A controller's request: as that controller if that is allowed, else as the user.
+    fn ask_for_controller(
+        &self,
+        resource: &Resource,
+        sent: &Value,
+        controller: &User,
+    ) -> Result<(Answer, bool), String> {
+        let mut sent = sent.clone();
+        let mut asker = Some(controller);
+        let mut answer = self.ask(resource, &sent, false, asker)?;
+        if is_unauthorized(&answer) {
+            asker = Some(&self.user).filter(|_| self.impersonates);
+            answer = self.ask(resource, &sent, false, asker)?;
+        }
+        if is_unauthorized(&answer) {
+            return Err(format!("{} may not create {resource}", self.user.name));
+        }
+        // A StatefulSet's first pod may be running. Admission comes before that clash, but returns no object.
+        if answer.code == 409 {
+            let name = sent.entry("metadata").remove("name").unwrap_or_default();
+            sent.entry("metadata").set("generateName", format!("{}-", name.str()));
+            answer = self.ask(resource, &sent, false, asker)?;
+        }
+        Ok((answer, asker == Some(controller)))
+    }
+}
+
+impl Server for DryRunner {
+    fn dry_run(&self, guess: &Resource, sent: &Value, submission: &Submission) -> Result<DryRun, String> {
+        let resource = self.resource(guess, sent)?;
+        let (answer, is_own_user) = match submission.authorize {
+            true => (
+                self.ask(&resource, sent, submission.old.is_some(), Some(&self.user).filter(|_| self.impersonates))?,
+                true,
+            ),
+            false => self.ask_for_controller(&resource, sent, submission.user)?,
+        };
+        match answer.message() {
+            message if message.contains("cannot impersonate") => {
+                self.attempt(|| Err(anyhow::anyhow!("--as is not allowed: {message}")))
+            }
+            message if message.contains("does not support dry run") => Err(message.to_owned()),
+            _ if answer.code == 409 => Err("the object exists, and may not be read".into()),
+            _ => Ok(DryRun {
+                stand_in: (!is_own_user).then(|| self.user.name.clone()),
+                outcome: if answer.is_success() { Ok(answer.body.clone()) } else { Err(refusal(&answer)) },
+                warnings: answer.warnings,
+            }),
+        }
+    }
+}
+
+fn is_unauthorized(answer: &Answer) -> bool {
+    answer.code == 403
+        && ["cannot impersonate", "cannot create resource"].iter().any(|words| answer.message().contains(words))
+}
+
+/// Older servers cannot say who asks.
+fn own_identity(client: &Client) -> anyhow::Result<User> {
+    let review = map! { "apiVersion" => "authentication.k8s.io/v1", "kind" => "SelfSubjectReview" };
+    let path = "/apis/authentication.k8s.io/v1/selfsubjectreviews?dryRun=All";
+    let answer = client.send(&Call { method: Method::POST, path, body: Some(&review), ..Call::default() })?;
+    let info = &answer.body["status"]["userInfo"];
+    Ok(User::new(info["username"].as_str().unwrap_or("the context's user"), &info["groups"].strs().collect::<Vec<_>>()))
+}
+
+/// The refusal, with the causes that `explain` reads in its words.
+fn refusal(answer: &Answer) -> Refusal {
+    let text = |value: &Value| value.str().to_owned();
+    let cause = |cause: &Value| Cause {
+        reason: text(&cause["reason"]),
+        message: text(&cause["message"]),
+        field: text(&cause["field"]),
+    };
+    let mut status = Status::new(answer.code, answer.body["reason"].str(), answer.message());
+    status.causes = answer.body["details"]["causes"].items().iter().map(cause).collect();
+    let explained =
+        podfate_explain::explain(&status.message).explanations.into_iter().map(|explanation| explanation.finding);
+    let mut findings: Vec<_> = explained.filter(|finding| finding.severity == Severity::Error).collect();
+    if findings.is_empty() {
+        let id = if answer.code == 404 { Id::CrdMissing } else { Id::AdmissionPlugin };
+        findings.push(Finding::error(id, format!("the server refuses: {}", status.message)).by("kube-apiserver"));
+    }
+    Refusal { status, findings }
+}

@@ -1,0 +1,62 @@
+//! A server's plugins and feature gates. No API lists them, but its metrics name them.
+
+use std::collections::BTreeSet;
+
+use super::{Call, Client};
+use crate::snapshot::Header;
+
+/// The plugins that are off by default, and that podfate models.
+const OPTIONAL_PLUGINS: [&str; 6] = [
+    "AlwaysPullImages",
+    "ExtendedResourceToleration",
+    "LimitPodHardAntiAffinityTopology",
+    "PodNodeSelector",
+    "PodSecurityPolicy",
+    "PodTolerationRestriction",
+];
+
+/// Fills in what the metrics show, if they may be read. A plugin shows once it has seen a request.
+pub(super) fn read(client: &Client, header: &mut Header) -> anyhow::Result<()> {
+    let answer = client.send(&Call { path: "/metrics", accept: Some("text/plain"), ..Call::default() })?;
+    if answer.is_success() {
+        parse(answer.body.str(), header);
+    }
+    Ok(())
+}
+
+fn parse(metrics: &str, header: &mut Header) {
+    let label = |line: &str, name: &str| Some(line.split_once(&format!("{name}=\""))?.1.split_once('"')?.0.to_owned());
+    let mut plugins = BTreeSet::new();
+    for line in metrics.lines() {
+        if line.starts_with("apiserver_admission_controller_admission_duration_seconds_count") {
+            plugins.extend(label(line, "name").filter(|name| OPTIONAL_PLUGINS.contains(&name.as_str())));
+        } else if line.starts_with("kubernetes_feature_enabled") {
+            let (on, stage) = (line.ends_with(" 1"), label(line, "stage").unwrap_or_default());
+            if stage == "BETA" || stage == "ALPHA" && on {
+                header.feature_gates.extend(label(line, "name").map(|name| (name.into(), on)));
+            }
+        }
+    }
+    header.admission_plugins = plugins.into_iter().collect();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn optional_plugins_and_switchable_gates_are_read() {
+        let metrics = indoc::indoc! {r#"
+            apiserver_admission_controller_admission_duration_seconds_count{name="AlwaysPullImages",type="admit"} 3
+            apiserver_admission_controller_admission_duration_seconds_count{name="vendor.example/Own",type="admit"} 3
+            kubernetes_feature_enabled{name="A",stage="ALPHA"} 0
+            kubernetes_feature_enabled{name="B",stage="ALPHA"} 1
+            kubernetes_feature_enabled{name="C",stage="BETA"} 0
+            kubernetes_feature_enabled{name="D",stage=""} 1
+        "#};
+        let mut header = Header::default();
+        parse(metrics, &mut header);
+        assert_eq!(header.admission_plugins, ["AlwaysPullImages"]);
+        assert_eq!(header.feature_gates, [("B".into(), true), ("C".into(), false)]);
+    }
+}

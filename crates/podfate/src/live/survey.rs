@@ -1,0 +1,279 @@
+//! Reads as much of a cluster as a command needs, and keeps account of what it could not read.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
+use podfate_engine::cluster::{CRD, Hidden, NAMESPACE};
+
+use super::discovery::{is_path_step, object};
+use super::list::{Listed, Progress, list, missing_rule};
+use super::{Client, Discovery, server_flags};
+use crate::snapshot::trim::{drop_unread_data, trimmed};
+use crate::snapshot::{Header, State};
+
+const CONCURRENT_LISTS: usize = 8;
+
+/// Kinds by group. `*` stands for every kind of the group.
+type Catalog = &'static [(&'static str, &'static [&'static str])];
+
+const ADMISSION: Catalog = &[
+    ("", &["Namespace", "ServiceAccount", "LimitRange", "ResourceQuota"]),
+    ("admissionregistration.k8s.io", &["*"]),
+    ("apiregistration.k8s.io", &["APIService"]),
+    ("networking.k8s.io", &["IngressClass"]),
+    ("node.k8s.io", &["RuntimeClass"]),
+    ("policy", &["PodSecurityPolicy"]),
+    ("rbac.authorization.k8s.io", &["*"]),
+    ("scheduling.k8s.io", &["PriorityClass"]),
+    ("storage.k8s.io", &["StorageClass"]),
+    ("config.gatekeeper.sh", &["Config"]),
+    ("constraints.gatekeeper.sh", &["*"]),
+    ("expansion.gatekeeper.sh", &["ExpansionTemplate"]),
+    ("mutations.gatekeeper.sh", &["*"]),
+    ("syncset.gatekeeper.sh", &["SyncSet"]),
+    ("templates.gatekeeper.sh", &["ConstraintTemplate"]),
+    ("kubeflow.org", &["PodDefault"]),
+    ("kyverno.io", &["ClusterPolicy", "Policy"]),
+    ("policies.kyverno.io", &["ValidatingPolicy", "MutatingPolicy", "ImageValidatingPolicy"]),
+];
+const POD_PARTS: Catalog = &[("", &["ConfigMap", "Secret", "PersistentVolumeClaim"])];
+/// Read in every namespace, whichever the inputs are in.
+const PLACEMENT: Catalog = &[
+    ("", &["Node", "PersistentVolume", "Pod"]),
+    ("storage.k8s.io", &["CSIDriver", "CSINode", "CSIStorageCapacity"]),
+    ("karpenter.sh", &["NodePool"]),
+    ("security-profiles-operator.x-k8s.io", &["AppArmorProfile", "SeccompProfile"]),
+];
+const WORKLOADS: Catalog =
+    &[("", &["ReplicationController"]), ("apps", &["DaemonSet", "ReplicaSet", "StatefulSet"]), ("batch", &["Job"])];
+const WEBHOOKS: Catalog = &[("", &["Namespace"]), ("admissionregistration.k8s.io", &["*"])];
+
+/// What a command needs of a cluster.
+#[derive(Clone, Default)]
+pub struct Need {
+    /// The namespaces that matter; all if there is none.
+    pub namespaces: BTreeSet<Text>,
+    /// The custom kinds whose definitions matter; all if this is `None`.
+    pub custom_kinds: Option<BTreeSet<GroupKind>>,
+    /// Whether requests are judged.
+    pub admission: bool,
+    /// Whether pods are followed to a node.
+    pub placement: bool,
+    /// Whether the workloads that run matter.
+    pub workloads: bool,
+    /// Whether the Services behind webhooks matter.
+    pub backends: bool,
+}
+
+impl Need {
+    /// All that any command can use.
+    pub fn everything() -> Need {
+        Need { admission: true, placement: true, workloads: true, backends: true, ..Need::default() }
+    }
+}
+
+/// One kind to read, in these namespaces or, with none, in all.
+struct Job {
+    resource: Resource,
+    namespaces: BTreeSet<Text>,
+}
+
+struct Survey<'a> {
+    client: &'a Client,
+    discovery: &'a Discovery,
+    need: &'a Need,
+    progress: Progress,
+    state: State,
+}
+
+/// Reads what `need` asks for. A Secret's values are dropped as they arrive.
+pub fn survey(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Result<State> {
+    let header = Header { server_version: client.version.clone(), ..Header::default() };
+    let state = State { header, objects: Vec::new() };
+    let mut survey = Survey { client, discovery, need, progress: Progress::default(), state };
+    let (own, all) = (&need.namespaces, &BTreeSet::new());
+    let parts = [
+        (true, if need.admission { ADMISSION } else { WEBHOOKS }, own),
+        (need.placement, POD_PARTS, own),
+        (need.placement, PLACEMENT, all),
+        (need.workloads, WORKLOADS, own),
+    ];
+    let mut jobs = Vec::new();
+    for (_, catalog, namespaces) in parts.into_iter().filter(|(needed, ..)| *needed) {
+        for (group, kind) in catalog.iter().flat_map(|(group, kinds)| kinds.iter().map(move |kind| (group, kind))) {
+            jobs.extend(survey.plan(GroupKind::new(group, kind), namespaces)?);
+        }
+    }
+    survey.run(&jobs)?;
+    if need.admission {
+        survey.read_what_policies_read()?;
+        survey.read_definitions()?;
+        server_flags::read(client, &mut survey.state.header)?;
+    }
+    if need.backends {
+        survey.read_backends()?;
+    }
+    drop_unread_data(&mut survey.state.objects);
+    Ok(survey.state)
+}
+
+impl Survey<'_> {
+    /// A kind that is not served has no objects, which is knowledge too.
+    fn plan(&mut self, kind: GroupKind, namespaces: &BTreeSet<Text>) -> anyhow::Result<Vec<Job>> {
+        let resources = self.discovery.group(&kind.group)?.unwrap_or_else(|why| {
+            self.hide(kind.clone(), why, Vec::new());
+            Vec::new()
+        });
+        let resources = resources.into_iter().filter(|resource| kind.kind == "*" || resource.gvk.kind == kind.kind);
+        let jobs: Vec<_> = resources.map(|resource| Job { resource, namespaces: namespaces.clone() }).collect();
+        if jobs.is_empty() && kind.kind != "*" && !self.state.header.hidden.iter().any(|hidden| hidden.covers(&kind)) {
+            self.state.header.whole.insert(kind);
+        }
+        Ok(jobs)
+    }
+
+    fn hide(&mut self, kind: GroupKind, why: String, except: Vec<Text>) {
+        self.state.header.hidden.push(Hidden { kind, why, except });
+    }
+
+    fn run(&mut self, jobs: &[Job]) -> anyhow::Result<()> {
+        let (next, survey) = (AtomicUsize::new(0), &*self);
+        let work = || {
+            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            taken.map_while(|index| Some((index, survey.read(jobs.get(index)?)))).collect::<Vec<_>>()
+        };
+        let mut results: Vec<_> = std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..CONCURRENT_LISTS.min(jobs.len())).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
+        });
+        anyhow::ensure!(results.len() == jobs.len(), "reading the cluster broke off");
+        results.sort_by_key(|(index, _)| *index);
+        for (job, (_, result)) in jobs.iter().zip(results) {
+            let ((objects, hidden), kind) = (result?, job.resource.gvk.group_kind());
+            self.state.objects.extend(objects);
+            match hidden {
+                Some((why, except)) => self.hide(kind, why, except),
+                None => _ = self.state.header.whole.insert(kind),
+            }
+        }
+        Ok(())
+    }
+
+    /// The objects, and unless they are all, why not and in which namespaces they are.
+    #[expect(clippy::type_complexity, reason = "it is taken apart at once")]
+    fn read(&self, job: &Job) -> anyhow::Result<(Vec<Value>, Option<(String, Vec<Text>)>)> {
+        let resource = &job.resource;
+        let mut why = "Only some namespaces were read.".to_owned();
+        if job.namespaces.is_empty() || !resource.namespaced {
+            match list(self.client, resource, "", &self.progress)? {
+                Ok(objects) => return Ok((objects, None)),
+                Err(reason) => why = reason,
+            }
+        }
+        let (mut objects, mut except) = (Vec::new(), Vec::new());
+        let own = BTreeSet::from([self.client.namespace().into()]);
+        let namespaces =
+            [&job.namespaces, &self.need.namespaces].into_iter().find(|set| !set.is_empty()).unwrap_or(&own);
+        for namespace in namespaces.iter().filter(|namespace| is_path_step(namespace)) {
+            let listed = match resource.namespaced {
+                true => list(self.client, resource, namespace, &self.progress)?,
+                false if resource.gvk.group_kind() == NAMESPACE => self.get(resource, namespace)?,
+                false => break,
+            };
+            match listed {
+                Ok(found) => {
+                    objects.extend(found);
+                    except.push(namespace.clone());
+                }
+                Err(reason) => why = reason,
+            }
+        }
+        Ok((objects, Some((why, except))))
+    }
+
+    /// One cluster-scoped object, or none.
+    fn get(&self, resource: &Resource, name: &str) -> anyhow::Result<Listed> {
+        let answer = self.client.get(&object(resource, "", name))?;
+        Ok(match answer.code {
+            200 => Ok(vec![trimmed(answer.body)]),
+            404 => Ok(Vec::new()),
+            _ => Err(missing_rule(resource, "get")),
+        })
+    }
+
+    fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Value> {
+        self.state.objects.iter().filter(move |object| object["kind"] == kind)
+    }
+
+    /// Policies' params, and the kinds that Gatekeeper replicates.
+    fn read_what_policies_read(&mut self) -> anyhow::Result<()> {
+        let policies = self.of_kind("ValidatingAdmissionPolicy").chain(self.of_kind("MutatingAdmissionPolicy"));
+        let params = policies.map(|policy| Gvk::of(&policy["spec"]["paramKind"]).group_kind());
+        let synced = self.of_kind("Config").flat_map(|config| config["spec"]["sync"]["syncOnly"].items());
+        let synced = synced.chain(self.of_kind("SyncSet").flat_map(|set| set["spec"]["gvks"].items()));
+        let synced = synced.map(|entry| GroupKind { group: entry["group"].text(), kind: entry["kind"].text() });
+        let kinds: BTreeSet<_> = params
+            .chain(synced)
+            .filter(|kind| !kind.kind.is_empty() && !self.state.header.whole.contains(kind))
+            .collect();
+        let mut jobs = Vec::new();
+        for kind in kinds {
+            self.state.objects.retain(|object| Gvk::of(object).group_kind() != kind);
+            self.state.header.hidden.retain(|hidden| hidden.kind != kind);
+            jobs.extend(self.plan(kind, &BTreeSet::new())?);
+        }
+        self.run(&jobs)
+    }
+
+    /// Definitions are large, so `check` reads only those of its inputs.
+    fn read_definitions(&mut self) -> anyhow::Result<()> {
+        let jobs = self.plan(CRD, &BTreeSet::new())?;
+        let (Some(kinds), Some(Job { resource: definitions, .. })) = (&self.need.custom_kinds, jobs.first()) else {
+            return self.run(&jobs);
+        };
+        let mut is_whole = true;
+        for kind in kinds {
+            let found = match self.discovery.kind(kind)? {
+                Ok(Some(resource)) => {
+                    self.get(definitions, &resource.to_string())?.ok().filter(|found| !found.is_empty())
+                }
+                Ok(None) => Some(Vec::new()),
+                Err(_) => None,
+            };
+            is_whole &= found.is_some();
+            self.state.objects.extend(found.into_iter().flatten());
+        }
+        self.state.header.whole.extend(is_whole.then_some(CRD));
+        Ok(())
+    }
+
+    /// The Services that webhooks name, with their endpoints.
+    fn read_backends(&mut self) -> anyhow::Result<()> {
+        let hooks = self
+            .of_kind("MutatingWebhookConfiguration")
+            .chain(self.of_kind("ValidatingWebhookConfiguration"))
+            .flat_map(|set| set["webhooks"].items());
+        let services = hooks.map(|hook| &hook["clientConfig"]["service"]).filter(|service| !service.is_null());
+        let services: BTreeSet<_> =
+            services.map(|service| (service["namespace"].text(), service["name"].text())).collect();
+        let namespaces: BTreeSet<_> = services.iter().map(|(namespace, _)| namespace.clone()).collect();
+        let mut jobs = Vec::new();
+        for kind in [GroupKind::new("", "Service"), GroupKind::new("discovery.k8s.io", "EndpointSlice")] {
+            let is_read = self.state.header.whole.contains(&kind)
+                || self.state.header.hidden.iter().any(|hidden| hidden.kind == kind);
+            if !is_read && !namespaces.is_empty() {
+                jobs.extend(self.plan(kind, &namespaces)?);
+            }
+        }
+        let start = self.state.objects.len();
+        self.run(&jobs)?;
+        let mut read = self.state.objects.split_off(start);
+        read.retain(|object| {
+            let name = object.labels()["kubernetes.io/service-name"].as_str().unwrap_or(object.name());
+            services.contains(&(object.namespace().into(), name.into()))
+        });
+        self.state.objects.extend(read);
+        Ok(())
+    }
+}

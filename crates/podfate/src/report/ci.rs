@@ -1,0 +1,147 @@
+//! The formats that CI systems read: SARIF, JUnit and GitHub's annotations.
+
+use std::fmt::Write;
+
+use podfate_data::{Value, map};
+use podfate_engine::fate::Verdict;
+use podfate_engine::{Id, Severity};
+
+use super::{Diagnostic, Judged};
+use crate::input::Excerpt;
+use crate::output::printable;
+
+impl Judged {
+    /// Its errors and warnings; notes would drown them.
+    fn alerts(&self) -> impl Iterator<Item = (&Diagnostic, String)> {
+        self.diagnostics.iter().filter(|finding| finding.severity != Severity::Note).map(|finding| {
+            let template = finding.excerpt.as_ref().and_then(|excerpt| excerpt.template.as_ref());
+            let origin = template.map(|template| format!(" (rendered from {template})")).unwrap_or_default();
+            let help = finding.help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
+            let likely = if finding.likely { "likely: " } else { "" };
+            let text = format!("{}: {likely}{}{origin}{help}", self.fate.subject, finding.message);
+            (finding, text.lines().map(printable).collect::<Vec<_>>().join("\n"))
+        })
+    }
+
+    /// Its SARIF results, with commas between them.
+    pub(super) fn to_sarif(&self) -> String {
+        let result = |(finding, text): (&Diagnostic, String)| {
+            // SARIF reads braces as placeholders, and brackets as links.
+            let text = text
+                .replace('\\', "\\\\")
+                .replace('[', "\\[")
+                .replace(']', "\\]")
+                .replace('{', "{{")
+                .replace('}', "}}");
+            let related = finding
+                .related
+                .iter()
+                .zip(0_i64..)
+                .map(|(excerpt, id)| map! { "id" => id, "physicalLocation" => physical(excerpt) });
+            let result = map! {
+                "level" => finding.severity.name(),
+                "locations" => finding.excerpt.iter().map(|excerpt| map! { "physicalLocation" => physical(excerpt) }).collect::<Value>(),
+                "message" => map! { "text" => text },
+                "properties" => map! { "actor" => finding.actor.as_str(), "verdict" => self.fate.verdict.name() },
+                "relatedLocations" => related.collect::<Value>(),
+                "ruleId" => finding.id.name(),
+            };
+            result.to_string()
+        };
+        self.alerts().map(result).collect::<Vec<_>>().join(",\n")
+    }
+
+    /// Its JUnit test case. One that podfate cannot tell of is an error, not a pass or a skip.
+    pub(super) fn to_junit(&self) -> String {
+        let fate = &self.fate;
+        let line = |(finding, text): (&Diagnostic, String)| {
+            let place = finding.excerpt.as_ref().map(|excerpt| format!("{excerpt}: ")).unwrap_or_default();
+            format!("{}{}[{}]: {text}\n", printable(&place), finding.severity.name(), finding.id)
+        };
+        let (details, verdict) = (xml(&self.alerts().map(line).collect::<String>()), fate.verdict.name());
+        let body = match fate.verdict {
+            Verdict::Passes if details.is_empty() => String::new(),
+            Verdict::Passes => format!("<system-out>{details}</system-out>"),
+            Verdict::Unknown => format!(r#"<error type="{verdict}" message="{verdict}">{details}</error>"#),
+            _ => format!(r#"<failure type="{verdict}" message="{verdict}">{details}</failure>"#),
+        };
+        let name = xml(&printable(&fate.subject.to_string()));
+        format!("<testcase classname=\"{}\" name=\"{name}\">{body}</testcase>\n", xml(&printable(&fate.gvk.kind)))
+    }
+
+    /// Its workflow commands for GitHub Actions.
+    pub(super) fn to_github(&self) -> String {
+        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
+        self.alerts().fold(String::new(), |mut commands, (finding, text)| {
+            let place = finding.excerpt.as_ref().map(|excerpt| match (&excerpt.source.path, &excerpt.template) {
+                (Some(_), _) => format!(
+                    "file={},line={},col={},",
+                    property(&excerpt.source.name),
+                    excerpt.position().line,
+                    excerpt.position().column
+                ),
+                (None, Some(template)) => format!("file={},", property(template)),
+                (None, None) => String::new(),
+            });
+            _ = writeln!(
+                commands,
+                "::{} {}title={}::{}",
+                finding.severity.name(),
+                place.unwrap_or_default(),
+                finding.id,
+                data(&text)
+            );
+            commands
+        })
+    }
+}
+
+/// Piped text has no file, so the template that rendered it stands in, with no line.
+fn physical(excerpt: &Excerpt) -> Value {
+    let uri = |path: &str| {
+        let steps = path.trim_start_matches("./").split(['/', '\\']).map(crate::live::escaped);
+        map! { "uri" => steps.collect::<Vec<_>>().join("/") }
+    };
+    if let (None, Some(template)) = (&excerpt.source.path, &excerpt.template) {
+        return map! { "artifactLocation" => uri(template) };
+    }
+    let (position, number) = (excerpt.position(), |number: usize| i64::try_from(number).unwrap_or(1));
+    let region = map! { "startColumn" => number(position.column), "startLine" => number(position.line) };
+    map! { "artifactLocation" => uri(&excerpt.source.name), "region" => region }
+}
+
+/// A SARIF log up to its first result.
+pub(super) fn sarif_opening() -> String {
+    let rules =
+        Id::ALL.iter().map(|id| map! { "id" => id.name(), "shortDescription" => map! { "text" => id.summary() } });
+    let driver =
+        map! { "name" => "podfate", "rules" => rules.collect::<Value>(), "version" => env!("CARGO_PKG_VERSION") };
+    let schema = "https://json.schemastore.org/sarif-2.1.0.json";
+    format!(
+        r#"{{"$schema":"{schema}","version":"2.1.0","runs":[{{"columnKind":"unicodeCodePoints","tool":{{"driver":{driver}}},"results":["#
+    )
+}
+
+/// A whole JUnit report, whose counts come first.
+pub(super) fn junit(cases: &[(Verdict, String)]) -> String {
+    let count = |counts: fn(Verdict) -> bool| cases.iter().filter(|(verdict, _)| counts(*verdict)).count();
+    let counts = format!(
+        r#"name="podfate" tests="{}" failures="{}" errors="{}""#,
+        cases.len(),
+        count(Verdict::is_failure),
+        count(|verdict| verdict == Verdict::Unknown)
+    );
+    let cases: String = cases.iter().map(|(_, case)| case.as_str()).collect();
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n<testsuite {counts}>\n{cases}</testsuite>\n</testsuites>\n"
+    )
+}
+
+fn xml(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

@@ -1,0 +1,149 @@
+//! `podfate scan`: whether the pods that run today would be admitted and placed again.
+
+mod causes;
+mod owners;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use podfate_data::{Text, Value};
+use podfate_engine::cluster::{Hidden, NODE, POD};
+use podfate_engine::fate::{Fate, Question, Verdict, judge};
+use podfate_engine::schedule::some_of;
+use podfate_engine::{Cluster, Finding, Id, Severity};
+use rayon::prelude::*;
+
+use crate::cli::Exit;
+use crate::input::Inputs;
+use crate::live::Need;
+use crate::output;
+use crate::report::text::Style;
+use crate::report::{Diagnostic, Format, Judged, Report};
+use crate::scene::{self, Scene};
+use causes::Causes;
+use owners::Running;
+
+/// Workloads that are judged between two writes.
+const CHUNK: usize = 1024;
+
+/// The arguments of `podfate scan`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Args {
+    /// Ask what these objects would break, such as a new policy or namespace label (repeatable)
+    #[arg(long, value_name = "FILE|DIR")]
+    with: Vec<PathBuf>,
+    /// The report's format
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Format,
+    /// Name every workload under each cause
+    #[arg(short, long, action = clap::ArgAction::Count)]
+    verbose: u8,
+    #[command(flatten)]
+    scene: scene::Flags,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let with = if args.with.is_empty() { Vec::new() } else { Inputs::read_some(&args.with)?.manifests };
+    let namespaces: Vec<Text> = args.scene.namespace.iter().map(Into::into).collect();
+    let flags = scene::Flags { live: args.scene.cluster.is_empty(), ..args.scene };
+    let need = Need {
+        namespaces: namespaces.iter().cloned().collect(),
+        backends: false,
+        custom_kinds: Some([].into()),
+        ..Need::everything()
+    };
+    let mut scene = Scene::load_for(flags, |_| need)?;
+    let version = scene.settings.release.version;
+    // Only the server can answer for its webhooks, but it knows nothing of a change that is merely thought of.
+    let is_what_if = !with.is_empty() || scene.own_release.as_ref().is_some_and(|own| own.version != version);
+    scene.settings.server.take_if(|_| is_what_if);
+    scene.settings.recreates = true;
+    let (cluster, origins) = scene.cluster(&with)?;
+    if let Some(defect) = cluster.defects().find(|defect| cluster.is_input(&defect.object)) {
+        return Err(scene::broken(defect, origins.get(&defect.object)));
+    }
+    if let Some(own) = scene.own_release.take() {
+        scene.settings.release = own;
+    }
+    let today = std::cell::LazyCell::new(|| is_what_if.then(|| scene.cluster(&[]).ok()).flatten());
+
+    let mut report = (args.output != Format::Text).then(|| Report::new(args.output, false, version));
+    let (mut causes, mut exit) = (Causes::default(), Exit::Fine);
+    for chunk in owners::running(&cluster, &namespaces).chunks(CHUNK) {
+        let mut fates: Vec<_> = chunk.par_iter().map(|group| fate_of(&scene, &cluster, group)).collect();
+        if let Some((today, _)) = fates.iter().any(|fate| fate.verdict.is_failure()).then(|| today.as_ref()).flatten() {
+            let failing = fates.par_iter_mut().zip(chunk).filter(|(fate, _)| fate.verdict.is_failure());
+            failing.for_each(|(fate, group)| mark_old_trouble(fate, &fate_of(&scene, today, group)));
+        }
+        for (fate, group) in fates.into_iter().zip(chunk) {
+            exit = exit.max(fate.verdict.into());
+            let diagnostics =
+                fate.findings.iter().map(|finding| Diagnostic::located(finding, None, &origins)).collect();
+            let judged = Judged::new(Value::null(), fate, diagnostics);
+            match &mut report {
+                Some(report) => report.add(report.style().entry(&judged))?,
+                None => causes.add(judged, group.pods.len()),
+            }
+        }
+    }
+    scene.finish()?;
+    let is_unread = |hidden: &&Hidden| {
+        hidden.covers(&POD) && (namespaces.is_empty() || !namespaces.iter().all(|name| hidden.spares(name)))
+    };
+    if let Some(hidden) = scene.settings.hidden.iter().find(is_unread) {
+        output::remark(&format!("warning: the pods of some namespaces were not scanned. {}", hidden.why));
+        exit = exit.max(Exit::Unknown);
+    }
+    if let Some(report) = report {
+        report.finish()?;
+    } else {
+        let mut out = output::stdout();
+        out.write_all(
+            causes.text(Style { colour: output::has_colour(), verbose: args.verbose > 0 }, version).as_bytes(),
+        )?;
+        out.flush()?;
+    }
+    Ok(exit)
+}
+
+fn fate_of(scene: &Scene, cluster: &Cluster, group: &Running) -> Fate {
+    let mut fate = judge(cluster, Question { object: &group.maker, old: None, user: &scene.user });
+    (fate.gvk, fate.subject) = group.owner.clone();
+    for finding in outside_their_rules(cluster, &group.pods) {
+        fate.conclude(Verdict::Misplaced);
+        fate.findings.push(finding);
+    }
+    for rule in &scene.config.ignore {
+        fate.findings.iter_mut().for_each(|finding| rule.apply(&fate.subject, finding));
+    }
+    // Thousands of names for each workload would be most of the report, and answer nothing that was asked.
+    fate.placement.take_if(|_| fate.verdict == Verdict::Passes);
+    fate
+}
+
+fn outside_their_rules(cluster: &Cluster, pods: &[&Value]) -> Vec<Finding> {
+    let broken = cluster.settings().expectations.iter().filter_map(|rule| {
+        let is_outside = |pod: &&&Value| {
+            let node = || cluster.get(&NODE, "", pod["spec"]["nodeName"].str()).present();
+            rule.selects(pod) && node().is_some_and(|node| !rule.nodes.matches(node.labels()))
+        };
+        let named = |pod: &&Value| format!("{} on {}", pod.name(), pod["spec"]["nodeName"].str()).into();
+        let outside: Vec<Text> = pods.iter().filter(is_outside).map(named).collect();
+        let message = format!("pods run outside {} now: {}", rule.nodes, some_of(&outside));
+        (!outside.is_empty()).then(|| {
+            Finding::error(Id::Misplaced, message).by("running pods").help("Mend the cause, and then delete them.")
+        })
+    });
+    broken.collect()
+}
+
+/// Marks what stops a workload without the change that is asked about, too.
+fn mark_old_trouble(fate: &mut Fate, today: &Fate) {
+    let cause = |finding: &Finding| (finding.severity, finding.id, finding.actor.clone(), finding.place.path.clone());
+    for finding in fate.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
+        if today.findings.iter().any(|old| cause(old) == cause(finding)) {
+            finding.message.push_str(causes::ALREADY);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The snapshot file: a header, the objects, and a last line that shows it to be whole.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use podfate_data::{GroupKind, Map, Text, Value, map};
+use podfate_engine::cluster::Hidden;
+use rayon::prelude::*;
+
+use super::trim::fit_to_share;
+use crate::input::{InputError, Manifest};
+
+const FORMAT_VERSION: i64 = 1;
+const LAST_LINE: &str = "# end of snapshot";
+/// Objects that are rendered between two writes.
+const CHUNK: usize = 2048;
+
+/// What a cluster is, besides its objects, and how much of it was read.
+#[derive(Clone, Default, Debug, PartialEq)]
+pub struct Header {
+    /// The server's own words for its version.
+    pub server_version: String,
+    /// The kinds of which every object was read.
+    pub whole: BTreeSet<GroupKind>,
+    /// The kinds that could not be read, or not everywhere.
+    pub hidden: Vec<Hidden>,
+    /// The optional admission plugins that were seen at work.
+    pub admission_plugins: Vec<String>,
+    /// The feature gates that can be switched.
+    pub feature_gates: Vec<(Text, bool)>,
+}
+
+/// A cluster as it was read.
+#[derive(Default)]
+pub struct State {
+    /// What it is, and how much of it was read.
+    pub header: Header,
+    /// Its objects.
+    pub objects: Vec<Value>,
+}
+
+fn kind_named(name: &str) -> GroupKind {
+    let (kind, group) = name.split_once('.').unwrap_or((name, ""));
+    GroupKind { group: group.into(), kind: kind.into() }
+}
+
+impl Header {
+    /// Whether `object` is the header of a snapshot.
+    pub fn is(object: &Value) -> bool {
+        object["apiVersion"] == "podfate/v1" && object["kind"] == "Snapshot"
+    }
+
+    /// Reads the header in `manifest`, whose file holds `objects` others.
+    pub fn read(manifest: &Manifest, objects: usize) -> Result<Header, InputError> {
+        let (fields, origin) = (&manifest.object, &manifest.origin);
+        if fields["formatVersion"].as_int() != Some(FORMAT_VERSION) {
+            let message = format!(
+                "this podfate reads snapshots of format version {FORMAT_VERSION}, not {}",
+                fields["formatVersion"]
+            );
+            return Err(origin.excerpt(&"/formatVersion".into(), "").error(message));
+        }
+        // Taking an object out by hand is fine; a missing end is not.
+        let is_short = usize::try_from(fields["objects"].int()).is_ok_and(|stated| objects < stated);
+        if is_short && !origin.document.source.text.trim_end().ends_with(LAST_LINE) {
+            return Err(origin
+                .excerpt(&"/objects".into(), "")
+                .error(format!("this snapshot is cut short after {objects} objects")));
+        }
+        let hidden = |entry: &Value| Hidden {
+            kind: kind_named(entry["kind"].str()),
+            why: entry["why"].str().into(),
+            except: entry["except"].strs().map(Text::from).collect(),
+        };
+        Ok(Header {
+            server_version: fields["serverVersion"].str().into(),
+            whole: fields["whole"].strs().map(kind_named).collect(),
+            hidden: fields["hidden"].items().iter().map(hidden).collect(),
+            admission_plugins: fields["admissionPlugins"].strs().map(str::to_owned).collect(),
+            feature_gates: fields["featureGates"]
+                .entries()
+                .iter()
+                .map(|(name, on)| (name.clone(), on.is_true()))
+                .collect(),
+        })
+    }
+
+    fn to_value(&self, objects: usize) -> Value {
+        let hidden = |hidden: &Hidden| {
+            map! { "except" => hidden.except.iter().collect::<Value>(), "kind" => hidden.kind.to_string(), "why" => hidden.why.as_str() }
+        };
+        map! {
+            "admissionPlugins" => self.admission_plugins.iter().map(String::as_str).collect::<Value>(),
+            "apiVersion" => "podfate/v1",
+            "featureGates" => self.feature_gates.iter().cloned().collect::<Map>(),
+            "formatVersion" => FORMAT_VERSION,
+            "hidden" => self.hidden.iter().map(hidden).collect::<Value>(),
+            "kind" => "Snapshot",
+            "objects" => i64::try_from(objects).unwrap_or(i64::MAX),
+            "serverVersion" => self.server_version.as_str(),
+            "whole" => self.whole.iter().map(ToString::to_string).collect::<Value>(),
+        }
+    }
+}
+
+impl State {
+    /// Writes it as a snapshot, without what may be secret.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(podfate_yaml::write(&self.header.to_value(self.objects.len())).as_bytes())?;
+        for chunk in self.objects.chunks(CHUNK) {
+            let documents: Vec<_> = chunk.par_iter().map(|object| podfate_yaml::write(&fit_to_share(object))).collect();
+            documents.iter().try_for_each(|document| write!(out, "---\n{document}"))?;
+        }
+        writeln!(out, "{LAST_LINE}")
+    }
+}

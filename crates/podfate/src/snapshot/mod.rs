@@ -1,0 +1,85 @@
+//! `podfate snapshot`.
+
+mod format;
+pub mod trim;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+pub use format::{Header, State};
+
+use crate::cli::Exit;
+use crate::input::Inputs;
+use crate::live::{self, Discovery, Need};
+use crate::{output, save, scene};
+
+/// The arguments of `podfate snapshot`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Args {
+    /// Write to this file, compressed if its name ends in .gz [default: standard output]
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// The same, as a flag
+    #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
+    output: Option<PathBuf>,
+    /// Compress with gzip
+    #[arg(short = 'z', long)]
+    gzip: bool,
+    /// Read namespaced objects in this namespace only, but for pods (repeatable)
+    #[arg(short, long)]
+    namespace: Vec<String>,
+    /// Make the snapshot from these dumped objects instead of a live cluster (repeatable)
+    #[arg(long, value_name = "FILE|DIR", conflicts_with_all = ["context", "namespace"])]
+    cluster: Vec<PathBuf>,
+    #[command(flatten)]
+    connection: live::Flags,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let state = if args.cluster.is_empty() {
+        let client = args.connection.connect()?;
+        let need = Need { namespaces: args.namespace.iter().map(Into::into).collect(), ..Need::everything() };
+        live::survey(&client, &Discovery::new(&client)?, &need)?
+    } else {
+        from_files(Inputs::read_some(&args.cluster)?)?
+    };
+    for hidden in state.header.hidden.iter().filter(|hidden| !hidden.why.starts_with("Only")) {
+        output::remark(&format!("warning: {} is not whole in the snapshot. {}", hidden.kind, hidden.why));
+    }
+    match args.file.or(args.output).filter(|path| path != Path::new("-")) {
+        Some(path) => {
+            let gzip = args.gzip || path.extension().is_some_and(|end| end == "gz");
+            save::create(&path, |file| write(&state, file, gzip))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        None => write(&state, &mut output::stdout(), args.gzip)?,
+    }
+    Ok(Exit::Fine)
+}
+
+fn from_files(mut inputs: Inputs) -> anyhow::Result<State> {
+    let mut header = scene::take_header(&mut inputs.manifests)?.unwrap_or_default();
+    let mut objects: Vec<_> = inputs.manifests.into_iter().map(|manifest| trim::trimmed(manifest.object)).collect();
+    trim::drop_unread_data(&mut objects);
+    let kinds = objects.iter().map(|object| podfate_data::Gvk::of(object).group_kind());
+    header
+        .whole
+        .extend(kinds.filter(|kind| !header.hidden.iter().any(|hidden| hidden.covers(kind))).collect::<Vec<_>>());
+    Ok(State { header, objects })
+}
+
+fn write(state: &State, mut out: &mut dyn Write, gzip: bool) -> std::io::Result<()> {
+    if gzip {
+        let mut encoder = GzEncoder::new(&mut out, Compression::default());
+        state.write(&mut encoder)?;
+        encoder.finish()?;
+    } else {
+        state.write(&mut out)?;
+    }
+    out.flush()
+}

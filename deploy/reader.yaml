@@ -1,0 +1,48 @@
+# What check --live, snapshot, scan and doctor read. Bind it with a ClusterRoleBinding.
+# Add the kinds that your policies take as params, and those that Gatekeeper replicates.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: podfate-reader}
+rules:
+- apiGroups: [""]
+  resources:
+  - configmaps
+  - limitranges
+  - namespaces
+  - nodes
+  - persistentvolumeclaims
+  - persistentvolumes
+  - pods
+  - replicationcontrollers
+  - resourcequotas
+  - serviceaccounts
+  - services
+  verbs: [list]
+- {apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [list]}
+- {apiGroups: [batch], resources: [jobs], verbs: [list]}
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
+- {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [list]}
+- {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
+- {apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list]}
+- {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
+- {apiGroups: [policy], resources: [podsecuritypolicies], verbs: [list]}
+- {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
+- {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, csistoragecapacities, storageclasses], verbs: [list]}
+- {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}
+- {apiGroups: [kubeflow.org], resources: [poddefaults], verbs: [list]}
+- {apiGroups: [kyverno.io], resources: [clusterpolicies, policies], verbs: [list]}
+- {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
+- apiGroups:
+  - admissionregistration.k8s.io
+  - rbac.authorization.k8s.io
+  - config.gatekeeper.sh
+  - constraints.gatekeeper.sh
+  - expansion.gatekeeper.sh
+  - mutations.gatekeeper.sh
+  - syncset.gatekeeper.sh
+  - templates.gatekeeper.sh
+  - policies.kyverno.io
+  resources: ["*"]
+  verbs: [list]
+# The optional admission plugins and the feature gates show only here.
+- {nonResourceURLs: [/metrics], verbs: [get]}

@@ -26,7 +26,15 @@ fn about_pod(
     let (resource, user) = (cluster.resource_of(&pod), User::admin());
     let old = is_update.then_some(&pod);
     question(
-        &Request { cluster, resource: &resource, namespace: namespace.into(), name: "".into(), user: &user, old },
+        &Request {
+            cluster,
+            resource: &resource,
+            namespace: namespace.into(),
+            name: "".into(),
+            user: &user,
+            old,
+            sent: &pod,
+        },
         &pod,
     )
 }

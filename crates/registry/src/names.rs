@@ -41,8 +41,7 @@ const SUBDOMAIN: &str = "a lowercase RFC 1123 subdomain must consist of lower ca
     '.', and must start and end with an alphanumeric character (e.g. 'example.com', regex used for validation is \
     '[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*')";
 const SEARCH_DOMAIN: &str = "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '_', \
-    '-' or '.', and must start and end with an alphanumeric character (e.g. 'example.com', regex used for validation \
-    is '_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\\._?[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*')";
+    '-' or '.', and must start and end with an alphanumeric character (e.g. 'example.com', regex used for validation is";
 const NAME_PART: &str = "must consist of alphanumeric characters, '-', '_' or '.', and must start and end with an \
     alphanumeric character (e.g. 'MyName',  or 'my.name',  or '123-abc', regex used for validation is \
     '([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]')";
@@ -166,7 +165,14 @@ impl Syntax {
             Syntax::SearchDomain => {
                 let inner = |byte| is_lower(byte) || matches!(byte, b'-' | b'_');
                 let fits = |label: &str| shaped(label.strip_prefix('_').unwrap_or(label), is_lower, inner);
-                faults.longest(253).unless(text.split('.').all(fits), SEARCH_DOMAIN)
+                let label = if release.since(34) {
+                    "_?[a-z0-9]([-_a-z0-9]*[a-z0-9])?"
+                } else {
+                    "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+                };
+                faults
+                    .longest(253)
+                    .unless(text.split('.').all(fits), format_args!("{SEARCH_DOMAIN} '{label}(\\.{label})*')"))
             }
             Syntax::QualifiedName => faults.qualified_name(release),
             Syntax::LabelValue => faults

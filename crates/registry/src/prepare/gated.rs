@@ -102,7 +102,9 @@ fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &
         if routes.iter().any(|route| uses(spec, route)) && !routes.iter().any(|route| uses(old, route)) {
             for route in *routes {
                 match route.strip_prefix('@') {
-                    Some(inside) => pod::each_container_mut(spec, |container| drop_from_container(container, inside)),
+                    Some(inside) => {
+                        pod::each_container_mut(spec, |container| drop_from_container(container, inside, release))
+                    }
                     None => walk::remove(spec, route),
                 }
             }
@@ -110,13 +112,14 @@ fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &
     }
 }
 
-/// A lifecycle hook goes with its only action, and the lifecycle with its only hook.
-fn drop_from_container(container: &mut Value, route: &str) {
+/// From 1.30 a lifecycle hook goes with its only action, and the lifecycle with its only hook.
+fn drop_from_container(container: &mut Value, route: &str, release: &Release) {
+    let tidies = release.since(30) && route.starts_with("lifecycle");
     let mut route = route;
     while walk::exists(container, route) {
         walk::remove(container, route);
         match route.rsplit_once('.') {
-            Some((parent, _)) if parent.starts_with("lifecycle") && walk::get(container, parent).is_empty() => {
+            Some((parent, _)) if tidies && walk::get(container, parent).is_empty() => {
                 route = parent;
             }
             _ => break,

@@ -102,8 +102,9 @@ fn owners(owners: &Field) {
             continue;
         }
         if let Some(first) = controller {
-            let [first, second] =
-                [first, owner.value].map(|one| format!("{}/{}", one["kind"].str(), one["name"].str()));
+            let [first, second] = [first, owner.value].map(|one| {
+                owners.reworded(27, one["name"].str().into(), format!("{}/{}", one["kind"].str(), one["name"].str()))
+            });
             owners.invalid(format_args!(
                 "Only one reference can have Controller set to true. Found \"true\" in references for {first} and {second}"
             ));

@@ -25,7 +25,7 @@ pub fn pod(pod: &Field, is_pod: bool) {
     }
     volume::volumes(&spec.at("volumes"));
     repeats(&spec.at("hostAliases"), "ip");
-    if spec.before(25) {
+    if spec.before(26) {
         repeats(&spec.at("volumes"), "name");
     }
     repeats(&spec.at("imagePullSecrets"), "name");
@@ -45,7 +45,7 @@ pub fn pod(pod: &Field, is_pod: bool) {
         container::container(each);
     });
     container::ports(&spec);
-    if spec["terminationGracePeriodSeconds"].int() < 0 && spec.since(25) {
+    if spec["terminationGracePeriodSeconds"].int() < 0 && spec.since(26) {
         spec.at("terminationGracePeriodSeconds")
             .warn("must be >= 0; negative values are invalid and will be treated as 1");
     }

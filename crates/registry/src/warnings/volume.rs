@@ -20,16 +20,22 @@ const RETIRED: [(&str, u8, u8, u8); 8] = [
     ("rbd", 28, 28, 31),
 ];
 
+const CERTIFICATE_FILES: [(&str, &str); 3] = [
+    ("certificateChainPath", "PodCertificate chain"),
+    ("keyPath", "PodCertificate key"),
+    ("credentialBundlePath", "PodCertificate credential bundle"),
+];
+
 pub fn volumes(volumes: &Field) {
     for volume in volumes.each() {
         for (name, _, deprecated, gone) in
             RETIRED.into_iter().filter(|(name, since, ..)| volume.has(name) && volume.since(*since))
         {
             let source = volume.at(name).shown_as(if name == "storageos" { "storageOS" } else { name });
-            let fate = if volume.before(25) && gone == 25 {
-                "support removal is planned in v1.26".into()
-            } else {
-                format!("non-functional in v1.{gone}+")
+            let fate = match gone {
+                25 if volume.before(26) => "support removal is planned in v1.26".into(),
+                26 if volume.before(26) => "this feature will be removed soon after in a subsequent release".into(),
+                _ => format!("non-functional in v1.{gone}+"),
             };
             source.warn(format_args!("deprecated in v1.{deprecated}, {fate}"));
         }
@@ -94,14 +100,16 @@ fn overlapping_files(volume: &Field) {
             volume[field]["items"].items().iter().map(|item| File::new(&item["path"], None)).collect();
         overlaps(volume, &describe(kind, volume[field][name].as_str()), &files);
     }
-    let mut files = Vec::new();
+    let (mut files, mut latest) = (Vec::new(), Vec::new());
     for source in volume["projected"]["sources"].items() {
         if source.is_empty() {
             volume
                 .warn_unplaced(format!("volume {} (Projected) has no sources provided", Quoted(volume["name"].str())));
             continue;
         }
-        files.extend(projected_files(source).unwrap_or_default());
+        // For a source that lists no files, older servers count those of the source before it once more.
+        latest = projected_files(source).unwrap_or(volume.reworded(34, latest, Vec::new()));
+        files.extend(latest.iter().take(MOST_COMPARED).cloned());
     }
     overlaps(volume, "Projected", &files);
 }
@@ -114,6 +122,10 @@ fn projected_files(source: &Value) -> Option<Vec<File<'_>>> {
         "downwardAPI" => ("DownwardAPI", None),
         "serviceAccountToken" => ("ServiceAccountToken", None),
         "clusterTrustBundle" => ("ClusterTrustBundle", details["name"].as_str().or(details["signerName"].as_str())),
+        "podCertificate" => {
+            let files = CERTIFICATE_FILES.into_iter().filter(|(field, _)| details.has(field));
+            return Some(files.map(|(field, kind)| File::new(&details[field], Some((kind, None)))).collect());
+        }
         _ => return None,
     };
     let holders = if details.has("path") { std::slice::from_ref(details) } else { details["items"].as_list()? };

@@ -7,11 +7,12 @@ use podfate_data::{Text, Value};
 use super::{env, mounts, network, probe, resources, security};
 use crate::error::Tightening;
 use crate::field::Field;
-use crate::gates;
 use crate::names::Syntax;
 use crate::validate::volume::Volumes;
+use crate::{ErrorKind, gates};
 
 pub const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
+const RESIZABLE: &[&str] = &["cpu", "memory"];
 const HANDLERS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 const NOT_FOR_EPHEMERAL: [&str; 9] = [
     "ports",
@@ -87,11 +88,17 @@ pub fn trimmed_image(container: &Field) {
 }
 
 fn resize_policy(policies: &Field, spec: &Value) {
-    let mut resources = HashSet::new();
+    let mut seen = HashSet::new();
     for policy in policies.each() {
         let (resource, restart) = (policy.at("resourceName"), policy.at("restartPolicy").shown_at(policies));
-        resource.unshown().unique(&mut resources);
-        resource.shown_at(policies).needs_one_of(&["cpu", "memory"]);
+        let printed = || Some(resources::printed_name(policies, resource.str()));
+        if !seen.insert(resource.text()) {
+            resource.unshown().fail(ErrorKind::Duplicate, printed(), &"");
+        }
+        let resource = resource.shown_at(policies);
+        if resource.needed() && !RESIZABLE.contains(&resource.str()) {
+            resource.unsupported_as(printed(), RESIZABLE);
+        }
         restart.needs_one_of(&["NotRequired", "RestartContainer"]);
         let owner = policies.reworded(35, "", "pod ");
         restart.invalid_if(
@@ -117,6 +124,9 @@ fn init_resize_policy(container: &Field) {
 }
 
 fn init_restart_policy(container: &Field) {
+    if !container.has("restartPolicy") && container.before(35) {
+        return;
+    }
     if !container.enabled(gates::CONTAINER_RESTART_RULES) {
         container.tightened(Tightening::GatedValue, || container.at("restartPolicy").one_of(&["Always"]));
     } else if container["restartPolicy"] != "Always"
@@ -135,15 +145,24 @@ fn restart_rules(container: &Field) {
         policy.required("must specify restartPolicy when restart rules are used");
     }
     policy.one_of(&["Always", "Never", "OnFailure"]);
-    rules.at_most_items(20);
+    bounded(&rules, 20);
     let whole_pod = container.enabled(gates::RESTART_ALL_CONTAINERS_ON_CONTAINER_EXITS);
     for rule in rules.each() {
         rule.at("action").among(if whole_pod { &["Restart", "RestartAllContainers"] } else { &["Restart"] });
         let codes = rule.at("exitCodes");
         if codes.needed_or("must be specified") {
             codes.at("operator").among(&["In", "NotIn"]);
-            codes.at("values").at_most_items(255);
+            bounded(&codes.at("values"), 255);
         }
+    }
+}
+
+/// 1.34 words this as if the list were a string.
+fn bounded(list: &Field, most: usize) {
+    if list.since(35) {
+        list.at_most_items(most);
+    } else if list.items().len() > most {
+        list.too_long(most);
     }
 }
 

@@ -61,10 +61,13 @@ fn is_compute(name: &str) -> bool {
     matches!(name, "cpu" | "memory" | "ephemeral-storage")
 }
 
+/// A resource's name as this version prints it.
+pub fn printed_name(field: &Field, name: &str) -> String {
+    if field.since(29) && field.before(34) { name.to_owned() } else { Quoted(name).to_string() }
+}
+
 fn bad_name(amount: &Field, name: &str, detail: &str) {
-    let bare = amount.since(29) && amount.before(34);
-    let printed = if bare { name.to_owned() } else { Quoted(name).to_string() };
-    amount.fail(ErrorKind::Invalid, Some(printed), &detail);
+    amount.fail(ErrorKind::Invalid, Some(printed_name(amount, name)), &detail);
 }
 
 /// Whether Kubernetes knows of such a resource anywhere.
@@ -95,8 +98,7 @@ fn container_name(amount: &Field, name: &str) {
 fn pod_name(amount: &Field, name: &str) {
     let supported: &[&str] = amount.reworded(33, &["cpu", "memory"], &["cpu", HUGE_PAGES, "memory"]);
     if any_name(amount, name) && !(is_pod_level(name) && (amount.since(33) || is_compute(name))) {
-        let printed = if amount.before(34) { name.to_owned() } else { Quoted(name).to_string() };
-        amount.unsupported_as(Some(printed), supported);
+        amount.unsupported_as(Some(printed_name(amount, name)), supported);
     }
 }
 

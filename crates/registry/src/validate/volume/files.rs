@@ -86,7 +86,7 @@ pub fn projected(volume: &Field) {
         source.with("clusterTrustBundle", |bundle| projection.trust_bundle(bundle));
         source.with("podCertificate", |certificate| projection.certificate(certificate));
         let detail = source.reworded(
-            32,
+            31,
             "may not specify more than 1 volume type",
             "may not specify more than 1 volume type per source",
         );

@@ -8,7 +8,7 @@ use crate::field::Field;
 use crate::profile::APPARMOR_PREFIX;
 use crate::{Problem, gates};
 
-const MIRROR: &str = "kubernetes.io/config.mirror";
+pub const MIRROR: &str = "kubernetes.io/config.mirror";
 const TOLERATIONS: &str = "scheduler.alpha.kubernetes.io/tolerations";
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 

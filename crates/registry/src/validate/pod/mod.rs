@@ -62,7 +62,12 @@ pub fn template_metadata(template: &Field) {
 /// `pod` is the object that holds the spec, unless that is a template.
 fn spec(spec: &Field, pod: Option<&Value>) {
     let volumes = volume::volumes(&spec.at("volumes"), pod.map_or("", Value::name));
-    resources::pod_claims(&spec.at("resourceClaims"));
+    let claims = spec.at("resourceClaims");
+    if pod.is_some_and(|pod| pod.annotations().has(annotations::MIRROR)) && spec.since(34) {
+        claims.shown_alone("[]").unwanted("static pods do not support resource claims");
+    } else {
+        resources::pod_claims(&claims);
+    }
     container::containers(spec, &volumes);
     if spec.enabled(gates::POD_LEVEL_RESOURCES) {
         resources::pod_level(spec);

@@ -60,7 +60,7 @@ impl Linter<'_> {
     }
 
     fn matches(&mut self, pattern: &Pattern, path: &[u8]) -> Result<bool, Exhausted> {
-        self.steps.spend(1 + pattern.len().saturating_mul(path.len()) / 256)?;
+        self.steps.spend(pattern.cost_of_matching(path))?;
         Ok(pattern.matches(path))
     }
 

@@ -34,7 +34,7 @@ struct Denial {
 /// How many patterns the alternations of one glob may stand for.
 const ALTERNATIVES: usize = 256;
 
-/// What every container runtime's own profile keeps from being written, in `/proc` and `/sys`.
+/// Files in `/proc` and `/sys` through which writing would change the node's kernel.
 pub const KERNEL_FILES: &[&str] = &[
     "/proc/sysrq-trigger",
     "/proc/kcore",
@@ -94,10 +94,10 @@ impl Blueprint {
             self.name
         );
         text.extend(KERNEL_FILES.iter().map(|path| format!("  deny {path} wl,\n")));
+        text.push_str("\n  # The protected files.\n");
         for Denial { folders, names } in &self.denials {
-            let folders = subtract::alternation(folders.iter().map(|folder| folder[1..].to_owned()).collect());
-            text.push_str("\n  # Protected files.\n");
-            text.extend(names.iter().map(|name| format!("  deny /{folders}{name} wl,\n")));
+            let folders = any_folder(folders);
+            text.extend(names.iter().map(|name| format!("  deny {folders}{name} wl,\n")));
         }
         text + "}\n"
     }
@@ -109,6 +109,18 @@ impl Blueprint {
         };
         self.denials.iter().flat_map(|denial| denial.folders.iter().flat_map(|at| in_folder(denial, at))).collect()
     }
+}
+
+/// One glob for all of `folders`, with the parts that they share at either end outside the braces.
+fn any_folder(folders: &[String]) -> String {
+    let parts: Vec<Vec<&str>> = folders.iter().map(|folder| folder.split_inclusive('/').collect()).collect();
+    let [first, others @ ..] = parts.as_slice() else { return String::new() };
+    let is_shared = |at: &usize| others.iter().all(|other| other.get(*at) == first.get(*at));
+    let head = (0..first.len()).take_while(is_shared).count();
+    let is_ending = |count: &usize| parts.iter().all(|one| one[head..].ends_with(&first[first.len() - count..]));
+    let tail = (1..=first.len() - head).take_while(is_ending).count();
+    let middles = parts.iter().map(|one| one[head..one.len() - tail].concat()).collect();
+    [first[..head].concat(), subtract::alternation(middles), first[first.len() - tail..].concat()].concat()
 }
 
 struct Exception<'a> {

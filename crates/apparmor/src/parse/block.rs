@@ -94,7 +94,7 @@ impl Parser<'_> {
             return Ok(());
         }
         match self.cursor.peek() {
-            (Kind::Keyword, "abi") => self.cursor.eat("abi").then(|| self.abi()).unwrap_or(Ok(())),
+            (Kind::Keyword, "abi") => self.abi(),
             (Kind::Keyword, "set") => self.rlimit(),
             (Kind::Keyword, "if") => self.conditional(body),
             _ => self.rule(body),

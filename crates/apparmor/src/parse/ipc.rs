@@ -1,5 +1,7 @@
 //! The rules that are a keyword, accesses and conditions: signal, ptrace, dbus, unix and their successors.
 
+use std::collections::HashSet;
+
 use super::conditions::Condition;
 use super::{Body, Compiled, Parse, Parser, Word, names, scan};
 
@@ -120,7 +122,7 @@ impl Parser<'_> {
     }
 
     fn check_conditions(&mut self, conditions: &[Condition], what: &str, keys: &[&str]) {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for Condition { key, equals, values } in conditions {
             self.require_known(key, what, keys);
             if !equals {
@@ -144,7 +146,8 @@ impl Parser<'_> {
         const OF_MESSAGES: &[&str] = &["path", "interface", "member"];
         let names_service = has(&parts.own, &["name"]);
         let names_message = has(&parts.own, OF_MESSAGES) || parts.peer.iter().any(|peer| peer.key.text != "bus");
-        if let Some(twice) = parts.peer.iter().find(|peer| has(&parts.own, &[&peer.key.text])) {
+        let own_keys: HashSet<_> = parts.own.iter().map(|condition| &condition.key.text).collect();
+        if let Some(twice) = parts.peer.iter().find(|peer| own_keys.contains(&peer.key.text)) {
             self.refuse(twice.key.span, "this condition is given twice");
         } else if names_service && names_message {
             self.refuse(keyword.span, "`name=` is for binding; a message's destination is written peer=(name=…)");

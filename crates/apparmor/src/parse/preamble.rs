@@ -8,7 +8,7 @@ use crate::variables::{Declared, PROFILE_NAME};
 impl Parser<'_> {
     pub(super) fn preamble(&mut self) -> Parse {
         while self.next_statement()? {
-            if self.cursor.eat_keyword("abi") {
+            if self.cursor.peek() == (Kind::Keyword, "abi") {
                 self.abi()?;
             } else if self.cursor.eat_keyword("alias") || self.cursor.eat_keyword("rewrite") {
                 self.alias()?;

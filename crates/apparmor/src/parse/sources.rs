@@ -79,8 +79,9 @@ impl Parser<'_> {
         Ok((name, searched))
     }
 
-    /// The rest of `abi <abi/3.0>,`.
+    /// `abi <abi/3.0>,`.
     pub(super) fn abi(&mut self) -> Parse {
+        self.cursor.eat("abi");
         let (name, searched) = self.file_name()?;
         match (name.text.as_str(), &self.options.includes) {
             // Every installation of that version has these, whether or not this machine does.

@@ -55,6 +55,11 @@ impl Pattern {
         self.steps.len()
     }
 
+    /// Roughly the steps that [`Pattern::matches`] takes.
+    pub fn cost_of_matching(&self, path: &[u8]) -> usize {
+        1 + path.strip_prefix(self.prefix.as_slice()).map_or(0, |rest| rest.len().saturating_mul(1 + self.len() / 64))
+    }
+
     pub fn matches(&self, path: &[u8]) -> bool {
         let Some(rest) = path.strip_prefix(self.prefix.as_slice()) else { return false };
         let mut states = self.closure(vec![self.prefix.len()]);

@@ -18,17 +18,18 @@ pub(super) fn apparmor(launch: &mut Launch) {
         wanted.entry(profile).or_insert(path);
     }
     for (profile, path) in wanted {
+        let (cluster, earlier) = (launch.cluster, launch.findings.len());
+        // One that the inputs deliver needs only AppArmor itself.
+        let profile = profile.filter(|name| !cluster.apparmor_profiles().by_inputs.contains(*name));
         let statement =
             profile.map_or("AppArmor is enabled".into(), |name| format!("the AppArmor profile {name} is loaded"));
         let help = |id, _: &Node| match id {
             Id::AppArmorDisabled => "Leave the setting off, or keep the pod on nodes that have AppArmor.".into(),
             _ => "Load the profile on every node that the pod can land on.".into(),
         };
-        let (cluster, earlier) = (launch.cluster, launch.findings.len());
-        let awaited = profile.filter(|name| !cluster.apparmor_profiles().by_inputs.contains(*name));
-        launch.require(Need { statement, path: path.clone() }, |node| enforces(node, awaited), help);
+        launch.require(Need { statement, path: path.clone() }, |node| enforces(node, profile), help);
         let is_refused = launch.findings[earlier..].iter().any(|finding| finding.severity == Severity::Error);
-        let open = awaited.filter(|name| !is_refused && !RUNTIME_PROFILES.contains(name));
+        let open = profile.filter(|name| !is_refused && !RUNTIME_PROFILES.contains(name));
         launch.findings.extend(open.and_then(|name| unprovided(cluster, name, &path)));
     }
 }

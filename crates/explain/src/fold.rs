@@ -52,7 +52,7 @@ struct Folded {
 #[derive(Default)]
 pub struct Folder {
     folded: Vec<Folded>,
-    positions: HashMap<(Id, Severity, String, String), usize>,
+    positions: HashMap<(Id, Severity, bool, String, String), usize>,
     left_out: usize,
 }
 
@@ -67,7 +67,7 @@ impl Folder {
     fn trouble(&mut self, mut reading: Reading, line: usize) {
         reading.actor = clipped(&reading.actor, LONGEST_NAME);
         reading.headline = clipped(&reading.headline, LONGEST_MESSAGE / 2);
-        let key = (reading.id, reading.severity, reading.actor.clone(), reading.headline.clone());
+        let key = (reading.id, reading.severity, reading.is_vague, reading.actor.clone(), reading.headline.clone());
         let position = self.positions.get(&key).copied().unwrap_or(self.folded.len());
         if position == MOST_FINDINGS {
             self.left_out += 1;
@@ -94,10 +94,10 @@ impl Folder {
     }
 
     pub fn finish(mut self) -> Explained {
-        let shows_a_cause = |folded: &Folded| !folded.reading.is_vague && folded.severity() == Severity::Error;
-        if self.folded.iter().any(shows_a_cause) {
-            self.folded.retain(|folded| !folded.reading.is_vague);
-        }
+        let causes = self.folded.iter().filter(|folded| !folded.reading.is_vague);
+        let causes: Vec<_> = causes.map(|folded| folded.reading.id).collect();
+        let is_explained = |symptom: &Reading| causes.iter().any(|cause| accounts_for(*cause, symptom.id));
+        self.folded.retain(|folded| !(folded.reading.is_vague && is_explained(&folded.reading)));
         self.folded.sort_by_key(Folded::severity);
         Explained { explanations: self.folded.iter().map(Folded::explanation).collect(), left_out: self.left_out }
     }
@@ -111,7 +111,7 @@ impl Folded {
 
     fn absorb(&mut self, reading: Reading, line: usize) {
         self.count += usize::from(std::mem::replace(&mut self.last_line, line) != line);
-        self.reading.is_vague &= reading.is_vague;
+        self.reading.until = self.reading.until.filter(|_| reading.until.is_some());
         let details = &mut self.reading.details;
         for (key, text) in reading.details {
             let key = clipped(&key, LONGEST_DETAIL);
@@ -173,6 +173,13 @@ impl Folded {
         }
         (message + &about, details.peek().is_some().then(|| details.collect::<Vec<_>>().join("; ")))
     }
+}
+
+/// Whether a cause has the symptom that was taken for another id.
+fn accounts_for(cause: Id, symptom: Id) -> bool {
+    cause == symptom
+        || [cause, symptom].iter().all(|id| id.name().starts_with("webhook-"))
+        || matches!((cause, symptom), (Id::RunAsNonRoot, Id::ConfigMissing) | (Id::ApiRemoved, Id::CrdMissing))
 }
 
 fn remember(known: &mut Vec<String>, new: String, most: usize) {

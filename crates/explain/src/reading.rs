@@ -39,7 +39,7 @@ pub struct Reading {
     /// What the message itself suggests. Without any, the page's causes are given.
     pub likely: Vec<String>,
     pub next: Option<String>,
-    /// A mere symptom, which is left out when something else shows a cause.
+    /// A mere symptom, which is left out when something else shows its cause.
     pub is_vague: bool,
     /// What ends the trouble, when it comes later in the input.
     pub until: Option<Milestone>,

@@ -15,6 +15,9 @@
 - id: rbac-forbidden
   message: 'roles.rbac.authorization.k8s.io "reader" is forbidden: user "deployer" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held: {APIGroups:[""], Resources:["secrets"], Verbs:["list"]}'
   says: [deployer, secrets, escalate]
+- id: rbac-forbidden
+  message: 'Failed to watch *v1.Pod: unknown (get pods)'
+  says: [watch pods]
 - id: api-removed
   message: 'unable to recognize "": no matches for kind "Ingress" in version "extensions/v1beta1"'
   says: [extensions/v1beta1 Ingress, "1.22", networking.k8s.io/v1]

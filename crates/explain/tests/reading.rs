@@ -16,7 +16,8 @@ fn said(paste: &str) -> Vec<(Id, Severity, String)> {
 #[test]
 fn a_go_literal_is_read_down_to_its_fields() {
     let found = explain(include_str!("diffs/literal.txt")).explanations;
-    let changes = "changes spec.containers[2].env[0].value; adds spec.containers[2].env[1] (\"REGION\"); \
+    let changes = "changes spec.containers[2].env[0].value of \"TOKEN\"; \
+                   adds spec.containers[2].env[1] (\"REGION\"); \
                    changes spec.containers[2].resources.limits.cpu from \"1\" to \"2\"; \
                    changes spec.dnsPolicy from \"ClusterFirst\" to \"Default\" (Pod web-0)";
     assert!(found.len() == 1 && found[0].finding.message.ends_with(changes), "{found:?}");
@@ -27,9 +28,23 @@ fn a_go_literal_is_read_down_to_its_fields() {
 fn the_schema_completes_the_paths_of_a_unified_diff() {
     let found = said(include_str!("diffs/unified.txt"));
     assert_eq!([found[0].0, found[1].0], [Id::FieldDropped, Id::PodUpdateForbidden]);
-    let changes = "removes a container's securityContext.appArmorProfile; \
+    let changes = "removes a container's securityContext.appArmorProfile (type); \
                    changes spec.securityContext.fsGroup from 1000 to 2000";
     assert!(found[1].2.contains(changes), "{found:?}");
+}
+
+#[test]
+fn a_field_is_lost_when_only_late_fields_go_with_its_parent() {
+    let ids = |inner: &str| {
+        let diff = format!("- \tSecurityContext: &core.SecurityContext{{{inner}}},\n+ \tSecurityContext: nil,");
+        said(&format!("pod updates may not change fields other than\n{diff}"))
+            .into_iter()
+            .map(|said| said.0)
+            .collect::<Vec<_>>()
+    };
+    let profile = "AppArmorProfile: &core.AppArmorProfile{Type: \"Unconfined\"}";
+    assert_eq!(ids(profile), [Id::FieldDropped, Id::PodUpdateForbidden]);
+    assert_eq!(ids(&format!("Privileged: &true, {profile}")), [Id::PodUpdateForbidden]);
 }
 
 #[test]
@@ -103,6 +118,8 @@ fn harmless_text_gives_no_error() {
         "Post \"https://chat.example.org/webhook?timeout=5s\": context deadline exceeded",
         "ERROR: permission denied: User \"app\" cannot connect to database",
         "Error: the token \"abc\" is invalid: it has expired",
+        "{\"err\":\"secrets \\\"certs\\\" not found\",\"level\":\"info\",\"msg\":\"creating one\"}",
+        "Error from server (NotFound): namespaces \"shop\" not found\nnamespace/shop created",
         "TypeError: field is immutable",
         "audit: apparmor=\"STATUS\" operation=\"profile_load\" name=\"web\"",
     ] {

@@ -102,7 +102,8 @@ fn is_right(case: &Value, found: &[Explanation]) -> bool {
     let [Explanation { finding, .. }] = found else { return false };
     let said =
         format!("{} {} {} {}", finding.actor, finding.place.path, finding.message, finding.help.as_deref().unwrap());
-    let has_junk = ["stacktrace", "retrying", "helm_release", "exit code", "reason\":", "reason: Failed", "\\"];
+    let has_junk =
+        ["stacktrace", "retrying", "helm_release", "exit code", "reason\":", "reason: Failed", "preemption", "\\"];
     case["id"] == finding.id.name()
         && finding.severity == Severity::Error
         && case["says"].strs().all(|phrase| said.contains(phrase))

@@ -26,7 +26,7 @@ static RECORD: Pattern = Pattern::new(concat!(
     r"|[$%] |\+ (kubectl|helm) |PS \S+>|\S+@\S+[$#] |\S+/\S+ (created|configured|unchanged|serverside-applied)",
     r#"|at [\w.$<>]+\(|File "|Traceback |Caused by:|HTTP response |with [\w.\[\]"-]+,$|on \S+\.tf line "#,
     r"|(- )?(reason|type|status|phase|startTime|last\w+Time|observedGeneration|apiVersion|Reason|Type|Status|IP):\s",
-    r"|(Events|Conditions|Containers|IP):$|```)",
+    r"|(Events|Conditions|Containers|IP):$|```|section_(start|end):)",
 ));
 
 /// No tool wraps words at more columns, so a longer line is whole.
@@ -96,6 +96,9 @@ impl Line {
             _ if is_unfinished => Break::Wrap,
             _ if is_sentence && previous.text.ends_with('.') => Break::Paragraph,
             Break::Paragraph if is_sentence && previous.width > WIDEST_WRAP => Break::Record,
+            Break::Wrap if self.text.starts_with(char::is_uppercase) && previous.width > WIDEST_WRAP => {
+                Break::Paragraph
+            }
             opens => opens,
         }
     }

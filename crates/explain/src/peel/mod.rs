@@ -19,6 +19,7 @@ pub const LONGEST_MESSAGE: usize = 64 * 1024;
 static TRAILER: Pattern = Pattern::new(concat!(
     r"\. Received status:|, metadata=ListMeta|\s\(retried \d+ times\)|\s&& (cannot|failed)|\): error when \w+ing ",
     r"|', '\w+': |\. Maybe missing or invalid|\. Check https?://|, requeuing|; if you choose to ignore",
+    r"|[\s,*]+Internal error occurred:\s*$",
 ));
 
 #[derive(Default)]

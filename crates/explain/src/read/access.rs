@@ -25,6 +25,11 @@ pub const READERS: &[Reader] = &[
             vec![Reading::new(Id::RbacForbidden, "RBAC", headline).detail(message.block()).likely(cause)]
         },
     ),
+    reader(&["unknown (get "], r"(?i:failed) to watch \S+ unknown \(get {resource}\)", |message| {
+        let reading = Reading::new(Id::RbacForbidden, "RBAC", "a controller likely lacks permission");
+        let cause = "Its role allows list but not watch. Add the verb.";
+        vec![reading.detail(format!("watch {}", message.get("resource"))).likely(cause)]
+    }),
     reader(&["cannot set blockOwnerDeletion"], "cannot set blockOwnerDeletion if an ownerReference", |_| {
         let headline = "setting blockOwnerDeletion in an ownerReference needs update on the owner's finalizers";
         let cause = "The operator's role lacks the rule, which OpenShift enforces. Allow update on OWNERS/finalizers.";

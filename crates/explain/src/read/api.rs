@@ -4,13 +4,13 @@ use podfate_data::{GroupKind, Gvk, Release, Version};
 use podfate_engine::Id;
 use podfate_schema::Availability;
 
-use super::{Message, Reader, SERVER, fallback, reader};
+use super::{Message, NOT_FOUND, Reader, SERVER, fallback, reader};
 use crate::reading::Reading;
 
-const NOT_FOUND: &[&str] = &["could not find the requested resource"];
+const NO_RESOURCE: &[&str] = &["could not find the requested resource"];
 
 pub const READERS: &[Reader] = &[
-    reader(&["no matches for"], "no matches for kind {kind} in (versions? {version}|group {group})", unserved),
+    reader(&["no matches for"], r"no matches for kind {kind} in (versions? \[?{version}|group {group})", unserved),
     reader(&["no matches for"], r"no matches for ({version}|(?P<group>[\w.-]+)/), (Kind|Resource)={kind}", unserved),
     reader(
         &["Kubernetes API could not find"],
@@ -18,14 +18,14 @@ pub const READERS: &[Reader] = &[
         unserved,
     ),
     reader(&["find exact match for"], r"find exact match for (?P<version>[\w.-]+/\w+)\.{kind}", unserved),
-    reader(&["is not available"], r"apiVersion {version} in \S+ is not available", unserved),
+    reader(&["yaml is not available"], r"apiVersion {version} in \S+ is not available", unserved),
     reader(
-        NOT_FOUND,
+        NO_RESOURCE,
         r"(list|watch) \*(?P<minor>v\w+)\.{kind}: the server could not find the requested resource( \(\w+ {resource}\))?",
         unlisted,
     ),
-    reader(NOT_FOUND, r"(?P<version>[\w.-]+/v\d\w*): the server could not find the requested resource", unserved),
-    fallback(NOT_FOUND, r"the server could not find the requested resource \(\w+ {resource}", |message| {
+    reader(NO_RESOURCE, r"(?P<version>[\w.-]+/v\d\w*): the server could not find the requested resource", unserved),
+    fallback(NO_RESOURCE, r"the server could not find the requested resource \(\w+ {resource}", |message| {
         let Some((plural, group)) = message.get("resource").split_once('.') else { return Vec::new() };
         vec![absent(group, "", plural)]
     }),
@@ -35,7 +35,7 @@ pub const READERS: &[Reader] = &[
         vec![if is_gone { absent("policy", "v1beta1", "PodSecurityPolicy") } else { missing(resource.into()) }]
     }),
     reader(
-        &["customresourcedefinition"],
+        &[NOT_FOUND],
         r"(?i)customresourcedefinitions?(\.apiextensions\.k8s\.io)? {resource} not found",
         |message| vec![missing(message.get("resource").into())],
     ),

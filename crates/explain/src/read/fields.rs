@@ -11,7 +11,8 @@ static START: Pattern = Pattern::new(concat!(
 ));
 static SCALAR: Pattern = Pattern::new(r#"^(?P<value>""|"([^"]|"[^:])*?"|-?\d[\w.+-]*|true|false)(: |$)"#);
 static STRUCTURE: Pattern = Pattern::new(r"^(null: |.*[})\]]: )");
-static BOILERPLATE: Pattern = Pattern::new(r" \((e\.g\. |regex used )|,? provider \S+$|,? provider \S+: ");
+static BOILERPLATE: Pattern =
+    Pattern::new(r" \((e\.g\. |regex used )| (core|api)\.\w+\{| @@ -|,? provider \S+$|,? provider \S+: ");
 
 /// Longer values are left out.
 const LONGEST_VALUE: usize = 100;

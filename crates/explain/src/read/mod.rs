@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod confinement;
 mod diff;
 mod fields;
 mod message;
@@ -24,6 +25,9 @@ use crate::peel::Peeled;
 use crate::reading::{Milestone, Reading, Sign};
 use message::Message;
 
+/// The cue of everything that is looked up by name.
+const NOT_FOUND: &str = "\" not found";
+
 /// The actor of what the API server itself refuses.
 const SERVER: &str = "kube-apiserver";
 
@@ -37,7 +41,8 @@ enum Action {
 
 /// One wording.
 struct Reader {
-    /// Phrases of which every match holds one. They are looked for in raw logs, so they hold nothing that gets escaped.
+    /// Phrases of which every match holds one. They are looked for in raw logs, so nothing after their
+    /// first character may get escaped.
     cues: &'static [&'static str],
     pattern: &'static str,
     action: Action,
@@ -65,7 +70,7 @@ const PROGRESS: &[Reader] = &[
     },
 ];
 
-const FAMILIES: [&[Reader]; 10] = [
+const FAMILIES: [&[Reader]; 11] = [
     access::READERS,
     api::READERS,
     validation::READERS,
@@ -75,6 +80,7 @@ const FAMILIES: [&[Reader]; 10] = [
     webhooks::READERS,
     scheduler::READERS,
     node::READERS,
+    confinement::READERS,
     PROGRESS,
 ];
 
@@ -146,7 +152,7 @@ mod tests {
         for (reader, pattern) in &CATALOG.readers {
             assert!(pattern.regex().is_some(), "{}", reader.pattern);
             assert!(
-                reader.cues.iter().all(|cue| !cue.contains(['"', '\'', '<', '>', '&', '\\'])),
+                reader.cues.iter().all(|cue| !cue.trim_start_matches('"').contains(['"', '\'', '<', '>', '&', '\\'])),
                 "{}",
                 reader.pattern
             );

@@ -1,19 +1,22 @@
-//! Pods that fail on their node: the kubelet, the container runtime and the kernel.
+//! Pods that their node cannot start for want of a runtime, a Secret or ConfigMap, or a device.
 
 use podfate_engine::Id;
 
 use super::message::tidy;
-use super::{Message, Reader, fallback, reader};
+use super::{Message, NOT_FOUND, Reader, fallback, reader};
 use crate::pattern::Pattern;
 use crate::reading::{Milestone, Reading};
 
-const KUBELET: &str = "kubelet";
-const RUNTIME: &str = "container runtime";
+pub const KUBELET: &str = "kubelet";
+pub const RUNTIME: &str = "container runtime";
 
-static AUDIT_FIELD: Pattern = Pattern::new(r#"\b(?P<key>[a-z_]+)=("(?P<quoted>[^"]*)"|(?P<bare>[^\s"]+))"#);
-static PROFILE_FILE: Pattern = Pattern::new(r#"(?P<path>/[\w./-]*\w)"#);
 static VOLUME: Pattern = Pattern::new("for volume {volume}");
 static UNEXPECTED: Pattern = Pattern::new(",? which is unexpected");
+/// Anything may look a Secret up, and create it if it is not there.
+static FROM_KUBELET: Pattern =
+    Pattern::new(r#"Error:\s*"?$|ConfigError|MountVolume|Couldn't get|kubelet|\bFailed\w*\s|[Mm]essage"?:\s*['"]?$"#);
+
+const WRONG_KEY: &str = "The object has the value under another key. Compare the two names.";
 
 pub const READERS: &[Reader] = &[
     reader(
@@ -24,82 +27,29 @@ pub const READERS: &[Reader] = &[
         ),
         runtime_handler,
     ),
-    reader(
-        &["AppArmor"],
-        concat!(
-            r"(?i)apparmor is not (enabled|supported|available)|apparmor not supported",
-            r"|AppArmor[^\n]{0,100}(but it is not enabled|is disabled)|Cannot enforce AppArmor: (\w+ ){0,6}(disabled|not compiled|only enabled)",
-        ),
-        |message| {
-            let reading = Reading::new(
-                Id::AppArmorDisabled,
-                KUBELET,
-                "the pod asks for AppArmor, which is not enabled on its node",
-            );
-            // Daemons say so when they start, and carry on.
-            let said = [message.lead(), message.hit.whole()].concat().to_lowercase();
-            let is_refusal =
-                ["cannot enforce", "fail", "error", "specified", "provided"].iter().any(|word| said.contains(word));
-            vec![reading.warning_if(!is_refusal)]
-        },
-    ),
-    reader(
-        &["AppArmor"],
-        concat!(
-            r"(?i)apparmor profile (not found:?|does not exist:?) {after}",
-            r"|apparmor:? profile {before} (is not loaded|not found|does not exist|specified but not loaded)",
-            r"|(apparmor failed to apply profile|attr/apparmor/exec)(?s:.{0,200}?)no such file or directory",
-        ),
-        |message| vec![profile_missing(message.or("after", message.get("before")))],
-    ),
-    reader(&["apparmor="], r#"apparmor="?DENIED"?"#, kernel_denial),
-    reader(
-        &["seccomp"],
-        r"(?i)(cannot|unable to|failed to|could not) (load|open|read|find) (the )?(local )?(seccomp )?profile|(opening|reading|loading) seccomp profile|seccomp profile \S+ (not found|does not exist)",
-        |message| {
-            let said = message.sentence();
-            let reading =
-                Reading::new(Id::SeccompProfileMissing, RUNTIME, "the node cannot load the pod's seccomp profile");
-            let file = PROFILE_FILE.first(&said).map_or("", |found| found.get("path"));
-            Vec::from_iter([message.lead(), &said].concat().contains("seccomp").then(|| reading.detail(file)))
-        },
-    ),
-    reader(&["forbidden sysctl"], "forbidden sysctl: {name}( not allowed with (?P<host>host \\w+))?", |message| {
-        let reading = sysctl().detail(message.get("name"));
-        vec![match message.get("host") {
-            "" => reading,
-            host => reading
-                .likely(format!("The pod uses the {}, where no sysctl may be set. Drop one of the two.", tidy(host))),
-        }]
-    }),
-    reader(
-        &["runAsNonRoot and image", "breaks non-root policy"],
-        concat!(
-            r"(has runAsNonRoot and image (will run as root|has non-numeric user \((?P<user>[^)]*)\)(, cannot verify user is non-root)?)",
-            r"|(?P<stated>runAsUser breaks non-root policy))( \(pod: \S+ container: {container})?",
-        ),
-        non_root,
-    ),
-    reader(&["not found"], r#"(?i)\b(?P<kind>secret|configmap)s? "+\s*{name} not found"#, |message| {
-        let volume = VOLUME.all(message.lead()).last().map(|found| format!(" for volume {}", found.get("volume")));
+    reader(&[NOT_FOUND], r#"(?i)\b(?P<kind>secret|configmap)s? "+\s*{name} not found"#, |message| {
         let name = format!("{} {}", kind(message), message.get("name"));
-        let reading = match &volume {
-            Some(_) => config("a volume of the pod needs what does not exist").until(Milestone::Started),
-            None => config("the pod needs what does not exist"),
-        };
-        let is_look_up = message.lead().contains("(NotFound)");
-        let reading = reading.varying(&name, name.clone() + &volume.unwrap_or_default());
-        vec![if is_look_up { reading.vague() } else { reading }]
+        if !FROM_KUBELET.is_in(message.lead()) {
+            let headline = "something looks for an object that does not exist";
+            return vec![Reading::new(Id::ConfigMissing, "", headline).detail(name).warning()];
+        }
+        let volume = for_volume(message);
+        let reading = config().varying(&name, name.clone() + &volume);
+        vec![if volume.is_empty() { reading } else { reading.until(Milestone::Started) }]
     }),
     reader(&["t find key"], "(?i)couldn't find key {key} in (?P<kind>secret|configmap) {name}", |message| {
         let detail = format!("key {} in {} {}", message.get("key"), kind(message), message.get("name"));
-        vec![config("the pod needs what does not exist").detail(detail).likely(WRONG_KEY)]
+        vec![config().detail(detail).likely(WRONG_KEY)]
     }),
     reader(&["references non-existent"], "references non-existent (?P<kind>secret|config) key(: {key})?", |message| {
-        let volume = VOLUME.all(message.lead()).last().map(|found| format!(" for volume {}", found.get("volume")));
-        let detail = format!("key {} of a {}{}", message.get("key"), kind(message), volume.unwrap_or_default());
-        vec![config("the pod needs what does not exist").detail(detail).likely(WRONG_KEY)]
+        let detail = format!("key {} of a {}{}", message.get("key"), kind(message), for_volume(message));
+        vec![config().detail(detail).likely(WRONG_KEY)]
     }),
+    reader(
+        &["retrieve some image pull"],
+        r"Unable to retrieve some image pull secrets \((?P<names>[^)]*)\)",
+        |message| vec![config().detail(format!("image pull Secret {}", tidy(message.get("names")))).warning()],
+    ),
     reader(
         &[
             "Allocate failed",
@@ -110,7 +60,8 @@ pub const READERS: &[Reader] = &[
             "plugin resources failed",
         ],
         concat!(
-            r"(Allocate|Update plugin resources) failed due to|(?P<whole>Resources cannot be allocated with Topology locality",
+            r"(Allocate|Update plugin resources) failed due to",
+            r"|(?P<whole>Resources cannot be allocated with Topology locality",
             r"|nvidia-container-cli: \w+ error|unresolvable CDI devices|could not select device driver)",
         ),
         |message| vec![device(&if message.get("whole").is_empty() { message.block() } else { message.sentence() })],
@@ -118,30 +69,22 @@ pub const READERS: &[Reader] = &[
     reader(&["have enough resource"], "Node didn't have enough resource: {resource}", |message| {
         vec![match message.get("resource").contains('/') {
             true => device(&message.sentence()),
-            false => Reading::new(Id::Unschedulable, KUBELET, "the node that the pod was given has no room")
+            false => Reading::new(Id::NodeRejectsPod, KUBELET, "the node that the pod was given has no room")
                 .detail(message.sentence()),
         }]
     }),
+    fallback(&["CreateContainerConfigError"], r"\bCreateContainerConfigError\b", |_| {
+        let detail = "likely a Secret, a ConfigMap or a key, since its status is CreateContainerConfigError";
+        vec![config().detail(detail).next("kubectl describe pod POD").vague()]
+    }),
     fallback(
-        &["SysctlForbidden", "UnexpectedAdmissionError", "CreateContainerConfigError"],
-        r"\b(SysctlForbidden|UnexpectedAdmissionError|CreateContainerConfigError)\b",
+        &["UnexpectedAdmissionError", "OutOfnvidia"],
+        r"\bUnexpectedAdmissionError\b|\bOutOfnvidia\S+",
         |message| {
-            let status = message.hit.whole();
-            let reading = match status {
-                "SysctlForbidden" => sysctl(),
-                "UnexpectedAdmissionError" => device(""),
-                _ => config("a container likely needs a Secret, ConfigMap or key that does not exist"),
-            };
-            vec![
-                Reading { headline: format!("{status}: {}", reading.headline), ..reading }
-                    .next("kubectl describe pod POD")
-                    .vague(),
-            ]
+            vec![device(&format!("its status is {}", message.hit.whole())).next("kubectl describe pod POD").vague()]
         },
     ),
 ];
-
-const WRONG_KEY: &str = "The object has the value under another key. Compare the two names.";
 
 fn runtime_handler(message: &Message) -> Vec<Reading> {
     let handler = ["containerd", "crio", "docker", "engine"].map(|runtime| message.get(runtime)).concat();
@@ -154,76 +97,16 @@ fn runtime_handler(message: &Message) -> Vec<Reading> {
     vec![if message.get("containerd").is_empty() { reading.likely(hooks) } else { reading }]
 }
 
-fn profile_missing(name: &str) -> Reading {
-    Reading::new(Id::AppArmorProfileMissing, RUNTIME, "the pod's AppArmor profile is not loaded on its node")
-        .detail(name)
-}
-
-fn kernel_denial(message: &Message) -> Vec<Reading> {
-    let record = message.rest();
-    let pairs: Vec<_> = AUDIT_FIELD.all(&record).collect();
-    let field = |key: &str| {
-        let pair = pairs.iter().find(|pair| pair.get("key") == key);
-        pair.map(|pair| [pair.get("quoted"), pair.get("bare")].concat()).unwrap_or_default()
-    };
-    if field("info").ends_with("not found") && field("operation").starts_with("change_") {
-        return vec![profile_missing(&field("name"))];
-    }
-    let profile = Some(field("profile")).filter(|name| !name.is_empty()).unwrap_or_else(|| field("label"));
-    let labelled = [
-        ("", "operation"),
-        ("", "capname"),
-        ("", "signal"),
-        ("", "family"),
-        ("", "fstype"),
-        ("of ", "name"),
-        ("with access ", "denied_mask"),
-        ("to peer ", "peer"),
-        ("by ", "comm"),
-    ];
-    let words = labelled.iter().filter_map(|(label, key)| {
-        Some(field(key)).filter(|value| !value.is_empty()).map(|value| format!("{label}{value}"))
-    });
-    let denial = words.collect::<Vec<_>>().join(" ");
-    let stacked = [(
-        "//&",
-        "The kernel stacks labels, so the peer no longer matches the profile's rule. Upgrade the runtime, or allow that peer.",
-    )];
-    let is_the_hosts = profile.starts_with("snap.") || profile.starts_with('/');
-    let reading = Reading::new(Id::AppArmorDenied, "AppArmor", format!("AppArmor profile {profile} denies"));
-    vec![
-        reading
-            .likely_by(&denial, &stacked)
-            .varying(denial.replace(|c: char| c.is_ascii_digit(), ""), denial)
-            .warning_if(is_the_hosts),
-    ]
-}
-
-fn sysctl() -> Reading {
-    Reading::new(Id::SysctlForbidden, KUBELET, "the node's kubelet does not allow a sysctl of the pod")
-}
-
-fn non_root(message: &Message) -> Vec<Reading> {
-    let (why, cause) = match (message.get("user"), message.get("stated")) {
-        ("", "") => ("its image runs as root".into(), "The image has no USER. Set a runAsUser that it can run as."),
-        ("", _) => ("its runAsUser is 0".into(), "The pod and the container disagree. Change one of the two settings."),
-        (user, _) => (
-            format!("its image has the non-numeric user {user}"),
-            "The kubelet cannot tell a name's number. Set runAsUser to that number, or use a numeric USER.",
-        ),
-    };
-    let container =
-        Some(message.get("container")).filter(|name| !name.is_empty()).map(|name| format!("container {name}"));
-    let reading = Reading::new(Id::RunAsNonRoot, KUBELET, format!("a container has runAsNonRoot, but {why}"));
-    vec![reading.details(container).likely(cause)]
+fn for_volume(message: &Message) -> String {
+    VOLUME.all(message.lead()).last().map(|found| format!(" for volume {}", found.get("volume"))).unwrap_or_default()
 }
 
 fn kind(message: &Message) -> &'static str {
     if message.get("kind").eq_ignore_ascii_case("secret") { "Secret" } else { "ConfigMap" }
 }
 
-fn config(headline: &str) -> Reading {
-    Reading::new(Id::ConfigMissing, KUBELET, headline)
+fn config() -> Reading {
+    Reading::new(Id::ConfigMissing, KUBELET, "the pod needs what does not exist")
 }
 
 fn device(why: &str) -> Reading {

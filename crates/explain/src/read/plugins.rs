@@ -2,7 +2,7 @@
 
 use podfate_engine::Id;
 
-use super::{Message, Reader, fallback, reader};
+use super::{Message, NOT_FOUND, Reader, fallback, reader};
 use crate::pattern::Pattern;
 use crate::reading::{Milestone, Reading};
 
@@ -11,10 +11,13 @@ static AMOUNTS: Pattern =
 static UNSTATED: Pattern = Pattern::new(r"^([\w./,-]+( for: [\w.,-]*\w)?(; )?)+");
 
 pub const READERS: &[Reader] = &[
-    reader(&["not found"], r#"\b[Nn]amespaces? "+\s*{namespace} not found"#, |message| {
+    reader(&[NOT_FOUND], r#"\b[Nn]amespaces? "+\s*{namespace} not found"#, |message| {
         let name = message.get("namespace");
         let reading = Reading::new(Id::NamespaceMissing, "NamespaceLifecycle", "the namespace does not exist");
-        vec![reading.detail(name).next(format!("kubectl create namespace {name}"))]
+        let reading = reading.detail(name).next(format!("kubectl create namespace {name}"));
+        // A script often looks a namespace up in order to create it.
+        let is_look_up = message.lead().trim_end().ends_with("(NotFound):");
+        vec![reading.warning_if(is_look_up && message.lines().contains(&format!("namespace/{name} created")))]
     }),
     reader(&["being terminated"], "in namespace {namespace} because it is being terminated", |message| {
         let name = message.get("namespace");
@@ -23,34 +26,34 @@ pub const READERS: &[Reader] = &[
         vec![reading.next(format!("kubectl describe namespace {name}"))]
     }),
     reader(
-        &["looking up service account", "not found"],
+        &["looking up service account", "was not found, retry", "token found for", NOT_FOUND],
         concat!(
             r"looking up service account (?P<namespace>[\w-]+)/{name}(: serviceaccounts? \S+ not found)?",
             r#"|service account [\w-]+/{old} was not found|(?i:serviceaccounts?) "+{bare} not found"#,
+            "|No API token found for service account {tokenless}",
         ),
         |message| {
-            let name = message.or("name", message.or("old", message.get("bare")));
+            let name = message.or("name", message.or("old", message.or("bare", message.get("tokenless"))));
             let namespace = message.or("namespace", "NAMESPACE");
             let detail = [message.get("namespace"), name].join("/");
+            let fault = if message.get("tokenless").is_empty() { "does not exist" } else { "has no token yet" };
             let reading =
-                Reading::new(Id::ServiceAccountMissing, "ServiceAccount", "the service account does not exist");
+                Reading::new(Id::ServiceAccountMissing, "ServiceAccount", format!("the service account {fault}"));
             let reading = reading.varying(name, detail.trim_start_matches('/')).until(Milestone::Created);
             vec![reading.next(format!("kubectl get serviceaccounts -n {namespace}"))]
         },
     ),
     reader(
-        &["no PriorityClass", "not found"],
+        &["no PriorityClass", NOT_FOUND],
         r"no PriorityClass with name {name}|(?i:priorityclass)\S* {bare} not found",
         |message| {
             let reading = Reading::new(Id::PriorityClassMissing, "Priority", "the PriorityClass does not exist");
             vec![reading.detail(message.or("name", message.get("bare"))).until(Milestone::Created)]
         },
     ),
-    reader(&["RuntimeClass"], r"(?i:RuntimeClass)(es)?(\.node\.k8s\.io)? {name} not found", |message| {
-        vec![
-            Reading::new(Id::RuntimeClassMissing, "RuntimeClass", "the RuntimeClass does not exist")
-                .detail(message.get("name")),
-        ]
+    reader(&[NOT_FOUND], r"(?i:RuntimeClass)(es)?(\.node\.k8s\.io)? {name} not found", |message| {
+        let reading = Reading::new(Id::RuntimeClassMissing, "RuntimeClass", "the RuntimeClass does not exist");
+        vec![reading.detail(message.get("name"))]
     }),
     reader(
         &["usage per", "limit to request ratio"],

@@ -5,10 +5,11 @@ use podfate_engine::Id;
 
 use super::message::tidy;
 use super::{Message, Reader, fallback, fields, reader};
-use crate::pattern::Pattern;
+use crate::pattern::{Hit, Pattern};
 use crate::reading::Reading;
 
 static CHECK: Pattern = Pattern::new(r"^(?P<check>[^(),]+ \([^()]*(\)|$))(?P<more>, )?");
+static BARRED: Pattern = Pattern::new("provider {name}: Forbidden: not usable");
 static CONSTRAINT: Pattern = Pattern::new(r"(^|\s)\[(denied by )?(?P<name>[a-z0-9][\w.-]*)\] ");
 static KYVERNO_LEAD: Pattern = Pattern::new(r"(following policies|for resource (violation|error)s?):?");
 static KYVERNO_POLICY: Pattern =
@@ -70,7 +71,7 @@ pub const READERS: &[Reader] = &[
         vec![reading.detail(message.rest()).warning()]
     }),
     reader(
-        &[" fail: ", "fail (blocked)"],
+        &["fail: validation", "fail (blocked)"],
         r"policy (?P<name>[\w.-]+)/(?P<rule>[\w.-]+) fail(?P<blocked> \(blocked\))?:",
         |message| {
             let reading = Reading::new(Id::Kyverno, message.get("name"), "a Kyverno policy is violated");
@@ -79,7 +80,7 @@ pub const READERS: &[Reader] = &[
         },
     ),
     fallback(&["blocked due to the following"], "was blocked due to the following policies", |message| {
-        vec![kyverno("kyverno", &message.block())]
+        vec![kyverno("kyverno", &message.block()).vague()]
     }),
 ];
 
@@ -106,13 +107,16 @@ fn pod_security(message: &Message) -> Vec<Reading> {
 
 /// Adds the field errors, each once however many volumes or providers repeat it.
 fn with_fields(reading: Reading, message: &Message) -> Reading {
-    let errors = fields::parse(&message.block());
+    let list = message.block();
+    let errors = fields::parse(&list);
     let about_the_pod = errors.iter().filter(|error| !error.reason.starts_with("not usable by"));
-    about_the_pod.fold(reading, |reading, error| {
+    let reading = about_the_pod.fold(reading, |reading, error| {
         let key = error.field.replace(|c: char| c.is_ascii_digit(), "");
         let reason = error.reason.get(..20).unwrap_or(&error.reason);
         reading.varying(key + reason, error.described())
-    })
+    });
+    let barred: Vec<_> = BARRED.all(&list).map(|provider| provider.get("name")).collect();
+    reading.details((!barred.is_empty()).then(|| format!("the account may not use {}", barred.join(", "))))
 }
 
 fn admission_policy(message: &Message, outcome: &str) -> Reading {
@@ -144,13 +148,13 @@ pub fn kyverno(webhook: &str, reason: &str) -> Reading {
     let list = KYVERNO_LEAD.find(reason).and_then(|lead| reason.get(lead.end..)).unwrap_or(reason);
     let list = KYVERNO_NOISE.replace(list, "");
     let policies = KYVERNO_POLICY.sections(&list);
-    let name = |policy: &crate::pattern::Hit| [policy.get("name"), policy.get("whole")].concat();
+    let name = |policy: &Hit| [policy.get("name"), policy.get("whole")].concat();
     let first = policies.first().map_or_else(|| webhook.into(), |(policy, _)| name(policy));
     let details = policies.iter().map(|(policy, text)| {
         let rule = [&name(policy), policy.get("rule")].join("/");
         format!("{}: {}", rule.trim_end_matches('/'), tidy(text))
     });
     let path = KYVERNO_PATH.first(&list).map(|found| Pointer::new(found.get("path"))).unwrap_or_default();
-    let reading = Reading::new(Id::Kyverno, &first, "Kyverno refuses the request").details(details).at(path);
-    if policies.is_empty() { reading.detail(tidy(&list)) } else { reading }
+    let unlisted = tidy(KYVERNO_POLICY.before(&list));
+    Reading::new(Id::Kyverno, &first, "Kyverno refuses the request").detail(unlisted).details(details).at(path)
 }

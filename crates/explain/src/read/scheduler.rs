@@ -7,7 +7,7 @@ use super::{Message, Reader, fallback, reader};
 use crate::pattern::Pattern;
 use crate::reading::{Milestone, Reading};
 
-static AFTERTHOUGHT: Pattern = Pattern::new(r"\.?,? (preemption: |no new claims to deallocate)|; waiting");
+static AFTERTHOUGHT: Pattern = Pattern::new(r"\.?,? (preemption\b|no new claims to deallocate)|; waiting");
 static NEXT_REASON: Pattern = Pattern::new(r", (\d+ )");
 static OVERHEAD: Pattern = Pattern::new(r"daemonset overhead=\{[^}]*\}, ");
 static DEVICE: Pattern = Pattern::new(r"[Ii]nsufficient (?P<resource>[\w.-]+/[\w.-]*\w)");
@@ -40,7 +40,10 @@ pub const READERS: &[Reader] = &[
             r"\d+/\d+ nodes are (un)?available|No nodes are available that match all of the( following)? predicates",
             r"|pod didn't trigger scale-up( \([^)]*\))?|failed to fit in any node",
         ),
-        |message| vec![unschedulable(&message.rest())],
+        |message| {
+            let is_afterthought = message.lead().trim_end().ends_with("preemption:");
+            Vec::from_iter((!is_afterthought).then(|| unschedulable(&message.rest())))
+        },
     ),
     reader(
         &[
@@ -52,11 +55,13 @@ pub const READERS: &[Reader] = &[
             "InsufficientInstanceCapacity",
             "non-empty scheduling gates",
             "assign flavors to pod set",
+            "enough sibling pods",
+            "gets rejected",
         ],
         concat!(
             r"no nodes available to schedule pods|(\d+/\d+ )?tasks in gang unschedulable|incompatible with (nodepool|provisioner)",
             r"|Node scale up in zones [^:]* failed|InsufficientInstanceCapacity|couldn't assign flavors to pod set",
-            r"|Scheduling is blocked due to non-empty scheduling gates",
+            r"|Scheduling is blocked due to non-empty scheduling gates|cannot find enough sibling pods|PodGroup \S+ gets rejected",
         ),
         whole,
     ),
@@ -79,7 +84,7 @@ pub const READERS: &[Reader] = &[
         ),
         whole,
     ),
-    fallback(&["FailedScheduling"], r"Warning FailedScheduling\b", |message| {
+    fallback(&["FailedScheduling"], r"Warning\]? FailedScheduling\b", |message| {
         vec![unschedulable(&EVENT_COLUMNS.replace(&message.rest(), "")).vague()]
     }),
 ];

@@ -22,7 +22,7 @@ const LATE_FIELDS: &str = "appArmorProfile claims clusterTrustBundle enableServi
     nodeAffinityPolicy nodeTaintsPolicy os overhead preemptionPolicy procMount recursiveReadOnly resizePolicy \
     resourceClaims restartPolicy restartPolicyRules runAsGroup runtimeClassName schedulingGates seLinuxChangePolicy \
     seccompProfile setHostnameAsFQDN sleep startupProbe stopSignal supplementalGroupsPolicy topologySpreadConstraints \
-    windowsOptions";
+    windowsOptions csi dnsConfig mountPropagation readinessGates serviceAccountToken shareProcessNamespace subPathExpr";
 
 pub fn forbidden() -> Reading {
     Reading::new(Id::PodUpdateForbidden, SERVER, "an update changes the spec of a stored pod, which is fixed")
@@ -50,15 +50,33 @@ fn update(message: &Message) -> Vec<Reading> {
         refusal = refusal.likely(format!("The webhook {name} changed this request. Restrict it to CREATE."));
     }
 
-    let lost: Vec<_> = changes.iter().filter(|change| change.new.is_none() && is_late(change)).collect();
-    let Some(first) = lost.first() else { return vec![refusal] };
+    let Some(first) = changes.iter().find(|change| !lost(change).is_empty()) else { return vec![refusal] };
     let headline = "a webhook or client that was built on older API types has likely lost a field";
     let dropped = Reading::new(Id::FieldDropped, mutator.unwrap_or_default(), headline);
-    let dropped = dropped.details(lost.iter().map(|change| &change.place)).at(first.pointer.clone());
-    let unintended = "Nobody meant this change: see the field that was lost.";
-    vec![dropped, if lost.len() == changes.len() { refusal.likely(unintended) } else { refusal }]
+    let dropped = dropped.details(changes.iter().flat_map(lost)).at(first.pointer.clone());
+    let is_all_lost = changes.iter().all(|change| !lost(change).is_empty());
+    vec![
+        dropped,
+        if is_all_lost { refusal.likely("Nobody meant this change: see the field that was lost.") } else { refusal },
+    ]
+}
+
+/// The late fields that the change takes away: its own, or those inside it.
+fn lost(change: &Change) -> Vec<String> {
+    let Some(old) = &change.old else { return Vec::new() };
+    if change.new.is_none() && is_late(change) {
+        return vec![change.place.clone()];
+    }
+    let kept = change.new.as_ref().map(|new| &new.fields[..]).unwrap_or_default();
+    let gone: Vec<_> = old.fields.iter().filter(|field| !kept.contains(field)).collect();
+    let are_late = gone.iter().all(|field| is_late_field(field));
+    gone.iter().filter(|_| are_late).map(|field| format!("{}.{field}", change.place)).collect()
 }
 
 fn is_late(change: &Change) -> bool {
-    change.place == "spec.resources" || LATE_FIELDS.split_ascii_whitespace().any(|field| field == change.field)
+    change.place == "spec.resources" || is_late_field(&change.field)
+}
+
+fn is_late_field(name: &str) -> bool {
+    LATE_FIELDS.split_ascii_whitespace().any(|field| field == name)
 }

@@ -45,7 +45,7 @@ const HINTS: &[(&str, &str)] = &[
 ];
 
 pub const READERS: &[Reader] = &[
-    reader(&["is invalid", "was not valid"], r#""\s*(is invalid|was not valid):"#, invalid),
+    reader(&["is invalid", "was not valid"], r"(is invalid|was not valid):", invalid),
     reader(&["unknown field", "duplicate field"], r"strict decoding error:|ValidationError\({owner}[^)]*\):", strict),
     fallback(&["unknown field"], r"unknown field {field}(?P<more>(\[\d+\][\w.-]*)*)", |message| {
         let is_refusal = message.lead().contains("error validating") || STRICT.is_in(message.lead());
@@ -55,11 +55,8 @@ pub const READERS: &[Reader] = &[
         let reading = unknown(message.get("field").trim_start_matches('.'));
         let is_argo =
             ["typed value", "typed results", "ComparisonError"].iter().any(|word| message.lead().contains(word));
-        vec![if is_argo {
-            reading.likely("Argo CD's own schema is older than the cluster. Upgrade it.")
-        } else {
-            reading
-        }]
+        let stale = "Argo CD's own schema is older than the cluster. Upgrade it.";
+        vec![if is_argo { reading.likely(stale) } else { reading }]
     }),
     reader(&["found invalid field"], "found invalid field {field} for {owner}", |message| {
         vec![unknown(&format!("{} in {}", message.get("field"), message.get("owner")))]
@@ -77,7 +74,17 @@ pub const READERS: &[Reader] = &[
         },
     ),
     fallback(
-        &["cannot unmarshal", ", got ", "cannot convert", "unrecognized type", "quantities must match"],
+        &[
+            "into Go struct field",
+            ": expected string",
+            ": expected numeric",
+            ": expected boolean",
+            ": expected list",
+            ": expected map",
+            "cannot convert",
+            "unrecognized type",
+            "quantities must match",
+        ],
         concat!(
             r"cannot unmarshal \w+( \S+)? into Go struct field \w*\.(spec|metadata|data|labels|annotations)\b\S* of type \S+",
             r"|\.(spec|metadata|data|stringData)\S*: expected \w+( \([^)]*\))?, got (&value\.\w+|\w+)",

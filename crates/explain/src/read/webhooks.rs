@@ -10,6 +10,7 @@ use crate::reading::Reading;
 
 /// Leaves out a user and a password.
 static CALL: Pattern = Pattern::new(r#"Post "?https?://([^\s/@"]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?[^\s"]*"?:?\s*"#);
+static LIST_GOES_ON: Pattern = Pattern::new(r"^:|^\.? ([-*\[]|\d+[.)] |Violations)");
 static DIALLED: Pattern = Pattern::new(r"dial tcp \S+:(?P<port>\d+)");
 
 /// The first phrase that the error holds decides.
@@ -51,21 +52,25 @@ const CAUSES: &[(&str, &str)] = &[
 ];
 
 pub const READERS: &[Reader] = &[
-    reader(&["denied the request"], "webhook {webhook} denied the request", denied),
+    reader(&["denied the request"], r#"webhook ["']*\s*(?P<webhook>[^\s"']*)["']* denied the request"#, denied),
     reader(&["does not support dry run"], "webhook {webhook} does not support dry run", |message| {
         let name = message.get("webhook");
         let reading = Reading::new(Id::WebhookDenied, name, format!("{name} does not support dry run"));
         vec![reading.likely("It declares side effects. Set its sideEffects to None or NoneOnDryRun if that is true.")]
     }),
-    reader(&["failed calling"], r#"failed calling (admission )?webhook ["']+\s*{webhook}"#, |message| {
-        failed(message.get("webhook"), message)
-    }),
+    reader(
+        &["failed calling"],
+        r#"failed calling (admission )?webhook ["']+\s*(?P<webhook>[^\s"']*)["']+"#,
+        |message| failed(message.get("webhook"), message),
+    ),
     reader(&["conversion webhook for"], r"conversion webhook for \S+, Kind={kind} failed:", |message| {
         failed(&format!("the conversion webhook of {}", message.get("kind")), message)
     }),
-    fallback(&["?timeout="], r#"https://(?P<host>[\w.-]+\.svc)(:\d+)?/[^\s"]*\?timeout=\d+s"?:"#, |message| {
-        failed(message.get("host"), message).into_iter().map(Reading::vague).collect()
-    }),
+    fallback(
+        &[".svc:443/", ".svc:9443/"],
+        r#"https://(?P<host>[\w.-]+\.svc)(:\d+)?/[^\s"]*\?timeout=\d+s"?:"#,
+        |message| failed(message.get("host"), message).into_iter().map(Reading::vague).collect(),
+    ),
     reader(&["failing open"], "Failed calling webhook, failing open {webhook}", |message| {
         let name = message.get("webhook");
         vec![Reading::new(Id::WebhookFailedOpen, name, format!("{name} failed and was skipped")).warning()]
@@ -92,7 +97,7 @@ pub const READERS: &[Reader] = &[
     }),
     reader(
         &["remote error: tls:"],
-        r"TLS handshake error from \S+ remote error: tls: (?P<alert>bad certificate|unknown certificate( authority)?|expired certificate)",
+        r"handshake error from \S+ remote error: tls: (?P<alert>(bad|unknown|expired) certificate( authority)?)",
         |message| {
             let headline =
                 "a server's callers reject its certificate; if it is a webhook, the API server cannot call it";
@@ -107,27 +112,18 @@ pub const READERS: &[Reader] = &[
 fn denied(message: &Message) -> Vec<Reading> {
     let (name, first_line, whole) = (message.get("webhook"), message.rest(), message.block());
     if whole.is_empty() || whole.starts_with("without explanation") {
-        return vec![Reading::new(
-            Id::WebhookDeniedSilently,
-            name,
-            format!("{name} refuses the request without explanation"),
-        )];
+        let headline = format!("{name} refuses the request without explanation");
+        return vec![Reading::new(Id::WebhookDeniedSilently, name, headline)];
     }
     if name.contains("kyverno") || whole.contains("blocked due to the following policies") {
         return vec![policies::kyverno(name, &whole)];
     }
     let is_gatekeeper =
         name.contains("gatekeeper") || ["[denied by", "[azurepolicy"].iter().any(|start| whole.starts_with(start));
-    let goes_on = first_line.is_empty()
-        || whole.get(first_line.len()..).is_some_and(|rest| rest.starts_with(':') || rest.contains("Violations"));
-    let reading = policies::gatekeeper(&whole).filter(|_| is_gatekeeper).unwrap_or_else(|| {
-        Reading::new(Id::WebhookDenied, name, format!("{name} refuses the request")).detail(if goes_on {
-            &whole
-        } else {
-            &first_line
-        })
-    });
-    vec![reading]
+    let goes_on = first_line.is_empty() || whole.get(first_line.len()..).is_some_and(|rest| LIST_GOES_ON.is_in(rest));
+    let reason = if goes_on { &whole } else { &first_line };
+    let plain = || Reading::new(Id::WebhookDenied, name, format!("{name} refuses the request")).detail(reason);
+    vec![policies::gatekeeper(&whole).filter(|_| is_gatekeeper).unwrap_or_else(plain)]
 }
 
 fn failed(name: &str, message: &Message) -> Vec<Reading> {

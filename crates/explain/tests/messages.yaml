@@ -63,6 +63,9 @@
 - id: immutable-field
   message: 'Job.batch "seed" is invalid: spec.template: Invalid value: {"Spec":{"Containers":[{"Name":"seed","Command":["sh","-c","echo a: b"]}]}}: field is immutable'
   says: ["spec.template: field is immutable", Job seed]
+- id: immutable-field
+  message: 'Job.batch "seed" is invalid: spec.template: Invalid value: core.PodTemplateSpec{ObjectMeta:v1.ObjectMeta{Name:"seed" ...'
+  says: [spec.template, Delete it first]
 - id: pod-update-forbidden
   message: 'Pod "web-0" is invalid: spec.containers: Forbidden: pod updates may not add or remove containers'
   says: [add or remove containers]
@@ -144,6 +147,9 @@
 - id: unschedulable
   message: no nodes available to schedule pods
   says: [no nodes available]
+- id: unschedulable
+  message: 'all nodes are unavailable: 3 node(s) resource fit failed.'
+  says: [resource fit failed]
 - id: runtime-handler-missing
   message: 'Failed to create pod sandbox: rpc error: code = Unknown desc = unable to get OCI runtime for sandbox "5f2c": no runtime for "gvisor" is configured'
   says: [gvisor, CONTAINERD_CONFIG]

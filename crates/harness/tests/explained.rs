@@ -17,7 +17,8 @@ fn differences(real: &Value, result: &Value, _exit_code: u8) -> Vec<Difference> 
     let ids: Vec<_> = explained.iter().map(|explanation| explanation.finding.id.name()).collect();
     let is_cause = |finding: &&Value| finding["severity"] == "error" && !finding["behindRefusal"].is_true();
     let first = result["findings"].items().iter().find(is_cause).map_or("nothing", |finding| finding["id"].str());
-    if ids.contains(&first) {
+    // Whether `check` refuses at all is the replay's to judge.
+    if ids.contains(&first) || first == "nothing" && !ids.is_empty() {
         return Vec::new();
     }
     vec![Difference::new(

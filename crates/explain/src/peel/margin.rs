@@ -21,7 +21,8 @@ static STAMP: Pattern = Pattern::new(concat!(
 static RIGHT_COLUMN: Pattern = Pattern::new(r"\s\s[\w-]+\.py:\d+$");
 
 static RECORD: Pattern = Pattern::new(concat!(
-    r#"^\s*([IWEF]\d{4} \d|\{"|(time|ts|level|type)=|audit[:\[]|(\S+ ){0,2}(Normal|Warning)\s\s|\[(Normal|Warning)\]"#,
+    r#"^\s*([IWEF]\d{4} \d|\{"|(time|ts|level|type)=|audit[:\[]"#,
+    r#"|(\S+ ){0,2}(Normal|Warning)\s\s|\[(Normal|Warning)\]"#,
     r"|(Normal|Warning) [A-Z]\w+ |Warning:|\[?(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|[Ee]rror:|Error from server",
     r"|[$%] |\+ (kubectl|helm) |PS \S+>|\S+@\S+[$#] |\S+/\S+ (created|configured|unchanged|serverside-applied)",
     r#"|at [\w.$<>]+\(|File "|Traceback |Caused by:|HTTP response |with [\w.\[\]"-]+,$|on \S+\.tf line "#,

@@ -9,14 +9,19 @@ pub const READERS: &[Reader] = &[
     reader(
         &["in API group", "in the namespace", "at the cluster scope", "is forbidden", "in project", "cannot get path"],
         concat!(
-            r#"[Uu]ser (?:["']+(?P<quoted>[^"'\n]+)["']+|{user}) cannot {verb} (resource |path |all )?(?:{resource}|"/")"#,
-            r#"( in API group ["']+(?P<group>[\w.-]*)["']+)?( in (the namespace|project) {namespace})?"#,
+            r#"[Uu]ser (?:["']+(?P<quoted>[^"'\n]+)["']+|{user}) cannot {verb} "#,
+            r#"(resource |path |all )?(?:{resource}|"/")"#,
+            r#"( in API group(\s*["']+(?P<group>[\w.-]*)["']+)?)?"#,
+            "( in (the namespace|project) {namespace})?",
         ),
         forbidden,
     ),
     reader(
         &["attempting to grant RBAC", "grant extra privileges"],
-        r#"(user {user} \(groups=[^)]*\) is )?attempt(ing)? to grant (RBAC permissions not currently held|extra privileges)"#,
+        concat!(
+            r"(user {user} \(groups=[^)]*\) is )?attempt(ing)? to grant ",
+            "(RBAC permissions not currently held|extra privileges)",
+        ),
         |message| {
             let headline =
                 format!("{} may not grant permissions that it does not hold", message.or("user", "the user"));

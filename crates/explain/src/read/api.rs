@@ -21,11 +21,17 @@ pub const READERS: &[Reader] = &[
     reader(&["yaml is not available"], r"apiVersion {version} in \S+ is not available", unserved),
     reader(
         NO_RESOURCE,
-        r"(list|watch) \*(?P<minor>v\w+)\.{kind}: the server could not find the requested resource( \(\w+ {resource}\))?",
+        concat!(
+            r"(list|watch) \*(?P<minor>v\w+)\.{kind}: ",
+            r"the server could not find the requested resource( \(\w+ {resource}\))?",
+        ),
         unlisted,
     ),
     reader(NO_RESOURCE, r"(?P<version>[\w.-]+/v\d\w*): the server could not find the requested resource", unserved),
-    fallback(NO_RESOURCE, r"the server could not find the requested resource \(\w+ {resource}", |message| {
+    fallback(NO_RESOURCE, r"the server could not find the requested resource( \(\w+ {resource})?", |message| {
+        if message.get("resource").is_empty() {
+            return vec![missing("likely, since the server does not know a resource".into()).warning().vague()];
+        }
         let Some((plural, group)) = message.get("resource").split_once('.') else { return Vec::new() };
         vec![absent(group, "", plural)]
     }),

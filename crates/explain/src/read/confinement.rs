@@ -48,6 +48,10 @@ pub const READERS: &[Reader] = &[
         ),
         |message| vec![profile_missing(message.or("after", message.get("before")))],
     ),
+    fallback(&["apparmor failed"], r"apparmor failed to apply profile: write \S+ invalid argument", |_| {
+        let headline = "the kernel refuses an AppArmor profile, likely because AppArmor is not enabled on the node";
+        vec![Reading::new(Id::AppArmorDisabled, RUNTIME, headline).vague()]
+    }),
     reader(&["apparmor="], r#"apparmor="?DENIED"?"#, kernel_denial),
     reader(&["unable to signal init"], "unable to signal init: permission denied", |_| {
         let headline = "the runtime may not signal a container, likely because of its AppArmor profile";

@@ -93,7 +93,7 @@ fn runtime_handler(message: &Message) -> Vec<Reading> {
         RUNTIME,
         format!("the node's container runtime has no handler {handler}"),
     );
-    let hooks = "Docker, and CRI-O with hooks, need no handler. Remove runtimeClassName, or add the runtime to their configuration.";
+    let hooks = "Docker, and CRI-O with hooks, need no handler. Remove runtimeClassName, or configure the runtime.";
     vec![if message.get("containerd").is_empty() { reading.likely(hooks) } else { reading }]
 }
 

@@ -63,9 +63,26 @@ pub const READERS: &[Reader] = &[
     ),
     reader(&["is forbidden: expression"], "is forbidden: expression", |message| {
         let reading =
-            Reading::new(Id::PolicyBroken, "", "a webhook's match condition fails, and the webhook fails closed");
+            Reading::new(Id::AdmissionPolicy, "", "a webhook's match condition fails, and the webhook fails closed");
         vec![reading.detail(message.rest())]
     }),
+    // The server does not say whose patch it was, but only a policy's is decoded strictly.
+    reader(
+        &["Internal error occurred"],
+        "Internal error occurred: (?P<decoder>strict decoding error|json):",
+        |message| {
+            let is_strict = message.get("decoder") != "json";
+            let whose = if is_strict {
+                "a mutating policy's patch"
+            } else {
+                "if no webhook made it, a mutating policy's patch"
+            };
+            let reading = Reading::new(Id::AdmissionPolicy, "", format!("{whose} does not fit the schema"));
+            let cause = "The policy's expression writes a wrong field or type. Correct it.";
+            let reading = reading.detail(message.rest()).likely(cause).next("kubectl get mutatingadmissionpolicies");
+            vec![reading.warning_if(!is_strict)]
+        },
+    ),
     reader(&["Warning: ["], r"Warning: \[(?P<name>[a-z0-9][\w.-]*-[\w.-]*)\] ", |message| {
         let reading = Reading::new(Id::Gatekeeper, message.get("name"), "a Gatekeeper constraint warns");
         vec![reading.detail(message.rest()).warning()]
@@ -149,7 +166,10 @@ pub fn kyverno(webhook: &str, reason: &str) -> Reading {
     let list = KYVERNO_NOISE.replace(list, "");
     let policies = KYVERNO_POLICY.sections(&list);
     let name = |policy: &Hit| [policy.get("name"), policy.get("whole")].concat();
-    let first = policies.first().map_or_else(|| webhook.into(), |(policy, _)| name(policy));
+    // A rule's name may have spaces, and then only its policy's place at the start tells it.
+    let leading = list.trim_start().split_once(": ").map(|(name, _)| name).filter(|name| !name.contains(' '));
+    let first = leading.map(String::from).or_else(|| policies.first().map(|(policy, _)| name(policy)));
+    let first = first.unwrap_or_else(|| webhook.into());
     let details = policies.iter().map(|(policy, text)| {
         let rule = [&name(policy), policy.get("rule")].join("/");
         format!("{}: {}", rule.trim_end_matches('/'), tidy(text))

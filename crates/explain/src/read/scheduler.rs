@@ -18,6 +18,7 @@ const CAUSES: &[(&str, &str)] = &[
     ("volume node affinity", "Its volume lies in a zone that has no fitting node. Add a node there."),
     ("unbound", "A volume claim is not bound. Check its StorageClass and provisioner."),
     ("persistentvolumeclaim \"", "A volume claim that it names does not exist. Create it."),
+    ("nodeinfo", "The pod or its local volume is tied to a node that is gone. Delete it, or bring the node back."),
     ("gang", "The whole group does not fit at once, or a stale PodGroup holds its queue. Free room, or delete that."),
     ("scheduling gates", "A queue or another controller has not released the pod. Ask that controller why."),
     ("max node group size", "The node pool is at its largest. Raise its maximum."),
@@ -37,7 +38,8 @@ pub const READERS: &[Reader] = &[
     reader(
         &["nodes are available", "nodes are unavailable", "trigger scale-up", "failed to fit in any node"],
         concat!(
-            r"\d+/\d+ nodes are (un)?available|No nodes are available that match all of the( following)? predicates",
+            r"(\d+/\d+ nodes are (un)?|all nodes are un)available",
+            r"|No nodes are available that match all of the( following)? predicates",
             r"|pod didn't trigger scale-up( \([^)]*\))?|failed to fit in any node",
         ),
         |message| {
@@ -57,11 +59,14 @@ pub const READERS: &[Reader] = &[
             "assign flavors to pod set",
             "enough sibling pods",
             "gets rejected",
+            "nodeinfo not found",
         ],
         concat!(
-            r"no nodes available to schedule pods|(\d+/\d+ )?tasks in gang unschedulable|incompatible with (nodepool|provisioner)",
+            r"no nodes available to schedule pods|nodeinfo not found for node name",
+            r"|(\d+/\d+ )?tasks in gang unschedulable|incompatible with (nodepool|provisioner)",
             r"|Node scale up in zones [^:]* failed|InsufficientInstanceCapacity|couldn't assign flavors to pod set",
-            r"|Scheduling is blocked due to non-empty scheduling gates|cannot find enough sibling pods|PodGroup \S+ gets rejected",
+            r"|Scheduling is blocked due to non-empty scheduling gates",
+            r"|cannot find enough sibling pods|PodGroup \S+ gets rejected",
         ),
         whole,
     ),
@@ -85,7 +90,8 @@ pub const READERS: &[Reader] = &[
         whole,
     ),
     fallback(&["FailedScheduling"], r"Warning\]? FailedScheduling\b", |message| {
-        vec![unschedulable(&EVENT_COLUMNS.replace(&message.rest(), "")).vague()]
+        let reason = EVENT_COLUMNS.replace(&message.rest(), "");
+        Vec::from_iter((!reason.contains("deleting pod")).then(|| unschedulable(&reason)))
     }),
 ];
 

@@ -9,8 +9,9 @@ use crate::pattern::Pattern;
 use crate::reading::Reading;
 
 static IMMUTABLE: Pattern = Pattern::new(concat!(
-    "(?i)immutable|updates to [a-z]+ (spec )?(for fields|are forbidden)|(may|can) ?not (be )?(change|update|modif)",
-    "|cannot (be )?(change|update|modif)|may not (add|remove or update) \\w+ annotation|no new finalizers|less than previous value|only be modified in tandem",
+    "(?i)immutable|updates to [a-z]+ (spec )?(for fields|are forbidden)|(may|can)\\s*not (be )?(change|update|modif)",
+    "|may not (add|remove or update) \\w+ annotation|no new finalizers",
+    "|less than previous value|only be modified in tandem",
 ));
 /// The few changes that a stored pod takes have rules of their own.
 static POD_UPDATE: Pattern = Pattern::new(concat!(
@@ -61,6 +62,10 @@ pub const READERS: &[Reader] = &[
     reader(&["found invalid field"], "found invalid field {field} for {owner}", |message| {
         vec![unknown(&format!("{} in {}", message.get("field"), message.get("owner")))]
     }),
+    reader(&["does not match the namespace"], "the namespace (of|from) the provided object", |message| {
+        let cause = "The manifest, or a mutating policy, names another namespace than the request. Make them agree.";
+        vec![Reading::new(Id::InvalidObject, SERVER, "the object is invalid").detail(message.sentence()).likely(cause)]
+    }),
     reader(&["cannot be handled as"], r"cannot be handled as an? {kind}:", |message| {
         let why = message.rest();
         Vec::from_iter((!STRICT.is_in(&why)).then(|| undecodable(message.get("kind"), &why)))
@@ -86,7 +91,8 @@ pub const READERS: &[Reader] = &[
             "quantities must match",
         ],
         concat!(
-            r"cannot unmarshal \w+( \S+)? into Go struct field \w*\.(spec|metadata|data|labels|annotations)\b\S* of type \S+",
+            r"cannot unmarshal \w+( \S+)? into Go struct field ",
+            r"\w*\.(spec|metadata|data|labels|annotations)\b\S* of type \S+",
             r"|\.(spec|metadata|data|stringData)\S*: expected \w+( \([^)]*\))?, got (&value\.\w+|\w+)",
             r"|cannot convert (int64|bool|float64) to string|unrecognized type: (string|int32|int64)",
             r"|quantities must match the regular expression",
@@ -122,7 +128,7 @@ fn classified(error: &FieldError, is_pod: bool) -> Reading {
         let cause = "The StatefulSet's volumeClaimTemplates, selector or serviceName changed. Delete it with \
                      --cascade=orphan, and create it again.";
         immutable().detail(described).likely(cause)
-    } else if IMMUTABLE.is_in(&error.reason) {
+    } else if IMMUTABLE.is_in(&error.reason) || is_cut_short(error) {
         let causes = [
             (
                 "selector",
@@ -136,6 +142,11 @@ fn classified(error: &FieldError, is_pod: bool) -> Reading {
         reading.varying([error.field.as_str(), &error.reason].concat(), described)
     };
     reading.at(error.pointer())
+}
+
+/// People cut the long dump of a template or selector short, and with it the only reason that it comes with.
+fn is_cut_short(error: &FieldError) -> bool {
+    error.reason == "Invalid value" && ["spec.template", "spec.selector"].contains(&error.field.as_str())
 }
 
 fn immutable() -> Reading {

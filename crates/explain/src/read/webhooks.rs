@@ -78,7 +78,8 @@ pub const READERS: &[Reader] = &[
     reader(
         &["Internal error occurred"],
         concat!(
-            r"Internal error occurred: (admission webhook {webhook} (returned|attempted)|(jsonpatch )?\w+ operation does",
+            r"Internal error occurred: (admission webhook {webhook} (returned|attempted)",
+            r"|(jsonpatch )?\w+ operation does",
             r"|error in \w+ for path|testing value|json: cannot unmarshal|Unable to \w+ (nonexistent|invalid))",
         ),
         |message| {

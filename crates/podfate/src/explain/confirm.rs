@@ -20,7 +20,12 @@ pub(super) fn against(subjects: Subjects, shown: &mut [Shown]) -> anyhow::Result
         let any_is_named = judged.iter().any(|(manifest, _)| is_named(manifest, pasted));
         let meant: Vec<_> = judged.iter().filter(|(manifest, _)| !any_is_named || is_named(manifest, pasted)).collect();
         let found = meant.iter().flat_map(|(_, found)| found).filter(|found| agrees(found, pasted));
-        let best = found.rev().max_by_key(|found| (found.path == pasted.path, shared_words(found, pasted))).cloned();
+        let best = found
+            .rev()
+            .max_by_key(|found| {
+                (found.severity == pasted.severity, found.path == pasted.path, shared_words(found, pasted))
+            })
+            .cloned();
         shown.confirmed = Some(best.is_some());
         match best {
             Some(found) => adopt(pasted, found),

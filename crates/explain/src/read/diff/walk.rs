@@ -5,7 +5,7 @@ use super::{DEEPEST, Side};
 use crate::pattern::Pattern;
 
 static LINE: Pattern = Pattern::new(
-    r#"^\s*((?P<side>[-+])(?P<indent>\s+))?((s?"(?P<quoted>[^"]+)"|(?P<bare>[A-Z]\w*)):)?\s*(?P<value>.*?),?$"#,
+    r#"^\s*((?P<side>[-+])(?P<indent>\s*))?((s?"(?P<quoted>[^"]+)"|(?P<bare>[A-Z]\w*)):)?\s*(?P<value>.*?),?$"#,
 );
 static SKIPPED: Pattern = Pattern::new(r"^\.\.\. // (?P<count>\d+) identical element");
 static SCALAR: Pattern = Pattern::new(r#"^&?(?P<value>"[^"]{0,60}"|-?\d+|true|false)(,|$)"#);

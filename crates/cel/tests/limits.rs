@@ -9,7 +9,8 @@ fn newest() -> Env {
 
 fn eval(env: &Env, source: &str) -> Result<Val, Error> {
     let inputs = [Val::from(&map! { "a" => 1, "s" => "é,b" })];
-    env.run(&inputs).eval(&env.compile(source, &[]).unwrap())
+    let program = env.compile(source, &[]).map_err(|error| Error::Runtime(error.to_string()))?;
+    env.run(&inputs).eval(&program)
 }
 
 #[test]

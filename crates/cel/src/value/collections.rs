@@ -116,10 +116,11 @@ impl List {
         (0..self.len()).map(|index| self.get(index).unwrap_or(Val::Null))
     }
 
+    /// `wanted` is on the left of each comparison, which matters for quantities.
     pub(crate) fn contains(&self, wanted: &Val) -> bool {
         match &self.0 {
             Store::Json(items) => items.iter().any(|item| *wanted == Val::from(item)),
-            Store::Built(built) => built.members.iter().any(|item| *wanted == *item),
+            Store::Built(built) => built.members.iter().any(|item| wanted.eq(item)),
         }
     }
 }

@@ -90,8 +90,8 @@ impl FieldError {
     /// The entry of `details.causes` that the server sends.
     pub fn cause(&self) -> Cause {
         let (reason, opening) = self.kind.words();
-        let parts = [opening, self.value.as_deref().unwrap_or_default(), &self.detail];
-        let message = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+        let parts = [Some(opening), self.value.as_deref(), Some(&*self.detail).filter(|detail| !detail.is_empty())];
+        let message = parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
         Cause { reason: reason.into(), message, field: self.field.clone() }
     }
 

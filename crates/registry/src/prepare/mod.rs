@@ -30,13 +30,14 @@ pub fn prepare(gvk: &Gvk, object: &mut Value, old: Option<&Value>, release: &Rel
         return warnings;
     };
     gated::drop_disabled(kind, object, old, release);
+    let stated_class = object["status"]["qosClass"].text();
     match old {
         Some(old) => walk::assign(object, "status", &old["status"]),
         None => walk::assign(object, "status", &first_status(kind)),
     }
 
     match kind {
-        Kind::Pod if old.is_none() => warnings.extend(pod::create(object, release)),
+        Kind::Pod if old.is_none() => warnings.extend(pod::create(object, &stated_class, release)),
         Kind::Job => job::prepare(object, old, release),
         Kind::DaemonSet => template_generation(object, old),
         Kind::Claim => claim::data_sources(object.entry("spec"), old.map(|old| &old["spec"]), release),

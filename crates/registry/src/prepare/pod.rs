@@ -12,9 +12,10 @@ const AFFINITY_TERMS: [&str; 4] = [
     "affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm",
 ];
 
-/// Returns warnings.
-pub fn create(pod: &mut Value, release: &Release) -> Vec<String> {
-    let class = qos_class(&pod["spec"], release);
+/// Returns warnings. `stated_class` is the one thing that the server keeps of a status that the client sent.
+pub fn create(pod: &mut Value, stated_class: &str, release: &Release) -> Vec<String> {
+    let class =
+        if release.since(29) && !stated_class.is_empty() { stated_class } else { qos_class(&pod["spec"], release) };
     pod.entry("status").set("qosClass", class);
     if pod["spec"].has("schedulingGates") {
         pod.entry("status").entry("conditions").push(map! {

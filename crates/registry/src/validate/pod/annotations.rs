@@ -39,7 +39,7 @@ fn tolerations(annotation: &Field) {
         Err(error) if error.is_eof() => "unexpected end of JSON input".into(),
         Err(error) => {
             let line = annotation.str().lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-            let culprit = line.bytes().nth(error.column().saturating_sub(1)).map_or(' ', char::from);
+            let culprit = line.as_bytes().get(error.column().saturating_sub(1)).copied().map_or(' ', char::from);
             format!("invalid character '{culprit}' looking for beginning of value")
         }
     };

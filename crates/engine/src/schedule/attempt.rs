@@ -101,6 +101,17 @@ impl<'a> Attempt<'a> {
         obstacles.fold(self.nodes.all.clone(), |nodes, obstacle| nodes.without(&obstacle.nodes))
     }
 
+    /// The nodes that would fit if other pods left.
+    pub(super) fn within_reach(&self) -> NodeSet {
+        self.obstacles.iter().fold(self.nodes.all.clone(), |nodes, obstacle| match &obstacle.cause {
+            Cause::Short { resource, wanted } => {
+                nodes.without(&obstacle.nodes.filter(self.residents.too_small_for(resource, *wanted)))
+            }
+            cause if cause.yields_to_eviction() => nodes,
+            _ => nodes.without(&obstacle.nodes),
+        })
+    }
+
     /// The names that are on every shortlist, if there is one.
     pub(super) fn shortlist(&self) -> Option<BTreeSet<Text>> {
         self.shortlists.iter().map(|list| list.names.clone()).reduce(|a, b| &a & &b)

@@ -116,15 +116,18 @@ fn reasons(attempt: &Attempt, nodes: &NodeSet) -> String {
 fn distances(attempt: &Attempt) -> Vec<u32> {
     let mut distances = vec![0; attempt.nodes.len()];
     for obstacle in &attempt.obstacles {
-        let (weight, free) = match &obstacle.cause {
-            Cause::Taint(taint) if taint["key"].str().contains(".kubernetes.io/") => (7, None),
-            Cause::Taint(_) | Cause::Skew(_) | Cause::PortTaken(_) => (2, None),
-            Cause::Short { resource, .. } => (3, Some(attempt.free(resource))),
-            Cause::Labels(_) | Cause::Cordoned => (5, None),
-            cause => (if cause.is_about_a_claim() { 6 } else { 4 }, None),
-        };
-        for node in obstacle.nodes.iter() {
-            distances[node] += weight + if free.as_ref().is_some_and(|free| free[node] <= 0) { 6 } else { 0 };
+        let mut add =
+            |weight: &dyn Fn(usize) -> u32| obstacle.nodes.iter().for_each(|node| distances[node] += weight(node));
+        match &obstacle.cause {
+            Cause::Taint(taint) if taint["key"].str().contains(".kubernetes.io/") => add(&|_| 7),
+            Cause::Taint(_) | Cause::Skew(_) | Cause::PortTaken(_) => add(&|_| 2),
+            Cause::Short { resource, wanted } => {
+                let too_small = attempt.residents.too_small_for(resource, *wanted);
+                let lacks_it = attempt.residents.too_small_for(resource, Quantity::from_nanos(1, wanted.format()));
+                add(&|node| 3 + u32::from(too_small(node)) + 6 * u32::from(lacks_it(node)));
+            }
+            Cause::Labels(_) | Cause::Cordoned => add(&|_| 5),
+            cause => add(&|_| if cause.is_about_a_claim() { 6 } else { 4 }),
         }
     }
     distances
@@ -135,8 +138,7 @@ fn preemption(attempt: &Attempt) -> Option<Finding> {
     let (residents, priority) = (attempt.residents, attempt.spec()["priority"].int());
     let may_evict = attempt.spec()["preemptionPolicy"] != "Never"
         && residents.lowest_priority.is_some_and(|lowest| lowest < priority);
-    let candidates =
-        attempt.clear_of(|cause| !cause.yields_to_eviction()).filter(|_| may_evict && attempt.halts.is_empty());
+    let candidates = attempt.within_reach().filter(|_| may_evict && attempt.halts.is_empty());
     let shortage = |obstacle: &Obstacle| match &obstacle.cause {
         Cause::Short { resource, wanted } => Some((resource.clone(), *wanted, attempt.free(resource))),
         _ => None,

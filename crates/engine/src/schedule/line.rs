@@ -2,13 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use podfate_data::{Release, Value};
+use podfate_data::go::Quoted;
+use podfate_data::{Release, Value, Version};
 
 use super::attempt::Attempt;
 use super::filter::untolerated;
 use super::nodes::repels;
 use super::obstacle::Cause;
 use super::set::NodeSet;
+
+/// Other versions stop at the first plugin that rules a node out.
+const ASKS_EVERY_PLUGIN: Version = Version(25);
 
 /// The condition of a pod that has scheduling gates.
 pub(super) const GATED: &str = "Scheduling is blocked due to non-empty scheduling gates";
@@ -17,7 +21,7 @@ pub(super) const GATED: &str = "Scheduling is blocked due to non-empty schedulin
 pub(super) fn of(attempt: &Attempt) -> String {
     let (total, release) = (attempt.nodes.len(), attempt.release());
     if let Some(name) = attempt.fatally_absent_node().filter(|_| attempt.halts.is_empty()) {
-        return format!("nodeinfo not found for node name {}", podfate_data::go::Quoted(&name));
+        return format!("nodeinfo not found for node name {}", Quoted(&name));
     }
     let reasons = match halt(attempt) {
         Some(words) if release.before(26) => vec![format!("{total} {words}")],
@@ -44,7 +48,7 @@ fn halt(attempt: &Attempt) -> Option<String> {
     attempt.halts.first().map(|halt| halt.words.clone()).or(conflict)
 }
 
-/// How many nodes fail for each reason. A node is counted by the first filter that it fails.
+/// How many nodes fail for each reason.
 fn tally(attempt: &Attempt) -> BTreeMap<String, usize> {
     let (nodes, release) = (attempt.nodes, attempt.release());
     let mut left = attempt.considered();
@@ -52,25 +56,42 @@ fn tally(attempt: &Attempt) -> BTreeMap<String, usize> {
     if release.since(32) {
         reasons.insert(format!("node(s) didn't satisfy plugin(s) [{}]", plugins(attempt)), nodes.all.without(&left));
     }
-    for together in attempt.obstacles.chunk_by(|a, b| are_reported_together(&a.cause, &b.cause)) {
-        let mut failed = nodes.none();
-        for obstacle in together {
-            let mut own = obstacle.nodes.and(&left);
+    for own in attempt.obstacles.chunk_by(|a, b| plugin(&a.cause) == plugin(&b.cause)) {
+        let mut passed = left.clone();
+        for obstacle in own {
+            let gives_every_reason = matches!(plugin(&obstacle.cause), "NodeResourcesFit" | "VolumeBinding");
+            let mut failed = obstacle.nodes.and(if gives_every_reason { &left } else { &passed });
             if let Cause::Taint(taint) = &obstacle.cause {
-                own = own.filter(|node| release.since(34) || comes_first(attempt, taint, &nodes.objects[node]));
+                failed = failed.filter(|node| release.since(34) || comes_first(attempt, taint, &nodes.objects[node]));
             }
             let counted = reasons.entry(words(&obstacle.cause, release)).or_insert_with(|| nodes.none());
-            (*counted, failed) = (counted.or(&own), failed.or(&own));
+            (*counted, passed) = (counted.or(&failed), passed.without(&failed));
         }
-        left = left.without(&failed);
+        if release.version != ASKS_EVERY_PLUGIN {
+            left = passed;
+        }
     }
     reasons.into_iter().map(|(words, nodes)| (words, nodes.len())).filter(|(_, count)| *count > 0).collect()
 }
 
-/// Two filters give all of a node's reasons; the others stop at the first.
-fn are_reported_together(a: &Cause, b: &Cause) -> bool {
-    let is_binding = |cause| matches!(cause, &Cause::VolumeElsewhere(_) | &Cause::NoVolume(_) | &Cause::NoSpace(_));
-    matches!((a, b), (Cause::Short { .. }, Cause::Short { .. })) || is_binding(a) && is_binding(b)
+fn plugin(cause: &Cause) -> &'static str {
+    match cause {
+        Cause::Cordoned => "NodeUnschedulable",
+        Cause::Taint(_) => "TaintToleration",
+        Cause::Labels(_) => "NodeAffinity",
+        Cause::PortTaken(_) => "NodePorts",
+        Cause::Short { .. } => "NodeResourcesFit",
+        Cause::DiskInUse | Cause::ClaimInUse(..) => "VolumeRestrictions",
+        Cause::AttachLimit(_) => "NodeVolumeLimits",
+        Cause::VolumeElsewhere(_) | Cause::NoVolume(_) | Cause::NoSpace(_) | Cause::VolumeGone(_) => "VolumeBinding",
+        Cause::VolumeZone(_) | Cause::ZoneUnknown(_) => "VolumeZone",
+        Cause::SpreadLabel(_) | Cause::Skew(_) => "PodTopologySpread",
+        Cause::Affinity(_) | Cause::AntiAffinity(_) | Cause::Repelled(..) => "InterPodAffinity",
+    }
+}
+
+pub(super) fn volume_not_found(name: &str) -> String {
+    format!("persistentvolume {} not found", Quoted(name))
 }
 
 fn comes_first(attempt: &Attempt, taint: &Value, node: &Value) -> bool {
@@ -99,6 +120,8 @@ fn words(cause: &Cause, release: &Release) -> String {
         Cause::AttachLimit(_) => "node(s) exceed max volume count",
         Cause::VolumeElsewhere(_) if release.since(33) => "node(s) didn't match PersistentVolume's node affinity",
         Cause::VolumeElsewhere(_) => "node(s) had volume node affinity conflict",
+        Cause::VolumeGone(_) => "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)",
+        Cause::ZoneUnknown(volume) => return volume_not_found(volume),
         Cause::NoVolume(_) => "node(s) didn't find available persistent volumes to bind",
         Cause::NoSpace(_) => "node(s) did not have enough free storage",
         Cause::VolumeZone(_) => "node(s) had no available volume zone",

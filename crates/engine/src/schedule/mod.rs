@@ -172,7 +172,7 @@ fn on_named_node(mut attempt: Attempt, name: &str) -> Outcome {
 
 impl Outcome {
     fn new(attempt: Attempt, fitting: NodeSet, mut findings: Vec<Finding>) -> Outcome {
-        let crowded = attempt.clear_of(|cause| !cause.yields_to_eviction()).without(&fitting);
+        let crowded = attempt.within_reach().without(&fitting);
         let nodes = attempt.nodes.names_of(&fitting);
         findings.extend(attempt.notes);
         Outcome { answer: Answer::Placed, nodes, message: None, findings, fitting, crowded }

@@ -95,6 +95,12 @@ impl Nodes {
         self.labels.get(key).map_or(&self.unlabelled, |cell| cell.get_or_init(|| Domains::new(&self.objects, key)))
     }
 
+    /// The nodes that have the label `key`.
+    pub(super) fn labelled(&self, key: &str) -> NodeSet {
+        let domains = self.domains(key);
+        self.all.filter(|node| domains.of(node).is_some())
+    }
+
     /// The nodes that share the value of `key` with one of `nodes`.
     pub(super) fn beside(&self, key: &str, nodes: &NodeSet) -> NodeSet {
         let domains = self.domains(key);
@@ -114,7 +120,7 @@ impl Nodes {
         match requirement.operator {
             Operator::In => NodeSet::of(self.len(), listed.flat_map(members)),
             Operator::NotIn => self.all.without(&NodeSet::of(self.len(), listed.flat_map(members))),
-            Operator::DoesNotExist => self.all.filter(|node| domains.of(node).is_none()),
+            Operator::DoesNotExist => self.all.without(&self.labelled(&requirement.key)),
             Operator::Exists | Operator::Gt | Operator::Lt => {
                 let accepted = domains.by_value.iter().filter(|(value, _)| requirement.accepts(Some(value)));
                 NodeSet::of(self.len(), accepted.flat_map(|(_, domain)| members(domain)))

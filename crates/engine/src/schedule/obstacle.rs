@@ -32,6 +32,10 @@ pub(super) enum Cause {
     AttachLimit(Text),
     /// The claim's volume is elsewhere, by its node affinity.
     VolumeElsewhere(Text),
+    /// The volume with this name does not exist, as the binding finds.
+    VolumeGone(Text),
+    /// The same, as the look for its zone finds.
+    ZoneUnknown(Text),
     /// The claim can get no volume here.
     NoVolume(Text),
     /// The claim's driver has no space here.

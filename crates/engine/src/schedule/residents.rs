@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use podfate_data::{GroupKind, ObjectKey, Text, Value, resources};
+use podfate_data::{GroupKind, ObjectKey, Quantity, Text, Value, resources};
 
 use super::demand::{self, HostPort, PODS};
 use super::filter::{claim_name, shared_disk};
@@ -43,7 +43,9 @@ pub(super) struct Residents {
     pub(super) all: Vec<Resident>,
     pub(super) on_node: Vec<Vec<usize>>,
     pub(super) lowest_priority: Option<i64>,
-    /// What each node has left of a resource.
+    /// What each node has of a resource.
+    allocatable: HashMap<Text, Vec<i64>>,
+    /// What each node has left of it.
     pub(super) free: HashMap<Text, Vec<i64>>,
     pub(super) ports: HashMap<i64, Vec<(HostPort, usize)>>,
     /// The users of each claim, by namespace and name.
@@ -75,6 +77,7 @@ impl Residents {
                 residents.column(&resource)[position] = demand::count(&resource, amount);
             }
         }
+        residents.allocatable = residents.free.clone();
         let running =
             cluster.all(&POD).iter().filter(|pod| !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed"));
         for (pod, node) in running.filter_map(|pod| Some((pod, nodes.position(pod["spec"]["nodeName"].str())?))) {
@@ -88,6 +91,12 @@ impl Residents {
             first += neighbours.len();
         }
         residents
+    }
+
+    /// Whether the node lacks `wanted` of a resource even with no pod on it.
+    pub(super) fn too_small_for(&self, resource: &str, wanted: Quantity) -> impl Fn(usize) -> bool + use<'_> {
+        let (column, count) = (self.allocatable.get(resource), demand::count(resource, wanted));
+        move |node| column.is_none_or(|column| column[node] < count)
     }
 
     fn column(&mut self, resource: &Text) -> &mut Vec<i64> {

@@ -7,6 +7,7 @@ mod growth;
 mod inputs;
 mod measure;
 mod parsing;
+mod placement;
 mod rego;
 mod throughput;
 
@@ -35,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("rego", rego::run),
     ("parsing", parsing::run),
     ("growth", growth::run),
+    ("placement", placement::run),
     ("explain", explain::run),
     ("apparmor", apparmor::run),
 ];

@@ -28,7 +28,7 @@ fn attract(attempt: &mut Attempt) {
     let goes_first = near.iter().all(NodeSet::is_empty)
         && terms.iter().all(|term| term.picks(&attempt.namespace, attempt.pod.labels()));
     for (index, (term, near)) in terms.into_iter().zip(near).enumerate() {
-        let allowed = if goes_first { nodes.beside(&term.topology_key, &nodes.all) } else { near };
+        let allowed = if goes_first { nodes.labelled(&term.topology_key) } else { near };
         attempt.rule_out(nodes.all.without(&allowed), Term::path("podAffinity").index(index), Cause::Affinity(term));
     }
 }

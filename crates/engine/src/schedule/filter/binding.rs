@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use podfate_data::go::Quoted;
 use podfate_data::{Operator, Requirement, Text, Value};
 
 use super::claims::{CLASS, Claim, VOLUME};
 use super::supply::{self, Supply};
 use crate::cluster::Lookup;
 use crate::schedule::attempt::{Attempt, Shortlist};
+use crate::schedule::line;
+use crate::schedule::nodes::Nodes;
 use crate::schedule::obstacle::{Cause, Halt};
 use crate::schedule::set::NodeSet;
 use crate::{Finding, Id};
@@ -90,14 +91,14 @@ fn volume_of(attempt: &mut Attempt, claim: &Claim) -> Option<Value> {
             attempt.notes.push(Finding::note(Id::Assumed, format!("every node can mount the volume {name}")))
         }
         Lookup::Absent if claim.is_new => attempt.halts.push(unbound(claim)),
+        Lookup::Absent if attempt.release().before(27) => {
+            attempt.rule_out(attempt.nodes.all.clone(), claim.path.clone(), Cause::VolumeGone(name.into()));
+            attempt.rule_out(zoned(attempt.nodes), claim.path.clone(), Cause::ZoneUnknown(name.into()));
+        }
         Lookup::Absent => {
             let message = format!("the claim {} is bound to the volume {name}, which does not exist", claim.name);
             let finding = Finding::error(Id::Unschedulable, message).at(claim.path.clone(), "");
-            let words = match attempt.release().since(27) {
-                true => format!("persistentvolume {} not found", Quoted(name)),
-                false => "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)".into(),
-            };
-            attempt.halts.push(Halt { words, finding });
+            attempt.halts.push(Halt { words: line::volume_not_found(name), finding });
         }
     }
     None
@@ -145,18 +146,20 @@ fn local_hosts(volume: &Value) -> Option<BTreeSet<Text>> {
 }
 
 /// A node with no zone label at all is taken to be in a cluster of one zone.
+fn zoned(nodes: &Nodes) -> NodeSet {
+    ZONE_LABELS.iter().fold(nodes.none(), |zoned, (key, _)| zoned.or(&nodes.labelled(key)))
+}
+
 fn outside_zone(attempt: &Attempt, volume: &Value) -> NodeSet {
     let nodes = attempt.nodes;
-    let labelled = |key: &str| nodes.beside(key, &nodes.all);
     let mut outside = nodes.none();
     for (key, successor) in ZONE_LABELS.into_iter().filter(|(key, _)| volume.labels().has(key)) {
         let values: Vec<Text> = volume.labels()[key].str().split("__").map(|zone| zone.trim().into()).collect();
         let within =
             |key: &str| nodes.meeting(&Requirement { key: key.into(), operator: Operator::In, values: values.clone() });
         let by_successor =
-            if attempt.release().since(28) { within(successor).without(&labelled(key)) } else { nodes.none() };
-        let zoned = ZONE_LABELS.iter().fold(nodes.none(), |zoned, (key, _)| zoned.or(&labelled(key)));
-        outside = outside.or(&zoned.without(&within(key).or(&by_successor)));
+            if attempt.release().since(28) { within(successor).without(&nodes.labelled(key)) } else { nodes.none() };
+        outside = outside.or(&zoned(nodes).without(&within(key).or(&by_successor)));
     }
     outside
 }

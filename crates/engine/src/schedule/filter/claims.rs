@@ -38,7 +38,7 @@ pub(in crate::schedule) fn is_exclusive(claim: &Value) -> bool {
 /// The claims that exist or are about to. One that does not halts the scheduler.
 pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
     let (cluster, pod) = (attempt.cluster, attempt.pod);
-    let mut claims: Vec<Claim> = Vec::new();
+    let (mut claims, mut defects) = (Vec::<Claim>::new(), Vec::new());
     for (index, volume) in attempt.spec()["volumes"].items().iter().enumerate() {
         let Some(name) = claim_name(pod, volume).filter(|name| claims.iter().all(|claim| claim.name != *name)) else {
             continue;
@@ -68,9 +68,13 @@ pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
                 continue;
             }
         };
-        claims.push(Claim { name, object, path, is_new });
+        let claim = Claim { name, object, path, is_new };
+        // From 1.27, another plugin looks for all missing claims first.
+        let halts = if attempt.release().since(27) { &mut defects } else { &mut attempt.halts };
+        halts.extend(claim.defect());
+        claims.push(claim);
     }
-    attempt.halts.extend(claims.iter().filter_map(Claim::defect));
+    attempt.halts.append(&mut defects);
     claims
 }
 

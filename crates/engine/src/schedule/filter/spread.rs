@@ -26,7 +26,7 @@ pub(super) fn run(attempt: &mut Attempt) {
     let all = attempt.spec()["topologySpreadConstraints"].items().iter().enumerate();
     let constraints: Vec<_> =
         all.filter(|(_, constraint)| constraint["whenUnsatisfiable"] == "DoNotSchedule").collect();
-    let labelled = |constraint: &Value| nodes.beside(constraint["topologyKey"].str(), &nodes.all);
+    let labelled = |constraint: &Value| nodes.labelled(constraint["topologyKey"].str());
     let fully_labelled =
         constraints.iter().fold(nodes.all.clone(), |set, (_, constraint)| set.and(&labelled(constraint)));
     for (index, constraint) in constraints {

@@ -243,7 +243,7 @@ fn run(text: &str, ends: &[u8], inner_commas: bool) -> usize {
     let mut length = 0;
     loop {
         length += match text.as_bytes().get(length..).unwrap_or_default() {
-            [b'\\', next, ..] if ends.contains(next) && !b"\r\n=<>".contains(next) => 2,
+            [b'\\', next, ..] if ends.contains(next) && !b"\r\n<>".contains(next) => 2,
             [b',', next, ..] if inner_commas && !ends.contains(next) => 2,
             [byte, ..] if byte.is_ascii_alphanumeric() || !ends.contains(byte) => 1,
             _ => return length,
@@ -281,7 +281,11 @@ pub(super) fn group_key_length(text: &str) -> usize {
 
 /// The length of an access or a path in a rule that takes conditions.
 pub(super) fn operand_length(text: &str) -> usize {
-    let bare = if text.starts_with(['(', '+', '&', ',']) { 0 } else { run(text, b" \t\n\"!,=)", true) };
+    // Unlike a path, a bare word here takes no escapes.
+    let ends = |rest: &str| rest.is_empty() || rest.starts_with([' ', '\t', '\n', '"', '!', ',', '=', ')']);
+    let is_end = |at: &usize| ends(&text[*at..]) && text[*at..].strip_prefix(',').is_none_or(ends);
+    let end = text.char_indices().map(|(at, _)| at).find(is_end).unwrap_or(text.len());
+    let bare = if text.starts_with(['(', '+', '&', ',']) { 0 } else { end };
     bare.max(label_length(text)).max(quoted_length(text))
 }
 

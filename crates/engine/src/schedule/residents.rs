@@ -14,6 +14,9 @@ use crate::cluster::POD;
 const RUNTIME_CLASS: GroupKind = GroupKind::new("node.k8s.io", "RuntimeClass");
 const PRIORITY_CLASS: GroupKind = GroupKind::new("scheduling.k8s.io", "PriorityClass");
 
+/// A key and its value.
+type Label = (Text, Text);
+
 /// A bound pod that has not finished.
 pub(super) struct Resident {
     pub(super) pod: Value,
@@ -34,7 +37,7 @@ pub(super) struct Cohort {
 pub(super) struct Tenants {
     pub(super) namespace: Namespace,
     cohorts: Vec<Cohort>,
-    by_label: HashMap<(Text, Text), Vec<usize>>,
+    by_label: HashMap<Label, Vec<usize>>,
 }
 
 /// Residents go by their position, which is their order by namespace and name.
@@ -54,7 +57,7 @@ pub(super) struct Residents {
     pub(super) disk_users: Vec<usize>,
     tenants: HashMap<Text, Tenants>,
     /// Each distinct anti-affinity term with its holders, under a label that its pods must have, if there is one.
-    repellers: HashMap<Option<(Text, Text)>, HashMap<Term, Vec<usize>>>,
+    repellers: HashMap<Option<Label>, HashMap<Term, Vec<usize>>>,
     owned: HashMap<[Text; 3], Vec<usize>>,
 }
 

@@ -96,7 +96,7 @@ pub fn namespace_of(request: &Request, notes: &mut Notes) -> Value {
     }
     match request.cluster.get(&NAMESPACE, "", name) {
         Lookup::Present(namespace) => return namespace,
-        Lookup::Unknown => notes.assume(format!("Namespace {name} has no labels")),
+        Lookup::Unknown => notes.assume(format!("Namespace {name} exists, with no labels")),
         Lookup::Absent => {}
     }
     let metadata = map! { "name" => name, "labels" => map! { NAME_LABEL => name } };

@@ -29,3 +29,9 @@ impl Credentials {
         BASE64_STANDARD.encode(self.authority.pem())
     }
 }
+
+/// The cryptography of the harness's own connections.
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, which loopback can do without")]
+pub fn provider() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}

@@ -42,6 +42,13 @@ enum Command {
     /// Lint, query, generate, attach and deliver AppArmor profiles
     #[command(subcommand)]
     Apparmor(crate::apparmor::Command),
+    /// Print a shell's completions
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
 }
 
 impl Command {
@@ -54,6 +61,8 @@ impl Command {
             Command::Snapshot(args) => crate::snapshot::run(args),
             Command::Doctor(args) => crate::doctor::run(args),
             Command::Probe(args) => crate::probe::run(*args),
+            Command::Completions { shell } => crate::help::completions(shell),
+            Command::Man => crate::help::man_page(),
             Command::Test(args) => crate::suite::run(args),
             Command::Explain(args) => crate::explain::run(*args),
             Command::Node(args) => crate::node::run(args),

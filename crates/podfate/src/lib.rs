@@ -9,6 +9,7 @@ pub mod config;
 mod doctor;
 mod explain;
 mod fix;
+mod help;
 pub mod input;
 pub mod live;
 mod net;

@@ -1,10 +1,11 @@
 //! What can be said only of the whole way.
 
-use std::collections::HashSet;
-
 use super::{Fate, Verdict};
 use crate::finding::drop_repeats;
 use crate::{Cluster, Finding, Id, Place, Severity, webhook};
+
+/// A warning is compared with this many errors, which keeps a huge manifest linear.
+const MOST_COMPARED: usize = 100;
 
 /// What the subject does to the cluster that it joins: it may loosen a rule, or be a broken one.
 pub(super) fn add_cluster_findings(cluster: &Cluster, fate: &mut Fate) {
@@ -31,15 +32,15 @@ pub(super) fn tidy(findings: &mut Vec<Finding>) {
 /// A warning on the workload adds nothing to the same rule's refusal of its pod.
 fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
     let refuses = |finding: &Finding| finding.severity == Severity::Error || finding.likely;
-    let rule = |finding: &Finding| {
-        (finding.id, finding.actor.clone(), finding.place.object.clone(), finding.place.path.clone())
+    let refusing: Vec<_> = findings.iter().filter(|finding| refuses(finding)).take(MOST_COMPARED).cloned().collect();
+    let covers = |warning: &Finding, error: &Finding| {
+        (warning.id, &warning.actor, &warning.related) == (error.id, &error.actor, &error.related)
+            && warning.place.object == error.place.object
+            && error.place.path.is_within(&warning.place.path)
     };
-    let refusing: HashSet<_> = findings.iter().filter(|finding| refuses(finding)).map(rule).collect();
-    let is_echo =
-        |finding: &Finding| finding.id != Id::Gatekeeper && !refuses(finding) && refusing.contains(&rule(finding));
-    if !refusing.is_empty() {
-        findings.retain(|finding| !is_echo(finding));
-    }
+    findings.retain(|finding| {
+        refuses(finding) || finding.id == Id::Gatekeeper || !refusing.iter().any(|error| covers(finding, error))
+    });
 }
 
 /// A mutating webhook that failed open is the likely cause of what goes wrong after it.

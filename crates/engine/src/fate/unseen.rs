@@ -8,8 +8,10 @@ use crate::{Cluster, Finding, Id, User};
 pub(super) fn add_findings(cluster: &Cluster, user: &User, fate: &mut Fate) {
     let settings = cluster.settings();
     for hidden in &settings.hidden {
+        let namespace = &fate.subject.namespace;
+        let is_known_here = hidden.spares(namespace) || namespace.is_empty() && !hidden.except.is_empty();
         // The pods of every namespace take room.
-        if hidden.spares(&fate.subject.namespace) && hidden.bearing() != Bearing::Placement {
+        if is_known_here && hidden.bearing() != Bearing::Placement {
             continue;
         }
         let Some(what) = decides(hidden, user, fate) else { continue };

@@ -13,7 +13,7 @@ pub(super) struct Draft {
     pub(super) changes: Vec<String>,
     pub(super) additions: Vec<Value>,
     pub(super) has_made_up_amounts: bool,
-    thrift: usize,
+    pub(super) thrift: usize,
 }
 
 impl Draft {

@@ -89,12 +89,13 @@ impl Search<'_> {
             if is_through(&fate) {
                 break;
             }
-            let before = draft.object.clone();
+            let before = draft.clone();
             remedies::apply(self.cluster, &mut draft, &fate, self.options.allow_unsafe);
             if !draft.additions.is_empty() {
-                break;
+                // Until the cluster has them, no edit can be checked.
+                return (Draft { additions: draft.additions, ..before }, fate);
             }
-            if draft.object != before {
+            if draft.object != before.object {
                 fate = self.judge(&draft);
             } else if let Some(found) = self.experiment(&draft, &fate).or_else(|| self.place(&draft, &fate)) {
                 (draft, fate) = found;

@@ -9,6 +9,7 @@ mod measure;
 mod parsing;
 mod placement;
 mod rego;
+mod scan;
 mod throughput;
 
 use std::collections::BTreeSet;
@@ -37,6 +38,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("parsing", parsing::run),
     ("growth", growth::run),
     ("placement", placement::run),
+    ("scan", scan::run),
     ("explain", explain::run),
     ("apparmor", apparmor::run),
 ];

@@ -24,9 +24,7 @@ impl Server {
     /// Port 0 is any free port.
     pub fn start(port: u16, credentials: &Credentials) -> Result<Server> {
         let key = PrivatePkcs8KeyDer::from(credentials.key.serialize_der());
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, which loopback can do without")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = ServerConfig::builder_with_provider(provider)
+        let config = ServerConfig::builder_with_provider(crate::tls::provider())
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(vec![credentials.certificate.der().clone()], key.into())?;

@@ -56,7 +56,12 @@ impl Client {
     pub(super) fn new(url: String, authority: &[u8]) -> Client {
         let roots = RootCerts::new_with_certs(&[Certificate::from_der(authority).to_owned()]);
         let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(roots).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(roots)
+                    .unversioned_rustls_crypto_provider(crate::tls::provider())
+                    .build(),
+            )
             .proxy(None)
             .max_redirects(0)
             .http_status_as_error(false)

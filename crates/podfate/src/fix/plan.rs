@@ -11,7 +11,7 @@ use crate::check::Checker;
 use crate::input::{Manifest, Source, manifests_in};
 use crate::scene::Scene;
 
-/// A namespace, then an account in it, then a grant for that, and then the workload itself.
+/// Enough for a namespace, then an account in it, and then the workload itself.
 const ROUNDS: usize = 4;
 
 /// What becomes of one input.
@@ -73,15 +73,26 @@ impl<'a> Plan<'a> {
         Checker::new(self.scene, &self.stream()?, self.old)
     }
 
-    /// Changes the manifests, and adds the namespaces and accounts that they lack.
-    pub(super) fn mend(&mut self, options: Options) -> anyhow::Result<()> {
+    /// Does `step` to each item, and again to each that asked for new objects, once the cluster has them.
+    fn repeat(&mut self, step: impl Fn(&mut Item, &Checker) + Sync) -> anyhow::Result<()> {
+        let mut waiting = vec![true; self.items.len()];
         for _ in 0..ROUNDS {
-            let (checker, known) = (self.checker()?, self.additions().len());
-            self.items.par_iter_mut().for_each(|item| item.mend(&checker, options));
-            if self.additions().len() == known {
+            let checker = self.checker()?;
+            self.items.par_iter_mut().zip(&mut waiting).filter(|(_, waits)| **waits).for_each(|(item, waits)| {
+                let known = item.needs.len();
+                step(item, &checker);
+                *waits = item.needs.len() > known;
+            });
+            if !waiting.contains(&true) {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// Changes the manifests, and adds the namespaces and accounts that they lack.
+    pub(super) fn mend(&mut self, options: Options) -> anyhow::Result<()> {
+        self.repeat(|item, checker| item.mend(checker, options))?;
         // A change that does not get its workload through is no fix.
         self.items.iter_mut().filter(|item| item.stuck.is_some()).for_each(Item::revert);
         Ok(())
@@ -89,16 +100,10 @@ impl<'a> Plan<'a> {
 
     /// Changes the cluster, and leaves the workloads alone.
     pub(super) fn grant(&mut self) -> anyhow::Result<()> {
-        for _ in 0..ROUNDS {
-            let (checker, known) = (self.checker()?, self.additions().len());
-            for item in &mut self.items {
-                item.mend(&checker, Options { allow_unsafe: false, budget: 0 });
-                (item.object, item.changes) = (item.original.object.clone(), Vec::new());
-            }
-            if self.additions().len() == known {
-                break;
-            }
-        }
+        self.repeat(|item, checker| {
+            item.mend(checker, Options { allow_unsafe: false, budget: 0 });
+            (item.object, item.changes) = (item.original.object.clone(), Vec::new());
+        })?;
         let checker = self.checker()?;
         let fates: Vec<_> = self.items.iter().map(|item| checker.fate(&item.object)).collect();
         let mut wanted: Vec<_> = fates.iter().map(|fate| !is_through(fate)).collect();

@@ -57,10 +57,17 @@ fn look_up(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome<Value> 
             Ok(Value::Null)
         }
         Lookup::Absent => {
-            let why = format!(
-                "error looking up service account {namespace}/{name}: serviceaccount {} not found",
-                Quoted(name)
-            );
+            // The plugin's client refuses to put some names in a URL.
+            let unsafe_parts = ["/", "%"].into_iter().filter(|part| name.contains(part));
+            let faults: Vec<_> = match name {
+                "." | ".." => vec![format!("may not be '{name}'")],
+                _ => unsafe_parts.map(|part| format!("may not contain '{part}'")).collect(),
+            };
+            let error = match faults.is_empty() {
+                true => format!("serviceaccount {} not found", Quoted(name)),
+                false => format!("invalid resource name {}: [{}]", Quoted(name), faults.join(" ")),
+            };
+            let why = format!("error looking up service account {namespace}/{name}: {error}");
             let finding =
                 Finding::error(Id::ServiceAccountMissing, format!("ServiceAccount {namespace}/{name} does not exist"))
                     .at("/spec/serviceAccountName", "")

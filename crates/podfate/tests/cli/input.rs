@@ -1,0 +1,87 @@
+//! Files as people really save them, and bad input.
+
+use crate::support::{Desk, pod};
+
+const POD: &str =
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  containers:\n  - name: app\n    imagee: i\n";
+
+#[test]
+fn every_way_of_saving_a_file_gives_the_same_report() {
+    let desk = Desk::with(&[]);
+    let clean = desk.pipe(POD, "check - -o json").exits(1).says("\"line\":8").out;
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{}", POD.replace('\n', "\r\n")).encode_utf16().flat_map(order).collect::<Vec<u8>>()
+    };
+    let texts = [
+        format!("\u{feff}{POD}"),
+        POD.replace('\n', "\r\n"),
+        format!("{POD}---\n# nothing\n---\n"),
+        POD.trim_end().into(),
+    ];
+    for saved in texts.map(String::into_bytes).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
+        assert_eq!(desk.pipe(saved, "check - -o json").out, clean);
+    }
+}
+
+#[test]
+fn lists_and_dumps_are_taken_apart() {
+    let dump = r#"{"metadata": {"name": "b", "uid": "1", "resourceVersion": "7", "creationTimestamp": "2024-01-01T00:00:00Z"},
+        "spec": {"containers": [{"name": "a", "image": "i"}]}, "status": {"phase": "Running"}}"#;
+    let lists = format!(
+        "{{kind: List, apiVersion: v1, items: [{}]}}\n---\n{{\"kind\": \"PodList\", \"apiVersion\": \"v1\", \"items\": [{dump}]}}",
+        pod("a", "", "").trim()
+    );
+    Desk::with(&[]).pipe(lists, "check").exits(0).says("2 objects");
+}
+
+#[test]
+fn bad_input_is_exit_2_with_file_line_and_cause() {
+    let cases = [
+        ("apiVersion: v1\nkind: Pod\nmetadata: [\n", "in.yaml:"),
+        (
+            "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n",
+            "in.yaml:4:9: this is a template that is not rendered",
+        ),
+        ("# nothing\n---\n", "in.yaml:1: there is no Kubernetes object"),
+        ("\n\nreplicas: 3\n", "in.yaml:3:1: this is no Kubernetes object"),
+    ];
+    for (text, error) in cases {
+        assert_eq!(Desk::with(&[("in.yaml", text)]).run("check in.yaml -o json").exits(2).says(error).out, "");
+    }
+    Desk::with(&[]).run("check gone.yaml").exits(2).says("cannot read gone.yaml");
+}
+
+#[test]
+fn a_folder_skips_what_is_no_manifest_but_not_what_is_a_broken_one() {
+    let kustomization = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n";
+    let desk = Desk::with(&[
+        ("app/values.yaml", "replicas: 1"),
+        ("app/kustomization.yaml", kustomization),
+        ("app/deep/pod.YML", &pod("a", "", "")),
+    ]);
+    desk.run("check app").exits(0).says("1 object ").says("app/kustomization.yaml, app/values.yaml");
+    desk.write("app/typo.yaml", "apiVersion: v1\nkidn: Pod\nmetadata: {name: a}");
+    desk.run("check app").exits(2).says("typo.yaml:1:");
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let bomb: String = (1..30).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1)).collect();
+    for text in [format!("a0: &a0 x\n{bomb}"), format!("a: {}", "[".repeat(100_000)), "{\"a\":".repeat(100_000)] {
+        Desk::with(&[("in.yaml", &text)]).run("check in.yaml").exits(2).says("in.yaml:");
+    }
+    let desk = Desk::with(&[]);
+    std::fs::File::create(desk.path().join("big.yaml")).unwrap().set_len(600 << 20).unwrap();
+    desk.run("check big.yaml").exits(2).says("big.yaml: it is larger than the limit");
+}
+
+#[test]
+fn a_secret_is_never_printed() {
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {password: hunter2222}, data: {key: aHVudGVyMjIyMg==}";
+    let desk = Desk::with(&[]);
+    for text in [format!("{secret}}}"), format!("{secret}, stringDatta: {{a: hunter2222}}}}"), format!("{secret} [")] {
+        for format in ["text -v", "json", "yaml", "sarif", "junit", "github"] {
+            desk.pipe(&text, &format!("check - -o {format}")).never_says("hunter2222").never_says("aHVudGVyMjIyMg");
+        }
+    }
+}

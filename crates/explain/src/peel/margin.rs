@@ -52,6 +52,7 @@ pub struct Line {
     pub width: usize,
     /// The least break that comes before it.
     pub opens: Break,
+    is_stamped: bool,
 }
 
 impl Line {
@@ -78,7 +79,7 @@ impl Line {
             _ if text.is_empty() || stamped => Break::Paragraph,
             _ => Break::Wrap,
         };
-        Line { text: text.into(), width: text.chars().count(), opens }
+        Line { text: text.into(), width: text.chars().count(), opens, is_stamped: stamped }
     }
 
     /// Whether a terminal may have cut this line from the end of `previous`.
@@ -95,6 +96,7 @@ impl Line {
             Break::Record if is_unfinished && text.starts_with('{') => Break::Wrap,
             Break::Record => Break::Record,
             _ if is_unfinished => Break::Wrap,
+            _ if self.is_stamped && previous.text.is_empty() && !previous.is_stamped => Break::Record,
             _ if is_sentence && previous.text.ends_with('.') => Break::Paragraph,
             Break::Paragraph if is_sentence && previous.width > WIDEST_WRAP => Break::Record,
             Break::Wrap if self.text.starts_with(char::is_uppercase) && previous.width > WIDEST_WRAP => {

@@ -128,5 +128,6 @@ mod tests {
         let framed = "\u{1b}[31m│\u{1b}[0m why: one\r\n│ two\r\n│\r\n│ three\r\nE0102 03:04:05.6 1 a.go:1] four";
         assert_eq!(after(framed, "why: ", Break::Paragraph), "one\ntwo");
         assert_eq!(after(framed, "why: ", Break::Record), "one\ntwo\n\nthree");
+        assert_eq!(after("why: one\n\n2025/03/14 09:12:44 two", "why: ", Break::Record).trim(), "one");
     }
 }

@@ -111,6 +111,12 @@ fn risky(draft: &mut Draft, finding: &Finding) {
     let is_whole = matches!(field.as_str(), "spec" | "template" | "containers" | "initContainers" | "volumes" | "name");
     match (finding.id, &finding.remedy) {
         _ if is_whole => {}
+        (Id::PodSecurity, _) if path.as_str().contains("seccomp") && confine(draft, &why) => {}
+        // Older rules demand of every pod what one that names Windows may not have.
+        (Id::InvalidObject, _) if !draft.changes.is_empty() && path.as_str().contains("/securityContext/") => {
+            let os = draft.spec_of(path).map(|spec| spec.key("os")).filter(|os| draft.get(os)["name"] == "windows");
+            os.into_iter().for_each(|os| draft.remove(&os, &why));
+        }
         (Id::PodSecurity | Id::RunAsNonRoot | Id::Psp, _)
             if field == "runAsUser" && draft.get(path).as_int() == Some(0) =>
         {
@@ -133,6 +139,27 @@ fn risky(draft: &mut Draft, finding: &Finding) {
     if field == "privileged" && draft.get(path).is_null() {
         unshare_mounts(draft, &holder);
     }
+}
+
+/// Removes each request for no seccomp profile, since a server may copy one between annotation and field, and so
+/// blame the other. Returns whether there was any.
+fn confine(draft: &mut Draft, why: &str) -> bool {
+    let mut unconfined = Vec::new();
+    for spec in draft.specs() {
+        let holders = draft.containers(&spec).into_iter().chain([spec.clone()]);
+        let fields = holders.map(|holder| holder.key("securityContext").key("seccompProfile"));
+        unconfined.extend(fields.filter(|field| draft.get(field)["type"] == "Unconfined"));
+        let annotations =
+            split(&spec).map(|(template, _)| template).unwrap_or_default().key("metadata").key("annotations");
+        let asking = draft
+            .get(&annotations)
+            .entries()
+            .iter()
+            .filter(|(key, value)| key.contains("seccomp.") && *value == "unconfined");
+        unconfined.extend(asking.map(|(key, _)| annotations.clone().key(key)));
+    }
+    unconfined.iter().for_each(|path| draft.remove(path, why));
+    !unconfined.is_empty()
 }
 
 fn volume_around(path: &Pointer) -> Option<Pointer> {

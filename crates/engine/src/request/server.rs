@@ -82,6 +82,9 @@ fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
     let gaps = trace.findings.iter().filter(|finding| is_gap(finding) && !validates(&finding.actor));
     let mut actors: Vec<_> = gaps.map(|finding| finding.actor.clone()).collect();
     actors.dedup();
+    if cluster.settings().hidden.iter().any(|hidden| hidden.covers(&webhook::MUTATING)) {
+        actors.push("a webhook that could not be read".into());
+    }
     actors
 }
 

@@ -93,8 +93,9 @@ impl<'a> Plan<'a> {
     /// Changes the manifests, and adds the namespaces and accounts that they lack.
     pub(super) fn mend(&mut self, options: Options) -> anyhow::Result<()> {
         self.repeat(|item, checker| item.mend(checker, options))?;
-        // A change that does not get its workload through is no fix.
-        self.items.iter_mut().filter(|item| item.stuck.is_some()).for_each(Item::revert);
+        // A change that does not even get its workload admitted is no fix.
+        let is_refused = |fate: &Fate| fate.requests.iter().any(|trace| trace.refusal.is_some());
+        self.items.iter_mut().filter(|item| item.stuck.as_ref().is_some_and(is_refused)).for_each(Item::revert);
         Ok(())
     }
 

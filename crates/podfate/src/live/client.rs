@@ -25,6 +25,8 @@ pub struct Client {
     timeout: Duration,
     /// The server's `gitVersion`, such as `v1.30.4-eks-a737599`.
     pub version: String,
+    /// Whether the context itself impersonates a user, which overrides any that a call names.
+    pub impersonates: bool,
 }
 
 /// One request.
@@ -78,8 +80,19 @@ impl Answer {
 }
 
 impl Client {
-    pub(super) fn greet(inner: kube::Client, server: String, timeout: Option<Duration>) -> anyhow::Result<Client> {
-        let client = Client { inner, server, timeout: timeout.unwrap_or(GREETING_TIMEOUT), version: String::new() };
+    pub(super) fn greet(
+        inner: kube::Client,
+        server: String,
+        impersonates: bool,
+        timeout: Option<Duration>,
+    ) -> anyhow::Result<Client> {
+        let client = Client {
+            inner,
+            server,
+            timeout: timeout.unwrap_or(GREETING_TIMEOUT),
+            version: String::new(),
+            impersonates,
+        };
         let version = client.get("/version")?.success()?["gitVersion"].str().to_owned();
         if version.is_empty() {
             bail!("{} is no Kubernetes API server", client.server);

@@ -41,12 +41,12 @@ impl Flags {
         let runtime = net::runtime()?;
         let mut config = runtime.block_on(self.config())?;
         config.default_retry = false;
-        let server = config.cluster_url.to_string();
+        let (server, impersonates) = (config.cluster_url.to_string(), config.auth_info.impersonate.is_some());
         let entered = runtime.enter();
         let client = kube::Client::try_from(config)
             .map_err(|error| anyhow!("cannot use the credentials for {server}: {}", describe(&error)))?;
         drop(entered);
-        Client::greet(client, server, self.request_timeout)
+        Client::greet(client, server, impersonates, self.request_timeout)
     }
 
     async fn config(&self) -> anyhow::Result<kube::Config> {

@@ -28,6 +28,7 @@ impl DryRunner {
     /// `user` is `--as`.
     pub fn new(client: Client, discovery: Discovery, user: Option<User>) -> anyhow::Result<DryRunner> {
         let impersonates = user.is_some();
+        anyhow::ensure!(!(impersonates && client.impersonates), "--as cannot be used with a context that impersonates");
         let user = user.map_or_else(|| own_identity(&client), Ok)?;
         Ok(DryRunner { client, discovery, user, impersonates, failure: Mutex::default() })
     }
@@ -104,7 +105,7 @@ impl DryRunner {
         controller: &User,
     ) -> Result<(Answer, bool), String> {
         let mut sent = sent.clone();
-        let mut asker = Some(controller);
+        let mut asker = Some(controller).filter(|_| !self.client.impersonates);
         let mut answer = self.ask(resource, &sent, false, asker)?;
         if is_unauthorized(&answer) {
             asker = Some(&self.user).filter(|_| self.impersonates);

@@ -116,8 +116,7 @@ fn mended(suite: &Suite, version: Version) -> (usize, Vec<Value>) {
     let report = desk
         .run(&format!("fix pods.yaml --cluster c.yaml --complete --kube-version {version} --unsafe -o json"))
         .json();
-    let claimed =
-        report["results"].items().iter().filter(|result| result["fixed"].is_true() && result["verdict"] == "passes");
+    let claimed = report["results"].items().iter().filter(|result| !result["changes"].is_empty());
     (refused.len(), claimed.map(|result| result["object"].clone()).collect())
 }
 

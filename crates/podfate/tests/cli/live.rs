@@ -10,7 +10,7 @@ use podfate_harness::suite::Suite;
 use crate::support::{Desk, deployment, findings, objects, pod, repository};
 
 const AUDIT_ALL: &str =
-    "{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived], rules: [{level: Metadata}]}";
+    "apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [RequestReceived]\nrules: [{level: Metadata}]";
 const MORE: &str = "
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: confined, namespace: prod},
   roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: User, name: confined}]}

@@ -1,5 +1,6 @@
 use podfate_data::Pointer;
-use podfate_engine::plugins::pod_security::{Level, Offence, Remedy, Standard, violations};
+use podfate_engine::Remedy;
+use podfate_engine::plugins::pod_security::{Level, Offence, Standard, violations};
 
 use super::*;
 
@@ -27,6 +28,7 @@ fn apply(offence: &Offence, pod: &mut Value) {
         (Remedy::Remove, Err(_)) => drop(parent.remove(last).unwrap()),
         (Remedy::Set(value), _) => parent.set(last, value),
         (Remedy::Append(item), _) => parent.entry(last).push(item),
+        (Remedy::State { .. }, _) => panic!("Pod Security states no amounts"),
     }
 }
 

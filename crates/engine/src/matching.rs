@@ -22,7 +22,7 @@ pub enum Match {
 pub fn match_rules(rules: &Value, request: &Request, equivalent: bool) -> Match {
     let gvk = &request.resource.gvk;
     let candidates = rules.items().iter().filter(|rule| is_for_some_version(rule, request));
-    if candidates.clone().any(|rule| lists(&rule["apiVersions"], &gvk.version)) {
+    if candidates.clone().any(|rule| lists(&rule["apiVersions"], request.route().1)) {
         return Match::Exact;
     }
     let converted = candidates.filter(|_| equivalent).find_map(|rule| {
@@ -36,7 +36,7 @@ fn is_for_some_version(rule: &Value, request: &Request) -> bool {
     let resource = request.resource;
     let is_resource = |pattern: &str| {
         let (plural, subresource) = pattern.split_once('/').unwrap_or((pattern, ""));
-        (plural == "*" || plural == resource.plural) && matches!(subresource, "" | "*")
+        (plural == "*" || plural == resource.plural) && (subresource == "*" || subresource == request.subresource())
     };
     let in_scope = match rule["scope"].str() {
         "Cluster" => !resource.namespaced,
@@ -45,8 +45,8 @@ fn is_for_some_version(rule: &Value, request: &Request) -> bool {
     };
     let names = &rule["resourceNames"];
     rule["resources"].strs().any(is_resource)
-        && lists(&rule["apiGroups"], &resource.gvk.group)
-        && lists(&rule["operations"], request.operation().name())
+        && lists(&rule["apiGroups"], request.route().0)
+        && lists(&rule["operations"], request.operation_name())
         && in_scope
         && (names.is_empty() || names.strs().any(|name| name == request.name))
 }
@@ -71,12 +71,14 @@ impl Selectors {
 
     /// Whether both select the request. The object selector may select the old object instead.
     pub fn select(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
-        let selected = |object: &Value| self.object.matches(object.labels());
+        let selected =
+            |object: &Value| (!object.is_null() || self.object.0.is_empty()) && self.object.matches(object.labels());
         (selected(object) || request.old.is_some_and(selected)) && self.select_namespace(request, object, notes)
     }
 
     fn select_namespace(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
         if request.is("", "Namespace") {
+            let object = request.old.filter(|_| object.is_null()).unwrap_or(object);
             return self.namespace.matches(object.labels());
         }
         if self.namespace.0.iter().all(|requirement| requirement.key == NAME_LABEL) {

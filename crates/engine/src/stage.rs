@@ -49,12 +49,32 @@ pub struct Request<'a> {
     pub old: Option<&'a Value>,
     /// The object before decoding, which drops the empty lists and maps that a few plugins tell from absent ones.
     pub sent: &'a Value,
+    /// The `AdmissionRequest`, if a real server sent one. Only that can be about a subresource or another operation.
+    pub review: Option<&'a Value>,
 }
 
 impl Request<'_> {
     /// Whether it creates or updates.
     pub fn operation(&self) -> Operation {
         if self.old.is_some() { Operation::Update } else { Operation::Create }
+    }
+
+    /// The operation that rules see, which in a review may be `DELETE` or `CONNECT` too.
+    pub fn operation_name(&self) -> &str {
+        self.review.map_or(self.operation().name(), |review| review["operation"].str())
+    }
+
+    /// Such as `binding`; empty for the resource itself.
+    pub fn subresource(&self) -> &str {
+        self.review.map_or("", |review| review["subResource"].str())
+    }
+
+    /// The group and version that rules see. The kind of a subresource, such as Scale, may lie in another.
+    pub fn route(&self) -> (&str, &str) {
+        match self.review.and_then(|review| review.get("resource")) {
+            Some(resource) => (resource["group"].str(), resource["version"].str()),
+            None => (&self.resource.gvk.group, &self.resource.gvk.version),
+        }
     }
 
     /// Whether it is about `kind` in `group`.
@@ -78,8 +98,11 @@ impl Request<'_> {
         if self.is("", "Namespace") { &self.name } else { &self.namespace }
     }
 
-    /// The `AdmissionRequest` without its `uid` and objects, as a real apply would make it.
+    /// The `AdmissionRequest` without its `uid` and objects, as a real apply would make it; or the review.
     pub fn to_value(&self) -> Value {
+        if let Some(review) = self.review {
+            return review.clone();
+        }
         let gvk = &self.resource.gvk;
         let kind = map! { "group" => &gvk.group, "version" => &gvk.version, "kind" => &gvk.kind };
         let resource = map! { "group" => &gvk.group, "version" => &gvk.version, "resource" => &self.resource.plural };

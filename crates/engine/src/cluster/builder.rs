@@ -1,7 +1,7 @@
 //! From objects as authored or dumped to a cluster.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value};
 use podfate_schema::Availability;
@@ -102,7 +102,7 @@ impl Builder {
             loosened: self.loosened,
             kinds: self.kinds,
             rbac: OnceLock::new(),
-            policies: OnceLock::new(),
+            compiled: Arc::default(),
             webhooks: OnceLock::new(),
             placement: OnceLock::new(),
             apparmor_profiles: OnceLock::new(),

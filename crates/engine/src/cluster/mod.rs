@@ -143,6 +143,13 @@ pub struct Prepared {
     pub defects: Vec<Defect>,
 }
 
+/// What is compiled from policies, and holds whatever the objects that they look up are.
+#[derive(Default)]
+pub(crate) struct Compiled {
+    policies: OnceLock<Prepared>,
+    pub(crate) gatekeeper: OnceLock<(crate::models::gatekeeper::Policies, Vec<Defect>)>,
+}
+
 /// A cluster, prepared once and then shared by every judgement.
 pub struct Cluster {
     settings: Settings,
@@ -153,7 +160,7 @@ pub struct Cluster {
     plugins: plugins::Enabled,
     kinds: kinds::Custom,
     rbac: OnceLock<rbac::Index>,
-    policies: OnceLock<Prepared>,
+    compiled: Arc<Compiled>,
     webhooks: OnceLock<Prepared>,
     placement: OnceLock<schedule::Index>,
     apparmor_profiles: OnceLock<crate::apparmor::Delivered>,
@@ -241,7 +248,17 @@ impl Cluster {
 
     /// The validating and mutating admission policies.
     pub fn policies(&self) -> &Prepared {
-        self.policies.get_or_init(|| policy::prepare(self))
+        self.compiled.policies.get_or_init(|| policy::prepare(self))
+    }
+
+    /// Saves compiling the policies again. `earlier` must have the same settings and policies.
+    #[must_use]
+    pub fn compiled_as(self, earlier: &Cluster) -> Cluster {
+        Cluster { compiled: earlier.compiled.clone(), ..self }
+    }
+
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.compiled
     }
 
     /// The webhooks, with those that podfate models.

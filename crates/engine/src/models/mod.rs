@@ -51,10 +51,11 @@ impl Models {
     }
 }
 
-/// A webhook that gets every create and update.
+/// A webhook that gets every request.
 fn endpoint_for_all(name: &str, mutating: bool, namespace_selector: Value) -> Endpoint {
     let all = Value::from_iter(["*"]);
-    let rule = map! { "apiGroups" => &all, "apiVersions" => &all, "operations" => &all, "resources" => &all };
+    let resources = Value::from_iter(["*/*"]);
+    let rule = map! { "apiGroups" => &all, "apiVersions" => &all, "operations" => &all, "resources" => resources };
     let webhook = map! {
         "name" => name,
         "namespaceSelector" => namespace_selector,

@@ -107,6 +107,7 @@ impl<'a> Inputs<'a> {
             inputs.values[REQUEST_RESOURCE] = Val::resource_check(AccessCheck {
                 group: request.resource.gvk.group.clone(),
                 resource: request.resource.plural.clone(),
+                subresource: request.subresource().into(),
                 namespace: request.admission_namespace().into(),
                 name: request.name.clone(),
                 ..AccessCheck::default()

@@ -3,6 +3,7 @@
 mod chain;
 mod decode;
 mod origin;
+pub mod review;
 mod server;
 mod store;
 mod trace;
@@ -73,6 +74,7 @@ pub(crate) fn stored(cluster: &Cluster, object: &Value, user: &User) -> Trace {
         user,
         old: None,
         sent: object,
+        review: None,
     };
     let mut chain = Chain::new(&request, object.clone(), false);
     chain.decoded(object.clone());
@@ -90,6 +92,7 @@ fn run_chain(cluster: &Cluster, object: Value, submission: Submission) -> Trace 
         user: submission.user,
         old: submission.old,
         sent: submission.object,
+        review: None,
     };
     let mut chain = Chain::new(&request, object, submission.uncertain);
     if submission.authorize {

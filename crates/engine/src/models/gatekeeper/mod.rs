@@ -48,12 +48,12 @@ pub const MUTATIONS: &str = "mutations.gatekeeper.sh";
 
 /// Gatekeeper's objects, compiled once.
 pub struct Policies {
-    constraints: Vec<Constraint>,
-    expansions: Vec<Expansion>,
-    mutators: Mutators,
+    constraints: Arc<[Constraint]>,
+    expansions: Arc<[Expansion]>,
+    mutators: Arc<Mutators>,
     inventory: Inventory,
     /// What all Rego together reads of a review.
-    reads: Footprint,
+    reads: Arc<Footprint>,
     memory: Memory,
 }
 
@@ -121,19 +121,26 @@ impl Policies {
         let in_use = constraints.iter().filter_map(|constraint| constraint.template.as_ref()?.review_reads());
         in_use.for_each(|more| reads.include(more));
         Policies {
-            constraints,
-            expansions: sound(of(|kind| kind == EXPANSION).map(Expansion::new), defects),
-            mutators: Mutators::new(of(|kind| kind.group == MUTATIONS), defects),
+            constraints: constraints.into(),
+            expansions: sound(of(|kind| kind == EXPANSION).map(Expansion::new), defects).into(),
+            mutators: Mutators::new(of(|kind| kind.group == MUTATIONS), defects).into(),
             inventory: Inventory::default(),
-            reads,
+            reads: reads.into(),
             memory: Memory::default(),
         }
     }
 
     /// The same policies, with these objects as `data.inventory`.
     #[must_use]
-    pub fn with_inventory(self, objects: Vec<Value>) -> Policies {
-        Policies { inventory: Inventory::new(objects), memory: Memory::default(), ..self }
+    pub fn with_inventory(&self, objects: Vec<Value>) -> Policies {
+        Policies {
+            constraints: self.constraints.clone(),
+            expansions: self.expansions.clone(),
+            mutators: self.mutators.clone(),
+            inventory: Inventory::new(objects),
+            reads: self.reads.clone(),
+            memory: Memory::default(),
+        }
     }
 
     /// Evaluates the constraints that match the object under review, or one that it expands to.

@@ -1,7 +1,5 @@
 //! A template's Rego.
 
-use std::sync::OnceLock;
-
 use podfate_data::{Pointer, Value};
 use podfate_rego::{DataRead, Document, Error, ErrorKind, Footprint, Policy, Version};
 
@@ -13,7 +11,6 @@ use crate::cluster::Defect;
 pub(super) struct Rego {
     sources: Sources,
     policy: Policy,
-    over_inventory: OnceLock<Result<Policy, Error>>,
     pub review_reads: Footprint,
     /// `None` stands for any kind.
     pub inventory_kinds: Vec<Option<String>>,
@@ -73,20 +70,14 @@ impl Rego {
             }
         }
         let review_reads = policy.input_reads().below("review");
-        Ok(Code::Rego(Box::new(Rego {
-            sources,
-            policy,
-            review_reads,
-            over_inventory: OnceLock::new(),
-            inventory_kinds,
-        })))
+        Ok(Code::Rego(Box::new(Rego { sources, policy, review_reads, inventory_kinds })))
     }
 
     pub fn evaluate(&self, parameters: &Document, evidence: &Evidence) -> Result<Vec<Message>, Silence> {
-        let policy = match self.inventory_kinds.is_empty() {
-            true => Ok(&self.policy),
-            false => self.over_inventory.get_or_init(|| self.policy.with_data(evidence.inventory.document())).as_ref(),
-        };
+        let reads_inventory = !self.inventory_kinds.is_empty();
+        let loaded =
+            reads_inventory.then(|| evidence.inventory.loaded_into(self.sources.template.name(), &self.policy));
+        let policy = loaded.as_deref().map_or(Ok(&self.policy), Result::as_ref);
         let input = Document::object([("review", evidence.document().clone()), ("parameters", parameters.clone())]);
         match policy.map_err(Error::clone).and_then(|policy| policy.keys(&input)) {
             Ok(violations) => messages(&violations),

@@ -74,7 +74,12 @@ impl Installation {
         };
         let objects: Vec<&Value> =
             cluster.kinds().into_iter().filter(is_policy).flat_map(|kind| cluster.all(kind)).collect();
-        let (policies, config) = (Policies::new(&objects, defects), Config::new(cluster));
+        let (policies, faulty) = cluster.compiled().gatekeeper.get_or_init(|| {
+            let mut faulty = Vec::new();
+            (Policies::new(&objects, &mut faulty), faulty)
+        });
+        defects.extend_from_slice(faulty);
+        let config = Config::new(cluster);
         let templates = || policies.constraints.iter().filter_map(|constraint| constraint.template.as_deref());
         let reads: Vec<_> = templates().flat_map(|template| template.inventory_kinds()).collect();
         let inventory =

@@ -8,7 +8,7 @@ use podfate_engine::fate::Verdict;
 use crate::{check, report};
 
 /// Policies and documents nest, and each level takes stack.
-const STACK_BYTES: usize = 16 << 20;
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 /// What will the cluster do with this workload, who does it, and what is the smallest change that makes it run?
 #[derive(Parser)]
@@ -42,6 +42,8 @@ enum Command {
     /// Lint, query, generate, attach and deliver AppArmor profiles
     #[command(subcommand)]
     Apparmor(crate::apparmor::Command),
+    /// Enforce the same policies in a cluster, as an admission webhook
+    Serve(Box<crate::serve::Args>),
     /// Print a shell's completions
     Completions {
         /// The shell
@@ -56,6 +58,7 @@ impl Command {
         match self {
             Command::Check(args) => check::run(*args),
             Command::Apparmor(command) => command.run(),
+            Command::Serve(args) => crate::serve::run(*args),
             Command::Fix(args) => crate::fix::run(*args),
             Command::Scan(args) => crate::scan::run(*args),
             Command::Snapshot(args) => crate::snapshot::run(args),

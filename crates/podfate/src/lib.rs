@@ -20,6 +20,7 @@ pub mod report;
 pub mod save;
 mod scan;
 pub mod scene;
+mod serve;
 pub mod snapshot;
 pub mod suite;
 pub mod webhooks;

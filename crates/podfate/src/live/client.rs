@@ -100,6 +100,12 @@ impl Client {
         Ok(Client { version, timeout: timeout.unwrap_or(USUAL_TIMEOUT), ..client })
     }
 
+    /// The same connection, waiting `timeout` for one answer.
+    #[must_use]
+    pub fn with_timeout(&self, timeout: Duration) -> Client {
+        Client { timeout, ..self.clone() }
+    }
+
     /// The context's namespace.
     pub fn namespace(&self) -> &str {
         self.inner.default_namespace()

@@ -25,7 +25,7 @@ pub struct Flags {
     pub request_timeout: Option<Duration>,
 }
 
-fn parse_duration(text: &str) -> Result<Duration, String> {
+pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
     let spelled = if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("{text}s") } else { text.to_owned() };
     let duration = spelled.parse::<jiff::SignedDuration>().ok().and_then(|signed| Duration::try_from(signed).ok());
     duration

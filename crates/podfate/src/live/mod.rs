@@ -2,7 +2,7 @@
 
 mod client;
 mod connect;
-mod discovery;
+pub(crate) mod discovery;
 mod dry_run;
 pub mod forward;
 mod list;
@@ -11,6 +11,7 @@ mod survey;
 
 pub use client::{Answer, Call, Client};
 pub use connect::Flags;
+pub(crate) use connect::parse_duration;
 pub use discovery::{Discovery, escaped};
 pub use dry_run::DryRunner;
 pub use survey::{Need, survey};

@@ -1,0 +1,149 @@
+//! The thread that keeps the view current, from the policy files and the watches.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use podfate_data::{Gvk, ObjectKey, Value, map};
+use podfate_engine::cluster::Defect;
+
+use super::policies::{PolicySet, Source};
+use super::view::View;
+use super::watch::{News, Watch};
+use super::{Server, log};
+
+/// What the watches bring within this time makes one new view.
+const TICK: Duration = Duration::from_millis(100);
+
+struct Keeper {
+    server: Arc<Server>,
+    source: Source,
+    /// The files of the newest set; `None` after a failure, which may pass without a change to them.
+    contents: Option<Vec<(PathBuf, Option<Vec<u8>>)>>,
+    last_error: String,
+    in_force: Option<Arc<PolicySet>>,
+    /// A set that waits for its kinds to be listed.
+    next: Option<Arc<PolicySet>>,
+    caches: HashMap<Gvk, Cache>,
+    defects: Vec<Defect>,
+}
+
+struct Cache {
+    watch: Watch,
+    /// `None` until the first list.
+    objects: Option<BTreeMap<ObjectKey, Value>>,
+}
+
+/// Loads the policies, which must work, and keeps them and what they look up current from then on.
+pub(super) fn start(server: &Arc<Server>, source: Source, interval: Duration) -> anyhow::Result<()> {
+    let mut keeper = Keeper {
+        server: Arc::clone(server),
+        source,
+        contents: None,
+        last_error: String::new(),
+        in_force: None,
+        next: None,
+        caches: HashMap::new(),
+        defects: Vec::new(),
+    };
+    keeper.load()?;
+    keeper.publish()?;
+    Ok(super::spawn("policies", move || {
+        let mut looked = Instant::now();
+        loop {
+            std::thread::sleep(TICK.min(interval));
+            if looked.elapsed() >= interval {
+                keeper.load().unwrap_or_else(|error| keeper.fail(&error));
+                looked = Instant::now();
+            }
+            keeper.publish().unwrap_or_else(|error| keeper.fail(&error));
+        }
+    })?)
+}
+
+impl Keeper {
+    fn load(&mut self) -> anyhow::Result<()> {
+        let contents = self.source.contents();
+        if self.contents.as_ref() == Some(&contents) {
+            return Ok(());
+        }
+        let policies = self.source.load()?;
+        // A set that was read while its files changed may lack some of them.
+        if self.in_force.is_some() && self.source.contents() != contents {
+            return Ok(());
+        }
+        for resource in policies.watched.values() {
+            if let Some(client) = self.source.client.clone().filter(|_| !self.caches.contains_key(&resource.gvk)) {
+                let watch = Watch::start(Arc::clone(&self.server), client, resource.clone())?;
+                self.caches.insert(resource.gvk.clone(), Cache { watch, objects: None });
+            }
+        }
+        (self.contents, self.next) = (Some(contents), Some(Arc::new(policies)));
+        Ok(())
+    }
+
+    fn fail(&mut self, error: &anyhow::Error) {
+        self.server.metrics.reload("policies", false);
+        self.contents = None;
+        if std::mem::replace(&mut self.last_error, error.to_string()) != self.last_error {
+            log::error("policies not reloaded", error);
+        }
+    }
+
+    /// Makes a new view if anything has changed.
+    fn publish(&mut self) -> anyhow::Result<()> {
+        let has_news = self.caches.values_mut().map(Cache::catch_up).filter(|changed| *changed).count() > 0;
+        let is_listed = |gvk| self.caches.get(gvk).is_some_and(|cache: &Cache| cache.objects.is_some());
+        let is_ready = self.next.iter().flat_map(|next| next.watched.values()).all(|resource| is_listed(&resource.gvk));
+        if !is_ready {
+            self.server.metrics.reload("policies", false);
+        }
+        let next = self.next.take_if(|_| is_ready);
+        let Some(policies) = next.clone().or_else(|| self.in_force.clone().filter(|_| has_news)) else { return Ok(()) };
+
+        let kinds: HashSet<_> = policies.watched.values().map(|resource| &resource.gvk).collect();
+        let caches = kinds.iter().filter_map(|gvk| self.caches.get(*gvk)?.objects.as_ref());
+        let objects = caches.flat_map(BTreeMap::values).cloned().collect();
+        let view = View::new(Arc::clone(&policies), objects, self.source.client.clone())?;
+        self.report_defects(&view);
+        self.server.view.set(view);
+        if next.is_some() {
+            self.caches.retain(|gvk, _| kinds.contains(gvk));
+            (self.in_force, self.last_error) = (next, String::new());
+            self.server.metrics.reload("policies", true);
+            log::info(
+                "policies loaded",
+                map! { "watched" => policies.watched.keys().map(ToString::to_string).collect::<Value>() },
+            );
+        }
+        Ok(())
+    }
+
+    /// A watched object, such as a user's PodDefault, may be broken. That must not stop the others from being followed.
+    fn report_defects(&mut self, view: &View) {
+        let defects: Vec<_> = view.cluster.defects().cloned().collect();
+        for defect in defects.iter().filter(|defect| !self.defects.contains(defect)) {
+            let fields = map! { "object" => defect.object.to_string(), "field" => defect.path.to_field_path() };
+            log::warn("object cannot work and is left out", fields);
+        }
+        self.defects = defects;
+    }
+}
+
+impl Cache {
+    /// Returns whether there was any news.
+    fn catch_up(&mut self) -> bool {
+        let mut changed = false;
+        for news in self.watch.news.try_iter() {
+            let objects = self.objects.get_or_insert_default();
+            match news {
+                News::All(all) => *objects = all.into_iter().map(|object| (ObjectKey::of(&object), object)).collect(),
+                News::Stored(object) => _ = objects.insert(ObjectKey::of(&object), object),
+                News::Deleted(object) => _ = objects.remove(&ObjectKey::of(&object)),
+            }
+            changed = true;
+        }
+        changed
+    }
+}

@@ -1,0 +1,163 @@
+//! `podfate serve`: the engine as an admission webhook.
+//!
+//! Requests read an immutable [`view::View`] and TLS configuration. Threads of their own replace those whole.
+
+mod answer;
+mod certificates;
+mod issuer;
+mod keeper;
+mod listener;
+mod log;
+mod metrics;
+mod policies;
+mod routes;
+mod view;
+mod watch;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use podfate_data::Version;
+use tokio::sync::Semaphore;
+
+use crate::cli::{Exit, STACK_BYTES};
+use crate::live::{self, parse_duration};
+use metrics::Metrics;
+
+/// Evaluations at a time for each core, so that a few slow ones do not hold up the rest.
+const EVALUATIONS_PER_CORE: usize = 4;
+
+/// The arguments of `podfate serve`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Args {
+    /// The policies, their bindings and their settings (repeatable)
+    #[arg(long, value_name = "FILE|DIR", required = true)]
+    policies: Vec<PathBuf>,
+    /// The address to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8443", value_parser = parse_address)]
+    listen: SocketAddr,
+    /// With warn, nothing is refused or changed, and users are told what would be
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+    /// The version whose types and CEL the policies get [default: 1.34, or the cluster's if that is newer]
+    #[arg(long, visible_alias = "kubernetes-version", value_name = "VERSION")]
+    kube_version: Option<Version>,
+    /// Watch the cluster for the objects that policies look up; --context and --kubeconfig imply it
+    #[arg(long)]
+    live: bool,
+    /// Watch this kind too, such as PodDefault.kubeflow.org (repeatable)
+    #[arg(long, value_name = "KIND.GROUP")]
+    watch: Vec<String>,
+    /// How often to look for new policies and certificates
+    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = parse_duration)]
+    reload_interval: Duration,
+    #[command(flatten)]
+    tls: certificates::Flags,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    connection: live::Flags,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Default)]
+enum Mode {
+    #[default]
+    Enforce,
+    Warn,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// The largest review
+    #[arg(long, value_name = "BYTES", default_value_t = 8 << 20)]
+    max_request_bytes: usize,
+    /// The most connections at a time; more have to wait
+    #[arg(long, value_name = "COUNT", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    max_connections: u32,
+    /// The longest time for a TLS handshake, and for a review whose caller allows more
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = parse_duration)]
+    timeout: Duration,
+    /// How long a connection may go without a request. API servers give up theirs after 90s
+    #[arg(long, value_name = "DURATION", default_value = "100s", value_parser = parse_duration)]
+    idle_timeout: Duration,
+    /// How long to take new connections after SIGTERM, while the Service forgets this replica [default: none]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    drain_delay: Option<Duration>,
+}
+
+/// Go's `:8443` stands for every address.
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let host = if text.starts_with(':') { "0.0.0.0" } else { "" };
+    format!("{host}{text}").parse().map_err(|_| "write it as 127.0.0.1:8443, [::]:8443 or :8443")
+}
+
+/// What the requests and the threads that keep things current share.
+struct Server {
+    mode: Mode,
+    limits: Limits,
+    requires_client_certificate: bool,
+    view: Current<view::View>,
+    tls: Current<rustls::ServerConfig>,
+    evaluations: Arc<Semaphore>,
+    draining: AtomicBool,
+    metrics: Metrics,
+}
+
+/// The latest of something that is replaced whole. A reader keeps the one that it got.
+struct Current<T>(RwLock<Option<Arc<T>>>);
+
+impl<T> Current<T> {
+    fn empty() -> Current<T> {
+        Current(RwLock::new(None))
+    }
+
+    fn get(&self) -> Option<Arc<T>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn set(&self, new: T) {
+        // The old one may be large, so it is dropped after the lock.
+        let _old = self.0.write().unwrap_or_else(PoisonError::into_inner).replace(Arc::new(new));
+    }
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let is_live = args.live || args.connection.context.is_some() || args.connection.kubeconfig.is_some();
+    anyhow::ensure!(is_live || args.watch.is_empty(), "--watch needs a cluster: pass --live");
+    let client = is_live.then(|| args.connection.connect()).transpose()?;
+    let evaluations = std::thread::available_parallelism().map_or(1, usize::from) * EVALUATIONS_PER_CORE;
+    let server = Arc::new(Server {
+        mode: args.mode,
+        limits: args.limits,
+        requires_client_certificate: args.tls.client_ca.is_some(),
+        view: Current::empty(),
+        tls: Current::empty(),
+        evaluations: Arc::new(Semaphore::new(evaluations)),
+        draining: AtomicBool::new(false),
+        metrics: Metrics::new(),
+    });
+    let source = policies::Source::new(args.policies, args.kube_version, args.watch, client.clone());
+    keeper::start(&server, source, args.reload_interval)?;
+    certificates::start(&server, args.tls, client, args.reload_interval)?;
+
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).max_blocking_threads(evaluations).build()?;
+    let served = runtime.block_on(listener::serve(server, args.listen));
+    runtime.shutdown_background();
+    served.map(|()| Exit::Fine)
+}
+
+/// Starts a thread that the server cannot do without: if it panics, the process ends instead of going stale.
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    let guarded = || {
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err() {
+            std::process::abort();
+        }
+    };
+    std::thread::Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(guarded).map(drop)
+}

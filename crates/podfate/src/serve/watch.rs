@@ -1,0 +1,141 @@
+//! Follows the objects of one kind: a list, then a watch, and a list again when the watch has lost its place.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use http_body_util::BodyExt;
+use podfate_data::{Resource, Text, Value};
+
+use super::{Server, log};
+use crate::live::{Client, discovery, escaped};
+use crate::net;
+
+const PAGE: usize = 500;
+/// The server ends each watch after this time. Silence for longer is a dead connection.
+const WATCH_SECONDS: u64 = 60;
+const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS + 15);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+
+/// What a watch has learnt.
+pub(super) enum News {
+    All(Vec<Value>),
+    Stored(Value),
+    Deleted(Value),
+}
+
+/// A running watch, which ends when this is dropped.
+pub(super) struct Watch {
+    pub(super) news: mpsc::Receiver<News>,
+    ended: Arc<AtomicBool>,
+}
+
+struct Follower {
+    client: Client,
+    resource: Resource,
+    news: mpsc::Sender<News>,
+    /// The resource version to go on from; empty when a list is due.
+    position: Text,
+}
+
+impl Watch {
+    pub(super) fn start(server: Arc<Server>, client: Client, resource: Resource) -> std::io::Result<Watch> {
+        let (sender, news) = mpsc::channel();
+        let watch = Watch { news, ended: Arc::default() };
+        let (ended, mut pause) = (Arc::clone(&watch.ended), SHORTEST_PAUSE);
+        let mut follower = Follower { client, resource, news: sender, position: Text::default() };
+        super::spawn("watch", move || {
+            while !ended.load(Ordering::Relaxed) {
+                match follower.follow() {
+                    Ok(()) => pause = SHORTEST_PAUSE,
+                    Err(error) => {
+                        server.metrics.watch_failures.inc();
+                        log::error("watch failed", &error.context(follower.resource.to_string()));
+                        pause = LONGEST_PAUSE.min(pause * 2);
+                    }
+                }
+                std::thread::sleep(pause);
+            }
+        })?;
+        Ok(watch)
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.ended.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Follower {
+    fn follow(&mut self) -> anyhow::Result<()> {
+        if self.position.is_empty() {
+            let (objects, position) = list(&self.client, &self.resource, "")?;
+            self.position = position;
+            _ = self.news.send(News::All(objects));
+        }
+        net::runtime()?.block_on(self.stream())
+    }
+
+    async fn stream(&mut self) -> anyhow::Result<()> {
+        let (path, position) = (discovery::collection(&self.resource, ""), escaped(&self.position));
+        let query =
+            format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={position}");
+        let request = http::Request::get(format!("{path}?{query}")).header("Accept", "application/json");
+        let sent = self.client.kube().send(request.body(Vec::new().into())?);
+        let response = tokio::time::timeout(SILENCE, sent).await.context("the server does not answer")??;
+        if response.status() == 410 {
+            self.position = Text::default();
+            return Ok(());
+        }
+        ensure!(response.status().is_success(), "the server answers a watch with {}", response.status());
+        let (mut body, mut pending) = (std::pin::pin!(response.into_body()), Vec::new());
+        while let Some(frame) = tokio::time::timeout(SILENCE, body.frame()).await.context("the watch fell silent")? {
+            for piece in frame?.into_data().unwrap_or_default().split_inclusive(|byte| *byte == b'\n') {
+                pending.extend_from_slice(piece);
+                if piece.ends_with(b"\n") {
+                    self.take(&Value::from_json(std::mem::take(&mut pending))?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, event: &Value) -> anyhow::Result<()> {
+        let object = &event["object"];
+        // An error has no version, so a list follows it.
+        self.position = object["metadata"]["resourceVersion"].text();
+        let news = match event["type"].str() {
+            "ADDED" | "MODIFIED" => News::Stored,
+            "DELETED" => News::Deleted,
+            "ERROR" if object["code"].int() != 410 => bail!("the server ends the watch: {}", object["message"].str()),
+            _ => return Ok(()),
+        };
+        _ = self.news.send(news(cached(object.clone(), &self.resource)));
+        Ok(())
+    }
+}
+
+/// The objects in `namespace`, or in all if that is empty, and their resource version.
+pub(super) fn list(client: &Client, resource: &Resource, namespace: &str) -> anyhow::Result<(Vec<Value>, Text)> {
+    let (path, mut objects, mut more) = (discovery::collection(resource, namespace), Vec::new(), String::new());
+    loop {
+        let page = client.get(&format!("{path}?limit={PAGE}{more}"))?.success()?;
+        ensure!(page.get("items").is_some(), "the server answers with no list");
+        objects.extend(page["items"].items().iter().map(|item| cached(item.clone(), resource)));
+        match page["metadata"]["continue"].str() {
+            "" => return Ok((objects, page["metadata"]["resourceVersion"].text())),
+            token => more = format!("&continue={}", escaped(token)),
+        }
+    }
+}
+
+/// `object` as it is kept: with the kind that a list leaves out, and without the bulk that no policy reads.
+pub(super) fn cached(mut object: Value, resource: &Resource) -> Value {
+    object.set("apiVersion", resource.gvk.api_version());
+    object.set("kind", &resource.gvk.kind);
+    object.entry("metadata").remove("managedFields");
+    object
+}

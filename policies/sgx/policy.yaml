@@ -1,0 +1,46 @@
+# Refuses a request for enclave memory that no node can serve. A container that asks for none is never looked at.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: sgx}
+spec:
+  failurePolicy: Fail
+  paramKind: {apiVersion: settings.podfate.io/v1, kind: ClusterSettings}
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+  variables:
+  - name: asks
+    expression: |
+      (object.spec.?initContainers.orValue([]) + object.spec.containers).map(c,
+        ['requests', 'limits'].map(side,
+          params.resources.filter(r, c.?resources[?side][?r.name].hasValue()).map(r, {
+            'container': string(c.name), 'resource': string(r.name), 'amount': string(c.resources[side][r.name]),
+            'unit': string(r.unit), 'most': string(r.most)
+          }))).flatten(2)
+  - name: unusable
+    expression: |
+      variables.asks.filter(a,
+        !isQuantity(a.amount)
+        || !quantity(a.amount).isGreaterThan(quantity('0'))
+        || quantity(a.amount).isGreaterThan(quantity(a.most))
+        || [quantity(a.amount).asApproximateFloat()].exists(n, n != double(int(n))))
+  validations:
+  - expression: size(variables.unusable) == 0
+    reason: Forbidden
+    messageExpression: |
+      variables.unusable.map(a, 'container ' + a.container + ' asks for ' + a.amount + ' of ' + a.resource +
+        '; ask for a whole number of ' + a.unit + ' from 1 to ' + a.most + ', or leave the resource out')[0]
+  - expression: variables.asks.all(a, a.resource == variables.asks[0].resource)
+    reason: Forbidden
+    messageExpression: |
+      variables.asks.filter(a, a.resource != variables.asks[0].resource).map(a,
+        'container ' + a.container + ' asks for ' + a.resource + ' and container ' + variables.asks[0].container +
+        ' for ' + variables.asks[0].resource + '; a node offers its enclave memory under one name')[0]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: sgx}
+spec:
+  policyName: sgx
+  paramRef: {name: sgx, parameterNotFoundAction: Deny}
+  validationActions: [Deny]

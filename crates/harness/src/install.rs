@@ -19,6 +19,11 @@ pub fn peers() -> Result<PathBuf> {
     environment("peers", &["conftest", "opa"], &["conftest", "opa"])
 }
 
+/// The program helm.
+pub fn helm() -> Result<PathBuf> {
+    Ok(environment("helm", &["kubernetes-helm"], &["helm"])?.join("helm"))
+}
+
 fn root() -> Result<PathBuf> {
     match std::env::var_os("PODFATE_PLANES") {
         Some(folder) => Ok(std::path::absolute(folder)?),

@@ -11,5 +11,6 @@ pub mod plane;
 pub mod random;
 pub mod record;
 pub mod replay;
+pub mod served;
 pub mod suite;
 mod tls;

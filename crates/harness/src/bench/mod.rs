@@ -10,6 +10,7 @@ mod parsing;
 mod placement;
 mod rego;
 mod scan;
+mod serve;
 mod throughput;
 
 use std::collections::BTreeSet;
@@ -35,6 +36,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("pod-security", throughput::pod_security),
     ("policies", throughput::policies),
     ("rego", rego::run),
+    ("serve", serve::beside_opa),
+    ("soak", serve::soak),
     ("parsing", parsing::run),
     ("growth", growth::run),
     ("placement", placement::run),

@@ -11,7 +11,7 @@ use super::{Bench, Refused, ensure_same_verdicts};
 use crate::install;
 use crate::suite::documents;
 
-const MODULE: &str = include_str!("data/house.rego");
+pub const MODULE: &str = include_str!("data/house.rego");
 
 const GATEKEEPER: &str = "
 apiVersion: templates.gatekeeper.sh/v1

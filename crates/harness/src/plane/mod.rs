@@ -194,7 +194,8 @@ fn free_ports() -> Result<[u16; 3]> {
     Ok([a.local_addr()?.port(), b.local_addr()?.port(), c.local_addr()?.port()])
 }
 
-fn wait<T>(what: &str, seconds: u64, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+/// Polls until `probe` finds something, for so many seconds at most.
+pub fn wait<T>(what: &str, seconds: u64, mut probe: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     let start = Instant::now();
     loop {
         if let Some(found) = probe()? {

@@ -1,0 +1,126 @@
+//! The policies in `policies/`. Each case in `tests/policies` gets the same answer from `serve` and from `check`.
+
+use std::fs;
+use std::process::Command;
+
+use podfate_data::{Pointer, Value, map};
+use podfate_harness::served::{Site, review};
+use podfate_harness::suite::{read_documents, workspace};
+
+use super::{PODFATE, Served, assert_says, pod, run, shipped_policy, yaml};
+
+const PROTECTED: &str = "labels: {notebook.example.org/protected-b: 'true'}";
+
+/// Serves a shipped policy among some claims, with texts in its files replaced.
+fn serving(name: &str, replacements: &Value) -> Served {
+    let site = Site::new().unwrap();
+    let files = fs::read_dir(shipped_policy(name)).unwrap().map(|entry| entry.unwrap().path());
+    for path in files.chain([workspace().join("tests/policies/claims.yaml")]) {
+        let replace = |text: String, (old, new): &(podfate_data::Text, Value)| text.replace(old.as_str(), new.str());
+        let text = replacements.entries().iter().fold(fs::read_to_string(&path).unwrap(), replace);
+        site.write(&format!("policies/{}", path.file_name().unwrap().display()), &text).unwrap();
+    }
+    Served::at(site, &[])
+}
+
+/// The refusal, and the pod.
+fn checked(served: &Served, pod: &Value) -> (Option<String>, Value) {
+    served.site.write("pod.json", &pod.to_string()).unwrap();
+    let mut check = Command::new(PODFATE);
+    check
+        .args(["check", "pod.json", "--cluster=policies", "--no-config", "-o=json"])
+        .arg("--disable-admission-plugins=DefaultTolerationSeconds")
+        .current_dir(served.site.path(""));
+    let (code, printed) = run(&mut check);
+    let result = Value::from_json(&printed).unwrap_or_else(|_| panic!("{printed}"))["results"][0].clone();
+    assert!(matches!((code, result["verdict"].str()), (0, "passes") | (1, "denied")), "{printed}");
+    ((code == 1).then(|| result["findings"].to_string()), result["requests"][0]["object"].clone())
+}
+
+fn cases_hold(name: &str) {
+    let usual = serving(name, Value::null());
+    for case in read_documents(&workspace().join(format!("tests/policies/{name}.yaml"))).unwrap() {
+        println!("{}", case["name"]);
+        let own = case.get("settings").map(|replacements| serving(name, replacements));
+        let (served, mut pod) = (own.as_ref().unwrap_or(&usual), pod(""));
+        pod.set("spec", &case["spec"]);
+        for field in ["labels", "annotations"].into_iter().filter(|field| case.has(field)) {
+            pod.entry("metadata").set(field, &case[field]);
+        }
+        let patched = served.patched(&review(&pod, None));
+        assert_eq!(served.patch(&review(&patched, None)).to_string(), "[]", "it changes its own result");
+        for (refusal, stored) in [(served.refusal(&review(&patched, None)), patched), checked(served, &pod)] {
+            match case["refused"].as_str() {
+                Some(why) => assert_says(refusal, why),
+                None => assert_eq!(refusal, None),
+            }
+            for (path, value) in case["holds"].entries() {
+                assert_eq!(Pointer::new(path.as_str()).find(&stored).unwrap_or(Value::null()), value, "{path}");
+            }
+        }
+    }
+}
+
+#[test]
+fn sgx() {
+    cases_hold("sgx");
+}
+
+#[test]
+fn data_classification() {
+    cases_hold("data-classification");
+}
+
+#[test]
+fn apparmor_default() {
+    cases_hold("apparmor-default");
+}
+
+#[test]
+fn a_skipped_mutation_is_refused_for_its_true_cause() {
+    let mut notebook = pod(PROTECTED);
+    notebook.entry("spec").entry("volumes").push(yaml("{name: v, persistentVolumeClaim: {claimName: protected}}"));
+    let refusal = serving("data-classification", Value::null()).refusal(&review(&notebook, None)).unwrap();
+    assert!(refusal.contains("data-classification-assign did not run") && !refusal.contains("claim"), "{refusal}");
+}
+
+#[test]
+fn nothing_changes_class_later_and_no_pod_is_frozen() {
+    let served = serving("data-classification", Value::null());
+    let update = |old: &Value, change: &str| {
+        served.refusal(&review(&podfate_engine::patch::apply(old, &[yaml(change)]).unwrap(), Some(old)))
+    };
+    let notebook = served.patched(&review(&pod(PROTECTED), None));
+    assert_says(update(&notebook, "{op: remove, path: /metadata/labels/classification}"), "cannot change");
+    assert_says(
+        update(&notebook, "{op: remove, path: /metadata/labels/notebook.example.org~1protected-b}"),
+        "cannot change",
+    );
+    assert_says(
+        update(&notebook, "{op: add, path: /spec/tolerations/-, value: {operator: Exists}}"),
+        "may tolerate no other",
+    );
+
+    let mut older = pod(PROTECTED);
+    older.entry("spec").set("nodeName", "useruc-1");
+    older.entry("spec").entry("tolerations").push(map! { "operator" => "Exists" });
+    assert_eq!(update(&older, "{op: add, path: /metadata/labels/a, value: b}"), None);
+
+    let claims = read_documents(&workspace().join("tests/policies/claims.yaml")).unwrap();
+    assert_says(update(&claims[0], "{op: remove, path: /metadata/labels}"), "holds protected-b data");
+    assert_eq!(update(&claims[1], "{op: add, path: /metadata/labels, value: {classification: protected-b}}"), None);
+}
+
+#[test]
+fn the_misplaced_notebook_stays_in_its_pool() {
+    let example = workspace().join("examples/misplaced-notebook");
+    let mut check = Command::new(PODFATE);
+    check.args(["check", "notebook.yaml", "notebook-with-volume.yaml", "-o=json"]).current_dir(example);
+    check.args(["--cluster=cluster/nodes.yaml", "--cluster=cluster/volumes.yaml", "--cluster"]);
+    let (code, printed) = run(check.arg(shipped_policy("data-classification")));
+    assert_eq!(code, 0, "{printed}");
+    let report = Value::from_json(printed).unwrap();
+    let nodes: Vec<_> =
+        report["results"].items().iter().flat_map(|result| result["placement"]["nodes"].strs()).collect();
+    assert_eq!(nodes, ["userpb-1", "userpb-1"]);
+}

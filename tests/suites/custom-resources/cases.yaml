@@ -45,14 +45,14 @@ object:
   apiVersion: example.org/v1
   kind: Widget
   metadata: {name: unknown-below-preserved}
-  spec: {free: {known: {y: 1}}}
+  spec: {free: {known: {"y": 1}}}
 ---
 name: unknown-in-preserved-list
 object:
   apiVersion: example.org/v1
   kind: Widget
   metadata: {name: unknown-in-preserved-list}
-  spec: {freeList: [{a: 1, known: {y: 1}}]}
+  spec: {freeList: [{a: 1, known: {"y": 1}}]}
 ---
 name: unknown-under-wrong-type
 object:

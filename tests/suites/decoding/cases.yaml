@@ -52,7 +52,7 @@ object:
   apiVersion: v1
   kind: Pod
   metadata: {name: quantities}
-  spec: {containers: [{name: main, image: 'app:1', resources: {limits: {cpu: 0.5, memory: 1024Mi, ephemeral-storage: 1000000}, requests: {cpu: '0.0001', memory: 1e3, ephemeral-storage: 1.5Ki}}}]}
+  spec: {containers: [{name: main, image: 'app:1', resources: {limits: {cpu: 0.5, memory: 1024Mi, ephemeral-storage: 1000000}, requests: {cpu: '0.0001', memory: "1e3", ephemeral-storage: 1.5Ki}}}]}
 ---
 name: quantity-null
 object:

@@ -1084,7 +1084,7 @@ object:
   apiVersion: v1
   kind: Pod
   metadata: {name: security-everything, namespace: ps-strict}
-  spec: {hostNetwork: true, hostPID: true, hostIPC: true, volumes: [{name: h, hostPath: {path: /a}}, {name: n, nfs: {server: a, path: /b}}], initContainers: [{name: i, image: 'app:1'}], securityContext: {runAsNonRoot: false, runAsUser: 0}, containers: [{name: app, image: 'app:1', securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false, capabilities: {add: [SYS_ADMIN, CHOWN]}, seccompProfile: {type: Unconfined}}, ports: [{containerPort: 80}]}]}
+  spec: {hostNetwork: true, hostPID: true, hostIPC: true, volumes: [{name: h, hostPath: {path: /a}}, {name: "n", nfs: {server: a, path: /b}}], initContainers: [{name: i, image: 'app:1'}], securityContext: {runAsNonRoot: false, runAsUser: 0}, containers: [{name: app, image: 'app:1', securityContext: {privileged: true, runAsUser: 0, runAsNonRoot: false, capabilities: {add: [SYS_ADMIN, CHOWN]}, seccompProfile: {type: Unconfined}}, ports: [{containerPort: 80}]}]}
 ---
 name: security-pod-warn
 object:

@@ -39,7 +39,10 @@ fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
             && error.place.path.is_within(&warning.place.path)
     };
     findings.retain(|finding| {
-        refuses(finding) || finding.id == Id::Gatekeeper || !refusing.iter().any(|error| covers(finding, error))
+        finding.severity != Severity::Warning
+            || finding.likely
+            || finding.id == Id::Gatekeeper
+            || !refusing.iter().any(|error| covers(finding, error))
     });
 }
 

@@ -1,15 +1,19 @@
 //! The commands, as users run them.
 #![cfg(test)]
 
+mod apparmor;
 mod check;
 mod cluster_faults;
 mod doctor;
+mod explain;
 mod fix;
 mod formats;
 mod grant;
 mod input;
 mod live;
 mod manual;
+mod placement;
 mod scan;
+mod suites;
 mod support;
 mod webhooks;

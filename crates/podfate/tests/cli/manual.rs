@@ -4,11 +4,10 @@
 //! and print each line that follows it. A command in a `sh` block names the reader's own files, and must parse.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use clap::Parser;
 
-use crate::support::{Desk, Ran, repository};
+use crate::support::{Desk, repository, shell_in};
 
 /// Each line of each block in `language`, with its page.
 fn lines_in(language: &str) -> Vec<(PathBuf, String)> {
@@ -35,16 +34,10 @@ fn each_session_runs_as_shown() {
     let (scratch, mut ran, mut count) = (Desk::with(&[]), None, 0);
     for (page, line) in lines_in("console") {
         if let Some(command) = line.strip_prefix("$ ") {
-            let command = command.replace("cargo run -q -p podfate --", "podfate").replace("/tmp/", "$SCRATCH/");
-            let mut shell = Command::new("sh");
-            shell
-                .arg("-c")
-                .arg(format!(r#"podfate() {{ "$PODFATE" "$@"; }}; {command}"#))
-                .current_dir(page.parent().unwrap());
-            let output =
-                shell.env("PODFATE", env!("CARGO_BIN_EXE_podfate")).env("SCRATCH", scratch.path()).output().unwrap();
-            ran =
-                Some(Ran::of(output).exits(command.split_once("# exit ").map_or(0, |(_, code)| code.parse().unwrap())));
+            let scratch = format!("{}/", scratch.path().display());
+            let command = command.replace("cargo run -q -p podfate --", "podfate").replace("/tmp/", &scratch);
+            let code = command.split_once("# exit ").map_or(0, |(_, code)| code.parse().unwrap());
+            ran = Some(shell_in(page.parent().unwrap(), &command).exits(code));
             count += 1;
         } else if line.trim() != "…" {
             ran = ran.map(|ran| ran.says(&line));

@@ -57,6 +57,11 @@ impl Ran {
         Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
 
+    /// The exit code, and both outputs together.
+    pub fn whole(self) -> (i32, String) {
+        (self.code, self.out + &self.err)
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Ran {
         assert_eq!(self.code, code, "{}{}", self.out, self.err);
@@ -105,6 +110,13 @@ pub fn run_in(folder: &Path, arguments: &str, input: &[u8]) -> Ran {
     Ran::of(child.wait_with_output().unwrap())
 }
 
+/// Runs a shell's command line, which may name `podfate`.
+pub fn shell_in(folder: &Path, line: &str) -> Ran {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!(r#"podfate() {{ "$PODFATE" "$@"; }}; {line}"#)).current_dir(folder);
+    Ran::of(shell.env("PODFATE", env!("CARGO_BIN_EXE_podfate")).output().unwrap())
+}
+
 /// A temporary working folder.
 pub struct Desk(tempfile::TempDir);
 
@@ -131,6 +143,12 @@ impl Desk {
 
     pub fn run(&self, arguments: &str) -> Ran {
         self.pipe("", arguments)
+    }
+
+    /// Runs a shell's command line, which must exit with `code` and say `words`. Returns all that it printed.
+    #[track_caller]
+    pub fn expect(&self, line: &str, code: i32, words: &str) -> String {
+        shell_in(self.path(), line).exits(code).says(words).whole().1
     }
 
     pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &str) -> Ran {

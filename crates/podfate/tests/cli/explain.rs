@@ -1,10 +1,9 @@
 //! `podfate explain`, run as users run it.
-#![cfg(test)]
-
-use std::process::Command;
 
 use indoc::indoc;
 use podfate_data::Value;
+
+use crate::support::Desk;
 
 const REFUSAL: &str = "Error creating: pods \"agent-x7\" is forbidden: violates PodSecurity \"baseline:latest\": \
                        host namespaces (hostPID=true)\r\n";
@@ -27,11 +26,9 @@ const MANIFESTS: &str = indoc! {"
 
 /// The exit code, and both outputs together.
 fn explain(files: &[(&str, &[u8])], arguments: &[&str]) -> (i32, String) {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    let mut command = Command::new(env!("CARGO_BIN_EXE_podfate"));
-    let output = command.arg("explain").args(arguments).current_dir(folder.path()).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let desk = Desk::with(&[]);
+    files.iter().for_each(|(name, bytes)| desk.write(name, bytes));
+    desk.run(&format!("explain {}", arguments.join(" "))).whole()
 }
 
 fn only_finding(files: &[(&str, &[u8])], arguments: &[&str]) -> Value {

@@ -1,10 +1,10 @@
 //! Placement and the node, as users see them. The scheduler's own answers are in the `scheduling-*` suites.
-#![cfg(test)]
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use podfate_data::Value;
+
+use crate::support::{repository, run_in};
 
 const NODES: &str = "
 {apiVersion: v1, kind: Node, metadata: {name: cpu-1, labels: {zone: a, host: cpu-1, kubernetes.io/os: linux}},
@@ -31,13 +31,11 @@ const NODES: &str = "
 ";
 
 fn podfate(folder: &Path, arguments: &str) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_podfate"));
-    let output = command.current_dir(folder).args(arguments.split_whitespace()).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    run_in(folder, arguments, b"").whole()
 }
 
 fn example(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)
+    repository().join("examples").join(name)
 }
 
 /// One result of a JSON report.

@@ -1,62 +1,13 @@
 //! `podfate apparmor`, as users run it.
-#![cfg(test)]
-
-use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use indoc::indoc;
 use podfate_data::{Value, Version};
 use podfate_harness::plane::Plane;
-use tempfile::TempDir;
 
-/// A folder in which shell commands find `podfate`.
-struct Desk(TempDir);
+use crate::support::Desk;
 
-impl Desk {
-    fn with(files: &[(&str, &str)]) -> Desk {
-        let desk = Desk(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(desk.0.path().join(name), text).unwrap());
-        desk
-    }
-
-    /// The exit code, and standard output followed by standard error.
-    fn run(&self, line: &str) -> (i32, String) {
-        let programs = Path::new(env!("CARGO_BIN_EXE_podfate")).parent().unwrap();
-        let mut shell = Command::new("sh");
-        shell.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
-        let output = shell.args(["-c", line]).current_dir(self.0.path()).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
-    #[track_caller]
-    fn expect(&self, line: &str, code: i32, words: &str) -> String {
-        let (actual, printed) = self.run(line);
-        assert!(actual == code && printed.contains(words), "{line}: exit {actual}\n{printed}");
-        printed
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
-
-const REVIEWED: &str = include_str!("../../../examples/driver-profile/reviewed.yaml");
-const SLURM: &str = include_str!("../../../examples/driver-profile/slurm.yaml");
-
-#[test]
-fn the_example_prints_what_its_readme_shows() {
-    let desk = Desk::with(&[("reviewed.yaml", REVIEWED), ("slurm.yaml", SLURM)]);
-    let readme = include_str!("../../../examples/driver-profile/README.md").replace("/tmp/", "");
-    let steps: Vec<&str> = readme.split("\n$ ").skip(1).map(|step| step.split("\n```").next().unwrap()).collect();
-    assert_eq!(steps.len(), 6);
-    for step in steps {
-        let mut lines = step.lines();
-        let (code, printed) = desk.run(lines.next().unwrap());
-        assert!(lines.all(|line| printed.contains(line)), "{step}\n\n{printed}");
-        assert_eq!((code == 1, printed.contains("warning[")), (step.contains("error["), step.contains("warning[")));
-    }
-}
+const REVIEWED: &str = include_str!("../../../../examples/driver-profile/reviewed.yaml");
+const SLURM: &str = include_str!("../../../../examples/driver-profile/slurm.yaml");
 
 #[test]
 fn lint_and_check_point_into_a_manifest() {
@@ -78,7 +29,7 @@ fn a_profile_may_come_from_the_inputs_the_cluster_or_the_nodes() {
     let desk = Desk::with(&[("slurm.yaml", SLURM)]);
     for (file, loaded) in [("with.json", "gpu"), ("without.json", "other")] {
         let facts = format!(r#"{{"apparmor": {{"enabled": true, "profiles": {{"{loaded}": "enforce"}}}}}}"#);
-        fs::write(desk.0.path().join(file), facts).unwrap();
+        desk.write(file, facts);
     }
     desk.expect("podfate apparmor generate --preset nvidia --name gpu -o loader > loader.yaml", 0, "");
     desk.expect("podfate apparmor attach slurm.yaml --name gpu --write", 0, "");

@@ -1,9 +1,8 @@
 //! `podfate test`, run as users run it.
-#![cfg(test)]
-
-use std::process::Command;
 
 use indoc::{formatdoc, indoc};
+
+use crate::support::Desk;
 
 const TEMPLATE: &str = indoc! {r#"
     apiVersion: templates.gatekeeper.sh/v1
@@ -63,14 +62,9 @@ fn suite(cases: &[&str]) -> String {
 
 /// The exit code, and all that is printed. `files` lie in `rules/`, beside or in place of the usual ones.
 fn run(files: &[(&str, &str)], arguments: &[&str]) -> (i32, String) {
-    let root = tempfile::tempdir().unwrap();
-    std::fs::create_dir(root.path().join("rules")).unwrap();
-    for (name, text) in FILES.iter().chain(files) {
-        std::fs::write(root.path().join("rules").join(name), text).unwrap();
-    }
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_podfate")).arg("test").args(arguments).current_dir(&root).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let desk = Desk::with(&[]);
+    FILES.iter().chain(files).for_each(|(name, text)| desk.write(&format!("rules/{name}"), text));
+    desk.run(&format!("test {}", arguments.join(" "))).whole()
 }
 
 const GOOD: &str = "name: good, object: good.yaml, assertions: [{violations: no}]";

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use podfate_data::{Value, Version, map};
 use podfate_harness::install;
-use podfate_harness::plane::{Answer, Plane};
+use podfate_harness::plane::{Answer, Identity, Plane};
 use podfate_harness::served::{Running, Site};
 use podfate_harness::suite::{documents, read_documents, stream, workspace};
 
@@ -67,7 +67,8 @@ impl Installed {
 
         let of_kind = |kind: &str| chart.iter().find(|object| object["kind"] == kind).unwrap();
         for (file, text) in of_kind("ConfigMap")["data"].entries() {
-            site.write(&format!("policies/{file}"), text.str())?;
+            // The control plane's scheduler has the admin's credentials.
+            site.write(&format!("policies/{file}"), &text.str().replace("system:kube-scheduler", "admin"))?;
         }
         let given = of_kind("Deployment")["spec"]["template"]["spec"]["containers"][0]["args"].strs();
         let local = |flag: &str| flag.replace("/etc/podfate/", "").replace("0.0.0.0:8443", &site.address.to_string());
@@ -102,7 +103,8 @@ impl Installed {
 
     /// The message with which a POST is refused, if it is.
     fn refusal(&self, path: &str, object: &Value) -> Result<Option<String>> {
-        Ok(self.plane.client().post(path, object)?.success().err().map(|error| error.to_string()))
+        let user = Identity { user: Some("user".into()), groups: vec!["system:masters".into()] };
+        Ok(self.plane.client().impersonating(&user).post(path, object)?.success().err().map(|error| error.to_string()))
     }
 
     fn await_refusal(&self, part: &str) -> Result<()> {
@@ -232,6 +234,6 @@ fn the_chart_enforces_on_1_34() -> Result<()> {
 
 #[test]
 #[ignore = "needs helm and a real control plane"]
-fn the_chart_enforces_on_1_24() -> Result<()> {
-    the_chart_enforces(Version(24))
+fn the_chart_enforces_on_1_25() -> Result<()> {
+    the_chart_enforces(Version(25))
 }

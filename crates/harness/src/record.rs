@@ -40,7 +40,9 @@ impl Args {
                 let cases = suite.cases(version)?;
                 let rows = answers(&suite, version, &cases).with_context(|| format!("{} {version}", suite.name))?;
                 suite.write_recording(version, &rows)?;
-                let refused = rows.iter().filter(|row| row.has("status") || row["pod"].has("status")).count();
+                let is_refused =
+                    |row: &&Value| row.has("status") || row["pod"].has("status") || row.has("intermediate");
+                let refused = rows.iter().filter(is_refused).count();
                 println!("{} {version}: {} recorded, {refused} refused", suite.name, rows.len());
             }
         }
@@ -95,7 +97,7 @@ fn requests(client: &Client, cases: &[Case]) -> Result<Vec<Value>> {
 fn workloads(plane: &Plane, cases: &[Case]) -> Result<Vec<Value>> {
     plane.start_controllers()?;
     let mut rows = cases.iter().map(|case| create(plane.client(), case, FOR_REAL)).collect::<Result<Vec<_>>>()?;
-    let is_waiting = |row: &Value| row.has("object") && !row.has("pod");
+    let is_waiting = |row: &Value| row.has("object") && !row.has("pod") && !row.has("intermediate");
     let (start, mut events_seen) = (Instant::now(), 0);
     while rows.iter().any(is_waiting) && start.elapsed() < PATIENCE_WITH_CONTROLLERS {
         sleep(Duration::from_millis(500));
@@ -114,16 +116,21 @@ fn workloads(plane: &Plane, cases: &[Case]) -> Result<Vec<Value>> {
     Ok(rows)
 }
 
-/// A pod belongs to the workload with the longest name that its own starts with.
+/// A pod belongs to the workload with the longest name that its own starts with. So does the ReplicaSet or Job in
+/// between, which is noted only if it is refused.
 fn note_first_pod(rows: &mut [Value], event: &Value) {
     let metadata = &event["requestObject"]["metadata"];
     let name = metadata.get("generateName").unwrap_or(&metadata["name"]).str();
     let owns = |workload: &Value| name.strip_prefix(workload.name()).is_some_and(|rest| rest.starts_with('-'));
     let candidates = rows.iter_mut().filter(|row| row.get("object").is_some_and(owns));
     if let Some(row) = candidates.max_by_key(|row| row["object"].name().len()) {
-        let mut pod = outcome(event["responseStatus"]["code"].int(), event["responseObject"].clone());
-        pod.set("user", &event["user"]["username"]);
-        row.set_default("pod", pod);
+        let mut answer = outcome(event["responseStatus"]["code"].int(), event["responseObject"].clone());
+        answer.set("user", &event["user"]["username"]);
+        if !matches!(event["objectRef"]["resource"].str(), "replicasets" | "jobs") {
+            row.set_default("pod", answer);
+        } else if answer.has("status") && answer["status"]["reason"] != "AlreadyExists" {
+            row.set_default("intermediate", answer);
+        }
     }
 }
 

@@ -4,14 +4,15 @@ use std::fmt;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use podfate_data::{Value, Version};
 use rayon::prelude::*;
 
 use crate::compare::{self, Difference};
 use crate::hooks::Stage;
 use crate::judge::Judge;
-use crate::suite::Suite;
+use crate::record::edited;
+use crate::suite::{Case, Suite};
 
 /// How one suite fared on one version.
 pub struct Agreement {
@@ -52,12 +53,36 @@ pub fn replay_with(
     let scene = Judge::scene(&stage.cluster, version, &flags)?;
     let judge = Judge::new(&scene)?;
     let mut recorded = suite.recorded_cases(version)?;
+    add_companion(suite, version, &mut recorded)?;
     recorded.retain(|(case, _)| case.name.contains(filter));
     let judged = recorded.par_iter().map(|(case, real)| match judge.check(case, real) {
         Ok((result, exit_code)) => (case.name.clone(), differences(real, &result, exit_code)),
         Err(error) => (case.name.clone(), vec![Difference::no_report(real, &error)]),
     });
     Ok(Agreement { total: recorded.len(), differing: judged.filter(|(_, found)| !found.is_empty()).collect() })
+}
+
+/// Gives each row, as `companion`, what real controllers got for the same workload.
+fn add_companion(suite: &Suite, version: Version, recorded: &mut [(Case, Value)]) -> Result<()> {
+    let Some(companion) = suite.companion()?.filter(|companion| companion.versions.contains(&version)) else {
+        return Ok(());
+    };
+    for (twin, answer) in companion.recorded_cases(version)? {
+        let title = format!("{} of {}", twin.name, companion.name);
+        let found = recorded.iter_mut().find(|(case, _)| case.name == twin.name);
+        let (case, real) = found.with_context(|| format!("{title} is no case of {}", suite.name))?;
+        let is_same = essence(edited(&case.object, &case.update)?) == essence(twin.object);
+        ensure!(is_same, "{title} holds another object than in {}", suite.name);
+        real.set("companion", answer);
+    }
+    Ok(())
+}
+
+/// To be recorded, a companion's workload needs a name of its own, and a CronJob has to run every minute.
+fn essence(mut workload: Value) -> Value {
+    workload.entry("metadata").remove("name");
+    workload.entry("spec").remove("schedule");
+    workload
 }
 
 /// The cases to replay.
@@ -95,7 +120,7 @@ impl Args {
                 differing += agreement.differing.len();
             }
         }
-        anyhow::ensure!(total > 0, "no recorded case matches");
+        ensure!(total > 0, "no recorded case matches");
         println!("{}/{total} agree", total - differing);
         Ok(if differing == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

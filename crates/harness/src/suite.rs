@@ -15,6 +15,7 @@ use crate::plane::Identity;
 
 const SETTINGS: &[&str] =
     &["about", "origin", "versions", "mode", "enable-admission-plugins", "feature-gates", "runtime-config"];
+const COMPANION_SUFFIX: &str = "-workloads";
 
 /// The root of the workspace that the harness was built in.
 pub fn workspace() -> &'static Path {
@@ -134,9 +135,27 @@ impl Suite {
         folders.iter().filter(|path| path.is_dir()).map(|folder| Suite::open(folder)).collect()
     }
 
-    /// The text of `cluster.yaml`, with its placeholders.
+    /// The suite that runs some of this one's workloads with real controllers, on the same cluster.
+    pub fn companion(&self) -> Result<Option<Suite>> {
+        let folder = self.folder.with_file_name(format!("{}{COMPANION_SUFFIX}", self.name));
+        if self.mode != Mode::Request || !folder.exists() {
+            return Ok(None);
+        }
+        let companion = Suite::open(&folder)?;
+        let is_alike = companion.server_flags() == self.server_flags()
+            && companion.cluster_template()? == self.cluster_template()?;
+        ensure!(is_alike, "{} needs the cluster and the flags of {}", companion.name, self.name);
+        Ok(Some(companion))
+    }
+
+    /// The text of `cluster.yaml`, with its placeholders. A companion has none of its own.
     pub fn cluster_template(&self) -> Result<String> {
-        fs::read_to_string(self.folder.join("cluster.yaml")).with_context(|| format!("{}: no cluster.yaml", self.name))
+        let own = self.folder.join("cluster.yaml");
+        let path = match self.name.strip_suffix(COMPANION_SUFFIX) {
+            Some(original) if !own.exists() => self.folder.with_file_name(original).join("cluster.yaml"),
+            _ => own,
+        };
+        fs::read_to_string(path).with_context(|| format!("{}: no cluster.yaml", self.name))
     }
 
     /// The cases that apply to a version.

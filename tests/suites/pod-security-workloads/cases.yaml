@@ -27,6 +27,7 @@ object:
   spec: {template: {metadata: {labels: {app: job-host-ipc}}, spec: {containers: [{name: trainer, image: 'registry.example/trainer:1.5'}], hostIPC: true, restartPolicy: Never}}}
 ---
 name: job-sidecar
+versions: ['1.30', '1.34']
 object:
   apiVersion: batch/v1
   kind: Job

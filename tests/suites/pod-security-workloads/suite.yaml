@@ -1,3 +1,3 @@
-about: Workloads that Pod Security lets through, and whose pods it then refuses. The cases are model-written.
-versions: ['1.34']
+about: What real controllers get for the workloads that pod-security stores and whose pods cannot be made.
+versions: ['1.24', '1.30', '1.34']
 mode: workload

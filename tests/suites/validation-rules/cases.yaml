@@ -1909,7 +1909,6 @@ name: stateful-set-spec-revision-history-limit-a-negative-retains-all-historical
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {revisionHistoryLimit: -1, selector: {matchExpressions: [{key: a, operator: In, values: [b]}]}, volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}], template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: i}]}}}, metadata: {name: w}}
 ---
 name: stateful-set-spec-service-name-syntax
-versions: ["1.33", "1.34"] # Older servers admit the set and refuse its pods, which this mode does not record.
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {serviceName: "Bad_Name!", selector: {matchExpressions: [{key: a, operator: In, values: [b]}]}, volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}], template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: i}]}}}, metadata: {name: w}}
 ---
 name: stateful-set-ordinals-start-must-be-greater-than-or-equal-to
@@ -2281,7 +2280,6 @@ name: replication-controller-gce-persistent-disk-read-only-must-be-true-for-repl
 object: {apiVersion: v1, kind: ReplicationController, spec: {replicas: 2, template: {metadata: {labels: {a: b}}, spec: {volumes: [{name: v, gcePersistentDisk: {}}], containers: [{name: a, image: i}]}}}, metadata: {name: w}}
 ---
 name: stateful-set-volumes-name-duplicate-name
-versions: ["1.34"] # Older servers admit the set and refuse its pods, which this mode does not record.
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {selector: {matchExpressions: [{key: a, operator: In, values: [b]}]}, template: {metadata: {labels: {a: b}}, spec: {volumes: [{name: w}, {name: w}]}}}, metadata: {name: w}}
 ---
 name: update-pod-image-changed
@@ -2853,7 +2851,7 @@ object: {apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, minReadySec
 update: {/spec/template/spec: {restartPolicy: Always, hostname: h, volumes: [{name: w, hostPath: {path: /a}}], containers: [{name: a, image: i, volumeMounts: [{name: d, mountPath: /d}]}], activeDeadlineSeconds: 5}}
 ---
 name: update-stateful-set-template-spec-changed-2
-versions: ["1.34"] # Older servers admit the set and refuse its pods, which this mode does not record.
+versions: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, minReadySeconds: 1, revisionHistoryLimit: 1, serviceName: s, ordinals: {start: 1}, podManagementPolicy: Parallel, persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Retain}, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1, maxUnavailable: 1}}, selector: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: In, values: [b]}]}, volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}], template: {metadata: {labels: {a: b}, annotations: {x: "y"}}, spec: {restartPolicy: Always, hostname: h, volumes: [{name: w, hostPath: {path: /a}}], containers: [{name: a, image: i, volumeMounts: [{name: d, mountPath: /d}]}]}}}, metadata: {name: u131}}
 update: {/spec/template/spec: {restartPolicy: Always, hostname: h, volumes: [{name: w, hostPath: {path: /a}}], containers: [{name: a, image: i, volumeMounts: [{name: d, mountPath: /d}]}], ephemeralContainers: [{name: e, image: i}]}}
 ---
@@ -2873,7 +2871,7 @@ object: {apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, minReadySec
 update: {/spec/template/spec/volumes: null}
 ---
 name: update-stateful-set-volumes-changed
-versions: ["1.34"] # Older servers admit the set and refuse its pods, which this mode does not record.
+versions: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, minReadySeconds: 1, revisionHistoryLimit: 1, serviceName: s, ordinals: {start: 1}, podManagementPolicy: Parallel, persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Retain}, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1, maxUnavailable: 1}}, selector: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: In, values: [b]}]}, volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}], template: {metadata: {labels: {a: b}, annotations: {x: "y"}}, spec: {restartPolicy: Always, hostname: h, volumes: [{name: w, hostPath: {path: /a}}], containers: [{name: a, image: i, volumeMounts: [{name: d, mountPath: /d}]}]}}}, metadata: {name: u135}}
 update: {/spec/template/spec/volumes/0: {name: w, hostPath: {path: /a}, emptyDir: {}}}
 ---
@@ -3135,12 +3133,12 @@ object: {apiVersion: v1, kind: Pod, metadata: {name: u187, labels: {a: b, c: d, 
 update: {/spec/affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/mismatchLabelKeys/0: null}
 ---
 name: update-stateful-set-template-spec-removed
-versions: ["1.34"] # Older servers admit the set and refuse its pods, which this mode does not record.
+versions: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, minReadySeconds: 1, revisionHistoryLimit: 1, serviceName: s, ordinals: {start: 1}, podManagementPolicy: Parallel, persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Retain}, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1, maxUnavailable: 1}}, selector: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: In, values: [b]}]}, volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}], template: {metadata: {labels: {a: b}, annotations: {x: "y"}}, spec: {restartPolicy: Always, hostname: h, volumes: [{name: w, hostPath: {path: /a}}], containers: [{name: a, image: i, volumeMounts: [{name: d, mountPath: /d}]}]}}}, metadata: {name: u188}}
 update: {/spec/template/spec: null}
 ---
 name: update-stateful-set-name-removed
-versions: ["1.34"] # Older servers admit the set and refuse its pods, which this mode does not record.
+versions: ["1.29", "1.30", "1.31", "1.32", "1.33", "1.34"]
 object: {apiVersion: apps/v1, kind: StatefulSet, spec: {replicas: 2, minReadySeconds: 1, revisionHistoryLimit: 1, serviceName: s, ordinals: {start: 1}, podManagementPolicy: Parallel, persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Retain}, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1, maxUnavailable: 1}}, selector: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: In, values: [b]}]}, volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: "1Gi"}}}}], template: {metadata: {labels: {a: b}, annotations: {x: "y"}}, spec: {restartPolicy: Always, hostname: h, volumes: [{name: w, hostPath: {path: /a}}], containers: [{name: a, image: i, volumeMounts: [{name: d, mountPath: /d}]}]}}}, metadata: {name: u189}}
 update: {/spec/template/spec/volumes/0/name: null}
 ---

@@ -85,6 +85,9 @@ pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Differenc
             (false, None) => {}
         }
     }
+    if real.has("intermediate") {
+        found.extend(intermediate(&real["intermediate"], &result["requests"][1]));
+    }
     found.extend(placement(&real["placement"], &result["placement"]));
     let all = conclusion(real, result["verdict"].str(), exit_code).into_iter().chain(found);
     all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
@@ -98,9 +101,22 @@ pub fn first_request(real: &Value, result: &Value) -> Vec<Difference> {
 /// Compares a row of a recording with what a control plane answers to the same case now.
 pub fn drift(recorded: &Value, live: &Value) -> Vec<Difference> {
     let mut found = request(recorded, live, Author::User);
+    found.extend(intermediate(&recorded["intermediate"], &live["intermediate"]));
     found.extend(request(&recorded["pod"], &live["pod"], Author::Controller));
     found.extend(placement(&recorded["placement"], &live["placement"]));
     found
+}
+
+/// The name of a refused ReplicaSet or Job ends in a hash or in the minute, wherever the refusal repeats it.
+fn intermediate(real: &Value, ours: &Value) -> Vec<Difference> {
+    let without_suffix = |answer: &Value| {
+        let name = answer["status"]["message"].str().split('"').nth(1).unwrap_or_default();
+        match name.rsplit_once('-') {
+            Some((owner, _)) => masked(answer, &|text| text.replace(name, &format!("{owner}-*"))),
+            None => answer.clone(),
+        }
+    };
+    request(&without_suffix(real), &without_suffix(ours), Author::Controller)
 }
 
 fn request(real: &Value, ours: &Value, author: Author) -> Vec<Difference> {
@@ -248,20 +264,26 @@ fn placement(real: &Value, ours: &Value) -> Option<Difference> {
         .then(|| Difference::new(Aspect::Placement, real, ours))
 }
 
+/// That no pod was seen proves nothing: only a recorded refusal counts.
+fn controller_is_refused(real: &Value) -> bool {
+    real["pod"].has("status") || real["intermediate"].has("status")
+}
+
 /// The verdict and the exit code follow from the requests. Recordings say nothing of what happens on a node.
 fn conclusion(real: &Value, verdict: &str, exit_code: u8) -> Option<Difference> {
     let last = if real.has("pod") { &real["pod"] } else { real };
-    let (expected, is_right) = if last.has("status") {
-        ("denied", verdict == "denied")
-    } else if real["placement"]["message"].str().starts_with("0/") {
-        ("unschedulable", verdict == "unschedulable")
-    } else {
-        let spec = &last["object"]["spec"];
-        let is_foreign =
-            spec.has("resourceClaims") || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
-        let has_no_pod = real.get("pod").is_some_and(Value::is_null);
-        ("admitted", has_no_pod || verdict != "denied" && (verdict != "unknown" || is_foreign))
-    };
+    let (expected, is_right) =
+        if last.has("status") || controller_is_refused(real) || controller_is_refused(&real["companion"]) {
+            ("denied", verdict == "denied")
+        } else if real["placement"]["message"].str().starts_with("0/") {
+            ("unschedulable", verdict == "unschedulable")
+        } else {
+            let spec = &last["object"]["spec"];
+            let is_foreign = spec.has("resourceClaims")
+                || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
+            let has_no_pod = real.get("pod").is_some_and(Value::is_null);
+            ("admitted", has_no_pod || verdict != "denied" && (verdict != "unknown" || is_foreign))
+        };
     let expected_exit_code = match verdict {
         "passes" => 0,
         "unknown" => 3,

@@ -79,3 +79,31 @@ fn placement_is_compared_in_nodes_and_message() {
     let result = format!("{{verdict: unschedulable, requests: [{{code: 201}}], {placement}}}");
     assert_edits(&format!("{{code: 201, {placement}}}"), &result, 1, edits);
 }
+
+#[test]
+fn only_a_refusal_that_a_companion_recorded_calls_for_denied() {
+    let result = |verdict| format!("{{verdict: {verdict}, requests: [{{code: 201}}]}}");
+    let agrees = |companion, verdict, exit_code| {
+        let real = yaml(&format!("{{code: 201, companion: {companion}}}"));
+        super::differences(&real, &yaml(&result(verdict)), exit_code).is_empty()
+    };
+    for refused in ["{pod: {status: {code: 403}}}", "{pod: null, intermediate: {status: {code: 422}}}"] {
+        assert!(agrees(refused, "denied", 1) && !agrees(refused, "passes", 0), "{refused}");
+    }
+    for unproved in ["null", "{pod: null}", "{pod: {code: 201}}", "{status: {code: 422}, pod: null}"] {
+        assert!(agrees(unproved, "passes", 0) && !agrees(unproved, "denied", 1), "{unproved}");
+    }
+}
+
+#[test]
+fn a_refused_replica_set_is_compared_less_its_hash() {
+    let set = r#"{user: u, code: 422, status: {message: 'sets "web-5d4f": web-5d4f lacks a'}}"#;
+    let edits: &[(_, &[_])] = &[
+        (r#"{/requests/1/status/message: 'sets "web-77b": web-77b lacks a'}"#, &[]),
+        (r#"{/requests/1/status/message: 'sets "db-5d4f": db-5d4f lacks a'}"#, &[Reason]),
+        (r#"{/requests/1/status/message: 'sets "web-5d4f": web-5d4f lacks b'}"#, &[Reason]),
+        ("{/requests/1: null}", &[Verdict]),
+    ];
+    let result = format!("{{verdict: denied, requests: [{{code: 201}}, {set}]}}");
+    assert_edits(&format!("{{code: 201, pod: null, intermediate: {set}}}"), &result, 1, edits);
+}

@@ -48,7 +48,7 @@ rules:
 - level: RequestResponse
   verbs: [create]
   userGroups: ["system:serviceaccounts"]
-  resources: [{group: "", resources: [pods]}]
+  resources: [{group: "", resources: [pods]}, {group: apps, resources: [replicasets]}, {group: batch, resources: [jobs]}]
 "#;
 
 /// Every node is scored, and no pod is preempted: a case must not evict what the next one counts on.
@@ -135,7 +135,7 @@ impl Plane {
         self.group.spawn("kube-scheduler", self.command("kube-scheduler").args(flags))
     }
 
-    /// The output so far of a server, or with `audit` an event a line for each pod that a service account asked for.
+    /// The output so far of a server, or with `audit` a line for each pod, ReplicaSet and Job that a controller asked for.
     pub fn log(&self, name: &str) -> Result<String> {
         self.group.log(name)
     }

@@ -11,6 +11,8 @@ mod openapi;
 mod report;
 mod rules;
 mod structure;
+mod warnings;
 
 pub use definition::{Definition, Served};
 pub use report::{Fault, Gap, Validated};
+pub use warnings::definition_warnings;

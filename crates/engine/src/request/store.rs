@@ -5,6 +5,7 @@ use podfate_registry::{FieldError, Problem};
 
 use super::chain::{Chain, SERVER};
 use super::decode;
+use crate::cluster::CRD;
 use crate::stage::{Notes, Outcome, Request, Stop};
 use crate::{Finding, Id, generated, rbac};
 
@@ -81,6 +82,9 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
         return Err(Stop::refused(Status::invalid(&gvk.group_kind(), object.name(), causes), findings));
     }
     podfate_registry::warnings(gvk, object, request.old, release).into_iter().for_each(|warning| notes.warn(warning));
+    if gvk.group_kind() == CRD {
+        podfate_crd::definition_warnings(object, request.old, release).into_iter().for_each(|text| notes.warn(text));
+    }
     checked
 }
 

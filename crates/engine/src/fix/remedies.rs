@@ -219,7 +219,7 @@ fn drop_mounts_of(draft: &mut Draft, volumes: &[(Pointer, Value)]) {
             .flat_map(|container| ["volumeMounts", "volumeDevices"].map(|list| container.clone().key(list)))
         {
             while let Some(index) = draft.get(&list).items().iter().position(|mount| mount["name"] == *name) {
-                draft.remove(&list.clone().index(index), "whose volume is gone");
+                draft.remove(&list.clone().index(index), &format!("whose volume {} is gone", name.str()));
             }
         }
     }

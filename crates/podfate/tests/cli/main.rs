@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod apparmor;
+mod charts;
 mod check;
 mod cluster_faults;
 mod doctor;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use podfate_engine::Severity;
+use podfate_engine::{Id, Severity};
 
 use super::Style;
 use crate::input::{Excerpt, InputError};
@@ -55,6 +55,9 @@ fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
             .filter(|_| diagnostic.excerpt.is_none())
             .map(|object| format!("in {object}, at {}", diagnostic.path.to_field_path())),
         template.map(|template| format!("rendered from {template}")),
+        template.filter(|_| diagnostic.id == Id::ApiRemoved).map(|_| {
+            "a chart that picks the version from .Capabilities needs --api-versions on `helm template`".into()
+        }),
         diagnostic.introduced_by.as_ref().map(|actor| format!("{actor} put this there; it is not in the manifest")),
         diagnostic.likely.then(|| "something that was not evaluated comes first, and could change this".into()),
         diagnostic

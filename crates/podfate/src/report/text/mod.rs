@@ -43,6 +43,8 @@ pub(super) struct Entry {
     findings: Vec<(String, bool)>,
     notes: Vec<(Topic, String)>,
     warnings: usize,
+    /// The cause and the subject, where the only cause is one that all its neighbours share.
+    shared_cause: Option<(String, String)>,
 }
 
 impl Style {
@@ -64,6 +66,12 @@ impl Style {
             }
         }
         entry.warnings = findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
+        entry.shared_cause = match findings.as_slice() {
+            [only] if only.id == Id::NamespaceMissing && !self.verbose => {
+                Some((only.message.clone(), judged.fate.subject.to_string()))
+            }
+            _ => None,
+        };
         let is_general =
             |id| matches!(id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno | Id::KindHidden);
         entry.findings =
@@ -98,6 +106,12 @@ impl Writer {
         *self.verdicts.entry(verdict).or_default() += 1;
         self.warnings += entry.warnings;
         entry.notes.into_iter().for_each(|(topic, note)| self.note(topic, note));
+        if let Some((cause, subject)) = entry.shared_cause
+            && !self.said.insert(cause.clone())
+        {
+            self.note(Topic::Note, format!("also refused, since {cause}: {subject}"));
+            return Ok(());
+        }
         if !entry.way.is_empty() {
             writeln!(out, "{}", entry.way)?;
         }

@@ -127,6 +127,9 @@ impl<T> Current<T> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    // Huge pages would triple the heap of a server with many threads and little data. It works with them too.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let is_live = args.live || args.connection.context.is_some() || args.connection.kubeconfig.is_some();
     anyhow::ensure!(is_live || args.watch.is_empty(), "--watch needs a cluster: pass --live");
     let client = is_live.then(|| args.connection.connect()).transpose()?;

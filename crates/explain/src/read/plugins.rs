@@ -8,6 +8,7 @@ use crate::reading::{Milestone, Reading};
 
 static AMOUNTS: Pattern =
     Pattern::new(r"requested: (?P<asked>\S+), used: (?P<used>\S+), limited: (?P<most>[\w./=,-]*\w)");
+static CREATING: Pattern = Pattern::new(r#"[Ee]rror (when )?creating( "[^"]*")?:\s*$"#);
 static UNSTATED: Pattern = Pattern::new(r"^([\w./,-]+( for: [\w.,-]*\w)?(; )?)+");
 
 pub const READERS: &[Reader] = &[
@@ -102,10 +103,36 @@ pub const READERS: &[Reader] = &[
         r"pod tolerations \(possibly merged[^)]*\) conflict with its namespace whitelist|invalid selector: \[[^\]]*\]",
         |message| vec![other_plugin(super::message::tidy(message.hit.whole()))],
     ),
+    fallback(&[NOT_FOUND], r#"(cluster)?role(binding)?s\.rbac\.authorization\.k8s\.io "[^"]*" not found"#, |message| {
+        let cause = "The binding names a role that does not exist. Create the role first, or get the verb bind on it.";
+        of_a_create(message, Reading::new(Id::RbacForbidden, "RBAC", "a binding is refused").likely(cause))
+    }),
+    fallback(&["resource name may not be empty"], "resource name may not be empty", |message| {
+        let reading = Reading::new(Id::RuntimeClassMissing, "RuntimeClass", "a name that must be looked up is empty");
+        of_a_create(message, reading.likely("The pod sets runtimeClassName to an empty string. Leave the field out."))
+    }),
+    fallback(&["<nil>: Invalid value", "]: Invalid value"], r"(<nil>|\[[^\]\s]*\]): Invalid value: ", |message| {
+        let cause = "The namespace's annotation scheduler.alpha.kubernetes.io/node-selector is no selector.";
+        of_a_create(message, other_plugin(message.rest()).likely(cause))
+    }),
+    fallback(
+        &["end of JSON input", "v1.Toleration", "invalid character '"],
+        r"unexpected end of JSON input|json: cannot unmarshal \w+ into Go [^\n]*v1\.Toleration\w*|invalid character '.+?' [^\n]*",
+        |message| {
+            let cause = "An annotation of the namespace should hold tolerations in JSON, and does not.";
+            of_a_create(message, other_plugin(message.hit.whole().to_owned()).likely(cause))
+        },
+    ),
     fallback(&["is forbidden:"], r#"\b[a-z][\w.]* "[\w.:-]*" is forbidden:"#, |message| {
         vec![other_plugin(message.rest())]
     }),
 ];
+
+/// A few plugins pass on a bare error that any program might print. It is theirs only alone, or as the answer to a create.
+fn of_a_create(message: &Message, reading: Reading) -> Vec<Reading> {
+    let is_answer = message.hit.span().start == 0 || CREATING.is_in(message.lead());
+    if is_answer { vec![reading] } else { Vec::new() }
+}
 
 fn exceeded(message: &Message) -> Vec<Reading> {
     let quota = message.get("quota");

@@ -16,16 +16,19 @@ impl Map {
     }
 
     /// How many fields there are.
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether there is no field.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The fields in key order.
+    #[inline]
     pub fn entries(&self) -> &[(Text, Value)] {
         &self.0
     }
@@ -36,6 +39,7 @@ impl Map {
     }
 
     /// The value of a field.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.position(key).map(|position| &self.0[position].1)
     }

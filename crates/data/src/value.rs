@@ -38,36 +38,43 @@ macro_rules! map {
 
 impl Value {
     /// A null that outlives every borrow.
+    #[inline]
     pub fn null() -> &'static Value {
         &NULL
     }
 
     /// The field, if this is a map that has it. An explicit null is `Some`.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
     }
 
     /// Whether the field is present and not null.
+    #[inline]
     pub fn has(&self, key: &str) -> bool {
         !self[key].is_null()
     }
 
     /// Whether this is null, which is also how an absent field reads.
+    #[inline]
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
     }
 
     /// Whether this is the boolean `true`.
+    #[inline]
     pub fn is_true(&self) -> bool {
         matches!(self, Value::Bool(true))
     }
 
     /// Whether this is the boolean `false`, as opposed to unset.
+    #[inline]
     pub fn is_false(&self) -> bool {
         matches!(self, Value::Bool(false))
     }
 
     /// Whether this is null, or a string, list or map with nothing in it.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         match self {
             Value::Null => true,
@@ -79,31 +86,37 @@ impl Value {
     }
 
     /// The boolean, if this is one.
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         if let Value::Bool(flag) = self { Some(*flag) } else { None }
     }
 
     /// The integer, if this is one.
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Value::Int(number) = self { Some(*number) } else { None }
     }
 
     /// The string, if this is one.
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         if let Value::Str(text) = self { Some(text) } else { None }
     }
 
     /// The items, if this is a list.
+    #[inline]
     pub fn as_list(&self) -> Option<&[Value]> {
         if let Value::List(items) = self { Some(items) } else { None }
     }
 
     /// The fields, if this is a map.
+    #[inline]
     pub fn as_map(&self) -> Option<&Map> {
         if let Value::Map(map) = self { Some(map) } else { None }
     }
 
     /// The string, or `""`.
+    #[inline]
     pub fn str(&self) -> &str {
         self.as_str().unwrap_or_default()
     }
@@ -114,11 +127,13 @@ impl Value {
     }
 
     /// The integer, or 0.
+    #[inline]
     pub fn int(&self) -> i64 {
         self.as_int().unwrap_or_default()
     }
 
     /// The items of a list, or none.
+    #[inline]
     pub fn items(&self) -> &[Value] {
         self.as_list().unwrap_or_default()
     }
@@ -129,6 +144,7 @@ impl Value {
     }
 
     /// The fields of a map in key order, or none.
+    #[inline]
     pub fn entries(&self) -> &[(Text, Value)] {
         self.as_map().map(Map::entries).unwrap_or_default()
     }
@@ -268,6 +284,7 @@ impl PartialEq<&str> for Value {
 impl Index<&str> for Value {
     type Output = Value;
 
+    #[inline]
     fn index(&self, key: &str) -> &Value {
         self.get(key).unwrap_or(&NULL)
     }
@@ -276,6 +293,7 @@ impl Index<&str> for Value {
 impl Index<usize> for Value {
     type Output = Value;
 
+    #[inline]
     fn index(&self, index: usize) -> &Value {
         self.items().get(index).unwrap_or(&NULL)
     }

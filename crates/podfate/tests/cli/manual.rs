@@ -30,7 +30,7 @@ fn lines_in(language: &str) -> Vec<(PathBuf, String)> {
 
 #[cfg(unix)]
 #[test]
-fn each_session_runs_as_shown() {
+fn each_console_block_runs_as_shown() {
     let (scratch, mut ran, mut count) = (Desk::with(&[]), None, 0);
     for (page, line) in lines_in("console") {
         if let Some(command) = line.strip_prefix("$ ") {

@@ -63,6 +63,7 @@ impl Map {
         self.0.retain_mut(|(key, value)| keep(key, value));
     }
 
+    #[inline]
     pub(crate) fn position(&self, key: &str) -> Option<usize> {
         if self.0.len() <= SCAN_LIMIT {
             self.0.iter().position(|(name, _)| name.as_str() == key)

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::go::{self, Quoted};
-use crate::{GroupKind, Resource};
+use crate::{GroupKind, Resource, Value};
 
 /// A refusal in the server's own words.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -33,6 +33,22 @@ impl Status {
     /// A status with no causes.
     pub fn new(code: u16, reason: &str, message: impl Into<String>) -> Status {
         Status { code, reason: reason.into(), message: message.into(), causes: Vec::new() }
+    }
+
+    /// From a `Status` as a server or webhook sends it.
+    pub fn from_value(given: &Value) -> Status {
+        let text = |value: &Value| value.str().to_owned();
+        let cause = |cause: &Value| Cause {
+            reason: text(&cause["reason"]),
+            message: text(&cause["message"]),
+            field: text(&cause["field"]),
+        };
+        Status {
+            code: u16::try_from(given["code"].int()).unwrap_or(0),
+            reason: text(&given["reason"]),
+            message: text(&given["message"]),
+            causes: given["details"]["causes"].items().iter().map(cause).collect(),
+        }
     }
 
     /// 400.

@@ -76,6 +76,14 @@ fn expand<'a>(pattern: &Pointer, workload: &'a Value) -> Vec<(Pointer, &'a Value
 fn child(rule: &TemplateRule, workload: &Value, source: Pointer, holder: &Value, template: &Value) -> Child {
     let mut pod = pod_of(workload, template);
     let spec = &workload["spec"];
+    // Operators name a pod after its role, which also tells a resource's pods apart in a report.
+    let roles = ["head", "worker", "master", "launcher", "leader"];
+    if let Some(role) = roles
+        .into_iter()
+        .rfind(|role| source.as_str().to_lowercase().rsplit('/').take(3).any(|key| key.starts_with(role)))
+    {
+        pod.entry("metadata").set("generateName", format!("{}-{role}-", workload.name()));
+    }
     match (rule.kind.group.as_str(), rule.kind.kind.as_str()) {
         ("kubeflow.org", "Notebook") => as_notebook(&mut pod, workload),
         ("batch.volcano.sh", _) => {

@@ -13,6 +13,7 @@ pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
     let mut decoded = None;
     chain.check(SERVER, request, |object, notes| {
         route(request, notes)?;
+        limit_size(object)?;
         let result = decode(request, object.clone()).map_err(|error| wrong_type(&request.resource.gvk, &error))?;
         decoded = Some(result.object);
         refuse_unknown_fields(request, &result.unknown_fields, notes)
@@ -71,6 +72,25 @@ fn note_unvalidated(request: &Request, notes: &mut Notes) {
         _ => format!("not validated, for lack of a schema: {}", gvk.group_kind()),
     };
     notes.add(Finding::note(Id::NotChecked, message));
+}
+
+/// Servers read no longer a body. Escapes are not counted, so an object that is just over the limit may pass.
+fn limit_size(object: &Value) -> Outcome {
+    const LARGEST: usize = 3 << 20;
+    fn size(value: &Value) -> usize {
+        match value {
+            Value::Str(text) => text.len() + 2,
+            Value::List(items) => 1 + items.iter().map(|item| size(item) + 1).sum::<usize>(),
+            Value::Map(_) => 1 + value.entries().iter().map(|(key, inner)| key.len() + 4 + size(inner)).sum::<usize>(),
+            _ => 1,
+        }
+    }
+    if size(object) <= LARGEST {
+        return Ok(());
+    }
+    let status = Status::new(413, "RequestEntityTooLarge", format!("Request entity too large: limit is {LARGEST}"));
+    let finding = Finding::error(Id::InvalidObject, "the object is larger than the 3 MiB that a server reads");
+    Err(Stop::refused(status, [finding.help("Split it, or keep the bulk in a volume.")]))
 }
 
 /// Refuses a request that no handler takes.

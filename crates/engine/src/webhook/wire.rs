@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use podfate_data::go::Quoted;
-use podfate_data::{Cause, Status, Value, map};
+use podfate_data::{Status, Value, map};
 
 use super::{Change, Endpoint, Failure, Fault, Reply};
 use crate::generated;
@@ -45,7 +45,7 @@ pub fn reply(endpoint: &Endpoint, request: &Request, review: &Value, answer: &Va
     let warnings = response["warnings"].strs().map(str::to_owned).collect();
     let mut reply = Reply { warnings, ..Reply::default() };
     if !response["allowed"].is_true() {
-        reply.denial = Some(status(&response["status"]));
+        reply.denial = Some(Status::from_value(&response["status"]));
     } else if endpoint.is_mutating() && !patch.is_empty() {
         reply.change = change(request, &patch, if strict { response["patchType"].str() } else { "JSONPatch" })?;
     }
@@ -98,21 +98,6 @@ fn verify(endpoint: &Endpoint, review: &Value, answer: &Value, patch: &[u8]) -> 
         _ => return Ok(()),
     };
     Err(fault.into())
-}
-
-fn status(given: &Value) -> Status {
-    let text = |value: &Value| value.str().to_owned();
-    let cause = |cause: &Value| Cause {
-        reason: text(&cause["reason"]),
-        message: text(&cause["message"]),
-        field: text(&cause["field"]),
-    };
-    Status {
-        code: u16::try_from(given["code"].int()).unwrap_or(0),
-        reason: text(&given["reason"]),
-        message: text(&given["message"]),
-        causes: given["details"]["causes"].items().iter().map(cause).collect(),
-    }
 }
 
 fn change(request: &Request, patch: &[u8], patch_type: &str) -> Result<Change, Failure> {

@@ -11,6 +11,9 @@ use super::{Excerpt, InputError, Source};
 
 /// Sections that one thread reads at least, so that a small input wakes no other.
 const BATCH: usize = 16;
+/// Limits that bound memory before anything is parsed. A snapshot of the largest cluster has a tenth of these documents.
+const MOST_DOCUMENTS: usize = 2_000_000;
+const MOST_VALUES: usize = 20_000_000;
 /// Groups whose objects configure tools, and never go to a cluster.
 const TOOL_GROUPS: [&str; 3] = ["kustomize.config.k8s.io", "test.gatekeeper.sh", "podfate"];
 
@@ -82,6 +85,9 @@ impl Origin {
 /// Every object in `source`, with lists taken apart.
 pub fn manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
     let sections = podfate_yaml::sections(&source.text);
+    if let Some(beyond) = sections.get(MOST_DOCUMENTS) {
+        return Err(past_limit(source, beyond, format!("a file may hold {MOST_DOCUMENTS} documents")));
+    }
     let read = |section: &Range<usize>| read_section(source, section);
     let results: Vec<_> = if sections.len() <= BATCH {
         sections.iter().map(read).collect()
@@ -96,6 +102,11 @@ pub fn manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
 }
 
 fn read_section(source: &Arc<Source>, section: &Range<usize>) -> Result<Vec<Manifest>, InputError> {
+    let may_start_value = |byte: &u8| matches!(byte, b',' | b'\n' | b'[' | b'{' | b'-');
+    if section.len() > MOST_VALUES && source.text[section.clone()].bytes().filter(may_start_value).count() > MOST_VALUES
+    {
+        return Err(past_limit(source, section, format!("a document may hold about {MOST_VALUES} values")));
+    }
     let parsed = podfate_yaml::read_section(&source.text, section.clone());
     let parsed = parsed.map_err(|error| syntax_error(source, section, &error))?;
     // JSON values may follow each other on one line.
@@ -108,6 +119,11 @@ fn read_section(source: &Arc<Source>, section: &Range<usize>) -> Result<Vec<Mani
         collect(value, &document, Pointer::default(), &mut manifests)?;
     }
     Ok(manifests)
+}
+
+fn past_limit(source: &Arc<Source>, section: &Range<usize>, limit: String) -> InputError {
+    let place = Excerpt { secret: true, ..Excerpt::new(source, section.start..section.start, "") };
+    place.error(format!("this is past the limit: {limit}"))
 }
 
 fn holds_secret(value: &Value) -> bool {

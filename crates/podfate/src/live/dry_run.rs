@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use http::Method;
-use podfate_data::{Cause, Resource, Status, Value, map};
+use podfate_data::{Resource, Status, Value, map};
 use podfate_engine::request::{DryRun, Server, Submission};
 use podfate_engine::stage::Refusal;
 use podfate_engine::{Finding, Id, Severity, User};
@@ -165,14 +165,7 @@ fn own_identity(client: &Client) -> anyhow::Result<User> {
 
 /// The refusal, with the causes that `explain` reads in its words.
 fn refusal(answer: &Answer) -> Refusal {
-    let text = |value: &Value| value.str().to_owned();
-    let cause = |cause: &Value| Cause {
-        reason: text(&cause["reason"]),
-        message: text(&cause["message"]),
-        field: text(&cause["field"]),
-    };
-    let mut status = Status::new(answer.code, answer.body["reason"].str(), answer.message());
-    status.causes = answer.body["details"]["causes"].items().iter().map(cause).collect();
+    let status = Status { code: answer.code, message: answer.message().into(), ..Status::from_value(&answer.body) };
     let explained =
         podfate_explain::explain(&status.message).explanations.into_iter().map(|explanation| explanation.finding);
     let mut findings: Vec<_> = explained.filter(|finding| finding.severity == Severity::Error).collect();

@@ -70,7 +70,13 @@ fn input_past_a_limit_is_refused() {
     for text in [format!("a0: &a0 x\n{bomb}"), format!("a: {}", "[".repeat(100_000)), "{\"a\":".repeat(100_000)] {
         Desk::with(&[("in.yaml", &text)]).run("check in.yaml").exits(2).says("in.yaml:");
     }
-    let desk = Desk::with(&[]);
+    let desk = Desk::with(&[("wide.yaml", &format!("[{}]", "0,".repeat(20_000_001)))]);
+    desk.run("check wide.yaml").exits(2).says("wide.yaml:1:1: this is past the limit");
+    let large = format!(
+        r#"{{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"name": "a"}}, "data": {{"a": "{}"}}}}"#,
+        "x".repeat(3 << 20)
+    );
+    desk.pipe(large, "check -o json").exits(1).says("Request entity too large: limit is 3145728");
     std::fs::File::create(desk.path().join("big.yaml")).unwrap().set_len(600 << 20).unwrap();
     desk.run("check big.yaml").exits(2).says("big.yaml: it is larger than the limit");
 }

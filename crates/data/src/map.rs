@@ -3,8 +3,23 @@
 use crate::{Text, Value};
 
 /// Fields in key order. Kubernetes objects have few, so a sorted vector beats hashing.
-#[derive(Clone, Default, PartialEq, Debug)]
-pub struct Map(Vec<(Text, Value)>);
+#[derive(Clone, Default, Debug)]
+pub struct Map {
+    fields: Vec<(Text, Value)>,
+    /// The [`mark`] of every key that it has or once had. Most look-ups are for absent fields, and end here.
+    marks: u64,
+}
+
+#[inline]
+fn mark(key: &str) -> u64 {
+    1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Map) -> bool {
+        self.fields == other.fields
+    }
+}
 
 /// Up to this size, comparing lengths first makes a scan faster than a binary search.
 const SCAN_LIMIT: usize = 24;
@@ -12,72 +27,75 @@ const SCAN_LIMIT: usize = 24;
 impl Map {
     /// An empty map.
     pub const fn new() -> Map {
-        Map(Vec::new())
+        Map { fields: Vec::new(), marks: 0 }
     }
 
     /// How many fields there are.
     #[inline]
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.fields.len()
     }
 
     /// Whether there is no field.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.fields.is_empty()
     }
 
     /// The fields in key order.
     #[inline]
     pub fn entries(&self) -> &[(Text, Value)] {
-        &self.0
+        &self.fields
     }
 
     /// The fields in key order, for writing.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&Text, &mut Value)> {
-        self.0.iter_mut().map(|(key, value)| (&*key, value))
+        self.fields.iter_mut().map(|(key, value)| (&*key, value))
     }
 
     /// The value of a field.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.position(key).map(|position| &self.0[position].1)
+        self.position(key).map(|position| &self.fields[position].1)
     }
 
     /// The value of a field for writing, added as null if absent.
     pub fn entry(&mut self, key: &str) -> &mut Value {
+        self.marks |= mark(key);
         let position = self.search(key).unwrap_or_else(|position| {
-            self.0.insert(position, (key.into(), Value::Null));
+            self.fields.insert(position, (key.into(), Value::Null));
             position
         });
-        &mut self.0[position].1
+        &mut self.fields[position].1
     }
 
     /// Takes a field out.
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.position(key).map(|position| self.0.remove(position).1)
+        self.position(key).map(|position| self.fields.remove(position).1)
     }
 
     /// Keeps the fields for which `keep` holds; it may also change them.
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Value) -> bool) {
-        self.0.retain_mut(|(key, value)| keep(key, value));
+        self.fields.retain_mut(|(key, value)| keep(key, value));
     }
 
     #[inline]
     pub(crate) fn position(&self, key: &str) -> Option<usize> {
-        if self.0.len() <= SCAN_LIMIT {
-            self.0.iter().position(|(name, _)| name.as_str() == key)
+        if self.marks & mark(key) == 0 {
+            None
+        } else if self.fields.len() <= SCAN_LIMIT {
+            self.fields.iter().position(|(name, _)| name.as_str() == key)
         } else {
             self.search(key).ok()
         }
     }
 
     pub(crate) fn value_at_mut(&mut self, position: usize) -> Option<&mut Value> {
-        self.0.get_mut(position).map(|(_, value)| value)
+        self.fields.get_mut(position).map(|(_, value)| value)
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(name, _)| name.as_str().cmp(key))
+        self.fields.binary_search_by(|(name, _)| name.as_str().cmp(key))
     }
 }
 
@@ -92,7 +110,7 @@ impl From<Vec<(Text, Value)>> for Map {
             }
             same
         });
-        Map(fields)
+        Map { marks: fields.iter().fold(0, |marks, (key, _)| marks | mark(key)), fields }
     }
 }
 

@@ -12,6 +12,7 @@ pub mod edit;
 mod encoding;
 mod events;
 mod outline;
+mod quick;
 mod scalar;
 mod stream;
 mod write;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use podfate_data::{Text, Value};
 
-use crate::{Error, build};
+use crate::{Error, build, quick};
 
 /// One document that is not empty.
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ pub fn read_section(text: &str, section: Range<usize>) -> Result<Vec<Document>, 
     let read = if body.trim_start().starts_with(['{', '[']) {
         json(body).or_else(|error| build::documents(body).map_err(|_| error))
     } else {
-        build::documents(body)
+        quick::document(body).map_or_else(|| build::documents(body), |document| Ok(vec![document]))
     };
     let mut documents = read.map_err(|error| Error { offset: base + error.offset, ..error })?;
     for document in &mut documents {

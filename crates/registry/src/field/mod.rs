@@ -88,12 +88,14 @@ impl Display for Field<'_> {
 
 /// Moving about.
 impl<'a> Field<'a> {
+    #[inline]
     fn below(&'a self, step: Step<'a>, value: &'a Value) -> Field<'a> {
         let link = Link { parent: Some(self), step };
         Field { value, shown: link, real: link, report: self.report }
     }
 
     /// A field, present or not.
+    #[inline]
     pub fn at(&'a self, name: &'a str) -> Field<'a> {
         self.below(Step::Route(name), &self.value[name])
     }
@@ -104,6 +106,7 @@ impl<'a> Field<'a> {
     }
 
     /// A field that is present.
+    #[inline]
     pub fn given(&'a self, name: &'a str) -> Option<Field<'a>> {
         Some(self.at(name)).filter(|field| !field.is_null())
     }

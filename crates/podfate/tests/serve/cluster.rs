@@ -221,7 +221,10 @@ fn the_chart_enforces(version: Version) -> Result<()> {
     notebooks_land_on_protected_nodes(&installed)?;
     the_watch_follows_a_claim(&installed)?;
     a_rotation_fails_no_request(&installed, &server)?;
-    ensure!(!server.log()?.contains(r#""level":"error""#), "{}", server.log()?);
+    // With no Service in between, a trial can reach the server before it is ready, and is rightly refused.
+    let log = server.log()?;
+    let is_error = |line: &str| line.contains(r#""level":"error""#) && !line.contains("have not synced yet");
+    ensure!(!log.lines().any(is_error), "{log}");
     drop(server);
     a_broken_certificate_refuses(&installed)
 }

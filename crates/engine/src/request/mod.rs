@@ -102,6 +102,8 @@ fn run_chain(cluster: &Cluster, object: Value, submission: Submission) -> Trace 
         return chain.finish();
     }
 
+    chain.check(chain::SERVER, &request, |object, _| store::keeps_identity(&request, object));
+
     let none = Stages::default();
     let external = |plugin: &str, stages| if cluster.plugins().has(plugin) { stages } else { &none };
     let (policies, webhooks) = (&cluster.policies().stages, &cluster.webhooks().stages);

@@ -18,6 +18,10 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     chain.change(|object| {
         fill_metadata(request, object);
         warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
+        if !object["metadata"]["clusterName"].is_empty() && request.cluster.release().before(25) {
+            object.entry("metadata").remove("clusterName");
+            warnings.push("metadata.clusterName was specified. This field is not preserved and will be removed from the schema in 1.25".into());
+        }
         if let Some(custom) = request.cluster.custom(&request.resource.gvk) {
             custom.prepare(object, request.old);
         }
@@ -33,6 +37,25 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
 }
 
 /// A mutator may not move the object.
+/// An update that states a uid is meant for that object alone.
+pub(super) fn keeps_identity(request: &Request, object: &Value) -> Outcome {
+    let (sent, stored) = (object["metadata"]["uid"].str(), request.old.map_or("", |old| old["metadata"]["uid"].str()));
+    if sent.is_empty() || stored.is_empty() || sent == stored {
+        return Ok(());
+    }
+    let Request { resource, namespace, name, .. } = request;
+    let prefix = if request.cluster.release().before(33) { "/registry" } else { "" };
+    let folder = if request.is("", "ReplicationController") { "controllers" } else { &resource.plural };
+    let key = format!("{prefix}/{folder}/{namespace}/{name}").replace("//", "/");
+    let message = format!(
+        "Operation cannot be fulfilled on {resource} \"{name}\": StorageError: invalid object, Code: 4, Key: {key}, \
+         ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: UID in precondition: {sent}, UID in object meta: {stored}"
+    );
+    let finding =
+        Finding::error(Id::ImmutableField, "the uid is not that of the stored object").at("/metadata/uid", "");
+    Err(Stop::refused(Status::new(409, "Conflict", message), [finding.help("Leave it out.")]))
+}
+
 fn keeps_namespace(request: &Request, object: &Value) -> Outcome {
     if !request.resource.namespaced || ["", &request.namespace].contains(&object.namespace()) {
         return Ok(());

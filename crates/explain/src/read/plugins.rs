@@ -107,6 +107,9 @@ pub const READERS: &[Reader] = &[
         let cause = "The binding names a role that does not exist. Create the role first, or get the verb bind on it.";
         of_a_create(message, Reading::new(Id::RbacForbidden, "RBAC", "a binding is refused").likely(cause))
     }),
+    reader(&["blockOwnerDeletion in this case"], "cannot set blockOwnerDeletion in this case", |message| {
+        vec![other_plugin(message.sentence())]
+    }),
     fallback(&["resource name may not be empty"], "resource name may not be empty", |message| {
         let reading = Reading::new(Id::RuntimeClassMissing, "RuntimeClass", "a name that must be looked up is empty");
         of_a_create(message, reading.likely("The pod sets runtimeClassName to an empty string. Leave the field out."))
@@ -123,9 +126,11 @@ pub const READERS: &[Reader] = &[
             of_a_create(message, other_plugin(message.hit.whole().to_owned()).likely(cause))
         },
     ),
-    fallback(&["is forbidden:"], r#"\b[a-z][\w.]* "[\w.:-]*" is forbidden:"#, |message| {
-        vec![other_plugin(message.rest())]
-    }),
+    fallback(
+        &["is forbidden:"],
+        r#"\b([a-z][\w.]* "[\w.:-]*"|[a-z][\w.]*s(\.[a-z][\w.]*)?) is forbidden:"#,
+        |message| vec![other_plugin(message.rest())],
+    ),
 ];
 
 /// A few plugins pass on a bare error that any program might print. It is theirs only alone, or as the answer to a create.

@@ -114,6 +114,13 @@ pub const READERS: &[Reader] = &[
 fn invalid(message: &Message) -> Vec<Reading> {
     let (subject, list) = (message.subject(), message.block());
     let errors = fields::parse(&list).into_iter();
+    // A path with a space in it cannot be told from prose, but its reason still can.
+    let has_reason =
+        [": Invalid value", ": Duplicate value", ": Unsupported value"].iter().any(|reason| list.contains(reason));
+    if errors.len() == 0 && has_reason {
+        let reading = Reading::new(Id::InvalidObject, SERVER, "the object is invalid");
+        return vec![if subject.starts_with("Secret ") { reading } else { reading.detail(list.as_str()) }];
+    }
     // Other readers take a pod's diff, a policy's refusal and an undecodable patch.
     let own = errors.filter(|error| !error.reason.contains("may not change fields other") && error.field != "patch");
     let own = own.map(|error| if subject.starts_with("Secret ") { error.redacted() } else { error });

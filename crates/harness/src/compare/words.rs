@@ -32,7 +32,8 @@ static ENDINGS: LazyLock<[(Regex, &[&str]); 7]> = LazyLock::new(|| {
 
 /// Lists in a message come in Go's map order, so its words are compared as a bag.
 pub fn words(message: &str) -> Vec<String> {
-    let text = without_dumps(without_go_wording(&without_random(message)));
+    let message = pattern!(r"\)\(0x[0-9a-f]+\)").replace_all(message, ")(a memory address)");
+    let text = without_dumps(without_go_wording(&without_random(&message)));
     let is_separator = |c: char| c.is_whitespace() || ",;[]".contains(c);
     let mut words: Vec<String> = text.split(is_separator).filter(|word| !word.is_empty()).map(str::to_owned).collect();
     words.sort();

@@ -21,6 +21,7 @@ use crate::FieldError;
 use crate::field::Report;
 use crate::kind::Kind;
 use crate::names::Syntax;
+use crate::{gates, walk};
 
 /// Whether [`validate`] knows this kind. Any other gets [`validate_metadata`] only.
 pub fn is_fully_validated(gvk: &Gvk) -> bool {
@@ -31,6 +32,14 @@ pub fn is_fully_validated(gvk: &Gvk) -> bool {
 ///
 /// An error that the server lists twice is given once.
 pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<FieldError> {
+    // Once an object has any SELinux change policy, an update may choose among all of them.
+    let route = || Kind::of(gvk).and_then(Kind::template_route).map(|route| format!("{route}.")).unwrap_or_default();
+    let has_policy = |old: &&Value| walk::exists(old, &format!("{}spec.securityContext.seLinuxChangePolicy", route()));
+    let widened = old.filter(has_policy).map(|_| Release {
+        gates: [&release.gates[..], &[(gates::SELINUX_MOUNT.name().into(), true)]].concat(),
+        ..*release
+    });
+    let release = widened.as_ref().unwrap_or(release);
     let mut errors = broken_rules(gvk, object, old, release);
     if let Some(old) = old.filter(|_| errors.iter().any(|error| error.tightenings != 0)) {
         let waived = broken_rules(gvk, old, None, release).iter().fold(0, |all, error| all | error.tightenings);

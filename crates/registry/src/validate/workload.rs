@@ -98,7 +98,8 @@ fn node_by_node(rolling: &Field) {
 fn unknown_strategy(strategy: &Field, [outer, inner]: [&str; 2], supported: &[&str]) {
     let (kind, rolling) = (Quoted(strategy["type"].str()), &strategy["rollingUpdate"]);
     let printed = if strategy.before(34) {
-        format!("apps.{outer}{{Type:{kind}, RollingUpdate:(*apps.{inner})(nil)}}")
+        let address = if rolling.is_null() { "nil" } else { "0xc000000000" };
+        format!("apps.{outer}{{Type:{kind}, RollingUpdate:(*apps.{inner})({address})}}")
     } else if rolling.is_null() {
         format!(r#"{{"Type":{kind},"RollingUpdate":null}}"#)
     } else {

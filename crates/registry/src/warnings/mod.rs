@@ -28,6 +28,12 @@ pub fn warnings(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Releas
         name(&root.down("metadata.name"), kind);
     }
     match kind.template_route() {
+        // The server reads this kind's stored template in an update, and older ones leave `spec` out of the path.
+        Some(route) if respecified && kind == Kind::ReplicationController => {
+            let read = report.root(old.unwrap_or(object));
+            let template = read.down(route);
+            pod::pod(&if release.before(27) { template.shown_alone("template") } else { template }, false);
+        }
         Some(route) if respecified => pod::pod(&root.down(route), false),
         None if respecified && kind == Kind::Pod => pod::pod(&root, true),
         _ => {}
@@ -35,7 +41,7 @@ pub fn warnings(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Releas
     let spec = root.at("spec");
     match kind {
         Kind::Claim => claim(&root),
-        Kind::StatefulSet => stateful_set(&spec),
+        Kind::StatefulSet => stateful_set(&spec, old.is_some()),
         Kind::Job if respecified => job(&spec),
         Kind::CronJob => {
             if respecified {
@@ -73,8 +79,11 @@ fn claim(claim: &Field) {
     volume::claim_spec(&claim.at("spec"));
 }
 
-fn stateful_set(spec: &Field) {
-    spec.for_each("volumeClaimTemplates", |claim| volume::claim_spec(&claim.at("spec").unshown()));
+fn stateful_set(spec: &Field, is_update: bool) {
+    spec.for_each("volumeClaimTemplates", |claim| {
+        let own = claim.at("spec");
+        volume::claim_spec(&if is_update { own.shown_as("Spec") } else { own.unshown() });
+    });
     if spec["revisionHistoryLimit"].int() < 0 && spec.since(33) {
         spec.at("revisionHistoryLimit")
             .warn("a negative value retains all historical revisions; a value >= 0 is recommended");

@@ -126,7 +126,7 @@ fn check_namespace(request: &Request, namespace: &Value, notes: &mut Notes) -> O
             field: format!("metadata.labels[{key}]"),
         };
         let findings = bad.iter().map(|BadLabel { key, value, rule }| {
-            Finding::error(Id::PodSecurity, format!("the label {key} cannot be {}", Quoted(value)))
+            Finding::error(Id::InvalidObject, format!("the label {key} cannot be {}", Quoted(value)))
                 .at(Pointer::new("/metadata/labels").key(key), "")
                 .help(format!("It {rule}."))
         });

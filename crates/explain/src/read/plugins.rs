@@ -110,16 +110,26 @@ pub const READERS: &[Reader] = &[
     reader(&["blockOwnerDeletion in this case"], "cannot set blockOwnerDeletion in this case", |message| {
         vec![other_plugin(message.sentence())]
     }),
+    reader(
+        &["to use the aggregationRule"],
+        "must have cluster-admin privileges to use the aggregationRule",
+        |message| {
+            vec![
+                Reading::new(Id::RbacForbidden, "RBAC", "only a cluster admin may aggregate roles")
+                    .detail(message.sentence()),
+            ]
+        },
+    ),
     fallback(&["resource name may not be empty"], "resource name may not be empty", |message| {
         let reading = Reading::new(Id::RuntimeClassMissing, "RuntimeClass", "a name that must be looked up is empty");
         of_a_create(message, reading.likely("The pod sets runtimeClassName to an empty string. Leave the field out."))
     }),
-    fallback(&["<nil>: Invalid value", "]: Invalid value"], r"(<nil>|\[[^\]\s]*\]): Invalid value: ", |message| {
+    fallback(&["Invalid value"], r"(<nil>|\[[^\]\s]*\]): Invalid value: ", |message| {
         let cause = "The namespace's annotation scheduler.alpha.kubernetes.io/node-selector is no selector.";
         of_a_create(message, other_plugin(message.rest()).likely(cause))
     }),
     fallback(
-        &["end of JSON input", "v1.Toleration", "invalid character '"],
+        &["end of JSON input", "v1.Toleration", "invalid character"],
         r"unexpected end of JSON input|json: cannot unmarshal \w+ into Go [^\n]*v1\.Toleration\w*|invalid character '.+?' [^\n]*",
         |message| {
             let cause = "An annotation of the namespace should hold tolerations in JSON, and does not.";

@@ -28,11 +28,14 @@ pub fn warnings(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Releas
         name(&root.down("metadata.name"), kind);
     }
     match kind.template_route() {
-        // The server reads this kind's stored template in an update, and older ones leave `spec` out of the path.
+        // The server reads this kind's stored template in an update, and older ones leave `spec` out in a create.
         Some(route) if respecified && kind == Kind::ReplicationController => {
             let read = report.root(old.unwrap_or(object));
             let template = read.down(route);
-            pod::pod(&if release.before(27) { template.shown_alone("template") } else { template }, false);
+            pod::pod(
+                &if old.is_none() && release.before(27) { template.shown_alone("template") } else { template },
+                false,
+            );
         }
         Some(route) if respecified => pod::pod(&root.down(route), false),
         None if respecified && kind == Kind::Pod => pod::pod(&root, true),

@@ -10,7 +10,7 @@ use crate::reading::Reading;
 
 static IMMUTABLE: Pattern = Pattern::new(concat!(
     "(?i)immutable|updates to [a-z]+ (spec )?(for fields|are forbidden)|(may|can)\\s*not (be )?(change|update|modif)",
-    "|may not (add|remove or update) \\w+ annotation|no new finalizers",
+    "|may not (add|remove or update) [\\w ]+ annotation|no new finalizers",
     "|less than previous value|only be modified in tandem",
 ));
 /// The few changes that a stored pod takes have rules of their own.

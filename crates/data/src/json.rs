@@ -10,7 +10,8 @@ use crate::{Map, Text, Value};
 impl Value {
     /// Parses JSON text. The last of two equal keys wins, and an integer beyond 64 bits becomes a float.
     pub fn from_json(text: impl AsRef<[u8]>) -> serde_json::Result<Value> {
-        serde_json::from_slice(text.as_ref())
+        // One check of the whole is much quicker than one of each string.
+        std::str::from_utf8(text.as_ref()).map_or_else(|_| serde_json::from_slice(text.as_ref()), serde_json::from_str)
     }
 }
 
@@ -74,7 +75,7 @@ impl<'de> Visitor<'de> for AnyValue {
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let mut fields: Vec<(Text, Value)> = Vec::new();
         while let Some((key, value)) = source.next_entry::<Value, Value>()? {
-            fields.push((key.text(), value));
+            fields.push((if let Value::Str(key) = key { key } else { Text::default() }, value));
         }
         Ok(Map::from(fields).into())
     }

@@ -27,6 +27,14 @@ impl fmt::Display for GroupKind {
     }
 }
 
+/// Reads what [`fmt::Display`] prints.
+impl From<&str> for GroupKind {
+    fn from(text: &str) -> GroupKind {
+        let (kind, group) = text.split_once('.').unwrap_or((text, ""));
+        GroupKind { group: group.into(), kind: kind.into() }
+    }
+}
+
 fn qualified(formatter: &mut fmt::Formatter, name: &str, group: &str) -> fmt::Result {
     if group.is_empty() { formatter.write_str(name) } else { write!(formatter, "{name}.{group}") }
 }

@@ -11,6 +11,7 @@ mod quantity;
 mod release;
 pub mod resources;
 mod selector;
+mod share;
 mod status;
 mod value;
 

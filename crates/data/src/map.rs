@@ -1,9 +1,11 @@
 //! The fields of a JSON object.
 
+use std::cmp::Ordering;
+
 use crate::{Text, Value};
 
 /// Fields in key order. Kubernetes objects have few, so a sorted vector beats hashing.
-#[derive(Clone, Default, Debug)]
+#[derive(Default, Debug)]
 pub struct Map {
     fields: Vec<(Text, Value)>,
     /// The [`mark`] of every key that it has or once had. Most look-ups are for absent fields, and end here.
@@ -13,6 +15,21 @@ pub struct Map {
 #[inline]
 fn mark(key: &str) -> u64 {
     1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
+}
+
+/// A map is copied in order to be changed, mostly by a few more fields.
+impl Clone for Map {
+    fn clone(&self) -> Map {
+        let mut fields = Vec::with_capacity(self.fields.len() + 3);
+        fields.extend_from_slice(&self.fields);
+        Map { fields, marks: self.marks }
+    }
+}
+
+/// Most keys differ in their first byte, which spares a call.
+#[inline]
+fn order(a: &str, b: &str) -> Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }
 
 impl PartialEq for Map {
@@ -95,21 +112,23 @@ impl Map {
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {
-        self.fields.binary_search_by(|(name, _)| name.as_str().cmp(key))
+        self.fields.binary_search_by(|(name, _)| order(name, key))
     }
 }
 
 /// Of several fields with one key, the last wins.
 impl From<Vec<(Text, Value)>> for Map {
     fn from(mut fields: Vec<(Text, Value)>) -> Map {
-        fields.sort_by(|a, b| a.0.as_str().cmp(b.0.as_str()));
-        fields.dedup_by(|later, kept| {
-            let same = later.0 == kept.0;
-            if same {
-                std::mem::swap(later, kept);
-            }
-            same
-        });
+        if !fields.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
+            fields.sort_by(|a, b| order(&a.0, &b.0));
+            fields.dedup_by(|later, kept| {
+                let same = later.0 == kept.0;
+                if same {
+                    std::mem::swap(later, kept);
+                }
+                same
+            });
+        }
         Map { marks: fields.iter().fold(0, |marks, (key, _)| marks | mark(key)), fields }
     }
 }

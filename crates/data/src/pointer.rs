@@ -33,7 +33,7 @@ impl Pointer {
     #[must_use]
     pub fn key(mut self, key: &str) -> Pointer {
         self.0.push('/');
-        if key.contains(['~', '/']) {
+        if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
             self.0.push_str(&key.replace('~', "~0").replace('/', "~1"));
         } else {
             self.0.push_str(key);

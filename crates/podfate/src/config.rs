@@ -25,6 +25,7 @@ pub struct Config {
     #[serde(deserialize_with = "one_or_many")]
     pub cluster: Vec<PathBuf>,
     pub complete: bool,
+    pub exclude: Vec<PathBuf>,
     #[serde(alias = "kubernetes-version")]
     pub kube_version: Option<Parsed<Version>>,
     pub client_version: Option<Parsed<Version>>,
@@ -180,7 +181,8 @@ impl Config {
         let mut config: Config = toml::from_str(&source.text)
             .map_err(|error| Excerpt::new(&source, error.span().unwrap_or_default(), "").error(error.message()))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for path in config.cluster.iter_mut().chain(&mut config.replay).chain(config.node_facts.values_mut()) {
+        let paths = config.cluster.iter_mut().chain(&mut config.exclude);
+        for path in paths.chain(&mut config.replay).chain(config.node_facts.values_mut()) {
             *path = folder.join(&*path);
         }
         Ok(config)

@@ -1,22 +1,28 @@
-//! Writing a user's file back.
+//! Writing files, so that none is ever left half written.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use tempfile::TempPath;
 
 use crate::input::Source;
 
-/// Replaces the text of the file that `source` was read from, all at once or not at all.
-///
-/// Its encoding, byte order mark, permissions and, where that is allowed, owner stay, and a link to it stays a link.
-pub fn save(source: &Source, text: &str) -> anyhow::Result<()> {
-    let path = source.path.as_deref().with_context(|| format!("{} is no file to write to", source.name))?;
-    replace(path, &source.text, text).with_context(|| format!("cannot write {}", source.name))
+/// Gives each source's file the text beside it, in the file's own encoding. If one cannot be written, none is.
+pub fn save_all<'a>(files: impl IntoIterator<Item = (&'a Source, &'a str)>) -> anyhow::Result<()> {
+    let changed = files.into_iter().filter(|(source, text)| source.text != *text);
+    let staged = changed.map(|(source, text)| {
+        let path = source.path.as_deref().with_context(|| format!("{} is no file to write to", source.name))?;
+        replacement(path, &source.text, text).with_context(|| format!("cannot write {}", source.name))
+    });
+    for (file, path) in staged.collect::<anyhow::Result<Vec<_>>>()? {
+        file.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
 }
 
-/// Makes or replaces the file at `path` with what `write` writes, all at once or not at all.
+/// Makes or overwrites a file with what `write` writes.
 pub fn create(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> anyhow::Result<()> {
     // All of it is made before any file exists, so that an interruption leaves none behind.
     let mut content = Vec::new();
@@ -25,39 +31,41 @@ pub fn create(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result
     if fs::metadata(&path).is_ok_and(|metadata| !metadata.is_file()) {
         return Ok(fs::write(&path, content)?);
     }
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".podfate").tempfile_in(path.parent().unwrap_or(Path::new("")).join("."))?;
-    file.write_all(&content)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    Ok(stage(&path, &content)?.persist(&path)?)
 }
 
-fn replace(path: &Path, old: &str, new: &str) -> anyhow::Result<()> {
+/// The staged file, and the path behind any links that it is to take.
+fn replacement(path: &Path, old: &str, new: &str) -> anyhow::Result<(TempPath, PathBuf)> {
     let path = path.canonicalize()?;
     let metadata = fs::metadata(&path)?;
     if !metadata.is_file() || metadata.permissions().readonly() {
         bail!("it is read-only, or no plain file");
     }
-    let mut original = Vec::new();
-    fs::File::open(&path)?.read_to_end(&mut original)?;
+    let original = fs::read(&path)?;
     if podfate_yaml::decode(original.clone()).as_deref() != Ok(old) {
         bail!("it is compressed, or has changed since it was read");
     }
-    let mut file = tempfile::Builder::new().prefix(".podfate").tempfile_in(path.parent().unwrap_or(&path))?;
-    file.write_all(&podfate_yaml::encode_like(&original, new))?;
+    Ok((stage(&path, &podfate_yaml::encode_like(&original, new))?, path))
+}
+
+/// A hidden file beside `path` that holds `content`, with the owner and mode of the file that it is to replace.
+fn stage(path: &Path, content: &[u8]) -> std::io::Result<TempPath> {
+    let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        // Only root may give a file away; anyone else's edit becomes their own, as with an editor.
-        _ = std::os::unix::fs::fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.prefix(".podfate").tempfile_in(path.parent().unwrap_or(Path::new("")).join("."))?;
+    if let Ok(metadata) = fs::metadata(path) {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            // Only root may give a file away; anyone else's edit becomes their own, as with an editor.
+            _ = std::os::unix::fs::fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        }
+        file.as_file().set_permissions(metadata.permissions())?;
     }
-    file.as_file().set_permissions(metadata.permissions())?;
+    file.write_all(content)?;
     file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    Ok(file.into_temp_path())
 }
 
 #[cfg(all(test, unix))]
@@ -76,13 +84,20 @@ mod tests {
         symlink(&file, &link).unwrap();
         let source = Source::read(&link).unwrap();
 
-        save(&source, "a: 2\r\n").unwrap();
+        let missing = Source::new("<stdin>", "");
+        save_all([(&source, "a: 2\r\n"), (&missing, "b: 1")]).unwrap_err();
+        assert_eq!(fs::read(&file).unwrap(), utf16("\u{feff}a: 1\r\n"));
+
+        save_all([(&source, "a: 2\r\n")]).unwrap();
         assert_eq!(fs::read(&file).unwrap(), utf16("\u{feff}a: 2\r\n"));
         assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
         assert!(link.is_symlink());
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 
-        let stale = save(&source, "a: 3\r\n").unwrap_err();
+        let stale = save_all([(&source, "a: 3\r\n")]).unwrap_err();
         assert!(format!("{stale:#}").contains("has changed since it was read"));
+
+        create(&file, |out| out.write_all(b"new")).unwrap();
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
     }
 }

@@ -14,7 +14,9 @@ fn first_step(route: &str) -> (&str, &str) {
 
 /// The value at a route without `*`, or null.
 pub fn get<'a>(value: &'a Value, route: &str) -> &'a Value {
-    route.split('.').fold(value, |node, key| &node[key])
+    let (key, rest) = first_step(route);
+    let inner = &value[key];
+    if rest.is_empty() || inner.is_null() { inner } else { get(inner, rest) }
 }
 
 /// Whether `test` holds for any value that is present at the route.

@@ -9,47 +9,80 @@ use crate::document::{Document, from_json, object};
 /// Longer paths count as reading all below this depth, which bounds recursion.
 const MAX_DEPTH: usize = 16;
 
-/// What is read of a value. The default is nothing.
+/// What is read of a value. The default is no more than whether it exists, and what it is if it is a scalar.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
     is_whole: bool,
     fields: BTreeMap<String, Footprint>,
+    /// What is read of every item or field, under a key that is computed or iterated over.
+    each: Option<Box<Footprint>>,
 }
 
+static WHOLE: Footprint = Footprint { is_whole: true, fields: BTreeMap::new(), each: None };
+
 impl Footprint {
-    /// Adds all that lies at `path`.
-    pub(crate) fn add<'a>(&mut self, path: impl Iterator<Item = &'a str>) {
-        path.take(MAX_DEPTH).fold(self, |outer, key| outer.fields.entry(key.into()).or_default()).is_whole = true;
+    /// Adds what lies at `path`, in which `None` stands for any key: all of it, or else its existence.
+    pub(crate) fn add<'a>(&mut self, mut path: impl Iterator<Item = Option<&'a str>>, is_whole: bool) {
+        let end = path.by_ref().take(MAX_DEPTH).fold(self, |outer, key| match key {
+            Some(key) => outer.fields.entry(key.into()).or_default(),
+            None => outer.each.get_or_insert_default(),
+        });
+        end.is_whole |= is_whole || path.next().is_some();
     }
 
     /// Adds what `other` reads.
     pub fn include(&mut self, other: &Footprint) {
         self.is_whole |= other.is_whole;
         other.fields.iter().for_each(|(key, inner)| self.fields.entry(key.clone()).or_default().include(inner));
+        other.each.iter().for_each(|inner| self.each.get_or_insert_default().include(inner));
     }
 
     /// What is read of one field.
     pub fn below(&self, key: &str) -> Footprint {
-        if self.is_whole { self.clone() } else { self.fields.get(key).cloned().unwrap_or_default() }
+        self.field(key).cloned().unwrap_or_default()
+    }
+
+    fn field(&self, key: &str) -> Option<&Footprint> {
+        match (self.fields.get(key), self.each.as_deref()) {
+            _ if self.is_whole => Some(&WHOLE),
+            (Some(_), Some(each)) if *each != Footprint::default() => Some(&WHOLE),
+            (named, each) => named.or(each),
+        }
+    }
+
+    /// The fields of a map that are read, each with what is read of it.
+    fn fields_of<'a>(&'a self, map: &'a Value) -> impl Iterator<Item = (&'a str, &'a Value, &'a Footprint)> {
+        map.entries().iter().filter_map(|(key, value)| Some((key.as_str(), value, self.field(key)?)))
     }
 
     /// Whether the two are alike in all that is read, and so get the same answer.
     pub fn confuses(&self, a: &Value, b: &Value) -> bool {
-        if self.is_whole || a.as_map().is_none() || b.as_map().is_none() {
-            return a == b;
+        match (a, b) {
+            _ if self.is_whole || a.shares_storage(b) => a == b,
+            (Value::Map(_), Value::Map(_)) => {
+                let is_matched =
+                    |(key, a, inner): (&str, &Value, &Footprint)| b.get(key).is_some_and(|b| inner.confuses(a, b));
+                self.fields_of(a).count() == self.fields_of(b).count() && self.fields_of(a).all(is_matched)
+            }
+            (Value::List(a), Value::List(b)) => self
+                .each
+                .as_ref()
+                .is_none_or(|each| a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| each.confuses(a, b))),
+            _ => a == b,
         }
-        self.fields.iter().all(|(key, inner)| match (a.get(key), b.get(key)) {
-            (Some(a), Some(b)) => inner.confuses(a, b),
-            (a, b) => a == b,
-        })
     }
 
     /// Converts the parts of `value` that are read.
     pub fn convert(&self, value: &Value) -> Document {
-        if self.is_whole || value.as_map().is_none() {
-            return Document(from_json(value));
-        }
-        let field = |(key, inner): (&String, &Footprint)| Some((key.as_str().into(), inner.convert(value.get(key)?).0));
-        Document(object(self.fields.iter().filter_map(field)))
+        Document(match value {
+            Value::Map(_) if !self.is_whole => {
+                object(self.fields_of(value).map(|(key, value, inner)| (key.into(), inner.convert(value).0)))
+            }
+            Value::List(items) if !self.is_whole => {
+                let each = self.each.iter().flat_map(|each| items.iter().map(|item| each.convert(item).0));
+                each.collect::<Vec<_>>().into()
+            }
+            _ => from_json(value),
+        })
     }
 }

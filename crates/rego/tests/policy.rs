@@ -89,13 +89,22 @@ fn only_what_is_read_tells_inputs_apart() {
         let policy = compile(rules).unwrap();
         [input(2, 1), input(1, 2)].map(|other| !policy.input_reads().confuses(&input(1, 1), &other))
     };
-    for rules in ["r := input.pod.a[_]", "pod := input.pod\nr := pod.a.x", "import input.pod.a as z\nr := z"] {
+    for rules in [
+        "r := input.pod.a[_]",
+        "pod := input.pod\nr := pod.a.x",
+        "import input.pod.a as z\nr := z",
+        "r := input[_].a",
+        "r { p := input.pod; a := p.a; a.x > 0 }",
+        "import future.keywords\nr { some p in input; not p.a.x }",
+    ] {
         assert_eq!(tells_apart(rules), [true, false], "{rules}");
     }
     let reading_all = [
         "r := input.pod",
-        "r := input[_].a",
-        "r { p := input.pod; p.a }",
+        "r := p { p := input.pod }",
+        "r { p := input.pod; q := p; count([x | x := q[_]; x != 0]) > 0 }",
+        "r { p := input.pod; f(p) }\nf(p) { p.a }",
+        "r { input.pod[k]; input.pod.a.x }",
         "pod := input.pod\nr := count(pod)",
         "pod := input.pod\nr := data.p.pod.b",
         "pod := input.pod\npod := input.other\nr := pod.a",

@@ -17,6 +17,11 @@ pub fn stock_objects(kind: &GroupKind, version: Version) -> Vec<Value> {
 
 /// One stock object. The namespace of a cluster-scoped one is empty.
 pub fn stock_object(kind: &GroupKind, namespace: &str, name: &str, version: Version) -> Option<Value> {
+    api_version(kind)?;
+    // Most namespaces that are asked for are the user's own.
+    if kind.kind == "Namespace" && name != "default" && !name.starts_with("kube-") {
+        return None;
+    }
     let block = TABLE.find(&format!("{} {namespace}/{name}", kind.kind))?;
     object(kind, block, content(block, version)?)
 }
@@ -45,16 +50,20 @@ fn content(block: Block, version: Version) -> Option<&'static str> {
     block.lines().find(|(versions, _)| versions.contains(version)).map(|(_, json)| json)
 }
 
+/// `None` for a kind that has no stock objects.
+fn api_version(kind: &GroupKind) -> Option<&'static str> {
+    match (kind.group.as_str(), kind.kind.as_str()) {
+        ("", "Namespace") => Some("v1"),
+        ("scheduling.k8s.io", "PriorityClass") => Some("scheduling.k8s.io/v1"),
+        (RBAC, "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding") => Some("rbac.authorization.k8s.io/v1"),
+        _ => None,
+    }
+}
+
 fn object(kind: &GroupKind, block: Block, content: &str) -> Option<Value> {
-    let api_version = match (kind.group.as_str(), kind.kind.as_str()) {
-        ("", "Namespace") => "v1",
-        ("scheduling.k8s.io", "PriorityClass") => "scheduling.k8s.io/v1",
-        (RBAC, "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding") => "rbac.authorization.k8s.io/v1",
-        _ => return None,
-    };
     let (namespace, name) = block.name.split_once(' ')?.1.split_once('/')?;
     let mut object = Value::from_json(content).ok()?;
-    object.set("apiVersion", api_version);
+    object.set("apiVersion", api_version(kind)?);
     object.set("kind", &kind.kind);
     object.entry("metadata").set("name", name);
     if !namespace.is_empty() {

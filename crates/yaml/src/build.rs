@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use granit_parser::{Event, ScalarStyle};
 use podfate_data::{Map, Text, Value};
 
+use crate::limits::MERGED_FIELDS;
 use crate::{Document, Error, MAX_DEPTH, events, scalar};
 
 /// Aliases may make a document this many times as large as it is written...
@@ -15,9 +17,18 @@ const ALIAS_VALUES: usize = 2_000_000;
 /// Text weighs as one value for each so many bytes.
 const BYTES_PER_VALUE: usize = 32;
 
-/// The documents in `text`, with offsets that count from its start.
-pub(crate) fn documents(text: &str) -> Result<Vec<Document>, Error> {
-    Ok(events::fold(text, Builder::accept)?.documents)
+/// The documents in `text`, with offsets that count from its start. `merged` counts the fields that `<<` copies.
+pub(crate) fn documents(text: &str, merged: &AtomicUsize) -> Result<Vec<Document>, Error> {
+    let accept = |builder: &mut Builder, event: Event<'_>, range: Range<usize>| {
+        let offset = range.start;
+        builder.accept(event, range)?;
+        let more = std::mem::take(&mut builder.merged);
+        if more > 0 && merged.fetch_add(more, Ordering::Relaxed) + more > MERGED_FIELDS {
+            return Err(Error::past_limit(offset, format!("<< may copy {MERGED_FIELDS} fields in a file")));
+        }
+        Ok(())
+    };
+    Ok(events::fold(text, accept)?.documents)
 }
 
 #[derive(Default)]
@@ -33,6 +44,8 @@ struct Builder {
     repeated_keys: Vec<(Text, usize)>,
     written: usize,
     aliased: usize,
+    /// The fields that the last event copied.
+    merged: usize,
 }
 
 #[derive(Clone)]
@@ -160,6 +173,7 @@ impl Builder {
                     let source =
                         source.as_map().ok_or_else(|| Error::new(offset, "<< takes a map or a list of maps"))?;
                     self.fields.extend_from_slice(source.entries());
+                    self.merged += source.len();
                 }
                 self.key_offsets.resize(self.fields.len(), None);
                 Expects::Key

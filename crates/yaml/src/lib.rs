@@ -11,6 +11,7 @@ mod build;
 pub mod edit;
 mod encoding;
 mod events;
+mod limits;
 mod outline;
 mod quick;
 mod scalar;
@@ -19,7 +20,7 @@ mod write;
 
 pub use encoding::{decode, encode_like};
 pub use outline::{Outline, Spot};
-pub use stream::{Document, read, read_section, sections};
+pub use stream::{Document, Stream, read};
 pub use write::write;
 
 /// How deep lists and maps may nest.
@@ -33,10 +34,16 @@ pub struct Error {
     pub offset: usize,
     /// The cause.
     pub message: String,
+    /// Whether the text is past a limit, rather than malformed.
+    pub is_past_limit: bool,
 }
 
 impl Error {
     fn new(offset: usize, message: impl Into<String>) -> Error {
-        Error { offset, message: message.into() }
+        Error { offset, message: message.into(), is_past_limit: false }
+    }
+
+    fn past_limit(offset: usize, limit: String) -> Error {
+        Error { offset, message: format!("this is past the limit: {limit}"), is_past_limit: true }
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use granit_parser::{Event, ScalarStyle};
-use podfate_data::{Pointer, Text};
+use podfate_data::{Pointer, Text, Value};
 
-use crate::{Error, events, scalar};
+use crate::{Error, events, quick, scalar};
 
 /// The places of one document's values.
 #[derive(Default)]
@@ -42,8 +42,12 @@ pub struct Spot {
 impl Outline {
     /// The outline of the document at `range` of `text`. Text that does not parse gives an empty one.
     pub fn new(text: &str, range: Range<usize>) -> Outline {
-        let outline = events::fold(text.get(range.clone()).unwrap_or_default(), Outline::accept);
-        Outline { base: range.start, ..outline.unwrap_or_default() }
+        let text = text.get(range.clone()).unwrap_or_default();
+        Outline { base: range.start, ..quick::outline(text).unwrap_or_else(|| Outline::parsed(text)) }
+    }
+
+    pub(crate) fn parsed(text: &str) -> Outline {
+        events::fold(text, Outline::accept).unwrap_or_default()
     }
 
     /// Where the field at `pointer` is written. A field that comes from an alias or merge is found at its anchor.
@@ -98,7 +102,7 @@ impl Outline {
             Event::SequenceStart { anchor_id, .. } => (Shape::List(Vec::new()), anchor_id),
             Event::MappingStart { anchor_id, .. } => (Shape::Map(Vec::new()), anchor_id),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                self.open.pop();
+                self.close();
                 return Ok(());
             }
             Event::Alias { anchor_id, .. } => {
@@ -108,16 +112,42 @@ impl Outline {
             }
             _ => return Ok(()),
         };
+        if anchor != 0 {
+            self.anchors.insert(anchor, self.nodes.len());
+        }
+        self.add(shape, range);
+        Ok(())
+    }
+
+    pub(crate) fn open_map(&mut self) {
+        self.add(Shape::Map(Vec::with_capacity(8)), 0..0);
+    }
+
+    pub(crate) fn open_list(&mut self) {
+        self.add(Shape::List(Vec::new()), 0..0);
+    }
+
+    pub(crate) fn close(&mut self) {
+        self.open.pop();
+    }
+
+    /// A scalar, or an empty map or list, which is shown by its opening bracket.
+    pub(crate) fn add_leaf(&mut self, value: &Value, range: Range<usize>) {
+        if matches!(value, Value::List(_) | Value::Map(_)) {
+            self.add(Shape::List(Vec::new()), range.start..range.start + 1);
+            self.close();
+        } else {
+            self.add(Shape::Scalar(value.text()), range);
+        }
+    }
+
+    fn add(&mut self, shape: Shape, range: Range<usize>) {
         let node = self.nodes.len();
         self.attach(node);
-        if anchor != 0 {
-            self.anchors.insert(anchor, node);
-        }
         if !matches!(shape, Shape::Scalar(_)) {
             self.open.push(node);
         }
         self.nodes.push(Node { range, shape });
-        Ok(())
     }
 
     fn attach(&mut self, node: usize) {

@@ -3,7 +3,7 @@
 
 use podfate_data::{Map, Text, Value};
 
-use crate::{Document, scalar};
+use crate::{Document, Outline, scalar};
 
 /// Well below the limit on nesting, which is the full parser's to report.
 const DEEPEST: usize = 60;
@@ -12,12 +12,22 @@ const LONGEST_KEY: usize = 500;
 
 /// The one document in `text`, if it is a map in that style.
 pub(crate) fn document(text: &str) -> Option<Document> {
+    read(text, None)
+}
+
+/// The outline of such a document.
+pub(crate) fn outline(text: &str) -> Option<Outline> {
+    let mut outline = Outline::default();
+    read(text, Some(&mut outline)).map(|_| outline)
+}
+
+fn read(text: &str, outline: Option<&mut Outline>) -> Option<Document> {
     if !text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
         return None;
     }
-    let mut reader = Reader { text, next: 0, indent: 0, line: "", fields: Vec::new() };
+    let mut reader = Reader { text, next: 0, indent: 0, line: "", fields: Vec::with_capacity(32), outline };
     reader.advance();
-    let start = reader.next.checked_sub(reader.line.len() + 1)?;
+    let start = reader.offset()?;
     let value = reader.map(reader.indent, 0)?;
     reader.line.is_empty().then(|| Document { value, range: start..text.len(), repeated_keys: Vec::new() })
 }
@@ -32,6 +42,7 @@ struct Reader<'a> {
     line: &'a str,
     /// The fields of all open maps, so that each is allocated once, at its size.
     fields: Vec<(Text, Value)>,
+    outline: Option<&'a mut Outline>,
 }
 
 impl Reader<'_> {
@@ -53,16 +64,44 @@ impl Reader<'_> {
         self.line.starts_with("- ")
     }
 
+    /// Where `line` starts.
+    fn offset(&self) -> Option<usize> {
+        self.next.checked_sub(self.line.len() + 1)
+    }
+
+    fn note(&mut self, add: impl FnOnce(&mut Outline)) {
+        self.outline.as_deref_mut().map(add);
+    }
+
+    /// The scalar, or empty map or list, that is all of `line`. It moves on to the next line.
+    fn scalar(&mut self) -> Option<Value> {
+        let (start, (value, length)) = (self.offset()?, scalar_in(self.line)?);
+        self.note(|outline| outline.add_leaf(&value, start..start + length));
+        self.advance();
+        Some(value)
+    }
+
     fn map(&mut self, indent: usize, depth: usize) -> Option<Value> {
         let first = self.fields.len();
+        self.note(Outline::open_map);
         loop {
-            let (key, rest) = split_key(self.line).filter(|_| depth < DEEPEST)?;
-            self.advance();
-            let value = match rest.trim_ascii_start() {
-                rest if !rest.is_empty() && !rest.starts_with('#') => scalar_in(rest)?,
-                _ if self.is_at_item() && self.indent >= indent => self.list(self.indent, depth + 1)?,
-                _ if self.indent > indent => self.map(self.indent, depth + 1)?,
-                _ => Value::Null,
+            let (start, (key, rest)) = (self.offset()?, split_key(self.line).filter(|_| depth < DEEPEST)?);
+            let end = start + key.len();
+            self.note(|outline| outline.add_leaf(&(&key).into(), start..end));
+            self.line = rest.trim_ascii_start();
+            let is_inline = !self.line.is_empty() && !self.line.starts_with('#');
+            if !is_inline {
+                self.advance();
+            }
+            let value = if is_inline {
+                self.scalar()?
+            } else if self.is_at_item() && self.indent >= indent {
+                self.list(self.indent, depth + 1)?
+            } else if self.indent > indent {
+                self.map(self.indent, depth + 1)?
+            } else {
+                self.note(|outline| outline.add_leaf(&Value::Null, end..end + 1));
+                Value::Null
             };
             self.fields.push((key, value));
             if self.line.is_empty() || self.indent < indent {
@@ -72,59 +111,63 @@ impl Reader<'_> {
                 return None;
             }
         }
+        self.note(Outline::close);
         let written = self.fields.len() - first;
-        let map = Map::from(self.fields.drain(first..).collect::<Vec<_>>());
+        let mut fields = Vec::with_capacity(written);
+        fields.extend(self.fields.drain(first..));
+        let map = Map::from(fields);
         (map.len() == written).then(|| map.into())
     }
 
     fn list(&mut self, indent: usize, depth: usize) -> Option<Value> {
         let mut items = Vec::new();
+        self.note(Outline::open_list);
         while self.indent == indent && self.is_at_item() {
             let content = self.line[2..].trim_ascii_start();
             (self.indent, self.line) = (indent + self.line.len() - content.len(), content);
-            items.push(match scalar_in(content) {
-                Some(value) => {
-                    self.advance();
-                    value
-                }
-                None => self.map(self.indent, depth + 1)?,
-            });
+            items.push(self.scalar().or_else(|| self.map(self.indent, depth + 1))?);
         }
-        items.shrink_to_fit();
+        self.note(Outline::close);
         (self.indent <= indent).then(|| items.into())
     }
 }
 
+/// Which bytes a plain key may hold.
+const IN_KEY: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_');
+        byte += 1;
+    }
+    table
+};
+
 /// A line's plain key, and what follows its colon.
 fn split_key(line: &str) -> Option<(Text, &str)> {
-    let end =
-        line.bytes().position(|byte| !(byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_')))?;
-    let (key, rest) = (&line[..end], line[end..].strip_prefix(':')?);
-    let is_plain = key.starts_with(|c: char| c.is_ascii_alphabetic()) && end <= LONGEST_KEY;
-    match scalar::resolve_plain(key) {
-        Ok(Value::Str(key)) if is_plain && (rest.is_empty() || rest.starts_with(' ')) => Some((key, rest)),
-        _ => None,
-    }
+    let (key, rest) = line.split_at(line.bytes().position(|byte| !IN_KEY[usize::from(byte)])?);
+    let rest = rest.strip_prefix(':').filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
+    let is_plain = key.starts_with(|c: char| c.is_ascii_alphabetic()) && key.len() <= LONGEST_KEY;
+    (is_plain && scalar::keyword(key).is_none()).then(|| (key.into(), rest))
 }
 
-/// The value that is all of `text` but for a comment: a scalar with no escapes, or an empty map or list.
-fn scalar_in(text: &str) -> Option<Value> {
+/// The value that is all of `text` but for a comment, and its length: a scalar with no escapes, or an empty map or list.
+fn scalar_in(text: &str) -> Option<(Value, usize)> {
     let ends_line = |rest: &str| {
         rest.trim_ascii_start().is_empty() || rest.starts_with(' ') && rest.trim_ascii_start().starts_with('#')
     };
     match text.as_bytes() {
         [quote @ (b'"' | b'\''), rest @ ..] => {
             let length = memchr::memchr2(*quote, b'\\', rest).filter(|length| rest[*length] == *quote)?;
-            ends_line(&text[length + 2..]).then(|| text[1..=length].into())
+            ends_line(&text[length + 2..]).then(|| (text[1..=length].into(), length + 2))
         }
-        [b'{', b'}', ..] if ends_line(&text[2..]) => Some(Map::new().into()),
-        [b'[', b']', ..] if ends_line(&text[2..]) => Some(Vec::new().into()),
+        [b'{', b'}', ..] if ends_line(&text[2..]) => Some((Map::new().into(), 2)),
+        [b'[', b']', ..] if ends_line(&text[2..]) => Some((Vec::new().into(), 2)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'$' | b'_', ..] | [b'-', b'!'..=b'~', ..] => {
             let bytes = text.as_bytes();
             let comment = bytes.windows(2).position(|pair| matches!(pair, [b' ', b'#'] | [b':', b' ']));
             let plain = text[..comment.unwrap_or(text.len())].trim_ascii_end();
             let is_key = plain.ends_with(':') || comment.is_some_and(|end| bytes[end] == b':');
-            if is_key { None } else { scalar::resolve_plain(plain).ok() }
+            if is_key { None } else { Some((scalar::resolve_plain(plain).ok()?, plain.len())) }
         }
         _ => None,
     }
@@ -132,8 +175,17 @@ fn scalar_in(text: &str) -> Option<Value> {
 
 #[cfg(test)]
 mod tests {
+    use podfate_data::Pointer;
+
     use super::*;
     use crate::build;
+
+    /// Every place in `value`, and a missing one below each.
+    fn pointers(value: &Value, at: Pointer) -> Vec<Pointer> {
+        let fields = value.entries().iter().flat_map(|(key, inner)| pointers(inner, at.clone().key(key)));
+        let items = value.items().iter().enumerate().flat_map(|(index, item)| pointers(item, at.clone().index(index)));
+        fields.chain(items).chain([at.clone(), at.clone().key("missing")]).collect()
+    }
 
     #[test]
     fn what_it_reads_the_full_parser_reads_alike() {
@@ -180,13 +232,17 @@ mod tests {
                 text += random.choice(["\n", "\n", "\n", "\n", " \n", ""]).unwrap();
             }
             if let Some(quick) = document(&text) {
-                let full = build::documents(&text).unwrap_or_else(|error| panic!("{text:?}: {error:?}"));
+                let full = build::documents(&text, &0.into()).unwrap_or_else(|error| panic!("{text:?}: {error:?}"));
                 assert_eq!(
                     full.iter().map(|full| (&full.value, &full.range)).collect::<Vec<_>>(),
                     [(&quick.value, &quick.range)],
                     "{text:?}"
                 );
                 assert!(full[0].repeated_keys.is_empty(), "{text:?}");
+                let outlines = [outline(&text).unwrap(), Outline::parsed(&text)];
+                for pointer in pointers(&quick.value, Pointer::default()) {
+                    assert_eq!(outlines[0].locate(&pointer), outlines[1].locate(&pointer), "{pointer} in {text:?}");
+                }
                 taken += 1;
             }
         }

@@ -24,13 +24,23 @@ pub(crate) fn resolve(text: &str, plain: bool, tag: Option<&str>) -> Result<Valu
     }
 }
 
+/// The value of a word that is no string.
+#[inline]
+pub(crate) fn keyword(text: &str) -> Option<Value> {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true.into()),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false.into()),
+        _ => None,
+    }
+}
+
 pub(crate) fn resolve_plain(text: &str) -> Result<Value, String> {
     Ok(match text {
-        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
         ".nan" | ".NaN" | ".NAN" => return Err(not_json(text)),
-        _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => text.into(),
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => {
+            keyword(text).unwrap_or_else(|| text.into())
+        }
         _ if matches!(unsigned(text), ".inf" | ".Inf" | ".INF") => return Err(not_json(text)),
         _ => number(text).unwrap_or_else(|| text.into()),
     })
@@ -45,6 +55,10 @@ fn unsigned(text: &str) -> &str {
 }
 
 fn number(text: &str) -> Option<Value> {
+    // Quantities are the commonest values that start like a number.
+    if text.ends_with(['i', 'm']) {
+        return None;
+    }
     if text.contains('_') && !text.starts_with('.') {
         return number(&text.replace('_', ""));
     }

@@ -1,10 +1,11 @@
 //! A stream's documents.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 
 use podfate_data::{Text, Value};
 
-use crate::{Error, build, quick};
+use crate::{Error, build, limits, quick};
 
 /// One document that is not empty.
 #[derive(Clone, Debug)]
@@ -19,39 +20,67 @@ pub struct Document {
 
 /// The documents of a YAML stream, or of JSON values that follow each other.
 pub fn read(text: &str) -> Result<Vec<Document>, Error> {
-    let mut documents = Vec::new();
-    for section in sections(text) {
-        documents.extend(read_section(text, section)?);
+    let (stream, mut documents) = (Stream::new(text)?, Vec::new());
+    for section in stream.sections() {
+        documents.extend(stream.read(section)?);
     }
     Ok(documents)
 }
 
-/// The stream cut before each `---` line, as kubectl cuts it. Sections can be read in parallel.
-pub fn sections(text: &str) -> Vec<Range<usize>> {
+/// A stream cut before each `---` line, as kubectl cuts it. Its sections can be read in parallel.
+pub struct Stream<'a> {
+    text: &'a str,
+    sections: Vec<Range<usize>>,
+    /// The fields that `<<` has copied so far, in all sections.
+    merged: AtomicUsize,
+}
+
+impl<'a> Stream<'a> {
+    /// Fails if `text` is past a limit.
+    pub fn new(text: &'a str) -> Result<Stream<'a>, Error> {
+        limits::check_stream(text)?;
+        let mut start = 0;
+        let ends = cuts(text).take(limits::DOCUMENTS).chain([text.len()]);
+        let sections: Vec<_> = ends.map(|end| std::mem::replace(&mut start, end)..end).collect();
+        limits::check_sections(&sections)?;
+        Ok(Stream { text, sections, merged: AtomicUsize::new(0) })
+    }
+
+    /// The bytes of each section.
+    pub fn sections(&self) -> &[Range<usize>] {
+        &self.sections
+    }
+
+    /// The documents in one section.
+    pub fn read(&self, section: &Range<usize>) -> Result<Vec<Document>, Error> {
+        let body = without_framing(self.text.get(section.clone()).unwrap_or_default());
+        let base = section.start + body.start;
+        let body = self.text.get(base..section.start + body.end).unwrap_or_default();
+        let mut documents = self.parse(body).map_err(|error| Error { offset: base + error.offset, ..error })?;
+        for document in &mut documents {
+            document.range = base + document.range.start..base + document.range.end;
+            document.repeated_keys.iter_mut().for_each(|(_, offset)| *offset += base);
+        }
+        Ok(documents)
+    }
+
+    fn parse(&self, body: &str) -> Result<Vec<Document>, Error> {
+        limits::check_values(body)?;
+        let in_full = || limits::check_yaml(body).and_then(|()| build::documents(body, &self.merged));
+        // What starts like JSON may still be YAML in flow style; when it is neither, JSON's complaint is the clearer one.
+        if body.trim_start().starts_with(['{', '[']) {
+            json(body).or_else(|error| in_full().map_err(|_| error))
+        } else {
+            quick::document(body).map_or_else(in_full, |document| Ok(vec![document]))
+        }
+    }
+}
+
+/// Where each `---` line starts, but for one at the very start.
+fn cuts(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
     let is_marker = |start: &usize| bytes.get(start + 3).is_none_or(|next| b" \t\r\n#".contains(next));
-    let cuts = memchr::memmem::find_iter(bytes, b"\n---").map(|newline| newline + 1).filter(is_marker);
-    let mut start = 0;
-    cuts.chain([text.len()]).map(|end| std::mem::replace(&mut start, end)..end).collect()
-}
-
-/// The documents in one of [`sections`].
-pub fn read_section(text: &str, section: Range<usize>) -> Result<Vec<Document>, Error> {
-    let body = without_framing(text.get(section.clone()).unwrap_or_default());
-    let base = section.start + body.start;
-    let body = text.get(base..section.start + body.end).unwrap_or_default();
-    // What starts like JSON may still be YAML in flow style; when it is neither, JSON's complaint is the clearer one.
-    let read = if body.trim_start().starts_with(['{', '[']) {
-        json(body).or_else(|error| build::documents(body).map_err(|_| error))
-    } else {
-        quick::document(body).map_or_else(|| build::documents(body), |document| Ok(vec![document]))
-    };
-    let mut documents = read.map_err(|error| Error { offset: base + error.offset, ..error })?;
-    for document in &mut documents {
-        document.range = base + document.range.start..base + document.range.end;
-        document.repeated_keys.iter_mut().for_each(|(_, offset)| *offset += base);
-    }
-    Ok(documents)
+    memchr::memmem::find_iter(bytes, b"\n---").map(|newline| newline + 1).filter(is_marker)
 }
 
 /// Leaves out the section's own `---`, and directives such as `%YAML 1.1` that belong to the next.

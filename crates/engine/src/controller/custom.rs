@@ -118,12 +118,19 @@ fn as_notebook(pod: &mut Value, notebook: &Value) {
     }
 }
 
-/// The first list of containers in a custom resource that no rule covers.
+/// The first list of containers in a custom resource in which no rule finds a template.
 pub fn stray_template(cluster: &Cluster, object: &Value) -> Option<Pointer> {
+    let finds_one =
+        |rule: &TemplateRule| rule.paths.iter().any(|path| !expand(&Pointer::new(&**path), object).is_empty());
+    if rule(cluster, &Gvk::of(object).group_kind()).is_some_and(finds_one) { None } else { containers_of(object) }
+}
+
+/// The first list of containers in a custom resource that is no policy.
+pub fn containers_of(object: &Value) -> Option<Pointer> {
     let kind = Gvk::of(object).group_kind();
     let is_policy =
         kind.group.ends_with("gatekeeper.sh") || kind.group.ends_with("kyverno.io") || kind.kind == "PodDefault";
-    if is_policy || podfate_schema::built_in(&kind).is_some() || rule(cluster, &kind).is_some() {
+    if is_policy || podfate_schema::built_in(&kind).is_some() {
         return None;
     }
     let fields = object.entries().iter().filter(|(key, _)| !matches!(key.as_str(), "metadata" | "status"));

@@ -8,7 +8,7 @@ mod stateful_set;
 
 use podfate_data::{Gvk, Pointer, Text, Value, map};
 
-pub use custom::{TemplateRule, stray_template};
+pub use custom::{TemplateRule, containers_of, stray_template};
 
 use crate::request::trace_back;
 use crate::{Cluster, User, generated};

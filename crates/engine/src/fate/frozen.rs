@@ -2,7 +2,7 @@
 
 use podfate_data::{EditOp, Gvk, Pointer, Release, Text, Value, Version};
 
-use crate::request::{Author, Submission, Trace, submit};
+use crate::request::{Author, Submission, Trace, submit, submit_harmless};
 use crate::{Cluster, Finding, Id, Severity, User, webhook};
 
 const MARK: &str = "podfate.dev/rehearsal";
@@ -20,10 +20,9 @@ pub(super) fn rehearse(cluster: &Cluster, created: &Trace, user: &User) -> Optio
     let stored = &created.object;
     let mut sent = client.map_or_else(|| stored.clone(), |version| as_read_by(version, stored));
     sent.entry("metadata").entry("annotations").set(MARK, "true");
-    let mut update = submit(
-        cluster,
-        Submission { old: Some(stored), authorize: false, is_rehearsal: true, ..Submission::create(&sent, user) },
-    );
+    let submission =
+        Submission { old: Some(stored), authorize: false, is_rehearsal: true, ..Submission::create(&sent, user) };
+    let mut update = if client.is_some() { submit(cluster, submission) } else { submit_harmless(cluster, submission) };
     if let Some(version) = client {
         let lost =
             |finding: &&mut Finding| finding.id == Id::PodUpdateForbidden && finding.place.path.find(&sent).is_none();

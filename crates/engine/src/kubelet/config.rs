@@ -23,38 +23,54 @@ const SECRET_WRITERS: [(GroupKind, &str); 3] = [
 /// The pod's use of a ConfigMap or Secret.
 struct Reference<'a> {
     kind: GroupKind,
-    name: &'a str,
-    /// The field that holds the name.
-    path: Pointer,
-    /// The keys that it must have, each with its field.
-    keys: Vec<(&'a str, Pointer)>,
+    /// The map that names it.
+    source: &'a Value,
+    /// The field there that holds the name.
+    field: &'static str,
+    /// The place of that map, which only a finding needs.
+    path: &'a dyn Fn() -> Pointer,
 }
 
 pub(super) fn check(launch: &mut Launch) {
     let (cluster, namespace) = (launch.cluster, launch.pod.namespace());
-    for Reference { kind, name, path, keys } in references(launch.spec()) {
-        let what = format!("{} {name}", kind.kind);
-        match cluster.get(&kind, namespace, name) {
-            _ if kind == CONFIG_MAP && name == ROOT_CA => {}
+    each_reference(launch.spec(), &mut |reference| reference.check(cluster, namespace, &mut launch.findings));
+}
+
+impl Reference<'_> {
+    fn check(&self, cluster: &Cluster, namespace: &str, findings: &mut Vec<Finding>) {
+        let Some(name) = self.source[self.field].as_str() else { return };
+        if self.source["optional"].is_true() || self.kind == CONFIG_MAP && name == ROOT_CA {
+            return;
+        }
+        let kind = &self.kind.kind;
+        match cluster.get(&self.kind, namespace, name) {
+            Lookup::Present(object) if object["type"] == "kubernetes.io/service-account-token" => {}
             Lookup::Present(object) => {
                 let has = |key: &str| {
                     ["data", "binaryData", "stringData"].iter().any(|field| object[*field].get(key).is_some())
                 };
-                let is_filled_later = object["type"] == "kubernetes.io/service-account-token";
-                for (key, path) in keys.into_iter().filter(|(key, _)| !has(key) && !is_filled_later) {
+                for (key, path) in self.keys().filter(|(key, _)| !has(key)) {
                     let message =
-                        format!("the pod does not start: couldn't find key {key} in {} {namespace}/{name}", kind.kind);
-                    let help = format!("Add the key to the {what}, or mark the reference optional.");
-                    launch.findings.push(Finding::error(Id::ConfigMissing, message).at(path, "no such key").help(help));
+                        format!("the pod does not start: couldn't find key {key} in {kind} {namespace}/{name}");
+                    let help = format!("Add the key to the {kind} {name}, or mark the reference optional.");
+                    findings.push(Finding::error(Id::ConfigMissing, message).at(path, "no such key").help(help));
                 }
             }
-            Lookup::Absent if !(kind == SECRET && is_written_later(cluster, namespace, name)) => {
-                let message = format!("the pod does not start: {} \"{name}\" not found", kind.kind.to_lowercase());
-                let help = format!("Create the {what} in {namespace}, or mark the reference optional.");
-                launch.findings.push(Finding::error(Id::ConfigMissing, message).at(path, "does not exist").help(help));
+            Lookup::Absent if !(self.kind == SECRET && is_written_later(cluster, namespace, name)) => {
+                let message = format!("the pod does not start: {} \"{name}\" not found", kind.to_lowercase());
+                let help = format!("Create the {kind} {name} in {namespace}, or mark the reference optional.");
+                let path = (self.path)().key(self.field);
+                findings.push(Finding::error(Id::ConfigMissing, message).at(path, "does not exist").help(help));
             }
-            _ => launch.findings.push(Finding::note(Id::Assumed, format!("{} {namespace}/{name} exists", kind.kind))),
+            _ => findings.push(Finding::note(Id::Assumed, [kind, " ", namespace, "/", name, " exists"].concat())),
         }
+    }
+
+    /// The keys that it must have, each with its field.
+    fn keys(&self) -> impl Iterator<Item = (&str, Pointer)> {
+        let listed = items(self.source, "items").map(|(index, item)| (item, (self.path)().key("items").index(index)));
+        let keyed = listed.chain(self.source.has("key").then(|| (self.source, (self.path)())));
+        keyed.filter_map(|(item, path)| Some((item["key"].as_str()?, path.key("key"))))
     }
 }
 
@@ -66,44 +82,35 @@ fn is_written_later(cluster: &Cluster, namespace: &str, name: &str) -> bool {
     })
 }
 
-/// The references that are not optional. The kubelet sets up only the volumes that some container mounts.
-fn references(spec: &Value) -> Vec<Reference<'_>> {
-    let mut found = Vec::new();
+/// The kubelet sets up only the volumes that some container mounts.
+fn each_reference(spec: &Value, visit: &mut dyn FnMut(Reference)) {
+    let mut either = |holder: &Value, path: &dyn Fn() -> Pointer, keys: [&str; 2], secret_field| {
+        for (kind, key, field) in [(CONFIG_MAP, keys[0], "name"), (SECRET, keys[1], secret_field)] {
+            if let Some(source) = holder.get(key) {
+                visit(Reference { kind, source, field, path: &|| path().key(key) });
+            }
+        }
+    };
     let mounts = pod::containers(spec).flat_map(|container| container.fields["volumeMounts"].items());
     let mounted: BTreeSet<&str> = mounts.map(|mount| mount["name"].str()).collect();
-    for (volume, path) in
-        items(spec, &"/spec".into(), "volumes").filter(|(volume, _)| mounted.contains(volume["name"].str()))
-    {
-        found.extend(reference(CONFIG_MAP, volume, &path, "configMap", "name"));
-        found.extend(reference(SECRET, volume, &path, "secret", "secretName"));
-        for (source, path) in items(&volume["projected"], &path.key("projected"), "sources") {
-            found.extend(either(source, &path, ["configMap", "secret"]));
+    for (index, volume) in items(spec, "volumes").filter(|(_, volume)| mounted.contains(volume["name"].str())) {
+        let path = || Pointer::new("/spec/volumes").index(index);
+        either(volume, &path, ["configMap", "secret"], "secretName");
+        for (index, source) in items(&volume["projected"], "sources") {
+            either(source, &|| path().key("projected").key("sources").index(index), ["configMap", "secret"], "name");
         }
     }
     for container in pod::containers(spec) {
-        for (source, path) in items(container.fields, &container.pointer(), "envFrom") {
-            found.extend(either(source, &path, ["configMapRef", "secretRef"]));
+        for (index, source) in items(container.fields, "envFrom") {
+            either(source, &|| container.pointer().key("envFrom").index(index), ["configMapRef", "secretRef"], "name");
         }
-        for (variable, path) in items(container.fields, &container.pointer(), "env") {
-            found.extend(either(&variable["valueFrom"], &path.key("valueFrom"), ["configMapKeyRef", "secretKeyRef"]));
+        for (index, variable) in items(container.fields, "env") {
+            let path = || container.pointer().key("env").index(index).key("valueFrom");
+            either(&variable["valueFrom"], &path, ["configMapKeyRef", "secretKeyRef"], "name");
         }
     }
-    found
 }
 
-fn items<'a>(holder: &'a Value, path: &Pointer, list: &str) -> impl Iterator<Item = (&'a Value, Pointer)> + use<'a> {
-    let path = path.clone().key(list);
-    holder[list].items().iter().enumerate().map(move |(index, item)| (item, path.clone().index(index)))
-}
-
-fn either<'a>(holder: &'a Value, path: &Pointer, [config_map, secret]: [&str; 2]) -> Option<Reference<'a>> {
-    reference(CONFIG_MAP, holder, path, config_map, "name").or_else(|| reference(SECRET, holder, path, secret, "name"))
-}
-
-fn reference<'a>(kind: GroupKind, holder: &'a Value, path: &Pointer, field: &str, name: &str) -> Option<Reference<'a>> {
-    let source = holder.get(field).filter(|source| !source["optional"].is_true())?;
-    let path = path.clone().key(field);
-    let keyed = items(source, &path, "items").chain([(source, path.clone())]);
-    let keys = keyed.filter_map(|(item, path)| Some((item["key"].as_str()?, path.key("key")))).collect();
-    Some(Reference { kind, name: source[name].as_str()?, path: path.key(name), keys })
+fn items<'a>(holder: &'a Value, list: &str) -> impl Iterator<Item = (usize, &'a Value)> + use<'a> {
+    holder[list].items().iter().enumerate()
 }

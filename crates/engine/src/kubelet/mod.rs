@@ -155,13 +155,15 @@ fn operating_system(launch: &mut Launch) {
     });
 }
 
-/// A setting of a container's security context, or else the pod's, with its field.
-fn effective<'a>(spec: &'a Value, container: &pod::Container<'a>, field: &str) -> (&'a Value, Pointer) {
-    let (holder, path) = match container.fields["securityContext"].has(field) {
-        true => (container.fields, container.pointer()),
-        false => (spec, Pointer::new("/spec")),
-    };
-    (&holder["securityContext"][field], path.key("securityContext").key(field))
+/// A setting of a container's security context, or else the pod's; and the way to its field.
+fn effective<'a>(
+    spec: &'a Value,
+    container: &pod::Container<'a>,
+    field: &'static str,
+) -> (&'a Value, impl FnOnce() -> Pointer + use<'a>) {
+    let own = Some(*container).filter(|container| container.fields["securityContext"].has(field));
+    let path = move || own.map_or_else(|| "/spec".into(), |own| own.pointer()).key("securityContext").key(field);
+    (&own.map_or(spec, |own| own.fields)["securityContext"][field], path)
 }
 
 fn non_root(launch: &mut Launch) {
@@ -179,7 +181,7 @@ fn non_root(launch: &mut Launch) {
             let help = "Give it a user other than 0, or set runAsNonRoot: false on it.";
             launch
                 .findings
-                .push(Finding::error(Id::RunAsNonRoot, message).at(path, "with runAsNonRoot: true").help(help));
+                .push(Finding::error(Id::RunAsNonRoot, message).at(path(), "with runAsNonRoot: true").help(help));
         }
     }
     if !by_image.is_empty() && !launch.names.is_empty() {

@@ -37,7 +37,7 @@ pub(super) fn apparmor(launch: &mut Launch) {
 /// The profile on the node that a container asks for, or `None` for the runtime's default; nothing if it asks for neither.
 fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<&'a str>, Pointer)> {
     let (field, path) = effective(&pod["spec"], container, "appArmorProfile");
-    let key = format!("{ANNOTATION}{}", container.name());
+    let key = [ANNOTATION, container.name()].concat();
     let annotation =
         pod.annotations()[&*key].as_str().filter(|_| !container.fields["securityContext"].has("appArmorProfile"));
     match (annotation, field["type"].str()) {
@@ -45,8 +45,8 @@ fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<
         (Some(written), _) => {
             Some((written.strip_prefix("localhost/"), Pointer::new("/metadata/annotations").key(&key)))
         }
-        (None, "Localhost") => Some((field["localhostProfile"].as_str(), path.key("localhostProfile"))),
-        (None, "RuntimeDefault") => Some((None, path)),
+        (None, "Localhost") => Some((field["localhostProfile"].as_str(), path().key("localhostProfile"))),
+        (None, "RuntimeDefault") => Some((None, path())),
         (None, _) => None,
     }
 }
@@ -79,7 +79,7 @@ pub(super) fn seccomp(launch: &mut Launch) {
     {
         let (profile, path) = effective(spec, &container, "seccompProfile");
         if profile["type"] == "Localhost" {
-            wanted.entry(profile["localhostProfile"].str()).or_insert(path.key("localhostProfile"));
+            wanted.entry(profile["localhostProfile"].str()).or_insert(path().key("localhostProfile"));
         }
     }
     for (file, path) in wanted {

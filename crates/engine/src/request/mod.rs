@@ -8,7 +8,7 @@ mod server;
 mod store;
 mod trace;
 
-use podfate_data::{Gvk, Value};
+use podfate_data::{Gvk, Resource, Value};
 
 use chain::Chain;
 pub use decode::recode;
@@ -16,7 +16,7 @@ pub(crate) use origin::{introduced_by, trace_back};
 pub use server::{DryRun, Server};
 pub use trace::{Author, Step, Trace};
 
-use crate::stage::{Request, Stages};
+use crate::stage::{Mutator, Notes, Request, Validator};
 use crate::{Cluster, User, rbac};
 
 /// What a client sends.
@@ -41,6 +41,12 @@ impl<'a> Submission<'a> {
     pub fn create(object: &'a Value, user: &'a User) -> Submission<'a> {
         Submission { object, old: None, user, authorize: true, uncertain: false, is_rehearsal: false }
     }
+
+    /// `placed` is the object in its namespace.
+    fn request(self, cluster: &'a Cluster, resource: &'a Resource, placed: &Value) -> Request<'a> {
+        let [namespace, name] = ["namespace", "name"].map(|field| placed["metadata"][field].text());
+        Request { cluster, resource, namespace, name, user: self.user, old: self.old, sent: self.object, review: None }
+    }
 }
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
@@ -63,19 +69,29 @@ pub fn submit(cluster: &Cluster, submission: Submission) -> Trace {
     server::reconcile(cluster, trace, &object, answer)
 }
 
+/// An update by which a stored object changes in nothing that the server itself minds. Unless a policy or webhook may
+/// change the object, only those that validate have anything to say.
+pub(crate) fn submit_harmless(cluster: &Cluster, submission: Submission) -> Trace {
+    let (object, resource) = (submission.object, cluster.resource_of(submission.object));
+    let request = submission.request(cluster, &resource, object);
+    let (mutators, validators) = extensions(cluster, &resource.gvk);
+    let is_idle = |mutator: &dyn Mutator| {
+        let notes = &mut Notes::default();
+        !mutator.selected(&request, object, notes) || matches!(mutator.applies(&request, object, notes), Ok(false))
+    };
+    if !mutators.into_iter().flatten().map(Box::as_ref).all(is_idle) {
+        return submit(cluster, submission);
+    }
+    let mut chain = Chain::new(&request, object.clone(), false);
+    chain.decoded(object.clone());
+    validators.into_iter().for_each(|family| chain.validate(&request, family));
+    chain.finish()
+}
+
 /// The trace of an object that is stored already, and passes nothing.
 pub(crate) fn stored(cluster: &Cluster, object: &Value, user: &User) -> Trace {
     let resource = cluster.resource_of(object);
-    let request = Request {
-        cluster,
-        resource: &resource,
-        namespace: object.namespace().into(),
-        name: object.name().into(),
-        user,
-        old: None,
-        sent: object,
-        review: None,
-    };
+    let request = Submission::create(object, user).request(cluster, &resource, object);
     let mut chain = Chain::new(&request, object.clone(), false);
     chain.decoded(object.clone());
     Trace { answered: true, ..chain.finish() }
@@ -83,17 +99,7 @@ pub(crate) fn stored(cluster: &Cluster, object: &Value, user: &User) -> Trace {
 
 fn run_chain(cluster: &Cluster, object: Value, submission: Submission) -> Trace {
     let resource = cluster.resource_of(&object);
-    let metadata = &object["metadata"];
-    let mut request = Request {
-        cluster,
-        resource: &resource,
-        namespace: metadata["namespace"].text(),
-        name: metadata["name"].text(),
-        user: submission.user,
-        old: submission.old,
-        sent: submission.object,
-        review: None,
-    };
+    let mut request = submission.request(cluster, &resource, &object);
     let mut chain = Chain::new(&request, object, submission.uncertain);
     if submission.authorize {
         chain.check("RBAC", &request, |_, notes| rbac::authorize(&request, notes));
@@ -104,28 +110,27 @@ fn run_chain(cluster: &Cluster, object: Value, submission: Submission) -> Trace 
 
     chain.check(chain::SERVER, &request, |object, _| store::keeps_identity(&request, object));
 
-    let none = Stages::default();
-    let external = |plugin: &str, stages| if cluster.plugins().has(plugin) { stages } else { &none };
-    let (policies, webhooks) = (&cluster.policies().stages, &cluster.webhooks().stages);
-    let (policies, webhooks) =
-        if configures_admission(&resource.gvk) { (policies, &none) } else { (policies, webhooks) };
-    let mutators = [&policies.mutators[..], &external("MutatingAdmissionWebhook", webhooks).mutators];
+    let (mutators, validators) = extensions(cluster, &resource.gvk);
     chain.mutate(&request, &cluster.plugins().stages().mutators, mutators);
 
     store::run(&mut chain, &mut request);
 
-    for plugin in cluster.plugins().stages().validators.chunks(1) {
-        chain.validate(&request, plugin);
-    }
-    chain.validate(&request, &policies.validators);
-    chain.validate(&request, &external("ValidatingAdmissionWebhook", webhooks).validators);
-    for plugin in cluster.plugins().last().chunks(1) {
-        chain.validate(&request, plugin);
+    let plugins = cluster.plugins();
+    for family in plugins.stages().validators.chunks(1).chain(validators).chain(plugins.last().chunks(1)) {
+        chain.validate(&request, family);
     }
     chain.finish()
 }
 
-/// No webhook sees these, so that a broken one can always be removed.
-fn configures_admission(gvk: &Gvk) -> bool {
-    gvk.group == "admissionregistration.k8s.io"
+/// The policies, and then the webhooks.
+type Families<'a, S> = [&'a [Box<S>]; 2];
+
+fn extensions<'a>(cluster: &'a Cluster, gvk: &Gvk) -> (Families<'a, dyn Mutator>, Families<'a, dyn Validator>) {
+    // No webhook sees what configures admission, so that a broken one can always be removed.
+    let calls = |plugin| cluster.plugins().has(plugin) && gvk.group != "admissionregistration.k8s.io";
+    let (policies, webhooks) = (&cluster.policies().stages, &cluster.webhooks().stages);
+    (
+        [&policies.mutators, if calls("MutatingAdmissionWebhook") { &webhooks.mutators } else { &[] }],
+        [&policies.validators, if calls("ValidatingAdmissionWebhook") { &webhooks.validators } else { &[] }],
+    )
 }

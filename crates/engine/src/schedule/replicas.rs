@@ -27,6 +27,14 @@ pub(super) fn shortfall(attempt: &Attempt, index: &Index, wanted: i64) -> Option
     let has_own_claims = !attempt.claims.is_empty();
     let nodes =
         attempt.clear_of(|cause| !(matches!(cause, Cause::Skew(_)) || has_own_claims && cause.is_about_a_claim()));
+    // Any node that fits holds one, which in a large cluster settles it without a look at each.
+    let crowds_itself = attempt.spec()["affinity"].has("podAntiAffinity") || !attempt.spreads.is_empty();
+    if !crowds_itself
+        && i64::try_from(attempt.fitting().len()).is_ok_and(|count| count >= wanted)
+        && by_claim(attempt).is_none()
+    {
+        return None;
+    }
     let (room, by_room) = room(attempt, &nodes);
     let spreads = attempt.spreads.iter().filter(|spread| spread.counts_itself).map(|spread| by_spread(spread, &room));
     let bounds = [by_room].into_iter().chain(by_anti_affinity(attempt, &room)).chain(spreads).chain(by_claim(attempt));

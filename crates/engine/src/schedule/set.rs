@@ -66,6 +66,13 @@ impl NodeSet {
         NodeSet::of(self.0.len() * WORD, self.iter().filter(|node| keep(*node)))
     }
 
+    /// The nodes whose figure, by position, is less than `least`.
+    pub(super) fn below(figures: &[i64], least: i64) -> NodeSet {
+        let word =
+            |figures: &[i64]| figures.iter().rev().fold(0, |word, figure| word << 1 | u64::from(*figure < least));
+        NodeSet(figures.chunks(WORD).map(word).collect())
+    }
+
     fn combine(&self, other: &NodeSet, operation: impl Fn(u64, u64) -> u64) -> NodeSet {
         NodeSet(self.0.iter().zip(&other.0).map(|(own, theirs)| operation(*own, *theirs)).collect())
     }
@@ -80,6 +87,7 @@ mod tests {
         let (some, odd) = (NodeSet::of(130, [0, 63, 64, 129]), NodeSet::of(130, (1..130).step_by(2)));
         assert_eq!(Vec::from_iter(some.and(&odd).iter()), [63, 129]);
         assert_eq!(some.without(&odd), some.filter(|node| node % 2 == 0));
+        assert_eq!(NodeSet::below(&Vec::from_iter((0..130).map(|node| 1 - node % 2)), 1), odd);
         assert_eq!(some.or(&odd).len(), 67);
     }
 }

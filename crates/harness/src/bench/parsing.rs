@@ -37,8 +37,9 @@ impl Parse {
     /// Prints how many documents there are.
     pub fn run(self) -> Result<ExitCode> {
         let text = fs::read_to_string(self.file)?;
-        let count = |section| Ok(podfate_yaml::read_section(&text, section)?.len());
-        println!("{}", podfate_yaml::sections(&text).into_par_iter().map(count).sum::<Result<usize>>()?);
+        let stream = podfate_yaml::Stream::new(&text)?;
+        let count = |section| Ok(stream.read(section)?.len());
+        println!("{}", stream.sections().par_iter().map(count).sum::<Result<usize>>()?);
         Ok(ExitCode::SUCCESS)
     }
 }

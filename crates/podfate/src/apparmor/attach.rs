@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use anyhow::bail;
 use podfate_data::pod::{self, Container};
-use podfate_data::{Edit, Gvk, Pointer, Value, Version, diff, map};
+use podfate_data::{Gvk, Pointer, Value, Version, map};
 use podfate_engine::apparmor::ANNOTATION;
+use podfate_engine::controller::containers_of;
 
 use super::Naming;
 use crate::cli::Exit;
 use crate::config::Config;
-use crate::input::{Excerpt, Inputs, Manifest, Source};
+use crate::input::{Inputs, Manifest, Source, edited_text};
 use crate::output::remark;
+use crate::save::save_all;
 
 /// The first version with `securityContext.appArmorProfile`.
 const FIELD_SINCE: Version = Version(30);
@@ -57,13 +59,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     for manifests in inputs.manifests.chunk_by(same_file) {
         let changed: Vec<Value> = manifests.iter().map(|manifest| attacher.attach(&manifest.object)).collect();
         is_wanted |= changed.iter().any(|object| names_profile(object, &name));
-        files.extend(edited_file(manifests, &changed)?);
+        let Some(source) = manifests.first().map(|first| &first.origin.document.source) else { continue };
+        files.push((source, edited_text(source, manifests.iter().zip(&changed))?));
     }
     if args.write {
-        for (source, text) in files.iter().filter(|(source, text)| source.text != *text) {
-            crate::save::save(source, text)?;
-        }
-        return Ok(Exit::Fine);
+        return save_all(files.iter().map(|(source, text)| (&***source, text.as_str()))).map(|()| Exit::Fine);
     }
     let delivery = args.deliver.as_deref().map(Source::read).transpose()?.filter(|_| is_wanted);
     let texts = delivery.map(|source| source.text).into_iter().chain(files.into_iter().map(|(_, text)| text));
@@ -115,7 +115,13 @@ struct Attacher<'a> {
 impl Attacher<'_> {
     fn attach(&self, object: &Value) -> Value {
         let mut changed = object.clone();
-        let Some(pod) = template_path(object).and_then(|path| path.find_mut(&mut changed)) else { return changed };
+        let Some(pod) = template_path(object).and_then(|path| path.find_mut(&mut changed)) else {
+            if let Some(path) = containers_of(object) {
+                let (kind, name, path) = (object["kind"].str(), object.name(), path.to_field_path());
+                remark(&format!("warning: {kind} {name} is no built-in workload, so its {path} stay as they are"));
+            }
+            return changed;
+        };
         for container in self.args.chosen(object) {
             let own =
                 own_profile(template(object), &container).filter(|own| *own != format!("localhost/{}", self.name));
@@ -178,19 +184,4 @@ pub(super) fn names_profile(object: &Value, name: &str) -> bool {
     let (pod, wanted) = (template(object), Some(format!("localhost/{name}")));
     let of_pod = spelled(&pod["spec"]["securityContext"]["appArmorProfile"]);
     pod::containers(&pod["spec"]).any(|container| own_profile(pod, &container).or(of_pod.clone()) == wanted)
-}
-
-/// The file that holds `manifests`, and its text once they say what `changed` does.
-fn edited_file(manifests: &[Manifest], changed: &[Value]) -> anyhow::Result<Option<(Arc<Source>, String)>> {
-    let Some(source) = manifests.first().map(|first| &first.origin.document.source) else { return Ok(None) };
-    let located =
-        |error: podfate_yaml::Error| Excerpt::new(source, error.offset..error.offset, "").error(error.message);
-    let documents = podfate_yaml::read(&source.text).map_err(located)?;
-    let edits_of = |(Manifest { object, origin }, changed): (&Manifest, &Value)| {
-        let index = documents.partition_point(|document| document.range.start < origin.document.range.start);
-        let within = |edit: Edit| Edit { path: origin.within.clone().join(&edit.path), ..edit };
-        (index, diff(object, changed).into_iter().map(within).collect())
-    };
-    let edits: Vec<_> = manifests.iter().zip(changed).map(edits_of).collect();
-    Ok(Some((source.clone(), podfate_yaml::edit::apply(&source.text, &edits).map_err(located)?)))
 }

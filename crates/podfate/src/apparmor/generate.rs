@@ -47,8 +47,7 @@ impl Recipe {
 fn add_list(files: &mut Protected, path: &Path) -> anyhow::Result<()> {
     let source = std::sync::Arc::new(Source::read(path)?);
     let paths: Vec<String> = if source.text.contains("cdiVersion") {
-        let at = |offset| crate::input::Excerpt::new(&source, offset..offset, "");
-        let specs = podfate_yaml::read(&source.text).map_err(|error| at(error.offset).error(error.message))?;
+        let specs = source.documents()?;
         let holders = specs.iter().flat_map(|spec| [&spec.value].into_iter().chain(spec.value["devices"].items()));
         let mounts = holders.flat_map(|holder| holder["containerEdits"]["mounts"].items());
         mounts.map(|mount| mount["containerPath"].str().to_owned()).collect()

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 pub use checker::Checker;
 
 use crate::cli::Exit;
-use crate::input::{Inputs, Manifest};
+use crate::input::{Inputs, Manifest, Reading};
 use crate::live::Need;
 use crate::report::{Format, Report};
 use crate::scene::{self, Scene};
@@ -49,7 +49,8 @@ impl Subjects {
             }
             paths.push("-".into());
         }
-        let inputs = Inputs::read_some(&paths)?;
+        let excluded = &self.scene.read_config()?.exclude;
+        let inputs = Inputs::read(&paths, Reading { excluded, ..Reading::default() })?.some(&paths)?;
         let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
         if let Some(header) = inputs.manifests.iter().find(|manifest| Header::is(&manifest.object)) {
             return Err(header

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use podfate_data::{Edit, Value, diff};
+use podfate_data::{Value, map};
 
 use super::plan::{Item, Plan};
-use crate::input::{Excerpt, Source};
+use crate::input::{Source, edited_text};
+use crate::report::redact::is_secret;
 
 /// An input file, and its new text.
 pub(super) struct Edited {
@@ -25,29 +26,8 @@ pub(super) fn edited(plan: &Plan) -> anyhow::Result<Vec<Edited>> {
 }
 
 fn edit(source: &Arc<Source>, items: &[Item]) -> anyhow::Result<Edited> {
-    let refuse = |error: podfate_yaml::Error| Excerpt::new(source, error.offset..error.offset, "").error(error.message);
-    let objects = items.iter().map(|item| item.object.clone()).collect();
-    let changed: Vec<_> = items.iter().filter(|item| item.object != item.original.object).collect();
-    if changed.is_empty() {
-        return Ok(Edited { source: Arc::clone(source), text: source.text.clone(), objects });
-    }
-    let documents = podfate_yaml::read(&source.text).map_err(refuse)?;
-    let mut edits: Vec<(usize, Vec<Edit>)> = Vec::new();
-    for item in changed {
-        let origin = &item.original.origin;
-        let index = documents.partition_point(|document| document.range.start < origin.document.range.start);
-        let own = diff(&item.original.object, &item.object).into_iter();
-        let own = own.map(|edit| Edit { path: origin.within.clone().join(&edit.path), ..edit });
-        match edits.last_mut().filter(|(last, _)| *last == index) {
-            Some((_, earlier)) => earlier.extend(own),
-            None => edits.push((index, own.collect())),
-        }
-    }
-    Ok(Edited {
-        source: Arc::clone(source),
-        text: podfate_yaml::edit::apply(&source.text, &edits).map_err(refuse)?,
-        objects,
-    })
+    let text = edited_text(source, items.iter().map(|item| (&item.original, &item.object)))?;
+    Ok(Edited { source: Arc::clone(source), text, objects: items.iter().map(|item| item.object.clone()).collect() })
 }
 
 impl Edited {
@@ -56,25 +36,31 @@ impl Edited {
     }
 
     /// Puts new objects before the file's own, in its syntax.
+    /// Puts `objects` first, below the comments at the file's head. JSON becomes one `List`.
     pub(super) fn prepend(&mut self, objects: &[Value]) {
+        if objects.is_empty() {
+            return;
+        }
+        let with_line_ends = |text: String| if self.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
         let is_json = self.is_json()
             && serde_json::Deserializer::from_str(&self.text).into_iter::<Value>().all(|value| value.is_ok());
-        let mut head = match is_json {
-            true => {
-                objects.iter().map(|object| serde_json::to_string_pretty(object).unwrap_or_default() + "\n").collect()
-            }
-            false => documents(objects),
-        };
-        if !objects.is_empty() && !is_json && !self.text.starts_with("---") {
-            head.push_str("---\n");
+        if is_json {
+            let list = map! { "apiVersion" => "v1", "items" => objects.iter().chain(&self.objects).collect::<Value>(), "kind" => "List" };
+            self.text = with_line_ends(serde_json::to_string_pretty(&list).unwrap_or_default() + "\n");
+            return;
         }
-        self.text.insert_str(0, &if self.text.contains("\r\n") { head.replace('\n', "\r\n") } else { head });
+        let is_head = |line: &&str| line.trim().is_empty() || line.starts_with('#') && !line.starts_with("# Source:");
+        let head = self.text.split_inclusive('\n').take_while(is_head).map(str::len).sum();
+        let separator = if self.text[head..].starts_with("---") { "" } else { "---\n" };
+        let added = with_line_ends(documents(objects) + separator);
+        self.text.insert_str(head, &added);
     }
 
-    /// A unified diff, which is empty if nothing changed.
+    /// The lines around a change are left out where they could be a Secret's.
     pub(super) fn diff(&self) -> String {
-        let name = &self.source.name;
-        similar::TextDiff::from_lines(&self.source.text, &self.text).unified_diff().header(name, name).to_string()
+        let (name, context) = (&self.source.name, if self.objects.iter().any(is_secret) { 0 } else { 3 });
+        let diff = similar::TextDiff::from_lines(&self.source.text, &self.text);
+        diff.unified_diff().context_radius(context).header(name, name).to_string()
     }
 }
 

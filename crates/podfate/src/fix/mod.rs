@@ -48,12 +48,13 @@ pub struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (inputs, old, scene) = args.subjects.clone().load()?;
-    if args.write && inputs.manifests.iter().any(|manifest| manifest.origin.document.source.path.is_none()) {
+    let are_files = inputs.manifests.iter().all(|manifest| manifest.origin.document.source.path.is_some());
+    if args.write && !are_files {
         bail!("--write needs files; for standard input, use -o yaml");
     }
     let mut plan = Plan::new(&scene, &inputs.manifests, &old);
     if args.grant {
-        plan.grant()
+        plan.grant(!args.helm)
     } else {
         plan.mend(Options { allow_unsafe: args.allow_unsafe, budget: args.budget })
     }?;
@@ -83,15 +84,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     account.extend(plan.grant.opens.iter().map(|opened| style.line(0, Mark::Skipped, opened)));
     account.extend(plan.grant.withheld.iter().map(|why| style.line(0, Mark::Stopped, why)));
-    account += &summary(&outcomes, args.write);
+    account += &summary(&outcomes, are_files && !args.write && !args.helm);
 
     let stream = files::stream(&additions, &edited);
     edited.iter_mut().take(1).for_each(|first| first.prepend(&additions));
     if args.write {
-        edited
-            .iter()
-            .filter(|file| file.text != file.source.text)
-            .try_for_each(|file| save::save(&file.source, &file.text))?;
+        save::save_all(edited.iter().map(|file| (&*file.source, file.text.as_str())))?;
     }
     let mut out = output::stdout();
     match args.output {
@@ -209,10 +207,10 @@ fn reason(findings: &[Finding], args: &Args) -> &'static str {
     }
 }
 
-fn summary(outcomes: &[Outcome], written: bool) -> String {
+fn summary(outcomes: &[Outcome], could_write: bool) -> String {
     let fixed = outcomes.iter().filter(|outcome| outcome.is_fixed()).count();
     let stuck = outcomes.iter().filter(|outcome| outcome.reason.is_some()).count();
-    let how = if fixed == 0 || written { "" } else { "; --write makes the changes" };
+    let how = if fixed > 0 && could_write { "; --write makes the changes" } else { "" };
     if fixed + stuck == 0 { "nothing to fix\n".into() } else { format!("{fixed} fixed, {stuck} not fixed{how}\n") }
 }
 

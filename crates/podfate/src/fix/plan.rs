@@ -65,7 +65,13 @@ impl<'a> Plan<'a> {
         let text: String =
             self.additions().iter().map(|object| format!("---\n{}", podfate_yaml::write(object))).collect();
         let mut stream = manifests_in(&Arc::new(Source::new("<new objects>", text)))?;
-        stream.extend(self.items.iter().map(|item| Manifest { object: item.object.clone(), ..item.original.clone() }));
+        // A grant's Namespace takes the place of an input's.
+        let added: Vec<_> = stream.iter().map(|manifest| ObjectKey::of(&manifest.object)).collect();
+        let kept = self
+            .items
+            .iter()
+            .filter(|item| item.object["kind"] != "Namespace" || !added.contains(&ObjectKey::of(&item.object)));
+        stream.extend(kept.map(|item| Manifest { object: item.object.clone(), ..item.original.clone() }));
         Ok(stream)
     }
 
@@ -99,8 +105,8 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Changes the cluster, and leaves the workloads alone.
-    pub(super) fn grant(&mut self) -> anyhow::Result<()> {
+    /// Changes the cluster, and leaves the workloads alone. Unless it `edits_inputs`, the grant is all in new objects.
+    pub(super) fn grant(&mut self, edits_inputs: bool) -> anyhow::Result<()> {
         self.repeat(|item, checker| {
             item.mend(checker, Options { allow_unsafe: false, budget: 0 });
             (item.object, item.changes) = (item.original.object.clone(), Vec::new());
@@ -116,7 +122,9 @@ impl<'a> Plan<'a> {
             let withheld = std::mem::take(&mut self.grant.withheld);
             self.grant = grant::for_refused(checker.cluster(), &refused);
             self.grant.withheld.extend(withheld);
-            self.relabel_inputs();
+            if edits_inputs {
+                self.relabel_inputs();
+            }
             let granted = self.checker()?;
             for (item, wanted) in self.items.iter_mut().zip(&mut wanted).filter(|(_, wanted)| **wanted) {
                 item.stuck = Some(granted.fate(&item.object)).filter(|fate| !is_through(fate));

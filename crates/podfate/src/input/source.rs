@@ -8,6 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, bail};
 
+use super::lines::{Lines, Position};
+
 /// The largest file that is read, after decompression.
 const LARGEST: u64 = 512 << 20;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
@@ -21,21 +23,13 @@ pub struct Source {
     pub path: Option<PathBuf>,
     /// Its text, without a byte order mark.
     pub text: String,
-    line_starts: OnceLock<Vec<usize>>,
-}
-
-/// A line and a column in characters, both from 1.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
+    lines: OnceLock<Lines>,
 }
 
 impl Source {
     /// Text that lies in no file.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
-        Source { name: name.into(), path: None, text: text.into(), line_starts: OnceLock::new() }
+        Source { name: name.into(), path: None, text: text.into(), lines: OnceLock::new() }
     }
 
     /// What `path` is called in reports.
@@ -45,35 +39,48 @@ impl Source {
 
     /// Reads a file, or standard input for `-`, in any Unicode encoding and with or without gzip.
     pub fn read(path: &Path) -> anyhow::Result<Source> {
-        let (name, is_stdin) = (Source::name_of(path), path == Path::new("-"));
-        let bytes = if is_stdin { read_bounded(std::io::stdin().lock(), 0) } else { read_file(path) };
-        let bytes = bytes.and_then(decompress).with_context(|| format!("cannot read {name}"))?;
+        Source::decode(path, Source::bytes_of(path)?)
+    }
+
+    pub(super) fn bytes_of(path: &Path) -> anyhow::Result<Vec<u8>> {
+        let bytes = if path == Path::new("-") { read_bounded(std::io::stdin().lock(), 0) } else { read_file(path) };
+        bytes.and_then(decompress).with_context(|| format!("cannot read {}", Source::name_of(path)))
+    }
+
+    pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> anyhow::Result<Source> {
+        let name = Source::name_of(path);
         match podfate_yaml::decode(bytes) {
-            Ok(text) => Ok(Source { path: (!is_stdin).then(|| path.to_owned()), ..Source::new(name, text) }),
+            Ok(text) => {
+                Ok(Source { path: (path != Path::new("-")).then(|| path.to_owned()), ..Source::new(name, text) })
+            }
             Err(valid) => bail!("{name}:{}: this is not UTF-8 or UTF-16 text", valid.matches('\n').count() + 1),
         }
     }
 
-    fn line_starts(&self) -> &[usize] {
-        let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|end| end + 1);
-        self.line_starts.get_or_init(|| std::iter::once(0).chain(ends()).collect())
+    /// Its YAML documents or JSON values.
+    pub fn documents(self: &Arc<Source>) -> Result<Vec<podfate_yaml::Document>, InputError> {
+        podfate_yaml::read(&self.text).map_err(|error| self.error(error))
+    }
+
+    /// What the YAML reader or editor found wrong with it, at its place.
+    pub fn error(self: &Arc<Source>, error: podfate_yaml::Error) -> InputError {
+        let secret = error.is_past_limit || self.text.contains("Secret");
+        Excerpt { secret, ..Excerpt::new(self, error.offset..error.offset, "") }.error(error.message)
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.text))
     }
 
     /// Where the byte at `offset` is.
     pub fn position(&self, offset: usize) -> Position {
-        let offset = self.text.floor_char_boundary(offset);
-        let line = self.line_starts().partition_point(|start| *start <= offset);
-        Position {
-            line,
-            column: self.text.get(self.line(line).start..offset).map_or(0, |before| before.chars().count()) + 1,
-        }
+        self.lines().position(&self.text, offset)
     }
 
     /// The bytes of a line, counted from 1, without its end.
     pub fn line(&self, number: usize) -> Range<usize> {
-        let start_of = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
-        let start = start_of(number.saturating_sub(1));
-        start..start + self.text[start..start_of(number.max(1))].trim_end_matches(['\n', '\r']).len()
+        let [start, next] = [number, number.max(1) + 1].map(|number| self.lines().start(&self.text, number));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
     }
 }
 

@@ -8,7 +8,7 @@ use podfate_data::Text;
 use podfate_engine::kubelet::NodeFacts;
 use podfate_node::{Facts, Runtime, RuntimeName};
 
-use crate::input::{Excerpt, Source};
+use crate::input::Source;
 
 /// A node's name, and the file that `podfate node` wrote there.
 #[derive(Clone, Debug)]
@@ -32,9 +32,7 @@ impl FromStr for FactsFile {
 impl FactsFile {
     /// The file's facts, as the engine takes them.
     pub fn read(&self) -> anyhow::Result<NodeFacts> {
-        let source = std::sync::Arc::new(Source::read(&self.path)?);
-        let documents = podfate_yaml::read(&source.text)
-            .map_err(|error| Excerpt::new(&source, error.offset..error.offset, "").error(error.message))?;
+        let documents = std::sync::Arc::new(Source::read(&self.path)?).documents()?;
         let written = documents.into_iter().next().map(|document| document.value).unwrap_or_default();
         let complaint = || format!("{} is not the output of podfate node -o json", self.path.display());
         ensure!(["runtime", "apparmor", "kubelet"].iter().any(|part| written.get(part).is_some()), complaint());

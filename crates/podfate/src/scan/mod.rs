@@ -104,6 +104,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         )?;
         out.flush()?;
     }
+    // Freeing a large cluster takes longer than the system takes to reclaim it.
+    drop(today);
+    std::mem::forget((cluster, origins, scene));
     Ok(exit)
 }
 

@@ -82,7 +82,8 @@ fn node_selector(text: &str) -> Result<Selector, String> {
 }
 
 impl Flags {
-    pub(super) fn read_config(&self) -> anyhow::Result<Config> {
+    /// The repository's defaults.
+    pub fn read_config(&self) -> anyhow::Result<Config> {
         match &self.config {
             Some(path) => Config::read(path),
             None if self.no_config => Ok(Config::default()),

@@ -15,13 +15,13 @@ pub use flags::Flags;
 pub use observed::take_header;
 
 use crate::config::Config;
-use crate::input::{Inputs, Manifest, Origin};
+use crate::input::{Inputs, Manifest, Origin, Reading};
 use crate::live::{self, Client, Discovery, DryRunner, Need};
 use crate::snapshot::State;
 use crate::webhooks::Dialer;
 
-/// Objects that one thread prepares at least.
-const BATCH: usize = 64;
+/// Objects that one thread prepares in a row. Neighbours share what they have in common.
+const BATCH: usize = 256;
 
 /// Where objects are written, by their place in the cluster.
 pub type Origins = HashMap<ObjectKey, Origin>;
@@ -60,7 +60,7 @@ impl Scene {
         let config = flags.read_config()?;
         let flags = flags.or(&config);
         anyhow::ensure!(!flags.live || flags.cluster.is_empty(), "give either --cluster or a live cluster");
-        let mut objects = Inputs::read(&flags.cluster)?;
+        let mut objects = Inputs::read(&flags.cluster, Reading { is_cluster: true, ..Reading::default() })?;
         let header = take_header(&mut objects.manifests)?;
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
         let mut settings = flags.settings(&config);
@@ -144,8 +144,17 @@ impl Scene {
         own.iter().chain(joining.iter().copied()).for_each(|manifest| builder.define(&manifest.object));
 
         let mut origins = Origins::with_capacity(own.len() + joining.len());
+        let store = |run: &[Manifest]| {
+            let mut last = Value::Null;
+            let mut shared = |mut stored: Value| {
+                stored.share_with(&last);
+                last = stored.clone();
+                stored
+            };
+            run.iter().map(|manifest| builder.stored_form(manifest.object.clone()).map(&mut shared)).collect::<Vec<_>>()
+        };
         let stored: Vec<_> =
-            own.par_iter().with_min_len(BATCH).map(|manifest| builder.stored_form(manifest.object.clone())).collect();
+            if own.len() <= BATCH { store(own) } else { own.par_chunks(BATCH).flat_map_iter(store).collect() };
         for (manifest, stored) in own.iter().zip(stored) {
             let stored = stored.map_err(|defect| broken(&defect, Some(&manifest.origin)))?;
             origins.insert(ObjectKey::of(&stored), manifest.origin.clone());

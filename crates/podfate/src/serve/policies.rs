@@ -11,7 +11,7 @@ use podfate_engine::models::gatekeeper::{CONSTRAINTS, TEMPLATE};
 use podfate_engine::request::review;
 
 use super::log;
-use crate::input::{Inputs, files_in};
+use crate::input::{Inputs, Reading, files_in};
 use crate::live::{Client, Discovery};
 use crate::scene::{Origins, broken};
 
@@ -59,7 +59,7 @@ impl Source {
     }
 
     pub(super) fn load(&self) -> anyhow::Result<PolicySet> {
-        let inputs = Inputs::read_some(&self.paths)?;
+        let inputs = Inputs::read(&self.paths, Reading::default())?;
         inputs.skipped.iter().for_each(|file| log::warn("file skipped: no manifest", map! { "file" => file.as_str() }));
         let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into();
         let settings = Settings { release: Release::stock(self.version), now, ..Settings::default() };

@@ -12,7 +12,7 @@ use axum::routing::{get, post};
 use http::StatusCode;
 use http::header::CONTENT_TYPE;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::body::Body;
+use hyper::body::{Body, Bytes};
 use podfate_data::{Value, map};
 use podfate_engine::request::review::Review;
 use tokio::time::timeout_at;
@@ -30,6 +30,13 @@ pub(super) struct Authenticated;
 
 /// Why a request is no review.
 type Rejection = (StatusCode, String);
+
+/// What a reply needs of its review.
+struct Heading {
+    /// The envelope.
+    reply: Value,
+    attributes: Value,
+}
 
 pub(super) fn router(server: Arc<Server>) -> Router {
     Router::new()
@@ -64,26 +71,25 @@ async fn admit(server: Arc<Server>, phase: Phase, request: Request) -> Response 
     let allowed = time_allowed(request.uri().query().unwrap_or_default(), server.limits.timeout);
     let deadline = start + allowed;
     let late = |_| Err((StatusCode::REQUEST_TIMEOUT, "the review did not arrive in time".to_owned()));
-    let (mut reply, review) = match timeout_at(deadline.into(), read(&server, request)).await.unwrap_or_else(late) {
-        Ok(read) => read,
+    let body = timeout_at(deadline.into(), read(&server, request)).await.unwrap_or_else(late);
+    let answered = match body {
+        Ok(body) => decide(&server, phase, body, (deadline, allowed)).await,
+        Err(rejection) => Err(rejection),
+    };
+    match answered {
+        Ok((Heading { mut reply, attributes }, answer)) => {
+            account(&server, phase, &attributes, &answer, start.elapsed());
+            let mut response = answer.into_response(server.mode);
+            response.set("uid", &attributes["uid"]);
+            reply.set("response", response);
+            ([(CONTENT_TYPE, "application/json")], reply.to_string()).into_response()
+        }
         Err((status, why)) => {
             server.metrics.review(phase.name(), "rejected", start.elapsed());
             log::warn("request rejected", map! { "route" => phase.name(), "why" => why.as_str() });
-            return (status, why + "\n").into_response();
+            (status, why + "\n").into_response()
         }
-    };
-    let attributes = review.attributes().clone();
-    let decided = timeout_at(deadline.into(), decide(Arc::clone(&server), phase, review, deadline)).await;
-    let answer =
-        decided.unwrap_or_else(|_| Err(anyhow!("it took longer than {allowed:.1?}"))).unwrap_or_else(|error| {
-            log::error("review failed", &error);
-            Answer::failed(&format!("{error:#}"))
-        });
-    account(&server, phase, &attributes, &answer, start.elapsed());
-    let mut response = answer.into_response(server.mode);
-    response.set("uid", &attributes["uid"]);
-    reply.set("response", response);
-    ([(CONTENT_TYPE, "application/json")], reply.to_string()).into_response()
+    }
 }
 
 fn time_allowed(query: &str, most: Duration) -> Duration {
@@ -91,39 +97,70 @@ fn time_allowed(query: &str, most: Duration) -> Duration {
     asked.map_or(most, |asked| asked.mul_f64(SHARE_OF_TIMEOUT).min(most))
 }
 
-/// The envelope for the reply, and the review.
-async fn read(server: &Server, request: Request) -> Result<(Value, Review), Rejection> {
+async fn read(server: &Server, request: Request) -> Result<Bytes, Rejection> {
     if server.requires_client_certificate && request.extensions().get::<Authenticated>().is_none() {
         return Err((StatusCode::UNAUTHORIZED, "a client certificate is required".into()));
     }
     let limit = server.limits.max_request_bytes;
     let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("the review is larger than {limit} bytes"));
-    let malformed = |why: &str| (StatusCode::BAD_REQUEST, format!("this is no AdmissionReview: {why}"));
     if request.body().size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
     let body = Limited::new(request.into_body(), limit).collect().await;
     let body =
         body.map_err(|error| if error.is::<LengthLimitError>() { too_large() } else { malformed("it is cut short") })?;
-    let mut envelope = Value::from_json(body.to_bytes()).map_err(|error| malformed(&error.to_string()))?;
+    Ok(body.to_bytes())
+}
+
+fn malformed(why: &str) -> Rejection {
+    (StatusCode::BAD_REQUEST, format!("this is no AdmissionReview: {why}"))
+}
+
+fn parse(body: &[u8]) -> Result<(Heading, Review), Rejection> {
+    let mut envelope = Value::from_json(body).map_err(|error| malformed(&error.to_string()))?;
     let is_known = matches!(envelope["apiVersion"].str(), "admission.k8s.io/v1" | "admission.k8s.io/v1beta1");
     if !is_known || envelope["kind"] != "AdmissionReview" {
         return Err(malformed("its apiVersion or kind is another"));
     }
     let review = Review::new(envelope.remove("request").unwrap_or_default()).map_err(malformed)?;
-    Ok((map! { "apiVersion" => &envelope["apiVersion"], "kind" => "AdmissionReview" }, review))
+    let reply = map! { "apiVersion" => &envelope["apiVersion"], "kind" => "AdmissionReview" };
+    Ok((Heading { reply, attributes: review.attributes().clone() }, review))
 }
 
+/// The thread that evaluates a review parses it too, which keeps its memory on one core.
+///
 /// An evaluation cannot be stopped from outside, so one that is given up on keeps its place until its own limits end it.
-async fn decide(server: Arc<Server>, phase: Phase, review: Review, deadline: Instant) -> anyhow::Result<Answer> {
-    let place = Arc::clone(&server.evaluations).acquire_owned().await?;
-    let evaluation = tokio::task::spawn_blocking(move || {
-        let _place = place;
-        let view = server.view.get().context("its watches have not synced yet")?;
-        let completed = view.completed(&review, deadline, &server.metrics)?;
-        Ok(Answer::of(&review, phase, completed.as_ref().unwrap_or(&view.cluster)))
+async fn decide(
+    server: &Arc<Server>,
+    phase: Phase,
+    body: Bytes,
+    (deadline, allowed): (Instant, Duration),
+) -> Result<(Heading, Answer), Rejection> {
+    let (owner, copy) = (Arc::clone(server), body.clone());
+    let evaluation = async {
+        let place = Arc::clone(&server.evaluations).acquire_owned().await?;
+        let evaluation = tokio::task::spawn_blocking(move || {
+            let _place = place;
+            parse(&copy).map(|(heading, review)| (heading, evaluate(&owner, phase, &review, deadline)))
+        });
+        evaluation.await.map_err(|_| anyhow!("it crashed, which is a bug"))
+    };
+    let late = |_| Err(anyhow!("it took longer than {allowed:.1?}"));
+    let (heading, answer) = match timeout_at(deadline.into(), evaluation).await.unwrap_or_else(late) {
+        Ok(evaluated) => evaluated?,
+        Err(error) => (parse(&body)?.0, Err(error)),
+    };
+    let answer = answer.unwrap_or_else(|error| {
+        log::error("review failed", &error);
+        Answer::failed(&format!("{error:#}"))
     });
-    evaluation.await.map_err(|_| anyhow!("it crashed, which is a bug"))?
+    Ok((heading, answer))
+}
+
+fn evaluate(server: &Server, phase: Phase, review: &Review, deadline: Instant) -> anyhow::Result<Answer> {
+    let view = server.view.get().context("its watches have not synced yet")?;
+    let completed = view.completed(review, deadline, &server.metrics)?;
+    Ok(Answer::of(review, phase, completed.as_ref().unwrap_or(&view.cluster)))
 }
 
 /// Messages may quote the object, so the log has only the policies' names.

@@ -45,8 +45,7 @@ fn suites_in(source: &Arc<Source>) -> Result<Vec<Node>, InputError> {
     if !source.text.contains(GROUP) {
         return Ok(Vec::new());
     }
-    let documents = podfate_yaml::read(&source.text)
-        .map_err(|error| Excerpt::new(source, error.offset..error.offset, "").error(error.message))?;
+    let documents = source.documents()?;
     let suites = documents.into_iter().filter(|document| Gvk::of(&document.value).is(GROUP, "Suite"));
     let node = |suite: podfate_yaml::Document| Node {
         value: suite.value,

@@ -24,17 +24,17 @@ pub(super) struct Recording(Mutex<Entries>);
 impl Recording {
     pub(super) fn read(path: &Path) -> anyhow::Result<Recording> {
         let source = Arc::new(Source::read(path)?);
-        let bad = |offset: usize, why: String| Excerpt::new(&source, offset..offset, "").error(why);
-        let documents = podfate_yaml::read(&source.text).map_err(|error| bad(error.offset, error.message))?;
+        let bad = |why: String| Excerpt::new(&source, 0..0, "").error(why);
+        let documents = source.documents()?;
         let file = documents.first().map_or(Value::null(), |document| &document.value);
         if file["kind"] != "Recording" || file["replies"].as_list().is_none() {
-            return Err(bad(0, "this is no recording of `podfate check --record`".into()).into());
+            return Err(bad("this is no recording of `podfate check --record`".into()).into());
         }
         if file["formatVersion"].as_int() != Some(FORMAT_VERSION) {
-            return Err(bad(
-                0,
-                format!("this podfate reads format version {FORMAT_VERSION}, not {}", file["formatVersion"]),
-            )
+            return Err(bad(format!(
+                "this podfate reads format version {FORMAT_VERSION}, not {}",
+                file["formatVersion"]
+            ))
             .into());
         }
         let recording = Recording::default();
@@ -69,11 +69,10 @@ impl Recording {
             // A patch to a Secret may hold its values, so that request stays unknown.
             Ok(answer) if redact::is_secret(object) && answer["response"].has("patch") => return,
             Ok(answer) => {
-                let mut text = with_uid(answer, review["request"]["uid"].str(), OWN_UID).to_string();
-                [object, &review["request"]["oldObject"]]
-                    .into_iter()
-                    .for_each(|secret| redact::Values::of(secret).scrub(&mut text));
-                let Ok(reply) = Value::from_json(text) else { return };
+                let mut reply = with_uid(answer, review["request"]["uid"].str(), OWN_UID);
+                for values in [object, &review["request"]["oldObject"]].map(redact::Values::of) {
+                    values.scrub_reply(&mut reply);
+                }
                 entry.set("reply", reply);
             }
             Err(Failure::Call { fault, error }) => {

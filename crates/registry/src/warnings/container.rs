@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use podfate_data::go::Quoted;
+use podfate_data::pod::containers;
 use podfate_data::{Text, Value};
 
 use super::{MOST_COMPARED, pod, whole_bytes};
@@ -28,7 +29,7 @@ pub fn container(container: &Field) {
 
 /// Ports that get in each other's way, anywhere in the pod.
 pub fn ports(spec: &Field) {
-    if spec.before(28) {
+    if spec.before(28) || !may_be_warned_of(spec) {
         return;
     }
     let mut by_number: HashMap<(i64, Text), Vec<(String, Value)>> = HashMap::new();
@@ -49,6 +50,17 @@ pub fn ports(spec: &Field) {
     if spec.since(33) {
         port_names(spec);
     }
+}
+
+/// Spares most pods the wording of each port's place.
+fn may_be_warned_of(spec: &Value) -> bool {
+    let ports = containers(spec).flat_map(|container| container.fields["ports"].items());
+    let ports: Vec<_> = ports.take(MOST_COMPARED).collect();
+    let alike =
+        |a: &Value, b: &Value| a["containerPort"] == b["containerPort"] || a.has("name") && a["name"] == b["name"];
+    let is_suspect =
+        |(index, port): (usize, &&Value)| port.has("hostIP") || ports[..index].iter().any(|other| alike(port, other));
+    ports.len() == MOST_COMPARED || ports.iter().enumerate().any(is_suspect)
 }
 
 fn each_port(spec: &Field, mut visit: impl FnMut(&Field)) {

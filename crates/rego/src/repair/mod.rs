@@ -5,6 +5,7 @@
 
 mod names;
 mod patterns;
+mod reads;
 mod rules;
 mod safety;
 mod statements;
@@ -50,7 +51,7 @@ pub(crate) fn repair(sources: &[&str], version: Version, entry: &str) -> Result<
         repaired.sources.push(apply(source, edits));
         if index == 0 {
             repaired.entry_rules = scope.rule_names();
-            scope.note_input_read(&[Some(entry.into())], &mut repaired.input_reads);
+            scope.note_input_read(&[Some(entry.into())], true, &mut repaired.input_reads);
         }
         repaired.packages.push(scope.package);
     }

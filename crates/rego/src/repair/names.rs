@@ -90,19 +90,19 @@ impl Scope<'_> {
         self.names.aliases.contains_key(&format!("data.{}.{}", self.package, dotted(&path_of(refr))))
     }
 
-    /// Adds what a reference with this resolved path reads of `input`.
-    pub fn note_input_read(&self, path: &[Option<String>], reads: &mut Footprint) {
+    /// Adds what a reference with this resolved path reads of `input`: all that lies there, or else its existence.
+    pub fn note_input_read(&self, path: &[Option<String>], is_whole: bool, reads: &mut Footprint) {
         let Some((Some(root), rest)) = path.split_first() else { return };
-        let keys = rest.iter().map_while(Option::as_deref);
+        let keys = rest.iter().map(Option::as_deref);
         if root == "input" {
-            reads.add(keys);
+            reads.add(keys, is_whole);
         } else if root == "data" {
-            let prefix = dotted(&path[..=keys.count()]);
+            let prefix = dotted(&path[..=keys.map_while(|key| key).count()]);
             let may_reach = |name: &str| name.starts_with(&prefix) || prefix.starts_with(name);
             let reached = self.names.aliases.iter().filter(|(name, _)| may_reach(name));
-            reached.for_each(|(_, target)| reads.add(target.iter().map(String::as_str)));
+            reached.for_each(|(_, target)| reads.add(target.iter().map(|key| Some(key.as_str())), true));
         } else if let Some(target) = self.names.aliases.get(&format!("data.{}.{root}", self.package)) {
-            reads.add(target.iter().map(String::as_str).chain(keys));
+            reads.add(target.iter().map(|key| Some(key.as_str())).chain(keys), is_whole);
         }
     }
 

@@ -37,21 +37,30 @@ impl Writer<'_> {
             }
             Literal::SomeIn { key, value, collection, .. } => {
                 key.iter().chain([value]).for_each(|name| self.mentions.may_bind(name));
+                self.reads.declare(value, collection, true);
                 let names = key.iter().chain([value]).map(|name| match holds_object(name) {
                     true => self.matched_after(name, ":="),
                     false => self.term(name, Hoist::Nothing),
                 });
                 let names = names.collect::<Vec<_>>().join(", ");
+                let is_literal = matches!(collection.as_ref(), Expr::Array { .. } | Expr::Set { .. });
                 let collection = self.term(collection, Hoist::Nothing);
-                format!("some {names} in {}", self.helper("__collection", &collection))
+                format!(
+                    "some {names} in {}",
+                    if is_literal { collection } else { self.helper("__collection", &collection) }
+                )
             }
             Literal::Every { key, value, domain, query, .. } => {
                 key.iter().chain([value]).for_each(|name| self.mentions.bind(name));
                 let names = key.iter().chain([value]).map(Span::text).collect::<Vec<_>>().join(", ");
                 format!("every {names} in {} {{ {} }}", self.term(domain, Hoist::Nothing), self.query(query))
             }
-            Literal::Expr { expr, .. } => self.expression(expr, Hoist::Nothing),
+            Literal::Expr { expr, .. } => {
+                self.reads.test(expr);
+                self.expression(expr, Hoist::Nothing)
+            }
             Literal::NotExpr { expr, span } => {
+                self.reads.test(expr);
                 if operands(expr).into_iter().any(has_wildcard) {
                     self.fail(ErrorKind::Invalid, span, "var _ is unsafe");
                 }
@@ -72,6 +81,7 @@ impl Writer<'_> {
                 format!("{} = {}", self.matched_by(rhs, lhs), self.matched_by(lhs, rhs))
             }
             Expr::AssignExpr { lhs, rhs, .. } => {
+                self.reads.declare(lhs, rhs, false);
                 format!("{} := {}", self.term(lhs, Hoist::Nothing), self.matched_by(lhs, rhs))
             }
             Expr::BoolExpr { op, lhs, rhs, .. } => {

@@ -171,10 +171,8 @@ impl Writer<'_> {
     }
 
     fn note_read(&mut self, reference: &Expr) {
-        let (written, reads) = (path_of(reference), &mut self.found.input_reads);
-        let path = self.scope.resolve(written);
-        self.scope.note_input_read(&path, reads);
-        let mut path = path.into_iter();
+        self.reads.mention(reference);
+        let mut path = self.scope.resolve(path_of(reference)).into_iter();
         if path.next().flatten().is_some_and(|root| root == "data") {
             let line = reference.span().line;
             self.found.data_reads.push(DataRead { module: self.scope.module, line, path: path.collect() });

@@ -3,6 +3,7 @@
 use regorus::unstable::{Expr, Module, Rule, RuleHead, Span};
 
 use super::names::Scope;
+use super::reads::Reads;
 use super::safety::{Dependencies, Mentions};
 use super::{Edit, Repaired};
 use crate::builtins::{self, Builtin};
@@ -16,6 +17,7 @@ pub(super) struct Writer<'a> {
     pub changed: bool,
     pub around: Around,
     pub mentions: Mentions,
+    pub reads: Reads,
     dependencies: Dependencies,
     temporaries: usize,
     error: Option<Error>,
@@ -36,6 +38,7 @@ pub(super) fn rewrite(module: &Module, scope: &Scope, found: &mut Repaired) -> R
         changed: false,
         around: Around::default(),
         mentions: Mentions::default(),
+        reads: Reads::default(),
         dependencies: Dependencies::default(),
         temporaries: 0,
         error: None,
@@ -44,6 +47,7 @@ pub(super) fn rewrite(module: &Module, scope: &Scope, found: &mut Repaired) -> R
         if let Rule::Spec { span, head, bodies } = rule.as_ref() {
             writer.rule(span, head, bodies);
             writer.check_names(head);
+            std::mem::take(&mut writer.reads).add_to(&mut writer.found.input_reads, scope);
         }
     }
     if let Some(rule) = writer.dependencies.cycle().cloned() {

@@ -81,7 +81,9 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
         let status = Status::forbidden(request.resource, pod.name(), format!("violates {}", enforced.server_words()));
         return Err(Stop::refused(status, enforced.findings(Severity::Error, root)));
     }
-    match ruling(Mode::Warn) {
+    let standard = |mode: Mode| mode.standard(&namespace, request.cluster.release());
+    let passed_already = enforced.is_none() && standard(Mode::Warn) == standard(Mode::Enforce);
+    match if passed_already { None } else { ruling(Mode::Warn) } {
         Some(warned) => {
             notes.warn(format!("would violate {}", warned.server_words()));
             // The refusal of the template's pod names each field, and once is enough.

@@ -48,8 +48,11 @@ pub struct Offence {
 
 /// The checks of `standard` that `pod` fails on a server of `release`, in the server's order.
 pub fn violations(standard: Standard, pod: &Value, release: &Release) -> Vec<Violation> {
+    if standard.level == Level::Privileged {
+        return Vec::new();
+    }
     // A server knows no rules newer than itself.
     let newest = u32::from(release.version.0);
-    let subject = Subject { pod, release, rules: standard.pinned.map_or(newest, |pinned| pinned.min(newest)) };
+    let subject = Subject::new(pod, release, standard.pinned.map_or(newest, |pinned| pinned.min(newest)));
     checks::in_force(standard.level, subject.rules).filter_map(|check| check.run(&subject)).collect()
 }

@@ -14,6 +14,8 @@ pub(super) struct Subject<'a> {
     pub(super) release: &'a Release,
     /// The minor version whose rules hold.
     pub(super) rules: u32,
+    /// The spec, then the containers.
+    holders: Vec<Holder<'a>>,
 }
 
 /// The pod's spec or one of its containers: what can have a `securityContext`.
@@ -21,20 +23,27 @@ pub(super) struct Subject<'a> {
 pub(super) struct Holder<'a> {
     container: Option<Container<'a>>,
     pub(super) fields: &'a Value,
+    context: &'a Value,
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn spec(&self) -> Holder<'a> {
-        Holder { container: None, fields: &self.pod["spec"] }
+    pub(super) fn new(pod: &'a Value, release: &'a Release, rules: u32) -> Subject<'a> {
+        let containers = containers(&pod["spec"]).map(|container| Holder::new(Some(container), container.fields));
+        let holders = std::iter::once(Holder::new(None, &pod["spec"])).chain(containers).collect();
+        Subject { pod, release, rules, holders }
     }
 
-    pub(super) fn containers(&self) -> impl Iterator<Item = Holder<'a>> + use<'a> {
-        containers(&self.pod["spec"]).map(|container| Holder { container: Some(container), fields: container.fields })
+    pub(super) fn spec(&self) -> Holder<'a> {
+        self.holders[0]
+    }
+
+    pub(super) fn containers(&self) -> impl Iterator<Item = Holder<'a>> {
+        self.holders[1..].iter().copied()
     }
 
     /// The spec, then the containers.
-    pub(super) fn holders(&self) -> impl Iterator<Item = Holder<'a>> + use<'a> {
-        std::iter::once(self.spec()).chain(self.containers())
+    pub(super) fn holders(&self) -> impl Iterator<Item = Holder<'a>> {
+        self.holders.iter().copied()
     }
 
     /// The annotation `key`, which chooses a forbidden profile.
@@ -51,12 +60,16 @@ impl<'a> Subject<'a> {
 }
 
 impl<'a> Holder<'a> {
+    fn new(container: Option<Container<'a>>, fields: &'a Value) -> Holder<'a> {
+        Holder { container, fields, context: &fields["securityContext"] }
+    }
+
     pub(super) fn name(&self) -> &'a str {
         self.fields["name"].str()
     }
 
     pub(super) fn context(&self) -> &'a Value {
-        &self.fields["securityContext"]
+        self.context
     }
 
     /// The field at `path` below this holder, which must go. `deed` completes "container app ...".

@@ -100,6 +100,12 @@ fn mount_token(request: &Request, pod: &mut Value) {
 }
 
 fn token_volume(name: Text) -> Value {
+    // One for each thread, so that threads do not contend for its count of owners.
+    thread_local!(static PROJECTED: Value = projected_token());
+    map! { "name" => name, "projected" => PROJECTED.with(Value::clone) }
+}
+
+fn projected_token() -> Value {
     let authority = map! { "key" => "ca.crt", "path" => "ca.crt" };
     let field = map! { "apiVersion" => "v1", "fieldPath" => "metadata.namespace" };
     let sources = vec![
@@ -107,5 +113,5 @@ fn token_volume(name: Text) -> Value {
         map! { "configMap" => map! { "name" => "kube-root-ca.crt", "items" => vec![authority] } },
         map! { "downwardAPI" => map! { "items" => vec![map! { "path" => "namespace", "fieldRef" => field }] } },
     ];
-    map! { "name" => name, "projected" => map! { "defaultMode" => 0o644, "sources" => sources } }
+    map! { "defaultMode" => 0o644, "sources" => sources }
 }

@@ -24,7 +24,7 @@ pub(super) fn resources(attempt: &mut Attempt) {
     let mut unsized_nodes = false;
     for (resource, wanted) in std::iter::once(place).chain(demand::requests(attempt.pod, attempt.release())) {
         let (free, count) = (attempt.free(&resource), demand::count(&resource, wanted));
-        let short = nodes.all.filter(|node| free[node] < count);
+        let short = NodeSet::below(&free, count);
         // A node written by hand may have no status.
         let known = if attempt.cluster.settings().complete { short.clone() } else { short.and(&nodes.sized) };
         unsized_nodes |= known != short;

@@ -87,8 +87,11 @@ fn any_name(amount: &Field, name: &str) -> bool {
 }
 
 fn container_name(amount: &Field, name: &str) {
+    if is_compute(name) {
+        return;
+    }
     any_name(amount, name);
-    if !name.contains('/') && !is_compute(name) && !name.starts_with(HUGE_PAGES) {
+    if !name.contains('/') && !name.starts_with(HUGE_PAGES) {
         bad_name(amount, name, "must be a standard resource for containers");
     } else if !is_native(name) && !is_extended_resource(name) {
         bad_name(amount, name, "doesn't follow extended resource name standard");
@@ -104,7 +107,7 @@ fn pod_name(amount: &Field, name: &str) {
 
 fn amount(amount: &Field, name: &str) {
     amount.invalid_if(amount.amount().is_negative(), "must be greater than or equal to 0");
-    if amount.is_fractional() && (is_extended_resource(name) || OBJECT_COUNTS.contains(&name)) {
+    if !is_compute(name) && amount.is_fractional() && (is_extended_resource(name) || OBJECT_COUNTS.contains(&name)) {
         let printed = amount.reworded(34, format!("resource.Quantity{{{}}}", amount.str()), amount.value.to_string());
         amount.fail(ErrorKind::Invalid, Some(printed), &"must be an integer");
     }

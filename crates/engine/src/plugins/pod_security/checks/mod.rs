@@ -95,7 +95,8 @@ fn is_allowed(allowed: &[(&str, u32)], name: &str, rules: u32) -> bool {
 
 pub(super) fn in_force(level: Level, rules: u32) -> impl Iterator<Item = &'static Check> {
     let present = move || CHECKS.iter().filter(move |check| check.level <= level && check.since <= rules);
-    present().filter(move |check| !present().any(|stricter| stricter.replaces == Some(check.id)))
+    let replaced: Vec<_> = present().filter_map(|check| check.replaces).collect();
+    present().filter(move |check| !replaced.contains(&check.id))
 }
 
 impl Check {

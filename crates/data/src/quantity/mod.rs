@@ -198,8 +198,21 @@ impl FromStr for Quantity {
     type Err = QuantityError;
 
     fn from_str(text: &str) -> Result<Quantity, QuantityError> {
-        Ok(Parts::of(text)?.quantity())
+        usual(text).map_or_else(|| Ok(Parts::of(text)?.quantity()), Ok)
     }
+}
+
+/// The few digits and common suffix that nearly every quantity has, at a fraction of the cost.
+fn usual(text: &str) -> Option<Quantity> {
+    let (digits, each, format) = match text.as_bytes() {
+        [digits @ .., b'm'] => (digits, NANO / 1000, QuantityFormat::Decimal),
+        [digits @ .., b'M', b'i'] => (digits, NANO << 20, QuantityFormat::Binary),
+        [digits @ .., b'G', b'i'] => (digits, NANO << 30, QuantityFormat::Binary),
+        digits => (digits, NANO, QuantityFormat::Decimal),
+    };
+    let is_short_number = (1..=9).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
+    let amount = || digits.iter().fold(0, |amount, digit| amount * 10 + u32::from(digit - b'0'));
+    is_short_number.then(|| Quantity { nanos: i128::from(amount()) * each, format })
 }
 
 /// The canonical form: the largest suffix that loses nothing.
@@ -284,49 +297,4 @@ impl Ord for Quantity {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn stored_text_is_the_servers() {
-        let cases = [
-            ("0.5", "500m"),
-            ("1000m", "1"),
-            ("1.5Gi", "1536Mi"),
-            ("1024Mi", "1Gi"),
-            ("1000", "1k"),
-            ("0.1Gi", "107374182400m"),
-            ("1e3", "1e3"),
-            ("12e4", "120e3"),
-            ("0.0000000001", "1n"),
-            ("1.500", "1.500"),
-            ("+1", "+1"),
-            ("0Gi", "0"),
-            ("16Ei", "9223372036854775807"),
-        ];
-        for (text, stored) in cases {
-            assert_eq!(Quantity::stored_text(text).unwrap(), stored, "{text}");
-        }
-    }
-
-    #[test]
-    fn errors_tell_a_bad_suffix_from_a_bad_shape() {
-        let error = |text: &str| text.parse::<Quantity>().unwrap_err();
-        assert_eq!(["", "1GB", "1 Gi", "1.2.3"].map(error), [QuantityError::Format; 4]);
-        assert_eq!(["1K", "1mi", "1e"].map(error), [QuantityError::Suffix; 3]);
-    }
-
-    #[test]
-    fn whatever_parses_prints_as_the_same_amount() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let pieces = ["0", "1", "7", "999999999", ".", "-", "+", "e", "Ki", "Ei", "m", "n", "G", "é"];
-        for _ in 0..20_000 {
-            let text: String = (0..random.usize(1..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            if let Ok(quantity) = text.parse::<Quantity>()
-                && quantity.nanos().abs() < 10i128.pow(36)
-            {
-                assert_eq!(quantity.to_string().parse(), Ok(quantity), "{text}");
-            }
-        }
-    }
-}
+mod tests;

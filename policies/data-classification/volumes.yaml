@@ -80,10 +80,10 @@ spec:
     - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [persistentvolumeclaims]}
   variables:
   - name: was
-    expression: oldObject.metadata.?labels[?params.spec.parameters.label].orValue('')
-  # A claim without the label may be given one.
+    expression: oldObject.metadata.?labels[?params.spec.parameters.label].orValue(params.spec.parameters.default)
+  # Pods of its class may have it mounted, and would read whatever another class then wrote.
   validations:
-  - expression: variables.was == '' || variables.was == object.metadata.?labels[?params.spec.parameters.label].orValue('')
+  - expression: variables.was == object.metadata.?labels[?params.spec.parameters.label].orValue(params.spec.parameters.default)
     reason: Forbidden
     messageExpression: "'the claim holds ' + string(variables.was) + ' data, so its label ' + string(params.spec.parameters.label) + ' cannot change'"
 ---

@@ -93,7 +93,12 @@ impl Walk<'_> {
         let meant = (self.pruned.len() < MOST_ADVISED).then(|| podfate_schema::nearest(key, known)).flatten();
         let path = parent.then(Step::Field(key));
         let suggestion = meant.map(|name| format!("did you mean `{name}`?"));
-        self.pruned.push(UnknownField { path: path.dotted(), pointer: path.pointer(), suggestion });
+        self.pruned.push(UnknownField {
+            path: path.dotted(),
+            pointer: path.pointer(),
+            suggestion,
+            meant: meant.map(Into::into),
+        });
     }
 
     /// Reads the fields that every object has, whatever the schema says.

@@ -5,6 +5,13 @@ use crate::{Gvk, Pointer, Value};
 /// The lists of a pod spec that hold containers, in the order in which servers visit them.
 pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
+/// Followed by a container's name, the annotation that chose its AppArmor profile before that was a field.
+pub const APPARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
+/// The same for seccomp.
+pub const SECCOMP_PREFIX: &str = "container.seccomp.security.alpha.kubernetes.io/";
+/// The annotation that chose a whole pod's seccomp profile.
+pub const SECCOMP_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
+
 /// A container and its place in the pod.
 #[derive(Clone, Copy, Debug)]
 pub struct Container<'a> {

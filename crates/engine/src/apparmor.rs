@@ -12,9 +12,6 @@ use crate::{Cluster, Finding, Id, Place, Severity};
 pub const PROFILE: GroupKind = GroupKind::new("security-profiles-operator.x-k8s.io", "AppArmorProfile");
 const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
 
-/// Followed by a container's name, the annotation that chose its profile before 1.30.
-pub const ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
-
 /// The lists of `spec.abstract`, and the rules that the operator makes of each item, which is the `%`.
 const ABSTRACT_RULES: &[(&str, &str)] = &[
     ("/executable/allowedExecutables", "% ixr,"),

@@ -56,6 +56,8 @@ impl Place {
 pub enum Remedy {
     /// Take the field or list item out.
     Remove,
+    /// Give the field this name.
+    Rename(Text),
     /// Give the field this value.
     Set(Value),
     /// Add this item to the list, which may be missing.
@@ -164,6 +166,11 @@ impl Finding {
     #[must_use]
     pub fn cured_by(self, remedy: impl Into<Option<Remedy>>) -> Finding {
         Finding { remedy: remedy.into(), ..self }
+    }
+
+    /// Whether it stops the workload, or likely does.
+    pub fn is_blocker(&self) -> bool {
+        self.severity == Severity::Error || self.likely
     }
 
     /// Makes an error a warning.

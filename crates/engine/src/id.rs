@@ -177,6 +177,13 @@ ids! {
     DeviceUnavailable = "device-unavailable",
 }
 
+impl Id {
+    /// Whether a warning with it names a policy or webhook that was not evaluated.
+    pub fn is_gap(self) -> bool {
+        matches!(self, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno)
+    }
+}
+
 impl std::fmt::Display for Id {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(self.name())

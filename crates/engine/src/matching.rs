@@ -20,34 +20,36 @@ pub enum Match {
 
 /// How `request` meets `rules`, a webhook's or a policy's. `equivalent` is `matchPolicy: Equivalent`.
 pub fn match_rules(rules: &Value, request: &Request, equivalent: bool) -> Match {
-    let gvk = &request.resource.gvk;
-    let candidates = rules.items().iter().filter(|rule| is_for_some_version(rule, request));
-    if candidates.clone().any(|rule| lists(&rule["apiVersions"], request.route().1)) {
-        return Match::Exact;
+    let mut converted = None;
+    for rule in rules.items().iter().filter(|rule| is_for_some_version(rule, request)) {
+        if lists(&rule["apiVersions"], request.route().1) {
+            return Match::Exact;
+        }
+        if equivalent && converted.is_none() {
+            let mut served = request.cluster.served_versions(&request.resource.gvk.group_kind()).into_iter();
+            converted = served.find(|version| lists(&rule["apiVersions"], version));
+        }
     }
-    let converted = candidates.filter(|_| equivalent).find_map(|rule| {
-        let mut served = request.cluster.served_versions(&gvk.group_kind()).into_iter();
-        served.find(|version| lists(&rule["apiVersions"], version))
-    });
     converted.map_or(Match::No, Match::Converted)
 }
 
 fn is_for_some_version(rule: &Value, request: &Request) -> bool {
     let resource = request.resource;
     let is_resource = |pattern: &str| {
-        let (plural, subresource) = pattern.split_once('/').unwrap_or((pattern, ""));
-        (plural == "*" || plural == resource.plural) && (subresource == "*" || subresource == request.subresource())
+        let rest = pattern.strip_prefix('*').or_else(|| pattern.strip_prefix(resource.plural.as_str()));
+        let subresource = rest.and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') });
+        subresource.is_some_and(|subresource| subresource == "*" || subresource == request.subresource())
     };
-    let in_scope = match rule["scope"].str() {
+    let in_scope = || match rule["scope"].str() {
         "Cluster" => !resource.namespaced,
         "Namespaced" => resource.namespaced,
         _ => true,
     };
     let names = &rule["resourceNames"];
-    rule["resources"].strs().any(is_resource)
+    lists(&rule["operations"], request.operation_name())
+        && rule["resources"].strs().any(is_resource)
         && lists(&rule["apiGroups"], request.route().0)
-        && lists(&rule["operations"], request.operation_name())
-        && in_scope
+        && in_scope()
         && (names.is_empty() || names.strs().any(|name| name == request.name))
 }
 

@@ -14,3 +14,5 @@ pub mod replay;
 pub mod served;
 pub mod suite;
 mod tls;
+
+pub use tls::provider as crypto_provider;

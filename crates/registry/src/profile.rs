@@ -1,10 +1,8 @@
 //! Seccomp and AppArmor profiles, which can be written as a field or as an annotation.
 
+pub use podfate_data::pod::{APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX};
 use podfate_data::{Value, map};
 
-pub const SECCOMP_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
-pub const SECCOMP_PREFIX: &str = "container.seccomp.security.alpha.kubernetes.io/";
-pub const APPARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 pub const APPARMOR_DEPRECATED: &str = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
 pub const LONGEST_APPARMOR_NAME: usize = 4095;
 

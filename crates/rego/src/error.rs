@@ -35,7 +35,14 @@ const CONFLICTS: [(&str, &str); 6] = [
     ("generated multiple times", "object keys must be unique"),
 ];
 
+const TIMEOUT: &str = "the evaluation takes too long";
+
 impl Error {
+    /// Whether the evaluation was given up for lack of time.
+    pub fn is_timeout(&self) -> bool {
+        self.message == TIMEOUT
+    }
+
     pub(crate) fn new(kind: ErrorKind, module: usize, line: u32, message: impl Into<String>) -> Error {
         Error { kind, module, line, message: message.into() }
     }
@@ -73,7 +80,7 @@ impl Error {
     pub(crate) fn of_evaluation(error: &anyhow::Error) -> Error {
         let found = Error::unexpected(error);
         if error.downcast_ref::<regorus::LimitError>().is_some() {
-            return Error { message: "the evaluation takes too long".into(), ..found };
+            return Error { message: TIMEOUT.into(), ..found };
         }
         match CONFLICTS.iter().find(|(theirs, _)| found.message.contains(theirs)) {
             Some((_, words)) => Error::new(ErrorKind::Conflict, found.module, found.line, *words),

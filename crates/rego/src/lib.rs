@@ -129,6 +129,7 @@ impl Policy {
     }
 
     fn run(&self, input: &Document) -> Result<regorus::Value, Error> {
+        builtins::reset_budget();
         let mut engine = self.engine.clone();
         engine.set_input(input.0.clone());
         engine.eval_rule(self.rule.clone()).map_err(|error| Error::of_evaluation(&error))

@@ -138,3 +138,14 @@ fn damaged_source_never_panics() {
     }
     assert!((500..1000).contains(&refused), "{refused}");
 }
+
+#[test]
+fn what_builtins_make_is_bounded_in_all() {
+    let megabyte = format!("s := concat(\"\", [x | numbers.range(1, 1000)[_]; x := \"{}\"])", "a".repeat(1000));
+    let copies = |count| {
+        evaluate(&format!("{megabyte}\nr := count([x | numbers.range(1, {count})[_]; x := concat(s, [\"\", \"\"])])"))
+    };
+    assert_eq!(copies(200), Ok(Some(200.into())));
+    let error = copies(300).unwrap_err();
+    assert_eq!(error.message, "a value grows too large");
+}

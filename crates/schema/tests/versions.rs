@@ -54,3 +54,12 @@ fn every_version_has_list_keys_and_stock_objects() {
         assert!(bindings.iter().any(|binding| binding.name() == "cluster-admin"));
     }
 }
+
+#[test]
+fn every_stock_namespace_is_found_by_its_name() {
+    let kind = podfate_data::GroupKind::new("", "Namespace");
+    let all = podfate_schema::stock_objects(&kind, Version::DEFAULT);
+    let found =
+        all.iter().filter_map(|namespace| podfate_schema::stock_object(&kind, "", namespace.name(), Version::DEFAULT));
+    assert_eq!((found.count(), all.len()), (4, 4));
+}

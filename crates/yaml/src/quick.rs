@@ -100,7 +100,7 @@ impl Reader<'_> {
             } else if self.indent > indent {
                 self.map(self.indent, depth + 1)?
             } else {
-                self.note(|outline| outline.add_leaf(&Value::Null, end..end + 1));
+                self.note(|outline| outline.add_leaf(&Value::Null, end..end));
                 Value::Null
             };
             self.fields.push((key, value));

@@ -66,12 +66,16 @@ impl<'a> Stream<'a> {
 
     fn parse(&self, body: &str) -> Result<Vec<Document>, Error> {
         limits::check_values(body)?;
-        let in_full = || limits::check_yaml(body).and_then(|()| build::documents(body, &self.merged));
+        let in_full = || build::documents(body, &self.merged);
         // What starts like JSON may still be YAML in flow style; when it is neither, JSON's complaint is the clearer one.
         if body.trim_start().starts_with(['{', '[']) {
-            json(body).or_else(|error| in_full().map_err(|_| error))
+            json(body).or_else(|error| {
+                limits::check_yaml(body).map_err(|_| error.clone())?;
+                in_full().map_err(|other| if other.is_past_limit { other } else { error })
+            })
         } else {
-            quick::document(body).map_or_else(in_full, |document| Ok(vec![document]))
+            quick::document(body)
+                .map_or_else(|| limits::check_yaml(body).and_then(|()| in_full()), |document| Ok(vec![document]))
         }
     }
 }

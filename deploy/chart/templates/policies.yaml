@@ -7,7 +7,11 @@ data:
   {{- if $policy.enabled }}
   {{- range $path, $_ := $.Files.Glob (printf "policies/%s/*.yaml" $name) }}
   {{- $own := ternary $policy.settings "" (eq (base $path) "settings.yaml") }}
-  {{ $name }}.{{ base $path }}: {{ default ($.Files.Get $path) $own | quote }}
+  {{- $text := default ($.Files.Get $path) $own }}
+  {{- if semverCompare "<1.30-0" $.Capabilities.KubeVersion.Version }}
+  {{- $text = replace "useAnnotation: false" "useAnnotation: true" $text }}
+  {{- end }}
+  {{ $name }}.{{ base $path }}: {{ $text | quote }}
   {{- else }}
   {{- fail (printf "there is no shipped policy %s" $name) }}
   {{- end }}

@@ -16,7 +16,8 @@ pub struct Builder {
     objects: HashMap<GroupKind, BTreeMap<(Text, Text), Value>>,
     kinds: kinds::Custom,
     whole: HashSet<GroupKind>,
-    inputs: HashSet<ObjectKey>,
+    /// Each with whether it changes the cluster.
+    inputs: HashMap<ObjectKey, bool>,
     loosened: HashMap<ObjectKey, Vec<Finding>>,
 }
 
@@ -28,7 +29,7 @@ impl Builder {
             objects: HashMap::new(),
             kinds: kinds::Custom::default(),
             whole: HashSet::new(),
-            inputs: HashSet::new(),
+            inputs: HashMap::new(),
             loosened: HashMap::new(),
         }
     }
@@ -52,6 +53,15 @@ impl Builder {
             stored.entry("metadata").remove("managedFields");
         }
         Ok(stored)
+    }
+
+    /// The first field of `object` that its [`Builder::stored_form`] loses.
+    pub fn unknown_field(&self, object: &Value) -> Option<Defect> {
+        let gvk = Gvk::of(object);
+        let decoded = podfate_schema::decode(object.clone(), &gvk, &self.release_serving(&gvk)?).ok()?;
+        let field = decoded.unknown_fields.into_iter().next()?;
+        let advice = field.suggestion.map(|advice| format!("; {advice}")).unwrap_or_default();
+        Some(Defect::new(object, field.pointer, format!("it has no field {}{advice}", field.path)))
     }
 
     /// The release whose schema reads `gvk`, if it is built in. Files may be older or newer than the version asked for.
@@ -81,14 +91,15 @@ impl Builder {
         let key = ObjectKey::of(&stored);
         let shelf = self.objects.entry(key.kind.clone()).or_default();
         let slot = (key.namespace.clone(), key.name.clone());
-        let existing = shelf.get(&slot).filter(|_| !self.inputs.contains(&key));
+        let existing = shelf.get(&slot).filter(|_| !self.inputs.contains_key(&key));
         let joined = existing.map_or_else(|| stored.clone(), |existing| applied(existing, &stored));
         let warnings = loosening::warnings(existing, &joined, self.whole.contains(&key.kind));
         if !warnings.is_empty() {
             self.loosened.insert(key.clone(), warnings);
         }
+        let is_news = existing.is_none_or(|existing| !restates(&stored, existing));
         shelf.insert(slot, joined);
-        self.inputs.insert(key);
+        self.inputs.insert(key, is_news);
     }
 
     /// The cluster; or the admission plugin that no server knows.
@@ -107,6 +118,20 @@ impl Builder {
             placement: OnceLock::new(),
             apparmor_profiles: OnceLock::new(),
         })
+    }
+}
+
+/// Whether `input` says nothing that `existing` does not. The cluster adds defaults, and fills in a webhook's `caBundle`.
+fn restates(input: &Value, existing: &Value) -> bool {
+    let is_settled = |(key, value): &(Text, Value)| {
+        matches!(key.as_str(), "metadata" | "caBundle") || restates(value, &existing[key.as_str()])
+    };
+    match (input, existing) {
+        (Value::Map(_), _) => input.entries().iter().all(is_settled),
+        (Value::List(own), Value::List(theirs)) => {
+            own.len() == theirs.len() && own.iter().zip(theirs.iter()).all(|(own, theirs)| restates(own, theirs))
+        }
+        _ => input == existing,
     }
 }
 

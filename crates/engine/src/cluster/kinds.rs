@@ -104,10 +104,22 @@ impl Cluster {
 
     /// Whether an API version that is off by default is on here. A stored object of the kind proves that it is.
     pub fn switched_on(&self, gvk: &Gvk) -> bool {
-        let stage = if gvk.version.contains("alpha") { "api/alpha" } else { "api/beta" };
-        let names = [&gvk.api_version(), "api/all", stage];
-        self.whole.contains(&gvk.group_kind())
-            || self.settings.runtime_config.iter().any(|name| names.contains(&name.as_str()))
+        self.whole.contains(&gvk.group_kind()) || self.switch(gvk) == Some(true)
+    }
+
+    /// What `--runtime-config` says of a built-in kind. The narrowest setting wins.
+    pub(crate) fn switch(&self, gvk: &Gvk) -> Option<bool> {
+        let switches = Some(&self.settings.runtime_config).filter(|switches| !switches.is_empty())?;
+        let stage = ["alpha", "beta"].into_iter().find(|stage| gvk.version.contains(stage)).unwrap_or("ga");
+        let (version, plural) = (gvk.api_version(), podfate_schema::built_in(&gvk.group_kind())?.plural);
+        let names = [
+            format!("{version}/{plural}"),
+            format!("api/{version}"),
+            version,
+            format!("api/{stage}"),
+            "api/all".into(),
+        ];
+        names.iter().find_map(|wanted| switches.iter().rfind(|(name, _)| name == wanted)).map(|(_, on)| *on)
     }
 
     /// The versions in which the cluster is known to serve `kind`.

@@ -33,6 +33,9 @@ pub const NODE: GroupKind = GroupKind::new("", "Node");
 /// The Pod kind.
 pub const POD: GroupKind = GroupKind::new("", "Pod");
 
+/// The annotation that marks a ConfigMap or Secret whose keys are known, and whose values are not.
+pub const VALUES_LEFT_OUT: &str = "podfate.dev/values-left-out";
+
 /// What a cluster is, besides its objects.
 #[derive(Clone)]
 pub struct Settings {
@@ -42,8 +45,8 @@ pub struct Settings {
     pub enable_plugins: Vec<String>,
     /// `--disable-admission-plugins`.
     pub disable_plugins: Vec<String>,
-    /// `--runtime-config`: the API versions switched on, such as `resource.k8s.io/v1beta1` or `api/all`.
-    pub runtime_config: Vec<String>,
+    /// `--runtime-config`: API versions, such as `resource.k8s.io/v1beta1` or `api/all`, and whether they are on.
+    pub runtime_config: Vec<(String, bool)>,
     /// Whether what was not given does not exist.
     pub complete: bool,
     /// Where an object goes that names no namespace.
@@ -155,7 +158,7 @@ pub struct Cluster {
     settings: Settings,
     shelves: HashMap<GroupKind, Shelf>,
     whole: HashSet<GroupKind>,
-    inputs: HashSet<ObjectKey>,
+    inputs: HashMap<ObjectKey, bool>,
     loosened: HashMap<ObjectKey, Vec<Finding>>,
     plugins: plugins::Enabled,
     kinds: kinds::Custom,
@@ -228,7 +231,12 @@ impl Cluster {
 
     /// Whether the object came with the inputs, rather than with the cluster.
     pub fn is_input(&self, key: &ObjectKey) -> bool {
-        self.inputs.contains(key)
+        self.inputs.contains_key(key)
+    }
+
+    /// The inputs that the cluster does not have yet, or has otherwise.
+    pub(crate) fn news(&self) -> impl Iterator<Item = &ObjectKey> {
+        self.inputs.iter().filter(|(_, is_news)| **is_news).map(|(key, _)| key)
     }
 
     /// The warnings for an input that loosens the cluster's rules.

@@ -1,11 +1,10 @@
 //! DaemonSets.
 
-use podfate_data::pod::tolerates;
-use podfate_data::{Requirement, Selector, Text, Value, map};
+use podfate_data::{Text, Value, map};
 
 use super::{Child, Idle, pod_of, revision, set_label};
-use crate::Cluster;
 use crate::cluster::NODE;
+use crate::{Cluster, schedule};
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 /// Stands in the pod's affinity when no node is known.
@@ -19,9 +18,7 @@ pub(super) fn pod(cluster: &Cluster, set: &Value) -> Child {
     set_label(&mut pod, "pod-template-generation", generation);
     tolerate_conditions(pod.entry("spec"));
 
-    let spec = pod["spec"].clone();
-    let eligible = cluster.all(&NODE).iter().filter(|node| should_run(&spec, node));
-    let nodes: Vec<Text> = eligible.map(|node| node["metadata"]["name"].text()).collect();
+    let nodes = schedule::nodes_for_daemon(cluster, &pod["spec"]);
     let first = nodes.first();
     let pin = map! { "key" => "metadata.name", "operator" => "In", "values" => vec![Value::from(first.map_or(ANY_NODE, Text::as_str))] };
     let terms = vec![map! { "matchFields" => vec![pin] }];
@@ -52,24 +49,4 @@ fn tolerate_conditions(spec: &mut Value) {
             tolerations.push(wanted);
         }
     }
-}
-
-fn should_run(spec: &Value, node: &Value) -> bool {
-    let required = &spec["affinity"]["nodeAffinity"][REQUIRED];
-    let tolerated = |taint: &Value| {
-        taint["effect"] == "PreferNoSchedule" || spec["tolerations"].items().iter().any(|given| tolerates(given, taint))
-    };
-    (spec["nodeName"].is_empty() || spec["nodeName"] == node.name())
-        && Selector::from_labels(&spec["nodeSelector"]).matches(node.labels())
-        && (required.is_null() || required["nodeSelectorTerms"].items().iter().any(|term| selects(term, node)))
-        && node["spec"]["taints"].items().iter().all(tolerated)
-}
-
-fn selects(term: &Value, node: &Value) -> bool {
-    let all = |list: &str, holds: &dyn Fn(Requirement) -> bool| {
-        term[list].items().iter().all(|expression| Requirement::from_expression(expression).is_ok_and(holds))
-    };
-    !(term["matchExpressions"].is_empty() && term["matchFields"].is_empty())
-        && all("matchExpressions", &|requirement| requirement.matches(node.labels()))
-        && all("matchFields", &|requirement| requirement.accepts(Some(node.name())))
 }

@@ -1,12 +1,12 @@
 //! Pods that can never be updated, and the webhooks and clients that lose their fields.
 
+use podfate_data::pod::APPARMOR_PREFIX;
 use podfate_data::{EditOp, Gvk, Pointer, Release, Text, Value, Version};
 
 use crate::request::{Author, Submission, Trace, submit, submit_harmless};
-use crate::{Cluster, Finding, Id, Severity, User, webhook};
+use crate::{Cluster, Finding, Id, User, webhook};
 
 const MARK: &str = "podfate.dev/rehearsal";
-const APPARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 /// A harmless later update of the pod that `created` stored. Its findings' paths hold in that pod.
 pub(super) fn rehearse(cluster: &Cluster, created: &Trace, user: &User) -> Option<Trace> {
@@ -49,10 +49,10 @@ fn as_read_by(version: Version, object: &Value) -> Value {
 fn restate(finding: Finding, created: &Trace) -> Option<Finding> {
     match finding.id {
         Id::PodUpdateForbidden | Id::FieldDropped => Some(finding),
-        _ if finding.severity == Severity::Error || finding.likely => {
+        _ if finding.is_blocker() => {
             Some(Finding { message: format!("a later update of the pod is refused: {}", finding.message), ..finding })
         }
-        Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno => {
+        id if id.is_gap() => {
             let named =
                 created.findings.iter().any(|earlier| earlier.id == finding.id && earlier.actor == finding.actor);
             let message = format!("later updates of pods were rehearsed without {}", finding.actor);
@@ -105,7 +105,7 @@ fn only_field(path: Pointer, value: &Value) -> Pointer {
 fn apparmor_annotation(path: &Pointer, field: &str, pod: &Value) -> Option<Pointer> {
     let container =
         podfate_data::pod::containers(&pod["spec"]).find(|container| path.is_within(&container.pointer()))?;
-    let key = format!("{APPARMOR_ANNOTATION}{}", container.name());
+    let key = format!("{APPARMOR_PREFIX}{}", container.name());
     (field.ends_with("appArmorProfile") && pod.annotations().has(&key))
         .then(|| Pointer::new("/metadata/annotations").key(&key))
 }
@@ -117,7 +117,7 @@ fn ways_out(actor: &str, dropped: bool, field: &str, pod: &Value) -> String {
         (false, true) => format!("Upgrade {actor}, or keep it off UPDATE."),
         (false, false) => format!("Keep {actor} off UPDATE, or have it leave a stored pod's spec alone."),
     };
-    let annotated = pod.annotations().entries().iter().any(|(key, _)| key.starts_with(APPARMOR_ANNOTATION));
+    let annotated = pod.annotations().entries().iter().any(|(key, _)| key.starts_with(APPARMOR_PREFIX));
     match field.ends_with("appArmorProfile") {
         true if annotated => format!("{cure} Where no node enforces AppArmor, leave the annotation off."),
         true => format!("{cure} Where no node enforces AppArmor, leave the field off."),

@@ -1,7 +1,10 @@
 //! What can be said only of the whole way.
 
+use podfate_data::{Cause, Status};
+
 use super::{Fate, Verdict};
 use crate::finding::drop_repeats;
+use crate::request::Trace;
 use crate::{Cluster, Finding, Id, Place, Severity, webhook};
 
 /// A warning is compared with this many errors, which keeps a huge manifest linear.
@@ -20,19 +23,31 @@ pub(super) fn add_cluster_findings(cluster: &Cluster, fate: &mut Fate) {
         let place = Place { line: defect.line, ..Place::field(defect.path.clone(), "") };
         fate.findings.push(Finding::error(Id::PolicyBroken, &defect.message).by(subject.name.clone()).placed(place));
         fate.conclude(Verdict::Denied);
+        // The server itself validates these; other kinds are left to their controllers.
+        let is_admitted = |own: &&mut Trace| {
+            own.refusal.is_none() && !own.answered && own.gvk.group == "admissionregistration.k8s.io"
+        };
+        if let Some(own) = fate.requests.first_mut().filter(is_admitted) {
+            let (field, message) = (defect.path.to_field_path(), format!("Invalid value: {}", defect.message));
+            let cause = Cause { reason: "FieldValueInvalid".into(), message, field };
+            own.refusal = Some(Status::invalid(&subject.kind, &subject.name, vec![cause]));
+            own.refused_by = "kube-apiserver".into();
+            own.findings.extend(fate.findings.last().cloned());
+        }
     }
 }
 
 pub(super) fn tidy(findings: &mut Vec<Finding>) {
     drop_repeats_of_errors(findings);
     drop_repeats(findings);
+    drop_echoes_of_warnings(findings);
     suspect_skipped_mutators(findings);
 }
 
 /// A warning on the workload adds nothing to the same rule's refusal of its pod.
 fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
-    let refuses = |finding: &Finding| finding.severity == Severity::Error || finding.likely;
-    let refusing: Vec<_> = findings.iter().filter(|finding| refuses(finding)).take(MOST_COMPARED).cloned().collect();
+    let refusing: Vec<_> =
+        findings.iter().filter(|finding| finding.is_blocker()).take(MOST_COMPARED).cloned().collect();
     let covers = |warning: &Finding, error: &Finding| {
         (warning.id, &warning.actor, &warning.related) == (error.id, &error.actor, &error.related)
             && warning.place.object == error.place.object
@@ -43,6 +58,18 @@ fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
             || finding.likely
             || finding.id == Id::Gatekeeper
             || !refusing.iter().any(|error| covers(finding, error))
+    });
+}
+
+/// A server warns of a template's field, and then of the same field in each object that is made from it.
+fn drop_echoes_of_warnings(findings: &mut Vec<Finding>) {
+    let mut seen = std::collections::HashSet::new();
+    findings.retain(|finding| {
+        let words = finding.message.split_once(": ").filter(|_| finding.id == Id::ServerWarning);
+        // A limit stands in for a request that is not given.
+        let place = || finding.place.path.as_str().replace("/resources/requests/", "/resources/limits/");
+        words
+            .is_none_or(|(_, words)| finding.place.path.as_str().is_empty() || seen.insert((place(), words.to_owned())))
     });
 }
 

@@ -54,6 +54,15 @@ impl Draft {
         }
     }
 
+    pub(super) fn rename(&mut self, path: &Pointer, name: &str, why: &str) {
+        let Some((holder, old)) = split(path) else { return };
+        let Some(holder) = holder.find_mut(&mut self.object) else { return };
+        if let Some(value) = holder.remove(&old) {
+            holder.set(name, value);
+            self.changes.push(format!("rename {} to {name}, {why}", path.to_field_path()));
+        }
+    }
+
     /// Removes a field or item, and the maps and lists that held nothing else, unless they are items or sources.
     pub(super) fn remove(&mut self, path: &Pointer, why: &str) {
         if path.find(&self.object).is_none() {

@@ -3,8 +3,8 @@
 
 use podfate_data::{Pointer, Value, map};
 
+use super::Search;
 use super::draft::{Draft, split};
-use super::{Search, is_blocker};
 use crate::fate::Fate;
 use crate::{Finding, Id};
 
@@ -28,7 +28,7 @@ impl Search<'_> {
     pub(super) fn experiment(&mut self, draft: &Draft, fate: &Fate) -> Option<(Draft, Fate)> {
         let is_opaque =
             |id| matches!(id, Id::WebhookDenied | Id::WebhookDeniedSilently | Id::Gatekeeper | Id::AdmissionPolicy);
-        let refusal = fate.findings.iter().find(|finding| is_blocker(finding) && is_opaque(finding.id))?;
+        let refusal = fate.findings.iter().find(|finding| finding.is_blocker() && is_opaque(finding.id))?;
         let mut demands = demands(draft);
         demands.retain(|demand| !demand.steps.is_empty() && (demand.is_safe || self.options.allow_unsafe));
         let steps_of = |demands: &[Demand]| -> Vec<(&'static str, Step)> {
@@ -81,8 +81,8 @@ impl Search<'_> {
         let fate = Some(&draft).filter(|_| !steps.is_empty()).and_then(|draft| self.try_out(draft))?;
         let stands = |finding: &Finding| {
             let is_gap = matches!(finding.id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated);
-            finding.actor == refusal.actor && (is_blocker(finding) || is_gap)
-                || is_blocker(finding) && finding.id == Id::InvalidObject
+            finding.actor == refusal.actor && (finding.is_blocker() || is_gap)
+                || finding.is_blocker() && finding.id == Id::InvalidObject
         };
         (!fate.findings.iter().any(stands)).then_some((draft, fate))
     }

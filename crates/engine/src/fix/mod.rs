@@ -10,7 +10,7 @@ mod remedies;
 use podfate_data::Value;
 
 use crate::fate::{Fate, Question, Verdict, judge};
-use crate::{Cluster, Finding, Severity};
+use crate::{Cluster, Finding};
 use draft::Draft;
 
 /// One repair can uncover the need for another, this many times.
@@ -39,14 +39,9 @@ pub struct Mended {
     pub fate: Fate,
 }
 
-/// Whether a finding stops the workload, or likely does.
-pub fn is_blocker(finding: &Finding) -> bool {
-    finding.severity == Severity::Error || finding.likely
-}
-
 /// Whether nothing is known to stop it.
 pub fn is_through(fate: &Fate) -> bool {
-    !fate.findings.iter().any(is_blocker) && fate.verdict >= Verdict::Unknown
+    !fate.findings.iter().any(Finding::is_blocker) && fate.verdict >= Verdict::Unknown
 }
 
 /// Mends the workload as far as `options` allow. `fate` is the one that it has as written.

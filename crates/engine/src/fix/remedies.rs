@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use podfate_data::{Pointer, Quantity, Value, map};
 
+use super::api_version;
 use super::draft::{Draft, split};
-use super::{api_version, is_blocker};
 use crate::fate::Fate;
 use crate::{Cluster, Finding, Id, Remedy};
 
@@ -14,7 +14,7 @@ const NOT_ROOT: i64 = 65532;
 
 pub(super) fn apply(cluster: &Cluster, draft: &mut Draft, fate: &Fate, allow_unsafe: bool) {
     let mut findings: Vec<_> =
-        fate.findings.iter().filter(|finding| is_blocker(finding) && finding.place.object.is_none()).collect();
+        fate.findings.iter().filter(|finding| finding.is_blocker() && finding.place.object.is_none()).collect();
     // Later items go first, so that the paths of the earlier ones still hold.
     let order = |finding: &Finding| {
         finding.place.path.tokens().map(|token| (token.len(), token.into_owned())).collect::<Vec<_>>()
@@ -121,6 +121,9 @@ fn risky(draft: &mut Draft, finding: &Finding) {
             if field == "runAsUser" && draft.get(path).as_int() == Some(0) =>
         {
             draft.set(path, NOT_ROOT, &why);
+        }
+        (_, Some(Remedy::Rename(name))) if draft.get(&holder.clone().key(name)).is_null() => {
+            draft.rename(path, name, &why)
         }
         (_, Some(Remedy::Set(value))) => set_inheritable(draft, path, value, &why),
         (_, Some(Remedy::Append(item))) => draft.append(path, item.clone(), &why),

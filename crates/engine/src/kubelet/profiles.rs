@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use podfate_data::pod::{self, Container};
+use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
 use podfate_data::{Pointer, Value};
 
 use super::{Launch, Need, Node, Start, effective};
-use crate::apparmor::{ANNOTATION, unprovided};
+use crate::apparmor::unprovided;
 use crate::{Id, Severity};
 
 /// Runtimes load these themselves, on first use.
@@ -37,7 +37,7 @@ pub(super) fn apparmor(launch: &mut Launch) {
 /// The profile on the node that a container asks for, or `None` for the runtime's default; nothing if it asks for neither.
 fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<&'a str>, Pointer)> {
     let (field, path) = effective(&pod["spec"], container, "appArmorProfile");
-    let key = [ANNOTATION, container.name()].concat();
+    let key = [APPARMOR_PREFIX, container.name()].concat();
     let annotation =
         pod.annotations()[&*key].as_str().filter(|_| !container.fields["securityContext"].has("appArmorProfile"));
     match (annotation, field["type"].str()) {

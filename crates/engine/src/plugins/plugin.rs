@@ -7,11 +7,6 @@ use podfate_data::{Status, Value, Version};
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
 use crate::{Finding, Id};
 
-/// The annotations that chose profiles before pods had fields for them. A container's name completes the last two.
-pub(super) const SECCOMP_OF_POD: &str = "seccomp.security.alpha.kubernetes.io/pod";
-pub(super) const SECCOMP_OF_CONTAINER: &str = "container.seccomp.security.alpha.kubernetes.io/";
-pub(super) const APP_ARMOR_OF_CONTAINER: &str = "container.apparmor.security.beta.kubernetes.io/";
-
 type Concerns = fn(&Request) -> bool;
 type Mutate = fn(&Request, &mut Value, &mut Notes) -> Outcome;
 type Validate = fn(&Request, &Value, &mut Notes) -> Outcome;

@@ -4,7 +4,7 @@ use podfate_data::{Gvk, Resource, Selector, Value, map};
 use podfate_schema::Availability;
 
 use crate::Cluster;
-use crate::cluster::{Lookup, Serving};
+use crate::cluster::{Lookup, Serving, VALUES_LEFT_OUT};
 use crate::stage::Request;
 
 /// A policy's `paramKind`.
@@ -65,6 +65,9 @@ impl ParamKind {
                 Lookup::Absent | Lookup::Unknown => Vec::new(),
             },
         };
+        if let Some(emptied) = found.iter().find(|param| param.annotations().has(VALUES_LEFT_OUT)) {
+            return Err(NoParams::Unknown(format!("the values of its {} {} were left out", kind.kind, emptied.name())));
+        }
         if found.is_empty() && !cluster.knows_all(&kind) {
             return Err(NoParams::Unknown(format!("its parameters are in a {} that was not given", kind.kind)));
         }

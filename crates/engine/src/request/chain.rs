@@ -57,6 +57,11 @@ impl Chain {
         &self.trace.object
     }
 
+    /// Whether a policy or webhook has changed the object.
+    pub(super) fn was_patched(&self) -> bool {
+        self.trace.steps.iter().any(|step| step.author == Author::Extension)
+    }
+
     /// Takes the decoded object in place of the one that was sent. What decoding tidies is nobody's change.
     pub(super) fn decoded(&mut self, object: Value) {
         self.trace.object = object;

@@ -6,7 +6,7 @@ use podfate_schema::{Availability, DecodeError, Decoded, UnknownField};
 use super::chain::{Chain, SERVER};
 use crate::cluster::Serving;
 use crate::stage::{Notes, Outcome, Request, Stop};
-use crate::{Finding, Id, Place};
+use crate::{Finding, Id, Place, Remedy};
 
 /// Returns whether there is an object to go on with.
 pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
@@ -33,7 +33,14 @@ fn decode(request: &Request, object: Value) -> Result<Decoded, DecodeError> {
     let gvk = &request.resource.gvk;
     match request.cluster.custom(gvk) {
         Some(custom) => custom.decode(object),
-        None => podfate_schema::decode(object, gvk, request.cluster.release()),
+        None => {
+            let decoded = podfate_schema::decode(object, gvk, request.cluster.release())?;
+            let Some((pointer, message)) = podfate_registry::conversion_error(gvk, &decoded.object) else {
+                return Ok(decoded);
+            };
+            let explanation = format!("{} must be a whole number", pointer.to_field_path());
+            Err(DecodeError { message, pointer, explanation })
+        }
     }
 }
 
@@ -98,6 +105,9 @@ fn route(request: &Request, notes: &mut Notes) -> Outcome {
     let (gvk, cluster) = (&request.resource.gvk, request.cluster);
     let finding = match cluster.serving(gvk) {
         Serving::Assumed => return Ok(()),
+        Serving::BuiltIn(Availability::Served(_)) if cluster.switch(gvk) == Some(false) => {
+            Finding::error(Id::ApiRemoved, format!("--runtime-config switches {} off", named(gvk)))
+        }
         Serving::BuiltIn(Availability::OffByDefault(_)) if !cluster.switched_on(gvk) => {
             Finding::error(Id::ApiRemoved, format!("{} is switched off in a stock cluster", named(gvk)))
                 .help(format!("If your cluster serves it, pass --runtime-config {}=true.", gvk.api_version()))
@@ -164,7 +174,8 @@ fn refuse_unknown_fields(request: &Request, fields: &[UnknownField], notes: &mut
     let findings = fields.iter().map(|field| {
         let message = format!("{} has no field {}", gvk.kind, field.path);
         let help = field.suggestion.clone().or_else(|| request.cluster.custom(gvk).map(|_| stale.into()));
-        Finding { help, ..Finding::error(Id::UnknownField, message) }.at(field.pointer.clone(), "unknown field")
+        let remedy = field.meant.clone().map(Remedy::Rename);
+        Finding { help, remedy, ..Finding::error(Id::UnknownField, message) }.at(field.pointer.clone(), "unknown field")
     });
     if let Some(status) = podfate_schema::strict_refusal(gvk, request.cluster.release(), fields) {
         return Err(Stop::refused(status, findings));

@@ -5,8 +5,9 @@ use podfate_data::{GroupKind, Map, ObjectKey, Resource, Text, Value, diff};
 use super::chain::{SERVER, warning_finding};
 use super::{Author, Step, Submission, Trace};
 use crate::cluster::{CRD, NAMESPACE, SERVICE_ACCOUNT};
+use crate::models::gatekeeper::MUTATIONS;
 use crate::stage::Refusal;
-use crate::{Cluster, Finding, Id, Place, Severity, webhook};
+use crate::{Cluster, Finding, Id, Severity, webhook};
 
 /// The way from the engine to a real API server.
 pub trait Server: Send + Sync {
@@ -48,7 +49,7 @@ pub(super) fn reconcile(cluster: &Cluster, mut trace: Trace, sent: &Value, answe
         }
     };
     let mutators = unevaluated_mutators(cluster, &trace);
-    trace.findings.retain(|finding| !is_gap(finding) && !matches!(finding.id, Id::Assumed | Id::NotChecked));
+    trace.findings.retain(|finding| !finding.id.is_gap() && !matches!(finding.id, Id::Assumed | Id::NotChecked));
     (trace.has_gap, trace.uncertain, trace.answered) = (false, false, true);
     for warning in answer.warnings.iter().filter(|warning| !trace.warnings.contains(warning)) {
         trace.findings.push(warning_finding(warning, sent).by(SERVER));
@@ -69,17 +70,9 @@ pub(super) fn reconcile(cluster: &Cluster, mut trace: Trace, sent: &Value, answe
     trace
 }
 
-fn is_gap(finding: &Finding) -> bool {
-    matches!(finding.id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno)
-}
-
-fn refuses(finding: &Finding) -> bool {
-    finding.severity == Severity::Error || finding.likely
-}
-
 fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
     let validates = |actor: &str| webhook::endpoints(cluster).any(|hook| !hook.is_mutating() && hook.name() == actor);
-    let gaps = trace.findings.iter().filter(|finding| is_gap(finding) && !validates(&finding.actor));
+    let gaps = trace.findings.iter().filter(|finding| finding.id.is_gap() && !validates(&finding.actor));
     let mut actors: Vec<_> = gaps.map(|finding| finding.actor.clone()).collect();
     actors.dedup();
     if cluster.settings().hidden.iter().any(|hidden| hidden.covers(&webhook::MUTATING)) {
@@ -92,12 +85,18 @@ fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
 fn input_that_decides(cluster: &Cluster, trace: &Trace, sent: &Value, answer: &DryRun) -> Option<ObjectKey> {
     let is_input = |key: &ObjectKey| cluster.is_input(key);
     let Err(refusal) = &answer.outcome else {
-        let places = trace
-            .findings
-            .iter()
-            .filter(|finding| refuses(finding))
-            .flat_map(|finding| finding.related.iter().chain([&finding.place]));
-        return places.filter_map(|place: &Place| place.object.clone()).find(is_input);
+        let behind = |wanted: fn(&Finding) -> bool| {
+            let findings = trace.findings.iter().filter(move |finding| wanted(finding));
+            findings
+                .flat_map(|finding| finding.related.iter().chain([&finding.place]))
+                .filter_map(|place| place.object.as_ref())
+        };
+        let is_unseen =
+            |key: &&ObjectKey| behind(|finding| finding.id.is_gap()).any(|own| own == *key) || has_mutated(key, trace);
+        return behind(Finding::is_blocker)
+            .find(|key| is_input(key))
+            .or_else(|| cluster.news().filter(is_unseen).min())
+            .cloned();
     };
     let (spec, namespace) = (&trace.object["spec"], sent.namespace());
     let key = |kind, namespace: &str, name: &str| ObjectKey { kind, namespace: namespace.into(), name: name.into() };
@@ -115,6 +114,18 @@ fn input_that_decides(cluster: &Cluster, trace: &Trace, sent: &Value, answer: &D
         _ => Vec::new(),
     });
     needed.into_iter().find(is_input)
+}
+
+/// Whether the object with this key may be behind one of the trace's changes.
+fn has_mutated(key: &ObjectKey, trace: &Trace) -> bool {
+    let is_near = key.namespace.is_empty() || key.namespace == trace.object.namespace();
+    let is_extension =
+        key.kind.kind.starts_with("Mutating") || key.kind.kind == "PodDefault" || key.kind.group == MUTATIONS;
+    let is_its = |step: &Step| match step.author {
+        Author::Extension => is_extension,
+        _ => step.actor == "LimitRanger" && key.kind.kind == "LimitRange",
+    };
+    is_near && trace.steps.iter().any(is_its)
 }
 
 /// The objects that could lift a refusal of this kind.
@@ -198,11 +209,11 @@ fn refuse(trace: &mut Trace, refusal: Refusal) {
     let confirms = |own: &Finding| {
         refusal.findings.iter().any(|real| real.id == own.id && (!is_webhooks(own.id) || real.actor == own.actor))
     };
-    let is_foreseen = trace.findings.iter().any(|own| refuses(own) && confirms(own));
+    let is_foreseen = trace.findings.iter().any(|own| own.is_blocker() && confirms(own));
     let could_not_know = refusal.findings.iter().any(|real| {
         real.id == Id::RbacForbidden || refusal.status.message.contains("webhook \"") && real.id != Id::Gatekeeper
     });
-    for own in trace.findings.iter_mut().filter(|own| refuses(own)) {
+    for own in trace.findings.iter_mut().filter(|own| own.is_blocker()) {
         own.behind_refusal = !confirms(own);
         if !own.behind_refusal {
             (own.likely, own.severity) = (false, Severity::Error);
@@ -216,7 +227,7 @@ fn refuse(trace: &mut Trace, refusal: Refusal) {
             .map(|real| real.actor.clone())
             .filter(|actor| !actor.is_empty())
             .unwrap_or(SERVER.into());
-        let position = trace.findings.iter().position(refuses).unwrap_or(trace.findings.len());
+        let position = trace.findings.iter().position(Finding::is_blocker).unwrap_or(trace.findings.len());
         trace.findings.splice(position..position, refusal.findings);
         if !could_not_know {
             let message =

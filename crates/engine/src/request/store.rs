@@ -30,9 +30,12 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
         request.name = chain.object()["metadata"]["name"].text();
     }
     chain.check("RBAC", request, |object, notes| rbac::prevent_escalation(request, object, notes));
+    // A patch takes the object through JSON, which loses its empty lists.
+    let is_as_sent = !chain.was_patched();
     chain.check(SERVER, request, |object, notes| {
         warnings.into_iter().for_each(|warning| notes.warn(warning));
-        validate(request, object, notes)
+        let restored = podfate_registry::with_empty_lists(&request.resource.gvk, object, request.sent);
+        validate(request, restored.as_ref().filter(|_| is_as_sent).unwrap_or(object), notes)
     });
 }
 
@@ -113,7 +116,7 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
 
 fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Finding> {
     let path = error.pointer(object);
-    let message = format!("{}: {}", path.to_field_path(), error.plain());
+    let message = error.plain();
     let finding = match (error.problem(), request.old) {
         (Problem::PodUpdateForbidden, Some(old)) => {
             let help = "Create the pod again with the change. A stored pod's spec is fixed, but for its images, \

@@ -129,6 +129,12 @@ pub fn place(cluster: &Cluster, request: Request) -> Option<Outcome> {
     Some(outcome)
 }
 
+/// The nodes on which a DaemonSet wants a pod with this spec, whether or not they have room.
+pub(crate) fn nodes_for_daemon(cluster: &Cluster, spec: &Value) -> Vec<Text> {
+    let nodes = &cluster.placement_index().nodes;
+    nodes.names_of(&filter::suitable(nodes, spec))
+}
+
 fn anywhere(attempt: Attempt, index: &Index, replicas: i64) -> Outcome {
     let fitting = attempt.fitting();
     if fitting.is_empty() {

@@ -28,7 +28,7 @@ fn apply(offence: &Offence, pod: &mut Value) {
         (Remedy::Remove, Err(_)) => drop(parent.remove(last).unwrap()),
         (Remedy::Set(value), _) => parent.set(last, value),
         (Remedy::Append(item), _) => parent.entry(last).push(item),
-        (Remedy::State { .. }, _) => panic!("Pod Security states no amounts"),
+        (other, _) => panic!("Pod Security has no remedy {other:?}"),
     }
 }
 

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::bail;
-use podfate_data::pod::{self, Container};
+use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
 use podfate_data::{Gvk, Pointer, Value, Version, map};
-use podfate_engine::apparmor::ANNOTATION;
 use podfate_engine::controller::containers_of;
 
 use super::Naming;
@@ -143,7 +142,7 @@ impl Attacher<'_> {
 
     /// Sets the field or the annotation, and removes the other, since the server refuses a pod in which they differ.
     fn set(&self, pod: &mut Value, container: &Container) {
-        let key = format!("{ANNOTATION}{}", container.name());
+        let key = format!("{APPARMOR_PREFIX}{}", container.name());
         let Some(fields) = container.pointer().find_mut(pod) else { return };
         if self.as_field {
             let profile = map! { "type" => "Localhost", "localhostProfile" => self.name };
@@ -175,7 +174,7 @@ fn spelled(field: &Value) -> Option<String> {
 }
 
 fn own_profile(pod: &Value, container: &Container) -> Option<String> {
-    let annotation = pod.annotations()[&*format!("{ANNOTATION}{}", container.name())].as_str();
+    let annotation = pod.annotations()[&*format!("{APPARMOR_PREFIX}{}", container.name())].as_str();
     spelled(&container.fields["securityContext"]["appArmorProfile"]).or(annotation.map(str::to_owned))
 }
 

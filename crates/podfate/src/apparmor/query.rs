@@ -51,6 +51,9 @@ fn parse_path(text: &str) -> Result<String, String> {
     if !text.starts_with('/') || text.len() > limits::PATH_BYTES {
         return Err(format!("a path starts with / and has at most {} bytes", limits::PATH_BYTES));
     }
+    if text.contains("//") || text.split('/').any(|step| matches!(step, "." | "..")) {
+        return Err("the kernel sees no path with //, . or .. in it: write the one that it resolves to".into());
+    }
     Ok(text.to_owned())
 }
 

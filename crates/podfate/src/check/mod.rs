@@ -14,7 +14,7 @@ pub use checker::Checker;
 
 use crate::cli::Exit;
 use crate::input::{Inputs, Manifest, Reading};
-use crate::live::Need;
+use crate::live::{Need, kinds_looked_up};
 use crate::report::{Format, Report};
 use crate::scene::{self, Scene};
 use crate::snapshot::Header;
@@ -72,6 +72,7 @@ fn need(manifests: &[Manifest], default_namespace: &str) -> Need {
     Need {
         namespaces: named.map(|name| if name.is_empty() { default_namespace } else { name }.into()).collect(),
         custom_kinds: Some(objects().map(Gvk::of).filter(is_custom).map(|gvk| gvk.group_kind()).collect()),
+        looked_up: kinds_looked_up(objects()),
         admission: true,
         placement: objects().map(Gvk::of).any(|gvk| template_path(&gvk).is_some() || is_custom(&gvk)),
         ..Need::default()

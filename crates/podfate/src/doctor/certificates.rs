@@ -50,6 +50,18 @@ fn expiring(endpoint: &Endpoint, what: &str, left: i64, days: u16) -> Option<Fin
     (left < i64::from(days) * DAY).then_some(finding)
 }
 
+/// The time left to the signer that `chain` rests on, if that is not the longest-lived one, which was examined already.
+fn signer_left(trust: &Trust, chain: &[CertificateDer]) -> Option<i64> {
+    let signers = trust.signers();
+    let signs = |signer: &&CertificateDer| {
+        let Ok((_, signer)) = X509Certificate::from_der(signer) else { return false };
+        let mut links = chain.iter().filter_map(|link| X509Certificate::from_der(link).ok());
+        links.any(|(_, link)| link.verify_signature(Some(signer.public_key())).is_ok())
+    };
+    let longest = signers.iter().filter_map(seconds_left).max();
+    signers.iter().filter(signs).filter_map(seconds_left).max().filter(|left| Some(*left + 1) < longest)
+}
+
 /// Does the API server's handshake, and sends nothing.
 pub(super) fn shake_hands(endpoint: &Endpoint, trust: &Trust, (host, port): (&str, u16), days: u16) -> Option<Finding> {
     let host = host.trim_matches(['[', ']']);
@@ -57,7 +69,7 @@ pub(super) fn shake_hands(endpoint: &Endpoint, trust: &Trust, (host, port): (&st
         let name = ServerName::try_from(trust.service.as_deref().unwrap_or(host).to_owned())?;
         let connector = tokio_rustls::TlsConnector::from(Arc::new(trust.client_config()?));
         let stream = connector.connect(name, TcpStream::connect((host, port)).await?).await?;
-        Ok::<_, Box<dyn Error>>(stream.get_ref().1.peer_certificates().and_then(|chain| seconds_left(chain.first()?)))
+        Ok::<_, Box<dyn Error>>(stream.get_ref().1.peer_certificates().unwrap_or_default().to_vec())
     };
     let timeout = Duration::from_secs(endpoint.timeout_seconds());
     let result = match net::runtime() {
@@ -65,7 +77,11 @@ pub(super) fn shake_hands(endpoint: &Endpoint, trust: &Trust, (host, port): (&st
         Err(error) => return Some(unknown(endpoint, &error.to_string())),
     };
     match result.map(|result| result.map_err(|error| classify(&*error))) {
-        Ok(Ok(left)) => expiring(endpoint, "serving certificate", left?, days),
+        Ok(Ok(chain)) => {
+            let own = chain.iter().filter_map(seconds_left).min();
+            own.and_then(|left| expiring(endpoint, "serving certificate", left, days))
+                .or_else(|| expiring(endpoint, "signer in the caBundle", signer_left(trust, &chain)?, days))
+        }
         Ok(Err(Ok((Fault::WrongAuthority, _)))) if trust.bundle.is_empty() => Some(sick(
             endpoint,
             Fault::NoAuthority,

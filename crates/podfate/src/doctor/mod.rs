@@ -52,13 +52,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (cluster, origins) = scene.cluster(&[])?;
     let doctor = Doctor { cluster: &cluster, client: scene.client.as_ref(), expiry_days: args.expiry_days };
     let endpoints: Vec<_> = webhook::endpoints(&cluster).collect();
-    let mut findings = Vec::new();
+    let is_unknown = |finding: &Finding| matches!(finding.id, Id::WebhookNotEvaluated | Id::KindHidden);
+    let (mut findings, mut sick, mut unreached) = (Vec::new(), 0, 0);
     for batch in endpoints.chunks(CONCURRENT) {
         std::thread::scope(|scope| {
             let examinations: Vec<_> =
                 batch.iter().map(|endpoint| (endpoint, scope.spawn(|| doctor.examine(endpoint)))).collect();
             for (endpoint, examination) in examinations {
                 let found = examination.join().unwrap_or_else(|_| vec![unknown(endpoint, "its examination broke off")]);
+                sick += usize::from(found.iter().any(Finding::is_blocker));
+                unreached += usize::from(found.iter().any(is_unknown));
                 findings.extend(found.into_iter().map(|finding| finding.by(endpoint.name())));
             }
         });
@@ -67,18 +70,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         let finding = Finding::warning(Id::KindHidden, format!("{} could not be read", hidden.kind));
         findings.push(finding.by(hidden.kind.kind.clone()).help(&hidden.why));
     }
-    let is_unknown = |finding: &&Finding| matches!(finding.id, Id::WebhookNotEvaluated | Id::KindHidden);
-    let count = |found: &dyn Fn(&&Finding) -> bool| {
-        endpoints
-            .iter()
-            .filter(|endpoint| findings.iter().filter(found).any(|finding| finding.actor == endpoint.name()))
-            .count()
-    };
-    let (sick, unreached) = (count(&|finding| finding.severity == Severity::Error), count(&is_unknown));
     let summary = format!("webhooks: {} examined, {sick} sick, {unreached} unknown", endpoints.len());
     let diagnostics: Vec<_> = findings.iter().map(|finding| Diagnostic::located(finding, None, &origins)).collect();
     let exit = args.output.print_findings(&diagnostics, &summary)?;
-    Ok(if findings.iter().any(|finding| is_unknown(&finding)) { exit.max(Exit::Unknown) } else { exit })
+    Ok(if findings.iter().any(is_unknown) { exit.max(Exit::Unknown) } else { exit })
 }
 
 struct Doctor<'a> {

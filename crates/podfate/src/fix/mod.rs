@@ -9,7 +9,7 @@ use anstyle::AnsiColor;
 use anyhow::bail;
 use podfate_data::{ObjectKey, Value, map};
 use podfate_engine::fate::Verdict;
-use podfate_engine::fix::{Options, is_blocker};
+use podfate_engine::fix::Options;
 use podfate_engine::{Finding, Id, Severity};
 
 use crate::check::{Checker, Subjects};
@@ -78,7 +78,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         let trouble = fate
             .findings
             .iter()
-            .find(|finding| is_blocker(finding))
+            .find(|finding| finding.is_blocker())
             .map(|finding| format!(", but {}", finding.message));
         account += &style.line(0, Mark::Added, &format!("{}{}", fate.subject, trouble.unwrap_or_default()));
     }
@@ -136,7 +136,7 @@ impl<'a> Outcome<'a> {
         let mut fate = checker.fate(&item.object);
         let verdict = fate.verdict;
         let is_gap = |finding: &Finding| verdict == Verdict::Unknown && finding.severity != Severity::Note;
-        fate.findings.retain(|finding| is_blocker(finding) || is_gap(finding));
+        fate.findings.retain(|finding| finding.is_blocker() || is_gap(finding));
         let left = item.stuck.as_ref().unwrap_or(&fate);
         let reason = (!fate.findings.is_empty() && verdict != Verdict::Unknown || item.stuck.is_some())
             .then(|| reason(&left.findings, args));
@@ -179,7 +179,7 @@ impl<'a> Outcome<'a> {
 
 /// Why what is left of the findings was not fixed.
 fn reason(findings: &[Finding], args: &Args) -> &'static str {
-    let any = |ids: &[Id]| findings.iter().any(|finding| is_blocker(finding) && ids.contains(&finding.id));
+    let any = |ids: &[Id]| findings.iter().any(|finding| finding.is_blocker() && ids.contains(&finding.id));
     let is_cautious = !args.allow_unsafe && !args.grant;
     if findings.iter().any(|finding| finding.id == Id::WebhookFailedOpen)
         || any(&[Id::WebhookTls, Id::WebhookUnreachable, Id::WebhookTimeout, Id::WebhookBadReply])
@@ -194,7 +194,7 @@ fn reason(findings: &[Finding], args: &Args) -> &'static str {
         Id::ConfigMissing,
     ]) {
         "the cluster or its nodes lack something, so the fix lies outside the manifest"
-    } else if findings.iter().any(|finding| is_blocker(finding) && finding.introduced_by.is_some()) {
+    } else if findings.iter().any(|finding| finding.is_blocker() && finding.introduced_by.is_some()) {
         "what stops it is put there by a webhook or policy, so the fix lies outside the manifest"
     } else if is_cautious && any(&[Id::PodSecurity, Id::Psp]) {
         "it takes --unsafe to drop its privileges, or --grant to allow them"

@@ -50,7 +50,7 @@ impl Flags {
     }
 
     async fn config(&self) -> anyhow::Result<kube::Config> {
-        let kubeconfig = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from);
+        let kubeconfig = self.kubeconfig.as_ref().map_or_else(usual_kubeconfig, Kubeconfig::read_from);
         let kubeconfig = match kubeconfig {
             Ok(kubeconfig) => kubeconfig,
             Err(KubeconfigError::ReadConfig(..) | KubeconfigError::FindPath)
@@ -75,6 +75,14 @@ impl Flags {
     fn is_default(&self) -> bool {
         self.kubeconfig.is_none() && self.context.is_none()
     }
+}
+
+/// As kubectl does, this passes over the files in `$KUBECONFIG` that do not exist.
+fn usual_kubeconfig() -> Result<Kubeconfig, KubeconfigError> {
+    let listed = std::env::var_os("KUBECONFIG").unwrap_or_default();
+    let mut files = std::env::split_paths(&listed).filter(|path| path.exists()).map(Kubeconfig::read_from);
+    let Some(first) = files.next() else { return Kubeconfig::read() };
+    files.try_fold(first?, |merged, next| merged.merge(next?))
 }
 
 fn is_in_cluster() -> bool {

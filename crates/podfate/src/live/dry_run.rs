@@ -142,7 +142,7 @@ impl Server for DryRunner {
             _ if answer.code == 409 => Err("the object exists, and may not be read".into()),
             _ => Ok(DryRun {
                 stand_in: (!is_own_user).then(|| self.user.name.clone()),
-                outcome: if answer.is_success() { Ok(answer.body.clone()) } else { Err(refusal(&answer)) },
+                outcome: if answer.is_success() { Ok(answer.body.clone()) } else { Err(refusal(&answer)?) },
                 warnings: answer.warnings,
             }),
         }
@@ -163,15 +163,18 @@ fn own_identity(client: &Client) -> anyhow::Result<User> {
     Ok(User::new(info["username"].as_str().unwrap_or("the context's user"), &info["groups"].strs().collect::<Vec<_>>()))
 }
 
-/// The refusal, with the causes that `explain` reads in its words.
-fn refusal(answer: &Answer) -> Refusal {
+/// The refusal, with the causes that `explain` reads in its words; or that the server is unwell.
+fn refusal(answer: &Answer) -> Result<Refusal, String> {
     let status = Status { code: answer.code, message: answer.message().into(), ..Status::from_value(&answer.body) };
     let explained =
         podfate_explain::explain(&status.message).explanations.into_iter().map(|explanation| explanation.finding);
     let mut findings: Vec<_> = explained.filter(|finding| finding.severity == Severity::Error).collect();
     if findings.is_empty() {
+        if answer.code == 429 || answer.code >= 500 {
+            return Err(format!("the server fails with {}: {}", answer.code, status.message));
+        }
         let id = if answer.code == 404 { Id::CrdMissing } else { Id::AdmissionPlugin };
         findings.push(Finding::error(id, format!("the server refuses: {}", status.message)).by("kube-apiserver"));
     }
-    Refusal { status, findings }
+    Ok(Refusal { status, findings })
 }

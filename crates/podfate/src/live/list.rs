@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use podfate_data::{Resource, Value};
+use podfate_data::{Resource, Text, Value};
 
 use super::Client;
 use super::discovery::{collection, escaped};
@@ -21,9 +21,9 @@ pub(super) type Listed = Result<Vec<Value>, String>;
 pub(super) struct Progress(AtomicUsize);
 
 impl Progress {
-    fn add(&self, count: usize) {
-        let total = self.0.fetch_add(count, Ordering::Relaxed) + count;
-        if total >= PAGE && std::io::stderr().is_terminal() {
+    fn add_one(&self) {
+        let total = self.0.fetch_add(1, Ordering::Relaxed) + 1;
+        if total.is_multiple_of(PAGE) && std::io::stderr().is_terminal() {
             _ = write!(std::io::stderr(), "\rreading the cluster: {total} objects");
         }
     }
@@ -50,37 +50,58 @@ pub(super) fn list(
         ("", "Secret") => format!("&fieldSelector={}", escaped("type!=helm.sh/release.v1")),
         _ => String::new(),
     };
-    let first = format!("{}?limit={PAGE}{selector}", collection(resource, namespace));
-    let (mut objects, mut path, mut restarts) = (Vec::new(), first.clone(), 0);
+    let mut last = Value::Null;
+    let keep = |object| {
+        let mut object = trimmed(object);
+        object.share_with(&last);
+        last = object.clone();
+        progress.add_one();
+        object
+    };
+    Ok(pages(client, resource, namespace, &selector, keep)?.map(|(objects, _)| objects))
+}
+
+/// What `keep` makes of each object, and the resource version from which a watch misses nothing; or why not.
+pub(crate) fn pages(
+    client: &Client,
+    resource: &Resource,
+    namespace: &str,
+    query: &str,
+    mut keep: impl FnMut(Value) -> Value,
+) -> anyhow::Result<Result<(Vec<Value>, Text), String>> {
+    let first = format!("{}?limit={PAGE}{query}", collection(resource, namespace));
+    let (mut objects, mut path, mut restarts, mut version) = (Vec::new(), first.clone(), 0, Text::default());
     loop {
-        let answer = client.get(&path)?;
-        let token = answer.body["metadata"]["continue"].str();
-        match answer.code {
-            200 if answer.body.get("items").is_some() => {
-                objects.extend(answer.body["items"].items().iter().map(|item| typed(item, resource)));
-                progress.add(answer.body["items"].items().len());
+        let mut answer = client.get(&path)?;
+        let token = answer.body["metadata"]["continue"].text();
+        match (answer.code, answer.body.remove("items")) {
+            (200, Some(mut items)) => {
+                if path == first {
+                    version = answer.body["metadata"]["resourceVersion"].text();
+                }
+                objects.extend(items.make_list().drain(..).map(|item| keep(typed(item, resource))));
                 if token.is_empty() {
-                    return Ok(Ok(objects));
+                    return Ok(Ok((objects, version)));
                 }
             }
             // With a token, the server offers to go on from a newer state.
-            410 if restarts < RESTARTS => {
+            (410, _) if restarts < RESTARTS => {
                 restarts += 1;
                 objects.retain(|_| !token.is_empty());
             }
-            403 => return Ok(Err(missing_rule(resource, "list"))),
-            code => return Ok(Err(format!("Listing {resource} fails with {code}: {}.", answer.message()))),
+            (403, _) => return Ok(Err(missing_rule(resource, "list"))),
+            (code, _) => return Ok(Err(format!("Listing {resource} fails with {code}: {}.", answer.message()))),
         }
-        path = if token.is_empty() { first.clone() } else { format!("{first}&continue={}", escaped(token)) };
+        path = if token.is_empty() { first.clone() } else { format!("{first}&continue={}", escaped(&token)) };
     }
 }
 
-/// A list states the kind of its items once.
-fn typed(item: &Value, resource: &Resource) -> Value {
-    let mut object = item.clone();
-    object.set("apiVersion", resource.gvk.api_version());
-    object.set("kind", &resource.gvk.kind);
-    trimmed(object)
+/// `item` with the kind that a list states only once, and without the bulk that nothing reads.
+pub(crate) fn typed(mut item: Value, resource: &Resource) -> Value {
+    item.set("apiVersion", resource.gvk.api_version());
+    item.set("kind", &resource.gvk.kind);
+    item.entry("metadata").remove("managedFields");
+    item
 }
 
 pub(super) fn missing_rule(resource: &Resource, verb: &str) -> String {

@@ -5,7 +5,8 @@ mod connect;
 pub(crate) mod discovery;
 mod dry_run;
 pub mod forward;
-mod list;
+pub(crate) mod list;
+mod lookups;
 mod server_flags;
 mod survey;
 
@@ -14,4 +15,5 @@ pub use connect::Flags;
 pub(crate) use connect::parse_duration;
 pub use discovery::{Discovery, escaped};
 pub use dry_run::DryRunner;
+pub use lookups::kinds_looked_up;
 pub use survey::{Need, survey};

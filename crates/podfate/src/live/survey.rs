@@ -8,8 +8,8 @@ use podfate_engine::cluster::{CRD, Hidden, NAMESPACE};
 
 use super::discovery::{is_path_step, object};
 use super::list::{Listed, Progress, list, missing_rule};
-use super::{Client, Discovery, server_flags};
-use crate::snapshot::trim::{drop_unread_data, trimmed};
+use super::{Client, Discovery, kinds_looked_up, server_flags};
+use crate::snapshot::trim::trimmed;
 use crate::snapshot::{Header, State};
 
 const CONCURRENT_LISTS: usize = 8;
@@ -56,6 +56,8 @@ pub struct Need {
     pub namespaces: BTreeSet<Text>,
     /// The custom kinds whose definitions matter; all if this is `None`.
     pub custom_kinds: Option<BTreeSet<GroupKind>>,
+    /// The kinds that policies among the inputs look up.
+    pub looked_up: BTreeSet<Gvk>,
     /// Whether requests are judged.
     pub admission: bool,
     /// Whether pods are followed to a node.
@@ -114,7 +116,6 @@ pub fn survey(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Re
     if need.backends {
         survey.read_backends()?;
     }
-    drop_unread_data(&mut survey.state.objects);
     Ok(survey.state)
 }
 
@@ -198,7 +199,8 @@ impl Survey<'_> {
         Ok(match answer.code {
             200 => Ok(vec![trimmed(answer.body)]),
             404 => Ok(Vec::new()),
-            _ => Err(missing_rule(resource, "get")),
+            403 => Err(missing_rule(resource, "get")),
+            code => Err(format!("Reading {resource} {name} fails with {code}: {}.", answer.message())),
         })
     }
 
@@ -208,15 +210,9 @@ impl Survey<'_> {
 
     /// Policies' params, and the kinds that Gatekeeper replicates.
     fn read_what_policies_read(&mut self) -> anyhow::Result<()> {
-        let policies = self.of_kind("ValidatingAdmissionPolicy").chain(self.of_kind("MutatingAdmissionPolicy"));
-        let params = policies.map(|policy| Gvk::of(&policy["spec"]["paramKind"]).group_kind());
-        let synced = self.of_kind("Config").flat_map(|config| config["spec"]["sync"]["syncOnly"].items());
-        let synced = synced.chain(self.of_kind("SyncSet").flat_map(|set| set["spec"]["gvks"].items()));
-        let synced = synced.map(|entry| GroupKind { group: entry["group"].text(), kind: entry["kind"].text() });
-        let kinds: BTreeSet<_> = params
-            .chain(synced)
-            .filter(|kind| !kind.kind.is_empty() && !self.state.header.whole.contains(kind))
-            .collect();
+        let looked_up = kinds_looked_up(&self.state.objects);
+        let kinds = looked_up.iter().chain(&self.need.looked_up).map(Gvk::group_kind);
+        let kinds: BTreeSet<_> = kinds.filter(|kind| !self.state.header.whole.contains(kind)).collect();
         let mut jobs = Vec::new();
         for kind in kinds {
             self.state.objects.retain(|object| Gvk::of(object).group_kind() != kind);

@@ -3,7 +3,6 @@
 mod given;
 mod text;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::ensure;
@@ -13,15 +12,7 @@ use podfate_node::{ContainerdVersion, Severity};
 pub use given::FactsFile;
 
 use crate::cli::Exit;
-use crate::output;
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Yaml,
-}
+use crate::report::PlainFormat;
 
 /// The arguments of `podfate node`.
 #[derive(clap::Args)]
@@ -35,20 +26,13 @@ pub struct Args {
     containerd_version: Option<ContainerdVersion>,
     /// The format; check --node-facts reads json and yaml
     #[arg(short, long, value_enum, default_value_t)]
-    output: Format,
+    output: PlainFormat,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     ensure!(args.root.is_dir(), "{} is not a folder", args.root.display());
     let facts = podfate_node::read(&args.root, args.containerd_version);
-    let printed = match args.output {
-        Format::Text => text::render(&facts),
-        Format::Json => serde_json::to_string_pretty(&facts)? + "\n",
-        Format::Yaml => podfate_yaml::write(&Value::from_json(serde_json::to_vec(&facts)?)?),
-    };
-    let mut out = output::stdout();
-    out.write_all(printed.as_bytes())?;
-    out.flush()?;
+    args.output.print(&Value::from_json(serde_json::to_vec(&facts)?)?, |_| text::render(&facts))?;
     Ok(match facts.problems.iter().map(|problem| problem.severity).min() {
         Some(Severity::Error) => Exit::Failed,
         Some(Severity::Unknown) => Exit::Unknown,

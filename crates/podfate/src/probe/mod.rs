@@ -25,7 +25,7 @@ use paced::{Only, Paced};
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Args {
-    /// The webhook's name in its configuration
+    /// The webhook's name; where several share it, mutating/NAME, validating/NAME or CONFIGURATION/NAME
     #[arg(required_unless_present = "url")]
     name: Option<String>,
     /// Call this URL; with no NAME, no cluster is read. http is allowed on loopback
@@ -110,7 +110,20 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Result<Subject> {
     let scene = crate::doctor::webhook_scene(args.cluster.clone(), args.connection.clone())?;
     let (cluster, origins) = scene.cluster(&[])?;
-    let endpoint = webhook::endpoints(&cluster).find(|endpoint| endpoint.name() == name).ok_or_else(|| {
+    let (among, name) = name.split_once('/').map_or((None, name), |(among, name)| (Some(among), name));
+    let family = |endpoint: &Endpoint| if endpoint.is_mutating() { "mutating" } else { "validating" };
+    let is_among = |endpoint: &Endpoint| {
+        among.is_none_or(|among| among == family(endpoint) || among == endpoint.configuration.name())
+    };
+    let mut named: Vec<_> =
+        webhook::endpoints(&cluster).filter(|endpoint| endpoint.name() == name && is_among(endpoint)).collect();
+    if let [first, second, ..] = &named[..] {
+        let tell = |own: &Endpoint| {
+            if family(first) == family(second) { own.configuration.name().to_owned() } else { family(own).into() }
+        };
+        bail!("several webhooks are named {name}: say which, as in {}/{name} or {}/{name}", tell(first), tell(second));
+    }
+    let endpoint = named.pop().ok_or_else(|| {
         let known: Vec<_> = webhook::endpoints(&cluster).map(|endpoint| endpoint.name().to_owned()).collect();
         let hidden = scene.settings.hidden.iter().find(|hidden| hidden.covers(&webhook::MUTATING));
         anyhow!(

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use podfate_data::{Text, Value};
-use podfate_engine::cluster::{Hidden, NODE, POD};
+use podfate_engine::cluster::{Hidden, Lookup, NAMESPACE, NODE, POD};
 use podfate_engine::fate::{Fate, Question, Verdict, judge};
 use podfate_engine::schedule::some_of;
 use podfate_engine::{Cluster, Finding, Id, Severity};
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::cli::Exit;
 use crate::input::Inputs;
-use crate::live::Need;
+use crate::live::{Need, kinds_looked_up};
 use crate::output;
 use crate::report::text::Style;
 use crate::report::{Diagnostic, Format, Judged, Report};
@@ -49,6 +49,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let flags = scene::Flags { live: args.scene.cluster.is_empty(), ..args.scene };
     let need = Need {
         namespaces: namespaces.iter().cloned().collect(),
+        looked_up: kinds_looked_up(with.iter().map(|manifest| &manifest.object)),
         backends: false,
         custom_kinds: Some([].into()),
         ..Need::everything()
@@ -62,6 +63,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (cluster, origins) = scene.cluster(&with)?;
     if let Some(defect) = cluster.defects().find(|defect| cluster.is_input(&defect.object)) {
         return Err(scene::broken(defect, origins.get(&defect.object)));
+    }
+    let is_missing =
+        |name: &&Text| cluster.get(&NAMESPACE, "", name) == Lookup::Absent && cluster.list(&POD, name).is_empty();
+    if let Some(name) = namespaces.iter().find(is_missing) {
+        anyhow::bail!("the cluster has no namespace {name}");
     }
     if let Some(own) = scene.own_release.take() {
         scene.settings.release = own;

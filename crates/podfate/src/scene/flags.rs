@@ -46,7 +46,7 @@ pub struct Flags {
     /// The API server's feature gates
     #[arg(long, value_delimiter = ',', value_name = "NAME=BOOL,...")]
     pub feature_gates: Vec<Switch>,
-    /// API versions that are off by default and on here
+    /// API versions that are switched on or off
     #[arg(long, value_delimiter = ',', value_name = "GROUP/VERSION=BOOL,...")]
     pub runtime_config: Vec<Switch>,
     /// Rehearse later updates of pods through a client built on this version's types
@@ -141,10 +141,10 @@ impl Flags {
             release: Release { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
             enable_plugins: names(&self.enable_admission_plugins),
             disable_plugins: names(&self.disable_admission_plugins),
-            runtime_config: self.runtime_config.iter().filter(|api| api.on).map(|api| api.name.clone()).collect(),
+            runtime_config: self.runtime_config.iter().map(|api| (api.name.clone(), api.on)).collect(),
             complete: self.complete,
             namespace: self.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default").into(),
-            now: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into(),
+            now: super::now(),
             assume_pass: names(&self.assume_pass),
             pod_templates: config.pod_templates.iter().map(crate::config::PodTemplates::rule).collect(),
             client_version: self.client_version,

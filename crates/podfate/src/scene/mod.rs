@@ -178,6 +178,11 @@ impl Scene {
     }
 }
 
+/// The time, as servers write it.
+pub fn now() -> Text {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into()
+}
+
 /// Workloads are judged by the cluster, and are no part of it.
 fn joins(object: &Value) -> bool {
     !object.name().is_empty() && pod::template_path(&Gvk::of(object)).is_none()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Resource, Value, Version, map};
 use podfate_engine::Cluster;
 use podfate_engine::cluster::{Builder, Defect, Settings};
@@ -12,11 +12,9 @@ use podfate_engine::request::review;
 
 use super::log;
 use crate::input::{Inputs, Reading, files_in};
-use crate::live::{Client, Discovery};
-use crate::scene::{Origins, broken};
+use crate::live::{Client, Discovery, kinds_looked_up};
+use crate::scene::{Origins, broken, now};
 
-const CONFIG: GroupKind = GroupKind::new("config.gatekeeper.sh", "Config");
-const SYNC_SET: GroupKind = GroupKind::new("syncset.gatekeeper.sh", "SyncSet");
 /// The first version whose policies may mutate.
 const OLDEST: Version = Version(32);
 
@@ -61,8 +59,13 @@ impl Source {
     pub(super) fn load(&self) -> anyhow::Result<PolicySet> {
         let inputs = Inputs::read(&self.paths, Reading::default())?;
         inputs.skipped.iter().for_each(|file| log::warn("file skipped: no manifest", map! { "file" => file.as_str() }));
-        let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into();
-        let settings = Settings { release: Release::stock(self.version), now, ..Settings::default() };
+        // That is how a failed command leaves the file that it was to write.
+        if let Some((path, _)) =
+            self.contents().iter().find(|(_, bytes)| bytes.as_ref().is_some_and(|bytes| bytes.trim_ascii().is_empty()))
+        {
+            anyhow::bail!("{}:1: this policy file is empty; remove it if that is meant", path.display());
+        }
+        let settings = Settings { release: Release::stock(self.version), now: now(), ..Settings::default() };
         let mut builder = Builder::new(settings.clone());
         inputs.manifests.iter().for_each(|manifest| builder.define(&manifest.object));
 
@@ -70,6 +73,7 @@ impl Source {
         for manifest in &inputs.manifests {
             let refuse = |defect| broken(&defect, Some(&manifest.origin));
             let stored = builder.stored_form(manifest.object.clone()).map_err(refuse)?;
+            builder.unknown_field(&manifest.object).map_or(Ok(()), |defect| Err(refuse(defect)))?;
             if origins.insert(ObjectKey::of(&stored), manifest.origin.clone()).is_some() {
                 return Err(refuse(Defect::new(&stored, "/metadata/name", "it is defined twice")));
             }
@@ -110,24 +114,21 @@ impl PolicySet {
     /// Finds the kinds that the policies look up, and where the server has them.
     fn watch(&mut self, client: &Client, also: &[String]) -> anyhow::Result<()> {
         let (cluster, discovery) = (self.cluster([])?, Discovery::new(client)?);
-        let parameters = review::policies(&cluster).filter_map(|(policy, _)| policy["spec"].get("paramKind"));
-        let parameters = parameters.map(Gvk::of).filter(|gvk| cluster.all(&gvk.group_kind()).is_empty());
-        let configured = cluster.all(&CONFIG).iter().map(|config| &config["spec"]["sync"]["syncOnly"]);
-        let synced = cluster.all(&SYNC_SET).iter().map(|set| &set["spec"]["gvks"]).chain(configured);
-        let synced = synced.flat_map(Value::items).map(|entry| {
-            let [group, version, kind] = ["group", "version", "kind"].map(|field| entry[field].text());
-            Gvk { group, version, kind }
+        let named = also.iter().map(String::as_str).chain(["Namespace"]).map(GroupKind::from);
+        let named = named.map(|GroupKind { group, kind }| Gvk { group, version: "".into(), kind });
+        // A policy whose bindings all find their parameters in the files needs none from the cluster.
+        let provided = review::policies(&cluster).filter_map(|(policy, mut bindings)| {
+            bindings.all(|binding| has_parameters(&cluster, policy, binding)).then_some(policy)
         });
-        let named = also.iter().map(String::as_str).chain(["Namespace"]).map(|name| {
-            let (kind, group) = name.split_once('.').unwrap_or((name, ""));
-            Gvk { group: group.into(), version: "".into(), kind: kind.into() }
-        });
-        for gvk in named.chain(synced).chain(parameters) {
+        let provided: Vec<_> = provided.collect();
+        for gvk in named.chain(kinds_looked_up(self.objects.iter().filter(|object| !provided.contains(object)))) {
             let kind = gvk.group_kind();
-            if kind.group.ends_with(".gatekeeper.sh") || kind.group == "admissionregistration.k8s.io" {
-                bail!("{kind} cannot be watched: policies come from files alone");
+            let is_policy = kind.group.ends_with(".gatekeeper.sh") || kind.group == "admissionregistration.k8s.io";
+            let served = if is_policy { None } else { discovery.kind(&kind)?.map_err(|why| anyhow!(why))? };
+            if served.is_none() && !cluster.all(&kind).is_empty() {
+                continue;
             }
-            let served = discovery.kind(&kind)?.map_err(|why| anyhow!(why))?;
+            ensure!(!is_policy, "{kind} cannot be watched: policies come from files alone");
             let resource =
                 served.with_context(|| format!("policies look up {kind}, which the cluster does not serve"))?;
             self.watched.insert(kind, if gvk.version.is_empty() { resource } else { Resource { gvk, ..resource } });
@@ -142,6 +143,12 @@ impl PolicySet {
         });
         Ok(())
     }
+}
+
+/// Whether the files hold what `binding` names. One with no namespace looks in each request's, and a selector everywhere.
+fn has_parameters(files: &Cluster, policy: &Value, binding: &Value) -> bool {
+    let (kind, reference) = (Gvk::of(&policy["spec"]["paramKind"]).group_kind(), &binding["spec"]["paramRef"]);
+    reference.is_null() || files.get(&kind, reference["namespace"].str(), reference["name"].str()).present().is_some()
 }
 
 /// Tells the engine the scope of a custom kind, which it would have to guess.

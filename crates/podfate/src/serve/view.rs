@@ -12,7 +12,7 @@ use podfate_engine::request::review::Review;
 use super::metrics::Metrics;
 use super::policies::PolicySet;
 use super::watch;
-use crate::live::{Client, discovery};
+use crate::live::{Client, discovery, list};
 
 pub(super) struct View {
     policies: Arc<PolicySet>,
@@ -74,5 +74,5 @@ fn fetch(client: &Client, resource: &Resource, key: &ObjectKey) -> anyhow::Resul
     }
     let object = answer.success()?;
     ensure!(object.name() == key.name, "the server answers with something else");
-    Ok(vec![watch::cached(object, resource)])
+    Ok(vec![list::typed(object, resource)])
 }

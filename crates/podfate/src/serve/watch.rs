@@ -9,10 +9,10 @@ use http_body_util::BodyExt;
 use podfate_data::{Resource, Text, Value};
 
 use super::{Server, log};
+use crate::live::list::{pages, typed};
 use crate::live::{Client, discovery, escaped};
 use crate::net;
 
-const PAGE: usize = 500;
 /// The server ends each watch after this time. Silence for longer is a dead connection.
 const WATCH_SECONDS: u64 = 60;
 const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS + 15);
@@ -113,29 +113,12 @@ impl Follower {
             "ERROR" if object["code"].int() != 410 => bail!("the server ends the watch: {}", object["message"].str()),
             _ => return Ok(()),
         };
-        _ = self.news.send(news(cached(object.clone(), &self.resource)));
+        _ = self.news.send(news(typed(object.clone(), &self.resource)));
         Ok(())
     }
 }
 
 /// The objects in `namespace`, or in all if that is empty, and their resource version.
 pub(super) fn list(client: &Client, resource: &Resource, namespace: &str) -> anyhow::Result<(Vec<Value>, Text)> {
-    let (path, mut objects, mut more) = (discovery::collection(resource, namespace), Vec::new(), String::new());
-    loop {
-        let page = client.get(&format!("{path}?limit={PAGE}{more}"))?.success()?;
-        ensure!(page.get("items").is_some(), "the server answers with no list");
-        objects.extend(page["items"].items().iter().map(|item| cached(item.clone(), resource)));
-        match page["metadata"]["continue"].str() {
-            "" => return Ok((objects, page["metadata"]["resourceVersion"].text())),
-            token => more = format!("&continue={}", escaped(token)),
-        }
-    }
-}
-
-/// `object` as it is kept: with the kind that a list leaves out, and without the bulk that no policy reads.
-pub(super) fn cached(mut object: Value, resource: &Resource) -> Value {
-    object.set("apiVersion", resource.gvk.api_version());
-    object.set("kind", &resource.gvk.kind);
-    object.entry("metadata").remove("managedFields");
-    object
+    pages(client, resource, namespace, "", |object| object)?.map_err(anyhow::Error::msg)
 }

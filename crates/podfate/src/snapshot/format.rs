@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use podfate_data::{GroupKind, Map, Text, Value, map};
+use podfate_data::{GroupKind, Gvk, Map, Text, Value, map};
 use podfate_engine::cluster::Hidden;
 use rayon::prelude::*;
 
-use super::trim::fit_to_share;
+use super::share::fit_to_share;
 use crate::input::{InputError, Manifest};
+use crate::live::kinds_looked_up;
 
 const FORMAT_VERSION: i64 = 1;
 const LAST_LINE: &str = "# end of snapshot";
@@ -39,11 +40,6 @@ pub struct State {
     pub objects: Vec<Value>,
 }
 
-fn kind_named(name: &str) -> GroupKind {
-    let (kind, group) = name.split_once('.').unwrap_or((name, ""));
-    GroupKind { group: group.into(), kind: kind.into() }
-}
-
 impl Header {
     /// Whether `object` is the header of a snapshot.
     pub fn is(object: &Value) -> bool {
@@ -61,20 +57,19 @@ impl Header {
             return Err(origin.excerpt(&"/formatVersion".into(), "").error(message));
         }
         // Taking an object out by hand is fine; a missing end is not.
-        let is_short = usize::try_from(fields["objects"].int()).is_ok_and(|stated| objects < stated);
-        if is_short && !origin.document.source.text.trim_end().ends_with(LAST_LINE) {
+        if origin.document.source.text.rfind(LAST_LINE).is_none() {
             return Err(origin
                 .excerpt(&"/objects".into(), "")
-                .error(format!("this snapshot is cut short after {objects} objects")));
+                .error(format!("this snapshot is cut short: it lacks its last line, after {objects} objects")));
         }
         let hidden = |entry: &Value| Hidden {
-            kind: kind_named(entry["kind"].str()),
+            kind: entry["kind"].str().into(),
             why: entry["why"].str().into(),
             except: entry["except"].strs().map(Text::from).collect(),
         };
         Ok(Header {
             server_version: fields["serverVersion"].str().into(),
-            whole: fields["whole"].strs().map(kind_named).collect(),
+            whole: fields["whole"].strs().map(GroupKind::from).collect(),
             hidden: fields["hidden"].items().iter().map(hidden).collect(),
             admission_plugins: fields["admissionPlugins"].strs().map(str::to_owned).collect(),
             feature_gates: fields["featureGates"]
@@ -107,8 +102,10 @@ impl State {
     /// Writes it as a snapshot, without what may be secret.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(podfate_yaml::write(&self.header.to_value(self.objects.len())).as_bytes())?;
+        let parameters = kinds_looked_up(&self.objects).iter().map(Gvk::group_kind).collect();
         for chunk in self.objects.chunks(CHUNK) {
-            let documents: Vec<_> = chunk.par_iter().map(|object| podfate_yaml::write(&fit_to_share(object))).collect();
+            let documents: Vec<_> =
+                chunk.par_iter().map(|object| podfate_yaml::write(&fit_to_share(object, &parameters))).collect();
             documents.iter().try_for_each(|document| write!(out, "---\n{document}"))?;
         }
         writeln!(out, "{LAST_LINE}")

@@ -1,6 +1,7 @@
 //! `podfate snapshot`.
 
 mod format;
+mod share;
 pub mod trim;
 
 use std::io::Write;
@@ -41,13 +42,14 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let state = if args.cluster.is_empty() {
+    let mut state = if args.cluster.is_empty() {
         let client = args.connection.connect()?;
         let need = Need { namespaces: args.namespace.iter().map(Into::into).collect(), ..Need::everything() };
         live::survey(&client, &Discovery::new(&client)?, &need)?
     } else {
         from_files(Inputs::read_some(&args.cluster)?)?
     };
+    trim::drop_unread_data(&mut state.objects);
     for hidden in state.header.hidden.iter().filter(|hidden| !hidden.why.starts_with("Only")) {
         output::remark(&format!("warning: {} is not whole in the snapshot. {}", hidden.kind, hidden.why));
     }
@@ -64,8 +66,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
 fn from_files(mut inputs: Inputs) -> anyhow::Result<State> {
     let mut header = scene::take_header(&mut inputs.manifests)?.unwrap_or_default();
-    let mut objects: Vec<_> = inputs.manifests.into_iter().map(|manifest| trim::trimmed(manifest.object)).collect();
-    trim::drop_unread_data(&mut objects);
+    let objects: Vec<_> = inputs.manifests.into_iter().map(|manifest| trim::trimmed(manifest.object)).collect();
     let kinds = objects.iter().map(|object| podfate_data::Gvk::of(object).group_kind());
     header
         .whole

@@ -1,11 +1,9 @@
-//! What is left out of a cluster's objects: bulk that no verdict reads, and whatever may be secret.
+//! What is left out of a cluster's objects: bulk that no verdict reads, and the values of Secrets and ConfigMaps.
 
-use podfate_data::{Gvk, Map, Selector, Value};
+use podfate_data::{Gvk, Selector, Value};
+use podfate_engine::cluster::VALUES_LEFT_OUT;
 
-use crate::report::redact::REDACTED;
-
-/// Annotations in which tools keep a copy of the whole object, beside those named `last-applied`.
-const COPIES: [&str; 2] = ["kapp.k14s.io/original", "objectset.rio.cattle.io/applied"];
+use crate::report::redact::is_copy;
 
 /// `object` without bulk, and without its values if it is a Secret.
 pub fn trimmed(mut object: Value) -> Value {
@@ -14,14 +12,14 @@ pub fn trimmed(mut object: Value) -> Value {
         metadata.remove(field);
     }
     if let Some(annotations) = metadata.get_mut("annotations") {
-        annotations.make_map().retain(|key, _| !COPIES.contains(&key.as_str()) && !key.contains("last-applied"));
+        annotations.make_map().retain(|key, _| !is_copy(key));
     }
     let gvk = Gvk::of(&object);
     match (gvk.group.as_str(), gvk.kind.as_str()) {
         ("", "Secret") => {
-            without_data(&mut object);
             // Some controllers copy the token into one.
             object.entry("metadata").remove("annotations");
+            without_data(&mut object);
         }
         ("", "Pod") => keep(&mut object, "status", &["phase", "nominatedNodeName", "qosClass"]),
         ("", "Node") => {
@@ -69,6 +67,7 @@ fn without_data(object: &mut Value) {
     for field in ["data", "binaryData", "stringData"] {
         if let Some(data) = object.get_mut(field) {
             data.make_map().iter_mut().for_each(|(_, value)| *value = "".into());
+            object.entry("metadata").entry("annotations").set(VALUES_LEFT_OUT, "true");
         }
     }
 }
@@ -91,93 +90,4 @@ fn without_descriptions(schema: &mut Value) {
         inner.for_each(|(_, value)| without_descriptions(value));
     }
     schema.items_mut().iter_mut().for_each(without_descriptions);
-}
-
-/// `object` without environment values, commands and drivers' options, at whatever depth. Its shape stays valid.
-pub fn fit_to_share(object: &Value) -> Value {
-    let gvk = Gvk::of(object);
-    match (gvk.group.as_str(), gvk.kind.as_str()) {
-        // These hold rules and schemas, in which such names are patterns.
-        ("apiextensions.k8s.io" | "admissionregistration.k8s.io" | "templates.gatekeeper.sh", _)
-        | ("", "ConfigMap") => object.clone(),
-        ("storage.k8s.io", "StorageClass") => {
-            let mut class = object.clone();
-            drop_fields(&mut class, &["parameters", "mountOptions"]);
-            class
-        }
-        ("mutations.gatekeeper.sh", _) => without_assigned_values(object),
-        _ => scrubbed("", object),
-    }
-}
-
-/// A mutator says in a path where its value goes.
-fn without_assigned_values(mutator: &Value) -> Value {
-    let mut mutator = scrubbed("", mutator);
-    let location = mutator["spec"]["location"].text();
-    let is_hidden = location.contains(".env[") || location.ends_with(".command") || location.ends_with(".args");
-    let parameters = mutator.entry("spec").entry("parameters");
-    for (holder, field) in [("assign", "value"), ("values", "fromList")].into_iter().filter(|_| is_hidden) {
-        if let Some(value) = parameters.get_mut(holder).and_then(|holder| holder.get_mut(field)) {
-            *value = match &*value {
-                Value::Str(_) if location.ends_with(".value") => REDACTED.into(),
-                Value::List(_) => scrubbed("args", value),
-                _ => scrubbed("env", &vec![value.clone()].into())[0].clone(),
-            };
-        }
-    }
-    mutator
-}
-
-fn scrubbed(key: &str, value: &Value) -> Value {
-    let fields = |value: &Value, change: &dyn Fn(&str, &Value) -> Value| -> Value {
-        value.entries().iter().map(|(key, inner)| (key.clone(), change(key, inner))).collect::<Map>().into()
-    };
-    let without_value = |item: &Value| match item.as_map() {
-        Some(_) => fields(item, &|key, inner| if key == "value" { REDACTED.into() } else { inner.clone() }),
-        None => item.clone(),
-    };
-    match (key, value) {
-        ("command" | "args" | "mountOptions", Value::List(items)) if !items.is_empty() => {
-            vec![Value::from(REDACTED)].into()
-        }
-        ("env" | "httpHeaders", Value::List(items)) => items.iter().map(without_value).collect(),
-        ("volumeAttributes" | "options", Value::Map(_)) => fields(value, &|_, _| REDACTED.into()),
-        ("labels" | "annotations" | "matchLabels", _) => value.clone(),
-        (_, Value::List(items)) => items.iter().map(|item| scrubbed("", item)).collect(),
-        (_, Value::Map(_)) => fields(value, &scrubbed),
-        _ => value.clone(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nothing_secret_is_left() {
-        let objects = indoc::indoc! {"
-            {apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {token: hunter2}}, data: {kept-key: hunter2}}
-            ---
-            apiVersion: apps/v1
-            kind: StatefulSet
-            metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}}
-            spec:
-              template:
-                spec:
-                  containers:
-                  - args: [--password, hunter2]
-                    env: [{name: KEPT_NAME, value: hunter2}]
-                    readinessProbe: {httpGet: {httpHeaders: [{name: Authorization, value: hunter2}]}}
-                    lifecycle: {preStop: {exec: {command: [hunter2]}}}
-                  volumes: [{csi: {volumeAttributes: {password: hunter2}}}]
-            ---
-            apiVersion: mutations.gatekeeper.sh/v1
-            kind: Assign
-            spec: {location: 'spec.containers[name:*].env[name:A].value', parameters: {assign: {value: hunter2}}}
-        "};
-        let documents = podfate_yaml::read(objects).unwrap().into_iter();
-        let shared: String = documents.map(|document| fit_to_share(&trimmed(document.value)).to_string()).collect();
-        assert!(!shared.contains("hunter2"), "{shared}");
-        assert!(shared.contains("kept-key") && shared.contains("KEPT_NAME"));
-    }
 }

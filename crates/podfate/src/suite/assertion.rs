@@ -19,6 +19,11 @@ impl Assertion {
         if node.value.as_map().is_none() && !node.value.is_null() {
             return Err(node.error("must be a map with violations or message"));
         }
+        if let Some((key, _)) =
+            node.value.entries().iter().find(|(key, _)| !matches!(key.as_str(), "violations" | "message"))
+        {
+            return Err(node.field(key).error("is neither violations nor message"));
+        }
         let (count, pattern) = (node.field("violations"), node.field("message"));
         // Unquoted, `yes` and `no` arrive as booleans.
         let wanted = match (&count.value, count.value.str()) {

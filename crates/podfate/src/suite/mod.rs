@@ -59,6 +59,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         }
     }
     let Tally { passed, failed, unknown, broken, skipped } = tally;
+    if passed + failed + unknown + broken + skipped == 0 {
+        out.flush()?;
+        bail!("these suites hold no case");
+    }
     let others = [(failed, "failed"), (unknown, "unknown"), (broken, "could not run"), (skipped, "skipped")];
     let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!(", {count} {how}"));
     let word = if failed + unknown + broken == 0 { "PASS" } else { "FAIL" };

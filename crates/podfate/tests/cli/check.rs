@@ -147,3 +147,38 @@ fn a_broken_policy_is_bad_input_in_the_cluster_and_a_finding_among_the_inputs() 
     desk.pipe(pod("a", "", ""), "check - --cluster policy.yaml").exits(2).says("policy.yaml:7:");
     desk.run("check policy.yaml").exits(1).says("error[policy-broken]");
 }
+
+#[test]
+fn a_rule_that_finds_no_template_does_not_hide_one() {
+    let fleet = "{apiVersion: example.com/v1, kind: Fleet, metadata: {name: a}, spec: {ship: {spec: {containers: [{name: a, image: i}]}}}}";
+    let rule = |path| format!("[[pod-templates]]\ngroup = 'example.com'\nkind = 'Fleet'\npaths = ['{path}']");
+    Desk::with(&[("podfate.toml", &rule("spec.ship"))]).pipe(fleet, "check").exits(0);
+    Desk::with(&[("podfate.toml", &rule("spec.shop"))]).pipe(fleet, "check").exits(3).says("pod-template-unknown");
+}
+
+#[test]
+fn an_api_can_be_switched_off() {
+    let (desk, web) = (Desk::with(&[]), deployment("web", 1, "{containers: [{name: a, image: i}]}"));
+    desk.pipe(&web, "check --runtime-config apps/v1=false").exits(1).says("switches apps/v1 Deployment off");
+    desk.pipe(&web, "check --runtime-config api/all=false,apps/v1=true,api/v1=true").exits(0);
+}
+
+#[test]
+fn one_mistake_is_said_once() {
+    let web = deployment("web", 1, "{containers: [{name: a, image: i, resources: {limits: {memory: 512m}}}]}");
+    let desk = Desk::with(&[]);
+    desk.pipe(&web, "check").exits(0).says("fractional byte").says("1 warning");
+    desk.pipe(web.replace("image: i, ", ""), "check")
+        .exits(1)
+        .says("]: spec.template.spec.containers[0].image is required");
+}
+
+#[test]
+fn a_policy_that_the_server_would_refuse_shows_a_refused_request() {
+    let policy = "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: a}, spec: {
+        matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
+        validations: [{expression: '1 +'}]}}";
+    let request = Desk::with(&[]).pipe(policy, "check -o json").exits(1).result()["requests"][0].clone();
+    assert_eq!(request["code"].int(), 422);
+    assert_eq!(request["status"]["details"]["causes"][0]["field"], "spec.validations[0].expression");
+}

@@ -2,15 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::support::{Desk, objects, pod, serve};
-
-fn desk_for(url: &str) -> Desk {
-    let kubeconfig = format!(
-        "{{apiVersion: v1, kind: Config, current-context: a, clusters: [{{name: a, cluster: {{server: '{url}'}}}}], \
-         contexts: [{{name: a, context: {{cluster: a, user: a}}}}], users: [{{name: a, user: {{token: hunter2}}}}]}}"
-    );
-    Desk::with(&[("kubeconfig", &kubeconfig)])
-}
+use crate::mock::{desk_for, read_among, serve};
+use crate::support::{Desk, configuration, objects, pod};
 
 #[test]
 fn a_listing_survives_paging_expiry_throttling_and_a_broken_api() {
@@ -78,4 +71,78 @@ fn a_server_that_cannot_be_used_is_one_line_and_leaves_no_file() {
         assert_eq!(std::fs::read_dir(desk.path()).unwrap().count(), 1);
     }
     Desk::with(&[("kubeconfig", "users: [{token: hunter2")]).run("doctor").exits(2).never_says("hunter2");
+}
+
+const CLUSTER: &str = "
+{apiVersion: v1, kind: Namespace, metadata: {name: default}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: banned, namespace: default}, data: {image: i}}
+---
+{apiVersion: example.com/v1, kind: Ban, metadata: {name: banned, namespace: default}, data: {image: j}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: running, namespace: default}, spec: {containers: [{name: a, image: i}]}}
+";
+
+/// A desk with a server that holds `cluster`, and answers every dry run of a pod with `status`.
+fn desk_with(cluster: &str, status: &'static str) -> Desk {
+    let cluster = objects(cluster);
+    desk_for(&serve(move |path, sent| match status {
+        _ if sent["kind"] != "Pod" => read_among(&cluster, path),
+        "201 Created" => (status.into(), sent.to_string()),
+        _ => (status.into(), r#"{"kind": "Status", "message": "etcdserver: leader changed"}"#.into()),
+    }))
+}
+
+fn banning(kind: &str) -> String {
+    indoc::formatdoc! {"
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicy
+        metadata: {{name: ban}}
+        spec:
+          paramKind: {kind}
+          matchConstraints: {{resourceRules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}}]}}
+          validations: [{{expression: 'object.spec.containers[0].image != params.data.image'}}]
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicyBinding
+        metadata: {{name: ban}}
+        spec: {{policyName: ban, validationActions: [Deny], paramRef: {{name: banned, parameterNotFoundAction: Deny}}}}
+    "}
+}
+
+#[test]
+fn a_new_policy_gets_its_parameters_from_the_cluster_or_is_unknown() {
+    let desk = desk_with(CLUSTER, "201 Created");
+    desk.write("map.yaml", banning("{apiVersion: v1, kind: ConfigMap}"));
+    desk.write("custom.yaml", banning("{apiVersion: example.com/v1, kind: Ban}"));
+    desk.run("scan --with map.yaml").exits(1).says("failed expression");
+    desk.run("scan --with custom.yaml").exits(0);
+    desk.run("snapshot s.yaml").exits(0);
+    desk.run("scan --cluster s.yaml --with map.yaml").exits(3).says("the values of its ConfigMap banned were left out");
+    desk.run("scan -n typo").exits(2).says("the cluster has no namespace typo");
+}
+
+#[test]
+fn the_server_does_not_answer_for_a_webhook_that_it_lacks() {
+    let hook = configuration("Validating", "");
+    let inputs = format!("{hook}---\n{}", pod("a", "", ""));
+    let pod_of = |cluster: &str| {
+        desk_with(cluster, "201 Created").pipe(&inputs, "check --live -o json").json()["results"][1].clone()
+    };
+    assert_eq!(pod_of(CLUSTER)["verdict"], "unknown");
+    let installed = "  failurePolicy: Fail\n  matchPolicy: Equivalent\n  namespaceSelector: {}\n  objectSelector: {}\n  timeoutSeconds: 10\n";
+    let installed = format!("{}\n{installed}", hook.trim_end()).replace("secrets]}", "secrets], scope: '*'}");
+    assert_eq!(pod_of(&format!("{CLUSTER}---\n{installed}"))["verdict"], "passes");
+}
+
+#[test]
+fn a_servers_own_trouble_is_no_refusal() {
+    let ran = desk_with(CLUSTER, "500 Broken").pipe(pod("a", "", ""), "check --live").exits(0);
+    ran.says("judged by the local chain").says("etcdserver: leader changed");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_kubeconfig_that_is_listed_and_missing_is_passed_over() {
+    desk_with(CLUSTER, "201 Created").expect("export KUBECONFIG=gone:kubeconfig; podfate scan", 0, "pods: 1");
 }

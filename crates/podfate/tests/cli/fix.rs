@@ -6,7 +6,8 @@ use podfate_data::{Value, Version};
 use podfate_harness::plane::Plane;
 use podfate_harness::suite::{Suite, stream};
 
-use crate::support::{Desk, configuration, deployment, enforcing, objects, pod, webhook};
+use crate::mock::webhook;
+use crate::support::{Desk, configuration, deployment, enforcing, objects, pod};
 
 const QUOTA: &str = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.cpu: 60m, limits.memory: 1Gi}}}";
 
@@ -19,7 +20,8 @@ fn write_touches_only_the_lines_concerned_and_only_once() {
     assert_eq!(desk.read("pod.yaml"), before);
     desk.run("fix pod.yaml --cluster c --write").exits(0);
     let after = desk.read("pod.yaml");
-    assert!(after.contains(before) && !after.replace("\r\n", "").contains('\n'), "{after}");
+    let (head, rest) = before.split_at("# ours\r\n".len());
+    assert!(after.starts_with(head) && after.contains(rest) && !after.replace("\r\n", "").contains('\n'), "{after}");
     assert_eq!(
         objects(&after)[1]["spec"]["containers"][0]["resources"].to_string(),
         r#"{"limits":{"memory":"128Mi"},"requests":{"cpu":"50m"}}"#
@@ -136,4 +138,32 @@ fn a_real_server_admits_what_fix_makes_of_the_pods_that_it_refused() {
             assert_eq!(answer.code, 201, "{pod}\n{}", answer.body);
         }
     }
+}
+
+#[test]
+fn a_misspelt_field_is_renamed_rather_than_lost() {
+    let ran = Desk::with(&[]).pipe(pod("a", "", "securitycontext: {runAsUser: 7},"), "fix - --unsafe -o json").exits(0);
+    assert_eq!(ran.result()["object"]["spec"]["containers"][0]["securityContext"]["runAsUser"].int(), 7);
+}
+
+#[test]
+fn new_objects_go_below_a_files_head_and_keep_json_one_value() {
+    let manifest = pod("a", "serviceAccountName: runner,", "");
+    let secret = "apiVersion: v1\nkind: Secret\nstringData: {password: hunter2222}\nmetadata: {name: a}\n---\n";
+    let desk = Desk::with(&[
+        ("cluster.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: other}}"),
+        ("a.yaml", &format!("# Licence\n\n{secret}{manifest}")),
+        ("a.json", &crate::support::objects(&manifest)[0].to_string()),
+    ]);
+    desk.run("fix a.yaml --cluster cluster.yaml --write").exits(0).never_says("hunter2222");
+    assert!(desk.read("a.yaml").starts_with("# Licence\n\napiVersion: v1\nkind: ServiceAccount"));
+    desk.run("fix a.json --cluster cluster.yaml --write").exits(0);
+    assert_eq!(podfate_data::Value::from_json(desk.read("a.json")).unwrap()["items"][1]["kind"], "Pod");
+}
+
+#[test]
+fn a_charts_grant_labels_the_namespace_even_if_that_is_an_input() {
+    let stream = format!("{}---\n{}", crate::support::enforcing("baseline"), pod("a", "hostPID: true,", ""));
+    let ran = Desk::with(&[]).pipe(stream, "fix - --grant --helm").exits(0);
+    ran.says("kind: Namespace").says("pod-security.kubernetes.io/enforce: privileged").never_says("--write");
 }

@@ -2,7 +2,7 @@
 
 use podfate_data::Value;
 
-use crate::support::{Desk, objects, pod};
+use crate::support::{Desk, configuration, objects, pod, repository};
 
 fn hostile() -> String {
     format!("---\n# Source: chart/templates/pod.yaml\n{}", pod(r#""a\e[2J<b>&\n::stop-commands::x""#, "", ""))
@@ -62,4 +62,24 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_keeps_the_exit_code() {
     assert!(String::from_utf8_lossy(&full.stderr).contains("cannot write the output"));
     let closed = run(std::io::pipe().unwrap().1.into());
     assert_eq!((closed.status.code(), closed.stderr.len()), (Some(1), 0));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_actions_last_step_annotates_and_passes_unknown_only_if_allowed() {
+    let action = objects(&std::fs::read_to_string(repository().join("action.yml")).unwrap()).remove(0);
+    let script = action["runs"]["steps"].items().last().unwrap()["run"].str();
+    let desk = Desk::with(&[
+        ("step.sh", script),
+        ("bad.yaml", &pod("a", "", "imagee: i,")),
+        ("fine.yaml", &pod("a", "", "")),
+        ("hook.yaml", &configuration("Validating", "")),
+    ]);
+    desk.expect(r#"mkdir -p podfate/bin && ln -s "$PODFATE" podfate/bin/podfate"#, 0, "");
+    let step = |words: &str, allowed| {
+        format!("RUNNER_TEMP=. WORDS='{words}' ALLOW_UNKNOWN={allowed} bash -eo pipefail step.sh")
+    };
+    desk.expect(&step("fine.yaml\nbad.yaml ", true), 1, "::error file=bad.yaml,line=1,");
+    desk.expect(&step("fine.yaml --cluster hook.yaml", false), 3, "::warning ");
+    desk.expect(&step("fine.yaml --cluster hook.yaml", true), 0, "::warning ");
 }

@@ -42,6 +42,8 @@ fn bad_input_is_exit_2_with_file_line_and_cause() {
             "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n",
             "in.yaml:4:9: this is a template that is not rendered",
         ),
+        ("apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    b: {{ .Labels.x }}\n  c: ]\n", "in.yaml:6:"),
+        ("apiVersion: v1\nkind: List\nitems:\n  kind: Pod\n", "in.yaml:3:1: items is no list"),
         ("# nothing\n---\n", "in.yaml:1: there is no Kubernetes object"),
         ("\n\nreplicas: 3\n", "in.yaml:3:1: this is no Kubernetes object"),
     ];
@@ -65,6 +67,41 @@ fn a_folder_skips_what_is_no_manifest_but_not_what_is_a_broken_one() {
 }
 
 #[test]
+fn a_folder_may_be_a_whole_repository() {
+    let desk = Desk::with(&[
+        ("app/pod.yaml", &pod("a", "", "")),
+        ("app/list.yaml", "{apiVersion: example.com/v1, kind: AllowList, metadata: {name: a}, items: [b]}"),
+        ("chart/values.yaml", "name: {{ .Release.Name }}-a\n"),
+        ("overlay/patch.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: a}}"),
+        ("podfate.toml", "exclude = ['overlay']"),
+        ("skaffold.yaml", "{apiVersion: skaffold/v4beta6, kind: Config}"),
+        ("tsconfig.json", "{\n  // of a kind\n  \"a\": [}\n"),
+    ]);
+    desk.write("latin.yaml", b"name: caf\xe9");
+    desk.run("check . app/pod.yaml").exits(0).says("2 objects");
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packed, POD.as_bytes()).unwrap();
+    desk.write("app/more.yaml.gz", packed.finish().unwrap());
+    desk.run("check .").exits(1).says("more.yaml.gz:8");
+}
+
+#[test]
+fn an_empty_input_is_not_hidden_by_another() {
+    let desk = Desk::with(&[("pod.yaml", &pod("a", "", "")), ("empty.yaml", "")]);
+    desk.run("check pod.yaml -").exits(2).says("<stdin>:1: there is no Kubernetes object");
+    desk.run("check pod.yaml --cluster empty.yaml").exits(2).says("empty.yaml:1: there is no Kubernetes object");
+}
+
+#[test]
+fn limits_hold_for_a_whole_file_and_in_a_folder() {
+    let wide: String = (0..1000).map(|key| format!("k{key}: 0, ")).collect();
+    let merging = format!("---\n{{apiVersion: a/v1, kind: A, a: &a {{{wide}}}, b: [{}]}}\n", "{<<: *a}, ".repeat(95));
+    for text in [merging.repeat(53), "---\n".repeat(1_000_001), format!("a: [{}]", "b,".repeat(5 << 20))] {
+        Desk::with(&[("in.yaml", &text)]).run("check .").exits(2).says("in.yaml:").says("past the limit");
+    }
+}
+
+#[test]
 fn input_past_a_limit_is_refused() {
     let bomb: String = (1..30).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1)).collect();
     for text in [format!("a0: &a0 x\n{bomb}"), format!("a: {}", "[".repeat(100_000)), "{\"a\":".repeat(100_000)] {
@@ -83,7 +120,7 @@ fn input_past_a_limit_is_refused() {
 
 #[test]
 fn a_secret_is_never_printed() {
-    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {password: hunter2222}, data: {key: aHVudGVyMjIyMg==}";
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {copy: '{b: hunter2222}'}}, stringData: {password: hunter2222}, data: {key: aHVudGVyMjIyMg==}";
     let desk = Desk::with(&[]);
     for text in [format!("{secret}}}"), format!("{secret}, stringDatta: {{a: hunter2222}}}}"), format!("{secret} [")] {
         for format in ["text -v", "json", "yaml", "sarif", "junit", "github"] {

@@ -1,12 +1,17 @@
 //! The commands for real clusters, against real control planes: as an admin, and confined to one namespace.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use podfate_data::{Value, Version};
+use podfate_data::{Value, Version, map};
 use podfate_harness::hooks::Stage;
 use podfate_harness::plane::Plane;
 use podfate_harness::suite::Suite;
 
+use crate::mock::listen;
 use crate::support::{Desk, deployment, findings, objects, pod, repository};
 
 const AUDIT_ALL: &str =
@@ -109,6 +114,39 @@ fn as_confined_user(desk: &Desk) {
     desk.run("probe disks.example.org --context confined").exits(2).says("the missing rule");
 }
 
+/// An HTTP proxy that counts its tunnels, and leads them all to `server`.
+fn proxy(server: String, tunnels: Arc<AtomicUsize>) -> String {
+    listen(move |mut near| {
+        let head: Vec<_> =
+            BufReader::new(&near).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        assert!(head[0].starts_with(&format!("CONNECT {server} ")), "{head:?}");
+        tunnels.fetch_add(1, Ordering::SeqCst);
+        let mut far = TcpStream::connect(&server).unwrap();
+        near.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+        let (mut from, mut to) = (near.try_clone().unwrap(), far.try_clone().unwrap());
+        std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+        _ = std::io::copy(&mut far, &mut near);
+    })
+}
+
+fn through_a_proxy_with_a_credential_plugin(desk: &Desk) {
+    let (mut config, tunnels) = (objects(&desk.read("kubeconfig")).remove(0), Arc::default());
+    let cluster = config.items_of_mut("clusters")[0].entry("cluster");
+    cluster.set("proxy-url", proxy(cluster["server"].str().replace("https://", ""), Arc::clone(&tunnels)));
+    let (user, version) = (config.items_of_mut("users")[0].entry("user"), "client.authentication.k8s.io/v1");
+    desk.write(
+        "token.json",
+        map! { "apiVersion" => version, "kind" => "ExecCredential", "status" => &*user }.to_string(),
+    );
+    let exec = map! { "apiVersion" => version, "args" => Value::from_iter(["token.json"]), "command" => "cat", "interactiveMode" => "Never" };
+    *user = map! { "exec" => exec };
+    desk.write("indirect", config.to_string());
+    desk.run("scan --kubeconfig indirect").exits(0).says("pods: 1, workloads: 1, passes: 1");
+    assert!(tunnels.load(Ordering::SeqCst) > 0);
+    std::fs::remove_file(desk.path().join("token.json")).unwrap();
+    desk.run("scan --kubeconfig indirect").exits(2).says("the credential plugin failed");
+}
+
 fn every_command_works_and_writes_nothing(version: Version) {
     let desk = Desk::with(&[("audit.yaml", AUDIT_ALL)]);
     let plane =
@@ -119,6 +157,7 @@ fn every_command_works_and_writes_nothing(version: Version) {
     desk.write("kubeconfig", kubeconfig(&plane));
     as_admin(&desk);
     as_confined_user(&desk);
+    through_a_proxy_with_a_credential_plugin(&desk);
 
     let events = plane.log("audit").unwrap().lines().filter_map(|line| Value::from_json(line).ok()).collect::<Vec<_>>();
     let ours = events.iter().filter(|event| event["userAgent"].str().starts_with("podfate/"));

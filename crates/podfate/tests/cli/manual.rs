@@ -1,13 +1,20 @@
 //! The commands that the manual shows.
 //!
 //! In a `console` block, each `$` line is run in its page's folder. It must exit as its `# exit N` says, or with 0,
-//! and print each line that follows it. A command in a `sh` block names the reader's own files, and must parse.
+//! and print each line that follows it. A command in a `sh` block names the reader's own files and cluster, for which
+//! `tests/reader` and a real control plane stand in. It must not end with bad usage or input.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use clap::Parser;
+use podfate_data::Version;
+use podfate_harness::hooks::Stage;
+use podfate_harness::install;
+use podfate_harness::plane::Plane;
+use podfate_harness::served::Site;
+use podfate_harness::suite::Suite;
 
-use crate::support::{Desk, repository, shell_in};
+use crate::support::{Desk, objects, repository, shell_in};
 
 /// Each line of each block in `language`, with its page.
 fn lines_in(language: &str) -> Vec<(PathBuf, String)> {
@@ -46,21 +53,59 @@ fn each_console_block_runs_as_shown() {
     assert!(count > 10);
 }
 
+/// These build, install or need a node's kubelet. `.ci/run` and the tests of the harness and the chart do their work.
+const NOT_RUN: [&str; 8] = [
+    "cargo ",
+    "PARSER=",
+    "helm install",
+    "kubectl krew",
+    "kubectl debug",
+    "kubectl cp",
+    "kubectl exec",
+    "kubectl delete",
+];
+
+#[cfg(unix)]
 #[test]
-fn each_other_command_parses() {
-    let lines = lines_in("sh");
-    let commands = lines
-        .iter()
-        .flat_map(|(page, line)| line.split(['|', '>', '#', ';']).map(move |command| (page, command.trim())));
-    let own: Vec<_> = commands.filter(|(_, command)| command.starts_with("podfate ")).collect();
-    assert!(own.len() > 10);
-    for (page, command) in own {
-        let words = command
-            .split('\'')
-            .enumerate()
-            .flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
-        if let Err(error) = podfate::cli::Cli::try_parse_from(words) {
-            assert!(!error.use_stderr(), "{}: {command}\n{error}", page.display());
+#[ignore = "needs helm and a real control plane"]
+fn each_other_command_runs() -> anyhow::Result<()> {
+    let (desk, site, plane) = (Desk::with(&[]), Site::new()?, Plane::start(Version::DEFAULT, &[])?);
+    let stage = Stage::set(&Suite::open(Path::new("incident-apparmor-dropped"))?, 0)?;
+    let (root, own) = (repository(), site.path(""));
+    desk.expect(
+        &format!("cp -r '{0}/tests/reader/.' '{0}/policies' '{1}'/tls.* .", root.display(), own.display()),
+        0,
+        "",
+    );
+    desk.write("ca.pem", std::fs::read(site.path("ca.crt"))?);
+    desk.write("cluster/webhooks.yaml", &stage.cluster);
+    plane.load(
+        &[objects(&stage.cluster), objects(&desk.read("cluster/nodes.yaml")), objects(&desk.read("job.yaml"))].concat(),
+    )?;
+    let mut kubeconfig = objects(&std::fs::read_to_string(plane.kubeconfig())?).remove(0);
+    kubeconfig.items_of_mut("contexts")[0].set("name", "staging");
+    kubeconfig.set("current-context", "staging");
+    desk.write("kubeconfig", kubeconfig.to_string());
+    let tools = [install::kubernetes(Version::DEFAULT)?, install::helm()?.with_file_name("")]
+        .map(|folder| folder.display().to_string());
+
+    let mut lines = lines_in("sh");
+    lines.retain(|(_, line)| !NOT_RUN.iter().any(|start| line.starts_with(start)));
+    lines.sort_by(|a, b| a.0.cmp(&b.0));
+    assert!(lines.len() > 30);
+    let (address, mut _server) = (site.address.to_string(), None);
+    for (page, line) in lines {
+        let line =
+            line.replace("127.0.0.1:8443", &address).replace("localhost:9443", &address).replace("/host", "host");
+        let line = line.replace("~/.zfunc/", "").replace("/usr/local/share/man/man1/", "");
+        if let Some(arguments) = line.strip_prefix("podfate serve ") {
+            desk.expect(&format!("cp -r policies '{}'", own.display()), 0, "");
+            _server =
+                Some(site.start(Command::new(env!("CARGO_BIN_EXE_podfate")).arg("serve").args(arguments.split(' ')))?);
+            continue;
         }
+        let ran = shell_in(desk.path(), &format!("PATH='{}':$PATH; {line}", tools.join(":")));
+        assert!(matches!(ran.code, 0 | 1 | 3), "{}: {line}\n{ran:?}", page.display());
     }
+    Ok(())
 }

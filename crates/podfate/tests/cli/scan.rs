@@ -38,8 +38,10 @@ fn a_snapshot_is_safe_to_share_and_gives_the_same_answers() {
     desk.run("snapshot --cluster c.yaml s.yaml.gz").exits(0);
     let scan = |cluster: &str| desk.run(&format!("scan --cluster {cluster} --with new.yaml"));
     assert_eq!(scan("s.yaml.gz").exits(1).out, scan("c.yaml").out);
-    desk.write("cut.yaml", &snapshot[..snapshot.rfind("---").unwrap()]);
-    scan("cut.yaml").exits(2).says("cut short");
+    for end in ["---", "  nodeName"] {
+        desk.write("cut.yaml", &snapshot[..snapshot.rfind(end).unwrap()]);
+        scan("cut.yaml").exits(2).says("cut short");
+    }
     desk.write("newer.yaml", snapshot.replace("formatVersion: 1", "formatVersion: 2"));
     scan("newer.yaml").exits(2).says("format version 1, not 2");
 }

@@ -1,10 +1,8 @@
-//! A folder to run podfate in, and a loopback server for it to talk to.
+//! A folder to run podfate in, and objects to give it.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 
 use podfate_data::Value;
 
@@ -97,14 +95,16 @@ pub fn findings(holder: &Value) -> Vec<String> {
     alerts.map(|finding| ["severity", "id", "actor"].map(|field| finding[field].str()).join(" ")).collect()
 }
 
+fn without_surroundings(command: &mut Command) -> &mut Command {
+    let variables =
+        ["KUBERNETES_SERVICE_HOST", "CLICOLOR_FORCE", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
+    variables.into_iter().fold(command, Command::env_remove)
+}
+
 pub fn run_in(folder: &Path, arguments: &str, input: &[u8]) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_podfate"));
     command.current_dir(folder).args(arguments.split_whitespace()).env("KUBECONFIG", folder.join("kubeconfig"));
-    for variable in
-        ["KUBERNETES_SERVICE_HOST", "CLICOLOR_FORCE", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
-    {
-        command.env_remove(variable);
-    }
+    without_surroundings(&mut command);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     _ = child.stdin.take().unwrap().write_all(input);
     Ran::of(child.wait_with_output().unwrap())
@@ -114,7 +114,8 @@ pub fn run_in(folder: &Path, arguments: &str, input: &[u8]) -> Ran {
 pub fn shell_in(folder: &Path, line: &str) -> Ran {
     let mut shell = Command::new("sh");
     shell.arg("-c").arg(format!(r#"podfate() {{ "$PODFATE" "$@"; }}; {line}"#)).current_dir(folder);
-    Ran::of(shell.env("PODFATE", env!("CARGO_BIN_EXE_podfate")).output().unwrap())
+    shell.env("PODFATE", env!("CARGO_BIN_EXE_podfate")).env("KUBECONFIG", folder.join("kubeconfig"));
+    Ran::of(without_surroundings(&mut shell).output().unwrap())
 }
 
 /// A temporary working folder.
@@ -154,49 +155,6 @@ impl Desk {
     pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &str) -> Ran {
         run_in(self.path(), arguments, input.as_ref())
     }
-}
-
-/// Serves plain HTTP on loopback until the tests end, and returns the URL. `answer` gets the path and the body, and
-/// gives the status line's rest with any headers, and the body.
-pub fn serve(answer: impl Fn(&str, &Value) -> (String, String) + Send + Sync + 'static) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (url, answer) = (format!("http://{}", listener.local_addr().unwrap()), Arc::new(answer));
-    std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            let answer = Arc::clone(&answer);
-            std::thread::spawn(move || exchange(stream, &*answer));
-        }
-    });
-    url
-}
-
-fn exchange(mut stream: TcpStream, answer: &dyn Fn(&str, &Value) -> (String, String)) -> Option<()> {
-    let mut reader = BufReader::new(&stream);
-    let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-    let mut body = vec![0; length.unwrap_or(0)];
-    reader.read_exact(&mut body).ok()?;
-    let (status, reply) = answer(head.first()?.split(' ').nth(1)?, &Value::from_json(body).unwrap_or_default());
-    let head = format!(
-        "HTTP/1.1 {status}\r\nContent-Type: application/json\r\nConnection: close\r\nContent-Length: {}",
-        reply.len()
-    );
-    write!(stream, "{head}\r\n\r\n{reply}").ok()
-}
-
-/// Serves a webhook. `respond` turns an AdmissionRequest into a response, whose `patch` may be a list.
-pub fn webhook(respond: impl Fn(&Value) -> Value + Send + Sync + 'static) -> String {
-    use base64::Engine;
-    serve(move |_, review| {
-        let mut response = respond(&review["request"]);
-        response.set("uid", &review["request"]["uid"]);
-        if let Some(patch) = response.remove("patch") {
-            response.set("patch", base64::engine::general_purpose::STANDARD.encode(patch.to_string()));
-            response.set("patchType", "JSONPatch");
-        }
-        let reply = podfate_data::map! { "apiVersion" => "admission.k8s.io/v1", "kind" => "AdmissionReview", "response" => response };
-        ("200 OK".into(), reply.to_string())
-    })
 }
 
 /// A configuration of the webhook `hook.example`, for everything. `kind` is `Mutating` or `Validating`.

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use podfate_data::{Value, map};
 
-use crate::support::{Desk, configuration, enforcing, findings, objects, pod, webhook};
+use crate::mock::webhook;
+use crate::support::{Desk, configuration, enforcing, findings, objects, pod};
 
 fn patch(operations: &str) -> Value {
     objects(&format!("{{allowed: true, patch: {operations}}}")).remove(0)

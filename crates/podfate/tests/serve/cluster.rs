@@ -19,8 +19,12 @@ const MUTATING: &str = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookcon
 const ALL_POLICIES: &str = "policies.data-classification.enabled=true,policies.apparmor-default.enabled=true";
 
 fn rendered(values: &str) -> Result<Vec<Value>> {
+    rendered_with(&["--set", values])
+}
+
+fn rendered_with(flags: &[&str]) -> Result<Vec<Value>> {
     let mut helm = Command::new(install::helm()?);
-    helm.args(["template", "podfate", "deploy/chart", "--namespace=podfate", "--set", values]).current_dir(workspace());
+    helm.args(["template", "podfate", "deploy/chart", "--namespace=podfate"]).args(flags).current_dir(workspace());
     let output = helm.output()?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     documents(&String::from_utf8(output.stdout)?)
@@ -39,6 +43,16 @@ fn the_chart_passes_check() -> Result<()> {
             let (code, printed) = run(check.current_dir(site.path("")));
             assert_eq!(code, 0, "{printed}");
         }
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn an_old_cluster_gets_its_apparmor_profile_by_annotation() -> Result<()> {
+    for (version, by_annotation) in [("1.29.3-eks-1", true), ("1.30.0", false)] {
+        let chart = stream(&rendered_with(&["--kube-version", version, "--set", ALL_POLICIES])?);
+        assert_eq!(chart.contains("useAnnotation: true"), by_annotation);
     }
     Ok(())
 }
@@ -155,7 +169,7 @@ fn notebooks_land_on_protected_nodes(installed: &Installed) -> Result<()> {
 
 fn the_watch_follows_a_claim(installed: &Installed) -> Result<()> {
     let client = installed.plane.client();
-    let claim = read_documents(&workspace().join("tests/policies/claims.yaml"))?.remove(1);
+    let mut claim = read_documents(&workspace().join("tests/policies/claims.yaml"))?.remove(1);
     let mut mounting = notebook("watched");
     mounting.entry("spec").entry("volumes").push(yaml("{name: v, persistentVolumeClaim: {claimName: plain}}"));
     let until = |wanted: &str| {
@@ -164,12 +178,12 @@ fn the_watch_follows_a_claim(installed: &Installed) -> Result<()> {
     };
     client.post(&client.collection(&claim)?, &claim)?.success()?;
     until("is unclassified")?;
-    client
-        .merge(&client.path(&claim)?, &yaml("metadata: {finalizers: null, labels: {classification: protected-b}}"))?
-        .success()?;
-    until("admitted")?;
+    client.merge(&client.path(&claim)?, &yaml("metadata: {finalizers: null}"))?.success()?;
     client.delete(&client.path(&claim)?)?.success()?;
-    until("does not exist")
+    until("does not exist")?;
+    claim.entry("metadata").set("labels", yaml("classification: protected-b"));
+    client.post(&client.collection(&claim)?, &claim)?.success()?;
+    until("admitted")
 }
 
 fn probe_and_doctor_find_nothing(installed: &Installed) {

@@ -5,6 +5,7 @@ mod answers;
 mod cluster;
 mod running;
 mod shipped;
+mod watched;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

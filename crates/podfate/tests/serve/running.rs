@@ -32,6 +32,11 @@ fn a_policy_that_cannot_work_stops_the_start_at_its_line() {
         (requiring("1 +"), "rules.yaml:6:", "would refuse this expression"),
         (good.replace("policyName: house", "policyName: mouse"), "rules.yaml:3:", "no binding names it"),
         (format!("{good}---\n{good}"), "rules.yaml:15:", "defined twice"),
+        (
+            good.replace("  validations:", "  validation: []\n  validations:"),
+            "rules.yaml:6:",
+            "did you mean `validations`",
+        ),
         (constraint, "rules.yaml:1:", "no ConstraintTemplate"),
         (pod("").to_string(), "", "no policy that is in force"),
     ];
@@ -53,6 +58,8 @@ fn policies_reload_and_the_last_good_ones_stay() {
     served.site.write("policies/rules.yaml", &requiring("true")).unwrap();
     served.caller.await_metric(POLICIES, 1).unwrap();
     assert_eq!(served.refusal(&review), None);
+    served.site.write("policies/more.yaml", "").unwrap();
+    served.caller.await_metric(POLICIES, 0).unwrap();
 }
 
 #[test]

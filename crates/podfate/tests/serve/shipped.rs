@@ -108,7 +108,10 @@ fn nothing_changes_class_later_and_no_pod_is_frozen() {
 
     let claims = read_documents(&workspace().join("tests/policies/claims.yaml")).unwrap();
     assert_says(update(&claims[0], "{op: remove, path: /metadata/labels}"), "holds protected-b data");
-    assert_eq!(update(&claims[1], "{op: add, path: /metadata/labels, value: {classification: protected-b}}"), None);
+    let labelled =
+        |class| update(&claims[1], &format!("{{op: add, path: /metadata/labels, value: {{classification: {class}}}}}"));
+    assert_says(labelled("protected-b"), "holds unclassified data");
+    assert_eq!(labelled("unclassified"), None);
 }
 
 #[test]

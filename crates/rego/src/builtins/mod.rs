@@ -12,6 +12,7 @@ mod sprintf;
 mod strings;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use regorus::unstable::{BUILTINS, Expr, Ref, Source, Span};
@@ -22,6 +23,10 @@ use crate::document::TOO_LARGE;
 /// The longest string and the largest collection that a builtin may make.
 const MAX_BYTES: usize = 16 << 20;
 const MAX_ITEMS: usize = 1 << 20;
+/// What all the calls of one evaluation may make together.
+const MAX_BYTES_MADE: usize = 256 << 20;
+
+thread_local!(static MADE: Cell<usize> = const { Cell::new(0) });
 
 const UNREACHABLE: &str = "the interpreter's builtins cannot be reached";
 
@@ -216,11 +221,20 @@ fn borrow((code, _): regorus::unstable::BuiltinFcn, arguments: &Arguments) -> Ou
     Ok(code(span, parameters, &arguments.0, true)?)
 }
 
+/// Gives the evaluation that starts on this thread its whole budget.
+pub(crate) fn reset_budget() {
+    MADE.set(0);
+}
+
 fn bounded(value: Value) -> Outcome {
-    match &value {
-        Value::String(text) => within(MAX_BYTES, text.len(), 1)?,
-        Value::Array(items) => within(MAX_ITEMS, items.len(), 1)?,
-        _ => {}
-    }
-    Ok(value)
+    let bytes = match &value {
+        Value::String(text) => within(MAX_BYTES, text.len(), 1).map(|()| text.len())?,
+        // One that has another owner was not made by this call.
+        Value::Array(items) if regorus::Rc::strong_count(items) == 1 => {
+            within(MAX_ITEMS, items.len(), 1).map(|()| items.len() * size_of::<Value>())?
+        }
+        _ => 0,
+    };
+    MADE.set(MADE.get().saturating_add(bytes));
+    within(MAX_BYTES_MADE, MADE.get(), 1).map(|()| value)
 }

@@ -35,6 +35,17 @@ impl Writer<'_> {
             Literal::SomeVars { vars, .. } => {
                 format!("some {}", vars.iter().map(Span::text).collect::<Vec<_>>().join(", "))
             }
+            // The same as a loop over a reference, which needs no call.
+            Literal::SomeIn { key: None, value, collection, .. }
+                if matches!(value.as_ref(), Expr::Var { .. })
+                    && !is_wildcard(value)
+                    && !path_of(collection).is_empty() =>
+            {
+                self.changed = true;
+                self.mentions.may_bind(value);
+                self.reads.declare(value, collection, true);
+                format!("{} := {}[_]", self.term(value, Hoist::Nothing), self.term(collection, Hoist::Nothing))
+            }
             Literal::SomeIn { key, value, collection, .. } => {
                 key.iter().chain([value]).for_each(|name| self.mentions.may_bind(name));
                 self.reads.declare(value, collection, true);

@@ -9,26 +9,26 @@ use crate::{Shape, Type, spelling};
 /// How many levels up and down a field may be from where it was written.
 const FARTHEST_MOVE: usize = 4;
 
-/// Advice on the field `key`, which `owner` at `parent` lacks.
+/// Advice on the field `key`, which `owner` at `parent` lacks; and the field that it surely misspells.
 pub(super) fn for_field(
     key: &str,
     owner: &Struct,
     parent: &Place,
     root: Option<Type>,
     version: Version,
-) -> Option<String> {
+) -> Option<(String, Option<&'static str>)> {
     let releases = owner.members.iter().filter(|member| member.name == key).flat_map(|member| member.versions.iter());
     if let Some(since) = releases.clone().filter(|release| *release > version).min() {
-        return Some(format!("Kubernetes {since} adds this field; {version} does not have it"));
+        return Some((format!("Kubernetes {since} adds this field; {version} does not have it"), None));
     }
     if let Some(last) = releases.max() {
-        return Some(format!("Kubernetes {last} was the last version with this field"));
+        return Some((format!("Kubernetes {last} was the last version with this field"), None));
     }
     let misspelt = spelling::nearest(key, owner.members_in(version).map(|member| member.name));
     match (misspelt, root.and_then(|root| right_place(key, parent, root))) {
-        (Some(name), Some(place)) => Some(format!("did you mean `{name}`? `{key}` belongs under {place}")),
-        (Some(name), None) => Some(format!("did you mean `{name}`?")),
-        (None, place) => place.map(|place| format!("`{key}` belongs under {place}")),
+        (Some(name), Some(place)) => Some((format!("did you mean `{name}`? `{key}` belongs under {place}"), None)),
+        (Some(name), None) => Some((format!("did you mean `{name}`?"), Some(name))),
+        (None, place) => place.map(|place| (format!("`{key}` belongs under {place}"), None)),
     }
 }
 

@@ -7,7 +7,7 @@ mod scalar;
 mod walk;
 
 use podfate_data::go::Quoted;
-use podfate_data::{Gvk, Pointer, Release, Status, Value};
+use podfate_data::{Gvk, Pointer, Release, Status, Text, Value};
 
 use crate::types::StructRef;
 use crate::{Type, kinds};
@@ -33,6 +33,8 @@ pub struct UnknownField {
     pub pointer: Pointer,
     /// A near spelling, the right place, or the version that has the field.
     pub suggestion: Option<String>,
+    /// The near spelling, if nothing else may have been meant.
+    pub meant: Option<Text>,
 }
 
 /// A value that its Go type cannot hold.

@@ -139,7 +139,9 @@ impl Walk {
         let place = parent.then(Step::Key(key));
         let advise = || advice::for_field(key, named.get(), parent, self.view, self.version);
         let suggestion = (self.unknown.len() < MOST_NAMED).then(advise).flatten();
-        self.unknown.push(UnknownField { path: place.path(), pointer: place.pointer(), suggestion });
+        let (suggestion, meant) =
+            suggestion.map_or((None, None), |(words, meant)| (Some(words), meant.map(Text::new_static)));
+        self.unknown.push(UnknownField { path: place.path(), pointer: place.pointer(), suggestion, meant });
         Outcome::Dropped
     }
 

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_data::{Text, Value, map};
 
-use super::is_blocker;
 use crate::cluster::NAMESPACE;
 use crate::fate::Fate;
 use crate::plugins::pod_security::{Level, Mode, Standard, violations};
@@ -32,7 +31,7 @@ pub fn for_refused(cluster: &Cluster, fates: &[&Fate]) -> Grant {
     let mut grant = Grant::default();
     let mut by_namespace = BTreeMap::<Text, Vec<&Value>>::new();
     for fate in fates {
-        let is_refused_by = |id| fate.findings.iter().any(|finding| finding.id == id && is_blocker(finding));
+        let is_refused_by = |id| fate.findings.iter().any(|finding| finding.id == id && finding.is_blocker());
         let pods = fate.requests.iter().filter(|trace| trace.gvk.is("", "Pod") && trace.refusal.is_some());
         for (index, pod) in pods.map(|trace| &trace.object).enumerate() {
             if is_refused_by(Id::Psp) {

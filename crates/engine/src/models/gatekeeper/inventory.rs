@@ -1,16 +1,20 @@
 //! The objects that templates read as `data.inventory`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use podfate_data::{Text, Value, map};
 use podfate_rego::{Document, Error, Policy};
+
+use crate::cluster::VALUES_LEFT_OUT;
 
 type Loaded = Arc<Result<Policy, Error>>;
 
 #[derive(Default)]
 pub(super) struct Inventory {
     objects: Vec<Value>,
+    /// The kinds of those whose values were left out.
+    emptied: BTreeSet<Text>,
     document: OnceLock<Document>,
     /// By the template's name.
     loaded: Mutex<HashMap<Text, Loaded>>,
@@ -18,7 +22,13 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub fn new(objects: Vec<Value>) -> Inventory {
-        Inventory { objects, ..Inventory::default() }
+        let emptied = objects.iter().filter(|object| object.annotations().has(VALUES_LEFT_OUT));
+        Inventory { emptied: emptied.map(|object| object["kind"].text()).collect(), objects, ..Inventory::default() }
+    }
+
+    /// One of `kinds`, in which `None` is any, that has objects whose values are not known.
+    pub fn without_values(&self, kinds: &[Option<String>]) -> Option<&Text> {
+        self.emptied.iter().find(|emptied| kinds.iter().any(|kind| kind.as_ref().is_none_or(|kind| kind == *emptied)))
     }
 
     /// A template's policy with these objects as its data.

@@ -1,5 +1,7 @@
 //! A template's Rego.
 
+use std::sync::OnceLock;
+
 use podfate_data::{Pointer, Value};
 use podfate_rego::{DataRead, Document, Error, ErrorKind, Footprint, Policy, Version};
 
@@ -14,6 +16,8 @@ pub(super) struct Rego {
     pub review_reads: Footprint,
     /// `None` stands for any kind.
     pub inventory_kinds: Vec<Option<String>>,
+    /// Its first evaluation that ran out of time in a forecast, where each later one would add as much to the run.
+    timeout: OnceLock<Error>,
 }
 
 /// The map in a template that holds `rego` and `libs`.
@@ -70,16 +74,25 @@ impl Rego {
             }
         }
         let review_reads = policy.input_reads().below("review");
-        Ok(Code::Rego(Box::new(Rego { sources, policy, review_reads, inventory_kinds })))
+        Ok(Code::Rego(Box::new(Rego { sources, policy, review_reads, inventory_kinds, timeout: OnceLock::new() })))
     }
 
     pub fn evaluate(&self, parameters: &Document, evidence: &Evidence) -> Result<Vec<Message>, Silence> {
         let reads_inventory = !self.inventory_kinds.is_empty();
+        if let Some(kind) = evidence.inventory.without_values(&self.inventory_kinds) {
+            let why = format!("it reads each {kind}, whose values were left out");
+            return Err(Silence::Unknown(why, self.sources.place(0, 0)));
+        }
         let loaded =
             reads_inventory.then(|| evidence.inventory.loaded_into(self.sources.template.name(), &self.policy));
         let policy = loaded.as_deref().map_or(Ok(&self.policy), Result::as_ref);
         let input = Document::object([("review", evidence.document().clone()), ("parameters", parameters.clone())]);
-        match policy.map_err(Error::clone).and_then(|policy| policy.keys(&input)) {
+        let policy = self.timeout.get().filter(|_| evidence.review.is_forecast).map_or(policy, Err);
+        let keys = policy.map_err(Error::clone).and_then(|policy| policy.keys(&input));
+        if let Some(error) = keys.as_ref().err().filter(|error| error.is_timeout()) {
+            _ = self.timeout.set(error.clone());
+        }
+        match keys {
             Ok(violations) => messages(&violations),
             // Gatekeeper makes an error of the evaluation the constraint's violation.
             Err(Error { kind: ErrorKind::Conflict, module, line, message }) => {

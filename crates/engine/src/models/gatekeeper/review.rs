@@ -15,6 +15,8 @@ pub struct Review {
     pub(super) namespace: Value,
     /// Whether the object came from an expansion.
     pub(super) is_generated: bool,
+    /// Whether no server sent it.
+    pub(super) is_forecast: bool,
 }
 
 impl Review {
@@ -34,7 +36,7 @@ impl Review {
         if request["operation"] == "DELETE" {
             request.set("object", request["oldObject"].clone());
         }
-        Review { request, namespace: Value::Null, is_generated: false }
+        Review { request, namespace: Value::Null, is_generated: false, is_forecast: false }
     }
 
     /// The review of a bare object, with no operation and no user.
@@ -67,7 +69,7 @@ impl Review {
         fields.set("object", object);
         fields.set("oldObject", request.old.cloned().unwrap_or_default());
         fields.set("namespaceObject", &namespace);
-        Review::of_request(fields).matched_in(namespace)
+        Review { is_forecast: request.review.is_none(), ..Review::of_request(fields).matched_in(namespace) }
     }
 
     pub(super) fn of_generated(object: &Value, parent: &Review) -> Review {
@@ -75,7 +77,7 @@ impl Review {
         for field in ["operation", "namespaceObject"] {
             review.request.set(field, &parent.request[field]);
         }
-        Review { is_generated: true, ..review }
+        Review { is_generated: true, is_forecast: parent.is_forecast, ..review }
     }
 
     pub(super) fn operation(&self) -> &str {

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use podfate_data::go::Quoted;
-use podfate_data::pod::{containers, template_path};
+use podfate_data::pod::{SECCOMP_POD, SECCOMP_PREFIX, containers, template_path};
 use podfate_data::{Cause, Pointer, Release, Status, Value};
 
 use super::labels::{BadLabel, bad_labels};
 use super::{Level, Mode, Offence, Standard, Violation, violations};
 use crate::cluster::{NAMESPACE, POD};
 use crate::plugins::namespace;
-use crate::plugins::plugin::{Plugin, SECCOMP_OF_CONTAINER, SECCOMP_OF_POD};
+use crate::plugins::plugin::Plugin;
 use crate::stage::{Notes, Outcome, Request, Stop};
 use crate::{Finding, Id, Place, Severity};
 
@@ -109,9 +109,9 @@ fn is_judged_again(old: &Value, new: &Value, release: &Release) -> bool {
         containers(&pod["spec"]).map(|container| (container.list, container.fields["image"].text())).collect()
     };
     let differs = |key: &str| old.annotations()[key].str() != new.annotations()[key].str();
-    let mut keys = containers(&new["spec"]).map(|container| format!("{SECCOMP_OF_CONTAINER}{}", container.name()));
+    let mut keys = containers(&new["spec"]).map(|container| format!("{SECCOMP_PREFIX}{}", container.name()));
     images(old) != images(new)
-        || release.before(25) && differs(SECCOMP_OF_POD)
+        || release.before(25) && differs(SECCOMP_POD)
         || release.before(27) && keys.any(|key| differs(&key))
 }
 

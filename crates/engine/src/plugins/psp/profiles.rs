@@ -1,11 +1,10 @@
 //! Seccomp and AppArmor profiles, which a policy governs through its annotations.
 
 use podfate_data::go::Quoted;
-use podfate_data::pod::containers;
+use podfate_data::pod::{APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX, containers};
 use podfate_data::{Pointer, Value};
 
 use super::review::Review;
-use crate::plugins::plugin::{APP_ARMOR_OF_CONTAINER, SECCOMP_OF_CONTAINER, SECCOMP_OF_POD};
 
 const SECCOMP_DEFAULT: &str = "seccomp.security.alpha.kubernetes.io/defaultProfileName";
 const SECCOMP_ALLOWED: &str = "seccomp.security.alpha.kubernetes.io/allowedProfileNames";
@@ -16,8 +15,8 @@ pub(super) fn fill_in(policy: &Value, pod: &mut Value) {
     let default = |key: &str| policy.annotations()[key].str().to_owned();
     let seccomp =
         spelled(&pod["spec"]["securityContext"]["seccompProfile"]).unwrap_or_else(|| default(SECCOMP_DEFAULT));
-    let mut profiles = vec![(SECCOMP_OF_POD.to_owned(), seccomp)];
-    let keys = containers(&pod["spec"]).map(|container| format!("{APP_ARMOR_OF_CONTAINER}{}", container.name()));
+    let mut profiles = vec![(SECCOMP_POD.to_owned(), seccomp)];
+    let keys = containers(&pod["spec"]).map(|container| format!("{APPARMOR_PREFIX}{}", container.name()));
     profiles.extend(keys.map(|key| (key, default(APP_ARMOR_DEFAULT))));
     for (key, profile) in profiles {
         if !profile.is_empty() && pod.annotations()[key.as_str()].is_empty() {
@@ -41,14 +40,12 @@ fn annotation(key: &str) -> Pointer {
 }
 
 pub(super) fn seccomp(review: &mut Review) {
-    let key = review
-        .container
-        .map_or(SECCOMP_OF_POD.into(), |container| format!("{SECCOMP_OF_CONTAINER}{}", container.name()));
+    let key = review.container.map_or(SECCOMP_POD.into(), |container| format!("{SECCOMP_PREFIX}{}", container.name()));
     let annotated = |key: &str| Some((review.pod.annotations().get(key)?.str().to_owned(), annotation(key)));
     let (field, field_path) = review.effective("seccompProfile");
     let from_field = || spelled(field).map(|profile| (profile, field_path.clone()));
     let own_field = from_field().filter(|_| review.container.is_some() && !review.own("seccompProfile").is_null());
-    let found = own_field.or_else(|| annotated(&key)).or_else(from_field).or_else(|| annotated(SECCOMP_OF_POD));
+    let found = own_field.or_else(|| annotated(&key)).or_else(from_field).or_else(|| annotated(SECCOMP_POD));
     let (profile, path) = found.unwrap_or_else(|| (String::new(), field_path.clone()));
 
     let is_default = |profile: &str| ["runtime/default", "docker/default"].contains(&profile);
@@ -68,7 +65,7 @@ pub(super) fn app_armor(review: &mut Review) {
     else {
         return;
     };
-    let key = format!("{APP_ARMOR_OF_CONTAINER}{}", container.name());
+    let key = format!("{APPARMOR_PREFIX}{}", container.name());
     let profile = review.pod.annotations()[key.as_str()].str();
     let why = match profile {
         "" => "AppArmor profile must be set".into(),

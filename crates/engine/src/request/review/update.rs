@@ -1,14 +1,10 @@
 //! What a mutator may change in an update of a pod. Anything else would make the server refuse that update.
 
 use podfate_data::Value;
+use podfate_data::pod::{APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX};
 
 /// The starts of the annotations that cannot change.
-const FIXED_ANNOTATIONS: [&str; 4] = [
-    "container.apparmor.security.beta.kubernetes.io/",
-    "container.seccomp.security.alpha.kubernetes.io/",
-    "seccomp.security.alpha.kubernetes.io/pod",
-    "kubernetes.io/config.mirror",
-];
+const FIXED_ANNOTATIONS: [&str; 4] = [APPARMOR_PREFIX, SECCOMP_PREFIX, SECCOMP_POD, "kubernetes.io/config.mirror"];
 
 /// `pod` with those changes towards `wanted` that an update of `old` may make.
 pub(super) fn permitted(pod: &Value, wanted: &Value, old: &Value, subresource: &str) -> Value {

@@ -12,7 +12,7 @@ mod supply;
 pub(super) use attach::{Attached, shared_disk};
 
 pub(super) use claims::{CLAIM, claim_name, is_exclusive};
-pub(super) use node::untolerated;
+pub(super) use node::{suitable, untolerated};
 pub(super) use spread::Spread;
 pub(super) use supply::Supply;
 

@@ -44,7 +44,7 @@ pub(super) fn labels(attempt: &mut Attempt) {
         return;
     }
     let (terms, path) = (required["nodeSelectorTerms"].items(), Term::path("nodeAffinity"));
-    let met = nodes.in_any_term(required, |term| nodes.meeting_expressions(term).and(&meeting_fields(nodes, term)));
+    let met = meeting_affinity(nodes, required);
     let wanted: Vec<String> = terms.iter().map(describe).collect();
     attempt.rule_out(nodes.all.without(&met), path.clone(), Cause::Labels(wanted.join(" or ")));
 
@@ -59,6 +59,21 @@ pub(super) fn labels(attempt: &mut Attempt) {
     } else {
         attempt.shortlists.push(Shortlist { plugin: "NodeAffinity", names });
     }
+}
+
+/// The nodes that a pod spec's own node name, selector, affinity and tolerations allow.
+pub(in crate::schedule) fn suitable(nodes: &Nodes, spec: &Value) -> NodeSet {
+    let (name, required) = (spec["nodeName"].str(), &spec["affinity"]["nodeAffinity"][REQUIRED]);
+    let named = (!name.is_empty()).then(|| nodes.named([name]));
+    let wanted = named.into_iter().chain((!required.is_null()).then(|| meeting_affinity(nodes, required)));
+    let allowed =
+        wanted.fold(nodes.selected(&Selector::from_labels(&spec["nodeSelector"])), |all, some| all.and(&some));
+    let repelling = nodes.taints.iter().filter(|(taint, _)| untolerated(spec, taint));
+    repelling.fold(allowed, |all, (_, tainted)| all.without(tainted))
+}
+
+fn meeting_affinity(nodes: &Nodes, required: &Value) -> NodeSet {
+    nodes.in_any_term(required, |term| nodes.meeting_expressions(term).and(&meeting_fields(nodes, term)))
 }
 
 /// The only field that a term can test is the name.

@@ -72,8 +72,7 @@ impl Style {
             }
             _ => None,
         };
-        let is_general =
-            |id| matches!(id, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno | Id::KindHidden);
+        let is_general = |id: Id| id.is_gap() || id == Id::KindHidden;
         entry.findings =
             findings.into_iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
         entry

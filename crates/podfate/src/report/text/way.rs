@@ -85,7 +85,7 @@ impl Style {
         for finding in trace.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
             match finding.id {
                 Id::WebhookFailedOpen => way.push_str(&self.line(3, Mark::Skipped, &finding.message)),
-                Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno => {
+                id if id.is_gap() => {
                     way.push_str(&self.line(3, Mark::Unknown, &format!("{} was not evaluated", finding.actor)));
                 }
                 _ => {}

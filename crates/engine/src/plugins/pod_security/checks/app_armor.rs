@@ -1,7 +1,8 @@
 //! AppArmor may not be turned off, by field or by annotation.
 
+use podfate_data::pod::APPARMOR_PREFIX;
+
 use super::{Check, Failure, failure};
-use crate::plugins::plugin::APP_ARMOR_OF_CONTAINER;
 use crate::plugins::pod_security::subject::{Subject, culprits, plural, quoted, values};
 
 pub(super) const CHECK: Check = Check::baseline(
@@ -19,8 +20,7 @@ fn inspect(subject: &Subject) -> Option<Failure> {
     });
     let confines = |profile: &str| ["", "runtime/default"].contains(&profile) || profile.starts_with("localhost/");
     let annotations = subject.pod.annotations().entries().iter();
-    let annotations =
-        annotations.filter(|(key, profile)| key.starts_with(APP_ARMOR_OF_CONTAINER) && !confines(profile.str()));
+    let annotations = annotations.filter(|(key, profile)| key.starts_with(APPARMOR_PREFIX) && !confines(profile.str()));
     let annotations: Vec<_> = annotations.map(|(key, _)| subject.profile_annotation(key, "AppArmor")).collect();
     let fields: Vec<_> = fields.collect();
 

@@ -1,10 +1,10 @@
 //! Baseline forbids turning seccomp off; restricted wants it turned on.
 
 use podfate_data::map;
+use podfate_data::pod::{SECCOMP_POD, SECCOMP_PREFIX};
 
 use super::{Check, Failure, Waiver, failure};
 use crate::Remedy;
-use crate::plugins::plugin::{SECCOMP_OF_CONTAINER, SECCOMP_OF_POD};
 use crate::plugins::pod_security::Offence;
 use crate::plugins::pod_security::subject::{Holder, Subject, culprits, plural, quoted, values};
 
@@ -66,8 +66,8 @@ fn must_not_set(off: &[Offence]) -> String {
 }
 
 fn annotations(subject: &Subject) -> Option<Failure> {
-    let of_containers = subject.containers().map(|container| format!("{SECCOMP_OF_CONTAINER}{}", container.name()));
-    let keys = std::iter::once(SECCOMP_OF_POD.into()).chain(of_containers);
+    let of_containers = subject.containers().map(|container| format!("{SECCOMP_PREFIX}{}", container.name()));
+    let keys = std::iter::once(SECCOMP_POD.into()).chain(of_containers);
     let confines =
         |profile: &str| ["runtime/default", "docker/default"].contains(&profile) || profile.starts_with("localhost/");
     let keys =

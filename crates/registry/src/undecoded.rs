@@ -1,0 +1,38 @@
+//! What a server minds in an object as it was sent, and that decoding here takes away or lets through.
+
+use podfate_data::go::Quoted;
+use podfate_data::{Gvk, Pointer, Value, pod};
+
+use crate::kind::Kind;
+use crate::prepare::TEMPLATE_GENERATION;
+
+/// `object` with those of the empty lists in `sent` that validation tells from absent ones, if there are any.
+pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value> {
+    let spec = Pointer::new(pod::template_path(gvk)?).key("spec");
+    let (written, is_empty) = (spec.find(sent)?, |value: &Value| value.as_list().is_some_and(<[Value]>::is_empty));
+    let mut lists =
+        Vec::from_iter(is_empty(&written["resources"]["claims"]).then(|| (spec.clone().key("resources"), "claims")));
+    for (index, volume) in written["volumes"].items().iter().enumerate() {
+        let fields = volume["ephemeral"]["volumeClaimTemplate"]["metadata"].entries().iter();
+        let holder =
+            || spec.clone().key("volumes").index(index).join(&"/ephemeral/volumeClaimTemplate/metadata".into());
+        lists.extend(fields.filter(|(_, value)| is_empty(value)).map(|(key, _)| (holder(), key.as_str())));
+    }
+    let mut restored = (!lists.is_empty()).then(|| object.clone())?;
+    for (holder, key) in lists {
+        holder.find_mut(&mut restored).into_iter().for_each(|holder| holder.set(key, Vec::new()));
+    }
+    Some(restored)
+}
+
+/// The field for which a server cannot convert a decoded object to its own form, and Go's words for why.
+pub fn conversion_error(gvk: &Gvk, object: &Value) -> Option<(Pointer, String)> {
+    let stated =
+        object.annotations()[TEMPLATE_GENERATION].as_str().filter(|_| Kind::of(gvk) == Some(Kind::DaemonSet))?;
+    let why = match stated.parse::<i64>().err()?.kind() {
+        std::num::IntErrorKind::PosOverflow | std::num::IntErrorKind::NegOverflow => "value out of range",
+        _ => "invalid syntax",
+    };
+    let message = format!("strconv.ParseInt: parsing {}: {why}", Quoted(stated));
+    Some((Pointer::new("/metadata/annotations").key(TEMPLATE_GENERATION), message))
+}

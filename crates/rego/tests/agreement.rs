@@ -15,11 +15,12 @@ const INPUT: &str = r#"{
     "containers": [{"name": "a", "image": "a:1", "on": false}, {"name": "b"}, {"name": "c", "image": "c:1"}]
 }"#;
 
-const TOPICS: [&str; 7] = [
+const TOPICS: [&str; 8] = [
     include_str!("answers/builtins.yaml"),
     include_str!("answers/evaluation.yaml"),
     include_str!("answers/faults.yaml"),
     include_str!("answers/heads.yaml"),
+    include_str!("answers/loops.yaml"),
     include_str!("answers/negation.yaml"),
     include_str!("answers/patterns.yaml"),
     include_str!("answers/syntax.yaml"),

@@ -1,7 +1,5 @@
 //! The parts of an input on which an answer can depend.
 
-use std::collections::BTreeMap;
-
 use podfate_data::Value;
 
 use crate::document::{Document, from_json, object};
@@ -13,27 +11,36 @@ const MAX_DEPTH: usize = 16;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
     is_whole: bool,
-    fields: BTreeMap<String, Footprint>,
+    /// They are few, and mostly differ in length, so a scan is quickest.
+    fields: Vec<(String, Footprint)>,
     /// What is read of every item or field, under a key that is computed or iterated over.
     each: Option<Box<Footprint>>,
 }
 
-static WHOLE: Footprint = Footprint { is_whole: true, fields: BTreeMap::new(), each: None };
+static WHOLE: Footprint = Footprint { is_whole: true, fields: Vec::new(), each: None };
 
 impl Footprint {
     /// Adds what lies at `path`, in which `None` stands for any key: all of it, or else its existence.
     pub(crate) fn add<'a>(&mut self, mut path: impl Iterator<Item = Option<&'a str>>, is_whole: bool) {
         let end = path.by_ref().take(MAX_DEPTH).fold(self, |outer, key| match key {
-            Some(key) => outer.fields.entry(key.into()).or_default(),
+            Some(key) => outer.entry(key),
             None => outer.each.get_or_insert_default(),
         });
         end.is_whole |= is_whole || path.next().is_some();
     }
 
+    fn entry(&mut self, key: &str) -> &mut Footprint {
+        let position = self.fields.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
+            self.fields.push((key.into(), Footprint::default()));
+            self.fields.len() - 1
+        });
+        &mut self.fields[position].1
+    }
+
     /// Adds what `other` reads.
     pub fn include(&mut self, other: &Footprint) {
         self.is_whole |= other.is_whole;
-        other.fields.iter().for_each(|(key, inner)| self.fields.entry(key.clone()).or_default().include(inner));
+        other.fields.iter().for_each(|(key, inner)| self.entry(key).include(inner));
         other.each.iter().for_each(|inner| self.each.get_or_insert_default().include(inner));
     }
 
@@ -43,7 +50,8 @@ impl Footprint {
     }
 
     fn field(&self, key: &str) -> Option<&Footprint> {
-        match (self.fields.get(key), self.each.as_deref()) {
+        let named = self.fields.iter().find(|(name, _)| name == key).map(|(_, inner)| inner);
+        match (named, self.each.as_deref()) {
             _ if self.is_whole => Some(&WHOLE),
             (Some(_), Some(each)) if *each != Footprint::default() => Some(&WHOLE),
             (named, each) => named.or(each),

@@ -25,7 +25,15 @@ fn read(text: &str, outline: Option<&mut Outline>) -> Option<Document> {
     if !text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
         return None;
     }
-    let mut reader = Reader { text, next: 0, indent: 0, line: "", fields: Vec::with_capacity(32), outline };
+    let mut reader = Reader {
+        text,
+        next: 0,
+        indent: 0,
+        line: "",
+        fields: Vec::with_capacity(32),
+        items: Vec::with_capacity(8),
+        outline,
+    };
     reader.advance();
     let start = reader.offset()?;
     let value = reader.map(reader.indent, 0)?;
@@ -40,8 +48,9 @@ struct Reader<'a> {
     indent: usize,
     /// What is left of the current line; empty at the end of the text.
     line: &'a str,
-    /// The fields of all open maps, so that each is allocated once, at its size.
+    // The children of all open collections share two stacks, so that each is allocated once, at its size.
     fields: Vec<(Text, Value)>,
+    items: Vec<Value>,
     outline: Option<&'a mut Outline>,
 }
 
@@ -113,23 +122,29 @@ impl Reader<'_> {
         }
         self.note(Outline::close);
         let written = self.fields.len() - first;
-        let mut fields = Vec::with_capacity(written);
-        fields.extend(self.fields.drain(first..));
-        let map = Map::from(fields);
+        let map = Map::from(taken(&mut self.fields, first));
         (map.len() == written).then(|| map.into())
     }
 
     fn list(&mut self, indent: usize, depth: usize) -> Option<Value> {
-        let mut items = Vec::new();
+        let first = self.items.len();
         self.note(Outline::open_list);
         while self.indent == indent && self.is_at_item() {
             let content = self.line[2..].trim_ascii_start();
             (self.indent, self.line) = (indent + self.line.len() - content.len(), content);
-            items.push(self.scalar().or_else(|| self.map(self.indent, depth + 1))?);
+            let item = self.scalar().or_else(|| self.map(self.indent, depth + 1))?;
+            self.items.push(item);
         }
         self.note(Outline::close);
-        (self.indent <= indent).then(|| items.into())
+        (self.indent <= indent).then(|| taken(&mut self.items, first).into())
     }
+}
+
+/// The top of `stack`, with no room to spare.
+fn taken<T>(stack: &mut Vec<T>, first: usize) -> Vec<T> {
+    let mut top = Vec::with_capacity(stack.len() - first);
+    top.extend(stack.drain(first..));
+    top
 }
 
 /// Which bytes a plain key may hold.

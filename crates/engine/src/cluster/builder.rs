@@ -7,7 +7,7 @@ use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value};
 use podfate_schema::Availability;
 
 use super::shelf::Shelf;
-use super::{CRD, Cluster, Defect, Settings, kinds, loosening};
+use super::{CRD, Cluster, Defect, Settings, VALUES_LEFT_OUT, kinds, loosening};
 use crate::{Finding, plugins};
 
 /// Collects a cluster's objects: first all of [`Builder::define`], then [`Builder::add`], then [`Builder::join`].
@@ -126,8 +126,11 @@ fn restates(input: &Value, existing: &Value) -> bool {
     let is_settled = |(key, value): &(Text, Value)| {
         matches!(key.as_str(), "metadata" | "caBundle") || restates(value, &existing[key.as_str()])
     };
+    // To leave one of these out widens a rule.
+    let is_kept = |field: &str| existing[field].is_empty() || existing[field] == input[field];
+    let narrowing = ["matchConditions", "namespaceSelector", "objectSelector"];
     match (input, existing) {
-        (Value::Map(_), _) => input.entries().iter().all(is_settled),
+        (Value::Map(_), _) => input.entries().iter().all(is_settled) && narrowing.into_iter().all(is_kept),
         (Value::List(own), Value::List(theirs)) => {
             own.len() == theirs.len() && own.iter().zip(theirs.iter()).all(|(own, theirs)| restates(own, theirs))
         }
@@ -140,6 +143,12 @@ pub fn applied(existing: &Value, input: &Value) -> Value {
     let mut input = input.clone();
     input.remove("status");
     let mut result = overlaid(existing, &input);
+    let is_given = |field: &str| {
+        existing[field].entries().iter().all(|(key, _)| input[field].has(key) || input["stringData"].has(key))
+    };
+    if existing.annotations().has(VALUES_LEFT_OUT) && ["data", "binaryData"].into_iter().all(is_given) {
+        result.entry("metadata").entry("annotations").remove(VALUES_LEFT_OUT);
+    }
     // The quota controller copies new limits to the status, which is what admission reads.
     if result["kind"] == "ResourceQuota" && result["status"].has("hard") {
         let hard = result["spec"]["hard"].clone();

@@ -44,6 +44,12 @@ impl Edited {
         let with_line_ends = |text: String| if self.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
         let is_json = self.is_json()
             && serde_json::Deserializer::from_str(&self.text).into_iter::<Value>().all(|value| value.is_ok());
+        if is_json && self.objects.iter().any(is_secret) {
+            // Written anew, the Secret would show in the diff.
+            let each = objects.iter().map(|object| serde_json::to_string_pretty(object).unwrap_or_default() + "\n");
+            self.text = with_line_ends(each.collect()) + &self.text;
+            return;
+        }
         if is_json {
             let list = map! { "apiVersion" => "v1", "items" => objects.iter().chain(&self.objects).collect::<Value>(), "kind" => "List" };
             self.text = with_line_ends(serde_json::to_string_pretty(&list).unwrap_or_default() + "\n");

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
+use crate::snapshot::Header;
 pub use edit::edited_text;
 pub use lines::Position;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
@@ -37,7 +38,7 @@ pub struct Reading<'a> {
 }
 
 impl Inputs {
-    /// Reads files, folders and `-`, each once. A file that is named must hold an object; a folder may be empty.
+    /// Reads files, folders and `-`, each once. A file that is named must not be empty; a folder may be empty.
     pub fn read(paths: &[PathBuf], reading: Reading) -> anyhow::Result<Inputs> {
         let parse = if reading.is_cluster { manifest::shared_manifests_in } else { manifests_in };
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -48,11 +49,22 @@ impl Inputs {
                 let mut is_wanted =
                     |real: PathBuf| !excluded.iter().any(|other| real.starts_with(other)) && seen.insert(real);
                 for file in files_in(path)?.iter().filter(|file| is_wanted(real(file))) {
+                    let start = inputs.manifests.len();
                     inputs.add_if_manifests(file, parse)?;
+                    if !reading.is_cluster && inputs.manifests.get(start).is_some_and(|first| Header::is(&first.object))
+                    {
+                        inputs.manifests.truncate(start);
+                        inputs.skipped.push(Source::name_of(file));
+                    }
                 }
             } else if seen.insert(real(path)) {
-                let manifests = parse(&Arc::new(Source::read(path)?))?;
-                ensure!(!manifests.is_empty(), nothing_in(std::slice::from_ref(path)));
+                let source = Arc::new(Source::read(path)?);
+                let manifests = parse(&source)?;
+                // An empty List is an answer, as kubectl gives it of a kind with no objects.
+                ensure!(
+                    !manifests.is_empty() || !source.documents()?.is_empty(),
+                    nothing_in(std::slice::from_ref(path))
+                );
                 inputs.manifests.extend(manifests);
             }
         }

@@ -75,12 +75,13 @@ pub(super) fn is_meant_as_manifests(text: &str) -> bool {
         marks >= 2 && !TOOL_GROUPS.contains(&Gvk::of(value).group.as_str())
     };
     let has_key = |key: &str| {
-        let starts_line = |line: &str| {
-            line.trim_start_matches(['-', ' ', '\t', '{'])
+        let is_key = |piece: &str| {
+            piece
+                .trim_start_matches(['-', ' ', '\t'])
                 .strip_prefix(key)
                 .is_some_and(|rest| rest.starts_with([':', ' ']))
         };
-        text.contains(&format!("\"{key}\"")) || text.lines().any(starts_line)
+        text.contains(&format!("\"{key}\"")) || text.split(['\n', ',', '{']).any(is_key)
     };
     // Values may hold a template's action too, but never start a line with one.
     let is_template = || template_action(text).is_some_and(|offset| offset == 0 || text[..offset].ends_with('\n'));

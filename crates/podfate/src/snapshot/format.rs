@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use super::share::fit_to_share;
 use crate::input::{InputError, Manifest};
-use crate::live::kinds_looked_up;
 
 const FORMAT_VERSION: i64 = 1;
 const LAST_LINE: &str = "# end of snapshot";
@@ -102,7 +101,12 @@ impl State {
     /// Writes it as a snapshot, without what may be secret.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(podfate_yaml::write(&self.header.to_value(self.objects.len())).as_bytes())?;
-        let parameters = kinds_looked_up(&self.objects).iter().map(Gvk::group_kind).collect();
+        let parameters = self
+            .objects
+            .iter()
+            .filter_map(|object| object["spec"].get("paramKind"))
+            .map(|kind| Gvk::of(kind).group_kind())
+            .collect();
         for chunk in self.objects.chunks(CHUNK) {
             let documents: Vec<_> =
                 chunk.par_iter().map(|object| podfate_yaml::write(&fit_to_share(object, &parameters))).collect();

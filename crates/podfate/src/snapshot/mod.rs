@@ -14,7 +14,7 @@ use flate2::write::GzEncoder;
 pub use format::{Header, State};
 
 use crate::cli::Exit;
-use crate::input::Inputs;
+use crate::input::{Inputs, Reading};
 use crate::live::{self, Discovery, Need};
 use crate::{output, save, scene};
 
@@ -47,7 +47,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         let need = Need { namespaces: args.namespace.iter().map(Into::into).collect(), ..Need::everything() };
         live::survey(&client, &Discovery::new(&client)?, &need)?
     } else {
-        from_files(Inputs::read_some(&args.cluster)?)?
+        from_files(
+            Inputs::read(&args.cluster, Reading { is_cluster: true, ..Reading::default() })?.some(&args.cluster)?,
+        )?
     };
     trim::drop_unread_data(&mut state.objects);
     for hidden in state.header.hidden.iter().filter(|hidden| !hidden.why.starts_with("Only")) {

@@ -9,16 +9,18 @@ use crate::report::redact::{REDACTED, is_copy};
 
 /// The fields that hold what may be secret.
 const HIDDEN: [&str; 7] = ["args", "command", "env", "httpHeaders", "mountOptions", "options", "volumeAttributes"];
+/// The fields below which those names mean something else.
+const KEPT: [&str; 6] = ["annotations", "dnsConfig", "labels", "matchLabels", "nodeSelector", "selector"];
 
 /// `object` without environment values, commands and drivers' options, at whatever depth. Its shape stays valid.
 ///
-/// `parameters` are the kinds that policies look up.
+/// `parameters` are the kinds that policies take as params.
 pub(super) fn fit_to_share(object: &Value, parameters: &BTreeSet<GroupKind>) -> Value {
     let kind = Gvk::of(object).group_kind();
     let is_setting = parameters.contains(&kind) && podfate_schema::built_in(&kind).is_none();
     match (kind.group.as_str(), kind.kind.as_str()) {
         // These hold rules and schemas, in which such names are patterns.
-        ("apiextensions.k8s.io" | "admissionregistration.k8s.io" | CONSTRAINTS, _) | ("", "ConfigMap") => {
+        ("apiextensions.k8s.io" | "admissionregistration.k8s.io" | CONSTRAINTS, _) | ("", "ConfigMap" | "Secret") => {
             object.clone()
         }
         _ if is_setting || kind == TEMPLATE => object.clone(),
@@ -37,7 +39,9 @@ fn without_assigned_values(mutator: &Value) -> Value {
     let mut mutator = scrubbed("", mutator);
     let location = mutator["spec"]["location"].text();
     let steps = location.split(['.', '[', ']']).map(|step| step.trim_matches([' ', '"', '\'']));
-    let Some(field) = steps.into_iter().find(|step| HIDDEN.contains(step)) else { return mutator };
+    let Some(field) = steps.take_while(|step| !KEPT.contains(step)).find(|step| HIDDEN.contains(step)) else {
+        return mutator;
+    };
     let parameters = mutator.entry("spec").entry("parameters");
     for (holder, key) in [("assign", "value"), ("values", "fromList")] {
         if let Some(value) = parameters.get_mut(holder).and_then(|holder| holder.get_mut(key)) {
@@ -68,7 +72,7 @@ fn scrubbed(key: &str, value: &Value) -> Value {
         ("annotations", Value::Map(_)) => {
             value.entries().iter().filter(|(key, _)| !is_copy(key)).cloned().collect::<Map>().into()
         }
-        ("labels" | "matchLabels" | "nodeSelector" | "selector" | "data", _) => value.clone(),
+        _ if KEPT.contains(&key) => value.clone(),
         (_, Value::List(items)) => items.iter().map(|item| scrubbed("", item)).collect(),
         (_, Value::Map(_)) => fields(value, &scrubbed),
         _ => value.clone(),
@@ -94,6 +98,7 @@ mod tests {
                 metadata: {annotations: {kopf.zalando.org/last-handled-configuration: hunter2}}
                 spec:
                   nodeSelector: {env: kept-pool}
+                  dnsConfig: {options: [{name: kept-option}]}
                   containers:
                   - args: [--password, hunter2]
                     env: [{name: KEPT_NAME, value: hunter2}]
@@ -111,6 +116,12 @@ mod tests {
             kind: ModifySet
             spec: {location: 'spec.containers[name: *].env', parameters: {values: {fromList: [{name: A, value: hunter2}]}}}
             ---
+            {apiVersion: apps/v1, kind: ControllerRevision, data: {env: [{name: A, value: hunter2}]}}
+            ---
+            apiVersion: mutations.gatekeeper.sh/v1
+            kind: AssignMetadata
+            spec: {location: metadata.labels.env, parameters: {assign: {value: kept-label}}}
+            ---
             {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Flags, spec: {parameters: {args: [--kept-flag]}}}
         "};
         let documents = podfate_yaml::read(objects).unwrap().into_iter();
@@ -118,7 +129,9 @@ mod tests {
             documents.map(|document| fit_to_share(&trimmed(document.value), &[].into()).to_string()).collect();
         assert!(!shared.contains("hunter2"), "{shared}");
         assert!(
-            ["kept-key", "KEPT_NAME", "kept-pool", "--kept-flag"].iter().all(|kept| shared.contains(kept)),
+            ["kept-key", "KEPT_NAME", "kept-pool", "kept-option", "kept-label", "--kept-flag"]
+                .iter()
+                .all(|kept| shared.contains(kept)),
             "{shared}"
         );
     }

@@ -119,6 +119,8 @@ fn a_new_policy_gets_its_parameters_from_the_cluster_or_is_unknown() {
     desk.run("scan --with custom.yaml").exits(0);
     desk.run("snapshot s.yaml").exits(0);
     desk.run("scan --cluster s.yaml --with map.yaml").exits(3).says("the values of its ConfigMap banned were left out");
+    desk.write("given.yaml", objects(CLUSTER)[1].to_string());
+    desk.run("scan --cluster s.yaml --with map.yaml --with given.yaml").exits(1);
     desk.run("scan -n typo").exits(2).says("the cluster has no namespace typo");
 }
 
@@ -133,6 +135,8 @@ fn the_server_does_not_answer_for_a_webhook_that_it_lacks() {
     let installed = "  failurePolicy: Fail\n  matchPolicy: Equivalent\n  namespaceSelector: {}\n  objectSelector: {}\n  timeoutSeconds: 10\n";
     let installed = format!("{}\n{installed}", hook.trim_end()).replace("secrets]}", "secrets], scope: '*'}");
     assert_eq!(pod_of(&format!("{CLUSTER}---\n{installed}"))["verdict"], "passes");
+    let narrower = installed.replace("objectSelector: {}", "objectSelector: {matchLabels: {a: b}}");
+    assert_eq!(pod_of(&format!("{CLUSTER}---\n{narrower}"))["verdict"], "unknown");
 }
 
 #[test]

@@ -81,3 +81,13 @@ fn probe_catches_the_webhooks_of_the_incidents() {
     let ran = desk.run("probe sgx-validate-config.kube-system.svc --cluster cluster.yaml --rate 1000");
     ran.exits(1).says("error[webhook-denied-silently]").says("a pod with no requests").never_says("a pod with a GPU");
 }
+
+#[test]
+fn webhooks_that_share_a_name_are_told_apart() {
+    let sick = configuration("Mutating", "");
+    let unreached = configuration("Validating", "").replace("clientConfig: {", &format!("clientConfig: {{caBundle: '{}', ", bundle(99)));
+    let desk = Desk::with(&[("c.yaml", &format!("{sick}---\n{unreached}"))]);
+    desk.run("doctor --cluster c.yaml").exits(1).says("2 examined, 1 sick");
+    desk.run("probe hook.example --cluster c.yaml").exits(2).says("mutating/hook.example or validating/hook.example");
+    desk.run("probe validating/hook.example --cluster c.yaml").exits(3).says("was not probed");
+}

@@ -64,6 +64,8 @@ fn a_folder_skips_what_is_no_manifest_but_not_what_is_a_broken_one() {
     desk.run("check app").exits(0).says("1 object ").says("app/kustomization.yaml, app/values.yaml");
     desk.write("app/typo.yaml", "apiVersion: v1\nkidn: Pod\nmetadata: {name: a}");
     desk.run("check app").exits(2).says("typo.yaml:1:");
+    desk.write("app/typo.yaml", pod("b", "", "").replace(']', ""));
+    desk.run("check app").exits(2).says("typo.yaml:1:");
 }
 
 #[test]
@@ -78,6 +80,7 @@ fn a_folder_may_be_a_whole_repository() {
         ("tsconfig.json", "{\n  // of a kind\n  \"a\": [}\n"),
     ]);
     desk.write("latin.yaml", b"name: caf\xe9");
+    desk.run("snapshot --cluster app cluster.yaml.gz").exits(0);
     desk.run("check . app/pod.yaml").exits(0).says("2 objects");
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     std::io::Write::write_all(&mut packed, POD.as_bytes()).unwrap();
@@ -90,6 +93,7 @@ fn an_empty_input_is_not_hidden_by_another() {
     let desk = Desk::with(&[("pod.yaml", &pod("a", "", "")), ("empty.yaml", "")]);
     desk.run("check pod.yaml -").exits(2).says("<stdin>:1: there is no Kubernetes object");
     desk.run("check pod.yaml --cluster empty.yaml").exits(2).says("empty.yaml:1: there is no Kubernetes object");
+    desk.pipe("{apiVersion: v1, kind: List, items: []}", "check pod.yaml --cluster -").exits(0);
 }
 
 #[test]

@@ -22,14 +22,19 @@ pub struct Review {
 impl Review {
     /// The review of an `AdmissionRequest`.
     pub fn of_request(mut request: Value) -> Review {
-        let unset = [
-            ("uid", "".into()),
-            ("kind", map! { "group" => "", "version" => "", "kind" => "" }),
-            ("resource", map! { "group" => "", "version" => "", "resource" => "" }),
-            ("operation", "".into()),
-            ("userInfo", map! {}),
+        type Zero = fn() -> Value;
+        let unset: [(&str, Zero); 5] = [
+            ("uid", || "".into()),
+            ("kind", || map! { "group" => "", "version" => "", "kind" => "" }),
+            ("resource", || map! { "group" => "", "version" => "", "resource" => "" }),
+            ("operation", || "".into()),
+            ("userInfo", || map! {}),
         ];
-        unset.into_iter().for_each(|(field, zero)| request.set_default(field, zero));
+        for (field, zero) in unset {
+            if !request.has(field) {
+                request.set(field, zero());
+            }
+        }
         for field in ["object", "oldObject", "options", "namespaceObject"] {
             request.entry(field);
         }

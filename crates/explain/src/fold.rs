@@ -52,7 +52,7 @@ struct Folded {
 #[derive(Default)]
 pub struct Folder {
     folded: Vec<Folded>,
-    positions: HashMap<(Id, Severity, bool, String, String), usize>,
+    positions: HashMap<(Id, Severity, bool, String, &'static str, String), usize>,
     left_out: usize,
 }
 
@@ -67,7 +67,14 @@ impl Folder {
     fn trouble(&mut self, mut reading: Reading, line: usize) {
         reading.actor = clipped(&reading.actor, LONGEST_NAME);
         reading.headline = clipped(&reading.headline, LONGEST_MESSAGE / 2);
-        let key = (reading.id, reading.severity, reading.is_vague, reading.actor.clone(), reading.headline.clone());
+        let key = (
+            reading.id,
+            reading.severity,
+            reading.is_vague,
+            reading.actor.clone(),
+            reading.sort,
+            reading.headline.clone(),
+        );
         let position = self.positions.get(&key).copied().unwrap_or(self.folded.len());
         if position == MOST_FINDINGS {
             self.left_out += 1;

@@ -24,13 +24,15 @@ impl Sign {
     }
 }
 
-/// Readings with the same id, severity, actor and headline fold into one finding.
+/// Readings with the same id, severity, actor, headline and sort fold into one finding.
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub id: Id,
     pub severity: Severity,
     pub actor: String,
     pub headline: String,
+    /// Tells apart those that have one headline and different causes.
+    pub sort: &'static str,
     /// Each with a key: of those with one key, the first stands for all.
     pub details: Vec<(String, String)>,
     /// The object that the message is about, such as `Job migrate`.
@@ -52,6 +54,7 @@ impl Reading {
             severity: Severity::Error,
             actor: actor.into(),
             headline: headline.into(),
+            sort: "",
             details: Vec::new(),
             subject: String::new(),
             path: Pointer::default(),

@@ -139,3 +139,16 @@ fn no_secret_is_repeated() {
         assert!(!found.is_empty() && !format!("{found:?}").contains("hunter2"), "{found:?}");
     }
 }
+
+#[test]
+fn only_a_pod_that_reaches_into_the_node_is_sent_to_a_privileged_namespace() {
+    let refusal = |check: &str| {
+        format!("Error creating: pods \"a\" is forbidden: violates PodSecurity \"restricted:latest\": {check}\n")
+    };
+    let seccomp = refusal(
+        r#"seccompProfile (pod must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost")"#,
+    );
+    let found = podfate_explain::explain(&(seccomp + &refusal("host namespaces (hostPID=true)"))).explanations;
+    let advises_privilege = found.iter().map(|one| one.finding.help.as_ref().unwrap().contains("enforce=privileged"));
+    assert_eq!(advises_privilege.collect::<Vec<_>>(), [false, true]);
+}

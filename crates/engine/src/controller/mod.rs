@@ -79,10 +79,24 @@ pub fn children(cluster: &Cluster, workload: &Value, old: Option<&Value>) -> Vec
         ("batch", "Job") => vec![job::pod(workload, cluster.release())],
         _ => return custom::pods(cluster, workload),
     };
-    if let Some(idle) = old.and_then(|old| changes_no_pod(workload, old)) {
+    if let Some(idle) = old.filter(|old| !lacks_pods(cluster, old)).and_then(|old| changes_no_pod(workload, old)) {
         children.iter_mut().for_each(|child| _ = child.idle.get_or_insert_with(|| idle.clone()));
     }
     children
+}
+
+/// Whether a stored workload's status shows that its controller is still asking for a pod.
+fn lacks_pods(cluster: &Cluster, stored: &Value) -> bool {
+    let (status, wanted) = (&stored["status"], stored["spec"]["replicas"].int());
+    let is_current = status.has("observedGeneration") || status.has("startTime") || cluster.settings().server.is_some();
+    let has_condition =
+        |kind: &str| status["conditions"].items().iter().any(|one| one["type"] == kind && one["status"] == "True");
+    is_current
+        && match stored["kind"].str() {
+            "DaemonSet" => status["currentNumberScheduled"].int() < status["desiredNumberScheduled"].int(),
+            "Job" => status["active"].int() == 0 && !has_condition("Complete") && !has_condition("Failed"),
+            _ => status["replicas"].int() < wanted || has_condition("ReplicaFailure"),
+        }
 }
 
 /// An update asks for a pod when it rolls out a template, scales up or resumes.

@@ -41,6 +41,8 @@ impl Landing {
     fn add(&mut self, verdict: Verdict, findings: Vec<Finding>) {
         if findings.iter().any(|finding| finding.severity == Severity::Error) {
             self.verdict = self.verdict.min(verdict);
+        } else if findings.iter().any(|finding| finding.likely) {
+            self.verdict = self.verdict.min(Verdict::Unknown);
         }
         self.findings.extend(findings);
     }

@@ -1,6 +1,7 @@
 //! The whole way of one manifest: its request, its controllers' requests, and what becomes of the pods.
 
 mod frozen;
+mod install;
 mod landing;
 mod summary;
 mod unseen;
@@ -102,6 +103,7 @@ impl Fate {
 pub fn judge(cluster: &Cluster, question: Question) -> Fate {
     let mut fate = walk::follow(cluster, question);
     crate::apparmor::add_findings(question.object, &mut fate);
+    install::add_findings(cluster, question.object, &mut fate);
     summary::add_cluster_findings(cluster, &mut fate);
     unseen::add_findings(cluster, question.user, &mut fate);
     summary::tidy(&mut fate.findings);

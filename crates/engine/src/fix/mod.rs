@@ -8,6 +8,7 @@ mod placement;
 mod remedies;
 
 use podfate_data::Value;
+use podfate_data::pod::containers;
 
 use crate::fate::{Fate, Question, Verdict, judge};
 use crate::{Cluster, Finding};
@@ -31,7 +32,7 @@ pub struct Mended {
     pub object: Value,
     /// What was changed and why, a sentence each.
     pub changes: Vec<String>,
-    /// What experiments showed of a refusal.
+    /// What experiments showed of a refusal, and what the changes may break.
     pub learned: Vec<String>,
     /// Objects that the cluster needs first. The fate is without them.
     pub additions: Vec<Value>,
@@ -48,16 +49,47 @@ pub fn is_through(fate: &Fate) -> bool {
 pub fn mend(cluster: &Cluster, question: Question, fate: &Fate, options: Options) -> Mended {
     let mut search = Search { cluster, question, options, learned: Vec::new() };
     let mut result = search.run(fate, 0);
-    // Made-up amounts can overrun a quota or a limit, where smaller ones would fit.
-    for thrift in 1..draft::THRIFTS {
+    // Made-up amounts can overrun a quota or a limit, where smaller ones would fit. The smallest may starve it.
+    for thrift in 1..draft::THRIFTS - usize::from(!options.allow_unsafe) {
         if !result.0.has_made_up_amounts || is_through(&result.1) || !result.0.additions.is_empty() {
             break;
         }
         result = search.run(fate, thrift);
     }
+    search.learned.extend(cautions(question.object, &result.0));
     let (Draft { object, changes, additions, .. }, fate) = result;
     search.learned.dedup();
     Mended { object, changes, learned: search.learned, additions, fate }
+}
+
+/// Why a workload that is admitted with the changes may still not work.
+fn cautions(written: &Value, draft: &Draft) -> impl Iterator<Item = String> {
+    let (before, after) = (Draft::new(written.clone(), 0), draft);
+    let anywhere =
+        |draft: &Draft, test: &dyn Fn(&Value) -> bool| draft.specs().iter().any(|spec| test(draft.get(spec)));
+    let rests_on_image = |spec: &Value| {
+        containers(spec).any(|container| {
+            let setting =
+                |field| [container.fields, spec].into_iter().find_map(|holder| holder["securityContext"].get(field));
+            setting("runAsNonRoot").is_some_and(Value::is_true) && setting("runAsUser").is_none()
+        })
+    };
+    let reaches_node = |spec: &Value| {
+        ["hostIPC", "hostNetwork", "hostPID"].iter().any(|field| spec[*field].is_true())
+            || spec["volumes"].items().iter().any(|volume| volume.has("hostPath"))
+            || containers(spec).any(|container| container.fields["securityContext"]["privileged"].is_true())
+    };
+    let cautions = [
+        (
+            anywhere(after, &rests_on_image) && !anywhere(&before, &rests_on_image),
+            "it starts only if its image has a numeric user other than 0; otherwise set runAsUser too",
+        ),
+        (
+            anywhere(&before, &reaches_node) && !anywhere(after, &reaches_node),
+            "it no longer reaches the node; if it is an agent that needs to, use --grant instead",
+        ),
+    ];
+    cautions.into_iter().filter(|(holds, _)| *holds).map(|(_, caution)| caution.to_owned())
 }
 
 struct Search<'a> {

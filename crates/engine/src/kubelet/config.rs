@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use podfate_data::{GroupKind, Pointer, Value, pod};
+use podfate_data::{GroupKind, ObjectKey, Pointer, Value, pod};
 
 use super::Launch;
 use crate::cluster::Lookup;
@@ -60,7 +60,18 @@ impl Reference<'_> {
                 let message = format!("the pod does not start: {} \"{name}\" not found", kind.to_lowercase());
                 let help = format!("Create the {kind} {name} in {namespace}, or mark the reference optional.");
                 let path = (self.path)().key(self.field);
-                findings.push(Finding::error(Id::ConfigMissing, message).at(path, "does not exist").help(help));
+                let mut finding = Finding::error(Id::ConfigMissing, message).at(path, "does not exist").help(help);
+                if let Some(role) = role_that_creates(cluster, &self.kind, namespace) {
+                    if cluster.settings().assume_pass.iter().any(|assumed| assumed == kind) {
+                        return findings
+                            .push(Finding::note(Id::Assumed, format!("{kind} {namespace}/{name} will be made")));
+                    }
+                    finding.doubt();
+                    finding.help = Some(format!(
+                        "A hook or operator among the inputs may make it: {role} allows that. If so, pass --assume-pass {kind}."
+                    ));
+                }
+                findings.push(finding);
             }
             _ => findings.push(Finding::note(Id::Assumed, [kind, " ", namespace, "/", name, " exists"].concat())),
         }
@@ -80,6 +91,21 @@ fn is_written_later(cluster: &Cluster, namespace: &str, name: &str) -> bool {
             |writer: &Value| Pointer::new(*field).find(writer).map_or(writer.name() == name, |target| *target == name);
         cluster.list(kind, namespace).iter().any(target)
     })
+}
+
+/// A role among the inputs that lets its holder create objects of `kind` in `namespace`.
+fn role_that_creates(cluster: &Cluster, kind: &GroupKind, namespace: &str) -> Option<ObjectKey> {
+    let [local, global] = ["Role", "ClusterRole"].map(|kind| GroupKind::new("rbac.authorization.k8s.io", kind));
+    let plural = if *kind == SECRET { "secrets" } else { "configmaps" };
+    let lists = |items: &Value, wanted: &str| items.strs().any(|item| item == "*" || item == wanted);
+    let creates = |rule: &Value| {
+        lists(&rule["apiGroups"], "") && lists(&rule["resources"], plural) && lists(&rule["verbs"], "create")
+    };
+    let roles = cluster.list(&local, namespace).iter().chain(cluster.all(&global));
+    roles
+        .filter(|role| role["rules"].items().iter().any(creates))
+        .map(ObjectKey::of)
+        .find(|role| cluster.is_input(role))
 }
 
 /// The kubelet sets up only the volumes that some container mounts.

@@ -81,18 +81,20 @@ fn note_unvalidated(request: &Request, notes: &mut Notes) {
     notes.add(Finding::note(Id::NotChecked, message));
 }
 
-/// Servers read no longer a body. Escapes are not counted, so an object that is just over the limit may pass.
+/// The bytes of `value` in JSON, or a few less: escapes and the digits of numbers are not counted.
+pub(crate) fn json_size(value: &Value) -> usize {
+    match value {
+        Value::Str(text) => text.len() + 2,
+        Value::List(items) => 1 + items.iter().map(|item| json_size(item) + 1).sum::<usize>(),
+        Value::Map(_) => 1 + value.entries().iter().map(|(key, inner)| key.len() + 4 + json_size(inner)).sum::<usize>(),
+        _ => 1,
+    }
+}
+
+/// Servers read no longer a body. An object that is just over the limit may pass.
 fn limit_size(object: &Value) -> Outcome {
     const LARGEST: usize = 3 << 20;
-    fn size(value: &Value) -> usize {
-        match value {
-            Value::Str(text) => text.len() + 2,
-            Value::List(items) => 1 + items.iter().map(|item| size(item) + 1).sum::<usize>(),
-            Value::Map(_) => 1 + value.entries().iter().map(|(key, inner)| key.len() + 4 + size(inner)).sum::<usize>(),
-            _ => 1,
-        }
-    }
-    if size(object) <= LARGEST {
+    if json_size(object) <= LARGEST {
         return Ok(());
     }
     let status = Status::new(413, "RequestEntityTooLarge", format!("Request entity too large: limit is {LARGEST}"));

@@ -1,5 +1,6 @@
 //! One API request, from authorization to quota.
 
+mod apply;
 mod chain;
 mod decode;
 mod origin;
@@ -10,7 +11,9 @@ mod trace;
 
 use podfate_data::{Gvk, Resource, Value};
 
+pub use apply::{as_created, merged};
 use chain::Chain;
+pub(crate) use decode::json_size;
 pub use decode::recode;
 pub(crate) use origin::{introduced_by, trace_back};
 pub use server::{DryRun, Server};

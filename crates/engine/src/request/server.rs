@@ -110,6 +110,9 @@ fn input_that_decides(cluster: &Cluster, trace: &Trace, sent: &Value, answer: &D
         Id::RuntimeClassMissing => vec![key(kind("node.k8s.io", "RuntimeClass"), "", spec["runtimeClassName"].str())],
         Id::CrdMissing | Id::ApiRemoved => vec![key(CRD, "", &cluster.resource_of(sent).to_string())],
         // An input may be the label, quota or grant that lifts the refusal.
+        Id::AdmissionPolicy if trace.refusal.is_none() => {
+            vec![key(kind("admissionregistration.k8s.io", "ValidatingAdmissionPolicy"), "", &finding.actor)]
+        }
         _ if trace.refusal.is_none() => rules_behind(cluster, finding.id, namespace),
         _ => Vec::new(),
     });

@@ -118,8 +118,9 @@ fn pod_security(message: &Message) -> Vec<Reading> {
     let agent = "The pod needs the node, as an agent or a driver does. Give it a namespace of its own, labelled \
                  pod-security.kubernetes.io/enforce=privileged.";
     let context = "A container, perhaps an injected one, lacks the securityContext that the level demands. Set it.";
-    let needs_node = ["host", "privileged (", "non-default capabilities"].iter().any(|word| list.contains(word));
-    vec![reading.likely(if needs_node { agent } else { context })]
+    let signs = ["host namespaces", "hostPath", "hostPort", "hostProcess", "privileged (", "non-default capabilities"];
+    let cause = if signs.iter().any(|sign| list.contains(sign)) { agent } else { context };
+    vec![Reading { sort: cause, ..reading.likely(cause) }]
 }
 
 /// Adds the field errors, each once however many volumes or providers repeat it.

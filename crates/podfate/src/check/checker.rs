@@ -5,18 +5,28 @@ use std::collections::HashMap;
 use podfate_data::{ObjectKey, Value};
 use podfate_engine::cluster::{Builder, applied};
 use podfate_engine::fate::{self, Fate, Question};
+use podfate_engine::request::{as_created, merged};
 use podfate_engine::{Cluster, Finding, Id};
 
 use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged};
 use crate::scene::{Origins, Scene};
 
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 /// A cluster that the inputs have joined.
 pub struct Checker<'a> {
     scene: &'a Scene,
     cluster: Cluster,
     origins: Origins,
-    stored: HashMap<ObjectKey, Value>,
+    stored: HashMap<ObjectKey, Stored>,
+}
+
+/// An object that an input updates.
+struct Stored {
+    object: Value,
+    /// The manifest that it was made from, if that is known.
+    manifest: Option<Value>,
 }
 
 impl<'a> Checker<'a> {
@@ -35,7 +45,15 @@ impl<'a> Checker<'a> {
         for manifest in old {
             let object = reader.stored_form(manifest.object.clone());
             let object = object.map_err(|defect| manifest.origin.excerpt(&defect.path, "").error(defect.message))?;
-            stored.insert(ObjectKey::of(&object), object);
+            let own = if object["metadata"].has("uid") {
+                Stored { manifest: Value::from_json(object.annotations()[LAST_APPLIED].str()).ok(), object }
+            } else {
+                Stored {
+                    object: as_created(&cluster, &manifest.object, &scene.user),
+                    manifest: Some(cluster.placed(manifest.object.clone())),
+                }
+            };
+            stored.insert(ObjectKey::of(&own.object), own);
         }
         Ok(Checker { scene, cluster, origins, stored })
     }
@@ -54,7 +72,11 @@ impl<'a> Checker<'a> {
             return answer(Question { object: &applied(&stored, object), old: Some(&stored), user });
         }
         let old = if self.stored.is_empty() { None } else { self.stored.get(&ObjectKey::of(&placed())) };
-        answer(Question { object, old, user })
+        // One that states a uid is a changed copy of the stored object, and replaces it.
+        let earlier =
+            old.and_then(|old| Some((&old.object, old.manifest.as_ref()?))).filter(|_| !object["metadata"].has("uid"));
+        let sent = earlier.map(|(stored, manifest)| merged(stored, manifest, &placed()));
+        answer(Question { object: sent.as_ref().unwrap_or(object), old: old.map(|old| &old.object), user })
     }
 
     /// What becomes of `object` when the scene's user applies it.

@@ -31,7 +31,7 @@ pub struct Subjects {
     /// The same, as kubectl takes them (repeatable)
     #[arg(short = 'f', long = "filename", value_name = "FILE|DIR|-")]
     pub files: Vec<PathBuf>,
-    /// The stored objects that the manifests update
+    /// What the manifests update: their earlier form, or a dump of the stored objects
     #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "context"])]
     pub old: Vec<PathBuf>,
     /// The cluster.

@@ -107,7 +107,15 @@ fn values(documents: Vec<podfate_yaml::Document>) -> Vec<Value> {
 /// A chart template that renders `objects` only when the value `grant.enabled` is true.
 pub(super) fn helm_template(objects: &[Value], opens: &[String]) -> String {
     let comment: String = opens.iter().map(|sentence| format!("# {}\n", crate::output::printable(sentence))).collect();
-    let body = format!("{comment}{}", documents(objects)).replace("{{", r#"{{ "{{" }}"#);
+    // An uninstall must take away neither the namespace nor what holds it to its level.
+    let mut objects = objects.to_vec();
+    let lasts = |object: &&mut Value| {
+        object["kind"] == "Namespace" || object["kind"].str().starts_with("ValidatingAdmissionPolicy")
+    };
+    for object in objects.iter_mut().filter(lasts) {
+        object.entry("metadata").entry("annotations").set("helm.sh/resource-policy", "keep");
+    }
+    let body = format!("{comment}{}", documents(&objects)).replace("{{", r#"{{ "{{" }}"#);
     format!(
         "{{{{- /* Off unless grant.enabled is true. */}}}}\n{{{{- if (.Values.grant).enabled }}}}\n{body}{{{{- end }}}}\n"
     )

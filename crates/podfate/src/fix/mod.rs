@@ -197,7 +197,7 @@ fn reason(findings: &[Finding], args: &Args) -> &'static str {
     } else if findings.iter().any(|finding| finding.is_blocker() && finding.introduced_by.is_some()) {
         "what stops it is put there by a webhook or policy, so the fix lies outside the manifest"
     } else if is_cautious && any(&[Id::PodSecurity, Id::Psp]) {
-        "it takes --unsafe to drop its privileges, or --grant to allow them"
+        "it takes --unsafe to confine it, or --grant to allow it as it is"
     } else if is_cautious && !any(&[Id::InvalidObject, Id::ImmutableField, Id::ApiRemoved, Id::PolicyBroken]) {
         "no safe change gets it through; --unsafe tries those that could alter how it runs"
     } else if args.grant {

@@ -117,8 +117,15 @@ impl DryRunner {
         // A StatefulSet's first pod may be running. Admission comes before that clash, but returns no object.
         if answer.code == 409 {
             let name = sent.entry("metadata").remove("name").unwrap_or_default();
+            let prefix = sent["metadata"]["generateName"].clone();
             sent.entry("metadata").set("generateName", format!("{}-", name.str()));
             answer = self.ask(resource, &sent, false, asker)?;
+            if answer.is_success() {
+                let metadata = answer.body.entry("metadata");
+                metadata.set("name", name);
+                metadata.set("generateName", prefix);
+                metadata.make_map().retain(|_, value| !value.is_null());
+            }
         }
         Ok((answer, asker == Some(controller)))
     }

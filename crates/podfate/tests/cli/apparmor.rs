@@ -20,6 +20,7 @@ fn lint_and_check_point_into_a_manifest() {
     desk.expect("podfate check p.yaml", 1, "p.yaml:20:7");
     desk.expect("podfate apparmor query p.yaml /a", 2, "does not compile");
     desk.expect("podfate apparmor lint marked", 1, "byte order mark");
+    desk.expect("podfate apparmor query marked /b/../a", 2, "the one that it resolves to");
     desk.expect("podfate apparmor query marked /a", 0, "no rule allows it");
     desk.expect("podfate apparmor lint slurm.yaml", 2, "no AppArmorProfile");
 }
@@ -79,6 +80,11 @@ fn attach_changes_only_the_lines_concerned() {
                 image: i
     "};
     let desk = Desk::with(&[("pod.yaml", &pod.replace('\n', "\r\n"))]);
+    desk.write(
+        "task.yaml",
+        "{apiVersion: example.com/v1, kind: Task, metadata: {name: a}, spec: {containers: [{image: i}]}}",
+    );
+    desk.expect("podfate apparmor attach pod.yaml task.yaml --name gpu", 0, "Task a is no built-in workload");
     desk.expect("podfate apparmor attach pod.yaml --name gpu -c tow -w", 2, "container tow");
     desk.expect("podfate apparmor attach pod.yaml --name gpu -c two -w --kube-version 1.29", 0, "");
     let annotation =

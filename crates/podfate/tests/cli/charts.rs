@@ -1,6 +1,6 @@
 //! What rendered charts bring: many objects in one namespace, `# Source:` lines, and agents with many host mounts.
 
-use crate::support::{Desk, enforcing, pod};
+use crate::support::{Desk, deployment, enforcing, pod};
 
 fn accounts(names: &[(&str, &str)]) -> String {
     let account = |(namespace, name): &(&str, &str)| {
@@ -37,5 +37,58 @@ fn each_mount_that_a_fix_removes_is_told_by_its_volume() {
         .run("fix agent.yaml --cluster cluster.yaml --unsafe")
         .exits(0)
         .says("whose volume proc is gone")
-        .says("whose volume sys is gone");
+        .says("whose volume sys is gone")
+        .says("use --grant instead");
+}
+
+const JOB: &str = "{apiVersion: batch/v1, kind: Job, metadata: {name: a, annotations: {helm.sh/hook: pre-install}},
+    spec: {template: {spec: {restartPolicy: Never, serviceAccountName: runner, containers: [{name: a, image: 'i:1'}]}}}}\n";
+
+#[test]
+fn an_upgrade_is_checked_against_the_earlier_manifests() {
+    let web = deployment("web", 1, "{containers: [{name: a, image: 'i:1'}]}");
+    let earlier = format!("{web}---\n{JOB}---\n{}", pod("a", "", "").replace("image: i", "image: 'i:1'"));
+    let desk = Desk::with(&[("old.yaml", &earlier)]);
+    desk.pipe(&earlier, "check - --old old.yaml").exits(0).never_says("warning[");
+    let ran = desk.pipe(earlier.replace("i:1", "i:2"), "check - --old old.yaml").exits(1);
+    ran.says("Job default/a: is refused").says("immutable-field").says("1 denied, 2 pass");
+}
+
+#[test]
+fn a_workload_that_waits_for_its_pods_does_not_pass_by_being_unchanged() {
+    let web = deployment("web", 2, "{hostPID: true, containers: [{name: a, image: i}]}")
+        .replace("{name: web}", "{name: web, uid: u}");
+    let stored = |replicas| format!("{web}status: {{observedGeneration: 1, replicas: {replicas}}}");
+    let desk =
+        Desk::with(&[("c.yaml", &enforcing("baseline")), ("whole.yaml", &stored(2)), ("stuck.yaml", &stored(0))]);
+    desk.pipe(&web, "check - --cluster c.yaml --old whole.yaml").exits(0);
+    desk.pipe(&web, "check - --cluster c.yaml --old stuck.yaml").exits(1).says("error[pod-security]");
+}
+
+#[test]
+fn a_hook_that_comes_before_its_account_is_a_warning() {
+    let (desk, account) = (Desk::with(&[]), accounts(&[("default", "runner")]));
+    desk.pipe(format!("{JOB}{account}"), "check -").exits(0).says("before it creates ServiceAccount default/runner");
+    let early = account.replace("runner}", "runner, annotations: {helm.sh/hook: pre-install}}");
+    desk.pipe(format!("{JOB}{early}"), "check -").exits(0).never_says("warning");
+}
+
+#[test]
+fn a_secret_that_the_chart_may_make_is_unknown() {
+    let role = "---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: certs},
+        rules: [{apiGroups: [''], resources: [secrets], verbs: [create]}]}";
+    let (desk, needy) = (Desk::with(&[]), pod("a", "", "envFrom: [{secretRef: {name: tls}}],"));
+    desk.pipe(&needy, "check - --complete").exits(1);
+    desk.pipe(needy.clone() + role, "check - --complete").exits(3).says("Role default/certs allows that");
+    desk.pipe(needy + role, "check - --complete --assume-pass Secret").exits(0);
+}
+
+#[test]
+fn what_podfate_does_not_follow_is_said() {
+    let desk = Desk::with(&[]);
+    let resource = "{apiVersion: example.com/v1, kind: Store, metadata: {name: a}, spec: {hostNetwork: true}}";
+    desk.pipe(resource, "check -").exits(0).says("not followed to the pods that an operator may make: Store");
+    let large =
+        format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a: {}}}}}", "x".repeat(300_000));
+    desk.pipe(large, "check -").exits(0).says("without --server-side: ConfigMap default/a");
 }

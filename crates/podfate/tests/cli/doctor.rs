@@ -85,7 +85,8 @@ fn probe_catches_the_webhooks_of_the_incidents() {
 #[test]
 fn webhooks_that_share_a_name_are_told_apart() {
     let sick = configuration("Mutating", "");
-    let unreached = configuration("Validating", "").replace("clientConfig: {", &format!("clientConfig: {{caBundle: '{}', ", bundle(99)));
+    let unreached = configuration("Validating", "")
+        .replace("clientConfig: {", &format!("clientConfig: {{caBundle: '{}', ", bundle(99)));
     let desk = Desk::with(&[("c.yaml", &format!("{sick}---\n{unreached}"))]);
     desk.run("doctor --cluster c.yaml").exits(1).says("2 examined, 1 sick");
     desk.run("probe hook.example --cluster c.yaml").exits(2).says("mutating/hook.example or validating/hook.example");

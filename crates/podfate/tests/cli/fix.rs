@@ -165,5 +165,8 @@ fn new_objects_go_below_a_files_head_and_keep_json_one_value() {
 fn a_charts_grant_labels_the_namespace_even_if_that_is_an_input() {
     let stream = format!("{}---\n{}", crate::support::enforcing("baseline"), pod("a", "hostPID: true,", ""));
     let ran = Desk::with(&[]).pipe(stream, "fix - --grant --helm").exits(0);
-    ran.says("kind: Namespace").says("pod-security.kubernetes.io/enforce: privileged").never_says("--write");
+    ran.says("kind: Namespace")
+        .says("helm.sh/resource-policy: keep")
+        .says("pod-security.kubernetes.io/enforce: privileged")
+        .never_says("--write");
 }

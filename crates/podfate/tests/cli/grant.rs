@@ -106,3 +106,20 @@ fn a_real_server_admits_the_driver_and_no_other_account() {
         assert_eq!((code("nvidia-driver"), code("default")), (201, 403), "{version}");
     }
 }
+
+#[test]
+fn a_second_grant_keeps_the_first() {
+    let agent =
+        |name: &str, wish: &str| crate::support::pod(name, &format!("{wish}: true, serviceAccountName: {name},"), "");
+    let pinned = crate::support::enforcing("baseline")
+        .replace("baseline", "baseline, pod-security.kubernetes.io/enforce-version: v1.30");
+    let desk = Desk::with(&[("c.yaml", &pinned)]);
+    for pod in [agent("one", "hostPID"), agent("two", "hostIPC")] {
+        let mut grant = objects(&desk.pipe(pod, "fix --cluster c.yaml --grant -o yaml").exits(0).out);
+        grant.pop();
+        desk.write("c.yaml", stream(&grant));
+    }
+    let pods = objects(&["one", "two", "three"].map(|name| agent(name, "hostPID")).join("---\n"));
+    assert_eq!(codes(&pods, &objects(&desk.read("c.yaml"))), [201, 201, 403]);
+    assert!(desk.read("c.yaml").contains("baseline:v1.30"));
+}

@@ -157,3 +157,12 @@ fn a_flag_chooses_rego_over_cel() {
     let code = |arguments: &[&str]| run(&[("suite.yaml", &suite(&[GOOD])), ("template.yaml", &both)], arguments).0;
     assert_eq!([code(&[]), code(&["--enable-k8s-native-validation=false"])], [1, 0]);
 }
+
+#[test]
+fn a_misspelt_suite_does_not_pass() {
+    let typos = [("cases:", "case:", "hold no case"), ("violations:", "violation:", "neither violations nor message")];
+    for (right, wrong, why) in typos {
+        let (code, printed) = run(&[("suite.yaml", &suite(&[GOOD]).replace(right, wrong))], &["rules"]);
+        assert!(code == 2 && printed.contains(why), "{printed}");
+    }
+}

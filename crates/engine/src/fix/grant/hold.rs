@@ -2,27 +2,47 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{GroupKind, Release, Text, Value, map};
 
-use crate::plugins::pod_security::{Standard, in_cel};
+use crate::Cluster;
+use crate::plugins::pod_security::{Level, Standard, in_cel};
 
 const API_VERSION: &str = "admissionregistration.k8s.io/v1";
+const POLICY: GroupKind = GroupKind::new("admissionregistration.k8s.io", "ValidatingAdmissionPolicy");
+const ACCOUNT_IS_AMONG: &str = "object.spec.serviceAccountName in ";
 
-/// The policy and its binding. `exempt` has, for a check, the accounts that may fail it.
-pub(super) fn policy(
-    namespace: &str,
-    standard: Standard,
-    release: &Release,
-    exempt: &BTreeMap<&str, BTreeSet<&str>>,
-) -> [Value; 2] {
-    let name = format!("{namespace}.stays-{}", standard.level.name());
+/// For each check, the accounts that may fail it.
+pub(super) type Exemptions = BTreeMap<Text, BTreeSet<Text>>;
+
+pub(super) fn name(namespace: &str, level: Level) -> String {
+    format!("{namespace}.stays-{}", level.name())
+}
+
+/// What the policy of an earlier grant holds the namespace to, and whom it exempts.
+pub(super) fn earlier(cluster: &Cluster, namespace: &str) -> Option<(Standard, Exemptions)> {
+    let found = |level| Some((level, cluster.get(&POLICY, "", &name(namespace, level)).present()?));
+    let (level, policy) = [Level::Restricted, Level::Baseline].into_iter().find_map(found)?;
+    let validations = policy["spec"]["validations"].items();
+    let pinned = validations.first()?["message"]
+        .str()
+        .split_once(":v1.")
+        .and_then(|(_, rest)| rest.split(',').next()?.parse().ok());
+    let exemption = |validation: &Value| {
+        let (accounts, _) = validation["expression"].str().strip_prefix(ACCOUNT_IS_AMONG)?.split_once(" || ")?;
+        let (_, check) = validation["message"].str().rsplit_once(": ")?;
+        Some((check.into(), Value::from_json(accounts).ok()?.strs().map(Text::from).collect()))
+    };
+    Some((Standard { level, pinned }, validations.iter().filter_map(exemption).collect()))
+}
+
+/// The policy and its binding.
+pub(super) fn policy(namespace: &str, standard: Standard, release: &Release, exempt: &Exemptions) -> [Value; 2] {
+    let name = name(namespace, standard.level);
     let list = |items: &[&str]| items.iter().copied().collect::<Value>();
     let validation = |(check, rule): (&str, String)| {
-        let accounts = exempt.get(check).map(|accounts| accounts.iter().copied().collect::<Value>());
-        let expression = accounts.map_or_else(
-            || rule.clone(),
-            |accounts| format!("object.spec.serviceAccountName in {accounts} || ({rule})"),
-        );
+        let accounts = exempt.get(check).map(|accounts| accounts.iter().collect::<Value>());
+        let expression =
+            accounts.map_or_else(|| rule.clone(), |accounts| format!("{ACCOUNT_IS_AMONG}{accounts} || ({rule})"));
         let message = format!("violates Pod Security {standard}, to which this namespace is held: {check}");
         map! { "expression" => expression, "message" => message, "reason" => "Forbidden" }
     };

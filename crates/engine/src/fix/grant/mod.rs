@@ -32,12 +32,14 @@ pub fn for_refused(cluster: &Cluster, fates: &[&Fate]) -> Grant {
     let mut by_namespace = BTreeMap::<Text, Vec<&Value>>::new();
     for fate in fates {
         let is_refused_by = |id| fate.findings.iter().any(|finding| finding.id == id && finding.is_blocker());
+        let holds = |actor: &Text| Level::ALL.iter().any(|level| *actor == hold::name(&fate.subject.namespace, *level));
+        let is_held = fate.findings.iter().any(|finding| finding.is_blocker() && holds(&finding.actor));
         let pods = fate.requests.iter().filter(|trace| trace.gvk.is("", "Pod") && trace.refusal.is_some());
         for (index, pod) in pods.map(|trace| &trace.object).enumerate() {
             if is_refused_by(Id::Psp) {
                 psp::add(&mut grant, &fate.subject, index, pod);
             }
-            if is_refused_by(Id::PodSecurity) {
+            if is_refused_by(Id::PodSecurity) || is_held {
                 by_namespace.entry(fate.subject.namespace.clone()).or_default().push(pod);
             }
         }
@@ -59,7 +61,8 @@ fn who_gains(namespace: &str, account: &str) -> String {
 fn lower_level(cluster: &Cluster, grant: &mut Grant, name: &str, pods: &[&Value]) {
     let release = cluster.release();
     let Some(namespace) = cluster.get(&NAMESPACE, "", name).present() else { return };
-    let former = Mode::Enforce.standard(&namespace, release);
+    let enforced = Mode::Enforce.standard(&namespace, release);
+    let (former, mut exempt) = hold::earlier(cluster, name).unwrap_or((enforced, hold::Exemptions::new()));
     if release.before(POLICIES_SINCE) {
         return grant.withheld.push(format!(
             "before Kubernetes 1.{POLICIES_SINCE} no policy can hold the rest of {name} to {}, so a grant would open the whole namespace; \
@@ -69,16 +72,15 @@ fn lower_level(cluster: &Cluster, grant: &mut Grant, name: &str, pods: &[&Value]
     }
     let baseline = Standard { level: Level::Baseline, ..former };
     let level = if pods.iter().all(|pod| violations(baseline, pod, release).is_empty()) {
-        Level::Baseline
+        enforced.level.min(Level::Baseline)
     } else {
         Level::Privileged
     };
-    let mut exempt = BTreeMap::<&str, BTreeSet<&str>>::new();
     let mut reasons = BTreeMap::<&str, BTreeSet<&str>>::new();
     for (pod, violation) in
         pods.iter().flat_map(|pod| violations(former, pod, release).into_iter().map(move |found| (*pod, found)))
     {
-        exempt.entry(violation.check).or_default().insert(account(pod));
+        exempt.entry(violation.check.into()).or_default().insert(account(pod).into());
         reasons.entry(account(pod)).or_default().insert(violation.reason);
     }
     grant.objects.extend(hold::policy(name, former, release, &exempt));
@@ -98,9 +100,12 @@ fn lower_level(cluster: &Cluster, grant: &mut Grant, name: &str, pods: &[&Value]
             who_gains(name, account)
         ));
     }
-    grant.opens.push(format!(
-        "Namespace {name} goes from {0} to {1}. Only the new policy holds its other pods to {0}: apply it first, and never delete it alone.",
-        former.level.name(),
-        level.name()
-    ));
+    if level < enforced.level {
+        grant.opens.push(format!(
+            "Namespace {name} goes from {} to {}. Only the new policy holds its other pods to {}: apply it first, and never delete it alone.",
+            enforced.level.name(),
+            level.name(),
+            former.level.name()
+        ));
+    }
 }

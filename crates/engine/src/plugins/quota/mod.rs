@@ -117,7 +117,7 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
             continue;
         }
         if ledger.state == State::Presumed {
-            notes.assume(format!("only the objects given count against {}", ObjectKey::of(ledger.quota)));
+            notes.assume(format!("nothing else, of the inputs either, counts against {}", ObjectKey::of(ledger.quota)));
         }
         unanswerable.extend(unstated.into_iter().chain(ledger.uncounted()));
         over.extend(exceeded);

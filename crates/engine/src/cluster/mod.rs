@@ -239,6 +239,12 @@ impl Cluster {
         self.inputs.iter().filter(|(_, is_news)| **is_news).map(|(key, _)| key)
     }
 
+    /// Whether the cluster holds the object without the inputs: a workload in any form, anything else as it is given.
+    pub(crate) fn has_already(&self, key: &ObjectKey) -> bool {
+        let is_held = || self.get(&key.kind, &key.namespace, &key.name).present().is_some();
+        self.inputs.get(key).map_or_else(is_held, |is_news| !is_news)
+    }
+
     /// The warnings for an input that loosens the cluster's rules.
     pub fn loosened_by(&self, key: &ObjectKey) -> &[Finding] {
         self.loosened.get(key).map(Vec::as_slice).unwrap_or_default()

@@ -7,7 +7,7 @@ use crate::cluster::{CRD, SERVICE_ACCOUNT};
 use crate::request::json_size;
 use crate::{Cluster, Finding, Id};
 
-const HOOK: &str = "helm.sh/hook";
+pub(super) const HOOK: &str = "helm.sh/hook";
 /// What all of an object's annotations may hold, among them kubectl's copy of the object.
 const ANNOTATION_BYTES: usize = 256 << 10;
 

@@ -9,6 +9,7 @@ mod walk;
 
 use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 
+pub use crate::plugins::quota::{Charge, Tally};
 use crate::request::Trace;
 use crate::{Cluster, Finding, User};
 
@@ -90,6 +91,8 @@ pub struct Fate {
     pub placement: Option<Placement>,
     /// The findings in the order of the way. Their paths hold in the manifest.
     pub findings: Vec<Finding>,
+    /// What it adds to the use of quotas, for a [`Tally`] of several manifests.
+    pub charges: Vec<Charge>,
 }
 
 impl Fate {

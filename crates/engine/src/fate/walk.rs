@@ -3,9 +3,9 @@
 use podfate_data::{ObjectKey, Pointer, Value};
 
 use super::landing::{self, Admitted};
-use super::{Fate, Question, Verdict, frozen};
+use super::{Fate, Question, Verdict, frozen, install};
 use crate::controller::{self, Child};
-use crate::plugins::quota::{Shortfall, replicas_that_fit};
+use crate::plugins::quota;
 use crate::request::{Submission, Trace, introduced_by, submit, trace_back};
 use crate::schedule::{Request, Wanted};
 use crate::{Cluster, Finding, Id, Severity, User};
@@ -87,10 +87,16 @@ pub(super) fn follow(cluster: &Cluster, question: Question) -> Fate {
         .map(Value::text)
         .unwrap_or_default();
     let gvk = trace.gvk.clone();
-    let fate =
-        Fate { gvk, subject, verdict: Verdict::Passes, requests: Vec::new(), placement: None, findings: Vec::new() };
+    let (requests, findings, charges) = Default::default();
+    let fate = Fate { gvk, subject, verdict: Verdict::Passes, requests, placement: None, findings, charges };
     let mut walk = Walk { cluster, fate, running: old.map_or(0, |old| old["spec"]["replicas"].int()) };
     walk.visit(&Level { sent: object, user, trace: &trace, standing: Standing::Real, owner: None }, old, &[]);
+    // What exists is counted in the quota's status, and a Helm hook ends before the next one starts.
+    if !walk.fate.charges.is_empty()
+        && (old.is_some() || cluster.has_already(&walk.fate.subject) || object.annotations().has(install::HOOK))
+    {
+        walk.fate.charges.clear();
+    }
     walk.fate
 }
 
@@ -102,9 +108,13 @@ impl Walk<'_> {
         if !trace.decoded {
             return;
         }
+        let is_made = level.standing == Standing::Real && trace.refusal.is_none() && old.is_none();
+        if is_made {
+            self.charge(level);
+        }
         if !trace.gvk.is("", "Pod") {
             self.descend(level, old);
-        } else if level.standing == Standing::Real && trace.refusal.is_none() && old.is_none() {
+        } else if is_made {
             self.follow_pod(level, claims);
         }
     }
@@ -233,22 +243,19 @@ impl Walk<'_> {
         landing.findings
     }
 
-    /// A warning when a quota has room for the first replica and not for the last.
-    fn quota_shortfall(&self, level: &Level) -> Option<Finding> {
-        let wanted = u64::try_from(level.owner?.1.count - self.running).ok().filter(|wanted| *wanted > 1)?;
-        let Shortfall { fit, quota, resource, each, free, place } =
-            replicas_that_fit(self.cluster, &level.trace.object, wanted)?;
-        let message = format!(
-            "ResourceQuota {quota} has room for {fit} of {wanted} more pods: each takes {each} of {resource}, and {free} is free"
-        );
-        let finding = Finding::warning(Id::QuotaExceeded, message).by("ResourceQuota").placed(place);
-        Some(finding.help("The other pods are refused. Ask for fewer or smaller ones, or have the quota raised."))
+    /// What the admitted object and its copies take of quotas, less the replicas that are running.
+    fn charge(&mut self, level: &Level) {
+        let copies = level.owner.map_or(1, |(_, child)| child.count.saturating_sub(self.running)).max(0);
+        let charges = quota::charges(self.cluster, &level.trace.object, copies);
+        if level.trace.gvk.is("", "Pod") {
+            self.fate.findings.extend(quota::shortfall(&charges).map(|finding| level.lift_stored(finding)));
+        }
+        self.fate.charges.extend(charges);
     }
 
     /// The rest of the way of a pod that is admitted.
     fn follow_pod(&mut self, level: &Level, claims: &[Value]) {
         let mut findings = frozen::fields_lost_on_create(level.trace);
-        findings.extend(self.quota_shortfall(level));
         findings.extend(self.land(level, claims));
         if let Some(update) = frozen::rehearse(self.cluster, level.trace, level.user) {
             findings.extend(update.findings.iter().cloned());

@@ -1,4 +1,4 @@
-use podfate_engine::plugins::quota::replicas_that_fit;
+use podfate_engine::plugins::quota::{charges, shortfall};
 
 use super::*;
 
@@ -14,10 +14,16 @@ fn asking(cpu: &str) -> Value {
 #[test]
 fn the_tightest_limit_decides_how_many_replicas_fit() {
     let cluster = cluster(&[DUMPED]);
-    let fit = |cpu, wanted| replicas_that_fit(&cluster, &asking(cpu), wanted).map(|short| (short.fit, short.resource));
+    let fit = |cpu, wanted| shortfall(&charges(&cluster, &asking(cpu), wanted)).map(|finding| finding.message);
     assert_eq!(fit("2", 3), None);
-    assert_eq!(fit("2", 20), Some((3, "requests.cpu".into())));
-    assert_eq!(fit("0", 20), Some((8, "pods".into())));
+    assert_eq!(
+        fit("2", 20),
+        Some("ResourceQuota q has room for 3 of 20 more pods: each takes 2 of requests.cpu, and 7 is free".into())
+    );
+    assert_eq!(
+        fit("0", 20),
+        Some("ResourceQuota q has room for 8 of 20 more pods: each takes 1 of pods, and 8 is free".into())
+    );
 }
 
 #[test]

@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use anyhow::bail;
 use podfate_data::Gvk;
 use podfate_data::pod::template_path;
+use podfate_engine::fate::Tally;
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 pub use checker::Checker;
@@ -15,7 +17,7 @@ pub use checker::Checker;
 use crate::cli::Exit;
 use crate::input::{Inputs, Manifest, Reading};
 use crate::live::{Need, kinds_looked_up};
-use crate::report::{Format, Report};
+use crate::report::{Entry, Format, Report, Style};
 use crate::scene::{self, Scene};
 use crate::snapshot::Header;
 
@@ -99,10 +101,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut report = Report::new(args.output, args.verbose > 0, scene.settings.release.version);
     report.skipped(inputs.skipped.iter().chain(&scene.objects.skipped));
     let mut manifests = inputs.manifests.into_iter().peekable();
+    let mut tally = Tally::default();
     while manifests.peek().is_some() {
         let chunk: Vec<_> = manifests.by_ref().take(CHUNK).collect();
-        let style = report.style();
-        let entries: Vec<_> = chunk.into_par_iter().map(|manifest| style.entry(&checker.judge(&manifest))).collect();
+        let entries = entries(&checker, chunk, report.style(), &mut tally);
         scene.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         entries.into_iter().try_for_each(|entry| report.add(entry))?;
     }
@@ -111,4 +113,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     // Freeing a large cluster takes longer than the system takes to reclaim it.
     std::mem::forget(checker);
     Ok(exit)
+}
+
+/// A fate is rendered at once, unless it takes of a quota: those wait to be summed in the order of the inputs.
+fn entries(checker: &Checker, manifests: Vec<Manifest>, style: Style, tally: &mut Tally) -> Vec<Entry> {
+    let render = |(manifest, fate)| style.entry(&checker.locate(&manifest, fate));
+    let judge = |manifest: Manifest| match checker.fate(&manifest.object) {
+        fate if fate.charges.is_empty() => Either::Left(render((manifest, fate))),
+        fate => Either::Right(Box::new((manifest, fate))),
+    };
+    let mut judged: Vec<_> = manifests.into_par_iter().map(judge).collect();
+    judged.iter_mut().filter_map(|one| one.as_mut().right()).for_each(|waiting| tally.add(&mut waiting.1));
+    judged.into_par_iter().map(|one| one.left_or_else(|waiting| render(*waiting))).collect()
 }

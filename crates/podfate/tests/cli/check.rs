@@ -73,6 +73,28 @@ fn a_quota_with_room_for_some_replicas_is_a_warning() {
 }
 
 #[test]
+fn inputs_that_fit_a_quota_alone_and_not_together_are_a_warning() {
+    let quota =
+        "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {cpu: 5, configmaps: 1}}}\n---\n";
+    let two_cpus =
+        |name| deployment(name, 2, "{containers: [{name: a, image: i, resources: {requests: {cpu: 1}}}]}") + "---\n";
+    let [a, b, c] = ["a", "b", "c"].map(two_cpus);
+    let hook = c.replace("{name: c}", "{name: c, annotations: {helm.sh/hook: test}}");
+    let map = |name| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n---\n");
+    let desk = Desk::with(&[("quota.yaml", quota), ("a.yaml", &a)]);
+    let check = |inputs: String, flags| desk.pipe(inputs, &format!("check - --cluster quota.yaml {flags}")).exits(0);
+
+    check(format!("{a}{b}{c}"), "")
+        .says("Deployment default/c")
+        .says("need 6 of cpu together, but ResourceQuota team has 5 left")
+        .never_says("Deployment default/b");
+    check(map("one") + &map("two"), "").says("need 2 of configmaps together");
+    for (inputs, flags) in [([&a, &b, &b], ""), ([&a, &b, &hook], ""), ([&a, &b, &c], "--cluster a.yaml")] {
+        check(inputs.map(String::as_str).concat(), flags).never_says("quota-exceeded");
+    }
+}
+
+#[test]
 fn a_refusal_behind_an_unevaluated_mutator_is_only_likely() {
     let desk = Desk::with(&[
         ("cluster/ns.yaml", &enforcing("baseline")),

@@ -1,6 +1,7 @@
 //! ResourceQuotas cap what the objects of a namespace use together.
 
 mod scope;
+mod tally;
 mod usage;
 
 use podfate_data::pod::containers_in;
@@ -10,46 +11,12 @@ use podfate_data::{GroupKind, ObjectKey, Pointer, Quantity, Text, Value};
 use super::plugin::{Plugin, forbid_first};
 use crate::stage::{Notes, Outcome, Request};
 use crate::{Cluster, Finding, Id, Place, Severity};
+pub use tally::{Charge, Tally, charges, shortfall};
 use usage::Meter;
 
 pub(super) const PLUGIN: Plugin = Plugin::on("ResourceQuota").validating(has_quotas, check);
 
 const RESOURCE_QUOTA: GroupKind = GroupKind::new("", "ResourceQuota");
-
-/// The quota that stops a workload short of its replicas.
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Shortfall {
-    /// How many replicas fit.
-    pub fit: u64,
-    /// The quota's name.
-    pub quota: Text,
-    /// The resource that runs out, as the quota names it.
-    pub resource: Text,
-    /// What each replica uses of it.
-    pub each: Quantity,
-    /// What the quota has left of it.
-    pub free: Quantity,
-    /// The limit in the quota.
-    pub place: Place,
-}
-
-/// What keeps `wanted` copies of an admitted `pod` from fitting its namespace's quotas; `None` if they all fit.
-pub fn replicas_that_fit(cluster: &Cluster, pod: &Value, wanted: u64) -> Option<Shortfall> {
-    if !cluster.plugins().has(PLUGIN.name) || cluster.list(&RESOURCE_QUOTA, pod.namespace()).is_empty() {
-        return None;
-    }
-    let resource = cluster.resource_of(pod);
-    let meter = Meter::new(&resource, cluster.release());
-    let (ledgers, usage) = (ledgers(cluster, &meter, pod), meter.usage(pod));
-    let limits = ledgers.iter().flat_map(|ledger| ledger.hard.keys().map(move |resource| (ledger, resource)));
-    let shortfalls = limits.filter_map(|(ledger, resource)| {
-        let (each, free) = (*usage.get(resource)?, ledger.free(resource));
-        let fit = u64::try_from(free.nanos().checked_div(each.nanos())?).ok()?;
-        let (quota, place) = (ledger.quota.name().into(), ledger.place(resource));
-        Some(Shortfall { fit, quota, resource: resource.clone(), each, free, place })
-    });
-    shortfalls.filter(|shortfall| shortfall.fit < wanted).min_by_key(|shortfall| shortfall.fit)
-}
 
 /// One quota's limits and use, as far as they concern one kind of object.
 struct Ledger<'a> {
@@ -117,7 +84,7 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
             continue;
         }
         if ledger.state == State::Presumed {
-            notes.assume(format!("nothing else, of the inputs either, counts against {}", ObjectKey::of(ledger.quota)));
+            notes.assume(format!("nothing that was not given counts against {}", ObjectKey::of(ledger.quota)));
         }
         unanswerable.extend(unstated.into_iter().chain(ledger.uncounted()));
         over.extend(exceeded);

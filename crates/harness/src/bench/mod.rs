@@ -5,6 +5,7 @@ mod cold;
 mod explain;
 mod growth;
 mod inputs;
+mod load;
 mod measure;
 mod parsing;
 mod placement;

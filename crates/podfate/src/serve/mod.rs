@@ -4,6 +4,7 @@
 
 mod answer;
 mod certificates;
+mod evaluators;
 mod issuer;
 mod keeper;
 mod listener;
@@ -21,14 +22,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 use podfate_data::Version;
-use tokio::sync::Semaphore;
 
 use crate::cli::{Exit, STACK_BYTES};
 use crate::live::{self, parse_duration};
+use evaluators::Evaluators;
 use metrics::Metrics;
-
-/// Evaluations at a time for each core, so that a few slow ones do not hold up the rest.
-const EVALUATIONS_PER_CORE: usize = 4;
 
 /// The arguments of `podfate serve`.
 #[derive(clap::Args)]
@@ -103,7 +101,7 @@ struct Server {
     requires_client_certificate: bool,
     view: Current<view::View>,
     tls: Current<rustls::ServerConfig>,
-    evaluations: Arc<Semaphore>,
+    evaluators: Evaluators,
     draining: AtomicBool,
     metrics: Metrics,
 }
@@ -133,14 +131,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let is_live = args.live || args.connection.context.is_some() || args.connection.kubeconfig.is_some();
     anyhow::ensure!(is_live || args.watch.is_empty(), "--watch needs a cluster: pass --live");
     let client = is_live.then(|| args.connection.connect()).transpose()?;
-    let evaluations = std::thread::available_parallelism().map_or(1, usize::from) * EVALUATIONS_PER_CORE;
+    let (evaluators, runtime) = Evaluators::start(std::thread::available_parallelism().map_or(1, usize::from))?;
     let server = Arc::new(Server {
         mode: args.mode,
         limits: args.limits,
         requires_client_certificate: args.tls.client_ca.is_some(),
         view: Current::empty(),
         tls: Current::empty(),
-        evaluations: Arc::new(Semaphore::new(evaluations)),
+        evaluators,
         draining: AtomicBool::new(false),
         metrics: Metrics::new(),
     });
@@ -148,8 +146,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     keeper::start(&server, source, args.reload_interval)?;
     certificates::start(&server, args.tls, client, args.reload_interval)?;
 
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).max_blocking_threads(evaluations).build()?;
     let served = runtime.block_on(listener::serve(server, args.listen));
     runtime.shutdown_background();
     served.map(|()| Exit::Fine)

@@ -128,8 +128,6 @@ fn parse(body: &[u8]) -> Result<(Heading, Review), Rejection> {
 }
 
 /// The thread that evaluates a review parses it too, which keeps its memory on one core.
-///
-/// An evaluation cannot be stopped from outside, so one that is given up on keeps its place until its own limits end it.
 async fn decide(
     server: &Arc<Server>,
     phase: Phase,
@@ -137,14 +135,9 @@ async fn decide(
     (deadline, allowed): (Instant, Duration),
 ) -> Result<(Heading, Answer), Rejection> {
     let (owner, copy) = (Arc::clone(server), body.clone());
-    let evaluation = async {
-        let place = Arc::clone(&server.evaluations).acquire_owned().await?;
-        let evaluation = tokio::task::spawn_blocking(move || {
-            let _place = place;
-            parse(&copy).map(|(heading, review)| (heading, evaluate(&owner, phase, &review, deadline)))
-        });
-        evaluation.await.map_err(|_| anyhow!("it crashed, which is a bug"))
-    };
+    let evaluation = server
+        .evaluators
+        .run(move || parse(&copy).map(|(heading, review)| (heading, evaluate(&owner, phase, &review, deadline))));
     let late = |_| Err(anyhow!("it took longer than {allowed:.1?}"));
     let (heading, answer) = match timeout_at(deadline.into(), evaluation).await.unwrap_or_else(late) {
         Ok(evaluated) => evaluated?,

@@ -90,6 +90,9 @@
 - id: quota-exceeded
   message: 'pods "web-a" is forbidden: exceeded quota: team, requested: limits.cpu=2,pods=1, used: limits.cpu=7,pods=10, limited: limits.cpu=8,pods=10'
   says: [team, "limits.cpu=2 is requested, with 7 of 8 in use", "pods=1 is requested, with 10 of 10"]
+- id: quota-exceeded
+  message: 'pods "web-a" is forbidden: exceeded quota: team, requested: limits.memory=1Gi, used: limits.memory=0, limited: limits.memory=256Mi'
+  says: [more than the whole quota]
 - id: quota-must-specify
   message: 'pods "web-a" is forbidden: failed quota: team: must specify limits.cpu for: init,proxy; requests.memory for: proxy'
   says: ["limits.cpu is missing for init,proxy", requests.memory is missing for proxy]

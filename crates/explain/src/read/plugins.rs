@@ -1,5 +1,6 @@
 //! The built-in admission plugins, but for those that judge a pod's privileges.
 
+use podfate_data::Quantity;
 use podfate_engine::Id;
 
 use super::{Message, NOT_FOUND, Reader, fallback, reader};
@@ -67,8 +68,8 @@ pub const READERS: &[Reader] = &[
             let causes = [
                 ("ratio", "The limit is too many times the request; a default may have set either. State both."),
                 ("is specified", "A container, perhaps an injected one, states no value. Give every container one."),
-                ("maximum", "The pod asks for more than the namespace allows. Lower the limit."),
-                ("minimum", "The pod asks for less than the namespace demands. Raise the request."),
+                ("maximum", "It asks for more than the namespace allows. Ask for less."),
+                ("minimum", "It asks for less than the namespace demands. Raise the request."),
             ];
             let reading = Reading::new(Id::LimitRange, "LimitRanger", "a LimitRange of the namespace is broken");
             vec![reading.likely_by(&broken, &causes).detail(broken)]
@@ -155,7 +156,12 @@ fn exceeded(message: &Message) -> Vec<Reading> {
     let rest = message.block();
     let Some(amounts) = AMOUNTS.first(&rest) else { return vec![reading.detail(message.rest())] };
     let each = |list| amounts.get(list).split(',').filter_map(|pair| pair.split_once('='));
+    let amount = |text: &str| text.parse::<Quantity>().ok();
     for (((resource, asked), (_, used)), (_, most)) in each("asked").zip(each("used")).zip(each("most")) {
+        if reading.likely.is_empty() && amount(asked).zip(amount(most)).is_some_and(|(asked, most)| asked > most) {
+            let cause = "This asks for more than the whole quota allows. Request less, or have the quota raised.";
+            reading = Reading { sort: cause, ..reading.likely(cause) };
+        }
         reading = reading.varying(resource, format!("{resource}={asked} is requested, with {used} of {most} in use"));
     }
     vec![reading.next(format!("kubectl describe resourcequota {quota} -n NAMESPACE"))]

@@ -103,7 +103,7 @@ pub const READERS: &[Reader] = &[
 
 fn pod_security(message: &Message) -> Vec<Reading> {
     let is_warning = message.get("mood") != "violates";
-    let outcome = if is_warning { ", which only warns" } else { "" };
+    let outcome = if is_warning { ", and is refused if its namespace enforces that" } else { "" };
     let headline = format!("the pod breaks Pod Security level {}{outcome}", message.get("level"));
     let mut reading = Reading::new(Id::PodSecurity, "PodSecurity", headline).warning_if(is_warning);
     let list = message.block();

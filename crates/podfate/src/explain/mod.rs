@@ -129,7 +129,10 @@ fn print_pages(format: PlainFormat, ids: &[Id], markdown: String) -> anyhow::Res
 fn summary(explained: &Explained, name: &str, is_empty: bool) -> String {
     match (explained.explanations.len(), explained.left_out) {
         _ if is_empty => format!("{name} is empty. Tools print errors on standard error: pipe that too, with 2>&1."),
-        (0, _) => format!("{name} shows no failure that podfate knows."),
+        (0, _) => format!(
+            "{name} shows no failure that podfate knows. If a rollout or a Helm hook timed out, the events say why: \
+             kubectl get events -n NAMESPACE | podfate explain"
+        ),
         (1, _) => format!("1 finding in {name}"),
         (count, 0) => format!("{count} findings in {name}"),
         (count, more) => format!("the first {count} findings in {name}; {more} further messages were left out"),

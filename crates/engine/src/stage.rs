@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use podfate_data::{Resource, Status, Text, Value, map};
 
+use crate::controller::Pods;
 use crate::{Cluster, Finding, Id, User};
 
 /// What a request does.
@@ -49,6 +50,8 @@ pub struct Request<'a> {
     pub old: Option<&'a Value>,
     /// The object before decoding, which drops the empty lists and maps that a few plugins tell from absent ones.
     pub sent: &'a Value,
+    /// The pods that have ended by the time that it is sent, though the cluster still counts them.
+    pub after: Option<&'a Pods>,
     /// The `AdmissionRequest`, if a real server sent one. Only that can be about a subresource or another operation.
     pub review: Option<&'a Value>,
 }

@@ -119,7 +119,9 @@ impl FieldError {
         let is = scalar.filter(|value| !value.contains("null")).map(|value| format!(" is {value}")).unwrap_or_default();
         let opening = match self.kind {
             _ if self.problem == Problem::PodUpdateForbidden => format!("{place} may not change in this way"),
-            ErrorKind::Invalid if self.problem == Problem::Immutable => format!("{place} may not change in this way"),
+            ErrorKind::Invalid | ErrorKind::Forbidden if self.problem == Problem::Immutable => {
+                format!("{place} may not change in this way")
+            }
             ErrorKind::Required => format!("{place} is required"),
             ErrorKind::Forbidden => format!("{place} is not allowed"),
             ErrorKind::Duplicate if is.is_empty() => format!("{place} appears twice"),

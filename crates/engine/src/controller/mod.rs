@@ -4,11 +4,14 @@ mod custom;
 mod daemon_set;
 mod job;
 mod replica_set;
+mod rollout;
 mod stateful_set;
 
 use podfate_data::{Gvk, Pointer, Text, Value, map};
 
 pub use custom::{TemplateRule, containers_of, stray_template};
+pub use rollout::Pods;
+pub(crate) use rollout::{ended_first, running};
 
 use crate::request::trace_back;
 use crate::{Cluster, User, generated};

@@ -4,7 +4,7 @@ use podfate_data::{ObjectKey, Pointer, Value};
 
 use super::landing::{self, Admitted};
 use super::{Fate, Question, Verdict, frozen, install};
-use crate::controller::{self, Child};
+use crate::controller::{self, Child, Pods};
 use crate::plugins::quota;
 use crate::request::{Submission, Trace, introduced_by, submit, trace_back};
 use crate::schedule::{Request, Wanted};
@@ -68,6 +68,10 @@ struct Walk<'a> {
     fate: Fate,
     /// The replicas that the stored object has already.
     running: i64,
+    /// Its pods, where a quota counts them.
+    replaced: Option<Pods>,
+    /// Those of them that end before the first new one is made.
+    ended_first: Option<Pods>,
 }
 
 pub(super) fn follow(cluster: &Cluster, question: Question) -> Fate {
@@ -89,12 +93,16 @@ pub(super) fn follow(cluster: &Cluster, question: Question) -> Fate {
     let gvk = trace.gvk.clone();
     let (requests, findings, charges) = Default::default();
     let fate = Fate { gvk, subject, verdict: Verdict::Passes, requests, placement: None, findings, charges };
-    let mut walk = Walk { cluster, fate, running: old.map_or(0, |old| old["spec"]["replicas"].int()) };
+    let replaced =
+        old.filter(|old| quota::are_in(cluster, old.namespace())).and_then(|old| controller::running(cluster, old));
+    let ended_first =
+        old.zip(replaced.as_ref()).and_then(|(old, pods)| controller::ended_first(&trace.object, old, pods));
+    let mut walk =
+        Walk { cluster, fate, running: old.map_or(0, |old| old["spec"]["replicas"].int()), replaced, ended_first };
     walk.visit(&Level { sent: object, user, trace: &trace, standing: Standing::Real, owner: None }, old, &[]);
     // What exists is counted in the quota's status, and a Helm hook ends before the next one starts.
-    if !walk.fate.charges.is_empty()
-        && (old.is_some() || cluster.has_already(&walk.fate.subject) || object.annotations().has(install::HOOK))
-    {
+    let exists = || old.map_or_else(|| cluster.has_already(&walk.fate.subject), |_| walk.replaced.is_none());
+    if !walk.fate.charges.is_empty() && (exists() || object.annotations().has(install::HOOK)) {
         walk.fate.charges.clear();
     }
     walk.fate
@@ -152,7 +160,8 @@ impl Walk<'_> {
         let mut claims = Vec::new();
         for mut child in controller::children(self.cluster, workload, old) {
             self.introduce(level, &mut child);
-            let submission = Submission::create(&child.object, &child.user);
+            let after = self.ended_first.as_ref().filter(|_| child.object["kind"] == "Pod");
+            let submission = Submission { after, ..Submission::create(&child.object, &child.user) };
             let trace =
                 submit(self.cluster, Submission { authorize: false, uncertain: level.trace.uncertain, ..submission });
             let own = if child.idle.is_some() { Standing::Idle } else { standing };
@@ -245,9 +254,12 @@ impl Walk<'_> {
 
     /// What the admitted object and its copies take of quotas, less the replicas that are running.
     fn charge(&mut self, level: &Level) {
-        let copies = level.owner.map_or(1, |(_, child)| child.count.saturating_sub(self.running)).max(0);
-        let charges = quota::charges(self.cluster, &level.trace.object, copies);
-        if level.trace.gvk.is("", "Pod") {
+        let is_pod = level.trace.gvk.is("", "Pod");
+        let replaced = self.replaced.as_ref().filter(|_| is_pod);
+        let kept = if replaced.is_some() { 0 } else { self.running };
+        let copies = level.owner.map_or(1, |(_, child)| child.count.saturating_sub(kept)).max(0);
+        let charges = quota::charges(self.cluster, &level.trace.object, copies, replaced);
+        if is_pod {
             self.fate.findings.extend(quota::shortfall(&charges).map(|finding| level.lift_stored(finding)));
         }
         self.fate.charges.extend(charges);

@@ -1,6 +1,6 @@
 //! What `kubectl apply` and Helm send for a manifest whose earlier form is stored.
 
-use podfate_data::Value;
+use podfate_data::{Value, map};
 
 use super::{Submission, submit};
 use crate::{Cluster, User};
@@ -10,13 +10,37 @@ pub fn as_created(cluster: &Cluster, manifest: &Value, user: &User) -> Value {
     submit(cluster, Submission { authorize: false, is_rehearsal: true, ..Submission::create(manifest, user) }).object
 }
 
+/// What `manifest` has become since it was applied: created, and with the status and address of `held`, its dump.
+/// A claim with no dump is taken to be bound, and then the flag is set.
+pub fn as_stored(cluster: &Cluster, manifest: &Value, held: Option<&Value>, user: &User) -> (Value, bool) {
+    let mut object = as_created(cluster, manifest, user);
+    let is_presumed_bound = held.is_none() && object["kind"] == "PersistentVolumeClaim";
+    if let Some(status) = held.and_then(|held| held.get("status")) {
+        object.set("status", status);
+    } else if is_presumed_bound {
+        object.set("status", map! { "phase" => "Bound", "capacity" => &object["spec"]["resources"]["requests"] });
+    }
+    if let Some(address) = held.and_then(|held| held["spec"].get("clusterIP")) {
+        object.entry("spec").set("clusterIP", address);
+    }
+    (object, is_presumed_bound)
+}
+
 /// `stored`, changed as the manifest has changed from `earlier` to `later`. What the cluster added stays.
 pub fn merged(stored: &Value, earlier: &Value, later: &Value) -> Value {
     match (stored, later) {
         _ if earlier == later && !stored.is_null() => stored.clone(),
         (Value::Map(_), Value::Map(_)) => {
             let mut result = stored.clone();
-            result.make_map().retain(|key, _| later.has(key) || !earlier.has(key));
+            result.make_map().retain(|key, kept| match key.as_str() {
+                key if later.has(key) || !earlier.has(key) => true,
+                // Others write to these too.
+                key @ ("labels" | "annotations") => {
+                    *kept = merged(kept, &earlier[key], &map! {});
+                    !kept.is_empty()
+                }
+                _ => false,
+            });
             for (key, value) in later.entries() {
                 result.set(key, merged(&stored[key.as_str()], &earlier[key.as_str()], value));
             }

@@ -11,7 +11,7 @@ mod trace;
 
 use podfate_data::{Gvk, Resource, Value};
 
-pub use apply::{as_created, merged};
+pub use apply::{as_created, as_stored, merged};
 use chain::Chain;
 pub(crate) use decode::json_size;
 pub use decode::recode;
@@ -19,6 +19,7 @@ pub(crate) use origin::{introduced_by, trace_back};
 pub use server::{DryRun, Server};
 pub use trace::{Author, Step, Trace};
 
+use crate::controller::Pods;
 use crate::stage::{Mutator, Notes, Request, Validator};
 use crate::{Cluster, User, rbac};
 
@@ -37,18 +38,21 @@ pub struct Submission<'a> {
     pub uncertain: bool,
     /// Whether it is about an object that no real server holds, so that none can be asked.
     pub is_rehearsal: bool,
+    /// The pods that its controller ends before it sends this one.
+    pub after: Option<&'a Pods>,
 }
 
 impl<'a> Submission<'a> {
     /// `user` creates `object`.
     pub fn create(object: &'a Value, user: &'a User) -> Submission<'a> {
-        Submission { object, old: None, user, authorize: true, uncertain: false, is_rehearsal: false }
+        Submission { object, old: None, user, authorize: true, uncertain: false, is_rehearsal: false, after: None }
     }
 
     /// `placed` is the object in its namespace.
     fn request(self, cluster: &'a Cluster, resource: &'a Resource, placed: &Value) -> Request<'a> {
         let [namespace, name] = ["namespace", "name"].map(|field| placed["metadata"][field].text());
-        Request { cluster, resource, namespace, name, user: self.user, old: self.old, sent: self.object, review: None }
+        let Submission { user, old, object: sent, after, .. } = self;
+        Request { cluster, resource, namespace, name, user, old, sent, after, review: None }
     }
 }
 
@@ -69,7 +73,7 @@ pub fn submit(cluster: &Cluster, submission: Submission) -> Trace {
         return trace;
     }
     let answer = server.dry_run(&cluster.resource_of(&object), &object, &submission);
-    server::reconcile(cluster, trace, &object, answer)
+    server::reconcile(cluster, trace, &object, answer, settings.recreates || submission.after.is_some())
 }
 
 /// An update by which a stored object changes in nothing that the server itself minds. Unless a policy or webhook may

@@ -26,7 +26,13 @@ pub struct DryRun {
 }
 
 /// `trace`, corrected by what the server answers.
-pub(super) fn reconcile(cluster: &Cluster, mut trace: Trace, sent: &Value, answer: Result<DryRun, String>) -> Trace {
+pub(super) fn reconcile(
+    cluster: &Cluster,
+    mut trace: Trace,
+    sent: &Value,
+    answer: Result<DryRun, String>,
+    replaces_pods: bool,
+) -> Trace {
     let is_over_quota = |answer: &DryRun| {
         answer
             .outcome
@@ -35,7 +41,7 @@ pub(super) fn reconcile(cluster: &Cluster, mut trace: Trace, sent: &Value, answe
     };
     let answer = answer.and_then(|answer| match input_that_decides(cluster, &trace, sent, &answer) {
         Some(input) => Err(format!("{input} is as yet only among the inputs")),
-        None if cluster.settings().recreates && is_over_quota(&answer) => {
+        None if replaces_pods && is_over_quota(&answer) => {
             Err("it counts a workload's own pods against the quota".into())
         }
         None => Ok(answer),

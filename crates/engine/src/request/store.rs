@@ -111,7 +111,18 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     if gvk.group_kind() == CRD {
         podfate_crd::definition_warnings(object, request.old, release).into_iter().for_each(|text| notes.warn(text));
     }
-    checked
+    checked.and_then(|()| address_is_known(request, object))
+}
+
+/// An earlier manifest does not show the address that a Service was given.
+fn address_is_known(request: &Request, object: &Value) -> Outcome {
+    let is_unseen = |old: &Value| old["spec"]["clusterIP"].is_empty() && old["spec"]["type"] != "ExternalName";
+    if !request.old.is_some_and(is_unseen) || !request.is("", "Service") || object["spec"]["clusterIP"].is_empty() {
+        return Ok(());
+    }
+    let message = "the update is refused unless this is the address that the Service was given";
+    let finding = Finding::warning(Id::NotChecked, message).at("/spec/clusterIP", "");
+    Err(Stop::unknown(finding.help("Put the stored Service in --cluster, or use --live.")))
 }
 
 fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Finding> {
@@ -132,6 +143,10 @@ fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Findin
         }
         (Problem::Immutable, _) if request.is("", "Pod") && path.is_within(&"/spec".into()) => {
             Finding::error(Id::PodUpdateForbidden, message).help("Keep the stored value, or create the pod again.")
+        }
+        (Problem::Immutable, _) if request.is("", "PersistentVolumeClaim") || request.is("", "PersistentVolume") => {
+            Finding::error(Id::ImmutableField, message)
+                .help("Keep the stored value, or copy the data to a new one. Deleting this one can delete its data.")
         }
         (Problem::Immutable, _) => Finding::error(Id::ImmutableField, message)
             .help("Keep the stored value, or delete the object and create it again."),

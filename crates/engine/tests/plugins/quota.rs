@@ -14,7 +14,7 @@ fn asking(cpu: &str) -> Value {
 #[test]
 fn the_tightest_limit_decides_how_many_replicas_fit() {
     let cluster = cluster(&[DUMPED]);
-    let fit = |cpu, wanted| shortfall(&charges(&cluster, &asking(cpu), wanted)).map(|finding| finding.message);
+    let fit = |cpu, wanted| shortfall(&charges(&cluster, &asking(cpu), wanted, None)).map(|finding| finding.message);
     assert_eq!(fit("2", 3), None);
     assert_eq!(
         fit("2", 20),

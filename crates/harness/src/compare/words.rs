@@ -18,9 +18,10 @@ macro_rules! pattern {
 }
 
 /// Where Go's own wording starts: a message ends with the first group, unless one of the exceptions follows the match.
-static ENDINGS: LazyLock<[(Regex, &[&str]); 7]> = LazyLock::new(|| {
+static ENDINGS: LazyLock<[(Regex, &[&str]); 8]> = LazyLock::new(|| {
     [
         (pattern(r"(pod updates may not change fields[^\n]*)\n"), &[][..]),
+        (pattern(r"(persistentvolumesource is immutable after creation)\n"), &[]),
         (pattern(r#"(failed calling webhook "[^"]*")"#), &[]),
         (pattern(r#"(admission webhook "[^"]*" returned invalid)"#), &[]),
         (pattern(r"(resulted in error|failed to evaluate|compilation error|compilation failed)"), &[]),

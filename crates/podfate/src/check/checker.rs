@@ -5,14 +5,13 @@ use std::collections::HashMap;
 use podfate_data::{ObjectKey, Value};
 use podfate_engine::cluster::{Builder, applied};
 use podfate_engine::fate::{self, Fate, Question};
-use podfate_engine::request::{as_created, merged};
+use podfate_engine::request::{as_stored, merged};
 use podfate_engine::{Cluster, Finding, Id};
 
+use super::earlier::manifest_of;
 use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged};
 use crate::scene::{Origins, Scene};
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// A cluster that the inputs have joined.
 pub struct Checker<'a> {
@@ -27,6 +26,7 @@ struct Stored {
     object: Value,
     /// The manifest that it was made from, if that is known.
     manifest: Option<Value>,
+    is_presumed_bound: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -41,17 +41,21 @@ impl<'a> Checker<'a> {
             .chain(inputs)
             .filter(|_| !old.is_empty())
             .for_each(|manifest| reader.define(&manifest.object));
+        // In `cluster`, the inputs lie over these.
+        let dumps = scene.objects.manifests.iter().map(|manifest| &manifest.object);
+        let dumps = dumps.filter(|object| !old.is_empty() && object["metadata"].has("uid"));
+        let dumps: HashMap<_, _> = dumps.map(|dump| (ObjectKey::of(&cluster.placed(dump.clone())), dump)).collect();
         let mut stored = HashMap::new();
         for manifest in old {
             let object = reader.stored_form(manifest.object.clone());
             let object = object.map_err(|defect| manifest.origin.excerpt(&defect.path, "").error(defect.message))?;
             let own = if object["metadata"].has("uid") {
-                Stored { manifest: Value::from_json(object.annotations()[LAST_APPLIED].str()).ok(), object }
+                Stored { manifest: manifest_of(&manifest.object), object, is_presumed_bound: false }
             } else {
-                Stored {
-                    object: as_created(&cluster, &manifest.object, &scene.user),
-                    manifest: Some(cluster.placed(manifest.object.clone())),
-                }
+                let placed = cluster.placed(manifest.object.clone());
+                let held = dumps.get(&ObjectKey::of(&placed)).copied();
+                let (object, is_presumed_bound) = as_stored(&cluster, &manifest.object, held, &scene.user);
+                Stored { object, manifest: Some(placed), is_presumed_bound }
             };
             stored.insert(ObjectKey::of(&own.object), own);
         }
@@ -66,10 +70,13 @@ impl<'a> Checker<'a> {
     /// Hands `answer` the question of the scene's user applying `object`.
     pub fn with_question<T>(&self, object: &Value, answer: impl FnOnce(Question) -> T) -> T {
         let (placed, user) = (|| self.cluster.placed(object.clone()), &self.scene.user);
-        if let Some(stored) =
+        if let Some(mut stored) =
             self.scene.live.as_ref().and_then(|live| live.stored(&self.cluster.resource_of(object), &placed()))
         {
-            return answer(Question { object: &applied(&stored, object), old: Some(&stored), user });
+            let earlier = manifest_of(&stored).filter(|_| !object["metadata"].has("uid"));
+            stored.entry("metadata").remove("managedFields");
+            let sent = earlier.map_or_else(|| applied(&stored, object), |earlier| merged(&stored, &earlier, &placed()));
+            return answer(Question { object: &sent, old: Some(&stored), user });
         }
         let old = if self.stored.is_empty() { None } else { self.stored.get(&ObjectKey::of(&placed())) };
         // One that states a uid is a changed copy of the stored object, and replaces it.
@@ -86,6 +93,9 @@ impl<'a> Checker<'a> {
             if question.old.is_none() && !self.stored.is_empty() {
                 let message = format!("new, since --old does not hold it: {}", fate.subject);
                 fate.findings.push(Finding::note(Id::Assumed, message).by("podfate"));
+            }
+            if question.old.is_some() && self.stored.get(&fate.subject).is_some_and(|old| old.is_presumed_bound) {
+                fate.findings.push(Finding::note(Id::Assumed, format!("{} is bound", fate.subject)).by("podfate"));
             }
             fate
         })

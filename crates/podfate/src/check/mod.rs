@@ -1,6 +1,7 @@
 //! `podfate check`.
 
 mod checker;
+mod earlier;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;

@@ -34,6 +34,7 @@ fn about_pod(
             user: &user,
             old,
             sent: &pod,
+            after: None,
             review: None,
         },
         &pod,

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use http::Method;
-use podfate_data::{Resource, Status, Value, map};
+use podfate_data::{Map, Resource, Status, Value, map};
 use podfate_engine::request::{DryRun, Server, Submission};
 use podfate_engine::stage::Refusal;
 use podfate_engine::{Finding, Id, Severity, User};
@@ -49,9 +49,7 @@ impl DryRunner {
         let answer = self
             .send(&Call { path: &object(&resource, manifest.namespace(), manifest.name()), ..Call::default() })
             .ok()?;
-        let mut stored = answer.success().ok()?;
-        stored.entry("metadata").remove("managedFields");
-        Some(stored)
+        answer.success().ok()
     }
 
     fn attempt<T>(&self, action: impl FnOnce() -> anyhow::Result<T>) -> Result<T, String> {
@@ -81,19 +79,27 @@ impl DryRunner {
         Ok(served.map_or_else(|| guess.clone(), |served| Resource { gvk: guess.gvk.clone(), ..served }))
     }
 
-    fn ask(&self, resource: &Resource, sent: &Value, is_update: bool, user: Option<&User>) -> Result<Answer, String> {
+    fn ask(
+        &self,
+        resource: &Resource,
+        sent: &Value,
+        old: Option<&Value>,
+        user: Option<&User>,
+    ) -> Result<Answer, String> {
         let mut sent = sent.clone();
         // kubectl leaves these out too, so that a dump can be applied.
         for field in ["resourceVersion", "managedFields"] {
             sent.entry("metadata").remove(field);
         }
-        let (method, content_type, path) = if is_update {
+        let (method, content_type, path) = if let Some(old) = old {
             let path = object(resource, sent.namespace(), sent.name());
-            (Method::PATCH, Some("application/apply-patch+yaml"), format!("{path}?force=true&"))
+            sent = merge_patch(old, &sent);
+            sent.entry("metadata").remove("resourceVersion");
+            (Method::PATCH, Some("application/merge-patch+json"), path)
         } else {
-            (Method::POST, None, format!("{}?", collection(resource, sent.namespace())))
+            (Method::POST, None, collection(resource, sent.namespace()))
         };
-        let path = format!("{path}{DRY_RUN}&fieldValidation=Strict");
+        let path = format!("{path}?{DRY_RUN}&fieldValidation=Strict");
         self.send(&Call { method, path: &path, body: Some(&sent), content_type, user, ..Call::default() })
     }
 
@@ -106,10 +112,10 @@ impl DryRunner {
     ) -> Result<(Answer, bool), String> {
         let mut sent = sent.clone();
         let mut asker = Some(controller).filter(|_| !self.client.impersonates);
-        let mut answer = self.ask(resource, &sent, false, asker)?;
+        let mut answer = self.ask(resource, &sent, None, asker)?;
         if is_unauthorized(&answer) {
             asker = Some(&self.user).filter(|_| self.impersonates);
-            answer = self.ask(resource, &sent, false, asker)?;
+            answer = self.ask(resource, &sent, None, asker)?;
         }
         if is_unauthorized(&answer) {
             return Err(format!("{} may not create {resource}", self.user.name));
@@ -119,7 +125,7 @@ impl DryRunner {
             let name = sent.entry("metadata").remove("name").unwrap_or_default();
             let prefix = sent["metadata"]["generateName"].clone();
             sent.entry("metadata").set("generateName", format!("{}-", name.str()));
-            answer = self.ask(resource, &sent, false, asker)?;
+            answer = self.ask(resource, &sent, None, asker)?;
             if answer.is_success() {
                 let metadata = answer.body.entry("metadata");
                 metadata.set("name", name);
@@ -135,10 +141,7 @@ impl Server for DryRunner {
     fn dry_run(&self, guess: &Resource, sent: &Value, submission: &Submission) -> Result<DryRun, String> {
         let resource = self.resource(guess, sent)?;
         let (answer, is_own_user) = match submission.authorize {
-            true => (
-                self.ask(&resource, sent, submission.old.is_some(), Some(&self.user).filter(|_| self.impersonates))?,
-                true,
-            ),
+            true => (self.ask(&resource, sent, submission.old, Some(&self.user).filter(|_| self.impersonates))?, true),
             false => self.ask_for_controller(&resource, sent, submission.user)?,
         };
         match answer.message() {
@@ -154,6 +157,16 @@ impl Server for DryRunner {
             }),
         }
     }
+}
+
+/// Makes `new` of `old`, whoever owns the fields. A server-side apply would keep what another manager set.
+fn merge_patch(old: &Value, new: &Value) -> Value {
+    if old.as_map().is_none() || new.as_map().is_none() {
+        return new.clone();
+    }
+    let keys = old.entries().iter().chain(new.entries()).map(|(key, _)| key);
+    let changed = keys.filter(|key| old[key.as_str()] != new[key.as_str()]);
+    changed.map(|key| (key.clone(), merge_patch(&old[key.as_str()], &new[key.as_str()]))).collect::<Map>().into()
 }
 
 fn is_unauthorized(answer: &Answer) -> bool {

@@ -99,6 +99,28 @@ fn as_admin(desk: &Desk) {
     assert!(reader.lines().all(|line| line.starts_with("warning: Secret ")), "{reader}");
 }
 
+/// Helm takes away what its earlier manifest had, and the new one lacks.
+fn upgrading_what_helm_installed(desk: &Desk, plane: &Plane) {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{name: http, port: 80}]}}";
+    let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, provisioner: a.example,
+        parameters: {tier: ssd}}";
+    for (path, manifest) in
+        [("/api/v1/namespaces/prod/services", service), ("/apis/storage.k8s.io/v1/storageclasses", class)]
+    {
+        let (path, body) = (format!("{path}?fieldManager=helm"), objects(manifest).remove(0).to_string());
+        plane.client().send("POST", &path, "application/json", &body).unwrap().success().unwrap();
+        desk.pipe(manifest, "check --live -n prod").exits(0);
+    }
+    desk.pipe(service.replace("80", "81"), "check --live -n prod").exits(0);
+    desk.pipe(service.replace("name: http", "nmae: http"), "check --live -n prod")
+        .says("[unknown-field]")
+        .never_says("server-disagrees");
+    desk.pipe(class.replace("parameters: {tier: ssd}", "mountOptions: [ro]"), "check --live")
+        .exits(1)
+        .says("error[immutable-field]")
+        .never_says("server-disagrees");
+}
+
 fn as_confined_user(desk: &Desk) {
     let web = deployment("web", 1, "{containers: [{name: a, image: i}]}");
     desk.pipe(&web, "check --context confined")
@@ -156,6 +178,7 @@ fn every_command_works_and_writes_nothing(version: Version) {
     plane.load(&[objects(&stage.cluster), objects(&reader), objects(MORE)].concat()).unwrap();
     desk.write("kubeconfig", kubeconfig(&plane));
     as_admin(&desk);
+    upgrading_what_helm_installed(&desk, &plane);
     as_confined_user(&desk);
     through_a_proxy_with_a_credential_plugin(&desk);
 

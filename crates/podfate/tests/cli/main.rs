@@ -19,4 +19,5 @@ mod placement;
 mod scan;
 mod suites;
 mod support;
+mod upgrades;
 mod webhooks;

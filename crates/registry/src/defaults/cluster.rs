@@ -2,14 +2,14 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use podfate_data::{Gvk, Value};
+use podfate_data::{Gvk, Release, Value};
 
-use super::{fill, inherit, round_amounts};
+use super::{fill, inherit, round_amounts, volume};
 use crate::walk;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
-pub fn object(gvk: &Gvk, object: &mut Value) {
+pub fn object(gvk: &Gvk, object: &mut Value, release: &Release) {
     match (gvk.group.as_str(), gvk.kind.as_str()) {
         ("", "LimitRange") => walk::change(object, "spec.limits.*", &mut limit_range_item),
         ("", "Namespace") => namespace(object),
@@ -17,6 +17,7 @@ pub fn object(gvk: &Gvk, object: &mut Value) {
         ("", "PersistentVolume") => {
             fill(object.entry("spec"), "persistentVolumeReclaimPolicy", "Retain");
             object.entry("spec").set_default("volumeMode", "Filesystem");
+            volume::sources(object.entry("spec"), release);
             fill(object.entry("status"), "phase", "Pending");
         }
         ("", "ResourceQuota") => {
@@ -30,6 +31,7 @@ pub fn object(gvk: &Gvk, object: &mut Value) {
         ("networking.k8s.io", "NetworkPolicy") => network_policy(object.entry("spec")),
         ("policy", "PodSecurityPolicy") => object.entry("spec").set_default("allowPrivilegeEscalation", true),
         ("scheduling.k8s.io", "PriorityClass") => object.set_default("preemptionPolicy", "PreemptLowerPriority"),
+        ("storage.k8s.io", "CSIDriver") => driver(object.entry("spec")),
         ("storage.k8s.io", "StorageClass") => {
             object.set_default("reclaimPolicy", "Delete");
             object.set_default("volumeBindingMode", "Immediate");
@@ -113,4 +115,13 @@ fn binding(binding: &mut Value) {
             fill(subject, "apiGroup", RBAC);
         }
     }
+}
+
+fn driver(spec: &mut Value) {
+    spec.set_default("attachRequired", true);
+    for name in ["podInfoOnMount", "requiresRepublish", "storageCapacity"] {
+        spec.set_default(name, false);
+    }
+    spec.set_default("fsGroupPolicy", "ReadWriteOnceWithFSType");
+    fill(spec, "volumeLifecycleModes", vec![Value::from("Persistent")]);
 }

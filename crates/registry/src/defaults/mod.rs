@@ -12,7 +12,7 @@ use crate::walk;
 
 /// Fills in what the server fills in when it decodes `object`. A second call changes nothing.
 pub fn set_defaults(gvk: &Gvk, object: &mut Value, release: &Release) {
-    let Some(kind) = Kind::of(gvk) else { return cluster::object(gvk, object) };
+    let Some(kind) = Kind::of(gvk) else { return cluster::object(gvk, object, release) };
     match kind {
         Kind::Pod => pod::pod(object, release),
         Kind::PodTemplate => {}

@@ -11,6 +11,11 @@ pub fn volume(volume: &mut Value, release: &Release) {
     if volume.entries().iter().all(|(key, _)| key == "name") {
         volume.set("emptyDir", map! {});
     }
+    sources(volume, release);
+}
+
+/// For a pod's volume, or the spec of a persistent one.
+pub fn sources(volume: &mut Value, release: &Release) {
     for (kind, source) in volume.make_map().iter_mut() {
         match kind.as_str() {
             "secret" | "configMap" => source.set_default("defaultMode", FILE_MODE),

@@ -2,6 +2,7 @@
 
 mod claim;
 mod cron_job;
+mod fixed;
 mod job;
 mod job_policy;
 mod metadata;
@@ -75,7 +76,7 @@ fn broken_rules(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Releas
     report.into_errors()
 }
 
-/// What the server finds wrong with the metadata of an object of any kind.
+/// What the server finds wrong with the metadata of an object of any kind, and with changes to its fixed fields.
 pub fn validate_metadata(
     object: &Value,
     old: Option<&Value>,
@@ -84,6 +85,8 @@ pub fn validate_metadata(
 ) -> Vec<FieldError> {
     let report = Report::new(release);
     let syntax = metadata::name_syntax(&resource.gvk, release);
-    metadata::object(&report.root(object).at("metadata"), old, syntax, resource.namespaced);
+    let root = report.root(object);
+    metadata::object(&root.at("metadata"), old, syntax, resource.namespaced);
+    old.into_iter().for_each(|old| fixed::fields(&resource.gvk, &root, old));
     report.into_errors()
 }

@@ -95,8 +95,9 @@ fn update(spec: &Field, old: &Value) {
     if !change::is_same(old, &fixed) {
         let mut names: Vec<String> = mutable.map(|name| format!("'{name}'")).collect();
         let (last, others) = (names.pop().unwrap_or_default(), names.join(", "));
-        spec.forbidden(format_args!(
-            "updates to statefulset spec for fields other than {others} and {last} are forbidden"
-        ));
+        let mut stated = old.entries().iter().chain(fixed.entries()).map(|(name, _)| name.as_str());
+        let changed = stated.find(|name| !change::is_same(&old[*name], &fixed[*name])).unwrap_or_default();
+        let detail = format!("updates to statefulset spec for fields other than {others} and {last} are forbidden");
+        spec.at(changed).unshown().forbidden(detail);
     }
 }

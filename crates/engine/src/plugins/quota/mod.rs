@@ -9,6 +9,7 @@ use podfate_data::resources::{self, ResourceList};
 use podfate_data::{GroupKind, ObjectKey, Pointer, Quantity, Text, Value};
 
 use super::plugin::{Plugin, forbid_first};
+use crate::controller::Pods;
 use crate::stage::{Notes, Outcome, Request};
 use crate::{Cluster, Finding, Id, Place, Severity};
 pub use tally::{Charge, Tally, charges, shortfall};
@@ -61,7 +62,12 @@ fn ledgers<'a>(cluster: &'a Cluster, meter: &Meter, object: &Value) -> Vec<Ledge
 }
 
 fn has_quotas(request: &Request) -> bool {
-    !request.namespace.is_empty() && !request.cluster.list(&RESOURCE_QUOTA, &request.namespace).is_empty()
+    are_in(request.cluster, &request.namespace)
+}
+
+/// Whether a namespace has any quota.
+pub(crate) fn are_in(cluster: &Cluster, namespace: &str) -> bool {
+    !namespace.is_empty() && !cluster.list(&RESOURCE_QUOTA, namespace).is_empty()
 }
 
 fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
@@ -69,7 +75,10 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     if !meter.charges(object, request.old) {
         return Ok(());
     }
-    let (ledgers, usage) = (ledgers(request.cluster, &meter, object), meter.usage(object));
+    let (mut ledgers, usage) = (ledgers(request.cluster, &meter, object), meter.usage(object));
+    if let Some(ended) = request.after {
+        ledgers.iter_mut().for_each(|ledger| ledger.release_pods(&meter, ended));
+    }
     // The server checks what every quota needs to know before it checks any quota's room.
     let (mut unanswerable, mut over) = (Vec::new(), Vec::new());
     for ledger in &ledgers {
@@ -138,6 +147,14 @@ impl<'a> Ledger<'a> {
     fn release(&mut self, usage: &ResourceList) {
         for (resource, used) in &mut self.used {
             *used = (*used - usage.get(resource).copied().unwrap_or_default()).max(Quantity::ZERO);
+        }
+    }
+
+    fn release_pods(&mut self, meter: &Meter, pods: &Pods) {
+        if scope::covers(self.quota, &pods.like, meter) {
+            self.release(
+                &meter.usage(&pods.like).into_iter().map(|(name, each)| (name, each.times(pods.count))).collect(),
+            );
         }
     }
 

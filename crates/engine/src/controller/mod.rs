@@ -72,17 +72,18 @@ impl Child {
 /// The requests for a stored `workload`, in order. `old` is the workload before an update.
 pub fn children(cluster: &Cluster, workload: &Value, old: Option<&Value>) -> Vec<Child> {
     let gvk = Gvk::of(workload);
+    let served = old.filter(|old| !lacks_pods(cluster, old));
     let mut children = match (gvk.group.as_str(), gvk.kind.as_str()) {
         ("apps", "Deployment") => vec![replica_set::of_deployment(workload)],
         ("apps", "ReplicaSet") => vec![replica_set::pod(workload, "replicaset-controller")],
         ("", "ReplicationController") => vec![replica_set::pod(workload, "replication-controller")],
-        ("apps", "StatefulSet") => stateful_set::claims_and_pod(cluster, workload),
+        ("apps", "StatefulSet") => stateful_set::claims_and_pod(cluster, workload, served),
         ("apps", "DaemonSet") => vec![daemon_set::pod(cluster, workload)],
         ("batch", "CronJob") => vec![job::of_cron_job(workload)],
         ("batch", "Job") => vec![job::pod(workload, cluster.release())],
         _ => return custom::pods(cluster, workload),
     };
-    if let Some(idle) = old.filter(|old| !lacks_pods(cluster, old)).and_then(|old| changes_no_pod(workload, old)) {
+    if let Some(idle) = served.and_then(|old| changes_no_pod(workload, old)) {
         children.iter_mut().for_each(|child| _ = child.idle.get_or_insert_with(|| idle.clone()));
     }
     children
@@ -106,7 +107,8 @@ fn lacks_pods(cluster: &Cluster, stored: &Value) -> bool {
 fn changes_no_pod(workload: &Value, old: &Value) -> Option<Idle> {
     let (spec, former) = (&workload["spec"], &old["spec"]);
     let grows =
-        ["replicas", "parallelism", "completions"].iter().any(|field| spec[*field].int() > former[*field].int());
+        ["replicas", "parallelism", "completions"].iter().any(|field| spec[*field].int() > former[*field].int())
+            || workload["kind"] == "StatefulSet" && stateful_set::first_added(workload, old).is_some();
     let resumes = ["paused", "suspend"].iter().any(|field| former[*field].is_true());
     let rolls = matches!(workload["kind"].str(), "Deployment" | "StatefulSet" | "DaemonSet")
         && spec["updateStrategy"]["type"] != "OnDelete"

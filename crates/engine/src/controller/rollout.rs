@@ -2,7 +2,7 @@
 
 use podfate_data::{Gvk, Value};
 
-use super::{children, lacks_pods};
+use super::{children, lacks_pods, stateful_set};
 use crate::Cluster;
 use crate::request::as_created;
 
@@ -40,7 +40,7 @@ pub(crate) fn ended_first(workload: &Value, old: &Value, running: &Pods) -> Opti
             unavailable.max(is_zero(&strategy["rollingUpdate"]["maxSurge"]).into())
         }
         "DaemonSet" => is_zero(&own["rollingUpdate"]["maxSurge"]).into(),
-        "StatefulSet" => 1,
+        "StatefulSet" => stateful_set::first_added(workload, old).is_none().into(),
         _ => 0,
     };
     Some(Pods { count: count.min(running.count), ..running.clone() }).filter(|pods| pods.count > 0)

@@ -86,3 +86,33 @@ fn an_address_that_is_stated_later_must_be_the_one_that_was_given() {
     desk.pipe(at("127.77.0.5"), UPGRADE).exits(0);
     desk.pipe(at("127.77.0.6"), UPGRADE).exits(1);
 }
+
+#[test]
+fn a_stateful_set_that_grows_adds_its_pod_before_it_ends_one() {
+    let set = |replicas| workload("StatefulSet", "", replicas, "1");
+    let desk = Desk::with(&[("cluster.yaml", &quota("2", "2")), ("old.yaml", &set(2))]);
+    desk.pipe(set(3), UPGRADE).exits(1).says("Pod web-2");
+    desk.pipe(set(3).replace("image: old", "image: new"), UPGRADE).exits(1).says("error[quota-exceeded]");
+}
+
+#[test]
+fn a_stateful_set_that_grows_needs_room_for_the_claims_of_its_new_pods() {
+    let templates = "volumeClaimTemplates: [{metadata: {name: data},
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]";
+    let set = |replicas| workload("StatefulSet", templates, replicas, "1");
+    let cluster = |hard| {
+        let first = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-web-0},
+            spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+        format!("{}\n---\n{first}", quota(hard, "1Gi").replace("cpu", "requests.storage"))
+    };
+    for image in ["image: old", "image: new"] {
+        let check = |hard, replicas| {
+            let desk = Desk::with(&[("cluster.yaml", &cluster(hard)), ("old.yaml", &set(1))]);
+            desk.pipe(set(replicas).replace("image: old", image), UPGRADE)
+        };
+        check("1Gi", 1).exits(0).never_says("quota-exceeded");
+        check("1Gi", 2).exits(1).says("data-web-1").says("error[quota-exceeded]");
+        check("2Gi", 2).exits(0).never_says("quota-exceeded");
+        check("2Gi", 3).exits(0).says("need 2Gi of requests.storage together");
+    }
+}

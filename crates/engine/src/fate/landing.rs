@@ -4,7 +4,7 @@ use podfate_data::{Text, Value};
 
 use super::{Placement, Verdict};
 use crate::request::{Submission, Trace, submit};
-use crate::schedule::{self, Answer, Misplacement, Outcome, Request, some_of};
+use crate::schedule::{self, Answer, Misplacement, NodeNames, Outcome, Request, some_of};
 use crate::{Cluster, Finding, Id, Severity, kubelet, webhook};
 
 /// An admitted pod.
@@ -80,7 +80,7 @@ impl Landing {
             self.findings.push(Finding::warning(Id::PlacementUnknown, message).by("podfate").help(help));
             self.verdict = Verdict::Unknown;
         }
-        let nodes: Vec<Text> = settings.node_facts.keys().cloned().collect();
+        let nodes: NodeNames = settings.node_facts.keys().cloned().collect();
         self.add(Verdict::FailsOnNode, kubelet::check(cluster, &trace.object, &nodes));
     }
 }
@@ -113,7 +113,7 @@ fn with_cause(cluster: &Cluster, pod: Admitted, misplacement: Misplacement) -> V
 }
 
 /// Mutators often turn a label into a toleration. This tries the labels of the expected nodes on the pod, one by one.
-fn missing_label(cluster: &Cluster, pod: Admitted, misplacement: &Misplacement) -> Option<(String, Vec<Text>)> {
+fn missing_label(cluster: &Cluster, pod: Admitted, misplacement: &Misplacement) -> Option<(String, NodeNames)> {
     let has_mutators =
         [cluster.policies(), cluster.webhooks()].iter().any(|prepared| !prepared.stages.mutators.is_empty());
     let is_worth_trying = has_mutators && misplacement.finding.severity == Severity::Error;

@@ -7,10 +7,11 @@ mod summary;
 mod unseen;
 mod walk;
 
-use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
+use podfate_data::{Gvk, ObjectKey, Selector, Value};
 
 pub use crate::plugins::quota::{Charge, Tally};
 use crate::request::Trace;
+use crate::schedule::NodeNames;
 use crate::{Cluster, Finding, User};
 
 /// What is asked of a cluster.
@@ -67,7 +68,7 @@ impl Verdict {
 #[derive(Clone, Debug, Default)]
 pub struct Placement {
     /// Every node that fits, by name.
-    pub nodes: Vec<Text>,
+    pub nodes: NodeNames,
     /// The scheduler's line, when none does.
     pub message: Option<String>,
     /// The selectors of the placement rules that it breaks.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use podfate_data::{Pointer, Text, Value, pod};
 
 use crate::cluster::NODE;
-use crate::schedule::some_of;
+use crate::schedule::{NodeNames, some_of};
 use crate::{Cluster, Finding, Id};
 
 const ACTOR: &str = "kubelet";
@@ -72,7 +72,7 @@ enum Start {
 struct Launch<'a> {
     cluster: &'a Cluster,
     pod: &'a Value,
-    names: &'a [Text],
+    names: &'a NodeNames,
     nodes: std::cell::OnceCell<Vec<Node<'a>>>,
     findings: Vec<Finding>,
 }
@@ -85,7 +85,7 @@ struct Need {
 }
 
 /// What stops `pod` on some of `nodes`, and what could not be checked. Their paths hold in the pod.
-pub fn check(cluster: &Cluster, pod: &Value, nodes: &[Text]) -> Vec<Finding> {
+pub fn check(cluster: &Cluster, pod: &Value, nodes: &NodeNames) -> Vec<Finding> {
     let mut launch = Launch { cluster, pod, names: nodes, nodes: std::cell::OnceCell::new(), findings: Vec::new() };
     operating_system(&mut launch);
     sysctl::check(&mut launch);

@@ -9,6 +9,7 @@ mod expectation;
 mod explain;
 mod filter;
 mod line;
+mod names;
 mod nodes;
 mod obstacle;
 mod replicas;
@@ -23,6 +24,7 @@ use podfate_data::{ObjectKey, Pointer, Text, Value};
 
 pub use expectation::Expectation;
 pub(crate) use expectation::{Misplacement, misplacements};
+pub use names::NodeNames;
 pub use words::some_of;
 
 use self::attempt::Attempt;
@@ -98,7 +100,7 @@ pub struct Outcome {
     /// The answer in a word.
     pub answer: Answer,
     /// Every node that fits, by name.
-    pub nodes: Vec<Text>,
+    pub nodes: NodeNames,
     /// The scheduler's line, when none does.
     pub message: Option<String>,
     /// Their paths hold in the pod.
@@ -132,7 +134,7 @@ pub fn place(cluster: &Cluster, request: Request) -> Option<Outcome> {
 /// The nodes on which a DaemonSet wants a pod with this spec, whether or not they have room.
 pub(crate) fn nodes_for_daemon(cluster: &Cluster, spec: &Value) -> Vec<Text> {
     let nodes = &cluster.placement_index().nodes;
-    nodes.names_of(&filter::suitable(nodes, spec))
+    nodes.names_of(&filter::suitable(nodes, spec)).to_vec()
 }
 
 fn anywhere(attempt: Attempt, index: &Index, replicas: i64) -> Outcome {
@@ -173,7 +175,7 @@ fn on_named_node(mut attempt: Attempt, name: &str) -> Outcome {
     let is_rejected = findings.iter().any(|finding| finding.severity == Severity::Error);
     let crowded = attempt.nodes.none();
     let answer = if is_rejected { Answer::Rejected } else { Answer::Placed };
-    Outcome { answer, nodes: vec![name.into()], crowded, ..Outcome::new(attempt, node, findings) }
+    Outcome { answer, nodes: NodeNames::from_iter([name.into()]), crowded, ..Outcome::new(attempt, node, findings) }
 }
 
 impl Outcome {
@@ -235,7 +237,7 @@ impl Outcome {
                 .help(format!("If a controller lifts the gate, pass --assume-pass {name}.{then}"));
             self.findings.push(finding);
             (self.answer, self.message) = (Answer::Pending, Some(line::GATED.into()));
-            self.nodes.clear();
+            self.nodes = NodeNames::default();
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The cluster's nodes, indexed by what the filters ask of them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use podfate_data::{Operator, Requirement, Selector, Text, Value};
 
+use super::NodeNames;
 use super::set::NodeSet;
 
 /// The last parts of label keys that name a node's pool, best first.
@@ -24,7 +25,7 @@ const POOL_LABELS: [&str; 10] = [
 /// Nodes go by their position, which is their order by name.
 pub(super) struct Nodes {
     pub(super) objects: Vec<Value>,
-    pub(super) names: Vec<Text>,
+    pub(super) names: Arc<[Text]>,
     pub(super) all: NodeSet,
     pub(super) cordoned: NodeSet,
     /// Those that say what they can hold.
@@ -86,8 +87,8 @@ impl Nodes {
         NodeSet::of(self.len(), names.into_iter().filter_map(|name| self.position(name)))
     }
 
-    pub(super) fn names_of(&self, nodes: &NodeSet) -> Vec<Text> {
-        nodes.iter().map(|node| self.names[node].clone()).collect()
+    pub(super) fn names_of(&self, nodes: &NodeSet) -> NodeNames {
+        NodeNames::among(&self.names, nodes)
     }
 
     /// The division by the label `key`, made on first use.

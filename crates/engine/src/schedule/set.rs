@@ -1,7 +1,7 @@
 //! Sets of nodes, a bit a node.
 
 /// Some of an index's nodes, by position.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct NodeSet(Vec<u64>);
 
 const WORD: usize = u64::BITS as usize;

@@ -32,7 +32,7 @@ fn scan(bench: &Bench, nodes: usize) -> Result<Cost> {
     file.flush()?;
     let mut command = Command::new(&bench.podfate);
     command.arg("scan").arg("--cluster").arg(&path);
-    let (cost, report) = bench.once(&command)?;
+    let (cost, report) = bench.repeated(&command)?;
     let summary = report.lines().last().unwrap_or_default();
     let is_mixed = summary.contains("denied") && summary.contains("passes");
     ensure!(summary.contains(&format!("workloads: {workloads},")) && is_mixed, "the scan shows nothing: {summary}");

@@ -1,0 +1,1 @@
+//! Kubeconfigs and servers' answers, as kubectl takes them.

@@ -1,0 +1,1 @@
+//! `fix` does no harm.

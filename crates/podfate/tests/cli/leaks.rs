@@ -1,0 +1,1 @@
+//! No command prints or stores a secret.

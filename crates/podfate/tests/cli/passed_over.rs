@@ -1,0 +1,1 @@
+//! No flag, file or setting is passed over in silence.

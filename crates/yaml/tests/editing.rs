@@ -44,6 +44,18 @@ fn the_first_and_the_only_entry_can_go() {
 }
 
 #[test]
+fn comments_follow_a_value_that_moves_and_outlast_one_that_goes() {
+    let text = "# fallback\nold:  # one\n  # two\n  host: web  # three\n  port: 80\nz: 1\n";
+    let moved = edited(text, &["remove /old", r#"add /new {"to":{"name":"web","number":80}}"#]);
+    assert_eq!(moved, "# fallback\nnew:  # one\n  to:\n    # two\n    name: web  # three\n    number: 80\nz: 1\n");
+    assert_eq!(edited("a: 1\nb: 2 # why\nc: 3\n", &["remove /b"]), "a: 1\n# why\nc: 3\n");
+    assert_eq!(
+        edited("scrip: |\n  # text\nz: 1\n", &["remove /scrip", r##"add /script "# text\n""##]),
+        "script: |\n  # text\nz: 1\n"
+    );
+}
+
+#[test]
 fn flow_style_and_json_stay_what_they_are() {
     assert_eq!(edited("a: {b: 1, c: [x]}\n", &["remove /a/b", r#"add /a/c/1 "p,q""#]), "a: {c: [x, \"p,q\"]}\n");
     assert_eq!(edited(r#"{"a":1,"b":2}"#, &["remove /b", r#"add /c {"d":"e"}"#]), r#"{"a":1,"c":{"d":"e"}}"#);
@@ -129,7 +141,7 @@ fn change(value: &mut Value, random: &mut Rng) {
 #[test]
 fn random_edits_mean_what_was_asked_and_leave_the_rest() {
     let mut random = Rng::with_seed(5);
-    for round in 0..600 {
+    for round in 0..3000 {
         let newline = if round % 3 == 0 { "\r\n" } else { "\n" };
         let text = LAYOUTS[round % LAYOUTS.len()].replace('\n', newline);
         let documents = read(&text).unwrap();
@@ -141,6 +153,9 @@ fn random_edits_mean_what_was_asked_and_leave_the_rest() {
             apply(&text, &[(last, edits.clone())]).unwrap_or_else(|error| panic!("{error}\n{text}\n{edits:?}"));
         assert_eq!(read(&result).unwrap()[last].value, wanted);
         assert_eq!(result.contains("keep: me # kept"), text.contains("# kept"), "{result}");
+        for comment in ["# head", "# all", "# about", "# one", "#c"] {
+            assert_eq!(result.matches(comment).count(), text.matches(comment).count(), "{comment} in\n{result}");
+        }
         assert_eq!(result.matches('\n').count(), result.matches(newline).count(), "{result:?}");
         if text.starts_with("{\n") {
             assert_eq!(Value::from_json(&result).unwrap(), wanted);

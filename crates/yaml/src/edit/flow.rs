@@ -38,8 +38,8 @@ impl<'a> Editor<'a> {
         let mut entries = node.entries.as_slice();
         let last_kept = plan.kept.iter().rposition(Option::is_some).unwrap_or_default();
         if let [kept, gone @ ..] = &entries[last_kept..]
-            && let (Some(first), Some(last)) = (gone.first(), gone.last())
-            && !self.text[kept.node.range.end..first.start].contains('#')
+            && let Some(last) = gone.last()
+            && self.comments.range(kept.node.range.end..last.node.range.end).next().is_none()
         {
             self.splices.push((kept.node.range.end..last.node.range.end, String::new()));
             entries = &entries[..last_kept];
@@ -48,7 +48,7 @@ impl<'a> Editor<'a> {
             let next = skip_trivia(self.text, entry.node.range.end);
             let end =
                 if self.text[next..].starts_with(',') { skip_space(self.text, next + 1) } else { entry.node.range.end };
-            self.splices.push((entry.start..end, String::new()));
+            self.splice_after_comments(entry.start..end, "");
         }
     }
 }

@@ -1,4 +1,5 @@
 //! Changing documents in place. Comments, order, quotes, indentation and line breaks stay as they are.
+//! A comment outlasts the field that it stood by, and follows a value that moves.
 //!
 //! A change never spreads through an alias: where the two ends come to differ, the alias is written out.
 //!
@@ -11,6 +12,7 @@
 //! ```
 
 mod block;
+mod comments;
 mod flow;
 mod plan;
 mod style;

@@ -1,19 +1,21 @@
 //! Which values of a document stay, change, come and go.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use podfate_data::{EditOp, Text, Value, diff};
 
 use super::Splice;
+use super::comments::{self, Comment};
 use super::style::Style;
 use super::tree::{self, Entry, Node, Shape};
 use crate::Error;
 
 /// What makes the document at `range` of `text` say `wanted`, in the order of the text.
 pub(super) fn splices(text: &str, range: Range<usize>, wanted: &Value) -> Result<Vec<Splice>, Error> {
-    let root = tree::parse(text, range)?;
-    let mut editor = Editor { text, style: Style::of(text, &root), anchors: HashMap::new(), splices: Vec::new() };
+    let (root, scalars) = tree::parse(text, range.clone())?;
+    let (style, comments) = (Style::of(text, &root), comments::find(text, range, &scalars));
+    let mut editor = Editor { text, style, comments, anchors: HashMap::new(), splices: Vec::new() };
     editor.reconcile(&root, wanted, Slot::Root);
     // Stable, so that at one position a nested value's new lines come before its parent's.
     editor.splices.sort_by_key(|(range, _)| (range.start, range.end));
@@ -23,6 +25,8 @@ pub(super) fn splices(text: &str, range: Range<usize>, wanted: &Value) -> Result
 pub(super) struct Editor<'a> {
     pub text: &'a str,
     pub style: Style,
+    /// Those that no edit has moved yet, by position.
+    pub comments: BTreeMap<usize, Comment<'a>>,
     /// What each anchor so far stands for once the edits are made. One that is gone is absent.
     anchors: HashMap<usize, Value>,
     pub splices: Vec<Splice>,
@@ -45,6 +49,8 @@ pub(super) struct Plan<'a> {
     /// For each old entry, its new value, or none if it goes.
     pub kept: Vec<Option<Value>>,
     pub additions: Vec<Addition<'a>>,
+    /// The kept entries that get another key.
+    renamed: Vec<(usize, &'a str)>,
 }
 
 pub(super) struct Addition<'a> {
@@ -94,6 +100,11 @@ impl Editor<'_> {
             };
             wanted.iter().for_each(|wanted| self.reconcile(&entry.node, wanted, slot));
         }
+        for (index, key) in &plan.renamed {
+            let Entry { start, node: value, .. } = &node.entries[*index];
+            let old = self.text[*start..value.lead].trim_end_matches(':').trim_end();
+            self.splices.push((*start..start + old.len(), self.style.key(key, node.shape == Shape::Flow)));
+        }
         if !plan.additions.is_empty() || plan.kept.contains(&None) {
             if node.shape == Shape::Flow { self.edit_flow(node, plan) } else { self.edit_block(node, plan) }
         }
@@ -113,8 +124,8 @@ impl Editor<'_> {
             }
         };
         match slot {
-            _ if is_word => self.splices.push((node.range.clone(), new)),
-            Slot::Flow(_) => self.splices.push((node.lead..node.range.end, format!(" {new}"))),
+            _ if is_word => self.splice_after_comments(node.range.clone(), &new),
+            Slot::Flow(_) => self.splice_after_comments(node.lead..node.range.end, &format!(" {new}")),
             _ => self.replace_lines(node, wanted, slot),
         }
         is_word
@@ -137,7 +148,12 @@ impl Editor<'_> {
             sources.extend(fields.map(|(key, value)| (key, (index, Some(value)))));
             kept.push(maps);
         }
-        let mut added = Vec::new();
+        let (mut added, mut renamed) = (Vec::new(), Vec::new());
+        let mut leaving: Vec<_> = (0..kept.len())
+            .filter(|index| {
+                kept[*index].is_none() && node.entries[*index].key.as_ref().is_some_and(|key| !wanted.has(key))
+            })
+            .collect();
         for (key, value) in wanted.entries() {
             match sources.get(key) {
                 Some((index, None)) => kept[*index] = Some(value.clone()),
@@ -148,22 +164,46 @@ impl Editor<'_> {
                     hidden.for_each(|(_, kept)| *kept = None);
                     added.push((key, value));
                 }
-                None => added.push((key, value)),
+                None => match leaving.iter().position(|index| is_successor(&node.entries[*index].node.value, value)) {
+                    Some(position) => {
+                        let index = leaving.remove(position);
+                        kept[index] = Some(value.clone());
+                        renamed.push((index, key.as_str()));
+                    }
+                    None => added.push((key, value)),
+                },
             }
         }
         let after = kept.iter().rposition(Option::is_some);
         Plan {
             kept,
+            renamed,
             additions: added.into_iter().map(|(key, value)| Addition { after, key: Some(key), value }).collect(),
         }
     }
+}
+
+/// Whether a new field is an old one under another name: it has the same value, or is a map with all of its scalars.
+fn is_successor(old: &Value, new: &Value) -> bool {
+    fn scalars(value: &Value) -> Vec<&Value> {
+        match value {
+            Value::Map(_) => value.entries().iter().flat_map(|(_, inner)| scalars(inner)).collect(),
+            Value::List(items) => items.iter().flat_map(scalars).collect(),
+            Value::Null | Value::Bool(_) => Vec::new(),
+            _ => vec![value],
+        }
+    }
+    let (before, after) = (scalars(old), scalars(new));
+    let are_maps = old.as_map().is_some() && new.as_map().is_some();
+    old == new && (are_maps || !before.is_empty())
+        || are_maps && !before.is_empty() && before.iter().all(|scalar| after.contains(scalar))
 }
 
 fn plan_list<'a>(node: &Node, wanted: &'a Value) -> Plan<'a> {
     let edits = if node.value == *wanted { Vec::new() } else { diff(&node.value, wanted) };
     let own = edits.iter().filter(|edit| edit.op != EditOp::Replace);
     let mut own = own.filter_map(|edit| Some((edit.path.as_str().get(1..)?.parse().ok()?, edit.op))).peekable();
-    let (mut plan, mut after) = (Plan { kept: Vec::new(), additions: Vec::new() }, None);
+    let (mut plan, mut after) = (Plan { kept: Vec::new(), additions: Vec::new(), renamed: Vec::new() }, None);
     for (index, value) in wanted.items().iter().enumerate() {
         while own.next_if_eq(&(index, EditOp::Remove)).is_some() {
             plan.kept.push(None);

@@ -58,7 +58,7 @@ impl Style {
         })
     }
 
-    fn key(&self, key: &str, in_brackets: bool) -> String {
+    pub fn key(&self, key: &str, in_brackets: bool) -> String {
         self.single_line(&key.into(), "", in_brackets).unwrap_or_default()
     }
 

@@ -40,8 +40,8 @@ pub(super) struct Entry {
     pub node: Node,
 }
 
-/// The tree of the document at `range` of `text`.
-pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Error> {
+/// The tree of the document at `range` of `text`, and where its scalars are, keys included.
+pub(super) fn parse(text: &str, range: Range<usize>) -> Result<(Node, Vec<Range<usize>>), Error> {
     // The first line's indentation belongs to the document.
     let base = text.get(..range.start).unwrap_or_default().trim_end_matches(' ').len();
     let source = text.get(..range.end).unwrap_or_default();
@@ -51,7 +51,7 @@ pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Error> {
         Ok(())
     });
     let built = built.map_err(|error| Error { offset: base + error.offset, ..error })?;
-    built.root.ok_or_else(|| Error::new(base, "the document is empty"))
+    Ok((built.root.ok_or_else(|| Error::new(base, "the document is empty"))?, built.scalars))
 }
 
 #[derive(Default)]
@@ -61,6 +61,7 @@ struct Builder {
     open: Vec<Open>,
     anchors: HashMap<usize, Value>,
     root: Option<Node>,
+    scalars: Vec<Range<usize>>,
 }
 
 struct Open {
@@ -87,6 +88,10 @@ impl Builder {
                     _ => node.range.start..end.max(node.range.start),
                 };
                 node.value = scalar::resolve(&value, plain, tag.as_ref().map(|tag| tag.suffix())).unwrap_or_default();
+                // The first line of a block scalar may end in a comment.
+                let Range { start, end } = node.range;
+                let start = if text[start..end].starts_with(['|', '>']) { line_end(text, start) } else { start };
+                self.scalars.extend((start < end).then_some(start..end));
                 self.place(node, plain && value == "<<");
             }
             Event::Alias { anchor_id, .. } => {

@@ -29,7 +29,12 @@ pub(super) fn upgrade(cluster: &Cluster, draft: &mut Draft) {
         ("PodDisruptionBudget", Some(spec)) if spec["selector"].entries().iter().all(|(_, terms)| terms.is_empty()) => {
             spec.remove("selector");
         }
-        ("Deployment" | "DaemonSet" | "ReplicaSet" | "StatefulSet", Some(spec)) => workload(&old, spec),
+        ("Deployment" | "DaemonSet" | "ReplicaSet" | "StatefulSet", Some(spec)) => {
+            for field in ["rollbackTo", "templateGeneration"].into_iter().filter(|field| spec.has(field)) {
+                draft.changes.push(format!("remove spec.{field}, which {} does not have", new.api_version()));
+            }
+            workload(&old, spec)
+        }
         ("Ingress", Some(spec)) => ingress(spec),
         ("HorizontalPodAutoscaler", Some(spec)) if old.version == "v2beta1" => {
             spec.items_of_mut("metrics").iter_mut().for_each(metric)
@@ -64,7 +69,10 @@ fn ingress(spec: &mut Value) {
 }
 
 fn backend(backend: &mut Value) {
-    if let Some((name, port)) = backend.remove("serviceName").zip(backend.remove("servicePort")) {
+    if backend.has("serviceName")
+        && backend.has("servicePort")
+        && let Some((name, port)) = backend.remove("serviceName").zip(backend.remove("servicePort"))
+    {
         let port = if port.as_int().is_some() {
             map! { "number" => port }
         } else {
@@ -87,7 +95,9 @@ fn metric(metric: &mut Value) {
         ];
         for (old, kind, new) in targets {
             if let Some(amount) = source.remove(old) {
-                source.set("target", map! { "type" => kind, new => amount });
+                // An object metric may have both a value and an average, of which the average counts.
+                source.entry("target").set("type", kind);
+                source.entry("target").set(new, amount);
             }
         }
         for (old, new) in [("metricName", "name"), ("selector", "selector"), ("metricSelector", "selector")] {

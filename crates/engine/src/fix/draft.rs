@@ -1,10 +1,9 @@
 //! A manifest under repair.
 
 use podfate_data::pod::{CONTAINER_LISTS, containers};
-use podfate_data::{Pointer, Quantity, Value};
+use podfate_data::{Pointer, Value};
 
-/// How many sets of made-up amounts there are, from ample to bare.
-pub(super) const THRIFTS: usize = 3;
+use super::resources::Sizing;
 
 /// A manifest, with the changes made to it so far.
 #[derive(Clone)]
@@ -12,13 +11,12 @@ pub(super) struct Draft {
     pub(super) object: Value,
     pub(super) changes: Vec<String>,
     pub(super) additions: Vec<Value>,
-    pub(super) has_made_up_amounts: bool,
-    pub(super) thrift: usize,
+    pub(super) sizing: Sizing,
 }
 
 impl Draft {
-    pub(super) fn new(object: Value, thrift: usize) -> Draft {
-        Draft { object, changes: Vec::new(), additions: Vec::new(), has_made_up_amounts: false, thrift }
+    pub(super) fn new(object: Value) -> Draft {
+        Draft { object, changes: Vec::new(), additions: Vec::new(), sizing: Sizing::default() }
     }
 
     pub(super) fn get(&self, path: &Pointer) -> &Value {
@@ -63,7 +61,7 @@ impl Draft {
         }
     }
 
-    /// Removes a field or item, and the maps and lists that held nothing else, unless they are items or sources.
+    /// Removes a field or item, and the maps and lists that this empties. An empty item or `emptyDir` still has a meaning, and stays.
     pub(super) fn remove(&mut self, path: &Pointer, why: &str) {
         if path.find(&self.object).is_none() {
             return;
@@ -109,31 +107,9 @@ impl Draft {
         let own = containers(self.get(spec)).filter(|container| container.list != CONTAINER_LISTS[2]);
         own.map(|container| spec.clone().key(container.list).index(container.index)).collect()
     }
-
-    /// States a request or limit that the container at `container` lacks, in keeping with the other if it has that.
-    pub(super) fn state(&mut self, container: &Pointer, side: &str, resource: &str, why: &str) {
-        let place = |side: &str| container.clone().key("resources").key(side).key(resource);
-        let is_limit = side == "limits";
-        let amounts = match resource {
-            "cpu" => [["100m", "50m", "10m"], ["500m", "100m", "10m"]],
-            "memory" => [["128Mi", "64Mi", "32Mi"], ["512Mi", "128Mi", "32Mi"]],
-            "ephemeral-storage" => [["256Mi", "128Mi", "64Mi"], ["1Gi", "256Mi", "64Mi"]],
-            _ => return,
-        };
-        let made_up = amounts[usize::from(is_limit)].get(self.thrift).and_then(|text| text.parse::<Quantity>().ok());
-        let Some(made_up) = made_up.filter(|_| self.get(&place(side)).is_null()) else { return };
-        let amount = match Quantity::of(self.get(&place(if is_limit { "requests" } else { "limits" }))) {
-            Some(request) if is_limit && self.thrift == 0 => made_up.max(request),
-            // With a limit and no request, the limit is the request already.
-            Some(other) => other,
-            None => made_up,
-        };
-        self.has_made_up_amounts = true;
-        self.set(&place(side), amount, &format!("{why}; the amount is a guess"));
-    }
 }
 
-/// A place's holder, and its key there.
+/// The parent of `path`, and its last key.
 pub(super) fn split(path: &Pointer) -> Option<(Pointer, String)> {
     let (holder, _) = path.as_str().rsplit_once('/')?;
     Some((Pointer::new(holder), path.tokens().next_back()?.into_owned()))

@@ -19,18 +19,19 @@ enum Step {
 /// A usual demand: what is the case when it is not met, and the steps that meet it.
 struct Demand {
     whenever: &'static str,
-    is_safe: bool,
+    /// Whether it is tried only with `--unsafe`.
+    is_risky: bool,
     steps: Vec<Step>,
 }
 
 impl Search<'_> {
-    /// The least that lifts the first refusal which no remedy is known for.
+    /// The smallest change that lifts the first refusal by a webhook or policy.
     pub(super) fn experiment(&mut self, draft: &Draft, fate: &Fate) -> Option<(Draft, Fate)> {
         let is_opaque =
             |id| matches!(id, Id::WebhookDenied | Id::WebhookDeniedSilently | Id::Gatekeeper | Id::AdmissionPolicy);
         let refusal = fate.findings.iter().find(|finding| finding.is_blocker() && is_opaque(finding.id))?;
         let mut demands = demands(draft);
-        demands.retain(|demand| !demand.steps.is_empty() && (demand.is_safe || self.options.allow_unsafe));
+        demands.retain(|demand| !demand.steps.is_empty() && (!demand.is_risky || self.options.allow_unsafe));
         let steps_of = |demands: &[Demand]| -> Vec<(&'static str, Step)> {
             demands.iter().flat_map(|demand| demand.steps.iter().map(|step| (demand.whenever, step.clone()))).collect()
         };
@@ -68,12 +69,12 @@ impl Search<'_> {
         Some(found)
     }
 
-    /// The draft with `steps`, if that lifts `refusal` beyond doubt.
+    /// The draft with `steps`, if the one who refused is asked again and accepts it.
     fn attempt(&mut self, draft: &Draft, refusal: &Finding, steps: &[(&str, Step)]) -> Option<(Draft, Fate)> {
         let (mut draft, why) = (draft.clone(), format!("which {} then accepts", refusal.actor));
         for (_, step) in steps {
             match step {
-                Step::State { container, side, resource } => draft.state(container, side, resource, &why),
+                Step::State { container, side, resource } => draft.guess(container, side, resource, &why),
                 Step::Set(path, value) => draft.set(path, value, &why),
                 Step::Remove(path) => draft.remove(path, &why),
             }
@@ -117,11 +118,12 @@ fn demands(draft: &Draft) -> Vec<Demand> {
         .iter()
         .flat_map(|key| places(&templates, &format!("/metadata/labels/{key}")));
     let labels = labels.filter(|path| draft.get(path).is_null()).map(|path| Step::Set(path, name.into())).collect();
-    let safe = |whenever, steps| Demand { whenever, is_safe: true, steps };
-    let risky = |whenever, steps| Demand { whenever, is_safe: false, steps };
+    let always = |whenever, steps| Demand { whenever, is_risky: false, steps };
+    let risky = |whenever, steps| Demand { whenever, is_risky: true, steps };
     vec![
-        safe("a container has no resource request", state("requests")),
-        safe("a container has no resource limit", state("limits")),
+        always("a container has no resource request", state("requests")),
+        // Without `--unsafe` this only finds out which limits to ask the author for.
+        always("a container has no resource limit", state("limits")),
         risky("the pod has no app label", labels),
         risky("a container is privileged", remove(&containers, &["/securityContext/privileged"])),
         risky("the pod shares a namespace with its node", remove(&specs, &["/hostPID", "/hostIPC", "/hostNetwork"])),

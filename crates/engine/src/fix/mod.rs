@@ -6,6 +6,7 @@ mod experiment;
 pub mod grant;
 mod placement;
 mod remedies;
+mod resources;
 
 use podfate_data::Value;
 use podfate_data::pod::containers;
@@ -13,6 +14,7 @@ use podfate_data::pod::containers;
 use crate::fate::{Fate, Question, Verdict, judge};
 use crate::{Cluster, Finding};
 use draft::Draft;
+use resources::Sizing;
 
 /// One repair can uncover the need for another, this many times.
 const ROUNDS: usize = 8;
@@ -20,14 +22,14 @@ const ROUNDS: usize = 8;
 /// What may be done.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// Whether changes are allowed that could alter how the container runs.
+    /// Whether changes are allowed that could stop or starve a container.
     pub allow_unsafe: bool,
     /// How many dry runs one workload's experiments may make.
     pub budget: usize,
 }
 
 /// What was made of a workload.
-pub struct Mended {
+pub struct Fixed {
     /// The manifest with the changes.
     pub object: Value,
     /// What was changed and why, a sentence each.
@@ -36,6 +38,8 @@ pub struct Mended {
     pub learned: Vec<String>,
     /// Objects that the cluster needs first. The fate is without them.
     pub additions: Vec<Value>,
+    /// Whether it is left as written because it needs limits that only its author can choose. `learned` names them.
+    pub needs_limits: bool,
     /// The fate of `object`.
     pub fate: Fate,
 }
@@ -45,26 +49,32 @@ pub fn is_through(fate: &Fate) -> bool {
     !fate.findings.iter().any(Finding::is_blocker) && fate.verdict >= Verdict::Unknown
 }
 
-/// Mends the workload as far as `options` allow. `fate` is the one that it has as written.
-pub fn mend(cluster: &Cluster, question: Question, fate: &Fate, options: Options) -> Mended {
+/// Fixes the workload as far as `options` allow. `fate` is the one that it has as written.
+pub fn fix(cluster: &Cluster, question: Question, fate: &Fate, options: Options) -> Fixed {
     let mut search = Search { cluster, question, options, learned: Vec::new() };
-    let mut result = search.run(fate, 0);
-    // Made-up amounts can overrun a quota or a limit, where smaller ones would fit. The smallest may starve it.
-    for thrift in 1..draft::THRIFTS - usize::from(!options.allow_unsafe) {
-        if !result.0.has_made_up_amounts || is_through(&result.1) || !result.0.additions.is_empty() {
+    let needs_limits = |draft: &Draft| !options.allow_unsafe && !draft.sizing.chosen_limits.is_empty();
+    let (mut draft, mut result) = search.run(fate, 0);
+    // Guessed amounts can overrun a quota or a LimitRange where smaller ones would fit. The smallest may starve it.
+    for resource_preset in 1..resources::PRESETS - usize::from(!options.allow_unsafe) {
+        if !draft.sizing.has_guessed || is_through(&result) || !draft.additions.is_empty() || needs_limits(&draft) {
             break;
         }
-        result = search.run(fate, thrift);
+        (draft, result) = search.run(fate, resource_preset);
     }
-    search.learned.extend(cautions(question.object, &result.0));
-    let (Draft { object, changes, additions, .. }, fate) = result;
-    search.learned.dedup();
-    Mended { object, changes, learned: search.learned, additions, fate }
+    let (mut learned, needs_limits) = (search.learned, needs_limits(&draft));
+    if needs_limits {
+        learned.append(&mut draft.sizing.chosen_limits);
+        (draft, result) = (Draft { additions: draft.additions, ..Draft::new(question.object.clone()) }, fate.clone());
+    }
+    learned.extend(cautions(question.object, &draft));
+    learned.dedup();
+    let Draft { object, changes, additions, .. } = draft;
+    Fixed { object, changes, learned, additions, needs_limits, fate: result }
 }
 
 /// Why a workload that is admitted with the changes may still not work.
 fn cautions(written: &Value, draft: &Draft) -> impl Iterator<Item = String> {
-    let (before, after) = (Draft::new(written.clone(), 0), draft);
+    let (before, after) = (Draft::new(written.clone()), draft);
     let anywhere =
         |draft: &Draft, test: &dyn Fn(&Value) -> bool| draft.specs().iter().any(|spec| test(draft.get(spec)));
     let rests_on_image = |spec: &Value| {
@@ -110,8 +120,9 @@ impl Search<'_> {
         Some(self.judge(draft))
     }
 
-    fn run(&mut self, fate: &Fate, thrift: usize) -> (Draft, Fate) {
-        let (mut draft, mut fate) = (Draft::new(self.question.object.clone(), thrift), fate.clone());
+    fn run(&mut self, fate: &Fate, resource_preset: usize) -> (Draft, Fate) {
+        let (mut draft, mut fate) = (Draft::new(self.question.object.clone()), fate.clone());
+        draft.sizing = Sizing::new(resource_preset, &fate);
         for _ in 0..ROUNDS {
             if is_through(&fate) {
                 break;

@@ -2,15 +2,17 @@
 
 use std::cmp::Reverse;
 
-use podfate_data::{Pointer, Quantity, Value, map};
+use podfate_data::{GroupKind, Pointer, Quantity, Value, map};
 
 use super::api_version;
 use super::draft::{Draft, split};
+use super::resources::amount_at;
 use crate::fate::Fate;
 use crate::{Cluster, Finding, Id, Remedy};
 
 /// The user of distroless images, for a container that asked for root.
 const NOT_ROOT: i64 = 65532;
+const RESOURCE_QUOTA: GroupKind = GroupKind::new("", "ResourceQuota");
 
 pub(super) fn apply(cluster: &Cluster, draft: &mut Draft, fate: &Fate, allow_unsafe: bool) {
     let mut findings: Vec<_> =
@@ -34,7 +36,8 @@ pub(super) fn apply(cluster: &Cluster, draft: &mut Draft, fate: &Fate, allow_uns
     drop_mounts_of(draft, &volumes);
 }
 
-/// Changes that leave the container as it is. Returns whether the finding is of that sort.
+/// The changes that are tried without `--unsafe`. A limit among them is recorded, and then kept only with `--unsafe`.
+/// Returns whether the finding is of that sort.
 fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) -> bool {
     let (path, why) = (&finding.place.path, format!("as {} demands", finding.actor));
     let named = |kind: &str, metadata: Value| map! { "apiVersion" => "v1", "kind" => kind, "metadata" => metadata };
@@ -52,8 +55,12 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
             draft.additions.extend(account);
         }
         (Id::QuotaMustSpecify, _) => {
-            if let Some(((container, side), resource)) = amount_at(path) {
-                draft.state(&container, &side, &resource, &why);
+            if let Some((container, side, resource)) = amount_at(path) {
+                let quotas = cluster.list(&RESOURCE_QUOTA, &fate.subject.namespace);
+                if side == "limits" && resource == "cpu" {
+                    draft.share_cpu(&container, quotas, &why);
+                }
+                draft.guess(&container, &side, &resource, &why);
             }
         }
         (_, Some(Remedy::State { side, resource })) => {
@@ -61,10 +68,10 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
             let only = containers.iter().find(|container| path.is_within(container)).cloned();
             only.map_or(containers, |only| vec![only])
                 .iter()
-                .for_each(|container| draft.state(container, side, resource, &why));
+                .for_each(|container| draft.guess(container, side, resource, &why));
         }
         (Id::LimitRange, Some(Remedy::Set(amount))) if draft.get(path).is_null() && amount_at(path).is_some() => {
-            draft.set(path, amount, &why);
+            draft.set_amount(path, amount, &why);
         }
         (Id::InvalidObject, _) => return limit_requests(draft, fate, path),
         _ => return false,
@@ -72,15 +79,7 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
     true
 }
 
-/// The container, side and resource of a path such as `…/resources/limits/cpu`.
-fn amount_at(path: &Pointer) -> Option<((Pointer, String), String)> {
-    let (list, resource) = split(path)?;
-    let (resources, side) = split(&list)?;
-    let (container, field) = split(&resources)?;
-    (field == "resources").then_some(((container, side), resource))
-}
-
-/// A request is not valid above a defaulted limit, or for a device that has none.
+/// A request is not valid above a LimitRange's default limit. One for a device or huge pages needs an equal limit.
 fn limit_requests(draft: &mut Draft, fate: &Fate, path: &Pointer) -> bool {
     let mut containers = draft.spec_of(path).map(|spec| draft.containers(&spec)).unwrap_or_default().into_iter();
     let Some(container) = containers.find(|container| path.is_within(&container.clone().key("resources"))) else {
@@ -94,25 +93,28 @@ fn limit_requests(draft: &mut Draft, fate: &Fate, path: &Pointer) -> bool {
     for (resource, request) in fields["resources"]["requests"].entries() {
         let limit = defaulted.and_then(|limits| Quantity::of(&limits[resource.as_str()]));
         let is_exact = podfate_registry::is_extended_resource(resource) || resource.starts_with("hugepages-");
-        if !fields["resources"]["limits"].has(resource)
-            && (is_exact || limit.is_some() && limit < Quantity::of(request))
-        {
+        if fields["resources"]["limits"].has(resource) {
+            continue;
+        }
+        if is_exact {
             draft.set(&container.clone().key("resources").key("limits").key(resource), request, "to match its request");
+        } else if limit.is_some() && limit < Quantity::of(request) {
+            draft.limit_to_request(&container, resource, "since the default limit is below its request");
         }
     }
     draft.changes.len() > before
 }
 
-/// Changes that could alter how the container runs.
+/// Changes that could stop or starve a container. None deletes data.
 fn risky(draft: &mut Draft, finding: &Finding) {
     let (path, why) = (&finding.place.path, format!("because {}", finding.message));
     let Some((holder, field)) = split(path) else { return };
-    // A path into something that the manifest lacks ends at the list or spec around it.
+    // A finding about a field that the manifest lacks points at the list or spec around it, which must stay.
     let is_whole = matches!(field.as_str(), "spec" | "template" | "containers" | "initContainers" | "volumes" | "name");
     match (finding.id, &finding.remedy) {
         _ if is_whole => {}
         (Id::PodSecurity, _) if path.as_str().contains("seccomp") && confine(draft, &why) => {}
-        // Older rules demand of every pod what one that names Windows may not have.
+        // Before 1.25, Pod Security demands fields that validation forbids where `os.name` is `windows`.
         (Id::InvalidObject, _) if !draft.changes.is_empty() && path.as_str().contains("/securityContext/") => {
             let os = draft.spec_of(path).map(|spec| spec.key("os")).filter(|os| draft.get(os)["name"] == "windows");
             os.into_iter().for_each(|os| draft.remove(&os, &why));
@@ -125,8 +127,14 @@ fn risky(draft: &mut Draft, finding: &Finding) {
         (_, Some(Remedy::Rename(name))) if draft.get(&holder.clone().key(name)).is_null() => {
             draft.rename(path, name, &why)
         }
+        // An unknown field may be the only copy of something, such as SOPS's key or a password that lost its indent.
+        (Id::UnknownField, _) if holds_data(draft.get(path)) => {}
+        (Id::LimitRange, Some(Remedy::Set(amount))) => draft.set_amount(path, amount, &why),
         (_, Some(Remedy::Set(value))) => set_inheritable(draft, path, value, &why),
         (_, Some(Remedy::Append(item))) => draft.append(path, item.clone(), &why),
+        // Without its volume, a container would write to its own file system, and lose that at each restart.
+        _ if volume_around(path).is_some_and(|volume| !draft.get(&volume).has("hostPath"))
+            && finding.id != Id::UnknownField => {}
         (_, Some(Remedy::Remove)) | (Id::RuntimeClassMissing | Id::PriorityClassMissing | Id::UnknownField, _) => {
             draft.remove(path, &why)
         }
@@ -144,7 +152,15 @@ fn risky(draft: &mut Draft, finding: &Finding) {
     }
 }
 
-/// Removes each request for no seccomp profile, since a server may copy one between annotation and field, and so
+fn holds_data(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Map(_) | Value::List(_) => !value.is_empty(),
+        _ => true,
+    }
+}
+
+/// Removes every `Unconfined` seccomp setting, since a server may copy one between annotation and field, and so
 /// blame the other. Returns whether there was any.
 fn confine(draft: &mut Draft, why: &str) -> bool {
     let mut unconfined = Vec::new();

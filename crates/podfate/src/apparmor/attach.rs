@@ -1,7 +1,6 @@
 //! `podfate apparmor attach`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::bail;
 use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
@@ -11,7 +10,7 @@ use podfate_engine::controller::containers_of;
 use super::Naming;
 use crate::cli::Exit;
 use crate::config::Config;
-use crate::input::{Inputs, Manifest, Source, edited_text};
+use crate::input::{Edited, Inputs, Manifest, Source, edit_files};
 use crate::output::remark;
 use crate::save::save_all;
 
@@ -53,19 +52,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     };
     check_choices(args, &inputs.manifests)?;
     let attacher = Attacher { args, name: &name, as_field: version >= FIELD_SINCE };
-    let same_file = |a: &Manifest, b: &Manifest| Arc::ptr_eq(&a.origin.document.source, &b.origin.document.source);
-    let (mut files, mut is_wanted) = (Vec::new(), false);
-    for manifests in inputs.manifests.chunk_by(same_file) {
-        let changed: Vec<Value> = manifests.iter().map(|manifest| attacher.attach(&manifest.object)).collect();
-        is_wanted |= changed.iter().any(|object| names_profile(object, &name));
-        let Some(source) = manifests.first().map(|first| &first.origin.document.source) else { continue };
-        files.push((source, edited_text(source, manifests.iter().zip(&changed))?));
-    }
+    let changed: Vec<Value> = inputs.manifests.iter().map(|manifest| attacher.attach(&manifest.object)).collect();
+    let files = edit_files(&inputs.manifests.iter().zip(&changed).collect::<Vec<_>>())?;
     if args.write {
-        return save_all(files.iter().map(|(source, text)| (&***source, text.as_str()))).map(|()| Exit::Fine);
+        return save_all(&files).map(|()| Exit::Fine);
     }
+    let is_wanted = changed.iter().any(|object| names_profile(object, &name));
     let delivery = args.deliver.as_deref().map(Source::read).transpose()?.filter(|_| is_wanted);
-    let texts = delivery.map(|source| source.text).into_iter().chain(files.into_iter().map(|(_, text)| text));
+    if let (None, [only]) = (&delivery, &files[..]) {
+        return super::print(&only.text).map(|()| Exit::Fine);
+    }
+    let texts = delivery.map(|source| source.text).into_iter().chain(files.iter().map(Edited::to_yaml));
     let join = |stream: String, text| format!("{stream}{}---\n{text}", if stream.ends_with('\n') { "" } else { "\n" });
     super::print(&texts.reduce(join).unwrap_or_default()).map(|()| Exit::Fine)
 }

@@ -1,24 +1,28 @@
 //! `podfate fix`.
 
-mod files;
+mod chart;
+mod diff;
+mod outcome;
 mod plan;
 
 use std::io::{IsTerminal, Write};
 
 use anstyle::AnsiColor;
-use anyhow::bail;
-use podfate_data::{ObjectKey, Value, map};
-use podfate_engine::fate::Verdict;
+use anyhow::{Context, bail};
+use podfate_data::{Value, map};
 use podfate_engine::fix::Options;
-use podfate_engine::{Finding, Id, Severity};
+use rayon::prelude::*;
 
-use crate::check::{Checker, Subjects};
+use crate::check::Subjects;
 use crate::cli::Exit;
+use crate::input::{Edited, edit_files, yaml_documents};
 use crate::output::{self, printable};
+use crate::report::PlainFormat;
+use crate::report::redact::redacted;
 use crate::report::text::{Mark, Style};
-use crate::report::{Diagnostic, PlainFormat};
 use crate::save;
-use plan::{Item, Plan};
+use outcome::{Outcome, summary, texts};
+use plan::Plan;
 
 /// The arguments of `podfate fix`.
 #[derive(clap::Args)]
@@ -30,7 +34,7 @@ pub struct Args {
     /// Edit the files in place
     #[arg(short, long, conflicts_with = "helm")]
     write: bool,
-    /// Allow changes that could alter how a container runs
+    /// Allow changes that could stop or starve a container, such as a guessed limit
     #[arg(long = "unsafe", conflicts_with = "grant")]
     allow_unsafe: bool,
     /// Change the cluster instead of the workload: the narrowest grant of the privilege that it needs
@@ -56,13 +60,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     if args.grant {
         plan.grant(!args.helm)
     } else {
-        plan.mend(Options { allow_unsafe: args.allow_unsafe, budget: args.budget })
+        plan.fix(Options { allow_unsafe: args.allow_unsafe, budget: args.budget })
     }?;
-    let (additions, mut edited) = (plan.additions(), files::edited(&plan)?);
+    let changes: Vec<_> = plan.items.iter().map(|item| (&item.original, &item.object)).collect();
+    let (additions, mut edited) = (plan.additions(), edit_files(&changes)?);
 
     let checker = plan.checker()?;
-    let outcomes: Vec<_> = plan.items.iter().map(|item| Outcome::of(item, &checker, &args)).collect();
-    let new_verdicts = additions.iter().map(|object| checker.fate(object)).collect::<Vec<_>>();
+    let outcomes: Vec<_> = plan.items.par_iter().map(|item| Outcome::of(item, &checker, &args)).collect();
+    let new_verdicts = additions.par_iter().map(|object| checker.fate(object)).collect::<Vec<_>>();
     let exit = outcomes
         .iter()
         .map(|outcome| outcome.verdict)
@@ -86,18 +91,31 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     account.extend(plan.grant.withheld.iter().map(|why| style.line(0, Mark::Stopped, why)));
     account += &summary(&outcomes, are_files && !args.write && !args.helm);
 
-    let stream = files::stream(&additions, &edited);
-    edited.iter_mut().take(1).for_each(|first| first.prepend(&additions));
+    let stream = (args.output == PlainFormat::Yaml).then(|| stream(&additions, &edited));
+    if !additions.is_empty() && (args.write || !is_beside) {
+        let first = edited.iter_mut().find(|file| !file.is_encrypted());
+        first.context("every file is encrypted, so none can take the new objects; use -o yaml")?.prepend(&additions)?;
+    }
     if args.write {
-        save::save_all(edited.iter().map(|file| (&*file.source, file.text.as_str())))?;
+        save::save_all(&edited)?;
     }
     let mut out = output::stdout();
     match args.output {
         _ if args.helm && additions.is_empty() => {}
-        _ if args.helm => out.write_all(files::helm_template(&additions, &plan.grant.opens).as_bytes())?,
-        PlainFormat::Yaml => out.write_all(stream.as_bytes())?,
-        PlainFormat::Json => writeln!(out, "{}", to_value(&plan, &outcomes, additions))?,
-        PlainFormat::Text => edited.iter().try_for_each(|file| out.write_all(shown(&file.diff(), style).as_bytes()))?,
+        _ if args.helm => out.write_all(chart::template(&additions, &plan.grant.opens).as_bytes())?,
+        PlainFormat::Yaml => out.write_all(stream.unwrap_or_default().as_bytes())?,
+        PlainFormat::Json => writeln!(out, "{}", to_value(&plan, &outcomes, &additions))?,
+        PlainFormat::Text => {
+            for file in &edited {
+                match diff::of(file) {
+                    Some(diff) => out.write_all(shown(&diff, style).as_bytes())?,
+                    None => output::remark(&format!(
+                        "warning: the diff of {} is withheld, since a line that changes may hold a secret; --write and -o yaml make the change",
+                        file.source.name
+                    )),
+                }
+            }
+        }
     }
     match args.output {
         PlainFormat::Text if !is_beside => out.write_all(account.as_bytes())?,
@@ -120,121 +138,19 @@ fn shown(diff: &str, style: Style) -> String {
     if text.is_empty() { text } else { text + "\n" }
 }
 
-/// What the whole chain says of an input once the plan is carried out.
-struct Outcome<'a> {
-    item: &'a Item,
-    subject: ObjectKey,
-    verdict: Verdict,
-    /// What stops it still, or leaves it unknown.
-    remaining: Vec<Diagnostic>,
-    /// Why that was not fixed.
-    reason: Option<&'static str>,
+/// The whole corrected stream as YAML, new objects first.
+fn stream(additions: &[Value], files: &[Edited]) -> String {
+    let new = (!additions.is_empty()).then(|| yaml_documents(additions));
+    new.into_iter().chain(files.iter().map(Edited::to_yaml)).collect::<Vec<_>>().join("---\n")
 }
 
-impl<'a> Outcome<'a> {
-    fn of(item: &'a Item, checker: &Checker, args: &Args) -> Outcome<'a> {
-        let mut fate = checker.fate(&item.object);
-        let verdict = fate.verdict;
-        let is_gap = |finding: &Finding| verdict == Verdict::Unknown && finding.severity != Severity::Note;
-        fate.findings.retain(|finding| finding.is_blocker() || is_gap(finding));
-        let left = item.stuck.as_ref().unwrap_or(&fate);
-        let reason = (!fate.findings.is_empty() && verdict != Verdict::Unknown || item.stuck.is_some())
-            .then(|| reason(&left.findings, args));
-        let subject = fate.subject.clone();
-        let remaining = checker
-            .locate(&item.original, fate)
-            .diagnostics
-            .into_iter()
-            .filter(|found| found.id != Id::DuplicateKey)
-            .collect();
-        Outcome { item, subject, verdict, remaining, reason }
-    }
-
-    fn is_fixed(&self) -> bool {
-        self.item.was_failing && self.reason.is_none()
-    }
-
-    fn changes(&self) -> &[String] {
-        if self.item.object == self.item.original.object { &[] } else { &self.item.changes }
-    }
-
-    fn text(&self, style: Style) -> String {
-        let heading = match (self.reason, self.verdict) {
-            (Some(reason), _) => format!("not fixed: {reason}"),
-            (None, Verdict::Passes) if self.item.was_failing => "fixed, and passes".into(),
-            (None, Verdict::Passes) if self.changes().is_empty() => return String::new(),
-            (None, Verdict::Passes) => "changed".into(),
-            (None, _) if self.item.was_failing => "fixed, as far as podfate can tell".into(),
-            (None, _) => "podfate cannot tell".into(),
-        };
-        let mut text =
-            style.paint(anstyle::Style::new().bold(), &printable(&format!("{}: {heading}", self.subject))) + "\n";
-        text.extend(self.changes().iter().map(|change| style.line(1, Mark::Changed, change)));
-        text.extend(self.item.learned.iter().map(|lesson| style.line(1, Mark::Remark, lesson)));
-        text.push('\n');
-        text.extend(self.remaining.iter().map(|finding| style.diagnostic(finding) + "\n"));
-        text
-    }
-}
-
-/// Why what is left of the findings was not fixed.
-fn reason(findings: &[Finding], args: &Args) -> &'static str {
-    let any = |ids: &[Id]| findings.iter().any(|finding| finding.is_blocker() && ids.contains(&finding.id));
-    let is_cautious = !args.allow_unsafe && !args.grant;
-    if findings.iter().any(|finding| finding.id == Id::WebhookFailedOpen)
-        || any(&[Id::WebhookTls, Id::WebhookUnreachable, Id::WebhookTimeout, Id::WebhookBadReply])
-    {
-        "a webhook is broken, so the fix lies outside the manifest"
-    } else if any(&[
-        Id::RbacForbidden,
-        Id::QuotaExceeded,
-        Id::CrdMissing,
-        Id::NamespaceTerminating,
-        Id::RuntimeHandlerMissing,
-        Id::ConfigMissing,
-    ]) {
-        "the cluster or its nodes lack something, so the fix lies outside the manifest"
-    } else if findings.iter().any(|finding| finding.is_blocker() && finding.introduced_by.is_some()) {
-        "what stops it is put there by a webhook or policy, so the fix lies outside the manifest"
-    } else if is_cautious && any(&[Id::PodSecurity, Id::Psp]) {
-        "it takes --unsafe to confine it, or --grant to allow it as it is"
-    } else if is_cautious && !any(&[Id::InvalidObject, Id::ImmutableField, Id::ApiRemoved, Id::PolicyBroken]) {
-        "no safe change gets it through; --unsafe tries those that could alter how it runs"
-    } else if args.grant {
-        "a grant does not get it through"
-    } else {
-        "podfate knows no change that gets it through"
-    }
-}
-
-fn summary(outcomes: &[Outcome], could_write: bool) -> String {
-    let fixed = outcomes.iter().filter(|outcome| outcome.is_fixed()).count();
-    let stuck = outcomes.iter().filter(|outcome| outcome.reason.is_some()).count();
-    let how = if fixed > 0 && could_write { "; --write makes the changes" } else { "" };
-    if fixed + stuck == 0 { "nothing to fix\n".into() } else { format!("{fixed} fixed, {stuck} not fixed{how}\n") }
-}
-
-fn to_value(plan: &Plan, outcomes: &[Outcome], additions: Vec<Value>) -> Value {
-    let texts = |texts: &[String]| texts.iter().map(String::as_str).collect::<Value>();
-    let result = |outcome: &Outcome| {
-        let subject = &outcome.subject;
-        map! {
-            "changes" => texts(outcome.changes()),
-            "findings" => outcome.remaining.iter().map(Diagnostic::to_value).collect::<Value>(),
-            "fixed" => outcome.is_fixed(),
-            "learned" => texts(&outcome.item.learned),
-            "object" => &outcome.item.object,
-            "reason" => outcome.reason.unwrap_or_default(),
-            "subject" => map! { "apiVersion" => &outcome.item.object["apiVersion"], "kind" => &subject.kind.kind, "name" => &subject.name, "namespace" => &subject.namespace },
-            "verdict" => outcome.verdict.name(),
-        }
-    };
+fn to_value(plan: &Plan, outcomes: &[Outcome], additions: &[Value]) -> Value {
     map! {
         "apiVersion" => "podfate/v1",
         "kind" => "Fix",
-        "newObjects" => additions,
+        "newObjects" => additions.iter().map(redacted).collect::<Value>(),
         "opens" => texts(&plan.grant.opens),
-        "results" => outcomes.iter().map(result).collect::<Value>(),
+        "results" => outcomes.iter().map(Outcome::to_value).collect::<Value>(),
         "withheld" => texts(&plan.grant.withheld),
     }
 }

@@ -1,5 +1,6 @@
-//! Mends a whole stream, whose new objects change the cluster that the rest is judged by.
+//! Fixes a whole stream, whose new objects change the cluster that the rest is judged by.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use podfate_data::{ObjectKey, Value};
@@ -8,7 +9,7 @@ use podfate_engine::fix::{self, Options, grant, is_through};
 use rayon::prelude::*;
 
 use crate::check::Checker;
-use crate::input::{Manifest, Source, manifests_in};
+use crate::input::{Manifest, Source, is_encrypted, manifests_in};
 use crate::scene::Scene;
 
 /// Enough for a namespace, then an account in it, and then the workload itself.
@@ -22,6 +23,8 @@ pub(super) struct Item {
     pub(super) learned: Vec<String>,
     /// Whether something stopped it as it was written.
     pub(super) was_failing: bool,
+    /// Whether it needs limits that only its author can choose.
+    pub(super) needs_limits: bool,
     /// The new objects that it asked for.
     needs: Vec<Value>,
     /// What is left of its trouble once all is done that may be, if that is not enough.
@@ -44,6 +47,7 @@ impl<'a> Plan<'a> {
             changes: Vec::new(),
             learned: Vec::new(),
             was_failing: false,
+            needs_limits: false,
             needs: Vec::new(),
             stuck: None,
         };
@@ -52,11 +56,11 @@ impl<'a> Plan<'a> {
 
     /// The new objects, in the order in which they can be applied.
     pub(super) fn additions(&self) -> Vec<Value> {
-        let mut additions: Vec<Value> = Vec::new();
-        for object in self.items.iter().flat_map(|item| &item.needs).chain(&self.grant.objects) {
-            additions.extend((!additions.contains(object)).then(|| object.clone()));
-        }
-        additions.sort_by_key(|object| object["kind"] != "Namespace" || self.grant.objects.contains(object));
+        let mut seen = HashSet::new();
+        let needs = self.items.iter().flat_map(|item| &item.needs).filter(|object| seen.insert(ObjectKey::of(object)));
+        let mut additions: Vec<Value> = needs.cloned().collect();
+        additions.sort_by_key(|object| object["kind"] != "Namespace");
+        additions.extend(self.grant.objects.iter().cloned());
         additions
     }
 
@@ -66,7 +70,7 @@ impl<'a> Plan<'a> {
             self.additions().iter().map(|object| format!("---\n{}", podfate_yaml::write(object))).collect();
         let mut stream = manifests_in(&Arc::new(Source::new("<new objects>", text)))?;
         // A grant's Namespace takes the place of an input's.
-        let added: Vec<_> = stream.iter().map(|manifest| ObjectKey::of(&manifest.object)).collect();
+        let added: HashSet<_> = stream.iter().map(|manifest| ObjectKey::of(&manifest.object)).collect();
         let kept = self
             .items
             .iter()
@@ -97,8 +101,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Changes the manifests, and adds the namespaces and accounts that they lack.
-    pub(super) fn mend(&mut self, options: Options) -> anyhow::Result<()> {
-        self.repeat(|item, checker| item.mend(checker, options))?;
+    pub(super) fn fix(&mut self, options: Options) -> anyhow::Result<()> {
+        self.repeat(|item, checker| item.fix(checker, options))?;
         // A change that does not even get its workload admitted is no fix.
         let is_refused = |fate: &Fate| fate.requests.iter().any(|trace| trace.refusal.is_some());
         self.items.iter_mut().filter(|item| item.stuck.as_ref().is_some_and(is_refused)).for_each(Item::revert);
@@ -108,7 +112,7 @@ impl<'a> Plan<'a> {
     /// Changes the cluster, and leaves the workloads alone. Unless it `edits_inputs`, the grant is all in new objects.
     pub(super) fn grant(&mut self, edits_inputs: bool) -> anyhow::Result<()> {
         self.repeat(|item, checker| {
-            item.mend(checker, Options { allow_unsafe: false, budget: 0 });
+            item.fix(checker, Options { allow_unsafe: false, budget: 0 });
             (item.object, item.changes) = (item.original.object.clone(), Vec::new());
         })?;
         let checker = self.checker()?;
@@ -152,22 +156,22 @@ impl<'a> Plan<'a> {
 }
 
 impl Item {
-    fn mend(&mut self, checker: &Checker, options: Options) {
-        let mended = checker.with_question(&self.object, |question| {
+    fn fix(&mut self, checker: &Checker, options: Options) {
+        let fixed = checker.with_question(&self.object, |question| {
             let fate = podfate_engine::fate::judge(checker.cluster(), question);
-            (!is_through(&fate))
-                .then(|| (question.object.clone(), fix::mend(checker.cluster(), question, &fate, options)))
+            self.stuck = Some(fate).filter(|fate| !is_through(fate));
+            let fate = self.stuck.as_ref().filter(|_| !is_encrypted(question.object))?;
+            Some((question.object.clone(), fix::fix(checker.cluster(), question, fate, options)))
         });
-        self.stuck = None;
-        let Some((judged, mended)) = mended else { return };
-        self.was_failing = true;
+        self.was_failing |= self.stuck.is_some();
+        let Some((judged, fixed)) = fixed else { return };
         // Against a live cluster, what is judged is the manifest laid over the stored object.
         self.object =
-            if judged == self.object { mended.object } else { with_changes(&self.object, &judged, &mended.object) };
-        self.changes.extend(mended.changes);
-        self.learned = mended.learned;
-        self.needs.extend(mended.additions);
-        self.stuck = Some(mended.fate).filter(|fate| !is_through(fate));
+            if judged == self.object { fixed.object } else { with_changes(&self.object, &judged, &fixed.object) };
+        self.changes.extend(fixed.changes);
+        (self.learned, self.needs_limits) = (fixed.learned, fixed.needs_limits);
+        self.needs.extend(fixed.additions);
+        self.stuck = Some(fixed.fate).filter(|fate| !is_through(fate));
     }
 
     fn revert(&mut self) {
@@ -178,6 +182,19 @@ impl Item {
 
 /// `written`, with whatever differs between `before` and `after`.
 fn with_changes(written: &Value, before: &Value, after: &Value) -> Value {
+    // Items go by name, so that the stored object's defaults and injected values stay out of the manifest.
+    if let (Some(own), Some(items)) = (written.as_list(), after.as_list()) {
+        let find = |list: &[Value], item: &Value| {
+            let is_it = |other: &&Value| if item.has("name") { other["name"] == item["name"] } else { *other == item };
+            list.iter().find(|other| *other == item).or_else(|| list.iter().find(is_it)).cloned()
+        };
+        let changed = items.iter().filter_map(|item| match (find(own, item), find(before.items(), item)) {
+            (Some(own), Some(earlier)) => Some(with_changes(&own, &earlier, item)),
+            (None, Some(earlier)) if earlier == *item && item.has("name") => None,
+            _ => Some(item.clone()),
+        });
+        return changed.collect();
+    }
     if before.as_map().is_none() || after.as_map().is_none() {
         return after.clone();
     }

@@ -14,7 +14,7 @@ use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 
 use crate::snapshot::Header;
-pub use edit::edited_text;
+pub use edit::{Edited, edit_files, is_encrypted, yaml_documents};
 pub use lines::Position;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
 pub use source::{Excerpt, InputError, Source};

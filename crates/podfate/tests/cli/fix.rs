@@ -9,7 +9,7 @@ use podfate_harness::suite::{Suite, stream};
 use crate::mock::webhook;
 use crate::support::{Desk, configuration, deployment, enforcing, objects, pod};
 
-const QUOTA: &str = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.cpu: 60m, limits.memory: 1Gi}}}";
+const QUOTA: &str = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.cpu: 60m, requests.memory: 1Gi}}}";
 
 #[test]
 fn write_touches_only_the_lines_concerned_and_only_once() {
@@ -24,7 +24,7 @@ fn write_touches_only_the_lines_concerned_and_only_once() {
     assert!(after.starts_with(head) && after.contains(rest) && !after.replace("\r\n", "").contains('\n'), "{after}");
     assert_eq!(
         objects(&after)[1]["spec"]["containers"][0]["resources"].to_string(),
-        r#"{"limits":{"memory":"128Mi"},"requests":{"cpu":"50m"}}"#
+        r#"{"requests":{"cpu":"50m","memory":"64Mi"}}"#
     );
     desk.run("check pod.yaml --cluster c").exits(0);
     desk.run("fix pod.yaml --cluster c --write").exits(0).says("nothing to fix");
@@ -102,13 +102,14 @@ fn experiments_find_the_least_that_a_silent_webhook_accepts_within_the_budget() 
     let fix = |flags: &str| {
         desk.run(&format!("fix pod.yaml --cluster hook.yaml --webhook-url hook.example={url} -o yaml {flags}"))
     };
-    let fixed = objects(&fix("").exits(0).says("refused whenever a container has no resource limit").out);
+    fix("").exits(1).says("give container app a resources.limits.memory").never_says("limits.cpu").never_says("512Mi");
+    let fixed = objects(&fix("--unsafe").exits(0).says("refused whenever a container has no resource limit").out);
     assert_eq!(fixed[0]["spec"]["containers"][0]["resources"].to_string(), r#"{"limits":{"memory":"512Mi"}}"#);
     fix("--budget 1").exits(1).says("accepted none of 1");
 }
 
 /// The pods of the `pod-security` suite that the server refused: how many, and those that `fix --unsafe` claims.
-fn mended(suite: &Suite, version: Version) -> (usize, Vec<Value>) {
+fn fixed_pods(suite: &Suite, version: Version) -> (usize, Vec<Value>) {
     let cases = suite.recorded_cases(version).unwrap().into_iter();
     let refused: Vec<_> = cases
         .filter(|(case, real)| case.object["kind"] == "Pod" && real["code"].int() == 403 && !real.has("old"))
@@ -127,7 +128,7 @@ fn mended(suite: &Suite, version: Version) -> (usize, Vec<Value>) {
 fn a_real_server_admits_what_fix_makes_of_the_pods_that_it_refused() {
     let suite = Suite::open(Path::new("pod-security")).unwrap();
     for version in [Version(24), Version(34)] {
-        let (refused, claimed) = mended(&suite, version);
+        let (refused, claimed) = fixed_pods(&suite, version);
         println!("{version}: {} of {refused} refused pods are fixed", claimed.len());
         assert!(refused > 100 && claimed.len() * 10 >= refused * 9);
         let plane = Plane::start(version, &[]).unwrap();

@@ -20,6 +20,7 @@ pub mod report;
 pub mod save;
 mod scan;
 pub mod scene;
+pub mod sensitive;
 mod serve;
 pub mod snapshot;
 pub mod suite;

@@ -39,23 +39,39 @@ pub fn has_colour() -> bool {
 
 /// Says something beside the output, on standard error.
 pub fn remark(text: &str) {
-    _ = writeln!(io::stderr(), "{}", printable(text));
+    _ = writeln!(io::stderr(), "{}", printable(&crate::sensitive::text(text)));
 }
 
-/// `text` on one line, with everything that a terminal would act on spelled out.
+/// `text` on one line, with everything that a terminal or a CI system would act on spelled out.
+///
+/// The runner of GitHub Actions takes a line that starts with `::`, after any blanks, for a command, and `##[` anywhere
+/// (`ActionCommand`, actions/runner). Azure Pipelines does so with `##vso[`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.chars().all(is_printable) {
+    let start = text.len() - text.trim_start().len();
+    let starts_command = |at: usize| {
+        let rest = &text[at..];
+        at == start && rest.starts_with("::") || rest.starts_with("##[") || rest.starts_with("##vso[")
+    };
+    if text.char_indices().all(|(at, c)| is_printable(c) && !starts_command(at)) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         match c {
-            _ if is_printable(c) => safe.push(c),
+            _ if is_printable(c) && !starts_command(at) => safe.push(c),
             _ if c.is_control() => safe.extend(c.escape_default()),
             _ => _ = write!(safe, "{}", c.escape_unicode()),
         }
     }
     Cow::Owned(safe)
+}
+
+/// `word` as one word of a shell's command line, on one line.
+pub fn shell_quoted(word: &str) -> Cow<'_, str> {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=@+,".contains(c)) {
+        return Cow::Borrowed(word);
+    }
+    Cow::Owned(format!("'{}'", printable(word).replace('\'', r"'\''")))
 }
 
 #[cfg(test)]
@@ -65,5 +81,6 @@ mod tests {
     #[test]
     fn terminal_controls_are_spelled_out() {
         assert_eq!(printable("é \x1b[2J\r\n\u{202e}"), "é \\u{1b}[2J\\r\\n\\u{202e}");
+        assert_eq!(printable(" ::error::a ##[error]b"), " \\u{3a}:error::a \\u{23}#[error]b");
     }
 }

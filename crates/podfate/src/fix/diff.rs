@@ -10,7 +10,7 @@ use podfate_yaml::Outline;
 use similar::{Algorithm, DiffTag};
 
 use crate::input::{Edited, Manifest, Source, manifests_in};
-use crate::report::redact::{is_secret, redacted};
+use crate::sensitive::{is_secret, without_secret_data};
 
 const CONTEXT: usize = 3;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -113,7 +113,7 @@ fn sensitive_lines(source: &Arc<Source>) -> Option<Vec<bool>> {
             |manifest: &Manifest, path: &Pointer| outline.locate(&manifest.origin.within.clone().join(path)).range;
         for (position, manifest) in manifests.iter().enumerate() {
             let mut paths = Vec::new();
-            differing_scalars(&manifest.object, &redacted(&manifest.object), Pointer::default(), &mut paths);
+            differing_scalars(&manifest.object, &without_secret_data(&manifest.object), Pointer::default(), &mut paths);
             paths.iter().for_each(|path| hidden[lines_of(spot(manifest, path))].fill(true));
             // Comments and the first value of a repeated key are in no object, and may be an earlier password.
             if is_secret(&manifest.object) || !document.repeated_keys.is_empty() {

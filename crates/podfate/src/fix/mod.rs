@@ -18,9 +18,9 @@ use crate::cli::Exit;
 use crate::input::{Edited, edit_files, yaml_documents};
 use crate::output::{self, printable};
 use crate::report::PlainFormat;
-use crate::report::redact::redacted;
 use crate::report::text::{Mark, Style};
 use crate::save;
+use crate::sensitive::without_secret_data;
 use outcome::{Outcome, summary, texts};
 use plan::Plan;
 
@@ -148,7 +148,7 @@ fn to_value(plan: &Plan, outcomes: &[Outcome], additions: &[Value]) -> Value {
     map! {
         "apiVersion" => "podfate/v1",
         "kind" => "Fix",
-        "newObjects" => additions.iter().map(redacted).collect::<Value>(),
+        "newObjects" => additions.iter().map(without_secret_data).collect::<Value>(),
         "opens" => texts(&plan.grant.opens),
         "results" => outcomes.iter().map(Outcome::to_value).collect::<Value>(),
         "withheld" => texts(&plan.grant.withheld),

@@ -18,6 +18,7 @@ use crate::doctor::backend::{self, Backend};
 use crate::live::{self, forward::Forward};
 use crate::report::{Diagnostic, PlainFormat};
 use crate::scene::Origins;
+use crate::sensitive;
 use crate::webhooks::call::{Caller, parse_url};
 use paced::{Only, Paced};
 
@@ -155,7 +156,7 @@ fn at_url(args: &Args, url: Uri, authority: Option<&[u8]>) -> Subject {
     let list = |items: &[&str]| items.iter().copied().collect::<Value>();
     let operations = if args.create_only { list(&["CREATE"]) } else { list(&["CREATE", "UPDATE"]) };
     let rule = map! { "apiGroups" => list(&[""]), "apiVersions" => list(&["v1"]), "operations" => operations, "resources" => list(&["pods"]) };
-    let hook = map! { "admissionReviewVersions" => list(&["v1"]), "name" => url.to_string(), "rules" => vec![rule], "sideEffects" => "None" };
+    let hook = map! { "admissionReviewVersions" => list(&["v1"]), "name" => &*sensitive::url(&url.to_string()), "rules" => vec![rule], "sideEffects" => "None" };
     let configuration = map! {
         "apiVersion" => "admissionregistration.k8s.io/v1",
         "kind" => &webhook::MUTATING.kind,

@@ -5,7 +5,9 @@ use podfate_engine::{Finding, Id, Place, Severity};
 
 use crate::cli::Exit;
 use crate::input::{Excerpt, Origin};
+use crate::output::shell_quoted;
 use crate::scene::Origins;
+use crate::sensitive;
 
 /// A finding, ready to be shown.
 #[derive(Clone, Debug)]
@@ -45,8 +47,8 @@ impl Diagnostic {
             actor: finding.actor.to_string(),
             path: finding.place.path.clone(),
             object: finding.place.object.as_ref().map(ToString::to_string),
-            message: finding.message.clone(),
-            help: finding.help.clone(),
+            message: sensitive::text(&finding.message).into_owned(),
+            help: finding.help.as_deref().map(|help| with_quoted_actor(&sensitive::text(help), &finding.actor)),
             excerpt: None,
             related: Vec::new(),
             introduced_by: finding.introduced_by.as_ref().map(ToString::to_string),
@@ -98,6 +100,13 @@ impl Diagnostic {
         }
         value
     }
+}
+
+/// Help may suggest the actor's name as a flag's value. A manifest chooses that name, and users paste the suggestion.
+fn with_quoted_actor(help: &str, actor: &str) -> String {
+    let quoted = shell_quoted(actor);
+    let flags = ["--assume-pass", "--webhook-url"].into_iter().filter(|_| !actor.is_empty() && quoted != actor);
+    flags.fold(help.into(), |help, flag| help.replace(&format!("{flag} {actor}"), &format!("{flag} {quoted}")))
 }
 
 fn location(excerpt: &Excerpt) -> Value {

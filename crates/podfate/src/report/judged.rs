@@ -1,47 +1,108 @@
 //! A fate that is fit to be shown.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
 use podfate_data::Value;
+use podfate_engine::Severity;
 use podfate_engine::fate::Fate;
+use podfate_engine::request::{Author, Trace};
 
 use super::Diagnostic;
-use super::redact::{Values, is_secret, redacted};
+use crate::sensitive::{self, Found, Values};
 
 /// A fate with its findings located, and with nothing in it that differs from run to run or must stay secret.
+///
+/// Only its requests, which are the user's manifest given back, may hold that manifest's own sensitive values.
 pub struct Judged {
     /// The fate. Its findings have become the diagnostics.
     pub fate: Fate,
     /// The findings, in order.
     pub diagnostics: Vec<Diagnostic>,
+    subject: Value,
+    secrets: OnceLock<Values>,
 }
 
 impl Judged {
-    /// `fate` is that of `subject`.
-    pub fn new(subject: &Value, mut fate: Fate, mut diagnostics: Vec<Diagnostic>) -> Judged {
-        fate.findings = Vec::new();
-        let secret = is_secret(subject).then(|| Values::of(subject));
-        for trace in &mut fate.requests {
-            let versions = trace.steps.iter_mut().flat_map(|step| [&mut step.before, &mut step.after]);
-            for object in versions.chain([&mut trace.object]) {
-                if object["metadata"].has("creationTimestamp") {
-                    object.entry("metadata").remove("creationTimestamp");
-                }
-                if secret.is_some() {
-                    *object = redacted(object);
-                }
-            }
-            let Some(values) = &secret else { continue };
-            let refusals = trace.refusal.iter_mut().flat_map(|status| {
-                status.causes.iter_mut().map(|cause| &mut cause.message).chain([&mut status.message])
+    /// `fate` is that of the user's `manifest`. What the cluster adds to it is shown only where it looks like a setting.
+    pub fn new(manifest: &Value, mut fate: Fate, diagnostics: Vec<Diagnostic>) -> Judged {
+        let users: Vec<_> = fate.requests.iter().map(|trace| trace.user.clone()).collect();
+        let given = LazyCell::new(|| {
+            let mut given: HashSet<_> = users.iter().map(|user| user.as_str()).collect();
+            sensitive::each_string(manifest, &mut |text| _ = given.insert(text));
+            given
+        });
+        let is_foreign = |found: &Found| !given.contains(found.text) && !found.is_plain();
+        let mut foreign = Values::of_secret(manifest);
+        let mut has_foreign = sensitive::is_secret(manifest);
+        for object in fate.requests.iter().flat_map(versions_with_all_values) {
+            foreign.add_object(object, |found| {
+                let is_foreign = is_foreign(found);
+                has_foreign |= is_foreign;
+                is_foreign
             });
-            let findings = trace.findings.iter_mut().map(|finding| &mut finding.message);
-            refusals.chain(findings).chain(&mut trace.warnings).for_each(|text| values.scrub(text));
         }
-        if let Some(values) = &secret {
-            let texts = diagnostics
-                .iter_mut()
-                .flat_map(|diagnostic| diagnostic.help.iter_mut().chain([&mut diagnostic.message]));
-            texts.for_each(|text| values.scrub(text));
+        if has_foreign {
+            redact(&mut fate, &foreign, |object| {
+                let object = sensitive::without_secret_data(object);
+                sensitive::rewritten(&object, |found| is_foreign(found).then(|| found.stand_in()))
+            });
         }
-        Judged { fate, diagnostics }
+        Judged::without(&foreign, manifest, fate, diagnostics)
+    }
+
+    /// `fate` is that of the cluster's `object`, none of whose values the user gave.
+    pub fn of_stored(object: &Value, mut fate: Fate, diagnostics: Vec<Diagnostic>) -> Judged {
+        let mut foreign = Values::default();
+        fate.requests.iter().flat_map(versions_with_all_values).for_each(|object| foreign.add_object(object, |_| true));
+        redact(&mut fate, &foreign, sensitive::redacted);
+        Judged::without(&foreign, object, fate, diagnostics)
+    }
+
+    fn without(foreign: &Values, subject: &Value, mut fate: Fate, mut diagnostics: Vec<Diagnostic>) -> Judged {
+        fate.findings = Vec::new();
+        for object in fate.requests.iter_mut().flat_map(versions_mut) {
+            if object["metadata"].has("creationTimestamp") {
+                object.entry("metadata").remove("creationTimestamp");
+            }
+        }
+        let secrets = OnceLock::new();
+        for diagnostic in &mut diagnostics {
+            // Nearly every subject has a note, and notes quote no values.
+            let own = (diagnostic.severity != Severity::Note).then(|| secrets.get_or_init(|| Values::of(subject)));
+            let labels = diagnostic.excerpt.iter_mut().chain(&mut diagnostic.related).map(|excerpt| &mut excerpt.label);
+            for text in labels.chain(&mut diagnostic.help).chain([&mut diagnostic.message]) {
+                [foreign].into_iter().chain(own).for_each(|values| values.scrub(text));
+            }
+        }
+        Judged { fate, diagnostics, subject: subject.clone(), secrets }
+    }
+
+    /// The subject's own sensitive values, which a text about its requests must leave out.
+    pub fn secrets(&self) -> &Values {
+        self.secrets.get_or_init(|| Values::of(&self.subject))
+    }
+}
+
+/// Only a policy or a webhook takes a sensitive value away again.
+fn versions_with_all_values(trace: &Trace) -> impl Iterator<Item = &Value> {
+    let changed = trace.steps.iter().filter(|step| step.author == Author::Extension).map(|step| &step.before);
+    changed.chain([&trace.object])
+}
+
+fn versions_mut(trace: &mut Trace) -> impl Iterator<Item = &mut Value> {
+    trace.steps.iter_mut().flat_map(|step| [&mut step.before, &mut step.after]).chain([&mut trace.object])
+}
+
+fn redact(fate: &mut Fate, quoted: &Values, redacted: impl Fn(&Value) -> Value) {
+    for trace in &mut fate.requests {
+        versions_mut(trace).for_each(|object| *object = redacted(object));
+        let refusals = trace
+            .refusal
+            .iter_mut()
+            .flat_map(|status| status.causes.iter_mut().map(|cause| &mut cause.message).chain([&mut status.message]));
+        let findings = trace.findings.iter_mut().map(|finding| &mut finding.message);
+        refusals.chain(findings).chain(&mut trace.warnings).for_each(|text| quoted.scrub(text));
     }
 }

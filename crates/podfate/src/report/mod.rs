@@ -4,7 +4,6 @@ mod ci;
 mod diagnostic;
 mod json;
 mod judged;
-pub mod redact;
 pub mod text;
 
 use std::io::{self, Write};

@@ -29,16 +29,19 @@ pub(super) struct Causes {
 }
 
 impl Causes {
-    pub(super) fn add(&mut self, judged: Judged, pods: usize) {
-        let Judged { fate, diagnostics } = judged;
+    /// `old` are the indices of the findings that the change which is asked about does not cause.
+    pub(super) fn add(&mut self, judged: Judged, old: &[usize], pods: usize) {
+        let Judged { fate, diagnostics, .. } = judged;
         *self.verdicts.entry(fate.verdict).or_default() += 1;
         self.pods += pods;
         let worst = if fate.verdict.is_failure() { Severity::Error } else { Severity::Warning };
         let mut own = BTreeMap::<_, Vec<_>>::new();
-        for finding in
-            diagnostics.into_iter().filter(|finding| finding.severity == worst && fate.verdict != Verdict::Passes)
+        for (index, finding) in diagnostics
+            .into_iter()
+            .enumerate()
+            .filter(|(_, finding)| finding.severity == worst && fate.verdict != Verdict::Passes)
         {
-            own.entry((finding.message.ends_with(ALREADY), finding.severity, finding.id, finding.actor.clone()))
+            own.entry((old.contains(&index), finding.severity, finding.id, finding.actor.clone()))
                 .or_default()
                 .push(finding);
         }
@@ -46,7 +49,7 @@ impl Causes {
             let (cause, Some(first)) = (self.causes.entry(key).or_default(), findings.first()) else { continue };
             let more = if findings.len() > 1 { format!(", and {} more", findings.len() - 1) } else { String::new() };
             let count = if pods == 1 { "1 pod".into() } else { format!("{pods} pods") };
-            cause.owners.push(format!("{} ({count}): {}{more}", fate.subject, first.message.trim_end_matches(ALREADY)));
+            cause.owners.push(format!("{} ({count}): {}{more}", fate.subject, first.message));
             cause.help = cause.help.take().or_else(|| first.help.clone());
         }
     }

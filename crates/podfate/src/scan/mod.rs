@@ -6,7 +6,7 @@ mod owners;
 use std::io::Write;
 use std::path::PathBuf;
 
-use podfate_data::{Text, Value};
+use podfate_data::{ObjectKey, Text, Value};
 use podfate_engine::cluster::{Hidden, Lookup, NAMESPACE, NODE, POD};
 use podfate_engine::fate::{Fate, Question, Verdict, judge};
 use podfate_engine::schedule::some_of;
@@ -77,19 +77,26 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut report = (args.output != Format::Text).then(|| Report::new(args.output, false, version));
     let (mut causes, mut exit) = (Causes::default(), Exit::Fine);
     for chunk in owners::running(&cluster, &namespaces).chunks(CHUNK) {
-        let mut fates: Vec<_> = chunk.par_iter().map(|group| fate_of(&scene, &cluster, group)).collect();
-        if let Some((today, _)) = fates.iter().any(|fate| fate.verdict.is_failure()).then(|| today.as_ref()).flatten() {
-            let failing = fates.par_iter_mut().zip(chunk).filter(|(fate, _)| fate.verdict.is_failure());
-            failing.for_each(|(fate, group)| mark_old_trouble(fate, &fate_of(&scene, today, group)));
+        let mut fates: Vec<_> = chunk.par_iter().map(|group| (fate_of(&scene, &cluster, group), Vec::new())).collect();
+        if let Some((today, _)) =
+            fates.iter().any(|(fate, _)| fate.verdict.is_failure()).then(|| today.as_ref()).flatten()
+        {
+            let failing = fates.par_iter_mut().zip(chunk).filter(|((fate, _), _)| fate.verdict.is_failure());
+            failing.for_each(|((fate, old), group)| *old = old_trouble(fate, &fate_of(&scene, today, group)));
         }
-        for (fate, group) in fates.into_iter().zip(chunk) {
+        for ((mut fate, old), group) in fates.into_iter().zip(chunk) {
             exit = exit.max(fate.verdict.into());
-            let diagnostics =
-                fate.findings.iter().map(|finding| Diagnostic::located(finding, None, &origins)).collect();
-            let judged = Judged::new(Value::null(), fate, diagnostics);
+            let own = origins.get(&ObjectKey::of(&group.maker));
+            let diagnostics = fate.findings.iter().map(|finding| Diagnostic::located(finding, own, &origins)).collect();
+            // Text shows neither the requests nor what passes.
+            fate.requests.retain(|_| report.is_some() || fate.verdict != Verdict::Passes);
+            let mut judged = Judged::of_stored(&group.maker, fate, diagnostics);
             match &mut report {
-                Some(report) => report.add(report.style().entry(&judged))?,
-                None => causes.add(judged, group.pods.len()),
+                Some(report) => {
+                    old.iter().for_each(|index| judged.diagnostics[*index].message.push_str(causes::ALREADY));
+                    report.add(report.style().entry(&judged))?;
+                }
+                None => causes.add(judged, &old, group.pods.len()),
             }
         }
     }
@@ -147,12 +154,11 @@ fn outside_their_rules(cluster: &Cluster, pods: &[&Value]) -> Vec<Finding> {
     broken.collect()
 }
 
-/// Marks what stops a workload without the change that is asked about, too.
-fn mark_old_trouble(fate: &mut Fate, today: &Fate) {
+/// The indices of the findings that stop a workload without the change that is asked about, too.
+fn old_trouble(fate: &Fate, today: &Fate) -> Vec<usize> {
     let cause = |finding: &Finding| (finding.severity, finding.id, finding.actor.clone(), finding.place.path.clone());
-    for finding in fate.findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
-        if today.findings.iter().any(|old| cause(old) == cause(finding)) {
-            finding.message.push_str(causes::ALREADY);
-        }
-    }
+    let is_old = |finding: &Finding| {
+        finding.severity == Severity::Error && today.findings.iter().any(|old| cause(old) == cause(finding))
+    };
+    fate.findings.iter().enumerate().filter(|(_, finding)| is_old(finding)).map(|(index, _)| index).collect()
 }

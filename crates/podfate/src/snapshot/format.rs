@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use podfate_data::{GroupKind, Gvk, Map, Text, Value, map};
+use podfate_data::{GroupKind, Map, Text, Value, map};
 use podfate_engine::cluster::Hidden;
 use rayon::prelude::*;
 
-use super::share::fit_to_share;
+use super::share::Sharing;
 use crate::input::{InputError, Manifest};
 
 const FORMAT_VERSION: i64 = 1;
@@ -81,7 +81,7 @@ impl Header {
 
     fn to_value(&self, objects: usize) -> Value {
         let hidden = |hidden: &Hidden| {
-            map! { "except" => hidden.except.iter().collect::<Value>(), "kind" => hidden.kind.to_string(), "why" => hidden.why.as_str() }
+            map! { "except" => hidden.except.iter().collect::<Value>(), "kind" => hidden.kind.to_string(), "why" => &*crate::sensitive::text(&hidden.why) }
         };
         map! {
             "admissionPlugins" => self.admission_plugins.iter().map(String::as_str).collect::<Value>(),
@@ -101,15 +101,10 @@ impl State {
     /// Writes it as a snapshot, without what may be secret.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         out.write_all(podfate_yaml::write(&self.header.to_value(self.objects.len())).as_bytes())?;
-        let parameters = self
-            .objects
-            .iter()
-            .filter_map(|object| object["spec"].get("paramKind"))
-            .map(|kind| Gvk::of(kind).group_kind())
-            .collect();
+        let sharing = Sharing::among(&self.objects);
         for chunk in self.objects.chunks(CHUNK) {
             let documents: Vec<_> =
-                chunk.par_iter().map(|object| podfate_yaml::write(&fit_to_share(object, &parameters))).collect();
+                chunk.par_iter().map(|object| podfate_yaml::write(&sharing.shared(object))).collect();
             documents.iter().try_for_each(|document| write!(out, "---\n{document}"))?;
         }
         writeln!(out, "{LAST_LINE}")

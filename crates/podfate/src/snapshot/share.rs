@@ -1,82 +1,90 @@
-//! What is left out of a snapshot, so that it is safe to share.
+//! How much of an object goes into a snapshot: nothing that may be secret, and all else that a verdict may read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use podfate_data::{GroupKind, Gvk, Map, Value};
-use podfate_engine::models::gatekeeper::{CONSTRAINTS, MUTATIONS, TEMPLATE};
+use podfate_data::{GroupKind, Gvk, Text, Value};
+use podfate_engine::models::gatekeeper::MUTATIONS;
 
-use crate::report::redact::{REDACTED, is_copy};
+use crate::sensitive::{self, Class, Field, Found};
 
-/// The fields that hold what may be secret.
-const HIDDEN: [&str; 7] = ["args", "command", "env", "httpHeaders", "mountOptions", "options", "volumeAttributes"];
-/// The fields below which those names mean something else.
-const KEPT: [&str; 6] = ["annotations", "dnsConfig", "labels", "matchLabels", "nodeSelector", "selector"];
+/// What the policies of one cluster read.
+pub(super) struct Sharing {
+    /// The kinds that they take as params.
+    parameters: BTreeSet<GroupKind>,
+    /// The annotations that they may name.
+    annotations: HashSet<String>,
+}
 
-/// `object` without environment values, commands and drivers' options, at whatever depth. Its shape stays valid.
-///
-/// `parameters` are the kinds that policies take as params.
-pub(super) fn fit_to_share(object: &Value, parameters: &BTreeSet<GroupKind>) -> Value {
-    let kind = Gvk::of(object).group_kind();
-    let is_setting = parameters.contains(&kind) && podfate_schema::built_in(&kind).is_none();
-    match (kind.group.as_str(), kind.kind.as_str()) {
-        // These hold rules and schemas, in which such names are patterns.
-        ("apiextensions.k8s.io" | "admissionregistration.k8s.io" | CONSTRAINTS, _) | ("", "ConfigMap" | "Secret") => {
-            object.clone()
+impl Sharing {
+    pub(super) fn among(objects: &[Value]) -> Sharing {
+        let parameters = objects.iter().filter_map(|object| object["spec"].get("paramKind"));
+        let mut annotations = HashSet::new();
+        let is_policy =
+            |object: &&Value| Field::root(object) == Field::Policy && object["kind"] != "CustomResourceDefinition";
+        for text in objects.iter().filter(is_policy).map(|policy| policy["spec"].to_string()) {
+            let is_in_key = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '/');
+            let mut last = "";
+            for word in text.split(|c| !is_in_key(c)).filter(|word| !word.is_empty()) {
+                let selected = word.split_once("annotations.").and_then(|(_, rest)| rest.split('.').next());
+                let is_key = word.contains('/') || last.trim_end_matches('.').ends_with("annotations");
+                annotations.extend(selected.into_iter().chain(is_key.then_some(word)).map(str::to_owned));
+                last = word;
+            }
         }
-        _ if is_setting || kind == TEMPLATE => object.clone(),
-        ("storage.k8s.io", "StorageClass") => {
-            let mut class = object.clone();
-            class.make_map().retain(|key, _| !matches!(key.as_str(), "parameters" | "mountOptions"));
-            class
+        Sharing { parameters: parameters.map(|kind| Gvk::of(kind).group_kind()).collect(), annotations }
+    }
+
+    /// `object` as the snapshot holds it. Its shape stays valid.
+    pub(super) fn shared(&self, object: &Value) -> Value {
+        let kind = Gvk::of(object).group_kind();
+        // By now a ConfigMap has values only if a policy takes it as params.
+        let is_parameters = object["kind"] == "ConfigMap"
+            || self.parameters.contains(&kind) && podfate_schema::built_in(&kind).is_none();
+        let mut shared = sensitive::rewritten(object, |found| self.stand_in(found, is_parameters));
+        if kind.group == MUTATIONS {
+            self.redact_assigned_values(&mut shared);
         }
-        (MUTATIONS, _) => without_assigned_values(object),
-        _ => scrubbed("", object),
+        shared
+    }
+
+    fn stand_in(&self, found: &Found, is_parameters: bool) -> Option<Text> {
+        let is_kept = match found.class {
+            Class::Annotation(key) => found.is_plain() || self.annotations.contains(key) && !found.shows_a_credential(),
+            Class::Value(_) => is_parameters && (found.is_plain() || !found.shows_a_credential()),
+            Class::Url => false,
+        };
+        (!is_kept).then(|| found.stand_in())
+    }
+
+    /// A Gatekeeper mutator says in its `location` where its value goes, as in `spec.containers[name: *].env`.
+    fn redact_assigned_values(&self, mutator: &mut Value) {
+        let location = mutator["spec"]["location"].text();
+        let place = steps(&location).fold(Field::Ordinary, |field, step| match step.strip_prefix('[') {
+            Some(_) => field.item(""),
+            None => field.key(step.trim_matches(['"', '\''])),
+        });
+        for path in ["/spec/parameters/assign/value", "/spec/parameters/values/fromList"] {
+            if let Some(value) = podfate_data::Pointer::new(path).find_mut(mutator) {
+                *value = place.rewritten(value, |found| self.stand_in(found, false));
+            }
+        }
     }
 }
 
-/// A mutator says in a path where its value goes.
-fn without_assigned_values(mutator: &Value) -> Value {
-    let mut mutator = scrubbed("", mutator);
-    let location = mutator["spec"]["location"].text();
-    let steps = location.split(['.', '[', ']']).map(|step| step.trim_matches([' ', '"', '\'']));
-    let Some(field) = steps.take_while(|step| !KEPT.contains(step)).find(|step| HIDDEN.contains(step)) else {
-        return mutator;
-    };
-    let parameters = mutator.entry("spec").entry("parameters");
-    for (holder, key) in [("assign", "value"), ("values", "fromList")] {
-        if let Some(value) = parameters.get_mut(holder).and_then(|holder| holder.get_mut(key)) {
-            *value = match &*value {
-                Value::Str(_) => REDACTED.into(),
-                Value::Map(_) if location.ends_with(']') => scrubbed(field, &vec![value.clone()].into())[0].clone(),
-                Value::Map(_) if location.ends_with("valueFrom") => continue,
-                _ => scrubbed(field, value),
-            };
-        }
-    }
-    mutator
-}
-
-fn scrubbed(key: &str, value: &Value) -> Value {
-    let fields = |value: &Value, change: &dyn Fn(&str, &Value) -> Value| -> Value {
-        value.entries().iter().map(|(key, inner)| (key.clone(), change(key, inner))).collect::<Map>().into()
-    };
-    let without_value = |item: &Value| match item.as_map() {
-        Some(_) => fields(item, &|key, inner| if key == "value" { REDACTED.into() } else { inner.clone() }),
-        None => REDACTED.into(),
-    };
-    match (key, value) {
-        ("env" | "httpHeaders", Value::List(items)) => items.iter().map(without_value).collect(),
-        (_, Value::List(items)) if HIDDEN.contains(&key) && !items.is_empty() => vec![Value::from(REDACTED)].into(),
-        (_, Value::Map(_)) if HIDDEN.contains(&key) => fields(value, &|_, _| REDACTED.into()),
-        (_, Value::Str(_)) if HIDDEN.contains(&key) => REDACTED.into(),
-        ("annotations", Value::Map(_)) => {
-            value.entries().iter().filter(|(key, _)| !is_copy(key)).cloned().collect::<Map>().into()
-        }
-        _ if KEPT.contains(&key) => value.clone(),
-        (_, Value::List(items)) => items.iter().map(|item| scrubbed("", item)).collect(),
-        (_, Value::Map(_)) => fields(value, &scrubbed),
-        _ => value.clone(),
-    }
+/// The keys of a mutator's location with their quotes, and its list selectors with their brackets.
+fn steps(location: &str) -> impl Iterator<Item = &str> {
+    let mut rest = location;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(['.', ' ']);
+        let end = match rest.chars().next()? {
+            '[' => rest.find(']').map(|end| end + 1),
+            quote @ ('"' | '\'') => rest[1..].find(quote).map(|end| end + 2),
+            _ => rest.find(['.', '[', ' ']),
+        };
+        let step;
+        (step, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        Some(step)
+    })
 }
 
 #[cfg(test)]
@@ -123,16 +131,31 @@ mod tests {
             spec: {location: metadata.labels.env, parameters: {assign: {value: kept-label}}}
             ---
             {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Flags, spec: {parameters: {args: [--kept-flag]}}}
+            ---
+            apiVersion: kyverno.io/v1
+            kind: ClusterPolicy
+            spec:
+              rules:
+              - validate: {pattern: {env: [{name: A, value: kept-pattern}], command: [kept-command]}}
+                preconditions: object.metadata.annotations.owner == object.metadata.annotations['a.example/db']
+                context: [{apiCall: {service: {url: 'https://u:hunter2@kept-host', headers: [{key: A, value: hunter2}]}}}]
+            ---
+            apiVersion: v1
+            kind: Namespace
+            metadata:
+              annotations:
+                {owner: kept-owner, other: hunter2, a.example/db: 'password=hunter2', scheduler.alpha.kubernetes.io/node-selector: a=kept-node}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, parameters: {kept-parameter: hunter2}}
+            ---
+            {apiVersion: example.com/v1, kind: Repo, spec: {adminPassword: hunter2, secretName: kept-name, values: 'token: hunter2'}}
         "};
-        let documents = podfate_yaml::read(objects).unwrap().into_iter();
-        let shared: String =
-            documents.map(|document| fit_to_share(&trimmed(document.value), &[].into()).to_string()).collect();
+        let objects: Vec<_> = podfate_yaml::read(objects).unwrap().into_iter().map(|one| trimmed(one.value)).collect();
+        let sharing = Sharing::among(&objects);
+        let shared: String = objects.iter().map(|object| sharing.shared(object).to_string()).collect();
         assert!(!shared.contains("hunter2"), "{shared}");
-        assert!(
-            ["kept-key", "KEPT_NAME", "kept-pool", "kept-option", "kept-label", "--kept-flag"]
-                .iter()
-                .all(|kept| shared.contains(kept)),
-            "{shared}"
-        );
+        let kept = "key pool option label flag pattern command host owner node parameter name";
+        assert_eq!(kept.split(' ').find(|kept| !shared.contains(&format!("kept-{kept}"))), None, "{shared}");
+        assert!(shared.contains("KEPT_NAME"));
     }
 }

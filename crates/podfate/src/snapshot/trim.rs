@@ -1,9 +1,9 @@
 //! What is left out of a cluster's objects: bulk that no verdict reads, and the values of Secrets and ConfigMaps.
 
-use podfate_data::{Gvk, Selector, Value};
+use podfate_data::{Gvk, Map, Selector, Value};
 use podfate_engine::cluster::VALUES_LEFT_OUT;
 
-use crate::report::redact::is_copy;
+use crate::sensitive::{self, Values, is_copy};
 
 /// `object` without bulk, and without its values if it is a Secret.
 pub fn trimmed(mut object: Value) -> Value {
@@ -17,11 +17,16 @@ pub fn trimmed(mut object: Value) -> Value {
     let gvk = Gvk::of(&object);
     match (gvk.group.as_str(), gvk.kind.as_str()) {
         ("", "Secret") => {
-            // Some controllers copy the token into one.
-            object.entry("metadata").remove("annotations");
+            // Some controllers copy the token into an annotation.
+            let (values, mut annotations) = (Values::of_secret(&object), object.annotations().clone());
+            if !annotations.is_null() {
+                values.scrub_all(&mut annotations);
+                let annotations = sensitive::Field::Annotations.rewritten(&annotations, |found| Some(found.stand_in()));
+                object.entry("metadata").set("annotations", annotations);
+            }
             without_data(&mut object);
         }
-        ("", "Pod") => keep(&mut object, "status", &["phase", "nominatedNodeName", "qosClass"]),
+        ("", "Pod") => object.get_mut("status").into_iter().for_each(trim_pod_status),
         ("", "Node") => {
             object.get_mut("status").into_iter().for_each(|status| drop_fields(status, &["images", "volumesInUse"]))
         }
@@ -72,10 +77,29 @@ fn without_data(object: &mut Value) {
     }
 }
 
-fn keep(object: &mut Value, field: &str, kept: &[&str]) {
-    if let Some(value) = object.get_mut(field) {
-        value.make_map().retain(|key, _| kept.contains(&key.as_str()));
-    }
+/// While a pod is resized, the scheduler counts what its status says that it holds (`PodRequests`,
+/// k8s.io/component-helpers/resource/helpers.go).
+fn trim_pod_status(status: &mut Value) {
+    let is_about_resizing = |condition: &Value| condition["type"].str().starts_with("PodResize");
+    status.make_map().retain(|field, value| match field.as_str() {
+        "phase" | "nominatedNodeName" | "qosClass" | "resize" | "resources" | "allocatedResources" => true,
+        "containerStatuses" | "initContainerStatuses" => {
+            let holds = |container: &&Value| !container["resources"].is_empty() || container.has("allocatedResources");
+            let held = value.items().iter().filter(holds);
+            *value = held.map(|container| only(container, &["name", "resources", "allocatedResources"])).collect();
+            !value.is_empty()
+        }
+        "conditions" => {
+            let conditions = value.items().iter().filter(|condition| is_about_resizing(condition));
+            *value = conditions.map(|condition| only(condition, &["type", "status", "reason"])).collect();
+            !value.is_empty()
+        }
+        _ => false,
+    });
+}
+
+fn only(value: &Value, fields: &[&str]) -> Value {
+    value.entries().iter().filter(|(key, _)| fields.contains(&key.as_str())).cloned().collect::<Map>().into()
 }
 
 fn drop_fields(value: &mut Value, fields: &[&str]) {

@@ -18,7 +18,7 @@ use podfate_engine::webhook::{Endpoint, Failure, Fault};
 use podfate_engine::{Finding, Id};
 
 use super::tls::{self, Trust};
-use crate::net;
+use crate::{net, sensitive};
 
 /// A reply may hold a whole object as a patch, in base64, several times over.
 const LARGEST_REPLY: usize = 16 << 20;
@@ -27,13 +27,14 @@ type Https = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
 
 /// An `https` URL, or an `http` one on loopback.
 pub fn parse_url(text: &str) -> Result<Uri, String> {
-    let url: Uri = text.parse().map_err(|error| format!("{text:?} is no URL: {error}"))?;
+    let shown = sensitive::url(text);
+    let url: Uri = text.parse().map_err(|error| format!("{shown:?} is no URL: {error}"))?;
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
     match url.scheme_str() {
         Some("https") => Ok(url),
         Some("http") if is_local => Ok(url),
-        _ => Err(format!("{text:?} must start with https://, or with http:// on loopback")),
+        _ => Err(format!("{shown:?} must start with https://, or with http:// on loopback")),
     }
 }
 
@@ -47,9 +48,11 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// For the URL in the webhook's configuration. Only the cluster can reach a Service.
+    /// For the URL in the webhook's configuration. Only the cluster can reach a Service, or a URL whose credentials a
+    /// snapshot left out.
     pub fn configured(endpoint: &Endpoint) -> Option<Caller> {
-        let url = parse_url(endpoint.client()["url"].as_str()?).ok().filter(|url| url.scheme_str() == Some("https"))?;
+        let url = endpoint.client()["url"].as_str().filter(|url| !url.contains(sensitive::REDACTED))?;
+        let url = parse_url(url).ok().filter(|url| url.scheme_str() == Some("https"))?;
         Some(Caller::new(endpoint, url, Trust::of(endpoint)))
     }
 
@@ -88,7 +91,8 @@ impl Caller {
             let (head, body) = client.request(request).await?.into_parts();
             Ok::<_, Box<dyn Error + Send + Sync>>((head, Limited::new(body, LARGEST_REPLY).collect().await?.to_bytes()))
         };
-        let failed = |fault, why: &str| Failure::call(fault, format!("failed to call webhook: Post {url:?}: {why}"));
+        let shown = sensitive::url(&url);
+        let failed = |fault, why: &str| Failure::call(fault, format!("failed to call webhook: Post {shown:?}: {why}"));
         match runtime.block_on(async { tokio::time::timeout(Duration::from_secs(self.timeout), exchange).await }) {
             Ok(Ok((head, body))) => decode(&head, &body),
             Ok(Err(error)) => {

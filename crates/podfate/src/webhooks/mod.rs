@@ -1,7 +1,9 @@
 //! Webhooks outside the process: calls, and recordings of calls.
 
 pub mod call;
+mod digest;
 mod recording;
+mod reply;
 pub mod tls;
 
 use std::collections::BTreeMap;
@@ -79,12 +81,13 @@ impl Dialer {
         let read = |path: &PathBuf| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
         // A new recording holds new replies, even where podfate.toml names the old one.
         let replay = flags.replay.as_deref().filter(|_| flags.record.is_none());
+        let start = |path: &PathBuf| Recording::replacing(path).map(|new| (path.clone(), Arc::new(new)));
         Ok(Some(Dialer {
             call_all: flags.call_webhooks,
             redirects: flags.webhook_url.iter().map(|redirect| (redirect.name.clone(), redirect.url.clone())).collect(),
             authority: flags.webhook_ca.as_ref().map(read).transpose()?,
             replayed: Arc::new(replay.map(Recording::read).transpose()?.unwrap_or_default()),
-            recorded: flags.record.clone().map(|path| (path, Arc::default())),
+            recorded: flags.record.as_ref().map(start).transpose()?,
         }))
     }
 

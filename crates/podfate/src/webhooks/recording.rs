@@ -1,4 +1,4 @@
-//! Webhooks' replies in a file. Each is kept with its whole request, and answers that request only.
+//! Webhooks' replies in a file. Each answers one request, which the file knows by its digest alone.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,54 +8,85 @@ use anyhow::Context;
 use podfate_data::{Value, map};
 use podfate_engine::webhook::{Endpoint, Failure, Fault};
 
+use super::digest::{Cost, Digester};
+use super::reply::{self, Injected};
 use crate::input::{Excerpt, Source};
-use crate::report::redact::{self, redacted};
+use crate::{output, sensitive};
 
-const FORMAT_VERSION: i64 = 1;
-/// Stands for the request's own uid in a reply.
-const OWN_UID: &str = "(the request's)";
+const FORMAT_VERSION: i64 = 2;
+const OBJECTS: [&str; 2] = ["object", "oldObject"];
 
-/// Entries by webhook, and then by request.
+/// Entries by webhook, and then by what their request is known by.
 type Entries = BTreeMap<String, BTreeMap<String, Value>>;
 
 #[derive(Default)]
-pub(super) struct Recording(Mutex<Entries>);
+pub(super) struct Recording {
+    entries: Mutex<Entries>,
+    /// `None` in format 1, which holds each request whole, but for a Secret's values.
+    digester: Option<Digester>,
+    injected: Mutex<Injected>,
+}
 
 impl Recording {
+    /// An empty one. It takes over the salt of the one at `path`, so that the file changes only where replies do.
+    pub(super) fn replacing(path: &Path) -> anyhow::Result<Recording> {
+        let former = path.is_file().then(|| std::fs::read(path).ok().and_then(|bytes| Value::from_json(bytes).ok()));
+        let digester = match former.flatten().unwrap_or_default()["salt"].str() {
+            "" => Digester::with_new_salt()?,
+            salt => Digester::with_salt(salt),
+        };
+        Ok(Recording { digester: Some(digester), ..Recording::default() })
+    }
+
     pub(super) fn read(path: &Path) -> anyhow::Result<Recording> {
         let source = Arc::new(Source::read(path)?);
         let bad = |why: String| Excerpt::new(&source, 0..0, "").error(why);
         let documents = source.documents()?;
         let file = documents.first().map_or(Value::null(), |document| &document.value);
-        if file["kind"] != "Recording" || file["replies"].as_list().is_none() {
+        let Some(replies) = file["replies"].as_list().filter(|_| file["kind"] == "Recording") else {
             return Err(bad("this is no recording of `podfate check --record`".into()).into());
+        };
+        let digester = match file["formatVersion"].as_int() {
+            Some(1) => None,
+            Some(FORMAT_VERSION) => Some(Digester::with_salt(file["salt"].str())),
+            _ => {
+                let version = &file["formatVersion"];
+                return Err(bad(format!("this podfate reads format versions 1 and 2, not {version}")).into());
+            }
+        };
+        if replies.iter().any(|entry| sensitive::is_secret(&entry["request"]["object"])) {
+            let why = "is of format 1, and answers for a Secret whatever its values are now: record it again";
+            output::remark(&format!("warning: {} {why}", source.name));
         }
-        if file["formatVersion"].as_int() != Some(FORMAT_VERSION) {
-            return Err(bad(format!(
-                "this podfate reads format version {FORMAT_VERSION}, not {}",
-                file["formatVersion"]
-            ))
-            .into());
-        }
-        let recording = Recording::default();
-        file["replies"].items().iter().for_each(|entry| recording.insert(entry.clone()));
+        let recording = Recording { digester, ..Recording::default() };
+        replies.iter().for_each(|entry| recording.insert(entry.clone()));
         Ok(recording)
     }
 
     pub(super) fn write(&self, path: &Path) -> anyhow::Result<()> {
-        let replies: Value = self.entries().values().flat_map(BTreeMap::values).collect();
-        let file = map! { "apiVersion" => "podfate/v1", "formatVersion" => FORMAT_VERSION, "kind" => "Recording", "replies" => replies };
+        let entries = self.entries();
+        let is_first = |(key, entry): &(&String, &Value)| entry["digests"][0] == key.as_str();
+        let replies: Value = entries.values().flatten().filter(is_first).map(|(_, entry)| entry).collect();
+        let file = map! {
+            "apiVersion" => "podfate/v1",
+            "formatVersion" => FORMAT_VERSION,
+            "kind" => "Recording",
+            "replies" => replies,
+            "salt" => self.digester.as_ref().map_or("", |digester| &digester.salt),
+        };
         let text = serde_json::to_string_pretty(&file)? + "\n";
         crate::save::create(path, |out| out.write_all(text.as_bytes()))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn insert(&self, entry: Value) {
-        self.entries().entry(entry["webhook"].to_string()).or_default().insert(entry["request"].to_string(), entry);
+        let whole = self.digester.is_none().then(|| as_in_format_1(&entry["request"]));
+        let keys = entry["digests"].strs().map(str::to_owned).chain(whole);
+        self.entries().entry(entry["webhook"].to_string()).or_default().extend(keys.map(|key| (key, entry.clone())));
     }
 
     pub(super) fn knows(&self, endpoint: &Endpoint) -> bool {
@@ -63,31 +94,42 @@ impl Recording {
     }
 
     pub(super) fn keep(&self, endpoint: &Endpoint, review: &Value, answer: &Result<Value, Failure>) {
-        let mut entry = map! { "request" => question(review), "webhook" => identity(endpoint) };
-        let object = &review["request"]["object"];
-        match answer {
-            // A patch to a Secret may hold its values, so that request stays unknown.
-            Ok(answer) if redact::is_secret(object) && answer["response"].has("patch") => return,
-            Ok(answer) => {
-                let mut reply = with_uid(answer, review["request"]["uid"].str(), OWN_UID);
-                for values in [object, &review["request"]["oldObject"]].map(redact::Values::of) {
-                    values.scrub_reply(&mut reply);
-                }
-                entry.set("reply", reply);
-            }
+        let (request, Some(digester)) = (&review["request"], &self.digester) else { return };
+        let sent = question(request);
+        let mut injected = self.injected.lock().unwrap_or_else(PoisonError::into_inner);
+        let replayed = with_objects(&sent, |object| injected.as_replayed(object));
+        let entry = match answer {
+            Ok(answer) => reply::kept(request, answer, &mut injected),
             Err(Failure::Call { fault, error }) => {
-                entry.set("failure", map! { "error" => error.as_str(), "fault" => fault.name() })
+                Some(map! { "failure" => map! { "error" => &*sensitive::text(error), "fault" => fault.name() } })
             }
-            Err(Failure::Unknown(_)) => return,
-        }
+            Err(Failure::Unknown(_)) => None,
+        };
+        drop(injected);
+        let Some(mut entry) = entry else { return };
+        // A value that one pod has injected may be another's own, so the request may come again in either form.
+        let forms = [&sent].into_iter().chain((replayed != sent).then_some(&replayed));
+        let cost =
+            |form: &Value| if with_objects(form, sensitive::redacted) == *form { Cost::Quick } else { Cost::Slow };
+        entry.set("digests", forms.map(|form| digester.digest(form, cost(form))).collect::<Value>());
+        let about = [request["operation"].str(), request["kind"]["kind"].str(), request["name"].str()];
+        entry.set("about", about.join(" ").trim_end());
+        entry.set("webhook", identity(endpoint));
         self.insert(entry);
     }
 
     pub(super) fn answer(&self, endpoint: &Endpoint, review: &Value) -> Option<Result<Value, Failure>> {
-        let (webhook, request) = (identity(endpoint).to_string(), question(review).to_string());
-        let entry = self.entries().get(&webhook)?.get(&request)?.clone();
+        let (webhook, question) = (identity(endpoint).to_string(), question(&review["request"]));
+        let find = |key: String| self.entries().get(&webhook)?.get(&key).cloned();
+        let entry = match &self.digester {
+            // Trying both keeps a recording good when podfate's idea of what is sensitive changes.
+            Some(digester) => {
+                [Cost::Quick, Cost::Slow].into_iter().find_map(|cost| find(digester.digest(&question, cost)))
+            }
+            None => find(as_in_format_1(&question)),
+        }?;
         if entry.has("reply") {
-            return Some(Ok(with_uid(&entry["reply"], OWN_UID, review["request"]["uid"].str())));
+            return Some(Ok(reply::restored(&entry, &review["request"])));
         }
         Some(Err(Failure::call(Fault::named(entry["failure"]["fault"].str())?, entry["failure"]["error"].str())))
     }
@@ -97,24 +139,26 @@ fn identity(endpoint: &Endpoint) -> Value {
     map! { "configuration" => endpoint.configuration.name(), "mutating" => endpoint.is_mutating(), "name" => endpoint.name() }
 }
 
-/// What a reply can depend on, without the time and without secrets.
-fn question(review: &Value) -> Value {
-    let request = &review["request"];
-    let mut question = map! { "operation" => &request["operation"], "userInfo" => &request["userInfo"] };
-    for field in ["object", "oldObject"].into_iter().filter(|field| request.has(field)) {
-        let mut object = redacted(&request[field]);
+/// What a reply can depend on, without the time.
+fn question(request: &Value) -> Value {
+    let fields = OBJECTS.into_iter().filter(|field| request.has(field)).chain(["operation", "userInfo"]);
+    let question = fields.map(|field| (field, &request[field])).collect::<podfate_data::Map>().into();
+    with_objects(&question, |object| {
+        let mut object = object.clone();
         object.entry("metadata").remove("creationTimestamp");
-        question.set(field, object);
-    }
-    question
+        object
+    })
 }
 
-/// Many webhooks echo the request, which is left out.
-fn with_uid(answer: &Value, from: &str, to: &str) -> Value {
-    let mut answer = answer.clone();
-    answer.remove("request");
-    if answer["response"]["uid"] == from {
-        answer.entry("response").set("uid", to);
-    }
-    answer
+fn with_objects(question: &Value, change: impl Fn(&Value) -> Value) -> Value {
+    let mut changed = question.clone();
+    OBJECTS
+        .into_iter()
+        .filter(|field| question.has(field))
+        .for_each(|field| changed.set(field, change(&question[field])));
+    changed
+}
+
+fn as_in_format_1(question: &Value) -> String {
+    with_objects(question, sensitive::without_secret_data).to_string()
 }

@@ -78,8 +78,8 @@ fn a_recording_answers_the_recorded_requests_and_no_other() {
     desk.pipe(pod("good", "hostPID: true,", ""), "check --cluster hook.yaml --replay r.json")
         .exits(3)
         .says("has no reply");
-    desk.write("r.json", desk.read("r.json").replace("\"formatVersion\": 1", "\"formatVersion\": 2"));
-    desk.run("check in.yaml --cluster hook.yaml --replay r.json").exits(2).says("format version 1, not 2");
+    desk.write("r.json", desk.read("r.json").replace("\"formatVersion\": 2", "\"formatVersion\": 3"));
+    desk.run("check in.yaml --cluster hook.yaml --replay r.json").exits(2).says("format versions 1 and 2, not 3");
 }
 
 #[test]

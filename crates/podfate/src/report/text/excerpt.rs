@@ -10,6 +10,7 @@ use super::Style;
 use crate::input::{Excerpt, InputError};
 use crate::output::printable;
 use crate::report::Diagnostic;
+use crate::sensitive::{self, REDACTED};
 
 /// A longer line is a whole document, and is not shown.
 const LONGEST_LINE: usize = 2000;
@@ -23,7 +24,8 @@ impl Style {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let mut lines = diagnostic.message.lines().map(printable);
+        let message = sensitive::text(&diagnostic.message);
+        let mut lines = message.lines().map(printable);
         let title = format!("{}{}", if diagnostic.likely { "likely: " } else { "" }, lines.next().unwrap_or_default());
         let mut group = Group::with_title(level.primary_title(title).id(diagnostic.id.name()));
         group = group.elements(diagnostic.excerpt.iter().map(|excerpt| element(excerpt, AnnotationKind::Primary)));
@@ -78,7 +80,7 @@ fn element(excerpt: &Excerpt, kind: AnnotationKind) -> Element<'_> {
     let text = &source.text[line.clone()];
     let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(line.start));
     let span = within(excerpt.range.start)..within(excerpt.range.end.max(excerpt.range.start));
-    let (text, span) = harmless(text, span);
+    let (text, span) = harmless(text, span, &sensitive::spans_in_line(&source.text, line.clone()));
     let label = Some(printable(&excerpt.label)).filter(|label| !label.is_empty());
     Snippet::source(text)
         .line_start(position.line)
@@ -88,12 +90,22 @@ fn element(excerpt: &Excerpt, kind: AnnotationKind) -> Element<'_> {
         .into()
 }
 
-/// The line with a stand-in for each character that a terminal would act on, and the span in that.
-fn harmless(line: &str, span: Range<usize>) -> (String, Range<usize>) {
-    let shown = |part: &str| -> String {
-        part.chars().map(|c| if c == '\t' || podfate_data::go::is_printable(c) { c } else { '\u{fffd}' }).collect()
-    };
-    (shown(line), shown(&line[..span.start]).len()..shown(&line[..span.end]).len())
+/// The line with a stand-in for each of `secrets` and for each character that a terminal would act on, and the span in
+/// that.
+fn harmless(line: &str, span: Range<usize>, secrets: &[Range<usize>]) -> (String, Range<usize>) {
+    let (mut shown, mut moved, mut secrets) = (String::new(), 0..0, secrets.iter().peekable());
+    for (at, c) in line.char_indices() {
+        while secrets.next_if(|secret| secret.end <= at).is_some() {}
+        match secrets.peek().filter(|secret| secret.contains(&at)) {
+            Some(secret) if secret.start == at => shown.push_str(REDACTED),
+            Some(_) => {}
+            None => shown.push(if c == '\t' || podfate_data::go::is_printable(c) { c } else { '\u{fffd}' }),
+        }
+        moved.start = if at < span.start { shown.len() } else { moved.start };
+        moved.end = if at < span.end { shown.len() } else { moved.end };
+    }
+    // The runner of GitHub Actions finds `##[` anywhere in a line. The stand-in has the same length.
+    (shown.replace("##[", "#?["), moved)
 }
 
 /// Prints why a command could not run, on standard error.
@@ -102,7 +114,7 @@ pub fn print_error(error: &anyhow::Error) {
         colour: anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never,
         verbose: false,
     };
-    let message = format!("{error:#}").lines().map(printable).collect::<Vec<_>>().join("\n");
+    let message = sensitive::text(&format!("{error:#}")).lines().map(printable).collect::<Vec<_>>().join("\n");
     let excerpt = error.downcast_ref::<InputError>().map(|error| &error.excerpt).filter(|excerpt| !excerpt.secret);
     let group = Group::with_title(Level::ERROR.primary_title(message));
     let group = group.elements(excerpt.map(|excerpt| element(excerpt, AnnotationKind::Primary)));

@@ -1,7 +1,7 @@
-//! The text report: quiet for what passes; for the rest, the way and then each cause at its source line.
+//! The text report: quiet for what passes; for the rest, the timeline and then each cause at its source line.
 
 mod excerpt;
-mod way;
+mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use podfate_engine::fate::Verdict;
 use podfate_engine::{Id, Severity};
 
 pub use excerpt::print_error;
-pub use way::Mark;
+pub use timeline::Mark;
 
 use super::Judged;
 use crate::output::printable;
@@ -38,7 +38,7 @@ pub(super) enum Topic {
 /// One subject's text.
 #[derive(Default)]
 pub(super) struct Entry {
-    way: String,
+    timeline: String,
     /// Each with whether it is about the cluster alone, and so needs saying only once.
     findings: Vec<(String, bool)>,
     notes: Vec<(Topic, String)>,
@@ -57,11 +57,14 @@ impl Style {
         let (notes, findings): (Vec<_>, Vec<_>) =
             judged.diagnostics.iter().partition(|found| found.severity == Severity::Note);
         let shown = self.verbose || !findings.is_empty() || judged.fate.verdict != Verdict::Passes;
-        let mut entry = Entry { way: if shown { self.way(&judged.fate) } else { String::new() }, ..Entry::default() };
+        let mut entry =
+            Entry { timeline: if shown { self.timeline(judged) } else { String::new() }, ..Entry::default() };
         for note in notes {
             match note.id {
                 Id::Assumed => entry.notes.push((Topic::Assumed, note.message.clone())),
-                id if shown && id != Id::NotChecked => entry.way.push_str(&self.line(1, Mark::Remark, &note.message)),
+                id if shown && id != Id::NotChecked => {
+                    entry.timeline.push_str(&self.line(1, Mark::Remark, &note.message))
+                }
                 _ => entry.notes.push((Topic::Note, note.message.clone())),
             }
         }
@@ -111,8 +114,8 @@ impl Writer {
             self.note(Topic::Note, format!("also refused, since {cause}: {subject}"));
             return Ok(());
         }
-        if !entry.way.is_empty() {
-            writeln!(out, "{}", entry.way)?;
+        if !entry.timeline.is_empty() {
+            writeln!(out, "{}", entry.timeline)?;
         }
         for (finding, is_general) in entry.findings {
             if !is_general || self.said.insert(finding.clone()) {

@@ -1,4 +1,4 @@
-//! A subject's way, a line for each request and for what was done to it.
+//! A subject's timeline, a line for each request and for what was done to it.
 
 use std::fmt::Write;
 
@@ -12,12 +12,14 @@ use podfate_engine::{Id, Severity};
 
 use super::Style;
 use crate::output::printable;
+use crate::report::Judged;
+use crate::sensitive::{self, Values};
 
 /// Without `-v`, an actor's changes beyond these are only counted.
 const CHANGES_SHOWN: usize = 4;
 const LONGEST_VALUE: usize = 80;
 
-/// What a line of the way starts with.
+/// What a line of the timeline starts with.
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
 pub enum Mark {
@@ -32,7 +34,7 @@ pub enum Mark {
 }
 
 impl Style {
-    /// One line of a way, with its end. `depth` is 1 for a request, and 3 for what happens in it.
+    /// One line of a timeline, with its end. `depth` is 1 for a request, and 3 for what happens in it.
     pub fn line(self, depth: usize, mark: Mark, text: &str) -> String {
         let (sign, colour) = match mark {
             Mark::Passed => ("✓", AnsiColor::Green),
@@ -44,24 +46,30 @@ impl Style {
             Mark::Changed => ("~", AnsiColor::Cyan),
             Mark::Remark => ("·", AnsiColor::BrightBlack),
         };
-        format!("{}{} {}\n", "  ".repeat(depth), self.paint(colour.on_default(), sign), printable(text))
+        format!(
+            "{}{} {}\n",
+            "  ".repeat(depth),
+            self.paint(colour.on_default(), sign),
+            printable(&sensitive::text(text))
+        )
     }
 
-    /// The subject with its verdict, and then its way.
-    pub(super) fn way(self, fate: &Fate) -> String {
+    /// The subject with its verdict, and then its timeline.
+    pub(super) fn timeline(self, judged: &Judged) -> String {
+        let fate = &judged.fate;
         let heading = format!("{}: {}", fate.subject, outcome(fate));
-        let mut way = self.paint(anstyle::Style::new().bold(), &printable(&heading)) + "\n";
+        let mut timeline = self.paint(anstyle::Style::new().bold(), &printable(&heading)) + "\n";
         for (index, trace) in fate.requests.iter().enumerate() {
             // An object between the workload and its pod is worth a line only if something happens to it.
             let eventful = trace.refusal.is_some()
                 || trace.has_gap
                 || trace.steps.iter().any(|step| step.author == Author::Extension);
             if index == 0 || trace.gvk.kind == "Pod" || eventful || self.verbose {
-                self.request(&mut way, trace, index == 0);
+                self.request(&mut timeline, trace, index == 0, judged.secrets());
             }
         }
-        way.extend(fate.placement.as_ref().map(|placement| self.placement(placement)));
-        way
+        timeline.extend(fate.placement.as_ref().map(|placement| self.placement(placement)));
+        timeline
     }
 
     fn placement(self, placement: &Placement) -> String {
@@ -75,33 +83,41 @@ impl Style {
         self.line(1, mark, &placement.message.clone().unwrap_or_else(|| format!("fits {fits}{expected}")))
     }
 
-    fn request(self, way: &mut String, trace: &Trace, is_own: bool) {
+    fn request(self, timeline: &mut String, trace: &Trace, is_own: bool, secrets: &Values) {
+        let scrubbed = |mut text: String| {
+            secrets.scrub(&mut text);
+            text
+        };
         let mark = match (trace.surely_refused(), trace.has_gap || trace.refusal.is_some()) {
             (true, _) => Mark::Stopped,
             (false, true) => Mark::Unknown,
             (false, false) => Mark::Passed,
         };
-        way.push_str(&self.line(1, mark, &sentence(trace, is_own)));
+        timeline.push_str(&self.line(1, mark, &sentence(trace, is_own)));
         for finding in trace.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
             match finding.id {
-                Id::WebhookFailedOpen => way.push_str(&self.line(3, Mark::Skipped, &finding.message)),
+                Id::WebhookFailedOpen => {
+                    timeline.push_str(&self.line(3, Mark::Skipped, &scrubbed(finding.message.clone())))
+                }
                 id if id.is_gap() => {
-                    way.push_str(&self.line(3, Mark::Unknown, &format!("{} was not evaluated", finding.actor)));
+                    timeline.push_str(&self.line(3, Mark::Unknown, &format!("{} was not evaluated", finding.actor)));
                 }
                 _ => {}
             }
         }
         for step in trace.steps.iter().filter(|step| self.verbose || is_notable(step)) {
-            let edits = step.edits();
+            let mut edits = step.edits();
+            // Before they are shortened, after which a value would not be recognised.
+            edits.iter_mut().flat_map(|edit| [&mut edit.old, &mut edit.new]).for_each(|value| secrets.scrub_all(value));
             let shown = if self.verbose { edits.len() } else { CHANGES_SHOWN };
-            edits.iter().take(shown).for_each(|edit| way.push_str(&self.change(&step.actor, edit)));
+            edits.iter().take(shown).for_each(|edit| timeline.push_str(&self.change(&step.actor, edit)));
             if edits.len() > shown {
                 let rest = format!("{} made {} more changes, which -v shows", step.actor, edits.len() - shown);
-                way.push_str(&self.line(3, Mark::Changed, &rest));
+                timeline.push_str(&self.line(3, Mark::Changed, &rest));
             }
         }
         if let Some(status) = trace.refusal.as_ref().filter(|_| self.verbose) {
-            way.push_str(&self.line(3, Mark::Remark, &format!("the server says: {}", status.message)));
+            timeline.push_str(&self.line(3, Mark::Remark, &scrubbed(format!("the server says: {}", status.message))));
         }
     }
 

@@ -6,8 +6,8 @@ use podfate_data::{Value, map};
 use podfate_engine::fate::Verdict;
 use podfate_engine::{Id, Severity};
 
-use super::{Diagnostic, Judged};
-use crate::input::Excerpt;
+use super::{Diagnostic, Judged, repository};
+use crate::input::{Excerpt, Position};
 use crate::output::printable;
 
 impl Judged {
@@ -40,7 +40,7 @@ impl Judged {
                 .map(|(excerpt, id)| map! { "id" => id, "physicalLocation" => physical(excerpt) });
             let result = map! {
                 "level" => finding.severity.name(),
-                "locations" => finding.excerpt.iter().map(|excerpt| map! { "physicalLocation" => physical(excerpt) }).collect::<Value>(),
+                "locations" => vec![map! { "physicalLocation" => finding.excerpt.as_ref().map_or_else(|| self.in_cluster(), physical) }],
                 "message" => map! { "text" => text },
                 "properties" => map! { "actor" => finding.actor.as_str(), "verdict" => self.fate.verdict.name() },
                 "relatedLocations" => related.collect::<Value>(),
@@ -49,6 +49,13 @@ impl Judged {
             result.to_string()
         };
         self.alerts().map(result).collect::<Vec<_>>().join(",\n")
+    }
+
+    /// GitHub refuses a whole log in which a result has no location, but takes a path that no file has.
+    fn in_cluster(&self) -> Value {
+        let subject = &self.fate.subject;
+        let steps = ["cluster", &subject.namespace, &subject.kind.kind, &subject.name];
+        location(&steps.into_iter().filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/"), None)
     }
 
     /// Its JUnit test case. One that podfate cannot tell of is an error, not a pass or a skip.
@@ -75,13 +82,13 @@ impl Judged {
         let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
         self.alerts().fold(String::new(), |mut commands, (finding, text)| {
             let place = finding.excerpt.as_ref().map(|excerpt| match (&excerpt.source.path, &excerpt.template) {
-                (Some(_), _) => format!(
+                (Some(path), _) => format!(
                     "file={},line={},col={},",
-                    property(&excerpt.source.name),
+                    property(&repository::relative(path)),
                     excerpt.position().line,
                     excerpt.position().column
                 ),
-                (None, Some(template)) => format!("file={},", property(template)),
+                (None, Some(template)) => format!("file={},", property(&repository::template(template))),
                 (None, None) => String::new(),
             });
             _ = writeln!(
@@ -97,18 +104,22 @@ impl Judged {
     }
 }
 
-/// Piped text has no file, so the template that rendered it stands in, with no line.
+/// Piped text has no file, so the template that rendered it stands in. Its lines are not the template's.
 fn physical(excerpt: &Excerpt) -> Value {
-    let uri = |path: &str| {
-        let steps = path.trim_start_matches("./").split(['/', '\\']).map(crate::live::escaped);
-        map! { "uri" => steps.collect::<Vec<_>>().join("/") }
-    };
-    if let (None, Some(template)) = (&excerpt.source.path, &excerpt.template) {
-        return map! { "artifactLocation" => uri(template) };
+    match (&excerpt.source.path, &excerpt.template) {
+        (Some(path), _) => location(&repository::relative(path), Some(excerpt.position())),
+        (None, Some(template)) => location(&repository::template(template), None),
+        (None, None) => location(&excerpt.source.name, Some(excerpt.position())),
     }
-    let (position, number) = (excerpt.position(), |number: usize| i64::try_from(number).unwrap_or(1));
-    let region = map! { "startColumn" => number(position.column), "startLine" => number(position.line) };
-    map! { "artifactLocation" => uri(&excerpt.source.name), "region" => region }
+}
+
+/// GitHub requires a line.
+fn location(path: &str, position: Option<Position>) -> Value {
+    let uri = path.split(['/', '\\']).map(crate::live::escaped).collect::<Vec<_>>().join("/");
+    let Position { line, column } = position.unwrap_or(Position { line: 1, column: 1 });
+    let number = |number: usize| i64::try_from(number).unwrap_or(1);
+    let region = map! { "startColumn" => number(column), "startLine" => number(line) };
+    map! { "artifactLocation" => map! { "uri" => uri }, "region" => region }
 }
 
 /// A SARIF log up to its first result.

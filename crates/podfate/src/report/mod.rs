@@ -4,6 +4,7 @@ mod ci;
 mod diagnostic;
 mod json;
 mod judged;
+mod repository;
 pub mod text;
 
 use std::io::{self, Write};

@@ -89,7 +89,7 @@ impl Root {
             Err(error) if is_absence(&error) => return Ok(None),
             Err(error) => Err(error.to_string()),
             Ok(bytes) if bytes.len() as u64 > MAX_TEXT => Err(format!("it is larger than {} MiB", MAX_TEXT >> 20)),
-            Ok(bytes) => podfate_yaml::decode(bytes),
+            Ok(bytes) => podfate_yaml::decode(bytes).map_err(|error| error.to_string()),
         };
         text.map(Some).map_err(|why| self.unreadable(path, why))
     }

@@ -1,84 +1,46 @@
-//! Bytes to text, as editors and shells save it.
+//! Bytes to text and back, by the byte order mark, as kubectl reads a file.
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-    Utf32Le,
-    Utf32Be,
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// Bytes that are no text. It holds none of them, since the file may be secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line} is not UTF-8, or UTF-16 with a byte order mark")]
+pub struct NotText {
+    /// The first line at fault, from 1.
+    pub line: usize,
 }
 
-impl Encoding {
-    fn of(bytes: &[u8]) -> Encoding {
-        match bytes {
-            [0xff, 0xfe, 0, 0, ..] | [_, 0, 0, 0, ..] => Encoding::Utf32Le,
-            [0, 0, ..] => Encoding::Utf32Be,
-            [0xff, 0xfe, ..] | [_, 0, ..] => Encoding::Utf16Le,
-            [0xfe, 0xff, ..] | [0, _, ..] => Encoding::Utf16Be,
-            _ => Encoding::Utf8,
-        }
+/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
+pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
+    let (text, _, is_malformed) = UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(NotText { line: text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1 });
     }
+    // Files that were joined with `cat` carry a mark at the start of each part.
+    if memchr::memmem::find(text.as_bytes(), "\u{feff}".as_bytes()).is_some() {
+        return Ok(with_line_feeds(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")));
+    }
+    // A snapshot may have hundreds of megabytes, so plain UTF-8 is not copied.
+    let copy = (text.as_bytes().as_ptr_range() != bytes.as_ptr_range()).then(|| text.into_owned());
+    Ok(with_line_feeds(copy.unwrap_or_else(|| String::from_utf8(bytes).unwrap_or_default())))
+}
 
-    fn encode(self, text: &str) -> Vec<u8> {
-        match self {
-            Encoding::Utf8 => text.into(),
-            Encoding::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Utf32Le => text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
-            Encoding::Utf32Be => text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
-        }
-    }
+/// YAML takes a lone carriage return for a line break, and so must whatever counts lines.
+fn with_line_feeds(text: String) -> String {
+    if memchr::memchr(b'\n', text.as_bytes()).is_none() { text.replace('\r', "\n") } else { text }
 }
 
 /// `text` in the encoding of the file `original`, with a byte order mark if that has one.
 pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let encoding = Encoding::of(original);
-    let mut bytes = Some(encoding.encode("\u{feff}")).filter(|mark| original.starts_with(mark)).unwrap_or_default();
-    bytes.extend(encoding.encode(text));
+    let (encoding, mark) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
+    let mut bytes = original[..mark].to_vec();
+    // `encoding_rs` has no encoder for UTF-16.
+    if encoding == UTF_16LE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == UTF_16BE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        bytes.extend(text.as_bytes());
+    }
     bytes
-}
-
-/// The text of a file in UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
-///
-/// The error is the text up to the first byte that is not valid, which tells its line.
-pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let mut text = match Encoding::of(&bytes) {
-        Encoding::Utf32Le => utf32(&bytes, u32::from_le_bytes),
-        Encoding::Utf32Be => utf32(&bytes, u32::from_be_bytes),
-        Encoding::Utf16Le => utf16(&bytes, u16::from_le_bytes),
-        Encoding::Utf16Be => utf16(&bytes, u16::from_be_bytes),
-        Encoding::Utf8 => String::from_utf8(bytes).map_err(|error| {
-            String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned()
-        }),
-    }?;
-    // Files that were joined with `cat` carry a mark at the start of each part.
-    if memchr::memmem::find(text.as_bytes(), "\u{feff}".as_bytes()).is_some() {
-        text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
-    }
-    if memchr::memchr(b'\n', text.as_bytes()).is_none() {
-        text = text.replace('\r', "\n");
-    }
-    Ok(text)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (units, rest) = bytes.as_chunks();
-    collect(char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok), rest)
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, String> {
-    let (units, rest) = bytes.as_chunks();
-    collect(units.iter().copied().map(unit).map(char::from_u32), rest)
-}
-
-fn collect(characters: impl Iterator<Item = Option<char>>, rest: &[u8]) -> Result<String, String> {
-    let mut text = String::new();
-    for character in characters {
-        match character {
-            Some(character) => text.push(character),
-            None => return Err(text),
-        }
-    }
-    if rest.is_empty() { Ok(text) } else { Err(text) }
 }

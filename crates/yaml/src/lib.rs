@@ -18,7 +18,7 @@ mod scalar;
 mod stream;
 mod write;
 
-pub use encoding::{decode, encode_like};
+pub use encoding::{NotText, decode, encode_like};
 pub use outline::{Outline, Spot};
 pub use stream::{Document, Stream, read};
 pub use write::write;

@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 use podfate_data::{Map, Pointer, Value};
-use podfate_yaml::{Outline, decode, read, write};
+use podfate_yaml::{NotText, Outline, decode, read, write};
 
 fn json(text: &str) -> String {
     read(text).unwrap().iter().map(|document| document.value.to_string()).collect::<Vec<_>>().join(" ")
@@ -70,19 +70,18 @@ fn bombs_are_refused() {
 }
 
 #[test]
-fn every_unicode_encoding_reads_alike() {
+fn the_byte_order_mark_gives_the_encoding() {
     let text = "a: é😀\n";
     let marked = format!("\u{feff}{text}");
-    for source in [text, &marked] {
-        let encodings: [Vec<u8>; 4] = [
-            source.into(),
-            source.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            source.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            source.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-        ];
-        assert!(encodings.into_iter().all(|bytes| decode(bytes).as_deref() == Ok(text)));
-    }
-    assert_eq!(decode(b"a: 1\nb: caf\xe9\n".to_vec()), Err("a: 1\nb: caf".into()));
+    let encodings: [Vec<u8>; 4] = [
+        text.into(),
+        marked.as_str().into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    assert!(encodings.into_iter().all(|bytes| decode(bytes).as_deref() == Ok(text)));
+    assert!(decode(text.encode_utf16().flat_map(u16::to_le_bytes).collect()).is_err());
+    assert_eq!(decode(b"a: 1\nb: caf\xe9\n".to_vec()), Err(NotText { line: 2 }));
 }
 
 #[test]

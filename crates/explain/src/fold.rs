@@ -1,13 +1,16 @@
 //! Folds repeats into findings with a count. Everything that is kept has a bound.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use podfate_engine::{Finding, Id, Severity};
 
 use crate::pages;
 use crate::reading::{Milestone, Reading, Sign};
 
-const MOST_FINDINGS: usize = 200;
+/// Distinct errors. Input with more is past the limit, which [`Explained::too_many_errors_at`] tells.
+pub const MOST_ERRORS: usize = 20_000;
+/// Distinct warnings and notes. They take no room from errors.
+const MOST_WARNINGS: usize = 200;
 const MOST_DETAILS: usize = 24;
 const MOST_SUBJECTS: usize = 3;
 const MOST_CAUSES: usize = 3;
@@ -24,8 +27,10 @@ const SAME_TABLE: usize = 12;
 pub struct Explained {
     /// Errors first, and otherwise in the order of the input.
     pub explanations: Vec<Explanation>,
-    /// How many messages came after the limit of distinct findings was reached, and fit none of them.
+    /// How many warnings came after the limit of distinct ones was reached, and fit none of them.
     pub left_out: usize,
+    /// The line of the first error for which there was no room.
+    pub too_many_errors_at: Option<usize>,
 }
 
 /// One cause.
@@ -47,13 +52,19 @@ struct Folded {
     last_line: usize,
     /// The pods that have not got past the trouble.
     waiting: BTreeSet<String>,
+    /// The first line with a detail for which there was no room.
+    more_details_at: Option<usize>,
 }
 
 #[derive(Default)]
 pub struct Folder {
     folded: Vec<Folded>,
     positions: HashMap<(Id, Severity, bool, String, &'static str, String), usize>,
+    /// The positions of the troubles that a pod may get past.
+    passing: Vec<usize>,
+    warnings: usize,
     left_out: usize,
+    too_many_errors_at: Option<usize>,
 }
 
 impl Folder {
@@ -76,11 +87,20 @@ impl Folder {
             reading.headline.clone(),
         );
         let position = self.positions.get(&key).copied().unwrap_or(self.folded.len());
-        if position == MOST_FINDINGS {
-            self.left_out += 1;
-            return;
-        }
         if position == self.folded.len() {
+            match reading.severity {
+                Severity::Error if position - self.warnings == MOST_ERRORS => {
+                    self.too_many_errors_at.get_or_insert(line);
+                    return;
+                }
+                Severity::Error => {}
+                _ if self.warnings == MOST_WARNINGS => {
+                    self.left_out += 1;
+                    return;
+                }
+                _ => self.warnings += 1,
+            }
+            self.passing.extend(reading.until.map(|_| position));
             self.positions.insert(key, position);
             self.folded.push(Folded::new(&reading, line));
         }
@@ -90,7 +110,9 @@ impl Folder {
     }
 
     fn progress(&mut self, milestone: Milestone, pod: &str, line: usize) {
-        for folded in self.folded.iter_mut().filter(|folded| folded.reading.until == Some(milestone)) {
+        for position in &self.passing {
+            let folded = self.folded.get_mut(*position).filter(|folded| folded.reading.until == Some(milestone));
+            let Some(folded) = folded else { continue };
             if folded.waiting.len() < MOST_WAITING {
                 folded.waiting.remove(pod);
             }
@@ -102,18 +124,27 @@ impl Folder {
 
     pub fn finish(mut self) -> Explained {
         let causes = self.folded.iter().filter(|folded| !folded.reading.is_vague);
-        let causes: Vec<_> = causes.map(|folded| folded.reading.id).collect();
+        let causes: HashSet<_> = causes.map(|folded| folded.reading.id).collect();
         let is_explained = |symptom: &Reading| causes.iter().any(|cause| accounts_for(*cause, symptom.id));
         self.folded.retain(|folded| !(folded.reading.is_vague && is_explained(&folded.reading)));
         self.folded.sort_by_key(Folded::severity);
-        Explained { explanations: self.folded.iter().map(Folded::explanation).collect(), left_out: self.left_out }
+        let explanations = self.folded.iter().map(Folded::explanation).collect();
+        Explained { explanations, left_out: self.left_out, too_many_errors_at: self.too_many_errors_at }
     }
 }
 
 impl Folded {
     fn new(first: &Reading, line: usize) -> Folded {
         let reading = Reading { details: Vec::new(), likely: Vec::new(), ..first.clone() };
-        Folded { reading, subjects: Vec::new(), count: 0, first_line: line, last_line: 0, waiting: BTreeSet::new() }
+        Folded {
+            reading,
+            subjects: Vec::new(),
+            count: 0,
+            first_line: line,
+            last_line: 0,
+            waiting: BTreeSet::new(),
+            more_details_at: None,
+        }
     }
 
     fn absorb(&mut self, reading: Reading, line: usize) {
@@ -122,8 +153,13 @@ impl Folded {
         let details = &mut self.reading.details;
         for (key, text) in reading.details {
             let key = clipped(&key, LONGEST_DETAIL);
-            if details.len() < MOST_DETAILS && details.iter().all(|(known, _)| *known != key) {
+            if details.iter().any(|(known, _)| *known == key) {
+                continue;
+            }
+            if details.len() < MOST_DETAILS {
                 details.push((key, clipped(&text, LONGEST_DETAIL)));
+            } else {
+                self.more_details_at.get_or_insert(line);
             }
         }
         reading.likely.into_iter().for_each(|cause| remember(&mut self.reading.likely, cause, MOST_CAUSES));
@@ -147,6 +183,7 @@ impl Folded {
         let reading = &self.reading;
         let (message, overflow) = self.message();
         let mut help: Vec<String> = overflow.into_iter().map(|rest| format!("More: {rest}")).collect();
+        help.extend(self.more_details_at.map(|line| format!("The input has further details, from line {line} on.")));
         if self.is_over() {
             help.push("This passed: the pod got further later in the input.".into());
         } else {

@@ -1,15 +1,16 @@
 //! Finds the passages worth reading in input of any size, in bounded memory.
 //!
-//! A paste is read whole, since its lines may be wrapped anywhere. A longer input is a log, and only the records with
-//! one of the readers' cues in them are peeled.
+//! A paste is read whole. A longer input is a log, and for speed only the records with
+//! one of the readers' cues in them are stripped.
 
 use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
+use crate::cue::Cues;
 use crate::fold::{Explained, Folder};
-use crate::peel::{Break, LONGEST_MESSAGE, Line, peel};
 use crate::read;
+use crate::strip::{Break, LONGEST_MESSAGE, Line, strip};
 
 /// Input up to this size is a paste.
 const LONGEST_PASTE: usize = 256 * 1024;
@@ -52,9 +53,8 @@ impl Explainer {
 
     /// Reads the passages whose cues start before `horizon`, and forgets what no later one can need.
     fn scan(&mut self, horizon: usize) {
-        let mut done = 0;
-        while let Some(cue) = read::first_cue(&self.pending[done..]).map(|cue| done + cue).filter(|cue| *cue < horizon)
-        {
+        let (mut done, mut cues) = (0, Cues::default());
+        while let Some(cue) = cues.next(&self.pending, done).filter(|cue| *cue < horizon) {
             let passage = passage(&self.pending, done, cue);
             self.skip(done..passage.start);
             done = passage.end;
@@ -66,12 +66,12 @@ impl Explainer {
     }
 
     fn read(&mut self, passage: Range<usize>) {
-        let ways = peel(&String::from_utf8_lossy(&self.pending[passage.clone()]));
-        let ways = ways.iter().map(|peeled| (peeled, read::signs(peeled)));
+        let ways = strip(&String::from_utf8_lossy(&self.pending[passage.clone()]));
+        let ways = ways.iter().map(|stripped| (stripped, read::signs(stripped)));
         let best = ways.rev().max_by_key(|(_, signs)| signs.iter().filter(|(_, sign)| sign.is_specific()).count());
-        if let Some((peeled, signs)) = best {
+        if let Some((stripped, signs)) = best {
             for (offset, sign) in signs {
-                self.folder.add(sign, self.lines + peeled.line_at(offset) + 1);
+                self.folder.add(sign, self.lines + stripped.line_at(offset) + 1);
             }
         }
         self.skip(passage);

@@ -83,10 +83,22 @@ fn repeats_are_counted_wherever_the_input_is_cut() {
 }
 
 #[test]
-fn distinct_findings_have_a_limit() {
-    let log: String = (0..250).map(|n| format!("Error: admission webhook \"w{n}\" denied the request: no\n")).collect();
-    let explained = explain(&log);
-    assert_eq!((explained.explanations.len(), explained.left_out), (200, 50));
+fn only_warnings_are_left_out() {
+    let warning = |n| format!("Warning: Validation failed for ValidatingAdmissionPolicy 'p{n}' with binding 'b': no\n");
+    let error = |n| format!("Error: admission webhook \"w{n}\" denied the request: no\n");
+    let explained = explain(&(0..250).map(warning).chain((0..250).map(error)).collect::<String>());
+    let errors = explained.explanations.iter().filter(|one| one.finding.severity == Severity::Error);
+    assert_eq!((errors.count(), explained.explanations.len(), explained.left_out), (250, 450, 50));
+    assert_eq!(explained.too_many_errors_at, None);
+    let most = podfate_explain::MOST_ERRORS;
+    assert_eq!(explain(&(0..most + 2).map(error).collect::<String>()).too_many_errors_at, Some(most + 1));
+}
+
+#[test]
+fn details_that_have_no_room_are_pointed_at() {
+    let log: String =
+        ('a'..='z').map(|c| format!("Error: admission webhook \"w\" denied the request: no {c}\n")).collect();
+    assert!(explain(&log).explanations[0].finding.help.as_ref().unwrap().contains("from line 25 on"));
 }
 
 #[test]

@@ -138,6 +138,28 @@ fn every_message_is_found_in_a_long_log() {
     }
 }
 
+/// Whatever is found in a paste is found after 256 KiB of other lines too, wherever its lines break.
+#[test]
+fn a_wrapped_message_is_found_in_a_long_log() {
+    let routine = "I0102 03:04:05.678901       1 sync.go:12] all is in order\n";
+    let ids = |text: &str| explain(text).explanations.iter().map(|one| one.finding.id).collect::<Vec<_>>();
+    let (lead, mut missed) = (format!("{}\n", ".".repeat(4000)).repeat(66) + routine, Vec::new());
+    for case in cases().items() {
+        let message = case["message"].str();
+        let in_wrappers = WRAPPERS.iter().map(|(_, wrap)| wrap(message));
+        let by_word = [31, 38, 52].map(|width| each_line(&wrapped(&format!("Error: {message}"), width), "│ "));
+        let by_column = (7..80).step_by(9).map(|pad| cut(&format!("Error: {} {message}", "x".repeat(pad)), 80));
+        for paste in in_wrappers.chain(by_word).chain(by_column) {
+            let wanted = ids(&paste);
+            let found = ids(&format!("{lead}{paste}\n{routine}"));
+            if !wanted.iter().all(|id| found.contains(id)) {
+                missed.push(paste);
+            }
+        }
+    }
+    assert!(missed.is_empty(), "{}", missed.join("\n\n"));
+}
+
 #[test]
 fn mangled_pastes_give_short_findings_and_no_panic() {
     let (cases, mut random) = (cases(), fastrand::Rng::with_seed(6));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::pattern::{Hit, Pattern, flat};
-use crate::peel::{Break, Peeled};
+use crate::strip::{Break, Stripped};
 
 /// How far before a message its object may be named.
 const LEAD: usize = 400;
@@ -13,7 +13,7 @@ static REFUSED: Pattern =
 static POD: Pattern = Pattern::new(r#"(^|\s)([Pp]od/|pod[=:]\s?")([\w-]+/)?(?P<name>[a-z0-9][a-z0-9.-]*)"#);
 
 pub struct Message<'a> {
-    pub peeled: &'a Peeled,
+    pub stripped: &'a Stripped,
     pub hit: Hit<'a>,
     /// Where the same wording comes again.
     pub limit: usize,
@@ -52,7 +52,7 @@ impl<'a> Message<'a> {
 
     /// What comes before it in its record.
     pub fn lead(&self) -> &'a str {
-        self.peeled.before(self.hit.span().start, LEAD)
+        self.stripped.before(self.hit.span().start, LEAD)
     }
 
     /// The match with the words just before it and those that follow.
@@ -78,7 +78,7 @@ impl<'a> Message<'a> {
     }
 
     fn after(&self, until: Option<Break>) -> &'a str {
-        self.peeled.after(&self.hit.span(), self.limit, until)
+        self.stripped.after(&self.hit.span(), self.limit, until)
     }
 }
 

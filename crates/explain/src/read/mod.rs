@@ -1,4 +1,4 @@
-//! Reads the messages in peeled text. Each file knows those of one part of the cluster, and none knows a wrapper.
+//! Reads the messages in stripped text. Each file knows those of one part of the cluster, and none knows a wrapper.
 
 mod access;
 mod api;
@@ -21,8 +21,8 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::pattern::{Pattern, flat};
-use crate::peel::Peeled;
 use crate::reading::{Milestone, Reading, Sign};
+use crate::strip::Stripped;
 use message::Message;
 
 /// The cue of everything that is looked up by name.
@@ -100,21 +100,21 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     Catalog { readers, cues, owners }
 });
 
-/// Where the first phrase starts that some reader may want.
-pub fn first_cue(raw: &[u8]) -> Option<usize> {
-    Some(CATALOG.cues.as_ref()?.find(raw)?.start())
+/// The phrases of which every message holds one.
+pub fn cues() -> impl Iterator<Item = &'static str> {
+    FAMILIES.into_iter().flatten().flat_map(|reader| reader.cues).copied()
 }
 
 /// What the text shows, each sign with its place, in the order of the text.
-pub fn signs(peeled: &Peeled) -> Vec<(usize, Sign)> {
+pub fn signs(stripped: &Stripped) -> Vec<(usize, Sign)> {
     let mut signs = Vec::new();
     let mut claimed = BTreeSet::new();
     let (fallbacks, others): (Vec<_>, Vec<_>) =
-        cued(&peeled.text).partition(|(reader, _)| matches!(reader.action, Action::Fallback(_)));
+        cued(&stripped.text).partition(|(reader, _)| matches!(reader.action, Action::Fallback(_)));
     for (reader, pattern) in others.into_iter().chain(fallbacks) {
-        for (hit, rest) in pattern.sections(&peeled.text) {
+        for (hit, rest) in pattern.sections(&stripped.text) {
             let Range { start, end } = hit.span();
-            let message = Message { peeled, limit: end + rest.len(), hit };
+            let message = Message { stripped, limit: end + rest.len(), hit };
             let readings = match reader.action {
                 Action::Progress(milestone) => {
                     signs.push((start, Sign::Progress(milestone, message.pod())));

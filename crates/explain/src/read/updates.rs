@@ -44,7 +44,7 @@ fn update(message: &Message) -> Vec<Reading> {
     if is_doubtful && !changes.is_empty() {
         refusal = refusal.detail("or the reverse, if the server is 1.24 or newer");
     }
-    let record = message.peeled.text.get(message.hit.span().end..message.limit).unwrap_or_default();
+    let record = message.stripped.text.get(message.hit.span().end..message.limit).unwrap_or_default();
     let mutator = MUTATOR.first(record).map(|named| named.get("name"));
     if let Some(name) = mutator {
         refusal = refusal.likely(format!("The webhook {name} changed this request. Restrict it to CREATE."));

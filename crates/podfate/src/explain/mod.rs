@@ -6,11 +6,11 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use podfate_data::{Value, map};
 use podfate_engine::Id;
-use podfate_explain::{Explained, Explainer, Explanation, pages};
+use podfate_explain::{Explained, Explainer, Explanation, MOST_ERRORS, pages};
 
 use crate::check::Subjects;
 use crate::cli::Exit;
@@ -59,6 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let input = args.input.clone().unwrap_or_else(|| "-".into());
     if let Some(id) = input.to_str().and_then(|name| name.parse().ok()).filter(|_| !input.is_file()) {
+        ensure!(args.files.is_empty(), "-f has no effect on a finding's page: give it with a failure");
         return print_pages(args.output, &[id], pages::markdown(id));
     }
     if args.files.iter().chain(&args.old).chain([&input]).filter(|path| *path == Path::new("-")).count() > 1 {
@@ -77,6 +78,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         let each = shown.iter().map(|shown| style.diagnostic(&shown.with_remarks(&name)) + "\n");
         each.chain([format!("{}\n", printable(&summary(&explained, &name, is_empty)))]).collect()
     })?;
+    if let Some(line) = explained.too_many_errors_at {
+        bail!("{name}:{line}: this is past the limit of {MOST_ERRORS} distinct errors: give the rest in another run");
+    }
     Ok(shown.iter().map(|shown| shown.diagnostic.exit()).max().unwrap_or_default())
 }
 
@@ -135,7 +139,7 @@ fn summary(explained: &Explained, name: &str, is_empty: bool) -> String {
         ),
         (1, _) => format!("1 finding in {name}"),
         (count, 0) => format!("{count} findings in {name}"),
-        (count, more) => format!("the first {count} findings in {name}; {more} further messages were left out"),
+        (count, more) => format!("{count} findings in {name}; {more} further warnings were left out"),
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each level adds backslashes, so their number before a quote tells how deeply its string is nested.
 
-use super::{Break, Peeled};
+use super::{Break, Stripped};
 use crate::pattern::Pattern;
 
 /// Stray quotes open strings that never close, so only this many are remembered.
@@ -24,7 +24,7 @@ static LINK: Pattern = Pattern::new(r"^\[(?P<label>[\w./-]{1,253})\]\(https?://[
 
 #[derive(Default)]
 pub struct Unescaper {
-    pub peeled: Peeled,
+    pub stripped: Stripped,
     /// The start of each open string, and the backslashes before its quote.
     open: Vec<(usize, usize)>,
     /// The backslashes that no character has followed yet.
@@ -35,9 +35,9 @@ impl Unescaper {
     pub fn new_line(&mut self, strength: Break) {
         self.slashes = 0;
         if strength > Break::Wrap {
-            self.peeled.breaks.push((self.peeled.text.len(), strength));
+            self.stripped.breaks.push((self.stripped.text.len(), strength));
         }
-        self.peeled.text.push('\n');
+        self.stripped.text.push('\n');
     }
 
     /// Forgets the backslash with which a folded line ends.
@@ -50,7 +50,7 @@ impl Unescaper {
             let is_special = |byte: u8| !(b' '..=b'~').contains(&byte) || b"\\\"'&[".contains(&byte);
             let ordinary = if self.slashes > 0 { 0 } else { rest.bytes().position(is_special).unwrap_or(rest.len()) };
             let (plain, special) = rest.split_at(ordinary);
-            self.peeled.text.push_str(plain);
+            self.stripped.text.push_str(plain);
             rest = self.special(special);
         }
     }
@@ -81,28 +81,28 @@ impl Unescaper {
         };
         match c {
             '"' | '“' | '”' => self.quote(slashes, rest),
-            '‘' | '’' => self.peeled.text.push('\''),
+            '‘' | '’' => self.stripped.text.push('\''),
             '\n' => self.new_line(Break::Paragraph),
-            _ if c == '\t' || podfate_data::go::is_printable(c) => self.peeled.text.push(c),
-            _ => self.peeled.text.push(' '),
+            _ if c == '\t' || podfate_data::go::is_printable(c) => self.stripped.text.push(c),
+            _ => self.stripped.text.push(' '),
         }
         rest
     }
 
     fn bracket<'a>(&mut self, text: &'a str, rest: &'a str) -> &'a str {
         let link = LINK.first(text);
-        self.peeled.text.push_str(link.as_ref().map_or("[", |link| link.get("label")));
+        self.stripped.text.push_str(link.as_ref().map_or("[", |link| link.get("label")));
         link.and_then(|link| text.get(link.span().end..)).unwrap_or(rest)
     }
 
     fn quote(&mut self, slashes: usize, rest: &str) {
-        let text = &mut self.peeled.text;
+        let text = &mut self.stripped.text;
         let may_open = text.is_empty() || text.ends_with(|c: char| c.is_whitespace() || "=:,([{".contains(c));
         let must_open = may_open && rest.starts_with(char::is_alphanumeric);
         let partner = self.open.iter().rposition(|(_, depth)| *depth <= slashes);
         match partner.and_then(|level| Some((level, *self.open.get(level)?))) {
             Some((level, (start, depth))) if depth == slashes && !must_open => {
-                self.peeled.strings.push(start..text.len());
+                self.stripped.strings.push(start..text.len());
                 self.open.truncate(level);
             }
             _ if may_open => {

@@ -23,7 +23,7 @@ static TRAILER: Pattern = Pattern::new(concat!(
 ));
 
 #[derive(Default)]
-pub struct Peeled {
+pub struct Stripped {
     pub text: String,
     /// Where each line of the input starts.
     lines: Vec<usize>,
@@ -33,14 +33,14 @@ pub struct Peeled {
     strings: Vec<Range<usize>>,
 }
 
-/// The passage peeled. If a terminal may have cut its lines in mid-word, both readings, the likelier first.
-pub fn peel(passage: &str) -> Vec<Peeled> {
+/// The passage stripped. If a terminal may have cut its lines in mid-word, both readings, the likelier first.
+pub fn strip(passage: &str) -> Vec<Stripped> {
     let lines: Vec<Line> = passage.split('\n').map(Line::read).collect();
     hard_wraps(&lines).into_iter().map(|wrap| join(&lines, wrap)).collect()
 }
 
 /// `wrap` is the width at which the lines were cut.
-fn join(lines: &[Line], wrap: Option<usize>) -> Peeled {
+fn join(lines: &[Line], wrap: Option<usize>) -> Stripped {
     let mut out = Unescaper::default();
     let mut previous: Option<&Line> = None;
     for line in lines {
@@ -56,11 +56,11 @@ fn join(lines: &[Line], wrap: Option<usize>) -> Peeled {
             }
             Some(previous) => out.new_line(line.break_after(previous)),
         }
-        out.peeled.lines.push(out.peeled.text.len());
+        out.stripped.lines.push(out.stripped.text.len());
         out.push(text);
         previous = Some(line);
     }
-    out.peeled
+    out.stripped
 }
 
 /// The widths at which a terminal may have cut these lines, the likelier first; `None` if it did not.
@@ -79,7 +79,7 @@ fn hard_wraps(lines: &[Line]) -> Vec<Option<usize>> {
     }
 }
 
-impl Peeled {
+impl Stripped {
     /// The line of the passage, from 0, that holds this place.
     pub fn line_at(&self, offset: usize) -> usize {
         self.lines.partition_point(|start| *start <= offset).saturating_sub(1)
@@ -111,9 +111,9 @@ mod tests {
     use super::*;
 
     fn after(passage: &str, anchor: &str, until: Break) -> String {
-        let peeled = peel(passage).remove(0);
-        let start = peeled.text.find(anchor).unwrap();
-        peeled.after(&(start..start + anchor.len()), peeled.text.len(), Some(until)).into()
+        let stripped = strip(passage).remove(0);
+        let start = stripped.text.find(anchor).unwrap();
+        stripped.after(&(start..start + anchor.len()), stripped.text.len(), Some(until)).into()
     }
 
     #[test]

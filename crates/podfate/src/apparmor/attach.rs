@@ -48,7 +48,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     let (name, inputs) = (args.naming.required()?, Inputs::read_some(&args.paths)?);
     let version = match args.kube_version {
         Some(version) => version,
-        None => Config::find()?.kube_version.map_or(Version::DEFAULT, |version| version.0),
+        None => Config::find(&args.paths)?.kube_version.map_or(Version::DEFAULT, |version| version.0),
     };
     check_choices(args, &inputs.manifests)?;
     let attacher = Attacher { args, name: &name, as_field: version >= FIELD_SINCE };

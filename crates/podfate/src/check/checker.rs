@@ -90,6 +90,7 @@ impl<'a> Checker<'a> {
     pub fn fate(&self, object: &Value) -> Fate {
         self.with_question(object, |question| {
             let mut fate = fate::judge(&self.cluster, question);
+            self.scene.waivers.look_at(&fate);
             if question.old.is_none() && !self.stored.is_empty() {
                 let message = format!("new, since --old does not hold it: {}", fate.subject);
                 fate.findings.push(Finding::note(Id::Assumed, message).by("podfate"));
@@ -108,9 +109,7 @@ impl<'a> Checker<'a> {
 
     /// Finds the source lines of a fate's findings, and adds what only the text of `manifest` shows.
     pub fn locate(&self, manifest: &Manifest, mut fate: Fate) -> Judged {
-        for rule in &self.scene.config.ignore {
-            fate.findings.iter_mut().for_each(|finding| rule.apply(&fate.subject, finding));
-        }
+        fate.findings.iter_mut().for_each(|finding| self.scene.waivers.ignore(&fate.subject, finding));
         let diagnostic = |finding| Diagnostic::located(finding, Some(&manifest.origin), &self.origins);
         let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
         diagnostics.extend(fate.findings.iter().map(diagnostic));
@@ -125,7 +124,7 @@ impl<'a> Checker<'a> {
             let message = format!("{key} is set twice in one map, and the first value is lost");
             let mut finding =
                 Finding::warning(Id::DuplicateKey, message).by("kubectl").help("Merge the two, or remove one.");
-            self.scene.config.ignore.iter().for_each(|rule| rule.apply(subject, &mut finding));
+            self.scene.waivers.ignore(subject, &mut finding);
             Diagnostic {
                 excerpt: Some(origin.excerpt_at(*offset..offset + key.len(), "this one wins")),
                 ..Diagnostic::of(&finding)

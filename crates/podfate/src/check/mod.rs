@@ -18,6 +18,7 @@ pub use checker::Checker;
 use crate::cli::Exit;
 use crate::input::{Inputs, Manifest, Reading};
 use crate::live::{Need, kinds_looked_up};
+use crate::output::remark;
 use crate::report::{Entry, Format, Report, Style};
 use crate::scene::{self, Scene};
 use crate::snapshot::Header;
@@ -35,7 +36,7 @@ pub struct Subjects {
     #[arg(short = 'f', long = "filename", value_name = "FILE|DIR|-")]
     pub files: Vec<PathBuf>,
     /// What the manifests update: their earlier form, or a dump of the stored objects
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "context"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "context", "kubeconfig"])]
     pub old: Vec<PathBuf>,
     /// The cluster.
     #[command(flatten)]
@@ -52,8 +53,18 @@ impl Subjects {
             }
             paths.push("-".into());
         }
-        let excluded = &self.scene.read_config()?.exclude;
-        let inputs = Inputs::read(&paths, Reading { excluded, ..Reading::default() })?.some(&paths)?;
+        let config = self.scene.read_config(&paths)?;
+        for path in config.exclude.iter().filter(|path| !path.exists()) {
+            remark(&format!("warning: `exclude` names {}, which does not exist", path.display()));
+        }
+        let excluded = &config.exclude;
+        let mut inputs = Inputs::read(&paths, Reading { excluded, ..Reading::default() })?.some(&paths)?;
+        if self.scene.config.is_none() && !self.scene.no_config {
+            config.holds_for(&inputs.manifests)?;
+            if let Some(path) = config.found_elsewhere() {
+                remark(&format!("note: the defaults are those of {}", path.display()));
+            }
+        }
         let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
         if let Some(header) = inputs.manifests.iter().find(|manifest| Header::is(&manifest.object)) {
             return Err(header
@@ -62,7 +73,9 @@ impl Subjects {
                 .error("a snapshot is a cluster: pass it with --cluster")
                 .into());
         }
-        let scene = Scene::load_for(self.scene, |namespace| need(&inputs.manifests, namespace))?;
+        let mut scene = Scene::load_with(self.scene, config, |namespace| need(&inputs.manifests, namespace))?;
+        // The scene names them when it finishes.
+        scene.objects.skipped.append(&mut inputs.skipped);
         Ok((inputs, old, scene))
     }
 }
@@ -97,10 +110,11 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (inputs, old, scene) = args.subjects.load()?;
+    let (inputs, old, mut scene) = args.subjects.load()?;
+    let skipped = std::mem::take(&mut scene.objects.skipped);
     let checker = Checker::new(&scene, &inputs.manifests, &old)?;
     let mut report = Report::new(args.output, args.verbose > 0, scene.settings.release.version);
-    report.skipped(inputs.skipped.iter().chain(&scene.objects.skipped));
+    report.skipped(skipped.iter());
     let mut manifests = inputs.manifests.into_iter().peekable();
     let mut tally = Tally::default();
     while manifests.peek().is_some() {
@@ -111,6 +125,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let exit = report.finish()?;
     scene.finish()?;
+    scene.waivers.warn_of_unmatched_ignores();
     // Freeing a large cluster takes longer than the system takes to reclaim it.
     std::mem::forget(checker);
     Ok(exit)

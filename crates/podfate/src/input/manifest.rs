@@ -8,7 +8,7 @@ use podfate_yaml::{Outline, Stream};
 use rayon::prelude::*;
 
 use super::recognise::{is_list, not_an_object, template_action};
-use super::{Excerpt, InputError, Source};
+use super::{Excerpt, InputError, Source, failure};
 
 /// Sections that one thread reads at least, so that a small input wakes no other.
 const BATCH: usize = 16;
@@ -130,6 +130,10 @@ fn read_section(
     // JSON values may follow each other on one line.
     let holds_secret = parsed.iter().any(|document| holds_secret(&document.value));
     for podfate_yaml::Document { value, range, repeated_keys } in parsed {
+        if let Some(offset) = failure::appended(&source.text, &repeated_keys) {
+            let message = "a second dump or manifest starts here, and would hide the first: put a `---` line before it";
+            return Err(Excerpt::new(source, offset..offset, "").error(message));
+        }
         let (source, outline) = (Arc::clone(source), OnceLock::new());
         let document =
             Arc::new(Document { source, range, repeated_keys, section_start: section.start, holds_secret, outline });
@@ -152,6 +156,9 @@ fn collect(
     let is_secret =
         object["kind"] == "Secret" || object["kind"].is_empty() && (object.has("data") || object.has("stringData"));
     let origin = Origin { document: Arc::clone(document), within, is_secret };
+    if let Some((field, why)) = failure::in_object(&object) {
+        return Err(Excerpt { secret: true, ..origin.excerpt(&Pointer::default().key(field), "") }.error(why));
+    }
     let (mut items, place) = if is_list(&object) {
         (object.remove("items").unwrap_or_default(), origin.within.clone().key("items"))
     } else if object.as_list().is_some() {

@@ -1,20 +1,23 @@
 //! Manifests from files, folders and standard input.
 
 mod edit;
+mod failure;
+mod folder;
 mod lines;
 mod manifest;
 mod recognise;
 mod source;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
-use walkdir::WalkDir;
+use anyhow::ensure;
 
-use crate::snapshot::Header;
+use crate::output::remark;
 pub use edit::{Edited, edit_files, is_encrypted, yaml_documents};
+use folder::Content;
+pub use folder::files_in;
 pub use lines::Position;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
 pub use source::{Excerpt, InputError, Source};
@@ -26,6 +29,8 @@ pub struct Inputs {
     pub manifests: Vec<Manifest>,
     /// The files in folders that are no manifests.
     pub skipped: Vec<String>,
+    /// The files in folders that hold no document, and the folders that hold no manifest.
+    pub empty: Vec<String>,
 }
 
 /// How paths are read.
@@ -37,97 +42,87 @@ pub struct Reading<'a> {
     pub is_cluster: bool,
 }
 
+impl Reading<'_> {
+    fn parse(self, source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
+        if !self.is_cluster {
+            return manifests_in(source);
+        }
+        let manifests = manifest::shared_manifests_in(source)?;
+        match manifests.iter().find_map(|manifest| Some((manifest, failure::in_cluster(&manifest.object)?))) {
+            Some((manifest, why)) => Err(manifest.origin.excerpt(&"/kind".into(), "").error(why)),
+            None => Ok(manifests),
+        }
+    }
+}
+
 impl Inputs {
-    /// Reads files, folders and `-`, each once. A file that is named must not be empty; a folder may be empty.
+    /// Reads files, folders and `-`, each once. A file that is named must not be empty, nor must a cluster's folder.
     pub fn read(paths: &[PathBuf], reading: Reading) -> anyhow::Result<Inputs> {
-        let parse = if reading.is_cluster { manifest::shared_manifests_in } else { manifests_in };
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         let (excluded, mut seen): (Vec<_>, _) = (reading.excluded.iter().map(real).collect(), HashSet::new());
         let mut inputs = Inputs::default();
         for path in paths {
+            let nothing = || nothing_in(std::slice::from_ref(path));
             if path.is_dir() {
-                let mut is_wanted =
-                    |real: PathBuf| !excluded.iter().any(|other| real.starts_with(other)) && seen.insert(real);
-                for file in files_in(path)?.iter().filter(|file| is_wanted(real(file))) {
-                    let start = inputs.manifests.len();
-                    inputs.add_if_manifests(file, parse)?;
-                    if !reading.is_cluster && inputs.manifests.get(start).is_some_and(|first| Header::is(&first.object))
-                    {
-                        inputs.manifests.truncate(start);
-                        inputs.skipped.push(Source::name_of(file));
+                let mut has_manifests = false;
+                for file in files_in(path)? {
+                    let real = real(&file);
+                    if !excluded.iter().any(|other| real.starts_with(other)) {
+                        has_manifests |= !seen.insert(real) || inputs.add(&file, folder::content_of(&file, reading)?);
                     }
                 }
+                ensure!(has_manifests || !reading.is_cluster, nothing());
+                inputs.empty.extend((!has_manifests).then(|| Source::name_of(path)));
             } else if seen.insert(real(path)) {
                 let source = Arc::new(Source::read(path)?);
-                let manifests = parse(&source)?;
+                let manifests = reading.parse(&source)?;
                 // An empty List is an answer, as kubectl gives it of a kind with no objects.
-                ensure!(
-                    !manifests.is_empty() || !source.documents()?.is_empty(),
-                    nothing_in(std::slice::from_ref(path))
-                );
+                ensure!(!manifests.is_empty() || !source.documents()?.is_empty(), nothing());
                 inputs.manifests.extend(manifests);
             }
         }
         Ok(inputs)
     }
 
-    /// As [`Inputs::read`], and there must be an object among them.
+    /// As [`Inputs::read`], and there must be an object among them. Names what it leaves out on standard error.
     pub fn read_some(paths: &[PathBuf]) -> anyhow::Result<Inputs> {
-        Inputs::read(paths, Reading::default())?.some(paths)
+        let inputs = Inputs::read(paths, Reading::default())?.some(paths)?;
+        inputs.note_skipped();
+        Ok(inputs)
     }
 
-    /// These, which were read from `paths`, unless there is no object among them.
+    /// These, which were read from `paths`, unless there is no object among them. Warns of empty files.
     pub fn some(self, paths: &[PathBuf]) -> anyhow::Result<Inputs> {
         ensure!(!self.manifests.is_empty(), nothing_in(paths));
+        self.warn_of_empty();
         Ok(self)
     }
 
-    fn add_if_manifests(
-        &mut self,
-        path: &Path,
-        parse: fn(&Arc<Source>) -> Result<Vec<Manifest>, InputError>,
-    ) -> anyhow::Result<()> {
-        let bytes = Source::bytes_of(path)?;
-        let names_a_version = bytes.contains(&0) || memchr::memmem::find(&bytes, b"apiVersion").is_some();
-        match Source::decode(path, bytes).map(Arc::new) {
-            Ok(source) => match parse(&source) {
-                Ok(manifests) => self.manifests.extend(manifests),
-                Err(error) if recognise::is_meant_as_manifests(&source.text) => return Err(error.into()),
-                Err(_) => self.skipped.push(source.name.clone()),
-            },
-            Err(error) if names_a_version => return Err(error),
-            Err(_) => self.skipped.push(Source::name_of(path)),
+    pub(crate) fn warn_of_empty(&self) {
+        for name in &self.empty {
+            remark(&format!("warning: {name} holds no object; the command that writes it may have failed"));
         }
-        Ok(())
+    }
+
+    pub(crate) fn note_skipped(&self) {
+        if !self.skipped.is_empty() {
+            remark(&format!("note: skipped, as no manifest: {}", self.skipped.join(", ")));
+        }
+    }
+
+    /// Whether `content` is manifests.
+    fn add(&mut self, file: &std::path::Path, content: Content) -> bool {
+        let is_manifests = matches!(content, Content::Manifests(_));
+        match content {
+            Content::Manifests(manifests) => self.manifests.extend(manifests),
+            Content::Nothing => self.empty.push(Source::name_of(file)),
+            Content::Other => self.skipped.push(Source::name_of(file)),
+        }
+        is_manifests
     }
 }
 
 fn nothing_in(paths: &[PathBuf]) -> String {
     let names: Vec<_> = paths.iter().map(|path| Source::name_of(path)).collect();
     format!("{}:1: there is no Kubernetes object here", names.join(", "))
-}
-
-/// The YAML and JSON files below `folder`, compressed or not, by name, without hidden ones.
-pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let is_hidden =
-        |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_data = |path: &Path| {
-        let name = path.as_os_str().to_string_lossy().to_lowercase();
-        [".yaml", ".yml", ".json"].iter().any(|end| name.strip_suffix(".gz").unwrap_or(&name).ends_with(end))
-    };
-    let mut files = Vec::new();
-    for entry in
-        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry))
-    {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_data(entry.path()) => files.push(entry.into_path()),
-            Ok(_) => {}
-            // A link back up holds nothing new, and a dangling one matters only if it should have been a manifest.
-            Err(error)
-                if error.loop_ancestor().is_some()
-                    || error.path().is_some_and(|path| path.is_symlink() && !is_data(path)) => {}
-            Err(error) => return Err(error).with_context(|| format!("cannot read {}", folder.display())),
-        }
-    }
-    Ok(files)
 }

@@ -16,13 +16,17 @@ const TOOL_GROUPS: [&str; 10] = [
     "test.gatekeeper.sh",
 ];
 
+/// The fields of which an object or a list has two at least. kubectl prints `kind` last, so a cut dump lacks it.
+const MARKS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
+
 /// How the actions of Helm's templates start.
 const ACTIONS: &str = ".|$|/*|if |range |with |include |template |define |toYaml |tpl |default |required |printf ";
 
-/// A custom kind may end in `List` too, but has a name.
+/// A custom kind may end in `List` too, but has a name. A server's empty list may have no `items`.
 pub(super) fn is_list(object: &Value) -> bool {
     object["kind"].str().ends_with("List")
-        && object.get("items").is_some()
+        && (object.get("items").is_some()
+            || object.name().is_empty() && object["metadata"].get("resourceVersion").is_some())
         && (object.name().is_empty() || object["kind"] == "List" || object["items"][0].has("metadata"))
 }
 
@@ -71,7 +75,7 @@ fn is_action(line: &str, offset: usize) -> bool {
 /// Whether text that cannot be read as manifests was meant to be some.
 pub(super) fn is_meant_as_manifests(text: &str) -> bool {
     let resembles = |value: &Value| {
-        let marks = ["apiVersion", "kind", "metadata"].iter().filter(|field| value.has(field)).count();
+        let marks = MARKS.iter().filter(|field| value.has(field)).count();
         marks >= 2 && !TOOL_GROUPS.contains(&Gvk::of(value).group.as_str())
     };
     let has_key = |key: &str| {
@@ -90,7 +94,8 @@ pub(super) fn is_meant_as_manifests(text: &str) -> bool {
             documents.iter().any(|document| resembles(&document.value) || document.value.items().iter().any(resembles))
         }
         Err(error) => {
-            let marks = ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key));
+            // Any JSON schema has `items`, so here it counts only beside `apiVersion`.
+            let marks = MARKS.into_iter().filter(|key| has_key(key) && (*key != "items" || has_key("apiVersion")));
             error.is_past_limit || marks.count() >= 2 || is_template()
         }
     }

@@ -37,7 +37,7 @@ impl Source {
         if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() }
     }
 
-    /// Reads a file, or standard input for `-`, in any Unicode encoding and with or without gzip.
+    /// Reads a file, or standard input for `-`, in UTF-8 or UTF-16 and with or without gzip.
     pub fn read(path: &Path) -> anyhow::Result<Source> {
         Source::decode(path, Source::bytes_of(path)?)
     }
@@ -49,12 +49,18 @@ impl Source {
 
     pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> anyhow::Result<Source> {
         let name = Source::name_of(path);
-        match podfate_yaml::decode(bytes) {
-            Ok(text) => {
-                Ok(Source { path: (path != Path::new("-")).then(|| path.to_owned()), ..Source::new(name, text) })
+        // UTF-16 and UTF-32 without a mark are valid UTF-8, full of NULs. YAML allows none.
+        let nul = |text: &str| memchr::memchr(0, text.as_bytes()).map(|at| text[..at].matches('\n').count() + 1);
+        let line = match podfate_yaml::decode(bytes).map(|text| (nul(&text), text)) {
+            Ok((None, text)) => {
+                return Ok(Source {
+                    path: (path != Path::new("-")).then(|| path.to_owned()),
+                    ..Source::new(name, text)
+                });
             }
-            Err(valid) => bail!("{name}:{}: this is not UTF-8 or UTF-16 text", valid.matches('\n').count() + 1),
-        }
+            Ok((Some(line), _)) | Err(podfate_yaml::NotText { line }) => line,
+        };
+        bail!("{name}:{line}: this is not text in UTF-8, or in UTF-16 with a byte order mark: save it as UTF-8")
     }
 
     /// Its YAML documents or JSON values.

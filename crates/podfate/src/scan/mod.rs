@@ -101,6 +101,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         }
     }
     scene.finish()?;
+    scene.waivers.warn_of_unmatched_ignores();
     let is_unread = |hidden: &&Hidden| {
         hidden.covers(&POD) && (namespaces.is_empty() || !namespaces.iter().all(|name| hidden.spares(name)))
     };
@@ -130,9 +131,8 @@ fn fate_of(scene: &Scene, cluster: &Cluster, group: &Running) -> Fate {
         fate.conclude(Verdict::Misplaced);
         fate.findings.push(finding);
     }
-    for rule in &scene.config.ignore {
-        fate.findings.iter_mut().for_each(|finding| rule.apply(&fate.subject, finding));
-    }
+    scene.waivers.look_at(&fate);
+    fate.findings.iter_mut().for_each(|finding| scene.waivers.ignore(&fate.subject, finding));
     // Thousands of names for each workload would be most of the report, and answer nothing that was asked.
     fate.placement.take_if(|_| fate.verdict == Verdict::Passes);
     fate

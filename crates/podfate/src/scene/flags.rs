@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use podfate_data::{Release, Selector, Version};
+use podfate_data::{Gvk, Release, Selector, Version};
 use podfate_engine::User;
 use podfate_engine::cluster::Settings;
 use podfate_engine::schedule::Expectation;
+use podfate_schema::Availability;
 
 use crate::config::{Config, Parsed, Switch};
 use crate::node::FactsFile;
@@ -19,7 +20,7 @@ pub struct Flags {
     /// The cluster's objects, as authored or dumped, or a snapshot (repeatable)
     #[arg(long, value_name = "FILE|DIR")]
     pub cluster: Vec<PathBuf>,
-    /// Ask the cluster of the current kubeconfig context, by reads and dry runs
+    /// Ask the cluster of the current kubeconfig context, by reads and dry runs; --context and --kubeconfig imply it
     #[arg(long, conflicts_with = "cluster")]
     pub live: bool,
     /// Take whatever --cluster does not hold to be missing
@@ -61,7 +62,7 @@ pub struct Flags {
     /// What `podfate node -o json` printed on a node (repeatable)
     #[arg(long, value_name = "NODE=FILE")]
     pub node_facts: Vec<FactsFile>,
-    /// Defaults from this file [default: the nearest podfate.toml]
+    /// Defaults from this file [default: the podfate.toml nearest to the inputs]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Read no podfate.toml
@@ -82,12 +83,12 @@ fn node_selector(text: &str) -> Result<Selector, String> {
 }
 
 impl Flags {
-    /// The repository's defaults.
-    pub fn read_config(&self) -> anyhow::Result<Config> {
+    /// The defaults that hold for `inputs`.
+    pub fn read_config(&self, inputs: &[PathBuf]) -> anyhow::Result<Config> {
         match &self.config {
             Some(path) => Config::read(path),
             None if self.no_config => Ok(Config::default()),
-            None => Config::find(),
+            None => Config::find(inputs),
         }
     }
 
@@ -97,7 +98,7 @@ impl Flags {
             if given.is_empty() { default.to_vec() } else { given }
         }
         // The file describes a cluster for when no live one is asked.
-        let is_live = self.live || self.connection.context.is_some();
+        let is_live = self.live || self.connection.context.is_some() || self.connection.kubeconfig.is_some();
         let switches = |switches: &[Parsed<Switch>]| switches.iter().map(|switch| switch.0.clone()).collect::<Vec<_>>();
         let facts = config.node_facts.iter().map(|(node, path)| FactsFile { node: node.into(), path: path.clone() });
         Flags {
@@ -118,6 +119,28 @@ impl Flags {
                 ..self.webhooks
             },
             ..self
+        }
+    }
+
+    /// kube-apiserver does not start with an API that it does not have (`MergeAPIResourceConfigs`,
+    /// k8s.io/apiserver/pkg/server/resourceconfig/helpers.go).
+    pub(super) fn verify_runtime_config(&self) -> anyhow::Result<()> {
+        let is_version = |text: &str| {
+            let numbers = text.strip_prefix('v').map(|rest| rest.replacen("alpha", "", 1).replacen("beta", "", 1));
+            numbers.is_some_and(|numbers| numbers.parse::<u32>().is_ok()) && text.ends_with(char::is_numeric)
+        };
+        let is_built_in = |group: &str, version: &str| {
+            let gvk = Gvk::new(&format!("{group}/{version}"), "");
+            !matches!(podfate_schema::availability(&gvk, &Release::stock(Version::DEFAULT)), Availability::NotBuiltIn)
+        };
+        let is_api = |name: &str| match name.split('/').collect::<Vec<_>>()[..] {
+            ["api", "all" | "ga" | "beta" | "alpha" | "v1"] | ["v1"] | ["v1", _] => true,
+            [group, version] | [group, version, _] => is_version(version) && is_built_in(group, version),
+            _ => false,
+        };
+        match self.runtime_config.iter().find(|api| !is_api(&api.name)) {
+            Some(api) => anyhow::bail!("--runtime-config names {}, which is no built-in GROUP/VERSION", api.name),
+            None => Ok(()),
         }
     }
 

@@ -2,21 +2,25 @@
 
 mod flags;
 mod observed;
+mod waivers;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value, pod};
 use podfate_engine::cluster::{Builder, Defect, Lookup, NODE, Settings};
-use podfate_engine::{Cluster, User};
+use podfate_engine::{Cluster, User, webhook};
 use rayon::prelude::*;
 
 pub use flags::Flags;
 pub use observed::take_header;
+pub use waivers::Waivers;
 
 use crate::config::Config;
 use crate::input::{Inputs, Manifest, Origin, Reading};
 use crate::live::{self, Client, Discovery, DryRunner, Need};
+use crate::output::remark;
 use crate::snapshot::State;
 use crate::webhooks::Dialer;
 
@@ -34,6 +38,8 @@ pub struct Scene {
     pub user: User,
     /// The repository's defaults.
     pub config: Config,
+    /// What `--assume-pass` and `[[ignore]]` waive.
+    pub waivers: Waivers,
     /// The cluster's own objects, as written.
     pub objects: Inputs,
     /// The release that a live cluster or snapshot really has.
@@ -47,6 +53,7 @@ pub struct Scene {
     /// The kinds that a live cluster or snapshot gave whole.
     whole: BTreeSet<GroupKind>,
     dialer: Option<Arc<Dialer>>,
+    has_webhooks: AtomicBool,
 }
 
 impl Scene {
@@ -57,10 +64,17 @@ impl Scene {
 
     /// As [`Scene::load`]. `need` is given the default namespace, and says how much of a live cluster to read.
     pub fn load_for(flags: Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<Scene> {
-        let config = flags.read_config()?;
+        let config = flags.read_config(&[])?;
+        Scene::load_with(flags, config, need)
+    }
+
+    /// As [`Scene::load_for`], with a `podfate.toml` that has been read.
+    pub fn load_with(flags: Flags, config: Config, need: impl FnOnce(&str) -> Need) -> anyhow::Result<Scene> {
         let flags = flags.or(&config);
+        flags.verify_runtime_config()?;
         anyhow::ensure!(!flags.live || flags.cluster.is_empty(), "give either --cluster or a live cluster");
         let mut objects = Inputs::read(&flags.cluster, Reading { is_cluster: true, ..Reading::default() })?;
+        objects.warn_of_empty();
         let header = take_header(&mut objects.manifests)?;
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
         let mut settings = flags.settings(&config);
@@ -70,6 +84,7 @@ impl Scene {
         settings.connector = dialer.clone().map(|dialer| dialer as _);
         let (user, whole) = (flags.user(), BTreeSet::new());
         let mut scene = Scene {
+            waivers: Waivers::new(&settings.assume_pass, &config),
             settings,
             user,
             config,
@@ -80,6 +95,7 @@ impl Scene {
             listed: Vec::new(),
             whole,
             dialer,
+            has_webhooks: false.into(),
         };
         if let Some(header) = header {
             scene.observe(&flags, header)?;
@@ -131,7 +147,9 @@ impl Scene {
         }
         if let Some(dialer) = &self.dialer {
             dialer.verify_names(&cluster)?;
+            self.has_webhooks.fetch_or(webhook::endpoints(&cluster).next().is_some(), Ordering::Relaxed);
         }
+        self.waivers.look_in(&cluster);
         Ok((cluster, origins))
     }
 
@@ -171,9 +189,14 @@ impl Scene {
         Ok((builder.build()?, origins))
     }
 
-    /// Reports a connection that broke, and writes what `--record` asked for.
+    /// Reports a connection that broke and what had no effect, and writes what `--record` asked for.
     pub fn finish(&self) -> anyhow::Result<()> {
         self.live.as_ref().map_or(Ok(()), |live| live.finish())?;
+        self.objects.note_skipped();
+        self.waivers.warn_of_unmatched_names();
+        if self.dialer.is_some() && !self.has_webhooks.load(Ordering::Relaxed) {
+            remark("warning: no webhook is called or replayed, since the cluster has no webhook configuration");
+        }
         self.dialer.as_ref().map_or(Ok(()), |dialer| dialer.save())
     }
 }

@@ -25,8 +25,8 @@ pub struct Args {
     #[arg(value_name = "FILE|DIR|DIR/...", default_value = "./...")]
     paths: Vec<PathBuf>,
     /// Run only the tests or cases whose name matches REGEX, or TEST//CASE
-    #[arg(short, long, value_name = "REGEX", default_value = "", hide_default_value = true)]
-    run: Filter,
+    #[arg(short, long, value_name = "REGEX")]
+    run: Option<Filter>,
     /// List the cases that pass or are skipped too
     #[arg(short, long)]
     verbose: bool,
@@ -48,7 +48,9 @@ struct Tally {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let suites = args.paths.iter().map(|path| file::suites_at(path)).collect::<anyhow::Result<Vec<_>>>()?.concat();
-    let runner = Runner { filter: args.run, prefers_cel: args.enable_k8s_native_validation };
+    let is_filtered = args.run.is_some();
+    let filter = args.run.map_or_else(|| "".parse(), Ok)?;
+    let runner = Runner { filter, prefers_cel: args.enable_k8s_native_validation };
     let results: Vec<_> = suites.par_iter().map(|suite| runner.suite(suite)).collect();
     let (mut out, mut tally) = (stdout(), Tally::default());
     for (suite, cases) in suites.iter().zip(results) {
@@ -62,6 +64,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     if passed + failed + unknown + broken + skipped == 0 {
         out.flush()?;
         bail!("these suites hold no case");
+    }
+    if passed + failed + unknown + broken == 0 && is_filtered {
+        out.flush()?;
+        bail!("--run selects no case that could run");
     }
     let others = [(failed, "failed"), (unknown, "unknown"), (broken, "could not run"), (skipped, "skipped")];
     let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!(", {count} {how}"));

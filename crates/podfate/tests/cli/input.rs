@@ -126,9 +126,17 @@ fn input_past_a_limit_is_refused() {
 fn a_secret_is_never_printed() {
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {copy: '{b: hunter2222}'}}, stringData: {password: hunter2222}, data: {key: aHVudGVyMjIyMg==}";
     let desk = Desk::with(&[]);
-    for text in [format!("{secret}}}"), format!("{secret}, stringDatta: {{a: hunter2222}}}}"), format!("{secret} [")] {
+    let misspelt = format!("{secret}, stringDatta: {{a: hunter2222}}}}");
+    for (text, code) in [(format!("{secret}}}"), 0), (misspelt, 1), (format!("{secret} ["), 2)] {
         for format in ["text -v", "json", "yaml", "sarif", "junit", "github"] {
-            desk.pipe(&text, &format!("check - -o {format}")).never_says("hunter2222").never_says("aHVudGVyMjIyMg");
+            let ran = desk.pipe(&text, &format!("check - -o {format}")).exits(code);
+            // A SARIF or GitHub report has nothing to say of what passes.
+            let ran = if code == 0 && matches!(format, "sarif" | "github") {
+                ran
+            } else {
+                ran.says(["Secret", "stringDatta", "<stdin>:1:"][code as usize])
+            };
+            ran.never_says("hunter2222").never_says("aHVudGVyMjIyMg");
         }
     }
 }

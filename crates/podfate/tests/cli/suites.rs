@@ -110,7 +110,7 @@ fn run_and_skip_leave_cases_out() {
     let code = |filter| run(&[("suite.yaml", &suite(&[GOOD, WRONG]))], &["rules", "--run", filter]).0;
     assert_eq!(
         ["good", "owners//^g", "other//wrong", "owners", "//wrong", "(", "a//b//c"].map(code),
-        [0, 0, 0, 1, 1, 2, 2]
+        [0, 0, 2, 1, 1, 2, 2]
     );
     let (code, printed) = run(&[("suite.yaml", &suite(&[&format!("{WRONG}, skip: true")]))], &["-v"]);
     assert!(code == 0 && printed.contains("--- SKIP: owners/wrong"), "{printed}");

@@ -1,5 +1,7 @@
 //! `podfate.toml`: a repository's defaults. It has no key that makes podfate contact anything.
 
+mod find;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -12,10 +14,9 @@ use podfate_engine::controller::TemplateRule;
 use podfate_engine::schedule::Expectation;
 use podfate_engine::{Finding, Id, Severity};
 use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 
 use crate::input::{Excerpt, Source};
-
-const FILE_NAME: &str = "podfate.toml";
 
 /// The file's content. Most keys are named after the flags that override them.
 #[derive(Default, Deserialize)]
@@ -39,7 +40,12 @@ pub struct Config {
     pub pod_templates: Vec<PodTemplates>,
     pub placement: Vec<PlacementRule>,
     pub node_facts: BTreeMap<String, PathBuf>,
-    pub ignore: Vec<Ignore>,
+    ignore: Vec<Spanned<Ignore>>,
+    /// Where it was read.
+    #[serde(skip)]
+    path: Option<PathBuf>,
+    #[serde(skip)]
+    source: Option<Arc<Source>>,
 }
 
 /// A value that is written as on the command line.
@@ -131,8 +137,13 @@ pub struct Ignore {
 }
 
 impl Ignore {
-    /// Makes `finding` a note that gives the reason, if it is one of these warnings.
-    pub fn apply(&self, subject: &ObjectKey, finding: &mut Finding) {
+    /// The id of its warnings.
+    pub fn id(&self) -> Id {
+        self.id.0
+    }
+
+    /// Whether `finding` is one of these warnings.
+    pub fn matches(&self, subject: &ObjectKey, finding: &Finding) -> bool {
         let tests = [
             (&self.actor, &finding.actor),
             (&self.kind, &subject.kind.kind),
@@ -141,10 +152,13 @@ impl Ignore {
         ];
         let selected =
             tests.iter().all(|(wanted, found)| wanted.as_ref().is_none_or(|wanted| wanted == found.as_str()));
-        if selected && finding.id == self.id.0 && finding.severity == Severity::Warning {
-            finding.severity = Severity::Note;
-            finding.message = format!("ignored ({}): {}", self.reason, finding.message);
-        }
+        selected && finding.id == self.id.0 && finding.severity == Severity::Warning
+    }
+
+    /// Makes `finding` a note that gives the reason.
+    pub fn apply(&self, finding: &mut Finding) {
+        finding.severity = Severity::Note;
+        finding.message = format!("ignored ({}): {}", self.reason, finding.message);
     }
 }
 
@@ -167,12 +181,10 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf
 }
 
 impl Config {
-    /// The nearest file at or above the working folder, or the defaults.
-    pub fn find() -> anyhow::Result<Config> {
-        let depth = std::env::current_dir().map_or(1, |folder| folder.ancestors().count());
-        let folders = std::iter::successors(Some(PathBuf::new()), |folder| Some(folder.join("..")));
-        let found = folders.take(depth).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file());
-        found.map_or_else(|| Ok(Config::default()), |path| Config::read(&path))
+    /// Each `[[ignore]]`, with its file, line and column.
+    pub fn ignores(&self) -> impl Iterator<Item = (String, &Ignore)> {
+        let place = |rule: &Spanned<Ignore>| Some(Excerpt::new(self.source.as_ref()?, rule.span(), "").to_string());
+        self.ignore.iter().map(move |rule| (place(rule).unwrap_or_default(), rule.get_ref()))
     }
 
     /// One file. Its paths count from its folder.
@@ -185,6 +197,6 @@ impl Config {
         for path in paths.chain(&mut config.replay).chain(config.node_facts.values_mut()) {
             *path = folder.join(&*path);
         }
-        Ok(config)
+        Ok(Config { path: Some(path.to_owned()), source: Some(source), ..config })
     }
 }

@@ -1,8 +1,10 @@
 //! The command line, and exit codes.
 
+mod unused;
+
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use podfate_engine::fate::Verdict;
 
 use crate::{check, report};
@@ -108,10 +110,12 @@ impl From<Verdict> for Exit {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let mut root = Cli::command();
+    let matches = root.get_matches_mut();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     // This fails only if there is a pool already, which then serves.
     _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
-    ExitCode::from(command.run().map_or_else(
+    ExitCode::from(unused::refuse(&root, &matches).and_then(|()| command.run()).map_or_else(
         |error| {
             report::text::print_error(&error);
             2

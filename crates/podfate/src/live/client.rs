@@ -1,27 +1,28 @@
 //! Blocking requests to an API server. Objects stay JSON, so no field is lost.
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, bail};
 use http::Method;
 use podfate_data::Value;
 use podfate_engine::User;
 
-use super::connect::describe;
+use super::connect::{Connection, Session};
+use super::reply;
 use crate::net;
 
 const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 /// Several webhooks may each take their 30 seconds.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
-/// How often a busy server is asked again, and how long it may make us wait each time.
+/// How often a busy server is asked again, within the timeout.
 const RETRIES: usize = 8;
 const LONGEST_PAUSE: u64 = 30;
 
 /// A connection to a cluster.
 #[derive(Clone)]
 pub struct Client {
-    inner: kube::Client,
-    server: String,
+    connection: Arc<Connection>,
     timeout: Duration,
     /// The server's `gitVersion`, such as `v1.30.4-eks-a737599`.
     pub version: String,
@@ -80,24 +81,37 @@ impl Answer {
 }
 
 impl Client {
-    pub(super) fn greet(
-        inner: kube::Client,
-        server: String,
-        impersonates: bool,
-        timeout: Option<Duration>,
-    ) -> anyhow::Result<Client> {
+    pub(super) fn greet(connection: Connection, timeout: Option<Duration>) -> anyhow::Result<Client> {
         let client = Client {
-            inner,
-            server,
+            impersonates: connection.impersonates(),
+            connection: Arc::new(connection),
             timeout: timeout.unwrap_or(GREETING_TIMEOUT),
             version: String::new(),
-            impersonates,
         };
         let version = client.get("/version")?.success()?["gitVersion"].str().to_owned();
         if version.is_empty() {
-            bail!("{} is no Kubernetes API server", client.server);
+            return Err(client.not_the_api(200, "JSON that has no version"));
         }
         Ok(Client { version, timeout: timeout.unwrap_or(USUAL_TIMEOUT), ..client })
+    }
+
+    /// The error for an answer that no API server gives.
+    pub(super) fn not_the_api(&self, code: u16, what: &str) -> anyhow::Error {
+        anyhow!(
+            "{} is no Kubernetes API server, or a gateway answers in its place: it sends {code} with {what}; \
+             check the kubeconfig's server, or log in to the gateway",
+            self.connection.name()
+        )
+    }
+
+    /// Fails unless `body` is a list with its entries in `field`. A server may leave out an empty one.
+    pub(super) fn expect_list(&self, body: &Value, field: &str) -> anyhow::Result<()> {
+        let is_empty_list = body[field].is_null() && body["kind"].str().ends_with("List");
+        if is_empty_list || body[field].as_list().is_some() {
+            Ok(())
+        } else {
+            Err(self.not_the_api(200, "JSON that is no list"))
+        }
     }
 
     /// The same connection, waiting `timeout` for one answer.
@@ -108,12 +122,13 @@ impl Client {
 
     /// The context's namespace.
     pub fn namespace(&self) -> &str {
-        self.inner.default_namespace()
+        self.connection.namespace()
     }
 
-    /// The client underneath, for streams. Use it on the shared runtime.
-    pub fn kube(&self) -> &kube::Client {
-        &self.inner
+    /// The client underneath, for streams. Use it on the shared runtime, and ask anew for each stream, since
+    /// credentials expire.
+    pub fn kube(&self) -> anyhow::Result<kube::Client> {
+        Ok(self.connection.session()?.client.clone())
     }
 
     /// Reads `path`.
@@ -121,26 +136,39 @@ impl Client {
         self.send(&Call { path, ..Call::default() })
     }
 
-    /// Makes a request, and again for as long as the server asks for patience. Only a failure to get any answer is an
-    /// error, and so is a credential that the server does not take.
+    /// Makes a request, and again while the server asks for patience and the timeout allows. A refusal is no error,
+    /// but for that of the credential; no answer is one, and so is an answer that is not the API's.
     pub fn send(&self, call: &Call) -> anyhow::Result<Answer> {
-        let mut answer = self.send_once(call)?;
+        let mut answer = self.send_authenticated(call)?;
+        let deadline = Instant::now() + self.timeout;
         for attempt in 0..RETRIES {
             let backoff = (answer.code == 429 && answer.body["kind"] != "Status").then_some(1 << attempt.min(3));
-            let Some(seconds) = answer.retry_after.filter(|_| matches!(answer.code, 429 | 503)).or(backoff) else {
-                break;
-            };
-            std::thread::sleep(Duration::from_secs(seconds.min(LONGEST_PAUSE)));
-            answer = self.send_once(call)?;
-        }
-        // A webhook may refuse with this code too.
-        if answer.code == 401 && !answer.message().starts_with("admission webhook") {
-            bail!("{} does not take the credentials; they may have expired, so log in again", self.server);
+            let seconds = answer.retry_after.filter(|_| matches!(answer.code, 429 | 503)).or(backoff);
+            let pause = seconds.map(|seconds| Duration::from_secs(seconds.min(LONGEST_PAUSE)));
+            let Some(pause) = pause.filter(|pause| Instant::now() + *pause < deadline) else { break };
+            std::thread::sleep(pause);
+            answer = self.send_authenticated(call)?;
         }
         Ok(answer)
     }
 
-    fn send_once(&self, call: &Call) -> anyhow::Result<Answer> {
+    fn send_authenticated(&self, call: &Call) -> anyhow::Result<Answer> {
+        for is_first in [true, false] {
+            let session = self.connection.session()?;
+            let answer = self.send_once(&session, call)?;
+            // A webhook may refuse with this code too.
+            if answer.code != 401 || answer.message().starts_with("admission webhook") {
+                session.worked();
+                return Ok(answer);
+            }
+            if !(is_first && self.connection.renew(&session)) {
+                break;
+            }
+        }
+        bail!("{} does not take the credentials; they may have expired, so log in again", self.connection.name())
+    }
+
+    fn send_once(&self, session: &Session, call: &Call) -> anyhow::Result<Answer> {
         let mut request = http::Request::builder().method(&call.method).uri(call.path);
         request = request.header("Accept", call.accept.unwrap_or("application/json"));
         request = request.header("User-Agent", concat!("podfate/", env!("CARGO_PKG_VERSION")));
@@ -154,18 +182,21 @@ impl Client {
         }
         let request = request.body(call.body.map(Value::to_string).unwrap_or_default().into_bytes().into())?;
         let exchange = async {
-            let (head, body) = self.inner.send(request).await?.into_parts();
+            let (head, body) = session.client.send(request).await?.into_parts();
             Ok::<_, kube::Error>((head, body.collect_bytes().await?))
         };
         let (head, body) = match net::runtime()?.block_on(async { tokio::time::timeout(self.timeout, exchange).await })
         {
-            Ok(result) => result.map_err(|error| anyhow!("cannot reach {}: {}", self.server, describe(&error)))?,
-            Err(_) => bail!("{} does not answer within {:?}", self.server, self.timeout),
+            Ok(result) => result.map_err(|error| self.connection.unreachable(session, &error))?,
+            Err(_) => bail!("{} does not answer within {:?}", self.connection.name(), self.timeout),
         };
         let header = |name| head.headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
+        // A gateway's refusal may quote the request's headers.
+        let body = if head.status.is_success() { body } else { session.safe(&String::from_utf8_lossy(&body)).into() };
+        let code = head.status.as_u16();
         Ok(Answer {
-            code: head.status.as_u16(),
-            body: Value::from_json(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).as_ref().into()),
+            code,
+            body: reply::body_of(call, code, &body).map_err(|what| self.not_the_api(code, what))?,
             warnings: header("Warning").filter_map(|value| warning_text(&value)).collect(),
             retry_after: header("Retry-After").find_map(|value| value.trim().parse().ok()),
         })

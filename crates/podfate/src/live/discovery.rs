@@ -1,9 +1,9 @@
 //! Which kinds a server serves, and at which paths. A group is asked for only when it is needed.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::sync::{Mutex, PoisonError};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 
 use super::Client;
@@ -23,6 +23,7 @@ impl Discovery {
     /// Reads the list of groups.
     pub fn new(client: &Client) -> anyhow::Result<Discovery> {
         let list = client.get("/apis")?.success()?;
+        client.expect_list(&list, "groups")?;
         let versions =
             |group: &Value| group["versions"].items().iter().map(|version| version["version"].text()).collect();
         let groups = list["groups"].items().iter().map(|group| (group["name"].text(), versions(group)));
@@ -59,6 +60,7 @@ impl Discovery {
                     answer.message()
                 )));
             }
+            self.client.expect_list(&answer.body, "resources")?;
             for entry in answer.body["resources"].items() {
                 let is_new = resources.iter().all(|known| entry["kind"] != known.gvk.kind.as_str());
                 if is_new && !entry["name"].str().contains('/') && entry["verbs"].strs().any(|verb| verb == "list") {
@@ -105,11 +107,6 @@ pub fn is_path_step(name: &str) -> bool {
 
 /// `text` as one part of a path or query.
 pub fn escaped(text: &str) -> String {
-    text.bytes().fold(String::new(), |mut escaped, byte| {
-        match byte {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~' => escaped.push(char::from(byte)),
-            _ => _ = write!(escaped, "%{byte:02X}"),
-        }
-        escaped
-    })
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
 }

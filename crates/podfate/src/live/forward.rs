@@ -11,7 +11,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 
 use super::Client;
-use super::connect::describe;
+use super::connect::cause;
 use crate::net;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -36,7 +36,8 @@ pub struct Forward {
 impl Forward {
     /// A forward that has been shown to open; or why none does.
     pub fn open(client: &Client, target: &Target) -> Result<Forward, String> {
-        let pods = Api::<Pod>::namespaced(client.kube().clone(), &target.namespace);
+        let kube = client.kube().map_err(|error| format!("{error:#}"))?;
+        let pods = Api::<Pod>::namespaced(kube, &target.namespace);
         let (target, trouble) = (target.clone(), Arc::<Mutex<Option<String>>>::default());
         net::runtime().map_err(|error| error.to_string())?.block_on(async {
             let mut spare = Some(tunnel(&pods, &target).await?);
@@ -68,7 +69,7 @@ impl Drop for Forward {
 
 async fn tunnel(pods: &Api<Pod>, target: &Target) -> Result<Portforwarder, String> {
     match tokio::time::timeout(TIMEOUT, pods.portforward(&target.pod, &[target.port])).await {
-        Ok(opened) => opened.map_err(|error| format!("the port-forward to {} fails: {}", target.pod, describe(&error))),
+        Ok(opened) => opened.map_err(|error| format!("the port-forward to {} fails: {}", target.pod, cause(&error))),
         Err(_) => Err(format!("the port-forward to {} does not open within {TIMEOUT:?}", target.pod)),
     }
 }

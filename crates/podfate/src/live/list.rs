@@ -1,8 +1,10 @@
 //! Lists one collection, a page at a time.
 
+use std::collections::HashSet;
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use anyhow::ensure;
 use podfate_data::{Resource, Text, Value};
 
 use super::Client;
@@ -10,6 +12,8 @@ use super::discovery::{collection, escaped};
 use crate::snapshot::trim::trimmed;
 
 const PAGE: usize = 500;
+/// Five million objects, far more than etcd holds.
+const MOST_PAGES: usize = 10_000;
 /// How often a listing starts again after its continue token expired.
 const RESTARTS: usize = 3;
 
@@ -71,11 +75,14 @@ pub(crate) fn pages(
 ) -> anyhow::Result<Result<(Vec<Value>, Text), String>> {
     let first = format!("{}?limit={PAGE}{query}", collection(resource, namespace));
     let (mut objects, mut path, mut restarts, mut version) = (Vec::new(), first.clone(), 0, Text::default());
+    let mut tokens = HashSet::new();
     loop {
         let mut answer = client.get(&path)?;
         let token = answer.body["metadata"]["continue"].text();
-        match (answer.code, answer.body.remove("items")) {
-            (200, Some(mut items)) => {
+        match answer.code {
+            200 => {
+                client.expect_list(&answer.body, "items")?;
+                let mut items = answer.body.remove("items").unwrap_or_default();
                 if path == first {
                     version = answer.body["metadata"]["resourceVersion"].text();
                 }
@@ -83,14 +90,20 @@ pub(crate) fn pages(
                 if token.is_empty() {
                     return Ok(Ok((objects, version)));
                 }
+                ensure!(
+                    tokens.insert(token.clone()),
+                    "listing {resource} never ends: the server repeats its continue token"
+                );
+                ensure!(tokens.len() < MOST_PAGES, "listing {resource} is past the limit of {MOST_PAGES} pages");
             }
             // With a token, the server offers to go on from a newer state.
-            (410, _) if restarts < RESTARTS => {
+            410 if restarts < RESTARTS => {
                 restarts += 1;
+                tokens.clear();
                 objects.retain(|_| !token.is_empty());
             }
-            (403, _) => return Ok(Err(missing_rule(resource, "list"))),
-            (code, _) => return Ok(Err(format!("Listing {resource} fails with {code}: {}.", answer.message()))),
+            403 => return Ok(Err(missing_rule(resource, "list"))),
+            code => return Ok(Err(format!("Listing {resource} fails with {code}: {}.", answer.message()))),
         }
         path = if token.is_empty() { first.clone() } else { format!("{first}&continue={}", escaped(&token)) };
     }

@@ -111,7 +111,7 @@ impl Scene {
             self.settings.namespace = client.namespace().into();
         }
         let (discovery, need) = (Discovery::new(&client)?, need(&self.settings.namespace));
-        let State { header, objects } = live::survey(&client, &discovery, &need)?;
+        let State { header, objects } = live::fetch(&client, &discovery, &need)?;
         self.observe(flags, header)?;
         self.listed = objects;
         if need.admission {

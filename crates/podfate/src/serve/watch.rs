@@ -84,7 +84,8 @@ impl Follower {
         let query =
             format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={position}");
         let request = http::Request::get(format!("{path}?{query}")).header("Accept", "application/json");
-        let sent = self.client.kube().send(request.body(Vec::new().into())?);
+        let kube = self.client.kube()?;
+        let sent = kube.send(request.body(Vec::new().into())?);
         let response = tokio::time::timeout(SILENCE, sent).await.context("the server does not answer")??;
         if response.status() == 410 {
             self.position = Text::default();

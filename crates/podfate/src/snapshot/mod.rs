@@ -45,7 +45,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut state = if args.cluster.is_empty() {
         let client = args.connection.connect()?;
         let need = Need { namespaces: args.namespace.iter().map(Into::into).collect(), ..Need::everything() };
-        live::survey(&client, &Discovery::new(&client)?, &need)?
+        live::fetch(&client, &Discovery::new(&client)?, &need)?
     } else {
         from_files(
             Inputs::read(&args.cluster, Reading { is_cluster: true, ..Reading::default() })?.some(&args.cluster)?,

@@ -5,6 +5,7 @@ mod apparmor;
 mod charts;
 mod check;
 mod client;
+mod client_tls;
 mod cluster_faults;
 mod doctor;
 mod explain;

@@ -27,13 +27,21 @@ pub fn listen(converse: impl Fn(TcpStream) + Send + Sync + 'static) -> String {
     url
 }
 
-pub fn exchange(mut stream: TcpStream, answer: &dyn Fn(&str, &Value) -> (String, String)) -> Option<()> {
-    let mut reader = BufReader::new(&stream);
+pub fn exchange(stream: TcpStream, answer: &dyn Fn(&str, &Value) -> (String, String)) -> Option<()> {
+    exchange_with_headers(stream, &|path, _, body| answer(path, body))
+}
+
+/// As [`exchange`], and `answer` gets the header lines too.
+pub fn exchange_with_headers(
+    mut stream: impl Read + Write,
+    answer: &impl Fn(&str, &[String], &Value) -> (String, String),
+) -> Option<()> {
+    let mut reader = BufReader::new(&mut stream);
     let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).ok()?;
-    let (status, reply) = answer(head.first()?.split(' ').nth(1)?, &Value::from_json(body).unwrap_or_default());
+    let (status, reply) = answer(head.first()?.split(' ').nth(1)?, &head, &Value::from_json(body).unwrap_or_default());
     let head = format!(
         "HTTP/1.1 {status}\r\nContent-Type: application/json\r\nConnection: close\r\nContent-Length: {}",
         reply.len()

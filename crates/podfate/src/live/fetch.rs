@@ -1,10 +1,10 @@
 //! Reads as much of a cluster as a command needs, and keeps account of what it could not read.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 use podfate_engine::cluster::{CRD, Hidden, NAMESPACE};
+use rayon::prelude::*;
 
 use super::discovery::{is_path_step, object};
 use super::list::{Listed, Progress, list, missing_rule};
@@ -81,7 +81,7 @@ struct Job {
     namespaces: BTreeSet<Text>,
 }
 
-struct Survey<'a> {
+struct Fetcher<'a> {
     client: &'a Client,
     discovery: &'a Discovery,
     need: &'a Need,
@@ -90,10 +90,10 @@ struct Survey<'a> {
 }
 
 /// Reads what `need` asks for. A Secret's values are dropped as they arrive.
-pub fn survey(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Result<State> {
+pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Result<State> {
     let header = Header { server_version: client.version.clone(), ..Header::default() };
     let state = State { header, objects: Vec::new() };
-    let mut survey = Survey { client, discovery, need, progress: Progress::default(), state };
+    let mut fetcher = Fetcher { client, discovery, need, progress: Progress::default(), state };
     let (own, all) = (&need.namespaces, &BTreeSet::new());
     let parts = [
         (true, if need.admission { ADMISSION } else { WEBHOOKS }, own),
@@ -104,22 +104,22 @@ pub fn survey(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Re
     let mut jobs = Vec::new();
     for (_, catalog, namespaces) in parts.into_iter().filter(|(needed, ..)| *needed) {
         for (group, kind) in catalog.iter().flat_map(|(group, kinds)| kinds.iter().map(move |kind| (group, kind))) {
-            jobs.extend(survey.plan(GroupKind::new(group, kind), namespaces)?);
+            jobs.extend(fetcher.plan(GroupKind::new(group, kind), namespaces)?);
         }
     }
-    survey.run(&jobs)?;
+    fetcher.run(&jobs)?;
     if need.admission {
-        survey.read_what_policies_read()?;
-        survey.read_definitions()?;
-        server_flags::read(client, &mut survey.state.header)?;
+        fetcher.read_what_policies_read()?;
+        fetcher.read_definitions()?;
+        server_flags::read(client, &mut fetcher.state.header)?;
     }
     if need.backends {
-        survey.read_backends()?;
+        fetcher.read_backends()?;
     }
-    Ok(survey.state)
+    Ok(fetcher.state)
 }
 
-impl Survey<'_> {
+impl Fetcher<'_> {
     /// A kind that is not served has no objects, which is knowledge too.
     fn plan(&mut self, kind: GroupKind, namespaces: &BTreeSet<Text>) -> anyhow::Result<Vec<Job>> {
         let resources = self.discovery.group(&kind.group)?.unwrap_or_else(|why| {
@@ -139,19 +139,11 @@ impl Survey<'_> {
     }
 
     fn run(&mut self, jobs: &[Job]) -> anyhow::Result<()> {
-        let (next, survey) = (AtomicUsize::new(0), &*self);
-        let work = || {
-            let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            taken.map_while(|index| Some((index, survey.read(jobs.get(index)?)))).collect::<Vec<_>>()
-        };
-        let mut results: Vec<_> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..CONCURRENT_LISTS.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().flat_map(|worker| worker.join().unwrap_or_default()).collect()
-        });
-        anyhow::ensure!(results.len() == jobs.len(), "reading the cluster broke off");
-        results.sort_by_key(|(index, _)| *index);
-        for (job, (_, result)) in jobs.iter().zip(results) {
-            let ((objects, hidden), kind) = (result?, job.resource.gvk.group_kind());
+        // These threads wait on the network, so there are more of them than the shared pool has.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.len().clamp(1, CONCURRENT_LISTS)).build()?;
+        let read = || jobs.par_iter().with_max_len(1).map(|job| self.read(job)).collect::<anyhow::Result<Vec<_>>>();
+        for (job, result) in jobs.iter().zip(pool.install(read)?) {
+            let ((objects, hidden), kind) = (result, job.resource.gvk.group_kind());
             self.state.objects.extend(objects);
             match hidden {
                 Some((why, except)) => self.hide(kind, why, except),
@@ -197,6 +189,7 @@ impl Survey<'_> {
     fn get(&self, resource: &Resource, name: &str) -> anyhow::Result<Listed> {
         let answer = self.client.get(&object(resource, "", name))?;
         Ok(match answer.code {
+            200 if !answer.body.has("metadata") => return Err(self.client.not_the_api(200, "JSON that is no object")),
             200 => Ok(vec![trimmed(answer.body)]),
             404 => Ok(Vec::new()),
             403 => Err(missing_rule(resource, "get")),

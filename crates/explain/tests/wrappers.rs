@@ -142,22 +142,21 @@ fn every_message_is_found_in_a_long_log() {
 #[test]
 fn a_wrapped_message_is_found_in_a_long_log() {
     let routine = "I0102 03:04:05.678901       1 sync.go:12] all is in order\n";
-    let ids = |text: &str| explain(text).explanations.iter().map(|one| one.finding.id).collect::<Vec<_>>();
-    let (lead, mut missed) = (format!("{}\n", ".".repeat(4000)).repeat(66) + routine, Vec::new());
+    let lead = format!("{}\n", ".".repeat(4000)).repeat(66);
     for case in cases().items() {
         let message = case["message"].str();
         let in_wrappers = WRAPPERS.iter().map(|(_, wrap)| wrap(message));
         let by_word = [31, 38, 52].map(|width| each_line(&wrapped(&format!("Error: {message}"), width), "│ "));
         let by_column = (7..80).step_by(9).map(|pad| cut(&format!("Error: {} {message}", "x".repeat(pad)), 80));
-        for paste in in_wrappers.chain(by_word).chain(by_column) {
-            let wanted = ids(&paste);
-            let found = ids(&format!("{lead}{paste}\n{routine}"));
-            if !wanted.iter().all(|id| found.contains(id)) {
-                missed.push(paste);
-            }
-        }
+        let pastes: Vec<_> = in_wrappers.chain(by_word).chain(by_column).collect();
+        let count = |text: &str| -> usize {
+            let found = explain(text).explanations;
+            found.iter().filter(|one| case["id"] == one.finding.id.name()).map(|one| one.count).sum()
+        };
+        let log: String = pastes.iter().map(|paste| format!("{routine}{paste}\n{routine}")).collect();
+        let wanted = pastes.iter().filter(|paste| count(paste) > 0).count();
+        assert!(wanted >= WRAPPERS.len() && count(&format!("{lead}{log}")) >= wanted, "{log}");
     }
-    assert!(missed.is_empty(), "{}", missed.join("\n\n"));
 }
 
 #[test]

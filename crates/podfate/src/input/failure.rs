@@ -95,6 +95,8 @@ pub(super) fn in_object(object: &Value) -> Option<(&str, String)> {
             let advice = "dump it with `kubectl get -o yaml`, which reads every page";
             Some(("metadata", format!("this is only one page of a list, since it has a continue token: {advice}")))
         }
+        // kubectl prints a List's kind after its items.
+        "" if object.has("items") => Some(("items", "this list has no kind, as when a dump is cut short".into())),
         _ if !is_list(object) && object.has("items") && object.name().is_empty() => {
             Some(("kind", format!("a {kind} has items, but the kind of a list ends in `List`")))
         }

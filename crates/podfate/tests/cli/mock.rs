@@ -101,7 +101,7 @@ pub fn read_among(objects: &[Value], path: &str) -> (String, String) {
             map! { "resources" => kinds.iter().filter(|(gvk, _)| root(gvk) == path).map(resource).collect::<Value>() }
         }
         _ if kinds.iter().any(|(gvk, _)| path.ends_with(&plural(gvk))) => {
-            map! { "items" => objects.iter().filter(is_listed).collect::<Value>() }
+            map! { "items" => objects.iter().filter(is_listed).collect::<Value>(), "kind" => "List" }
         }
         _ => return ("404 Not Found".into(), "{}".into()),
     };

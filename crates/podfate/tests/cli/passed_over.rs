@@ -94,7 +94,7 @@ fn a_failed_or_partial_dump_is_no_cluster() {
         (r#"{"kind": "Status", "apiVersion": "v1", "reason": "Forbidden", "code": 403}"#.into(), "403 Forbidden"),
         (format!("{PODS}metadata: {{continue: abc}}"), "only one page"),
         (PODS.replace("kind: List", "kind: LIST"), "ends in `List`"),
-        (PODS.replace("kind: List", ""), "has no kind"),
+        (PODS.replace("kind: List", ""), "is cut short"),
         (format!("{PODS}Error from server: etcdserver timed out\n"), "a command's error"),
         ("{apiVersion: meta.k8s.io/v1, kind: Table, rows: []}".into(), "only a part"),
         ("{apiVersion: v1, kind: resourcequota, metadata: {name: a}}".into(), "write ResourceQuota in v1"),

@@ -41,16 +41,13 @@ impl Kubeconfigs {
         self.0.iter().map(|(_, config)| config["current-context"].str()).find(|name| !name.is_empty())
     }
 
-    /// Why there is no current context.
-    pub fn no_context(&self) -> anyhow::Error {
-        if !self.0.is_empty() {
+    /// Why there is no current context, after [`Kubeconfigs::read`] of `named`.
+    pub fn no_context(&self, named: Option<&Path>) -> anyhow::Error {
+        if !self.0.is_empty() || named.is_some() {
             return anyhow!("the kubeconfig has no current context: pass --context");
         }
         let paths: Vec<_> = usual_paths().iter().map(|path| path.display().to_string()).collect();
-        anyhow!(
-            "cannot read the kubeconfig: there is none, or an empty one ({}); pass --kubeconfig FILE",
-            paths.join(", ")
-        )
+        anyhow!("cannot read the kubeconfig {}: it is missing or empty; pass --kubeconfig FILE", paths.join(", "))
     }
 
     pub fn context(&self, name: &str) -> anyhow::Result<Context> {

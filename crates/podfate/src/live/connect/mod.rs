@@ -58,7 +58,7 @@ impl Flags {
         let connection = match self.context.as_deref().filter(|name| !name.is_empty()).or(kubeconfigs.current()) {
             Some(name) => self.of_context(&kubeconfigs.context(name)?)?,
             None if self.kubeconfig.is_none() && std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() => in_cluster()?,
-            None => return Err(kubeconfigs.no_context()),
+            None => return Err(kubeconfigs.no_context(self.kubeconfig.as_deref())),
         };
         Client::greet(connection, self.request_timeout)
     }

@@ -12,12 +12,10 @@ use super::THROUGH_KUBECTL;
 use super::address::Address;
 use super::credential::{Credential, Issuer, login_secrets};
 use crate::net;
-use crate::report::redact::REDACTED;
+use crate::sensitive::{self, Values};
 
 /// Requests that waited for a credential share its failure, instead of each running the plugin in turn.
 const FAILURE_LIFE: Duration = Duration::from_secs(2);
-/// A shorter password is too likely to be part of an ordinary word.
-const SHORTEST_SECRET: usize = 4;
 
 /// The way to one server.
 pub(in crate::live) struct Connection {
@@ -41,7 +39,7 @@ pub(in crate::live) struct Session {
     pub client: kube::Client,
     credential: Credential,
     /// What no error may hold.
-    secrets: Vec<String>,
+    secrets: Values,
     has_worked: AtomicBool,
 }
 
@@ -98,8 +96,9 @@ impl Connection {
         let of_proxy = self.proxy.iter().filter_map(Address::login).flat_map(|login| login_secrets(&login));
         let of_provider = config.auth_info.auth_provider.iter().flat_map(|provider| &provider.config);
         let of_provider = of_provider.filter(|(key, _)| key.ends_with("-token") || key.ends_with("-secret"));
-        let secrets = credential.secrets().chain(of_proxy).chain(of_provider.map(|(_, secret)| secret.clone()));
-        let secrets: Vec<_> = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).collect();
+        let all = credential.secrets().chain(of_proxy).chain(of_provider.map(|(_, secret)| secret.clone()));
+        let mut secrets = Values::default();
+        all.for_each(|secret| secrets.add(&secret));
         let _entered = net::runtime()?.enter();
         let client = kube::Client::try_from(config).map_err(|error| {
             anyhow!("cannot use the kubeconfig for {}: {}", self.server, without(&secrets, &cause(&error)))
@@ -148,8 +147,10 @@ impl Session {
     }
 }
 
-fn without(secrets: &[String], text: &str) -> String {
-    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+fn without(secrets: &Values, text: &str) -> String {
+    let mut text = text.to_owned();
+    secrets.scrub(&mut text);
+    text
 }
 
 /// `io::Error::source` skips the error that it wraps.
@@ -162,5 +163,6 @@ fn causes(error: &kube::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
 
 /// The innermost cause, on one line.
 pub(in crate::live) fn cause(error: &kube::Error) -> String {
-    causes(error).last().map(ToString::to_string).unwrap_or_default().lines().next().unwrap_or_default().to_owned()
+    let innermost = causes(error).last().map(ToString::to_string).unwrap_or_default();
+    sensitive::text(innermost.lines().next().unwrap_or_default()).into_owned()
 }

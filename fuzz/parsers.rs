@@ -9,7 +9,8 @@ use podfate_cel::{Env, Type, Usage, Val};
 use podfate_data::{Pointer, Quantity, Selector, Value, Version, diff, map};
 use podfate_engine::User;
 use podfate_engine::cluster::{Builder, Settings};
-use podfate_engine::fate::{Question, judge};
+use podfate_engine::fate::{Question};
+use podfate_engine::judge;
 
 type Parser = fn(&str);
 
@@ -98,12 +99,12 @@ fn rego(text: &str) {
 /// Each object is both a part of the cluster and a subject.
 fn manifests(text: &str) {
     let objects: Vec<_> = podfate_yaml::read(text).unwrap_or_default().into_iter().map(|one| one.value).collect();
-    let mut builder = Builder::new(Settings::default());
+    let mut builder = Builder::new(Settings::default(), podfate_engine::kinds());
     objects.iter().for_each(|object| builder.define(object));
     for object in &objects {
         builder.stored_form(object.clone()).into_iter().for_each(|stored| builder.add(stored));
     }
-    let (cluster, user) = (builder.build().unwrap(), User::admin());
+    let (cluster, user) = (podfate_engine::Engine::new(builder.build(), Default::default()).unwrap(), User::admin());
     for object in &objects {
         judge(&cluster, Question { object, old: None, user: &user });
     }

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use podfate_apparmor::{Kind, Options, Policy, Problem, Span};
+use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Gvk, ObjectKey, Pointer, Value};
-
-use crate::fate::{Fate, Verdict};
-use crate::{Cluster, Finding, Id, Place, Severity};
+use podfate_finding::{Finding, Id, Place, Severity};
 
 /// security-profiles-operator's resource.
 pub const PROFILE: GroupKind = GroupKind::new("security-profiles-operator.x-k8s.io", "AppArmorProfile");
@@ -142,22 +141,19 @@ fn sentence(mut clause: String) -> String {
     if clause.ends_with(|c: char| c.is_ascii_lowercase() || c == '`') { clause + "." } else { clause }
 }
 
-/// Adds what is wrong with the profiles in `object`. The API server stores a broken one, and no node can load it.
-pub(crate) fn add_findings(object: &Value, fate: &mut Fate) {
-    for held in Held::all_in(object) {
+/// What is wrong with the profiles in `object`. The API server stores a broken one, and no node can load it.
+pub(crate) fn faults(object: &Value) -> impl Iterator<Item = Finding> {
+    Held::all_in(object).into_iter().flat_map(|held| {
         let policy = held.read_as_a_node_might();
         let found = held.review(&policy).into_iter();
-        fate.findings.extend(found.map(|(span, finding)| finding.placed(held.place(policy.line_of(span)))));
-        if !policy.is_valid() {
-            fate.conclude(Verdict::FailsOnNode);
-        }
-    }
+        Vec::from_iter(found.map(|(span, finding)| finding.placed(held.place(policy.line_of(span)))))
+    })
 }
 
 /// The names of the profiles that objects deliver to the nodes.
 #[derive(Default)]
 pub(crate) struct Delivered {
-    by_cluster: BTreeSet<String>,
+    pub by_cluster: BTreeSet<String>,
     /// These are not loaded yet, whatever the nodes' facts say, but will be.
     pub by_inputs: BTreeSet<String>,
 }
@@ -174,17 +170,4 @@ impl Delivered {
         }
         delivered
     }
-}
-
-/// The warning for a pod that names the profile `name` at `path`, if nothing that is known provides it.
-pub(crate) fn unprovided(cluster: &Cluster, name: &str, path: &Pointer) -> Option<Finding> {
-    let mut loaded = cluster.settings().node_facts.values().flat_map(|facts| facts.apparmor_profiles.iter().flatten());
-    let Delivered { by_cluster, by_inputs } = cluster.apparmor_profiles();
-    if by_cluster.contains(name) || by_inputs.contains(name) || loaded.any(|other| other == name) {
-        return None;
-    }
-    let message = format!("nothing in the inputs, the cluster or the node facts provides the AppArmor profile {name}");
-    let help = "The pod starts only where it is loaded. Deliver it, as podfate apparmor apply does, \
-        or pass --node-facts if the nodes come with it.";
-    Some(Finding::warning(Id::AppArmorProfileMissing, message).at(path.clone(), "").help(help))
 }

@@ -1,31 +1,20 @@
-//! What a cluster does with an object. The engine is pure: it knows no file, socket, clock or colour.
+//! What a cluster does with a manifest. The engine is pure: it knows no file, socket, clock or colour.
 //!
-//! [`fate::judge`] follows a manifest through a [`Cluster`]; [`request::submit`] follows one API request.
+//! [`judge`] follows a manifest through an [`Engine`], which is prepared once for a cluster.
 
 pub mod apparmor;
-pub mod cluster;
-pub mod controller;
+mod engine;
+mod expectation;
 pub mod fate;
-mod finding;
 pub mod fix;
-mod generated;
-mod id;
 pub mod kubelet;
-pub mod matching;
-pub mod models;
-pub mod patch;
-pub mod plugins;
-pub mod policy;
-pub mod rbac;
-pub mod request;
-pub mod schedule;
-pub mod stage;
-#[cfg(test)]
-mod testing;
-mod user;
-pub mod webhook;
+mod pipeline;
 
-pub use cluster::Cluster;
-pub use finding::{Finding, Place, Remedy, Severity};
-pub use id::Id;
-pub use user::User;
+pub use engine::{Engine, Options, kinds};
+pub use expectation::Expectation;
+pub use pipeline::judge;
+
+pub use podfate_addons as models;
+pub use podfate_admission::{matching, patch, request, stage, webhook};
+pub use podfate_cluster::{self as cluster, Cluster, User};
+pub use podfate_finding::{Finding, Id, Place, Remedy, Severity};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use podfate_engine::{Finding, Id, Severity};
+use podfate_finding::{Finding, Id, Severity};
 
 use crate::pages;
 use crate::reading::{Milestone, Reading, Sign};

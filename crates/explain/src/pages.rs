@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use crate::pattern::flat;
 

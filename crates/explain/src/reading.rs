@@ -1,7 +1,7 @@
 //! What one message says.
 
 use podfate_data::Pointer;
-use podfate_engine::{Id, Severity};
+use podfate_finding::{Id, Severity};
 
 /// A step that a pod was waiting to take.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -2,8 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
-use podfate_engine::{Id, Severity};
 use podfate_explain::{Explainer, explain};
+use podfate_finding::{Id, Severity};
 
 fn said(paste: &str) -> Vec<(Id, Severity, String)> {
     explain(paste)

@@ -3,8 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 use podfate_data::Value;
-use podfate_engine::Severity;
 use podfate_explain::{Explainer, Explanation, explain};
+use podfate_finding::Severity;
 
 type Wrapper = fn(&str) -> String;
 

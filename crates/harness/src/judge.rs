@@ -12,7 +12,7 @@ use podfate::scene::{self, Scene};
 use podfate_data::{Gvk, Value, Version, pod};
 use podfate_engine::User;
 use podfate_engine::cluster::Builder;
-use podfate_engine::fate::{self, Question};
+use podfate_engine::fate::Question;
 
 use crate::suite::Case;
 
@@ -56,14 +56,16 @@ impl<'a> Judge<'a> {
 
         let old = real.get("old").map(|old| self.stored_form(old)).transpose()?;
         let user = case.identity.user.as_ref().map_or_else(User::admin, |name| User::new(name, &case.identity.groups));
-        let fate =
-            fate::judge(checker.cluster(), Question { object: &manifest.object, old: old.as_ref(), user: &user });
-        let exit_code = Exit::from(fate.verdict).code();
+        let fate = podfate_engine::judge(
+            checker.cluster(),
+            Question { object: &manifest.object, old: old.as_ref(), user: &user },
+        );
+        let exit_code = Exit::from(fate.verdict()).code();
         Ok((checker.locate(manifest, fate).to_value(), exit_code))
     }
 
     fn stored_form(&self, old: &Value) -> Result<Value> {
-        let mut reader = Builder::new(self.scene.settings.clone());
+        let mut reader = Builder::new(self.scene.settings.clone(), podfate_engine::kinds());
         self.scene.objects.manifests.iter().for_each(|manifest| reader.define(&manifest.object));
         reader.stored_form(old.clone()).map_err(|defect| anyhow!("cannot read the old object: {}", defect.message))
     }

@@ -1,10 +1,10 @@
 //! From a removed API version to its replacement, with the same meaning.
 
+use podfate_cluster::Cluster;
 use podfate_data::{Gvk, Value, map};
 use podfate_schema::Availability;
 
 use super::draft::Draft;
-use crate::Cluster;
 
 /// Kinds whose new version demands decisions that only their author can make.
 const NEEDS_ITS_AUTHOR: [&str; 5] = [

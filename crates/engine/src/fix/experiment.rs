@@ -2,11 +2,11 @@
 //! whatever was not needed.
 
 use podfate_data::{Pointer, Value, map};
+use podfate_finding::{Finding, Id};
 
 use super::Search;
 use super::draft::{Draft, split};
 use crate::fate::Fate;
-use crate::{Finding, Id};
 
 /// One small change.
 #[derive(Clone)]

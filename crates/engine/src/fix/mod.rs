@@ -10,9 +10,11 @@ mod resources;
 
 use podfate_data::Value;
 use podfate_data::pod::containers;
+use podfate_finding::{Finding, Verdict};
 
-use crate::fate::{Fate, Question, Verdict, judge};
-use crate::{Cluster, Finding};
+use crate::engine::Engine;
+use crate::fate::{Fate, Question};
+use crate::pipeline::judge;
 use draft::Draft;
 use resources::Sizing;
 
@@ -46,11 +48,11 @@ pub struct Fixed {
 
 /// Whether nothing is known to stop it.
 pub fn is_through(fate: &Fate) -> bool {
-    !fate.findings.iter().any(Finding::is_blocker) && fate.verdict >= Verdict::Unknown
+    !fate.findings.iter().any(Finding::is_blocker) && fate.verdict() >= Verdict::Unknown
 }
 
 /// Fixes the workload as far as `options` allow. `fate` is the one that it has as written.
-pub fn fix(cluster: &Cluster, question: Question, fate: &Fate, options: Options) -> Fixed {
+pub fn fix(cluster: &Engine, question: Question, fate: &Fate, options: Options) -> Fixed {
     let mut search = Search { cluster, question, options, learned: Vec::new() };
     let needs_limits = |draft: &Draft| !options.allow_unsafe && !draft.sizing.chosen_limits.is_empty();
     let (mut draft, mut result) = search.run(fate, 0);
@@ -103,7 +105,7 @@ fn cautions(written: &Value, draft: &Draft) -> impl Iterator<Item = String> {
 }
 
 struct Search<'a> {
-    cluster: &'a Cluster,
+    cluster: &'a Engine,
     question: Question<'a>,
     options: Options,
     learned: Vec<String>,

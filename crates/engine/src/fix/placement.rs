@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use podfate_cluster::{Cluster, NODE};
 use podfate_data::pod::tolerates;
 use podfate_data::{Pointer, Value, map};
+use podfate_finding::{Id, Verdict};
 
 use super::draft::Draft;
 use super::{Search, is_through};
-use crate::cluster::NODE;
-use crate::fate::{Fate, Verdict};
-use crate::{Cluster, Id};
+use crate::engine::Engine;
+use crate::fate::Fate;
 
 impl Search<'_> {
     /// Only a draft that passes counts, so no toleration ever breaks a placement rule.
     pub(super) fn place(&mut self, draft: &Draft, fate: &Fate) -> Option<(Draft, Fate)> {
-        let is_lost = matches!(fate.verdict, Verdict::Unschedulable | Verdict::Misplaced);
+        let is_lost = matches!(fate.verdict(), Verdict::Unschedulable | Verdict::Misplaced);
         // Then the pod lacks what a webhook should have given it, and the fix lies there.
         let lacks_a_webhook = fate.findings.iter().any(|finding| finding.id == Id::WebhookFailedOpen);
         let [spec] = &draft.specs()[..] else { return None };
@@ -24,7 +25,7 @@ impl Search<'_> {
         let confined = confined(self.cluster, draft, spec);
         let mut tolerations = missing_tolerations(self.cluster, draft.get(spec));
         tolerations.insert(0, Vec::new());
-        let bases = [Some(draft).filter(|_| fate.verdict == Verdict::Unschedulable), confined.as_ref()];
+        let bases = [Some(draft).filter(|_| fate.verdict() == Verdict::Unschedulable), confined.as_ref()];
         let candidates =
             tolerations.iter().flat_map(|tolerations| bases.into_iter().flatten().map(move |base| (base, tolerations)));
         for (base, tolerations) in candidates {
@@ -44,10 +45,10 @@ impl Search<'_> {
 }
 
 /// The draft with a node selector for the labels that placement rules name.
-fn confined(cluster: &Cluster, draft: &Draft, spec: &Pointer) -> Option<Draft> {
+fn confined(cluster: &Engine, draft: &Draft, spec: &Pointer) -> Option<Draft> {
     let template =
         super::draft::split(spec).map(|(template, _)| draft.get(&template).labels().clone()).unwrap_or_default();
-    let rules = cluster.settings().expectations.iter().filter(|rule| rule.pods.matches(&template));
+    let rules = cluster.options().expectations.iter().filter(|rule| rule.pods.matches(&template));
     let mut confined = draft.clone();
     for (key, value) in rules.flat_map(|rule| rule.labels()) {
         confined.set(&spec.clone().key("nodeSelector").key(key), value, "to keep it on the nodes that it is meant for");

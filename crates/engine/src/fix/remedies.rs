@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
+use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Pointer, Quantity, Value, map};
+use podfate_finding::{Finding, Id, Remedy};
 
 use super::api_version;
 use super::draft::{Draft, split};
 use super::resources::amount_at;
 use crate::fate::Fate;
-use crate::{Cluster, Finding, Id, Remedy};
 
 /// The user of distroless images, for a container that asked for root.
 const NOT_ROOT: i64 = 65532;

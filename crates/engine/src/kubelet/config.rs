@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use podfate_cluster::{Cluster, Lookup};
 use podfate_data::{GroupKind, ObjectKey, Pointer, Value, pod};
+use podfate_finding::{Finding, Id};
 
 use super::Launch;
-use crate::cluster::Lookup;
-use crate::{Cluster, Finding, Id};
 
 const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
 const SECRET: GroupKind = GroupKind::new("", "Secret");
@@ -32,7 +32,7 @@ struct Reference<'a> {
 }
 
 pub(super) fn check(launch: &mut Launch) {
-    let (cluster, namespace) = (launch.cluster, launch.pod.namespace());
+    let (cluster, namespace) = (launch.site.cluster, launch.pod.namespace());
     each_reference(launch.spec(), &mut |reference| reference.check(cluster, namespace, &mut launch.findings));
 }
 
@@ -62,10 +62,7 @@ impl Reference<'_> {
                 let path = (self.path)().key(self.field);
                 let mut finding = Finding::error(Id::ConfigMissing, message).at(path, "does not exist").help(help);
                 if let Some(role) = role_that_creates(cluster, &self.kind, namespace) {
-                    if cluster.settings().assume_pass.iter().any(|assumed| assumed == kind) {
-                        return findings
-                            .push(Finding::note(Id::Assumed, format!("{kind} {namespace}/{name} will be made")));
-                    }
+                    finding = finding.waived_by(kind.clone(), format!("{kind} {namespace}/{name} will be made"));
                     finding.doubt();
                     finding.help = Some(format!(
                         "A hook or operator among the inputs may make it: {role} allows that. If so, pass --assume-pass {kind}."
@@ -73,7 +70,10 @@ impl Reference<'_> {
                 }
                 findings.push(finding);
             }
-            _ => findings.push(Finding::note(Id::Assumed, [kind, " ", namespace, "/", name, " exists"].concat())),
+            _ => {
+                let statement = [kind, " ", namespace, "/", name, " exists"].concat();
+                findings.push(Finding::assumption(podfate_cluster::key(&self.kind, namespace, name), statement));
+            }
         }
     }
 

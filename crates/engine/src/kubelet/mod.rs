@@ -6,14 +6,39 @@ mod runtime;
 mod sysctl;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
+use podfate_cluster::{Cluster, KindInfo, NODE, Role};
 use podfate_data::{Pointer, Text, Value, pod};
+use podfate_finding::{Finding, Id, some_of};
+use podfate_scheduler::NodeNames;
 
-use crate::cluster::NODE;
-use crate::schedule::{NodeNames, some_of};
-use crate::{Cluster, Finding, Id};
+use crate::apparmor::Delivered;
 
 const ACTOR: &str = "kubelet";
+const PROFILES: &str = "security-profiles-operator.x-k8s.io";
+
+/// Its rows of the table of kinds.
+pub(crate) static KINDS: &[KindInfo] = &[
+    KindInfo::namespaced("", "ConfigMap", Role::PodPart, &[]),
+    KindInfo::namespaced("", "Secret", Role::PodPart, &[]),
+    KindInfo::namespaced(PROFILES, "AppArmorProfile", Role::Capacity, &[]),
+    KindInfo::namespaced(PROFILES, "SeccompProfile", Role::Capacity, &[]),
+];
+
+/// What is known of the nodes on which pods start.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub(crate) cluster: &'a Cluster,
+    pub(crate) facts: &'a BTreeMap<Text, NodeFacts>,
+    pub(crate) profiles: &'a OnceLock<Delivered>,
+}
+
+impl<'a> Site<'a> {
+    fn delivered(self) -> &'a Delivered {
+        self.profiles.get_or_init(|| Delivered::of(self.cluster))
+    }
+}
 
 /// What the API does not tell of a node. `None` means that nobody knows.
 #[derive(Clone, Debug, Default)]
@@ -70,7 +95,7 @@ enum Start {
 
 /// One pod on its nodes.
 struct Launch<'a> {
-    cluster: &'a Cluster,
+    site: Site<'a>,
     pod: &'a Value,
     names: &'a NodeNames,
     nodes: std::cell::OnceCell<Vec<Node<'a>>>,
@@ -85,8 +110,8 @@ struct Need {
 }
 
 /// What stops `pod` on some of `nodes`, and what could not be checked. Their paths hold in the pod.
-pub fn check(cluster: &Cluster, pod: &Value, nodes: &NodeNames) -> Vec<Finding> {
-    let mut launch = Launch { cluster, pod, names: nodes, nodes: std::cell::OnceCell::new(), findings: Vec::new() };
+pub(crate) fn check(site: Site, pod: &Value, nodes: &NodeNames) -> Vec<Finding> {
+    let mut launch = Launch { site, pod, names: nodes, nodes: std::cell::OnceCell::new(), findings: Vec::new() };
     operating_system(&mut launch);
     sysctl::check(&mut launch);
     profiles::apparmor(&mut launch);
@@ -106,8 +131,8 @@ impl<'a> Launch<'a> {
     fn require(&mut self, need: Need, ask: impl Fn(&Node) -> Start, help: impl Fn(Id, &Node) -> String) {
         let node = |name: &'a Text| Node {
             name,
-            object: self.cluster.get(&NODE, "", name).present().unwrap_or_default(),
-            facts: self.cluster.settings().node_facts.get(name).unwrap_or(&NO_FACTS),
+            object: self.site.cluster.get(&NODE, "", name).present().unwrap_or_default(),
+            facts: self.site.facts.get(name).unwrap_or(&NO_FACTS),
         };
         let nodes = self.nodes.get_or_init(|| self.names.iter().map(node).collect());
         let (mut failures, mut unknown) = (BTreeMap::new(), Vec::new());

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
 use podfate_data::{Pointer, Value};
+use podfate_finding::{Finding, Id, Severity};
 
-use super::{Launch, Need, Node, Start, effective};
-use crate::apparmor::unprovided;
-use crate::{Id, Severity};
+use super::{Launch, Need, Node, Site, Start, effective};
+use crate::apparmor::Delivered;
 
 /// Runtimes load these themselves, on first use.
 const RUNTIME_PROFILES: [&str; 2] = ["cri-containerd.apparmor.d", "crio-default"];
@@ -18,9 +18,9 @@ pub(super) fn apparmor(launch: &mut Launch) {
         wanted.entry(profile).or_insert(path);
     }
     for (profile, path) in wanted {
-        let (cluster, earlier) = (launch.cluster, launch.findings.len());
+        let (site, earlier) = (launch.site, launch.findings.len());
         // One that the inputs deliver needs only AppArmor itself.
-        let profile = profile.filter(|name| !cluster.apparmor_profiles().by_inputs.contains(*name));
+        let profile = profile.filter(|name| !site.delivered().by_inputs.contains(*name));
         let statement =
             profile.map_or("AppArmor is enabled".into(), |name| format!("the AppArmor profile {name} is loaded"));
         let help = |id, _: &Node| match id {
@@ -30,7 +30,7 @@ pub(super) fn apparmor(launch: &mut Launch) {
         launch.require(Need { statement, path: path.clone() }, |node| enforces(node, profile), help);
         let is_refused = launch.findings[earlier..].iter().any(|finding| finding.severity == Severity::Error);
         let open = profile.filter(|name| !is_refused && !RUNTIME_PROFILES.contains(name));
-        launch.findings.extend(open.and_then(|name| unprovided(cluster, name, &path)));
+        launch.findings.extend(open.and_then(|name| unprovided(site, name, &path)));
     }
 }
 
@@ -98,4 +98,17 @@ pub(super) fn seccomp(launch: &mut Launch) {
         };
         launch.require(Need { statement: format!("the seccomp profile {file} is installed"), path }, ask, help);
     }
+}
+
+/// The warning for a pod that names the profile `name` at `path`, if nothing that is known provides it.
+fn unprovided(site: Site, name: &str, path: &Pointer) -> Option<Finding> {
+    let mut loaded = site.facts.values().flat_map(|facts| facts.apparmor_profiles.iter().flatten());
+    let Delivered { by_cluster, by_inputs } = site.delivered();
+    if by_cluster.contains(name) || by_inputs.contains(name) || loaded.any(|other| other == name) {
+        return None;
+    }
+    let message = format!("nothing in the inputs, the cluster or the node facts provides the AppArmor profile {name}");
+    let help = "The pod starts only where it is loaded. Deliver it, as podfate apparmor apply does, \
+        or pass --node-facts if the nodes come with it.";
+    Some(Finding::warning(Id::AppArmorProfileMissing, message).at(path.clone(), "").help(help))
 }

@@ -2,15 +2,15 @@
 
 use podfate_data::GroupKind;
 use podfate_data::go::Quoted;
+use podfate_finding::Id;
 
 use super::{Launch, Need, Node, Start};
-use crate::Id;
 
 const RUNTIME_CLASS: GroupKind = GroupKind::new("node.k8s.io", "RuntimeClass");
 
 pub(super) fn check(launch: &mut Launch) {
     let Some(name) = launch.spec()["runtimeClassName"].as_str() else { return };
-    let class = launch.cluster.get(&RUNTIME_CLASS, "", name).present();
+    let class = launch.site.cluster.get(&RUNTIME_CLASS, "", name).present();
     let path = "/spec/runtimeClassName".into();
     let Some(handler) = class.as_ref().map(|class| class["handler"].str()) else {
         let statement = format!("the runtime has the handler of the RuntimeClass {name}, which was not given");

@@ -2,9 +2,9 @@
 
 use podfate_data::Pointer;
 use podfate_data::go::Quoted;
+use podfate_finding::{Finding, Id, Severity};
 
 use super::{Launch, Need, Node, Start};
-use crate::{Finding, Id, Severity};
 
 /// Each with the minor version from which every kubelet allows it.
 const SAFE: [(&str, u8); 14] = [
@@ -52,7 +52,8 @@ pub(super) fn check(launch: &mut Launch) {
                 let why = format!("allowed with host {namespace} enabled");
                 launch.findings.push(everywhere(&why, &format!("Set it on the node, or turn {field} off.")));
             }
-            Some(_) if SAFE.iter().any(|(safe, since)| *safe == name && launch.cluster.release().since(*since)) => {}
+            Some(_)
+                if SAFE.iter().any(|(safe, since)| *safe == name && launch.site.cluster.release().since(*since)) => {}
             Some(_) => require_listed(launch, &name, path, words("allowlisted")),
         }
     }

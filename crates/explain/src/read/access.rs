@@ -1,6 +1,6 @@
 //! RBAC.
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::{Message, Reader, reader};
 use crate::reading::Reading;

@@ -1,7 +1,7 @@
 //! Kinds that the cluster does not serve.
 
 use podfate_data::{GroupKind, Gvk, Release, Version};
-use podfate_engine::Id;
+use podfate_finding::Id;
 use podfate_schema::Availability;
 
 use super::{Message, NOT_FOUND, Reader, SERVER, fallback, reader};

@@ -1,6 +1,6 @@
 //! What confines a container on its node: AppArmor, seccomp, sysctls and its user.
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::message::tidy;
 use super::node::{KUBELET, RUNTIME};

@@ -1,6 +1,6 @@
 //! Pods that their node cannot start for want of a runtime, a Secret or ConfigMap, or a device.
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::message::tidy;
 use super::{Message, NOT_FOUND, Reader, fallback, reader};

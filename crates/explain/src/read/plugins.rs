@@ -1,7 +1,7 @@
 //! The built-in admission plugins, but for those that judge a pod's privileges.
 
 use podfate_data::Quantity;
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::{Message, NOT_FOUND, Reader, fallback, reader};
 use crate::pattern::Pattern;

@@ -1,7 +1,7 @@
 //! Pod Security and its forerunners, admission policies, Gatekeeper and Kyverno.
 
 use podfate_data::Pointer;
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::message::tidy;
 use super::{Message, Reader, fallback, fields, reader};

@@ -1,6 +1,6 @@
 //! Pods that no node takes: the scheduler, gang schedulers and autoscalers.
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::message::tidy;
 use super::{Message, Reader, fallback, reader};

@@ -1,6 +1,6 @@
 //! Updates of a pod's spec.
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::diff::{self, Change};
 use super::{Message, Reader, SERVER, reader};

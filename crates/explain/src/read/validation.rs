@@ -1,6 +1,6 @@
 //! Objects that cannot be decoded, or are invalid.
 
-use podfate_engine::Id;
+use podfate_finding::Id;
 
 use super::fields::{self, FieldError};
 use super::message::tidy;

@@ -1,7 +1,7 @@
 //! Webhooks that refuse, and webhooks that fail.
 
-use podfate_engine::Id;
-use podfate_engine::webhook::Fault;
+use podfate_finding::Fault;
+use podfate_finding::Id;
 
 use super::message::tidy;
 use super::{Message, Reader, fallback, policies, reader};

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use podfate_data::{Value, map};
 use podfate_engine::cluster::{Builder, Settings};
-use podfate_engine::fate::{self, Question, Verdict};
-use podfate_engine::{Cluster, User};
+use podfate_engine::fate::{Question, Verdict};
+use podfate_engine::{Engine, User};
 use rayon::prelude::*;
 
 use super::Bench;
@@ -33,9 +33,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn place_all(cluster: &Cluster, pods: &[Value]) -> Result<(Duration, usize)> {
+fn place_all(cluster: &Engine, pods: &[Value]) -> Result<(Duration, usize)> {
     let (user, start) = (User::admin(), Instant::now());
-    let judge = |object| fate::judge(cluster, Question { object, old: None, user: &user }).verdict;
+    let judge = |object| podfate_engine::judge(cluster, Question { object, old: None, user: &user }).verdict();
     let verdicts: Vec<Verdict> = pods.par_iter().map(judge).collect();
     let time = start.elapsed();
     let count = |wanted| verdicts.iter().filter(|verdict| **verdict == wanted).count();
@@ -45,13 +45,13 @@ fn place_all(cluster: &Cluster, pods: &[Value]) -> Result<(Duration, usize)> {
     Ok((time, pending))
 }
 
-fn cluster(nodes: usize) -> Result<Cluster> {
-    let mut builder = Builder::new(Settings::default());
+fn cluster(nodes: usize) -> Result<Engine> {
+    let mut builder = Builder::new(Settings::default(), podfate_engine::kinds());
     let bound = (0..nodes * PODS_PER_NODE).into_par_iter().map(|index| bound(index, nodes));
     let objects = (0..nodes).into_par_iter().map(node).chain(bound);
     let stored: Result<Vec<_>, _> = objects.map(|object| builder.stored_form(object)).collect();
     stored.map_err(|defect| anyhow!(defect.message))?.into_iter().for_each(|object| builder.add(object));
-    Ok(builder.build()?)
+    Ok(Engine::new(builder.build(), Default::default())?)
 }
 
 /// The first pool is tainted, and has the GPUs.

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::bail;
 use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
 use podfate_data::{Gvk, Pointer, Value, Version, map};
-use podfate_engine::controller::containers_of;
 
 use super::Naming;
 use crate::cli::Exit;
@@ -112,7 +111,7 @@ impl Attacher<'_> {
     fn attach(&self, object: &Value) -> Value {
         let mut changed = object.clone();
         let Some(pod) = template_path(object).and_then(|path| path.find_mut(&mut changed)) else {
-            if let Some(path) = containers_of(object) {
+            if let Some(path) = podfate_addons::unfollowed(object).map(|gap| gap.place.path) {
                 let (kind, name, path) = (object["kind"].str(), object.name(), path.to_field_path());
                 remark(&format!("warning: {kind} {name} is no built-in workload, so its {path} stay as they are"));
             }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use podfate_data::{ObjectKey, Value};
 use podfate_engine::cluster::{Builder, applied};
-use podfate_engine::fate::{self, Fate, Question};
+use podfate_engine::fate::{Fate, Question};
 use podfate_engine::request::{as_stored, merged};
-use podfate_engine::{Cluster, Finding, Id};
+use podfate_engine::{Engine, Finding, Id};
 
 use super::earlier::manifest_of;
 use crate::input::Manifest;
@@ -16,7 +16,7 @@ use crate::scene::{Origins, Scene};
 /// A cluster that the inputs have joined.
 pub struct Checker<'a> {
     scene: &'a Scene,
-    cluster: Cluster,
+    cluster: Engine,
     origins: Origins,
     stored: HashMap<ObjectKey, Stored>,
 }
@@ -33,7 +33,7 @@ impl<'a> Checker<'a> {
     /// `old` are the stored objects that some of the `inputs` update.
     pub fn new(scene: &'a Scene, inputs: &[Manifest], old: &[Manifest]) -> anyhow::Result<Checker<'a>> {
         let (cluster, origins) = scene.cluster(inputs)?;
-        let mut reader = Builder::new(scene.settings.clone());
+        let mut reader = Builder::new(scene.settings.clone(), podfate_engine::kinds());
         scene
             .objects
             .manifests
@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The cluster.
-    pub fn cluster(&self) -> &Cluster {
+    pub fn cluster(&self) -> &Engine {
         &self.cluster
     }
 
@@ -89,7 +89,7 @@ impl<'a> Checker<'a> {
     /// What becomes of `object` when the scene's user applies it.
     pub fn fate(&self, object: &Value) -> Fate {
         self.with_question(object, |question| {
-            let mut fate = fate::judge(&self.cluster, question);
+            let mut fate = podfate_engine::judge(&self.cluster, question);
             self.scene.waivers.look_at(&fate);
             if question.old.is_none() && !self.stored.is_empty() {
                 let message = format!("new, since --old does not hold it: {}", fate.subject);

@@ -7,9 +7,9 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::bail;
+use podfate_admission::plugins::quota::Tally;
 use podfate_data::Gvk;
 use podfate_data::pod::template_path;
-use podfate_engine::fate::Tally;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
@@ -139,6 +139,9 @@ fn entries(checker: &Checker, manifests: Vec<Manifest>, style: Style, tally: &mu
         fate => Either::Right(Box::new((manifest, fate))),
     };
     let mut judged: Vec<_> = manifests.into_par_iter().map(judge).collect();
-    judged.iter_mut().filter_map(|one| one.as_mut().right()).for_each(|waiting| tally.add(&mut waiting.1));
+    for (_, fate) in judged.iter_mut().filter_map(|one| one.as_mut().right()).map(Box::as_mut) {
+        let is_news = fate.findings.iter().all(|finding| finding.id != podfate_finding::Id::QuotaExceeded);
+        fate.findings.extend(tally.add(&fate.subject, &fate.charges).filter(|_| is_news));
+    }
     judged.into_par_iter().map(|one| one.left_or_else(|waiting| render(*waiting))).collect()
 }

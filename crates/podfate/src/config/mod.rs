@@ -2,7 +2,6 @@
 
 mod find;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -10,9 +9,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use podfate_data::{GroupKind, ObjectKey, Selector, Version};
-use podfate_engine::controller::TemplateRule;
-use podfate_engine::schedule::Expectation;
+use podfate_engine::Expectation;
 use podfate_engine::{Finding, Id, Severity};
+use podfate_workload::TemplateRule;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
@@ -96,8 +95,8 @@ impl PodTemplates {
         };
         TemplateRule {
             kind: GroupKind { group: self.group.as_str().into(), kind: self.kind.as_str().into() },
-            paths: self.paths.iter().map(pointer).map(Cow::Owned).collect(),
-            creator: self.creator.clone().unwrap_or_else(|| format!("{}-operator", self.kind.to_lowercase())).into(),
+            paths: self.paths.iter().map(pointer).collect(),
+            creator: self.creator.clone().unwrap_or_else(|| format!("{}-operator", self.kind.to_lowercase())),
         }
     }
 }

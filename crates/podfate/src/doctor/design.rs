@@ -4,11 +4,11 @@ use podfate_data::{Value, map};
 use podfate_engine::matching::{Match, Selectors, match_rules};
 use podfate_engine::stage::{Notes, Request};
 use podfate_engine::webhook::{self, Endpoint};
-use podfate_engine::{Cluster, Finding, Id, User};
+use podfate_engine::{Engine, Finding, Id, User};
 
 use super::backend::SERVICE;
 
-pub(super) fn examine(cluster: &Cluster, endpoint: &Endpoint) -> impl Iterator<Item = Finding> {
+pub(super) fn examine(cluster: &Engine, endpoint: &Endpoint) -> impl Iterator<Item = Finding> {
     [guards_itself(cluster, endpoint), mutates_updates(cluster, endpoint), fails_open_for_others(cluster, endpoint)]
         .into_iter()
         .flatten()
@@ -16,7 +16,7 @@ pub(super) fn examine(cluster: &Cluster, endpoint: &Endpoint) -> impl Iterator<I
 
 /// Asks `question` about a request for a pod with these labels.
 fn about_pod(
-    cluster: &Cluster,
+    cluster: &Engine,
     namespace: &str,
     labels: &Value,
     is_update: bool,
@@ -28,6 +28,7 @@ fn about_pod(
     question(
         &Request {
             cluster,
+            server: cluster.state(),
             resource: &resource,
             namespace: namespace.into(),
             name: "".into(),
@@ -41,11 +42,11 @@ fn about_pod(
     )
 }
 
-fn is_for_pods(cluster: &Cluster, rules: &Value, is_update: bool) -> bool {
+fn is_for_pods(cluster: &Engine, rules: &Value, is_update: bool) -> bool {
     about_pod(cluster, "default", Value::null(), is_update, |request, _| match_rules(rules, request, true) != Match::No)
 }
 
-fn guards_itself(cluster: &Cluster, endpoint: &Endpoint) -> Option<Finding> {
+fn guards_itself(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
     let (fields, reference) = (endpoint.fields(), &endpoint.client()["service"]);
     let namespace = reference["namespace"].as_str()?;
     let service = cluster.get(&SERVICE, namespace, reference["name"].str()).present().unwrap_or_default();
@@ -65,7 +66,7 @@ fn guards_itself(cluster: &Cluster, endpoint: &Endpoint) -> Option<Finding> {
     })
 }
 
-fn mutates_updates(cluster: &Cluster, endpoint: &Endpoint) -> Option<Finding> {
+fn mutates_updates(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
     (endpoint.is_mutating() && is_for_pods(cluster, &endpoint.fields()["rules"], true)).then(|| {
         Finding::warning(Id::WebhookMutatesUpdates, format!("{} may change pods on UPDATE", endpoint.name()))
             .placed(endpoint.place("/rules", ""))
@@ -78,7 +79,7 @@ fn mutates_updates(cluster: &Cluster, endpoint: &Endpoint) -> Option<Finding> {
 }
 
 /// Whatever judges a pod after a mutator may rely on its changes.
-fn fails_open_for_others(cluster: &Cluster, endpoint: &Endpoint) -> Option<Finding> {
+fn fails_open_for_others(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
     if !(endpoint.is_mutating() && endpoint.fails_open() && is_for_pods(cluster, &endpoint.fields()["rules"], false)) {
         return None;
     }

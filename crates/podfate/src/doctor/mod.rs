@@ -7,7 +7,7 @@ mod design;
 use std::path::PathBuf;
 
 use podfate_engine::webhook::{self, Endpoint, Fault, MUTATING, VALIDATING};
-use podfate_engine::{Cluster, Finding, Id, Severity};
+use podfate_engine::{Engine, Finding, Id, Severity};
 
 use crate::cli::Exit;
 use crate::live::forward::Forward;
@@ -66,7 +66,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             }
         });
     }
-    for hidden in scene.settings.hidden.iter().filter(|hidden| hidden.covers(&MUTATING) || hidden.covers(&VALIDATING)) {
+    for hidden in scene.settings.unread.iter().filter(|hidden| hidden.covers(&MUTATING) || hidden.covers(&VALIDATING)) {
         let finding = Finding::warning(Id::KindHidden, format!("{} could not be read", hidden.kind));
         findings.push(finding.by(hidden.kind.kind.clone()).help(&hidden.why));
     }
@@ -77,7 +77,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 struct Doctor<'a> {
-    cluster: &'a Cluster,
+    cluster: &'a Engine,
     client: Option<&'a Client>,
     expiry_days: u16,
 }

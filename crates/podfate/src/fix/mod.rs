@@ -71,7 +71,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let exit = outcomes
         .iter()
         .map(|outcome| outcome.verdict)
-        .chain(new_verdicts.iter().map(|fate| fate.verdict))
+        .chain(new_verdicts.iter().map(|fate| fate.verdict()))
         .map(Exit::from)
         .max();
     scene.finish()?;

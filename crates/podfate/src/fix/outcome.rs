@@ -29,7 +29,7 @@ pub(super) struct Outcome<'a> {
 impl<'a> Outcome<'a> {
     pub(super) fn of(item: &'a Item, checker: &Checker, args: &Args) -> Outcome<'a> {
         let mut fate = checker.fate(&item.object);
-        let verdict = fate.verdict;
+        let verdict = fate.verdict();
         let is_gap = |finding: &Finding| verdict == Verdict::Unknown && finding.severity != Severity::Note;
         fate.findings.retain(|finding| finding.is_blocker() || is_gap(finding));
         let reason = (!fate.findings.is_empty() && verdict != Verdict::Unknown || item.stuck.is_some())

@@ -158,7 +158,7 @@ impl<'a> Plan<'a> {
 impl Item {
     fn fix(&mut self, checker: &Checker, options: Options) {
         let fixed = checker.with_question(&self.object, |question| {
-            let fate = podfate_engine::fate::judge(checker.cluster(), question);
+            let fate = podfate_engine::judge(checker.cluster(), question);
             self.stuck = Some(fate).filter(|fate| !is_through(fate));
             let fate = self.stuck.as_ref().filter(|_| !is_encrypted(question.object))?;
             Some((question.object.clone(), fix::fix(checker.cluster(), question, fate, options)))

@@ -3,8 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use http::Method;
+use podfate_admission::{DryRun, LiveServer, Submission};
 use podfate_data::{Map, Resource, Status, Value, map};
-use podfate_engine::request::{DryRun, Server, Submission};
 use podfate_engine::stage::Refusal;
 use podfate_engine::{Finding, Id, Severity, User};
 
@@ -137,7 +137,7 @@ impl DryRunner {
     }
 }
 
-impl Server for DryRunner {
+impl LiveServer for DryRunner {
     fn dry_run(&self, guess: &Resource, sent: &Value, submission: &Submission) -> Result<DryRun, String> {
         let resource = self.resource(guess, sent)?;
         let (answer, is_own_user) = match submission.authorize {

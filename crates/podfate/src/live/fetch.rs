@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
-use podfate_engine::cluster::{CRD, Hidden, NAMESPACE};
+use podfate_engine::cluster::{CRD, NAMESPACE, UnreadKind};
 use rayon::prelude::*;
 
 use super::discovery::{is_path_step, object};
@@ -135,7 +135,7 @@ impl Fetcher<'_> {
     }
 
     fn hide(&mut self, kind: GroupKind, why: String, except: Vec<Text>) {
-        self.state.header.hidden.push(Hidden { kind, why, except });
+        self.state.header.hidden.push(UnreadKind { kind, why, except });
     }
 
     fn run(&mut self, jobs: &[Job]) -> anyhow::Result<()> {

@@ -1,13 +1,15 @@
 //! The battery of pods, and what their fates say of the webhook.
 
+use podfate_admission::Submission;
 use podfate_data::{Gvk, Value};
-use podfate_engine::fate::{Question, judge};
-use podfate_engine::request::{Author, Submission, Trace, submit};
+use podfate_engine::fate::Question;
+use podfate_engine::judge;
+use podfate_engine::request::{Author, Trace, submit};
 use podfate_engine::webhook::Endpoint;
-use podfate_engine::{Cluster, Finding, Id, Severity, User};
+use podfate_engine::{Engine, Finding, Id, Severity, User};
 
 /// Sends the battery through `cluster`, whose one webhook is `endpoint`. A finding names the pods that show it.
-pub(super) fn run(cluster: &Cluster, endpoint: &Endpoint) -> anyhow::Result<Vec<Finding>> {
+pub(super) fn run(cluster: &Engine, endpoint: &Endpoint) -> anyhow::Result<Vec<Finding>> {
     let user = User::service_account("kube-system", "replicaset-controller");
     let user = User { groups: [user.groups, vec!["system:masters".into()]].concat(), ..user };
     let mut seen: Vec<(Finding, Vec<String>)> = Vec::new();
@@ -39,7 +41,7 @@ pub(super) fn run(cluster: &Cluster, endpoint: &Endpoint) -> anyhow::Result<Vec<
 }
 
 /// What the pod is, and the pod: in the cluster's version, and with the labels that the webhook selects.
-fn prepared(cluster: &Cluster, endpoint: &Endpoint, mut pod: Value, index: usize) -> anyhow::Result<(String, Value)> {
+fn prepared(cluster: &Engine, endpoint: &Endpoint, mut pod: Value, index: usize) -> anyhow::Result<(String, Value)> {
     let about = pod.remove("about").unwrap_or_default().str().to_owned();
     pod.set("apiVersion", "v1");
     pod.set("kind", "Pod");
@@ -61,7 +63,7 @@ fn prepared(cluster: &Cluster, endpoint: &Endpoint, mut pod: Value, index: usize
 }
 
 /// The server may call a mutator again with its own result, and a pod is often made from a dump of another.
-fn second_patch(cluster: &Cluster, created: &Trace, user: &User) -> Option<Finding> {
+fn second_patch(cluster: &Engine, created: &Trace, user: &User) -> Option<Finding> {
     let patched = |trace: &Trace| trace.steps.iter().find(|step| step.author == Author::Extension).cloned();
     let again = patched(&submit(cluster, Submission::create(&patched(created)?.after, user)))?;
     let edit = again.edits().into_iter().next()?;

@@ -83,14 +83,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (findings, summary) = match subject.caller {
         Ok(caller) => {
             let paced = Arc::new(Paced::new(caller, args.rate));
-            let settings = Settings {
-                release: subject.release,
-                connector: Some(Arc::new(Only(Arc::clone(&paced)))),
-                ..Settings::default()
-            };
-            let mut builder = Builder::new(Settings { namespace: args.namespace.as_str().into(), ..settings });
+            let settings =
+                Settings { release: subject.release, namespace: args.namespace.as_str().into(), ..Settings::default() };
+            let mut options = podfate_engine::Options::default();
+            options.flags.connector = Some(Arc::new(Only(Arc::clone(&paced))));
+            let mut builder = Builder::new(settings, podfate_engine::kinds());
             builder.add(alone(&subject.endpoint));
-            let mut findings = experiment::run(&builder.build()?, &subject.endpoint)?;
+            let mut findings =
+                experiment::run(&podfate_engine::Engine::new(builder.build(), options)?, &subject.endpoint)?;
             findings.extend(paced.slowness(&subject.endpoint));
             let trouble = subject.forward.and_then(|forward| forward.trouble());
             let trouble = trouble.or_else(|| paced.is_unused().then(|| "its rules are not for pods".to_owned()));
@@ -126,7 +126,7 @@ fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Resu
     }
     let endpoint = named.pop().ok_or_else(|| {
         let known: Vec<_> = webhook::endpoints(&cluster).map(|endpoint| endpoint.name().to_owned()).collect();
-        let hidden = scene.settings.hidden.iter().find(|hidden| hidden.covers(&webhook::MUTATING));
+        let hidden = scene.settings.unread.iter().find(|hidden| hidden.covers(&webhook::MUTATING));
         anyhow!(
             "no webhook is named {name}. {}",
             hidden.map_or_else(|| format!("There are: {}", known.join(", ")), |hidden| hidden.why.clone())

@@ -42,7 +42,7 @@ impl Judged {
                 "level" => finding.severity.name(),
                 "locations" => vec![map! { "physicalLocation" => finding.excerpt.as_ref().map_or_else(|| self.in_cluster(), physical) }],
                 "message" => map! { "text" => text },
-                "properties" => map! { "actor" => finding.actor.as_str(), "verdict" => self.fate.verdict.name() },
+                "properties" => map! { "actor" => finding.actor.as_str(), "verdict" => self.fate.verdict().name() },
                 "relatedLocations" => related.collect::<Value>(),
                 "ruleId" => finding.id.name(),
             };
@@ -65,8 +65,8 @@ impl Judged {
             let place = finding.excerpt.as_ref().map(|excerpt| format!("{excerpt}: ")).unwrap_or_default();
             format!("{}{}[{}]: {text}\n", printable(&place), finding.severity.name(), finding.id)
         };
-        let (details, verdict) = (xml(&self.alerts().map(line).collect::<String>()), fate.verdict.name());
-        let body = match fate.verdict {
+        let (details, verdict) = (xml(&self.alerts().map(line).collect::<String>()), fate.verdict().name());
+        let body = match fate.verdict() {
             Verdict::Passes if details.is_empty() => String::new(),
             Verdict::Passes => format!("<system-out>{details}</system-out>"),
             Verdict::Unknown => format!(r#"<error type="{verdict}" message="{verdict}">{details}</error>"#),

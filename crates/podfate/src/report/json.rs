@@ -1,7 +1,7 @@
 //! One result of `-o json` and `-o yaml`. These fields are a contract: add to them, and never change one.
 
-use podfate_data::{Cause, Edit, EditOp, Status, Value, map};
-use podfate_engine::fate::Placement;
+use podfate_data::{Cause, Edit, EditOp, ObjectKey, Status, Value, map};
+use podfate_engine::fate::{Placement, Replicas};
 use podfate_engine::request::Trace;
 
 use super::{Diagnostic, Judged};
@@ -17,13 +17,24 @@ impl Judged {
             "namespace" => &fate.subject.namespace,
         };
         map! {
+            "assumptions" => fate.assumptions().into_iter().map(assumption).collect::<Value>(),
             "findings" => self.diagnostics.iter().map(Diagnostic::to_value).collect::<Value>(),
             "placement" => fate.placement.as_ref().map_or(Value::Null, placement),
+            "replicas" => fate.replicas.map_or(Value::Null, replicas),
             "requests" => fate.requests.iter().map(request).collect::<Value>(),
             "subject" => subject,
-            "verdict" => fate.verdict.name(),
+            "verdict" => fate.verdict().name(),
         }
     }
+}
+
+fn assumption(object: &ObjectKey) -> Value {
+    let parts = [("kind", &object.kind.kind), ("name", &object.name), ("namespace", &object.namespace)];
+    parts.into_iter().filter(|(_, part)| !part.is_empty()).collect::<podfate_data::Map>().into()
+}
+
+fn replicas(Replicas { wanted, admitted, placed }: Replicas) -> Value {
+    map! { "admitted" => admitted, "placed" => placed.map_or(Value::Null, Value::from), "wanted" => wanted }
 }
 
 fn placement(placement: &Placement) -> Value {

@@ -60,7 +60,7 @@ impl Style {
             Format::Junit => Body::Rendered(judged.to_junit()),
             Format::Github => Body::Rendered(judged.to_github()),
         };
-        Entry { verdict: judged.fate.verdict, body }
+        Entry { verdict: judged.fate.verdict(), body }
     }
 }
 

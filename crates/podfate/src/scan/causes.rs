@@ -32,14 +32,14 @@ impl Causes {
     /// `old` are the indices of the findings that the change which is asked about does not cause.
     pub(super) fn add(&mut self, judged: Judged, old: &[usize], pods: usize) {
         let Judged { fate, diagnostics, .. } = judged;
-        *self.verdicts.entry(fate.verdict).or_default() += 1;
+        *self.verdicts.entry(fate.verdict()).or_default() += 1;
         self.pods += pods;
-        let worst = if fate.verdict.is_failure() { Severity::Error } else { Severity::Warning };
+        let worst = if fate.verdict().is_failure() { Severity::Error } else { Severity::Warning };
         let mut own = BTreeMap::<_, Vec<_>>::new();
         for (index, finding) in diagnostics
             .into_iter()
             .enumerate()
-            .filter(|(_, finding)| finding.severity == worst && fate.verdict != Verdict::Passes)
+            .filter(|(_, finding)| finding.severity == worst && fate.verdict() != Verdict::Passes)
         {
             own.entry((old.contains(&index), finding.severity, finding.id, finding.actor.clone()))
                 .or_default()

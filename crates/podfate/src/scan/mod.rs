@@ -7,10 +7,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use podfate_data::{ObjectKey, Text, Value};
-use podfate_engine::cluster::{Hidden, Lookup, NAMESPACE, NODE, POD};
-use podfate_engine::fate::{Fate, Question, Verdict, judge};
-use podfate_engine::schedule::some_of;
-use podfate_engine::{Cluster, Finding, Id, Severity};
+use podfate_engine::cluster::{Lookup, NAMESPACE, NODE, POD, UnreadKind};
+use podfate_engine::fate::{Fate, Question, Verdict};
+use podfate_engine::judge;
+use podfate_engine::{Engine, Finding, Id, Severity};
+use podfate_finding::some_of;
 use rayon::prelude::*;
 
 use crate::cli::Exit;
@@ -58,7 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let version = scene.settings.release.version;
     // Only the server can answer for its webhooks, but it knows nothing of a change that is merely thought of.
     let is_what_if = !with.is_empty() || scene.own_release.as_ref().is_some_and(|own| own.version != version);
-    scene.settings.server.take_if(|_| is_what_if);
+    scene.options.flags.live.take_if(|_| is_what_if);
     scene.settings.recreates = true;
     let (cluster, origins) = scene.cluster(&with)?;
     if let Some(defect) = cluster.defects().find(|defect| cluster.is_input(&defect.object)) {
@@ -79,17 +80,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     for chunk in owners::running(&cluster, &namespaces).chunks(CHUNK) {
         let mut fates: Vec<_> = chunk.par_iter().map(|group| (fate_of(&scene, &cluster, group), Vec::new())).collect();
         if let Some((today, _)) =
-            fates.iter().any(|(fate, _)| fate.verdict.is_failure()).then(|| today.as_ref()).flatten()
+            fates.iter().any(|(fate, _)| fate.verdict().is_failure()).then(|| today.as_ref()).flatten()
         {
-            let failing = fates.par_iter_mut().zip(chunk).filter(|((fate, _), _)| fate.verdict.is_failure());
+            let failing = fates.par_iter_mut().zip(chunk).filter(|((fate, _), _)| fate.verdict().is_failure());
             failing.for_each(|((fate, old), group)| *old = old_trouble(fate, &fate_of(&scene, today, group)));
         }
         for ((mut fate, old), group) in fates.into_iter().zip(chunk) {
-            exit = exit.max(fate.verdict.into());
+            exit = exit.max(fate.verdict().into());
             let own = origins.get(&ObjectKey::of(&group.maker));
             let diagnostics = fate.findings.iter().map(|finding| Diagnostic::located(finding, own, &origins)).collect();
             // Text shows neither the requests nor what passes.
-            fate.requests.retain(|_| report.is_some() || fate.verdict != Verdict::Passes);
+            let is_shown = report.is_some() || fate.verdict() != Verdict::Passes;
+            fate.requests.retain(|_| is_shown);
             let mut judged = Judged::of_stored(&group.maker, fate, diagnostics);
             match &mut report {
                 Some(report) => {
@@ -102,10 +104,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     scene.finish()?;
     scene.waivers.warn_of_unmatched_ignores();
-    let is_unread = |hidden: &&Hidden| {
+    let is_unread = |hidden: &&UnreadKind| {
         hidden.covers(&POD) && (namespaces.is_empty() || !namespaces.iter().all(|name| hidden.spares(name)))
     };
-    if let Some(hidden) = scene.settings.hidden.iter().find(is_unread) {
+    if let Some(hidden) = scene.settings.unread.iter().find(is_unread) {
         output::remark(&format!("warning: the pods of some namespaces were not scanned. {}", hidden.why));
         exit = exit.max(Exit::Unknown);
     }
@@ -124,22 +126,23 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(exit)
 }
 
-fn fate_of(scene: &Scene, cluster: &Cluster, group: &Running) -> Fate {
+fn fate_of(scene: &Scene, cluster: &Engine, group: &Running) -> Fate {
     let mut fate = judge(cluster, Question { object: &group.maker, old: None, user: &scene.user });
     (fate.gvk, fate.subject) = group.owner.clone();
     for finding in outside_their_rules(cluster, &group.pods) {
-        fate.conclude(Verdict::Misplaced);
-        fate.findings.push(finding);
+        fate.report(podfate_finding::Phase::Scheduler, finding);
     }
     scene.waivers.look_at(&fate);
     fate.findings.iter_mut().for_each(|finding| scene.waivers.ignore(&fate.subject, finding));
     // Thousands of names for each workload would be most of the report, and answer nothing that was asked.
-    fate.placement.take_if(|_| fate.verdict == Verdict::Passes);
+    if fate.verdict() == Verdict::Passes {
+        fate.placement = None;
+    }
     fate
 }
 
-fn outside_their_rules(cluster: &Cluster, pods: &[&Value]) -> Vec<Finding> {
-    let broken = cluster.settings().expectations.iter().filter_map(|rule| {
+fn outside_their_rules(cluster: &Engine, pods: &[&Value]) -> Vec<Finding> {
+    let broken = cluster.options().expectations.iter().filter_map(|rule| {
         let is_outside = |pod: &&&Value| {
             let node = || cluster.get(&NODE, "", pod["spec"]["nodeName"].str()).present();
             rule.selects(pod) && node().is_some_and(|node| !rule.nodes.matches(node.labels()))

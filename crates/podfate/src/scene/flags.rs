@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use podfate_data::{Gvk, Release, Selector, Version};
 use podfate_engine::User;
 use podfate_engine::cluster::Settings;
-use podfate_engine::schedule::Expectation;
+use podfate_engine::{Expectation, Options};
 use podfate_schema::Availability;
 
 use crate::config::{Config, Parsed, Switch};
@@ -148,30 +148,38 @@ impl Flags {
         self.user.as_ref().map_or_else(User::admin, |name| User::new(name, &self.groups))
     }
 
-    pub(super) fn settings(&self, config: &Config) -> Settings {
+    pub(super) fn settings(&self, config: &Config) -> (Settings, Options) {
         let names = |names: &[String]| {
             names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
         };
         let gates = self.feature_gates.iter().map(|gate| (gate.name.as_str().into(), gate.on)).collect();
         let expected = self.expect_nodes.clone().map(|nodes| Expectation { nodes, ..Expectation::default() });
-        Settings {
+        let settings = Settings {
+            release: Release { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
+            runtime_config: self.runtime_config.iter().map(|api| (api.name.clone(), api.on)).collect(),
+            complete: self.complete,
+            namespace: self.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default").into(),
+            now: super::now(),
+            ..Settings::default()
+        };
+        let flags = podfate_admission::Flags {
+            enable_plugins: names(&self.enable_admission_plugins),
+            disable_plugins: names(&self.disable_admission_plugins),
+            assume_pass: podfate_finding::AssumePass(names(&self.assume_pass)),
+            ..Default::default()
+        };
+        let options = Options {
+            flags,
             expectations: config
                 .placement
                 .iter()
                 .map(crate::config::PlacementRule::expectation)
                 .chain(expected)
                 .collect(),
-            release: Release { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
-            enable_plugins: names(&self.enable_admission_plugins),
-            disable_plugins: names(&self.disable_admission_plugins),
-            runtime_config: self.runtime_config.iter().map(|api| (api.name.clone(), api.on)).collect(),
-            complete: self.complete,
-            namespace: self.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default").into(),
-            now: super::now(),
-            assume_pass: names(&self.assume_pass),
             pod_templates: config.pod_templates.iter().map(crate::config::PodTemplates::rule).collect(),
             client_version: self.client_version,
-            ..Settings::default()
-        }
+            ..Options::default()
+        };
+        (settings, options)
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value, pod};
 use podfate_engine::cluster::{Builder, Defect, Lookup, NODE, Settings};
-use podfate_engine::{Cluster, User, webhook};
+use podfate_engine::{Engine, Options, User, webhook};
 use rayon::prelude::*;
 
 pub use flags::Flags;
@@ -34,6 +34,8 @@ pub type Origins = HashMap<ObjectKey, Origin>;
 pub struct Scene {
     /// What the cluster is, besides its objects.
     pub settings: Settings,
+    /// What the user says of it and asks of it.
+    pub options: Options,
     /// Who applies the inputs.
     pub user: User,
     /// The repository's defaults.
@@ -77,15 +79,16 @@ impl Scene {
         objects.warn_of_empty();
         let header = take_header(&mut objects.manifests)?;
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
-        let mut settings = flags.settings(&config);
+        let (settings, mut options) = flags.settings(&config);
         for file in &flags.node_facts {
-            settings.node_facts.insert(file.node.clone(), file.read()?);
+            options.node_facts.insert(file.node.clone(), file.read()?);
         }
-        settings.connector = dialer.clone().map(|dialer| dialer as _);
+        options.flags.connector = dialer.clone().map(|dialer| dialer as _);
         let (user, whole) = (flags.user(), BTreeSet::new());
         let mut scene = Scene {
-            waivers: Waivers::new(&settings.assume_pass, &config),
+            waivers: Waivers::new(&options.flags.assume_pass.0, &config),
             settings,
+            options,
             user,
             config,
             objects,
@@ -120,7 +123,7 @@ impl Scene {
             self.user = runner.user().clone();
             // A server of one version cannot answer for another.
             let is_asked = self.own_release.as_ref().is_some_and(|own| own.version == self.settings.release.version);
-            self.settings.server = is_asked.then(|| Arc::clone(&runner) as _);
+            self.options.flags.live = is_asked.then(|| Arc::clone(&runner) as _);
             self.live = Some(runner);
         }
         self.client = Some(client);
@@ -128,7 +131,7 @@ impl Scene {
     }
 
     /// The cluster once `inputs` have joined it. A broken object of its own is an error; a broken input is not.
-    pub fn cluster(&self, inputs: &[Manifest]) -> anyhow::Result<(Cluster, Origins)> {
+    pub fn cluster(&self, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
         let (mut cluster, origins) = self.assemble(self.settings.clone(), inputs)?;
         let mut own_defects = cluster.defects().filter(|defect| !cluster.is_input(&defect.object)).peekable();
         if let Some(defect) = own_defects.peek().filter(|_| !self.settings.observed) {
@@ -137,12 +140,12 @@ impl Scene {
         // A server took these, so the fault may be podfate's. What they do is unknown.
         let unusable: Vec<_> = own_defects.map(observed::unusable).collect();
         if !unusable.is_empty() {
-            let hidden = [self.settings.hidden.clone(), unusable].concat();
-            cluster = self.assemble(Settings { hidden, ..self.settings.clone() }, inputs)?.0;
+            let unread = [self.settings.unread.clone(), unusable].concat();
+            cluster = self.assemble(Settings { unread, ..self.settings.clone() }, inputs)?.0;
         }
         let is_stranger =
             |name: &&Text| cluster.get(&NODE, "", name) == Lookup::Absent && !cluster.all(&NODE).is_empty();
-        if let Some(name) = self.settings.node_facts.keys().find(is_stranger) {
+        if let Some(name) = self.options.node_facts.keys().find(is_stranger) {
             anyhow::bail!("there are node facts for {name}, but the cluster has no such node");
         }
         if let Some(dialer) = &self.dialer {
@@ -153,8 +156,8 @@ impl Scene {
         Ok((cluster, origins))
     }
 
-    fn assemble(&self, settings: Settings, inputs: &[Manifest]) -> anyhow::Result<(Cluster, Origins)> {
-        let mut builder = Builder::new(settings);
+    fn assemble(&self, settings: Settings, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
+        let mut builder = Builder::new(settings, podfate_engine::kinds());
         self.whole.iter().for_each(|kind| builder.listed_whole(kind.clone()));
         self.listed.iter().for_each(|object| builder.define(object));
         let joining: Vec<_> = inputs.iter().filter(|manifest| joins(&manifest.object)).collect();
@@ -186,7 +189,7 @@ impl Scene {
                 builder.join(stored);
             }
         }
-        Ok((builder.build()?, origins))
+        Ok((Engine::new(builder.build(), self.options.clone())?, origins))
     }
 
     /// Reports a connection that broke and what had no effect, and writes what `--record` asked for.

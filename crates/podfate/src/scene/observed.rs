@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use podfate_data::{Release, Version};
-use podfate_engine::cluster::{Defect, Hidden};
+use podfate_engine::cluster::{Defect, UnreadKind};
 
 use super::{Flags, Scene};
 use crate::input::Manifest;
@@ -30,7 +30,7 @@ pub fn take_header(manifests: &mut Vec<Manifest>) -> anyhow::Result<Option<Heade
 impl Scene {
     /// Flags win over what `header` says.
     pub(super) fn observe(&mut self, flags: &Flags, header: Header) -> anyhow::Result<()> {
-        let settings = &mut self.settings;
+        let (settings, server) = (&mut self.settings, &mut self.options.flags);
         let parsed = Some(&header.server_version)
             .filter(|version| !version.is_empty())
             .map(|version| version.parse::<Version>());
@@ -48,17 +48,17 @@ impl Scene {
             settings.release = own.clone();
         }
         let is_on = |plugin: &String| {
-            !settings.disable_plugins.contains(plugin) && (plugin != "PodSecurityPolicy" || settings.release.before(25))
+            !server.disable_plugins.contains(plugin) && (plugin != "PodSecurityPolicy" || settings.release.before(25))
         };
         let plugins: Vec<_> = header.admission_plugins.into_iter().filter(is_on).collect();
-        settings.enable_plugins.extend(plugins);
-        (settings.observed, settings.hidden, self.whole) = (true, header.hidden, header.whole);
+        server.enable_plugins.extend(plugins);
+        (settings.observed, settings.unread, self.whole) = (true, header.hidden, header.whole);
         Ok(())
     }
 }
 
-pub(super) fn unusable(defect: &Defect) -> Hidden {
-    Hidden {
+pub(super) fn unusable(defect: &Defect) -> UnreadKind {
+    UnreadKind {
         kind: defect.object.kind.clone(),
         why: format!("podfate cannot use {}: {}.", defect.object, defect.message),
         except: Vec::new(),

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use podfate_data::{GroupKind, ObjectKey};
 use podfate_engine::fate::Fate;
-use podfate_engine::{Cluster, Finding, Id, webhook};
+use podfate_engine::{Engine, Finding, Id, webhook};
 
 use crate::config::{Config, Ignore};
 use crate::output::remark;
@@ -29,7 +29,7 @@ impl Waivers {
     }
 
     /// A name is right if the cluster has such an actor, even where these inputs do not meet it.
-    pub(super) fn look_in(&self, cluster: &Cluster) {
+    pub(super) fn look_in(&self, cluster: &Engine) {
         let settings = cluster.settings();
         let is_policy = |kind: &&GroupKind| {
             ["gatekeeper.sh", "kyverno.io", "admissionregistration.k8s.io"].iter().any(|end| kind.group.ends_with(end))
@@ -41,9 +41,9 @@ impl Waivers {
                 || policies.any(|policy| {
                     policy.name() == name || name == "all" && policy["apiVersion"].str().contains("kyverno.io/")
                 })
-                || settings.hidden.iter().any(|hidden| hidden.kind.kind == name)
-                || settings.enable_plugins.iter().any(|plugin| plugin == name)
-                || matches!(name, "Secret" | "ConfigMap")
+                || settings.unread.iter().any(|hidden| hidden.kind.kind == name)
+                || cluster.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
+                || matches!(name, "Secret" | "ConfigMap" | "Kueue" | "landing-order")
         });
     }
 

@@ -1,10 +1,10 @@
 //! From what the policies did to an AdmissionResponse.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use podfate_data::{Edit, EditOp, Status, Text, Value, map};
 use podfate_engine::request::review::Review;
 use podfate_engine::request::{Author, Trace};
-use podfate_engine::{Cluster, Finding, Id, Severity};
+use podfate_engine::{Engine, Finding, Id, Severity};
 
 use super::Mode;
 
@@ -37,7 +37,7 @@ pub(super) struct Answer {
 }
 
 impl Answer {
-    pub(super) fn of(review: &Review, phase: Phase, cluster: &Cluster) -> Answer {
+    pub(super) fn of(review: &Review, phase: Phase, cluster: &Engine) -> Answer {
         let (trace, edits) = match phase {
             Phase::Mutate => review.mutate(cluster),
             Phase::Validate => (review.validate(cluster), Vec::new()),

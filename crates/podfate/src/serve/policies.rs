@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, ensure};
 use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Resource, Value, Version, map};
-use podfate_engine::Cluster;
+use podfate_engine::Engine;
 use podfate_engine::cluster::{Builder, Defect, Settings};
 use podfate_engine::models::gatekeeper::{CONSTRAINTS, TEMPLATE};
 use podfate_engine::request::review;
@@ -33,7 +33,7 @@ pub(super) struct PolicySet {
     objects: Vec<Value>,
     /// What the policies look up in the cluster.
     pub(super) watched: BTreeMap<GroupKind, Resource>,
-    compiled: Option<Cluster>,
+    compiled: Option<Engine>,
 }
 
 impl Source {
@@ -66,7 +66,7 @@ impl Source {
             anyhow::bail!("{}:1: this policy file is empty; remove it if that is meant", path.display());
         }
         let settings = Settings { release: Release::stock(self.version), now: now(), ..Settings::default() };
-        let mut builder = Builder::new(settings.clone());
+        let mut builder = Builder::new(settings.clone(), podfate_engine::kinds());
         inputs.manifests.iter().for_each(|manifest| builder.define(&manifest.object));
 
         let (mut objects, mut origins) = (Vec::new(), Origins::new());
@@ -96,18 +96,18 @@ impl Source {
 
 impl PolicySet {
     /// The policies among the objects of the watched kinds.
-    pub(super) fn cluster<'a>(&self, watched: impl IntoIterator<Item = &'a Value>) -> anyhow::Result<Cluster> {
-        let mut builder = Builder::new(self.settings.clone());
+    pub(super) fn cluster<'a>(&self, watched: impl IntoIterator<Item = &'a Value>) -> anyhow::Result<Engine> {
+        let mut builder = Builder::new(self.settings.clone(), podfate_engine::kinds());
         self.watched.values().filter_map(definition).for_each(|definition| builder.define(&definition));
         self.watched.keys().for_each(|kind| builder.listed_whole(kind.clone()));
         self.objects.iter().for_each(|object| builder.define(object));
         watched.into_iter().for_each(|object| builder.add(object.clone()));
         // Nobody who can write to the cluster overrides the files.
         self.objects.iter().for_each(|object| builder.add(object.clone()));
-        let cluster = builder.build()?;
+        let cluster = builder.build();
         Ok(match &self.compiled {
-            Some(compiled) => cluster.compiled_as(compiled),
-            None => cluster,
+            Some(compiled) => compiled.with_objects(cluster)?,
+            None => Engine::new(cluster, Default::default())?,
         })
     }
 
@@ -146,7 +146,7 @@ impl PolicySet {
 }
 
 /// Whether the files hold what `binding` names. One with no namespace looks in each request's, and a selector everywhere.
-fn has_parameters(files: &Cluster, policy: &Value, binding: &Value) -> bool {
+fn has_parameters(files: &Engine, policy: &Value, binding: &Value) -> bool {
     let (kind, reference) = (Gvk::of(&policy["spec"]["paramKind"]).group_kind(), &binding["spec"]["paramRef"]);
     reference.is_null() || files.get(&kind, reference["namespace"].str(), reference["name"].str()).present().is_some()
 }
@@ -166,7 +166,7 @@ fn definition(resource: &Resource) -> Option<Value> {
 }
 
 /// An object that looks like a rule and would enforce nothing.
-fn idle(cluster: &Cluster, objects: &[Value]) -> Option<Defect> {
+fn idle(cluster: &Engine, objects: &[Value]) -> Option<Defect> {
     let mut bound = HashSet::new();
     for (policy, bindings) in review::policies(cluster) {
         bound.extend(bindings.flat_map(|binding| [ObjectKey::of(binding), ObjectKey::of(policy)]));

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use podfate_data::{ObjectKey, Resource, Value};
-use podfate_engine::Cluster;
+use podfate_engine::Engine;
 use podfate_engine::request::review::Review;
 
 use super::metrics::Metrics;
@@ -18,14 +18,12 @@ pub(super) struct View {
     policies: Arc<PolicySet>,
     objects: Vec<Value>,
     client: Option<Client>,
-    pub(super) cluster: Cluster,
+    pub(super) cluster: Engine,
 }
 
 impl View {
     pub(super) fn new(policies: Arc<PolicySet>, objects: Vec<Value>, client: Option<Client>) -> anyhow::Result<View> {
         let cluster = policies.cluster(&objects)?;
-        // No request should pay for this.
-        cluster.webhooks();
         Ok(View { policies, objects, client, cluster })
     }
 
@@ -36,7 +34,7 @@ impl View {
         review: &Review,
         deadline: Instant,
         metrics: &Metrics,
-    ) -> anyhow::Result<Option<Cluster>> {
+    ) -> anyhow::Result<Option<Engine>> {
         let Some(client) = &self.client else { return Ok(None) };
         let mut found = Vec::new();
         for key in review.lookups(&self.cluster) {

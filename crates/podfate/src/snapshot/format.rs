@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use podfate_data::{GroupKind, Map, Text, Value, map};
-use podfate_engine::cluster::Hidden;
+use podfate_engine::cluster::UnreadKind;
 use rayon::prelude::*;
 
 use super::share::Sharing;
@@ -23,7 +23,7 @@ pub struct Header {
     /// The kinds of which every object was read.
     pub whole: BTreeSet<GroupKind>,
     /// The kinds that could not be read, or not everywhere.
-    pub hidden: Vec<Hidden>,
+    pub hidden: Vec<UnreadKind>,
     /// The optional admission plugins that were seen at work.
     pub admission_plugins: Vec<String>,
     /// The feature gates that can be switched.
@@ -61,7 +61,7 @@ impl Header {
                 .excerpt(&"/objects".into(), "")
                 .error(format!("this snapshot is cut short: it lacks its last line, after {objects} objects")));
         }
-        let hidden = |entry: &Value| Hidden {
+        let hidden = |entry: &Value| UnreadKind {
             kind: entry["kind"].str().into(),
             why: entry["why"].str().into(),
             except: entry["except"].strs().map(Text::from).collect(),
@@ -80,7 +80,7 @@ impl Header {
     }
 
     fn to_value(&self, objects: usize) -> Value {
-        let hidden = |hidden: &Hidden| {
+        let hidden = |hidden: &UnreadKind| {
             map! { "except" => hidden.except.iter().collect::<Value>(), "kind" => hidden.kind.to_string(), "why" => &*crate::sensitive::text(&hidden.why) }
         };
         map! {

@@ -87,7 +87,8 @@ fn a_secret_that_the_chart_may_make_is_unknown() {
 fn what_podfate_does_not_follow_is_said() {
     let desk = Desk::with(&[]);
     let resource = "{apiVersion: example.com/v1, kind: Store, metadata: {name: a}, spec: {hostNetwork: true}}";
-    desk.pipe(resource, "check -").exits(0).says("not followed to the pods that an operator may make: Store");
+    desk.pipe(resource, "check -").exits(3).says("this Store seems to make pods");
+    desk.pipe(resource, "check - --assume-pass Store").exits(0);
     let large =
         format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a: {}}}}}", "x".repeat(300_000));
     desk.pipe(large, "check -").exits(0).says("without --server-side: ConfigMap default/a");

@@ -61,15 +61,14 @@ fn an_input_that_loosens_the_cluster_is_a_warning() {
 }
 
 #[test]
-fn a_quota_with_room_for_some_replicas_is_a_warning() {
+fn a_quota_with_room_for_some_replicas_denies_the_workload() {
     let quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {pods: 3}}, status: {hard: {pods: 3}, used: {pods: 1}}}";
     let desk = Desk::with(&[("cluster.yaml", quota)]);
     let check = |replicas| {
         desk.pipe(deployment("web", replicas, "{containers: [{name: a, image: i}]}"), "check - --cluster cluster.yaml")
-            .exits(0)
     };
-    check(5).says("room for 2 of 5");
-    check(2).never_says("quota-exceeded");
+    check(5).exits(1).says("gets too few pods").says("room for 2 of 5");
+    check(2).exits(0).never_says("quota-exceeded");
 }
 
 #[test]
@@ -119,7 +118,11 @@ fn custom_resources_are_followed_by_table_and_never_passed_in_silence() {
         custom("kubeflow.org/v1", "Notebook", &template),
         custom("kubeflow.org/v1", "PyTorchJob", &format!("{{pytorchReplicaSpecs: {{Worker: {template}}}}}")),
         custom("kubeflow.org/v2beta1", "MPIJob", &format!("{{mpiReplicaSpecs: {{Launcher: {template}}}}}")),
-        custom("ray.io/v1", "RayCluster", &format!("{{workerGroupSpecs: [{template}]}}")),
+        custom(
+            "ray.io/v1",
+            "RayCluster",
+            &format!("{{workerGroupSpecs: [{{replicas: 1, template: {{spec: {PRIVILEGED}}}}}]}}"),
+        ),
         custom(
             "jobset.x-k8s.io/v1alpha2",
             "JobSet",

@@ -142,13 +142,15 @@ fn replicas_are_bounded_by_room_ports_anti_affinity_and_spread() {
         let scaled =
             |replicas| check(&workload("Deployment", "w", &format!("replicas: {replicas}"), container, spec), "");
         scaled(most).is("passes", "cpu-1 cpu-2").lacks("replicas");
-        scaled(most + 1).is("passes", "cpu-1 cpu-2").says("warning replicas-do-not-fit", &format!("at most {most} of"));
+        scaled(most + 1)
+            .is("unschedulable", "cpu-1 cpu-2")
+            .says("error replicas-do-not-fit", &format!("only {most} of"));
     }
 }
 
 #[test]
 fn a_workload_does_not_compete_with_its_own_pods() {
-    check(&workload("Deployment", "old", "", &cpu("4"), ""), "").is("passes", "cpu-1");
+    check(&workload("Deployment", "old", "strategy: {type: Recreate}", &cpu("4"), ""), "").is("passes", "cpu-1");
     check(&workload("Deployment", "new", "", &cpu("4"), ""), "").is("unschedulable", "");
 }
 

@@ -42,7 +42,7 @@ fn a_rollout_that_outgrows_a_quota_is_told() {
     let set = |cpu| workload("StatefulSet", "", 2, cpu);
     let desk = Desk::with(&[("cluster.yaml", &quota("500m", "200m")), ("old.yaml", &set("100m"))]);
     desk.pipe(set("250m"), UPGRADE).exits(0).never_says("quota-exceeded");
-    desk.pipe(set("300m"), UPGRADE).exits(0).says("room for 1 of 2 pods");
+    desk.pipe(set("300m"), UPGRADE).exits(1).says("room for 1 of 2 pods");
     desk.pipe(set("450m"), UPGRADE).exits(1).says("error[quota-exceeded]");
 }
 
@@ -113,6 +113,6 @@ fn a_stateful_set_that_grows_needs_room_for_the_claims_of_its_new_pods() {
         check("1Gi", 1).exits(0).never_says("quota-exceeded");
         check("1Gi", 2).exits(1).says("data-web-1").says("error[quota-exceeded]");
         check("2Gi", 2).exits(0).never_says("quota-exceeded");
-        check("2Gi", 3).exits(0).says("need 2Gi of requests.storage together");
+        check("2Gi", 3).exits(1).says("room for 1 of 2 more like it: each takes 1Gi of requests.storage");
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use podfate_admission::plugins::pod_security::{Level, Standard, in_cel};
+use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Release, Text, Value, map};
-
-use crate::Cluster;
-use crate::plugins::pod_security::{Level, Standard, in_cel};
 
 const API_VERSION: &str = "admissionregistration.k8s.io/v1";
 const POLICY: GroupKind = GroupKind::new("admissionregistration.k8s.io", "ValidatingAdmissionPolicy");

@@ -5,12 +5,12 @@ mod psp;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use podfate_admission::plugins::pod_security::{Level, Mode, Standard, violations};
+use podfate_cluster::{Cluster, NAMESPACE};
 use podfate_data::{Text, Value, map};
+use podfate_finding::Id;
 
-use crate::cluster::NAMESPACE;
 use crate::fate::Fate;
-use crate::plugins::pod_security::{Level, Mode, Standard, violations};
-use crate::{Cluster, Id};
 
 /// The first version that serves ValidatingAdmissionPolicy by default.
 const POLICIES_SINCE: u8 = 30;

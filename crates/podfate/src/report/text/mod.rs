@@ -6,9 +6,10 @@ mod timeline;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Write};
 
-use podfate_data::Version;
+use podfate_data::{ObjectKey, Version};
 use podfate_engine::fate::Verdict;
 use podfate_engine::{Id, Severity};
+use podfate_finding::counted;
 
 pub use excerpt::print_error;
 pub use timeline::Mark;
@@ -43,6 +44,7 @@ pub(super) struct Entry {
     findings: Vec<(String, bool)>,
     notes: Vec<(Topic, String)>,
     warnings: usize,
+    assumptions: Vec<ObjectKey>,
     /// The cause and the subject, where the only cause is one that all its neighbours share.
     shared_cause: Option<(String, String)>,
 }
@@ -56,7 +58,7 @@ impl Style {
     pub(super) fn entry(self, judged: &Judged) -> Entry {
         let (notes, findings): (Vec<_>, Vec<_>) =
             judged.diagnostics.iter().partition(|found| found.severity == Severity::Note);
-        let shown = self.verbose || !findings.is_empty() || judged.fate.verdict != Verdict::Passes;
+        let shown = self.verbose || !findings.is_empty() || judged.fate.verdict() != Verdict::Passes;
         let mut entry =
             Entry { timeline: if shown { self.timeline(judged) } else { String::new() }, ..Entry::default() };
         for note in notes {
@@ -68,6 +70,7 @@ impl Style {
                 _ => entry.notes.push((Topic::Note, note.message.clone())),
             }
         }
+        entry.assumptions = judged.fate.assumptions().into_iter().cloned().collect();
         entry.warnings = findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
         entry.shared_cause = match findings.as_slice() {
             [only] if only.id == Id::NamespaceMissing && !self.verbose => {
@@ -90,11 +93,13 @@ pub(super) struct Writer {
     notes: BTreeMap<(Topic, String), BTreeSet<String>>,
     verdicts: BTreeMap<Verdict, usize>,
     warnings: usize,
+    assumptions: HashSet<ObjectKey>,
 }
 
 impl Writer {
     pub(super) fn new(style: Style) -> Writer {
-        Writer { style, said: HashSet::new(), notes: BTreeMap::new(), verdicts: BTreeMap::new(), warnings: 0 }
+        let (said, notes, verdicts, assumptions) = Default::default();
+        Writer { style, said, notes, verdicts, warnings: 0, assumptions }
     }
 
     pub(super) fn note(&mut self, topic: Topic, note: String) {
@@ -107,6 +112,7 @@ impl Writer {
     pub(super) fn add(&mut self, out: &mut impl Write, verdict: Verdict, entry: Entry) -> io::Result<()> {
         *self.verdicts.entry(verdict).or_default() += 1;
         self.warnings += entry.warnings;
+        self.assumptions.extend(entry.assumptions);
         entry.notes.into_iter().for_each(|(topic, note)| self.note(topic, note));
         if let Some((cause, subject)) = entry.shared_cause
             && !self.said.insert(cause.clone())
@@ -143,13 +149,14 @@ impl Writer {
     }
 
     fn summary(&self, version: Version) -> String {
-        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let verdicts = self.verdicts.iter().map(|(verdict, count)| match (verdict, count) {
             (Verdict::Passes, 2..) => format!("{count} pass"),
             _ => format!("{count} {}", verdict.name()),
         });
-        let parts: Vec<_> = verdicts.chain((self.warnings > 0).then(|| counted(self.warnings, "warning"))).collect();
-        let objects = counted(self.verdicts.values().sum(), "object");
+        let others = [(self.warnings, "warning"), (self.assumptions.len(), "assumption")].into_iter();
+        let parts: Vec<_> =
+            verdicts.chain(others.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun))).collect();
+        let objects = counted(self.verdicts.values().sum::<usize>(), "object");
         format!("{objects} on Kubernetes {version}{}{}", if parts.is_empty() { "" } else { ": " }, parts.join(", "))
     }
 }

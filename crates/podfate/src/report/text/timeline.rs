@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use anstyle::AnsiColor;
 use podfate_data::{Edit, EditOp, Value};
-use podfate_engine::fate::{Fate, Placement, Verdict};
+use podfate_engine::fate::{Placement, Verdict};
 use podfate_engine::request::{Author, Step, Trace};
-use podfate_engine::schedule::some_of;
 use podfate_engine::stage::Operation;
 use podfate_engine::{Id, Severity};
+use podfate_finding::some_of;
 
 use super::Style;
 use crate::output::printable;
@@ -57,7 +57,7 @@ impl Style {
     /// The subject with its verdict, and then its timeline.
     pub(super) fn timeline(self, judged: &Judged) -> String {
         let fate = &judged.fate;
-        let heading = format!("{}: {}", fate.subject, outcome(fate));
+        let heading = format!("{}: {}", fate.subject, outcome(judged));
         let mut timeline = self.paint(anstyle::Style::new().bold(), &printable(&heading)) + "\n";
         for (index, trace) in fate.requests.iter().enumerate() {
             // An object between the workload and its pod is worth a line only if something happens to it.
@@ -140,8 +140,12 @@ impl Style {
     }
 }
 
-fn outcome(fate: &Fate) -> &'static str {
-    match fate.verdict {
+fn outcome(Judged { fate, diagnostics, .. }: &Judged) -> &'static str {
+    let is_stuck = diagnostics.iter().any(|finding| finding.id == Id::RolloutStuck);
+    match fate.verdict() {
+        Verdict::Denied | Verdict::Unschedulable if is_stuck => "is stored, but its rollout never ends",
+        Verdict::Denied if fate.replicas.is_some_and(|pods| pods.admitted > 0) => "is stored, but gets too few pods",
+        Verdict::Unschedulable if fate.replicas.is_some_and(|pods| pods.placed > Some(0)) => "fits only in part",
         Verdict::Denied
             if fate.requests.len() > 1 && fate.requests.first().is_some_and(|own| own.refusal.is_none()) =>
         {

@@ -1,0 +1,186 @@
+//! Gatekeeper: templates, constraints, mutators and expansion.
+//!
+//! [`Policies`] judges a [`Review`] and needs no cluster, so test suites use it as the webhooks do.
+
+mod cel;
+mod config;
+mod constraint;
+mod expansion;
+mod ignore_label;
+mod inventory;
+mod mutation;
+mod recent;
+mod rego;
+mod review;
+mod schema;
+mod scope;
+mod template;
+mod webhooks;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use podfate_cluster::Defect;
+use podfate_data::{GroupKind, Gvk, Pointer, Value};
+use podfate_finding::Place;
+use podfate_rego::Footprint;
+
+use constraint::Constraint;
+pub use constraint::{Action, Point};
+use expansion::Expansion;
+use inventory::Inventory;
+use mutation::Mutators;
+use recent::{Memory, Recent};
+use review::Evidence;
+pub use review::Review;
+use template::Template;
+pub(crate) use webhooks::Gatekeeper;
+
+/// The ConstraintTemplate kind.
+pub const TEMPLATE: GroupKind = GroupKind::new("templates.gatekeeper.sh", "ConstraintTemplate");
+/// The ExpansionTemplate kind.
+pub const EXPANSION: GroupKind = GroupKind::new("expansion.gatekeeper.sh", "ExpansionTemplate");
+/// The API group of all constraints.
+pub const CONSTRAINTS: &str = "constraints.gatekeeper.sh";
+/// The API group of all mutators.
+pub const MUTATIONS: &str = "mutations.gatekeeper.sh";
+
+/// Gatekeeper's objects, compiled once.
+pub struct Policies {
+    constraints: Arc<[Constraint]>,
+    expansions: Arc<[Expansion]>,
+    mutators: Arc<Mutators>,
+    inventory: Inventory,
+    /// What all Rego together reads of a review.
+    reads: Arc<Footprint>,
+    memory: Memory,
+}
+
+/// One message of one constraint.
+#[derive(Clone, Debug)]
+pub struct Violation {
+    /// The constraint.
+    pub constraint: Value,
+    /// What is done about it.
+    pub actions: Vec<Action>,
+    /// Without the constraint's name.
+    pub message: String,
+    /// The field of the object that decided it, if that is known.
+    pub field: Option<Pointer>,
+}
+
+/// A constraint or mutator that applies, and that podfate cannot evaluate.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    /// The constraint or mutator.
+    pub policy: Value,
+    /// Whether it could refuse or change the request.
+    pub decides: bool,
+    /// What stands in the way.
+    pub why: String,
+    /// Where.
+    pub place: Place,
+}
+
+/// Why there is no answer.
+#[derive(Clone, Debug)]
+pub enum Trouble {
+    /// Gatekeeper fails on this object of its own, with this message.
+    Failed(Value, String),
+    /// podfate cannot tell.
+    Unknown(Box<Gap>),
+}
+
+/// What the constraints say to one review.
+#[derive(Debug, Default)]
+pub struct Judgement {
+    /// In the order of Gatekeeper's messages.
+    pub violations: Vec<Violation>,
+    /// What gave no answer.
+    pub troubles: Vec<Trouble>,
+    /// The constraints that matched, by position.
+    matched: Vec<usize>,
+}
+
+impl Policies {
+    /// Compiles those of `objects` that are Gatekeeper's, and adds what cannot work to `defects`.
+    pub fn new(objects: &[&Value], defects: &mut Vec<Defect>) -> Policies {
+        let of = |wanted: fn(GroupKind) -> bool| {
+            objects.iter().copied().filter(move |object| wanted(Gvk::of(object).group_kind()))
+        };
+        let mut templates = BTreeMap::new();
+        for object in of(|kind| kind == TEMPLATE) {
+            let template = Template::new(object, defects);
+            templates.insert(template.kind().to_owned(), Arc::new(template));
+        }
+        let constraints = of(|kind| kind.group == CONSTRAINTS)
+            .map(|object| Constraint::new(object, templates.get(object["kind"].str()).cloned()));
+        let constraints = sound(constraints, defects);
+        let mut reads = Footprint::default();
+        let in_use = constraints.iter().filter_map(|constraint| constraint.template.as_ref()?.review_reads());
+        in_use.for_each(|more| reads.include(more));
+        Policies {
+            constraints: constraints.into(),
+            expansions: sound(of(|kind| kind == EXPANSION).map(Expansion::new), defects).into(),
+            mutators: Mutators::new(of(|kind| kind.group == MUTATIONS), defects).into(),
+            inventory: Inventory::default(),
+            reads: reads.into(),
+            memory: Memory::default(),
+        }
+    }
+
+    /// The same policies, with these objects as `data.inventory`.
+    #[must_use]
+    pub fn with_inventory(&self, objects: Vec<Value>) -> Policies {
+        Policies {
+            constraints: self.constraints.clone(),
+            expansions: self.expansions.clone(),
+            mutators: self.mutators.clone(),
+            inventory: Inventory::new(objects),
+            reads: self.reads.clone(),
+            memory: Memory::default(),
+        }
+    }
+
+    /// Evaluates the constraints that match the object under review, or one that it expands to.
+    pub fn judge(&self, review: &Review, point: Point) -> Judgement {
+        let mut judgement = Judgement::default();
+        self.evaluate(review, point, &mut judgement);
+        let generated = expansion::expand(&self.expansions, &self.mutators, review).unwrap_or_else(|trouble| {
+            judgement.troubles.push(trouble);
+            Vec::new()
+        });
+        for (expansion, review) in generated {
+            let start = judgement.violations.len();
+            let earlier = judgement.troubles.len();
+            self.evaluate(&review, point, &mut judgement);
+            judgement.violations.iter_mut().skip(start).for_each(|violation| expansion.claim(violation));
+            judgement.troubles.iter_mut().skip(earlier).for_each(|trouble| expansion.claim_trouble(trouble));
+        }
+        let order = |violation: &Violation| {
+            (violation.constraint["spec"]["enforcementAction"].text(), violation.message.clone())
+        };
+        judgement.violations.sort_by_cached_key(order);
+        judgement
+    }
+
+    fn evaluate(&self, review: &Review, point: Point, judgement: &mut Judgement) {
+        let evidence = Evidence::new(review, &self.inventory, &self.reads);
+        let (last, mut satisfied) = (self.memory.take(), Vec::new());
+        for (index, constraint) in self.constraints.iter().enumerate() {
+            let satisfied_by = last.satisfied.binary_search(&index).ok().map(|_| &last.request);
+            let Some(answer) = constraint.evaluate(&evidence, point, satisfied_by) else { continue };
+            judgement.matched.push(index);
+            match answer {
+                Ok(violations) if violations.is_empty() => satisfied.push(index),
+                Ok(violations) => judgement.violations.extend(violations),
+                Err(trouble) => judgement.troubles.push(trouble),
+            }
+        }
+        self.memory.keep(Recent { request: review.request.clone(), satisfied });
+    }
+}
+
+fn sound<T>(results: impl Iterator<Item = Result<T, Defect>>, defects: &mut Vec<Defect>) -> Vec<T> {
+    results.filter_map(|result| result.map_err(|defect| defects.push(defect)).ok()).collect()
+}

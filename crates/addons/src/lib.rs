@@ -1,0 +1,24 @@
+//! Models of what clusters have installed: policy engines, queues and operators. Each is one module, with one line in
+//! [`all`].
+
+mod addon;
+pub mod gatekeeper;
+mod installation;
+mod kueue;
+mod kyverno;
+mod operators;
+mod pod_default;
+
+pub use addon::{Addon, Extensions};
+pub use operators::unfollowed;
+
+/// Every add-on. One that is not installed in a cluster registers nothing that acts there.
+pub fn all() -> Vec<Box<dyn Addon>> {
+    let products: [Box<dyn Addon>; 4] = [
+        Box::new(pod_default::PodDefaults),
+        Box::new(gatekeeper::Gatekeeper::default()),
+        Box::new(kyverno::Kyverno),
+        Box::new(kueue::Kueue),
+    ];
+    products.into_iter().chain(operators::ALL.iter().map(|operator| Box::new(*operator) as _)).collect()
+}

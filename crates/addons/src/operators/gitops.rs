@@ -1,0 +1,31 @@
+//! Objects that stand for manifests which lie elsewhere: those of Argo CD, Flux, Fleet and k3s.
+
+use podfate_data::Value;
+use podfate_finding::{Finding, Id};
+use podfate_workload::Reconciled;
+
+use super::Operator;
+
+pub(super) const OPERATOR: Operator = Operator {
+    kinds: &[
+        ("argoproj.io", "Application"),
+        ("argoproj.io", "ApplicationSet"),
+        ("fleet.cattle.io", "GitRepo"),
+        ("helm.cattle.io", "HelmChart"),
+        ("helm.toolkit.fluxcd.io", "HelmRelease"),
+        ("kustomize.toolkit.fluxcd.io", "Kustomization"),
+    ],
+    reconcile,
+};
+
+fn reconcile(object: &Value) -> Reconciled {
+    let kind = object["kind"].str();
+    let gap =
+        Finding::gap(Id::PodTemplateUnknown, format!("this {kind} installs manifests that podfate was not given"))
+            .at("/spec", "")
+            .help(format!(
+                "Render them with helm template or kustomize build, check those, and pass --assume-pass {kind}."
+            ))
+            .waived_by(kind, format!("what a {kind} installs runs"));
+    Reconciled { findings: vec![gap], ..Reconciled::default() }
+}

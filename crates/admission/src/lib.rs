@@ -1,0 +1,22 @@
+//! One request's way through kube-apiserver: authorization, decoding, admission plugins, policies and webhooks.
+//!
+//! [`request::submit`] follows a request through an [`ApiServer`].
+
+mod authorization;
+mod client;
+mod kinds;
+pub mod matching;
+pub mod patch;
+pub mod plugins;
+pub mod policy;
+pub mod rbac;
+pub mod request;
+mod server;
+pub mod stage;
+#[cfg(test)]
+mod testing;
+pub mod webhook;
+
+pub use client::{DryRun, LiveServer, Submission};
+pub use kinds::KINDS;
+pub use server::{ApiServer, Flags};

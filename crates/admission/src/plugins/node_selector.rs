@@ -1,0 +1,66 @@
+//! A namespace's annotation confines its pods to some nodes.
+
+use podfate_data::go::Quoted;
+use podfate_data::{Map, Pointer, Release, Status, Value};
+use podfate_finding::Place;
+use podfate_registry::names::Syntax;
+
+use super::namespace;
+use super::plugin::{Plugin, bare_error, new_pods, objection};
+use crate::stage::{Notes, Outcome, Request, Stop};
+
+pub(super) const PLUGIN: Plugin = Plugin::off("PodNodeSelector")
+    .mutating(new_pods, confine)
+    .validating(new_pods, |request, pod, _| compatible_selector(request, pod).map(drop));
+
+const ANNOTATION: &str = "scheduler.alpha.kubernetes.io/node-selector";
+
+fn confine(request: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
+    for (key, value) in compatible_selector(request, pod)?.entries() {
+        pod.entry("spec").entry("nodeSelector").set(key, value);
+    }
+    Ok(())
+}
+
+/// The namespace's selector, if it can be read and the pod's own agrees with it.
+fn compatible_selector(request: &Request, pod: &Value) -> Outcome<Map> {
+    let namespace = namespace::of(request);
+    let source = || Place::of(&namespace, Pointer::new("/metadata/annotations").key(ANNOTATION), "");
+    let selector = parse(namespace.annotations()[ANNOTATION].str(), request.cluster.release()).map_err(|words| {
+        let finding = objection(format!("the node selector of Namespace {} cannot be read", request.namespace))
+            .placed(source())
+            .help("Write it as key=value pairs with commas between them. Until then the namespace takes no pod.");
+        Stop::refused(bare_error(words), [finding])
+    })?;
+    let conflicts = selector.entries().iter().filter_map(|(key, required)| {
+        let own = pod["spec"]["nodeSelector"].get(key).filter(|own| *own != required)?.str();
+        let finding =
+            objection(format!("the pod selects {key}={own}, but its namespace needs {key}={}", required.str()))
+                .at(Pointer::new("/spec/nodeSelector").key(key), "")
+                .related(source());
+        Some(finding.help("Remove this key from the node selector, or use a namespace that may run on those nodes."))
+    });
+    let conflicts: Vec<_> = conflicts.collect();
+    if conflicts.is_empty() {
+        return Ok(selector);
+    }
+    let why = "pod node label selector conflicts with its namespace node label selector";
+    Err(Stop::refused(Status::forbidden(request.resource, pod.name(), why), conflicts))
+}
+
+/// The labels in `a=b,c=d`; or the server's words for what is wrong.
+fn parse(text: &str, release: &Release) -> Result<Map, String> {
+    let check = |syntax: Syntax, field: &str, text: &str| match syntax.faults(text, release).join("; ") {
+        faults if faults.is_empty() => Ok(()),
+        faults => Err(format!("{field}: Invalid value: {}: {faults}", Quoted(text))),
+    };
+    let pairs = text.split(',').filter(|_| !text.is_empty()).map(|pair| {
+        let parts: Vec<_> = pair.split('=').collect();
+        let [key, value] = parts[..] else { return Err(format!("invalid selector: [{}]", parts.join(" "))) };
+        let (key, value) = (key.trim(), value.trim());
+        check(Syntax::QualifiedName, "<nil>", key)?;
+        check(Syntax::LabelValue, &format!("[{key}]"), value)?;
+        Ok((key, value))
+    });
+    pairs.collect()
+}

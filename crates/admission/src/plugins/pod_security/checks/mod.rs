@@ -1,0 +1,142 @@
+//! The checks of the Pod Security Standards. Each file holds one subject, with the versions at which its rules change.
+
+mod app_armor;
+mod capabilities;
+mod host_namespaces;
+mod host_ports;
+mod host_probes;
+mod host_process;
+pub mod in_cel;
+mod privilege_escalation;
+mod privileged;
+mod proc_mount;
+mod run_as_non_root;
+mod run_as_user;
+mod se_linux;
+mod seccomp;
+mod sysctls;
+mod volumes;
+
+use podfate_data::Gate;
+
+use super::subject::Subject;
+use super::{Level, Offence, Violation};
+pub(in crate::plugins) use sysctls::is_safe_sysctl;
+
+/// In the order in which the server reports them.
+static CHECKS: [Check; 19] = [
+    app_armor::CHECK,
+    capabilities::BASELINE,
+    host_namespaces::CHECK,
+    volumes::BASELINE,
+    host_ports::CHECK,
+    host_probes::CHECK,
+    privileged::CHECK,
+    proc_mount::BASELINE,
+    se_linux::CHECK,
+    seccomp::BASELINE,
+    sysctls::CHECK,
+    host_process::CHECK,
+    privilege_escalation::CHECK,
+    capabilities::RESTRICTED,
+    proc_mount::RESTRICTED,
+    volumes::RESTRICTED,
+    run_as_non_root::CHECK,
+    run_as_user::CHECK,
+    seccomp::RESTRICTED,
+];
+
+/// Before 1.35, this brought the waiver for user namespaces to every version of the rules.
+const EARLY_USER_NAMESPACES: Gate = Gate::alpha("UserNamespacesPodSecurityStandards", 29);
+
+pub(super) struct Check {
+    id: &'static str,
+    level: Level,
+    /// The first minor version of the rules that has it.
+    since: u32,
+    /// The baseline check that it makes needless.
+    replaces: Option<&'static str>,
+    waiver: Option<Waiver>,
+    inspect: fn(&Subject) -> Option<Failure>,
+    help: &'static str,
+}
+
+/// Pods that a check lets through unseen.
+#[derive(Clone, Copy)]
+enum Waiver {
+    /// From the rules of 1.25, those for Windows, which lacks the setting.
+    Windows,
+    /// From the rules of 1.35, those whose root is not the host's.
+    UserNamespace,
+}
+
+/// A [`Violation`], less what the [`Check`] says.
+struct Failure {
+    reason: &'static str,
+    detail: String,
+    offences: Vec<Offence>,
+}
+
+/// `None` if there is no offence.
+fn failure(
+    reason: &'static str,
+    offences: impl IntoIterator<Item = Offence>,
+    detail: impl FnOnce(&[Offence]) -> String,
+) -> Option<Failure> {
+    let offences: Vec<_> = offences.into_iter().collect();
+    (!offences.is_empty()).then(|| Failure { reason, detail: detail(&offences), offences })
+}
+
+/// Whether `name` is among those that the rules allow, each given with the first version that does.
+fn is_allowed(allowed: &[(&str, u32)], name: &str, rules: u32) -> bool {
+    allowed.iter().any(|(known, since)| *known == name && *since <= rules)
+}
+
+pub(super) fn in_force(level: Level, rules: u32) -> impl Iterator<Item = &'static Check> {
+    let present = move || CHECKS.iter().filter(move |check| check.level <= level && check.since <= rules);
+    let replaced: Vec<_> = present().filter_map(|check| check.replaces).collect();
+    present().filter(move |check| !replaced.contains(&check.id))
+}
+
+impl Check {
+    const fn baseline(id: &'static str, inspect: fn(&Subject) -> Option<Failure>, help: &'static str) -> Check {
+        Check { id, level: Level::Baseline, since: 0, replaces: None, waiver: None, inspect, help }
+    }
+
+    const fn restricted(id: &'static str, inspect: fn(&Subject) -> Option<Failure>, help: &'static str) -> Check {
+        Check { level: Level::Restricted, ..Check::baseline(id, inspect, help) }
+    }
+
+    const fn since(self, minor: u32) -> Check {
+        Check { since: minor, ..self }
+    }
+
+    const fn replacing(self, looser: &Check) -> Check {
+        Check { replaces: Some(looser.id), ..self }
+    }
+
+    const fn waived_for(self, waiver: Waiver) -> Check {
+        Check { waiver: Some(waiver), ..self }
+    }
+
+    pub(super) fn run(&self, subject: &Subject) -> Option<Violation> {
+        if self.waiver.is_some_and(|waiver| waiver.covers(subject)) {
+            return None;
+        }
+        let Failure { reason, detail, offences } = (self.inspect)(subject)?;
+        Some(Violation { check: self.id, reason, detail, offences, help: self.help })
+    }
+}
+
+impl Waiver {
+    fn covers(self, subject: &Subject) -> bool {
+        let (spec, release) = (subject.spec().fields, subject.release);
+        match self {
+            Waiver::Windows => subject.rules >= 25 && spec["os"]["name"] == "windows",
+            Waiver::UserNamespace => {
+                let waived = subject.rules >= 35 || release.before(35) && release.enabled(EARLY_USER_NAMESPACES);
+                waived && spec["hostUsers"].is_false()
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What several requests take of a quota together. A dry run sees each of them alone.
+
+use std::collections::{HashMap, HashSet};
+
+use podfate_cluster::{Cluster, PodSet};
+use podfate_data::{ObjectKey, Quantity, Text, Value};
+use podfate_finding::{Finding, Id, Place};
+
+use super::usage::Meter;
+use super::{PLUGIN, are_in, ledgers};
+use crate::stage::ServerState;
+
+/// What each of several new objects takes of one limit in a quota.
+#[derive(Clone, Debug)]
+pub struct Charge {
+    quota: ObjectKey,
+    resource: Text,
+    each: Quantity,
+    copies: i64,
+    /// What the quota has left before any input is applied.
+    free: Quantity,
+    /// What the pods that they replace give back.
+    returned: Quantity,
+    place: Place,
+}
+
+/// What `copies` of an admitted, new `object` take of the quotas that count it, once the `replaced` pods have ended.
+pub fn charges(
+    cluster: &Cluster,
+    server: &ServerState,
+    object: &Value,
+    copies: i64,
+    replaced: Option<&PodSet>,
+) -> Vec<Charge> {
+    if !are_in(cluster, object.namespace()) || !server.plugins.contains(&PLUGIN.name) {
+        return Vec::new();
+    }
+    let resource = cluster.resource_of(object);
+    let meter = Meter::new(&resource, cluster.release());
+    let usage = if meter.charges(object, None) { meter.usage(object) } else { Default::default() };
+    let mut charges = Vec::new();
+    for mut ledger in ledgers(cluster, &meter, object) {
+        let counted = usage.iter().filter(|(resource, each)| ledger.hard.contains_key(*resource) && !each.is_zero());
+        let before: Vec<_> =
+            counted.map(|(resource, each)| (resource, *each, ledger.free(resource), ledger.place(resource))).collect();
+        replaced.into_iter().for_each(|pods| ledger.release_pods(&meter, pods));
+        charges.extend(before.into_iter().map(|(resource, each, free, place)| {
+            let (quota, returned) = (ObjectKey::of(ledger.quota), ledger.free(resource) - free);
+            Charge { quota, resource: resource.clone(), each, copies, free, returned, place }
+        }));
+    }
+    charges
+}
+
+impl Charge {
+    /// How many copies fit once `ended` of the `replaced` pods have ended.
+    pub fn room(&self, ended: i64, replaced: i64) -> i64 {
+        let returned = self.returned.nanos().checked_div(replaced.into()).unwrap_or(0).saturating_mul(ended.into());
+        self.copies_in(self.free.nanos().saturating_add(returned))
+    }
+
+    fn copies_in(&self, nanos: i128) -> i64 {
+        nanos.max(0).checked_div(self.each.nanos()).and_then(|copies| copies.try_into().ok()).unwrap_or(i64::MAX)
+    }
+
+    /// The limit in words, with its place: `requests.cpu in ResourceQuota team`.
+    pub fn limit(&self) -> (String, &Place) {
+        (format!("{} in ResourceQuota {}", self.resource, self.quota.name), &self.place)
+    }
+}
+
+/// What the objects of one workload have taken of quotas so far.
+#[derive(Default)]
+pub struct Budget(HashMap<(ObjectKey, Text), Quantity>);
+
+impl Budget {
+    /// Takes as many copies of one object as fit. If those are not all, returns their number and the error.
+    pub fn take(&mut self, charges: &[Charge], noun: &str) -> Option<(i64, Finding)> {
+        let limit = |charge: &Charge| (charge.quota.clone(), charge.resource.clone());
+        let left =
+            |charge: &Charge| charge.free + charge.returned - self.0.get(&limit(charge)).copied().unwrap_or_default();
+        let rooms = charges.iter().map(|charge| (charge.copies_in(left(charge).nanos()), left(charge), charge));
+        let (fitting, left, tightest) = rooms.min_by_key(|(fitting, ..)| *fitting)?;
+        let Charge { quota, resource, each, copies, returned, place, .. } = tightest;
+        for charge in charges {
+            let taken = self.0.entry(limit(charge)).or_default();
+            *taken += charge.each.times(fitting.min(*copies));
+        }
+        if fitting >= *copies {
+            return None;
+        }
+        let (more, when) = if returned.is_zero() { ("more ", "") } else { ("", " without the present ones") };
+        let message = format!(
+            "ResourceQuota {} has room for {fitting} of {copies} {more}{noun}: each takes {each} of {resource}, and {left} is free{when}",
+            quota.name,
+        );
+        let lacking = each.times(*copies) - left;
+        let help =
+            format!("The others are refused. Ask for fewer or smaller ones, or have {resource} raised by {lacking}.");
+        Some((fitting, Finding::error(Id::QuotaExceeded, message).by(PLUGIN.name).placed(place.clone()).help(help)))
+    }
+}
+
+/// The running sum of the inputs' charges.
+#[derive(Default)]
+pub struct Tally {
+    taken: HashMap<(ObjectKey, Text), Quantity>,
+    counted: HashSet<ObjectKey>,
+}
+
+impl Tally {
+    /// Counts the next input, and warns if a quota runs out there. An object that is given twice counts once.
+    pub fn add(&mut self, subject: &ObjectKey, charges: &[Charge]) -> Option<Finding> {
+        let is_new = self.counted.insert(subject.clone());
+        let mut warning = None;
+        for Charge { quota, resource, each, copies, free, returned, place } in charges.iter().filter(|_| is_new) {
+            let total = self.taken.entry((quota.clone(), resource.clone())).or_default();
+            let had_room = *total <= *free;
+            *total = each.times(*copies) + *total - *returned;
+            if had_room && *total > *free && warning.is_none() {
+                let message = format!(
+                    "the inputs up to this one need {total} of {resource} together, but ResourceQuota {} has {free} left",
+                    quota.name
+                );
+                let finding = Finding::warning(Id::QuotaExceeded, message).by(PLUGIN.name).placed(place.clone());
+                warning = Some(finding.help("Whatever comes last is refused. Ask for less, or have the quota raised."));
+            }
+        }
+        warning
+    }
+}

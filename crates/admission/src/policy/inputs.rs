@@ -1,0 +1,210 @@
+//! What expressions see of a request.
+
+use std::sync::LazyLock;
+
+use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Run, Type, Val};
+use podfate_cluster::User;
+use podfate_data::{Gvk, Text, Value, map};
+
+use super::{Expression, Scope};
+use crate::matching::namespace_of;
+use crate::rbac;
+use crate::stage::{Notes, Request};
+
+/// Positions among the inputs.
+const OBJECT: usize = 0;
+const OLD_OBJECT: usize = 1;
+const PARAMS: usize = 2;
+const REQUEST: usize = 3;
+const NAMESPACE: usize = 4;
+const AUTHORIZER: usize = 5;
+const REQUEST_RESOURCE: usize = 6;
+
+static DECLARED: LazyLock<[(&str, Type); 7]> = LazyLock::new(|| {
+    [
+        ("object", Type::Dyn),
+        ("oldObject", Type::Dyn),
+        ("params", Type::Dyn),
+        ("request", request_type()),
+        ("namespaceObject", namespace_type()),
+        ("authorizer", Type::AUTHORIZER),
+        ("authorizer.requestResource", Type::RESOURCE_CHECK),
+    ]
+});
+
+pub(super) fn declare(env: Env) -> Env {
+    DECLARED.iter().fold(env, |env, (name, declared)| env.input(name, declared.clone()))
+}
+
+/// An object type with some strings and some other fields.
+fn record<const N: usize>(name: &str, strings: &'static str, others: [(&str, Type); N]) -> Type {
+    let strings = strings.split_whitespace().map(|field| (field, Type::String));
+    Type::object(&format!("kubernetes.{name}"), strings.chain(others))
+}
+
+fn request_type() -> Type {
+    let kind = record("GroupVersionKind", "group version kind", []);
+    let resource = record("GroupVersionResource", "group version resource", []);
+    let strings = Type::list(Type::String);
+    let user = [("groups", strings.clone()), ("extra", Type::map(Type::String, strings))];
+    let fields = [
+        ("kind", kind.clone()),
+        ("requestKind", kind),
+        ("resource", resource.clone()),
+        ("requestResource", resource),
+        ("userInfo", record("UserInfo", "username uid", user)),
+        ("dryRun", Type::Bool),
+        ("options", Type::Dyn),
+    ];
+    record("AdmissionRequest", "subResource requestSubResource name namespace operation", fields)
+}
+
+fn namespace_type() -> Type {
+    let (finalizers, pairs) = (("finalizers", Type::list(Type::String)), Type::map(Type::String, Type::String));
+    let metadata = [
+        ("labels", pairs.clone()),
+        ("annotations", pairs),
+        ("creationTimestamp", Type::Timestamp),
+        ("deletionTimestamp", Type::Timestamp),
+        ("deletionGracePeriodSeconds", Type::Int),
+        ("generation", Type::Int),
+        finalizers.clone(),
+    ];
+    let condition =
+        record("NamespaceCondition", "status type message reason", [("lastTransitionTime", Type::Timestamp)]);
+    let fields = [
+        ("metadata", record("NamespaceMetadata", "name generateName namespace UID resourceVersion", metadata)),
+        ("spec", record("NamespaceSpec", "", [finalizers])),
+        ("status", record("NamespaceStatus", "phase", [("conditions", Type::list(condition))])),
+    ];
+    record("Namespace", "", fields)
+}
+
+/// The values of `object`, `params` and the rest, for one request.
+#[derive(Clone)]
+pub struct Inputs<'a> {
+    pub(super) object: Value,
+    values: [Val; 7],
+    access: Option<Access<'a>>,
+}
+
+impl<'a> Inputs<'a> {
+    /// What `expressions` read of `request`; the rest is not built.
+    pub fn new<'e>(
+        request: &'a Request<'a>,
+        object: &Value,
+        expressions: impl Iterator<Item = &'e Expression> + Clone,
+        notes: &mut Notes,
+    ) -> Inputs<'a> {
+        let reads = |position| expressions.clone().any(|expression| expression.program.may_read(position));
+        let mut inputs = Inputs::plain(
+            object,
+            request.old.unwrap_or(Value::null()),
+            &if reads(REQUEST) { request.to_value() } else { Value::Null },
+            &if reads(NAMESPACE) { namespace_object(request, notes) } else { Value::Null },
+        );
+        if reads(AUTHORIZER) || reads(REQUEST_RESOURCE) {
+            inputs.values[AUTHORIZER] = Val::authorizer();
+            inputs.values[REQUEST_RESOURCE] = Val::resource_check(AccessCheck {
+                group: request.resource.gvk.group.clone(),
+                resource: request.resource.plural.clone(),
+                subresource: request.subresource().into(),
+                namespace: request.admission_namespace().into(),
+                name: request.name.clone(),
+                ..AccessCheck::default()
+            });
+            inputs.access = Some(Access(request));
+        }
+        inputs
+    }
+
+    /// Inputs that come from no cluster, so that `authorizer` is unknown.
+    pub fn plain(object: &Value, old: &Value, request: &Value, namespace: &Value) -> Inputs<'a> {
+        let unknown = Val::Unknown("there is no authorizer to ask".into());
+        let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), unknown.clone(), unknown];
+        Inputs { object: object.clone(), values, access: None }
+    }
+
+    /// With `params`.
+    #[must_use]
+    pub fn with_params(mut self, params: &Value) -> Inputs<'a> {
+        self.values[PARAMS] = params.into();
+        self
+    }
+
+    /// With the objects in another version of their kind, which differs in nothing but its name.
+    pub(super) fn in_version(mut self, request: &Request, version: Option<&Text>) -> Inputs<'a> {
+        let Some(version) = version else { return self };
+        let api_version = Gvk { version: version.clone(), ..request.resource.gvk.clone() }.api_version();
+        let renamed = |mut object: Value| {
+            object.set("apiVersion", api_version.as_str());
+            object
+        };
+        let mut attributes = request.to_value();
+        for field in ["kind", "resource"] {
+            attributes.entry(field).set("version", version);
+        }
+        self.values[OBJECT] = (&renamed(self.object.clone())).into();
+        self.values[OLD_OBJECT] = request.old.map_or(Val::Null, |old| (&renamed(old.clone())).into());
+        self.values[REQUEST] = (&attributes).into();
+        self
+    }
+
+    /// As match conditions get them: servers give those no `namespaceObject`.
+    pub(super) fn for_conditions(&self) -> Inputs<'a> {
+        let mut inputs = self.clone();
+        inputs.values[NAMESPACE] = Val::Null;
+        inputs
+    }
+
+    pub(super) fn run<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
+        let run = self.run_unauthorized(scope);
+        match &self.access {
+            Some(access) => run.with_authorizer(access),
+            None => run,
+        }
+    }
+
+    pub(super) fn run_unauthorized<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
+        scope.env.run(&self.values)
+    }
+}
+
+/// The request's Namespace, with what the server adds to one that is given as authored.
+fn namespace_object(request: &Request, notes: &mut Notes) -> Value {
+    let mut namespace = namespace_of(request, notes);
+    if !namespace.is_null() {
+        let phase = if namespace["metadata"].has("deletionTimestamp") { "Terminating" } else { "Active" };
+        namespace.entry("status").set_default("phase", phase);
+        namespace.entry("metadata").set_default("creationTimestamp", &request.cluster.settings().now);
+        if namespace["spec"].is_empty() {
+            namespace.set("spec", map! { "finalizers" => vec![Value::from("kubernetes")] });
+        }
+    }
+    namespace
+}
+
+/// Answers `authorizer` from the cluster's RBAC.
+#[derive(Clone)]
+struct Access<'a>(&'a Request<'a>);
+
+impl Authorizer for Access<'_> {
+    fn decide(&self, check: &AccessCheck) -> Result<Decision, String> {
+        let account = check.service_account.as_ref().map(|(namespace, name)| User::service_account(namespace, name));
+        let user = account.as_ref().unwrap_or(self.0.user);
+        let access = rbac::Access {
+            verb: &check.verb,
+            group: &check.group,
+            resource: &check.resource,
+            subresource: &check.subresource,
+            namespace: &check.namespace,
+            name: &check.name,
+            path: check.path.as_deref(),
+        };
+        match self.0.server.rbac.decide(self.0.cluster, user, &access) {
+            rbac::Decision::Allowed(reason) => Ok(Decision { allowed: true, reason: reason.into() }),
+            rbac::Decision::Denied(reason) => Ok(Decision { allowed: false, reason: reason.into() }),
+            rbac::Decision::Unknown => Err(format!("the given RBAC does not settle what {} may do", user.name)),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What the recorded suites cannot show: findings, gaps and defects.
+
+use podfate_cluster::{Builder, Settings, User};
+use podfate_data::{Release, Version};
+use podfate_finding::{Finding, Id};
+
+use crate::client::Submission;
+use crate::kinds::KINDS;
+use crate::request::{Trace, submit};
+use crate::server::{ApiServer, Flags};
+use crate::testing::object;
+
+const PODS: &str = "{resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}";
+const DENY: &str = "validationActions: [Deny]";
+
+fn cluster(minor: u8, policy: &str, binding: &str) -> ApiServer {
+    let mut builder = Builder::new(Settings { release: Release::stock(Version(minor)), ..Settings::default() }, KINDS);
+    let head = "apiVersion: admissionregistration.k8s.io/v1, metadata: {name: p}, kind: ValidatingAdmissionPolicy";
+    builder.add(object(&format!("{{{head}, spec: {{matchConstraints: {PODS}, {policy}}}}}")));
+    builder.add(object(&format!("{{{head}Binding, spec: {{policyName: p, {binding}}}}}")));
+    ApiServer::new(builder.build(), &Flags::default(), Vec::new(), None).unwrap()
+}
+
+fn judge(policy: &str, binding: &str) -> Trace {
+    let containers = "[{name: a, image: 'a:1'}, {name: b, image: 'b:latest'}, {name: c, image: 'c:1'}]";
+    let pod =
+        object(&format!("{{apiVersion: v1, kind: Pod, metadata: {{name: x}}, spec: {{containers: {containers}}}}}"));
+    submit(&cluster(34, policy, binding), Submission::create(&pod, &User::admin()))
+}
+
+fn finding(trace: &Trace, id: Id) -> &Finding {
+    trace.findings.iter().find(|finding| finding.id == id).unwrap()
+}
+
+#[test]
+fn a_violation_points_at_the_deciding_field() {
+    for (expression, field) in [
+        ("object.spec.containers.all(c, !c.image.endsWith(':latest'))", "/spec/containers/1/image"),
+        ("size(object.spec.containers.filter(c, c.image == 'b:latest')) == 0", "/spec/containers/1/image"),
+        ("object.spec.containers.exists(c, c.name == 'z')", "/spec/containers"),
+        ("has(object.spec.runtimeClassName)", "/spec/runtimeClassName"),
+        ("object.metadata.labels.team == 'a'", "/metadata/labels"),
+    ] {
+        let trace = judge(&format!("validations: [{{expression: \"{expression}\"}}]"), DENY);
+        let found = finding(&trace, Id::AdmissionPolicy);
+        assert_eq!(found.place.path.as_str(), field, "{expression}");
+        assert_eq!(found.related[0].path.as_str(), "/spec/validations/0/expression");
+    }
+}
+
+#[test]
+fn a_gap_never_goes_through_the_failure_policy() {
+    let gap = "validations: [{expression: \"timestamp(0).getHours('Local') == 0\"}]";
+    let params = "paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: 'true'}]";
+    for failure_policy in ["Fail", "Ignore"] {
+        for policy in [gap, params] {
+            let binding = format!("{DENY}, paramRef: {{name: a, parameterNotFoundAction: Allow}}");
+            let trace = judge(&format!("failurePolicy: {failure_policy}, {policy}"), &binding);
+            assert!(trace.has_gap && trace.refusal.is_none(), "{failure_policy} {policy}");
+        }
+    }
+    assert!(!judge(gap, "validationActions: [Warn]").has_gap);
+}
+
+#[test]
+fn an_ignored_error_is_reported() {
+    let trace = judge("failurePolicy: Ignore, validations: [{expression: 'object.a == 1'}]", DENY);
+    assert_eq!(finding(&trace, Id::AdmissionPolicy).message, "p fails: no such key: a; this is ignored");
+    assert!(trace.refusal.is_none());
+}
+
+#[test]
+fn what_a_server_would_refuse_is_a_defect_at_its_field() {
+    let sound = "validations: [{expression: 'true'}]";
+    for (minor, policy, binding, field) in [
+        (34, "validations: [{expression: 'true'}, {expression: 'object.a'}]", DENY, "/spec/validations/1/expression"),
+        (34, "validations: [{expression: 'params.a == 1'}]", DENY, "/spec/validations/0/expression"),
+        (30, "validations: [{expression: \"isSemver('1')\"}]", DENY, "/spec/validations/0/expression"),
+        (34, "validations: [{expression: 'true', reason: No}]", DENY, "/spec/validations/0/reason"),
+        (34, "validations: [{expression: 'type(1) in [string, int]'}]", DENY, "/spec/validations/0/expression"),
+        (34, "variables: [{name: namespace, expression: '1'}]", DENY, "/spec/variables/0/name"),
+        (34, "validations: []", DENY, "/spec/validations"),
+        (34, sound, "validationActions: [Deny, Warn]", "/spec/validationActions"),
+        (34, sound, "validationActions: [Deny], paramRef: {name: a}", "/spec/paramRef/parameterNotFoundAction"),
+    ] {
+        let cluster = cluster(minor, policy, binding);
+        assert_eq!(cluster.defects().map(|defect| defect.path.as_str()).collect::<Vec<_>>(), [field], "{policy}");
+        assert!(cluster.policies().stages.validators.is_empty());
+    }
+}
+
+#[test]
+fn policies_are_inert_before_their_version() {
+    let stages =
+        |minor| cluster(minor, "validations: [{expression: 'false'}]", DENY).policies().stages.validators.len();
+    assert_eq!([25, 28, 30].map(stages), [0, 1, 1]);
+}

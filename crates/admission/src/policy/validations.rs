@@ -1,0 +1,122 @@
+//! The core of a validating policy, which Gatekeeper's CEL templates share.
+
+use podfate_cel::{Error, Run, Type};
+use podfate_cluster::Defect;
+use podfate_data::{Pointer, Text, Value};
+use podfate_finding::Place;
+
+use super::{Conditions, Expression, Fault, Inputs, Scope};
+
+/// A longer result of `messageExpression` is passed over.
+const LONGEST_MESSAGE: usize = 5 * 1024;
+
+/// Match conditions, validations and audit annotations, compiled.
+pub struct Validations {
+    scope: Scope,
+    conditions: Conditions,
+    rules: Vec<Rule>,
+    annotations: Vec<Expression>,
+}
+
+struct Rule {
+    test: Expression,
+    message_expression: Option<Expression>,
+    message: Text,
+    reason: Text,
+}
+
+/// What keeps a request from simply passing.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// A validation is false.
+    Violated {
+        /// The policy's words for it.
+        message: String,
+        /// Such as `Forbidden`; `Invalid` if the policy gives none.
+        reason: Text,
+        /// The field of the object that decided it, if one did.
+        field: Option<Pointer>,
+        /// The validation's expression.
+        place: Place,
+    },
+    /// A match condition or validation has no result. The field is the one that it read last.
+    Broken(Fault, Option<Pointer>),
+    /// An audit annotation has no result.
+    Annotation(Fault),
+}
+
+impl Rule {
+    fn new(scope: &Scope, path: Pointer, validation: &Value) -> Result<Rule, Defect> {
+        let message_expression = (!validation["messageExpression"].is_empty()).then(|| {
+            let scope = scope.changed(|env| env.hiding("authorizer").hiding("authorizer.requestResource"));
+            scope.compile(path.clone().key("messageExpression"), &[Type::String])
+        });
+        Ok(Rule {
+            test: scope.compile(path.key("expression"), &[Type::Bool])?,
+            message_expression: message_expression.transpose()?,
+            message: validation["message"].str().trim().into(),
+            reason: validation["reason"].as_str().unwrap_or("Invalid").into(),
+        })
+    }
+
+    fn message(&self, run: &mut Run) -> String {
+        let computed = self.message_expression.as_ref().and_then(|expression| expression.eval(run).ok());
+        let computed = computed.as_ref().and_then(|value| value.as_str()).unwrap_or_default().trim();
+        let usable = |text: &&str| !text.is_empty() && text.len() <= LONGEST_MESSAGE && !text.contains('\n');
+        let given = Some(computed).filter(usable).or(Some(self.message.as_str()).filter(|text| !text.is_empty()));
+        given.map_or_else(|| format!("failed expression: {}", self.test.program.source().trim()), str::to_owned)
+    }
+}
+
+impl Validations {
+    /// Compiles the `validations` and `auditAnnotations` below `path` in the scope's owner.
+    pub fn new(scope: Scope, conditions: Conditions, path: &Pointer) -> Result<Validations, Defect> {
+        let (rules, annotations) = (path.clone().key("validations"), path.clone().key("auditAnnotations"));
+        let rules = scope.items(&rules).map(|(path, validation)| Rule::new(&scope, path, validation));
+        let rules = rules.collect::<Result<_, _>>()?;
+        let annotations = scope
+            .items(&annotations)
+            .map(|(path, _)| scope.compile(path.key("valueExpression"), &[Type::String, Type::Null]))
+            .collect::<Result<_, _>>()?;
+        Ok(Validations { scope, conditions, rules, annotations })
+    }
+
+    /// Every expression, for [`Inputs::new`].
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> + Clone {
+        let rules = self.rules.iter().flat_map(|rule| std::iter::once(&rule.test).chain(&rule.message_expression));
+        self.conditions.expressions.iter().chain(rules).chain(&self.annotations)
+    }
+
+    /// The failures in the server's order; none if the conditions do not hold.
+    pub fn evaluate(&self, inputs: &Inputs) -> Vec<Failure> {
+        let failures =
+            self.conditions.hold(inputs).and_then(|hold| if hold { self.failures(inputs) } else { Ok(Vec::new()) });
+        failures.unwrap_or_else(|fault| vec![Failure::Broken(fault, None)])
+    }
+
+    /// To run out of budget takes the place of every other result.
+    fn failures(&self, inputs: &Inputs) -> Result<Vec<Failure>, Fault> {
+        let (mut run, mut messages) = (inputs.run(&self.scope), inputs.run_unauthorized(&self.scope));
+        let mut failures = Vec::new();
+        for rule in &self.rules {
+            let result = rule.test.eval(&mut run);
+            let field = || run.deciding_field(&rule.test.program, &inputs.object);
+            failures.push(match result {
+                Ok(value) if value.is_true() => continue,
+                Ok(_) => Failure::Violated {
+                    message: rule.message(&mut messages),
+                    reason: rule.reason.clone(),
+                    field: field(),
+                    place: rule.test.labelled("is false"),
+                },
+                Err(fault) if fault.error == Error::Budget => return Err(fault),
+                Err(fault) if matches!(fault.error, Error::Runtime(_)) => Failure::Broken(fault, field()),
+                Err(fault) => Failure::Broken(fault, None),
+            });
+        }
+        let mut run = inputs.run(&self.scope);
+        let faults = self.annotations.iter().filter_map(|annotation| annotation.eval(&mut run).err());
+        failures.extend(faults.map(Failure::Annotation));
+        Ok(failures)
+    }
+}

@@ -1,0 +1,180 @@
+//! What the server does before admission: find the kind, decode strictly, apply defaults.
+
+use podfate_cluster::{CRD, Serving, key};
+use podfate_data::{Cause, Gvk, Status, Value};
+use podfate_finding::{Finding, Id, Place, Remedy};
+use podfate_schema::{Availability, DecodeError, UnknownField};
+
+use super::chain::{Chain, SERVER};
+use crate::stage::{Notes, Outcome, Request, Stop};
+
+/// Returns whether there is an object to go on with.
+pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
+    let mut decoded = None;
+    chain.check(SERVER, request, |object, notes| {
+        route(request, notes)?;
+        limit_size(object)?;
+        let result = request.decode(object.clone()).map_err(|error| wrong_type(&request.resource.gvk, &error))?;
+        decoded = Some(result.object);
+        refuse_unknown_fields(request, &result.unknown_fields, notes)
+    });
+    let Some(object) = decoded else { return false };
+    chain.decoded(object);
+    chain.apply_defaults(request);
+    true
+}
+
+/// Adds what a custom resource's schema finds wrong with the prepared object to what its metadata has wrong.
+/// The outcome is unknown if a part of the schema is beyond podfate.
+pub(super) fn validate_against_schema(
+    request: &Request,
+    object: &Value,
+    causes: &mut Vec<Cause>,
+    findings: &mut Vec<Finding>,
+    notes: &mut Notes,
+) -> Outcome {
+    let Some(custom) = request.cluster.custom(&request.resource.gvk).filter(|custom| custom.has_schema()) else {
+        note_unvalidated(request, notes);
+        return Ok(());
+    };
+    let found = custom.validate(object, request.old, causes);
+    found.warnings.into_iter().for_each(|warning| notes.warn(warning));
+    for fault in found.faults {
+        let is_fixed = request.old.is_some() && fault.cause.message.contains("immutable");
+        let id = if is_fixed { Id::ImmutableField } else { Id::InvalidObject };
+        findings.extend(fault.message.map(|message| Finding::error(id, message).at(fault.pointer, "")));
+        causes.push(fault.cause);
+    }
+    let Some(gap) = found.gaps.into_iter().next() else { return Ok(()) };
+    let message = format!("a part of the schema of {} was not checked: {}", request.resource.gvk.kind, gap.why);
+    let help = "Ask the server, with kubectl apply --dry-run=server.";
+    Err(Stop::unknown(Finding::warning(Id::NotChecked, message).at(gap.pointer, "").help(help)))
+}
+
+fn note_unvalidated(request: &Request, notes: &mut Notes) {
+    let gvk = &request.resource.gvk;
+    let message = match request.cluster.serving(gvk) {
+        Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return,
+        Serving::BuiltIn(_) => format!("checked for schema and metadata only: {}", gvk.kind),
+        _ => format!("not validated, for lack of a schema: {}", gvk.group_kind()),
+    };
+    notes.add(Finding::note(Id::NotChecked, message));
+}
+
+/// The bytes of `value` in JSON, or a few less: escapes and the digits of numbers are not counted.
+pub fn json_size(value: &Value) -> usize {
+    match value {
+        Value::Str(text) => text.len() + 2,
+        Value::List(items) => 1 + items.iter().map(|item| json_size(item) + 1).sum::<usize>(),
+        Value::Map(_) => 1 + value.entries().iter().map(|(key, inner)| key.len() + 4 + json_size(inner)).sum::<usize>(),
+        _ => 1,
+    }
+}
+
+/// kube-apiserver answers 413 to a body over 3 MiB (`MaxRequestBodyBytes`, k8s.io/apiserver/pkg/server/config.go).
+/// `json_size` undercounts, so an object just over the limit is missed.
+fn limit_size(object: &Value) -> Outcome {
+    const LARGEST: usize = 3 << 20;
+    if json_size(object) <= LARGEST {
+        return Ok(());
+    }
+    let status = Status::new(413, "RequestEntityTooLarge", format!("Request entity too large: limit is {LARGEST}"));
+    let finding = Finding::error(Id::InvalidObject, "the object is larger than the 3 MiB that a server reads");
+    Err(Stop::refused(status, [finding.help("Split it, or keep the bulk in a volume.")]))
+}
+
+/// Refuses a request that no handler takes.
+fn route(request: &Request, notes: &mut Notes) -> Outcome {
+    let (gvk, cluster) = (&request.resource.gvk, request.cluster);
+    let finding = match cluster.serving(gvk) {
+        Serving::Assumed => {
+            if !cluster.knows_all(&gvk.group_kind()) {
+                let name = request.resource.to_string();
+                let assumed =
+                    || Finding::assumption(key(&CRD, "", &name), format!("CustomResourceDefinition {name} exists"));
+                notes.add(cluster.unread(&CRD).map_or_else(assumed, |unread| unread.gap("whether the kind is served")));
+            }
+            return Ok(());
+        }
+        Serving::BuiltIn(Availability::Served(_)) if cluster.switch(gvk) == Some(false) => {
+            Finding::error(Id::ApiRemoved, format!("--runtime-config switches {} off", named(gvk)))
+        }
+        Serving::BuiltIn(Availability::OffByDefault(_)) if !cluster.switched_on(gvk) => {
+            Finding::error(Id::ApiRemoved, format!("{} is switched off in a stock cluster", named(gvk)))
+                .help(format!("If your cluster serves it, pass --runtime-config {}=true.", gvk.api_version()))
+        }
+        Serving::BuiltIn(availability) => match unserved(request, availability) {
+            Some(finding) => finding,
+            None => {
+                podfate_schema::deprecation_warning(gvk, cluster.release())
+                    .into_iter()
+                    .for_each(|text| notes.warn(text));
+                return Ok(());
+            }
+        },
+        Serving::Custom(definition) => {
+            if let Some(custom) = cluster.custom(gvk) {
+                custom.deprecation_warning().into_iter().for_each(|text| notes.warn(text));
+                return Ok(());
+            }
+            let served = cluster.served_versions(&gvk.group_kind());
+            Finding::error(Id::ApiRemoved, format!("the cluster does not serve {}", named(gvk)))
+                .related(Place::of(definition, "/spec/versions", "the versions that it serves"))
+                .help(format!("Use one of these versions: {}.", served.join(", ")))
+        }
+        Serving::Missing => Finding::error(Id::CrdMissing, format!("nothing in the cluster serves {}", named(gvk)))
+            .help("Install its CustomResourceDefinition first. For a chart, render it with --include-crds."),
+    };
+    let status = Status::new(404, "NotFound", "the server could not find the requested resource");
+    Err(Stop::refused(status, [finding.at("/apiVersion", "")]))
+}
+
+fn unserved(request: &Request, availability: Availability) -> Option<Finding> {
+    let kind = named(&request.resource.gvk);
+    Some(match availability {
+        Availability::Served(_) | Availability::OffByDefault(_) | Availability::NotBuiltIn => return None,
+        Availability::Removed { since, replacement } => {
+            let help = replacement.map_or_else(
+                || "Nothing replaces it: leave the object out.".to_owned(),
+                |replacement| format!("Use {}.", named(&replacement)),
+            );
+            Finding::error(Id::ApiRemoved, format!("{kind} was removed in Kubernetes {since}")).help(help)
+        }
+        Availability::NotYet { since } => {
+            Finding::error(Id::ApiRemoved, format!("{kind} is not served before Kubernetes {since}"))
+        }
+        Availability::NoSuchKind { suggestion } => Finding {
+            help: suggestion.map(|meant| format!("Did you mean {}?", named(&meant))),
+            ..Finding::error(Id::CrdMissing, format!("Kubernetes has no {kind}"))
+        },
+    })
+}
+
+fn named(gvk: &Gvk) -> String {
+    format!("{} {}", gvk.api_version(), gvk.kind)
+}
+
+fn wrong_type(gvk: &Gvk, error: &DecodeError) -> Stop {
+    let finding = Finding::error(Id::InvalidObject, &error.explanation).at(error.pointer.clone(), "");
+    Stop::refused(podfate_schema::type_refusal(gvk, error), [finding])
+}
+
+fn refuse_unknown_fields(request: &Request, fields: &[UnknownField], notes: &mut Notes) -> Outcome {
+    let gvk = &request.resource.gvk;
+    let stale = "If the field is new, apply the newer CustomResourceDefinition: Helm never upgrades one.";
+    let findings = fields.iter().map(|field| {
+        let message = format!("{} has no field {}", gvk.kind, field.path);
+        let help = field.suggestion.clone().or_else(|| request.cluster.custom(gvk).map(|_| stale.into()));
+        let remedy = field.meant.clone().map(Remedy::Rename);
+        Finding { help, remedy, ..Finding::error(Id::UnknownField, message) }.at(field.pointer.clone(), "unknown field")
+    });
+    if let Some(status) = podfate_schema::strict_refusal(gvk, request.cluster.release(), fields) {
+        return Err(Stop::refused(status, findings));
+    }
+    for mut finding in findings {
+        finding.soften();
+        finding.message.push_str(": this server drops it in silence, and kubectl refuses it");
+        notes.add(finding);
+    }
+    Ok(())
+}

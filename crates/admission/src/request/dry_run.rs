@@ -1,0 +1,237 @@
+//! A real server's dry run. It decides; the local chain supplies the blame.
+
+use podfate_cluster::{CRD, Cluster, NAMESPACE, SERVICE_ACCOUNT};
+use podfate_data::{GroupKind, Map, ObjectKey, Text, Value, diff};
+use podfate_finding::{Finding, Id, Severity};
+
+use super::chain::{SERVER, warning_finding};
+use super::{Author, Step, Trace};
+use crate::client::DryRun;
+use crate::stage::Refusal;
+use crate::webhook;
+
+/// `trace`, corrected by what the server answers.
+pub(super) fn reconcile(
+    cluster: &Cluster,
+    mut trace: Trace,
+    sent: &Value,
+    answer: Result<DryRun, String>,
+    replaces_pods: bool,
+) -> Trace {
+    let is_over_quota = |answer: &DryRun| {
+        answer
+            .outcome
+            .as_ref()
+            .is_err_and(|refusal| refusal.findings.iter().any(|finding| finding.id == Id::QuotaExceeded))
+    };
+    let answer = answer.and_then(|answer| match input_that_decides(cluster, &trace, sent, &answer) {
+        Some(input) => Err(format!("{input} is as yet only among the inputs")),
+        None if replaces_pods && is_over_quota(&answer) => {
+            Err("it counts a workload's own pods against the quota".into())
+        }
+        None => Ok(answer),
+    });
+    let answer = match answer {
+        Ok(answer) => answer,
+        Err(why) => {
+            let message = format!("judged by the local chain, not by the server, since {why}");
+            trace.findings.push(Finding::note(Id::NotChecked, message).by(SERVER));
+            return trace;
+        }
+    };
+    let mutators = unevaluated_mutators(cluster, &trace);
+    trace.settled = trace.findings.iter().filter(|finding| finding.is_gap).map(|gap| gap.actor.clone()).collect();
+    trace.findings.retain(|finding| {
+        !finding.is_gap && !finding.id.is_gap() && !matches!(finding.id, Id::Assumed | Id::NotChecked)
+    });
+    (trace.has_gap, trace.uncertain, trace.answered) = (false, false, true);
+    for warning in answer.warnings.iter().filter(|warning| !trace.warnings.contains(warning)) {
+        trace.findings.push(warning_finding(warning, sent).by(SERVER));
+    }
+    trace.warnings = answer.warnings;
+    if let Some(user) = answer.stand_in {
+        let message = format!(
+            "{} could not be impersonated, so {user} asked instead; a policy or PodSecurityPolicy that goes by the user may answer the controller otherwise",
+            trace.user
+        );
+        trace.findings.push(Finding::note(Id::NotChecked, message).by(SERVER));
+        trace.user = user;
+    }
+    match answer.outcome {
+        Ok(object) => admit(&mut trace, object, &mutators),
+        Err(refusal) => refuse(&mut trace, refusal),
+    }
+    trace
+}
+
+fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
+    let validates = |actor: &str| webhook::endpoints(cluster).any(|hook| !hook.is_mutating() && hook.name() == actor);
+    let gaps = trace.findings.iter().filter(|finding| finding.id.is_gap() && !validates(&finding.actor));
+    let mut actors: Vec<_> = gaps.map(|finding| finding.actor.clone()).collect();
+    actors.dedup();
+    if cluster.unread(&webhook::MUTATING).is_some() {
+        actors.push("a webhook that could not be read".into());
+    }
+    actors
+}
+
+/// The input that the server would need in order to give the answer that counts.
+fn input_that_decides(cluster: &Cluster, trace: &Trace, sent: &Value, answer: &DryRun) -> Option<ObjectKey> {
+    let is_input = |key: &ObjectKey| cluster.is_input(key);
+    let Err(refusal) = &answer.outcome else {
+        let behind = |wanted: fn(&Finding) -> bool| {
+            let findings = trace.findings.iter().filter(move |finding| wanted(finding));
+            findings
+                .flat_map(|finding| finding.related.iter().chain([&finding.place]))
+                .filter_map(|place| place.object.as_ref())
+        };
+        let is_unseen =
+            |key: &&ObjectKey| behind(|finding| finding.id.is_gap()).any(|own| own == *key) || has_mutated(key, trace);
+        return behind(Finding::is_blocker)
+            .find(|key| is_input(key))
+            .or_else(|| cluster.changed_inputs().filter(is_unseen).min())
+            .cloned();
+    };
+    let (spec, namespace) = (&trace.object["spec"], sent.namespace());
+    let key = |kind, namespace: &str, name: &str| ObjectKey { kind, namespace: namespace.into(), name: name.into() };
+    let kind = GroupKind::new;
+    let needed = refusal.findings.iter().flat_map(|finding| match finding.id {
+        Id::NamespaceMissing => vec![key(NAMESPACE, "", namespace)],
+        Id::ServiceAccountMissing => vec![key(SERVICE_ACCOUNT, namespace, spec["serviceAccountName"].str())],
+        Id::PriorityClassMissing => {
+            vec![key(kind("scheduling.k8s.io", "PriorityClass"), "", spec["priorityClassName"].str())]
+        }
+        Id::RuntimeClassMissing => vec![key(kind("node.k8s.io", "RuntimeClass"), "", spec["runtimeClassName"].str())],
+        Id::CrdMissing | Id::ApiRemoved => vec![key(CRD, "", &cluster.resource_of(sent).to_string())],
+        // An input may be the label, quota or grant that lifts the refusal.
+        Id::AdmissionPolicy if trace.refusal.is_none() => {
+            vec![key(kind("admissionregistration.k8s.io", "ValidatingAdmissionPolicy"), "", &finding.actor)]
+        }
+        _ if trace.refusal.is_none() => rules_behind(cluster, finding.id, namespace),
+        _ => Vec::new(),
+    });
+    needed.into_iter().find(is_input)
+}
+
+/// Whether the object with this key may be behind one of the trace's changes.
+fn has_mutated(key: &ObjectKey, trace: &Trace) -> bool {
+    let is_near = key.namespace.is_empty() || key.namespace == trace.object.namespace();
+    let is_extension = key.kind.kind.starts_with("Mutating")
+        || key.kind.kind == "PodDefault"
+        || key.kind.group == "mutations.gatekeeper.sh";
+    let is_its = |step: &Step| match step.author {
+        Author::Extension => is_extension,
+        _ => step.actor == "LimitRanger" && key.kind.kind == "LimitRange",
+    };
+    is_near && trace.steps.iter().any(is_its)
+}
+
+/// The objects that could lift a refusal of this kind.
+fn rules_behind(cluster: &Cluster, id: Id, namespace: &str) -> Vec<ObjectKey> {
+    let (kind, namespace) = match id {
+        Id::PodSecurity => {
+            let key = ObjectKey { kind: NAMESPACE, namespace: Text::default(), name: namespace.into() };
+            return if cluster.loosened_by(&key).is_empty() { Vec::new() } else { vec![key] };
+        }
+        Id::QuotaExceeded => (GroupKind::new("", "ResourceQuota"), namespace),
+        Id::QuotaMustSpecify | Id::LimitRange => (GroupKind::new("", "LimitRange"), namespace),
+        Id::Psp => (GroupKind::new("policy", "PodSecurityPolicy"), ""),
+        _ => return Vec::new(),
+    };
+    cluster.list(&kind, namespace).iter().map(ObjectKey::of).collect()
+}
+
+fn admit(trace: &mut Trace, mut object: Value, mutators: &[Text]) {
+    if trace.surely_refused() {
+        let message =
+            format!("the server admits this {}, which podfate's own chain refuses; the server wins", trace.gvk.kind);
+        trace.findings.push(Finding::warning(Id::ServerDisagrees, message).by(SERVER).help(DISAGREEMENT));
+    }
+    trace.findings.retain(|finding| !finding.likely);
+    trace.findings.iter_mut().for_each(Finding::soften);
+    (trace.refusal, trace.refused_by, trace.decoded) = (None, Text::default(), true);
+
+    object.entry("metadata").remove("managedFields");
+    let object = with_stand_ins(&object, &trace.object);
+    let mut before = std::mem::replace(&mut trace.object, object.clone());
+    for field in
+        ["creationTimestamp", "generation", "resourceVersion"].into_iter().filter(|field| object["metadata"].has(field))
+    {
+        before.entry("metadata").set(field, &object["metadata"][field]);
+    }
+    if object.has("status") {
+        before.set("status", &object["status"]);
+    }
+    let Some(first) = diff(&before, &object).into_iter().next() else { return };
+    if mutators.is_empty() && trace.gvk.is("", "Pod") {
+        let message = format!(
+            "the server stores the pod otherwise than podfate's own chain, first at {}; the server wins",
+            first.path.to_field_path()
+        );
+        trace.findings.push(Finding::warning(Id::ServerDisagrees, message).by(SERVER).help(DISAGREEMENT));
+    }
+    let (actor, author) = if mutators.is_empty() {
+        (SERVER.into(), Author::Server)
+    } else {
+        (mutators.join(" or ").into(), Author::Extension)
+    };
+    trace.steps.push(Step { actor, author, before, after: object });
+}
+
+const DISAGREEMENT: &str = "The server may have plugins, defaults or exemptions that no listing shows. \
+                            --enable-admission-plugins and --feature-gates tell podfate of some.";
+
+/// The server's `object` with the local stand-ins for what it picked at random, so that only real changes differ.
+fn with_stand_ins(object: &Value, local: &Value) -> Value {
+    fn token(pod: &Value) -> &Value {
+        let mut names = pod["spec"]["volumes"].items().iter().map(|volume| &volume["name"]);
+        names.rfind(|name| name.str().starts_with("kube-api-access-")).unwrap_or(Value::null())
+    }
+    fn replaced(value: &Value, pairs: &[(&Value, &Value)]) -> Value {
+        match value {
+            Value::List(items) => items.iter().map(|item| replaced(item, pairs)).collect(),
+            Value::Map(_) => {
+                value.entries().iter().map(|(key, inner)| (key.clone(), replaced(inner, pairs))).collect::<Map>().into()
+            }
+            _ => pairs.iter().find(|(real, _)| *real == value).map_or(value, |(_, own)| own).clone(),
+        }
+    }
+    let (real, own) = (&object["metadata"], &local["metadata"]);
+    let mut pairs = vec![(&real["uid"], &own["uid"]), (&real["name"], &own["name"]), (token(object), token(local))];
+    pairs.retain(|(real, own)| !real.is_empty() && !own.is_empty());
+    replaced(object, &pairs)
+}
+
+fn refuse(trace: &mut Trace, refusal: Refusal) {
+    let is_webhooks = |id| matches!(id, Id::WebhookDenied | Id::WebhookDeniedSilently);
+    let confirms = |own: &Finding| {
+        refusal.findings.iter().any(|real| real.id == own.id && (!is_webhooks(own.id) || real.actor == own.actor))
+    };
+    let is_foreseen = trace.findings.iter().any(|own| own.is_blocker() && confirms(own));
+    let could_not_know = refusal.findings.iter().any(|real| {
+        real.id == Id::RbacForbidden || refusal.status.message.contains("webhook \"") && real.id != Id::Gatekeeper
+    });
+    for own in trace.findings.iter_mut().filter(|own| own.is_blocker()) {
+        own.behind_refusal = !confirms(own);
+        if !own.behind_refusal {
+            (own.likely, own.severity) = (false, Severity::Error);
+            trace.refused_by = own.actor.clone();
+        }
+    }
+    if !is_foreseen {
+        trace.refused_by = refusal
+            .findings
+            .first()
+            .map(|real| real.actor.clone())
+            .filter(|actor| !actor.is_empty())
+            .unwrap_or(SERVER.into());
+        let position = trace.findings.iter().position(Finding::is_blocker).unwrap_or(trace.findings.len());
+        trace.findings.splice(position..position, refusal.findings);
+        if !could_not_know {
+            let message =
+                format!("podfate's own chain did not foresee this refusal of the {}; the server wins", trace.gvk.kind);
+            trace.findings.push(Finding::warning(Id::ServerDisagrees, message).by(SERVER).help(DISAGREEMENT));
+        }
+    }
+    trace.refusal = Some(refusal.status);
+}

@@ -1,0 +1,122 @@
+//! One API request, from authorization to quota.
+
+mod apply;
+mod chain;
+mod decode;
+mod dry_run;
+mod origin;
+pub mod review;
+mod store;
+mod trace;
+
+use podfate_cluster::User;
+use podfate_data::{Gvk, Resource, Value};
+
+pub use apply::{as_created, as_stored, merged};
+use chain::Chain;
+pub use decode::json_size;
+pub use origin::introduced_by;
+pub use trace::{Author, Step, Trace};
+
+use crate::authorization;
+use crate::client::Submission;
+use crate::server::ApiServer;
+use crate::stage::{Mutator, Notes, Request, Validator};
+
+/// `placed` is the object in its namespace.
+fn request_of<'a>(
+    server: &'a ApiServer,
+    submission: Submission<'a>,
+    resource: &'a Resource,
+    placed: &Value,
+) -> Request<'a> {
+    let [namespace, name] = ["namespace", "name"].map(|field| placed["metadata"][field].text());
+    let Submission { user, old, object: sent, after, .. } = submission;
+    Request { cluster: server, server: &server.state, resource, namespace, name, user, old, sent, after, review: None }
+}
+
+/// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
+pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
+    let (settings, object) = (server.settings(), server.placed(submission.object.clone()));
+    let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal) else {
+        return run_chain(server, object, submission);
+    };
+    // The server knows best who may ask.
+    let trace = run_chain(server, object.clone(), Submission { authorize: false, ..submission });
+    // A scan spares the server the many requests that the local chain is sure of.
+    if settings.recreates
+        && !trace.has_gap
+        && trace.refusal.is_none()
+        && settings.unread.iter().all(|unread| unread.spares(object.namespace()))
+    {
+        return trace;
+    }
+    let answer = live.dry_run(&server.resource_of(&object), &object, &submission);
+    dry_run::reconcile(server, trace, &object, answer, settings.recreates || submission.after.is_some())
+}
+
+/// An update by which a stored object changes in nothing that the server itself minds. Unless a policy or webhook may
+/// change the object, only those that validate have anything to say.
+pub fn submit_harmless(server: &ApiServer, submission: Submission) -> Trace {
+    let (object, resource) = (submission.object, server.resource_of(submission.object));
+    let request = request_of(server, submission, &resource, object);
+    let (mutators, validators) = extensions(server, &resource.gvk);
+    let is_idle = |mutator: &dyn Mutator| {
+        let notes = &mut Notes::default();
+        !mutator.selected(&request, object, notes) || matches!(mutator.applies(&request, object, notes), Ok(false))
+    };
+    if !mutators.into_iter().flatten().map(Box::as_ref).all(is_idle) {
+        return submit(server, submission);
+    }
+    let mut chain = Chain::new(&request, object.clone(), false);
+    chain.decoded(object.clone());
+    validators.into_iter().for_each(|family| chain.validate(&request, family));
+    chain.finish()
+}
+
+/// The trace of an object that is stored already, and passes nothing.
+pub fn stored(server: &ApiServer, object: &Value, user: &User) -> Trace {
+    let resource = server.resource_of(object);
+    let request = request_of(server, Submission::create(object, user), &resource, object);
+    let mut chain = Chain::new(&request, object.clone(), false);
+    chain.decoded(object.clone());
+    Trace { answered: true, ..chain.finish() }
+}
+
+fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace {
+    let resource = server.resource_of(&object);
+    let mut request = request_of(server, submission, &resource, &object);
+    let mut chain = Chain::new(&request, object, submission.uncertain);
+    if submission.authorize {
+        chain.check("RBAC", &request, |_, notes| authorization::authorize(&request, notes));
+    }
+    if !decode::run(&mut chain, &request) {
+        return chain.finish();
+    }
+
+    chain.check(chain::SERVER, &request, |object, _| store::keeps_identity(&request, object));
+
+    let (mutators, validators) = extensions(server, &resource.gvk);
+    chain.mutate(&request, &server.plugins.stages().mutators, mutators);
+
+    store::run(&mut chain, &mut request);
+
+    let plugins = &server.plugins;
+    for family in plugins.stages().validators.chunks(1).chain(validators).chain(plugins.last().chunks(1)) {
+        chain.validate(&request, family);
+    }
+    chain.finish()
+}
+
+/// The policies, and then the webhooks.
+type Families<'a, S> = [&'a [Box<S>]; 2];
+
+fn extensions<'a>(server: &'a ApiServer, gvk: &Gvk) -> (Families<'a, dyn Mutator>, Families<'a, dyn Validator>) {
+    // No webhook sees what configures admission, so that a broken one can always be removed.
+    let calls = |plugin| server.state.plugins.contains(&plugin) && gvk.group != "admissionregistration.k8s.io";
+    let (policies, webhooks) = (&server.policies().stages, &server.webhooks().stages);
+    (
+        [&policies.mutators, if calls("MutatingAdmissionWebhook") { &webhooks.mutators } else { &[] }],
+        [&policies.validators, if calls("ValidatingAdmissionWebhook") { &webhooks.validators } else { &[] }],
+    )
+}

@@ -1,0 +1,157 @@
+//! What the server does between the mutating and the validating phase: name, prepare, validate, warn.
+
+use podfate_cluster::{CRD, generated};
+use podfate_data::{Status, Value};
+use podfate_finding::{Finding, Id};
+use podfate_registry::{FieldError, Problem};
+
+use super::chain::{Chain, SERVER};
+use super::decode;
+use crate::authorization;
+use crate::stage::{Notes, Outcome, Request, Stop};
+
+/// A generated name keeps this much of its prefix.
+const LONGEST_PREFIX: usize = 58;
+
+pub(super) fn run(chain: &mut Chain, request: &mut Request) {
+    let mut warnings = Vec::new();
+    chain.check(SERVER, request, |object, _| keeps_namespace(request, object));
+    chain.change(|object| {
+        fill_metadata(request, object);
+        warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
+        if !object["metadata"]["clusterName"].is_empty() && request.cluster.release().before(25) {
+            object.entry("metadata").remove("clusterName");
+            warnings.push("metadata.clusterName was specified. This field is not preserved and will be removed from the schema in 1.25".into());
+        }
+        if let Some(custom) = request.cluster.custom(&request.resource.gvk) {
+            custom.prepare(object, request.old);
+        }
+    });
+    if request.name.is_empty() {
+        request.name = chain.object()["metadata"]["name"].text();
+    }
+    chain.check("RBAC", request, |object, notes| authorization::prevent_escalation(request, object, notes));
+    // A patch takes the object through JSON, which loses its empty lists.
+    let is_as_sent = !chain.was_patched();
+    chain.check(SERVER, request, |object, notes| {
+        warnings.into_iter().for_each(|warning| notes.warn(warning));
+        let restored = podfate_registry::with_empty_lists(&request.resource.gvk, object, request.sent);
+        validate(request, restored.as_ref().filter(|_| is_as_sent).unwrap_or(object), notes)
+    });
+}
+
+/// A mutator may not move the object.
+/// An update that states a uid is meant for that object alone.
+pub(super) fn keeps_identity(request: &Request, object: &Value) -> Outcome {
+    let (sent, stored) = (object["metadata"]["uid"].str(), request.old.map_or("", |old| old["metadata"]["uid"].str()));
+    if sent.is_empty() || stored.is_empty() || sent == stored {
+        return Ok(());
+    }
+    let Request { resource, namespace, name, .. } = request;
+    let prefix = if request.cluster.release().before(33) { "/registry" } else { "" };
+    let folder = if request.is("", "ReplicationController") { "controllers" } else { &resource.plural };
+    let key = format!("{prefix}/{folder}/{namespace}/{name}").replace("//", "/");
+    let message = format!(
+        "Operation cannot be fulfilled on {resource} \"{name}\": StorageError: invalid object, Code: 4, Key: {key}, \
+         ResourceVersion: 0, AdditionalErrorMsg: Precondition failed: UID in precondition: {sent}, UID in object meta: {stored}"
+    );
+    let finding =
+        Finding::error(Id::ImmutableField, "the uid is not that of the stored object").at("/metadata/uid", "");
+    Err(Stop::refused(Status::new(409, "Conflict", message), [finding.help("Leave it out.")]))
+}
+
+fn keeps_namespace(request: &Request, object: &Value) -> Outcome {
+    if !request.resource.namespaced || ["", &request.namespace].contains(&object.namespace()) {
+        return Ok(());
+    }
+    let why = "the namespace of the provided object does not match the namespace sent on the request";
+    let finding = Finding::error(Id::InvalidObject, "admission moves the object to another namespace");
+    Err(Stop::refused(Status::bad_request(why), [finding.at("/metadata/namespace", "")]))
+}
+
+fn fill_metadata(request: &Request, object: &mut Value) {
+    let metadata = object.entry("metadata");
+    if let Some(old) = request.old.map(|old| &old["metadata"]) {
+        for field in ["creationTimestamp", "generation", "deletionTimestamp"].into_iter().filter(|field| old.has(field))
+        {
+            metadata.set(field, &old[field]);
+        }
+        for field in ["uid", "resourceVersion", "deletionGracePeriodSeconds"].into_iter().filter(|field| old.has(field))
+        {
+            metadata.set_default(field, &old[field]);
+        }
+        return;
+    }
+    // kubectl and the server clear these between them, so a dump can be created again.
+    for field in ["resourceVersion", "selfLink", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields"] {
+        metadata.remove(field);
+    }
+    let prefix = metadata["generateName"].text();
+    if metadata["name"].is_empty() && !prefix.is_empty() {
+        let kept = &prefix[..prefix.floor_char_boundary(LONGEST_PREFIX)];
+        metadata.set("name", format!("{kept}{}", generated::suffix(&[&request.namespace, &prefix], 5)));
+    }
+    metadata.set("uid", generated::uid(&[&request.resource.plural, &request.namespace, metadata["name"].str()]));
+    metadata.set("creationTimestamp", &request.cluster.settings().now);
+}
+
+fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
+    let (gvk, release) = (&request.resource.gvk, request.cluster.release());
+    let errors = if podfate_registry::is_fully_validated(gvk) {
+        podfate_registry::validate(gvk, object, request.old, release)
+    } else {
+        podfate_registry::validate_metadata(object, request.old, request.resource, release)
+    };
+    let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
+    let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
+    let checked = decode::validate_against_schema(request, object, &mut causes, &mut findings, notes);
+    if !causes.is_empty() {
+        return Err(Stop::refused(Status::invalid(&gvk.group_kind(), object.name(), causes), findings));
+    }
+    podfate_registry::warnings(gvk, object, request.old, release).into_iter().for_each(|warning| notes.warn(warning));
+    if gvk.group_kind() == CRD {
+        podfate_crd::definition_warnings(object, request.old, release).into_iter().for_each(|text| notes.warn(text));
+    }
+    checked.and_then(|()| address_is_known(request, object))
+}
+
+/// An earlier manifest does not show the address that a Service was given.
+fn address_is_known(request: &Request, object: &Value) -> Outcome {
+    let is_unseen = |old: &Value| old["spec"]["clusterIP"].is_empty() && old["spec"]["type"] != "ExternalName";
+    if !request.old.is_some_and(is_unseen) || !request.is("", "Service") || object["spec"]["clusterIP"].is_empty() {
+        return Ok(());
+    }
+    let message = "the update is refused unless this is the address that the Service was given";
+    let finding = Finding::warning(Id::NotChecked, message).at("/spec/clusterIP", "");
+    Err(Stop::unknown(finding.help("Put the stored Service in --cluster, or use --live.")))
+}
+
+fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Finding> {
+    let path = error.pointer(object);
+    let message = error.plain();
+    let finding = match (error.problem(), request.old) {
+        (Problem::PodUpdateForbidden, Some(old)) => {
+            let help = "Create the pod again with the change. A stored pod's spec is fixed, but for its images, \
+                        its deadline and new tolerations.";
+            let whole = Finding::error(Id::PodUpdateForbidden, message).at(path, "").help(help);
+            let changes = podfate_registry::forbidden_pod_changes(object, old, request.cluster.release());
+            let each = changes.into_iter().map(|edit| {
+                let message = format!("a pod update may not {} {}", edit.op.name(), edit.path.to_field_path());
+                Finding { message, ..whole.clone() }.at(edit.path, "")
+            });
+            let each: Vec<_> = each.collect();
+            return if each.is_empty() { vec![whole] } else { each };
+        }
+        (Problem::Immutable, _) if request.is("", "Pod") && path.is_within(&"/spec".into()) => {
+            Finding::error(Id::PodUpdateForbidden, message).help("Keep the stored value, or create the pod again.")
+        }
+        (Problem::Immutable, _) if request.is("", "PersistentVolumeClaim") || request.is("", "PersistentVolume") => {
+            Finding::error(Id::ImmutableField, message)
+                .help("Keep the stored value, or copy the data to a new one. Deleting this one can delete its data.")
+        }
+        (Problem::Immutable, _) => Finding::error(Id::ImmutableField, message)
+            .help("Keep the stored value, or delete the object and create it again."),
+        _ => Finding::error(Id::InvalidObject, message),
+    };
+    vec![finding.at(path, "")]
+}

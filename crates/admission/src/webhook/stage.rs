@@ -1,0 +1,154 @@
+//! A webhook as a stage of the chain.
+
+use podfate_cluster::{Cluster, Defect};
+use podfate_data::go::Quoted;
+use podfate_data::{Pointer, Status, Value};
+use podfate_finding::{Finding, Id};
+
+use super::{Change, Endpoint, Webhook};
+use crate::matching::{Match, Selectors, match_rules};
+use crate::patch;
+use crate::policy::Conditions;
+use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
+
+pub(super) struct Hook {
+    endpoint: Endpoint,
+    selectors: Selectors,
+    conditions: Conditions,
+    webhook: Option<Box<dyn Webhook>>,
+    /// Whether the user lets podfate call any webhook, which decides the advice.
+    calls_webhooks: bool,
+}
+
+impl Hook {
+    pub(super) fn new(
+        cluster: &Cluster,
+        endpoint: Endpoint,
+        webhook: Option<Box<dyn Webhook>>,
+        calls_webhooks: bool,
+    ) -> Result<Hook, Defect> {
+        let selectors = Selectors::new(endpoint.fields()).map_err(|(path, error)| {
+            Defect::new(&endpoint.configuration, endpoint.pointer(path.as_str()), error.to_string())
+        })?;
+        let conditions =
+            Conditions::of_webhook(cluster, &endpoint.configuration, &endpoint.pointer("/matchConditions"))?;
+        Ok(Hook { endpoint, selectors, conditions, webhook, calls_webhooks })
+    }
+
+    fn rules(&self, request: &Request) -> Match {
+        let fields = self.endpoint.fields();
+        match_rules(&fields["rules"], request, fields["matchPolicy"] != "Exact")
+    }
+
+    /// What it does to the object, if it allows the request.
+    fn ask(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<Change> {
+        let webhook = self.webhook.as_ref().ok_or_else(|| self.not_evaluated())?;
+        if let Match::Converted(version) = self.rules(request) {
+            return Err(self.gap(&format!("it takes the object as {version}, to which podfate cannot convert it"), ""));
+        }
+        let reply = webhook.review(request, object, notes).map_err(|failure| failure.into_stop(&self.endpoint))?;
+        reply.warnings.into_iter().for_each(|warning| notes.warn(warning));
+        match reply.denial {
+            Some(status) => Err(self.denial(object, status, reply.findings)),
+            None => Ok(reply.change),
+        }
+    }
+
+    fn not_evaluated(&self) -> Stop {
+        let name = self.actor();
+        let (why, how) = if !self.endpoint.allows_dry_run() {
+            ("it declares side effects, so podfate never calls it", String::new())
+        } else if self.endpoint.is_input {
+            ("it comes with the inputs", format!("Run it locally and pass --webhook-url {name}=URL. "))
+        } else if self.endpoint.client().has("url") && !self.calls_webhooks {
+            ("it was not called", "Call it with --call-webhooks. ".to_owned())
+        } else {
+            ("it was not called", format!("Ask the cluster with --live, or pass --webhook-url {name}=URL. "))
+        };
+        self.gap(why, &how)
+    }
+
+    fn gap(&self, why: &str, how: &str) -> Stop {
+        let name = self.actor();
+        let power = if self.endpoint.is_mutating() { "change or refuse" } else { "refuse" };
+        let finding = Finding::warning(Id::WebhookNotEvaluated, format!("{name} may {power} the request, and {why}"))
+            .placed(self.endpoint.place("/name", ""))
+            .help(format!("{how}If you know that it lets this through unchanged, pass --assume-pass {name}."));
+        Stop::unknown(finding)
+    }
+
+    fn denial(&self, object: &Value, given: Status, mut findings: Vec<Finding>) -> Stop {
+        let name = self.actor();
+        let reason = [&given.message, &given.reason].into_iter().find(|text| !text.is_empty());
+        if findings.is_empty() {
+            let field = given.causes.iter().find(|cause| !cause.field.is_empty());
+            let path = field.map(|cause| Pointer::from_field_path(&cause.field, object)).unwrap_or_default();
+            let finding = match reason.filter(|reason| !reason.trim().is_empty()) {
+                Some(reason) => Finding::error(Id::WebhookDenied, format!("{name} refuses: {}", reason.trim())),
+                None => Finding::error(Id::WebhookDeniedSilently, format!("{name} refuses and gives no reason")).help(
+                    "Read the webhook's log, or let `podfate fix --call-webhooks` find by experiment what it accepts.",
+                ),
+            };
+            findings.push(finding.at(path, "").related(self.endpoint.place("/name", "the webhook")));
+        }
+        let ending = reason.map_or_else(|| " without explanation".to_owned(), |reason| format!(": {reason}"));
+        let message = format!("admission webhook {} denied the request{ending}", Quoted(name));
+        Stop::refused(Status { code: given.code.max(400), message, ..given }, findings)
+    }
+
+    /// No failure policy excuses this.
+    fn bad_patch(&self, why: &str) -> Stop {
+        let finding = Finding::error(
+            Id::WebhookBadReply,
+            format!("the patch of {} does not apply: {why}", self.actor()),
+        )
+        .placed(self.endpoint.place("/name", ""))
+        .help("This is a fault in the webhook. It often takes a field for granted: adding that field gets round it.");
+        Stop::refused(Status::internal(why), [finding])
+    }
+}
+
+impl Stage for Hook {
+    fn actor(&self) -> &str {
+        self.endpoint.name()
+    }
+
+    fn applies(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<bool> {
+        if self.rules(request) == Match::No || !self.selectors.select(request, object, notes) {
+            return Ok(false);
+        }
+        self.conditions.admit_webhook(request, object, notes)
+    }
+
+    fn fails_open(&self) -> bool {
+        self.endpoint.fails_open()
+    }
+}
+
+impl Mutator for Hook {
+    fn mutate(&self, request: &Request, object: &mut Value, notes: &mut Notes) -> Outcome {
+        let changed = match self.ask(request, object, notes)? {
+            Change::None => return Ok(()),
+            Change::Object(changed) => changed,
+            Change::Patch(operations) => {
+                patch::apply(object, &operations).map_err(|error| self.bad_patch(&error.to_string()))?
+            }
+            Change::Undecodable(why) => return Err(self.bad_patch(&why)),
+        };
+        if changed.as_map().is_none() || ["apiVersion", "kind"].iter().any(|field| changed[*field] != object[*field]) {
+            return Err(self.bad_patch("the patched object is of another kind"));
+        }
+        *object = request.recode(changed).map_err(|error| self.bad_patch(&error.message))?;
+        Ok(())
+    }
+
+    fn reinvoked(&self) -> bool {
+        self.endpoint.fields()["reinvocationPolicy"] == "IfNeeded"
+    }
+}
+
+impl Validator for Hook {
+    fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
+        self.ask(request, object, notes).map(drop)
+    }
+}

@@ -1,0 +1,160 @@
+//! From objects as authored or dumped to a cluster.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value};
+use podfate_finding::Finding;
+use podfate_schema::Availability;
+
+use crate::cluster::Cluster;
+use crate::defect::Defect;
+use crate::kinds::{CRD, KindInfo};
+use crate::loosening;
+use crate::serving::{Definitions, place};
+use crate::settings::{Settings, VALUES_LEFT_OUT};
+use crate::store::Store;
+
+/// Collects a cluster's objects: first all of [`Builder::define`], then [`Builder::add`], then [`Builder::join`].
+pub struct Builder {
+    settings: Settings,
+    objects: HashMap<GroupKind, BTreeMap<(Text, Text), Value>>,
+    definitions: Definitions,
+    whole: HashSet<GroupKind>,
+    /// Each with whether it changes the cluster.
+    inputs: HashMap<ObjectKey, bool>,
+    loosened: HashMap<ObjectKey, Vec<Finding>>,
+}
+
+impl Builder {
+    /// A stock cluster, of which `kinds` are read.
+    pub fn new(settings: Settings, kinds: &'static [KindInfo]) -> Builder {
+        Builder {
+            settings,
+            objects: HashMap::new(),
+            definitions: Definitions::new(kinds),
+            whole: HashSet::new(),
+            inputs: HashMap::new(),
+            loosened: HashMap::new(),
+        }
+    }
+
+    /// Learns the kind that `object` defines, if it is a CustomResourceDefinition.
+    pub fn define(&mut self, object: &Value) {
+        if object["kind"] == CRD.kind.as_str() && Gvk::of(object).group_kind() == CRD {
+            self.definitions.define(object);
+        }
+    }
+
+    /// `object` as the server would store it. This is the costly part of adding it, and can run in parallel.
+    pub fn stored_form(&self, mut object: Value) -> Result<Value, Defect> {
+        let resource = self.definitions.resource_of(&object);
+        place(&resource, &mut object, &self.settings.namespace);
+        let Some(release) = self.release_serving(&resource.gvk) else { return Ok(object) };
+        let decoded = podfate_schema::decode(object.clone(), &resource.gvk, &release);
+        let mut stored = decoded.map_err(|error| Defect::new(&object, error.pointer, error.explanation))?.object;
+        podfate_registry::set_defaults(&resource.gvk, &mut stored, &release);
+        if stored["metadata"].has("managedFields") {
+            stored.entry("metadata").remove("managedFields");
+        }
+        Ok(stored)
+    }
+
+    /// The first field of `object` that its [`Builder::stored_form`] loses.
+    pub fn unknown_field(&self, object: &Value) -> Option<Defect> {
+        let gvk = Gvk::of(object);
+        let decoded = podfate_schema::decode(object.clone(), &gvk, &self.release_serving(&gvk)?).ok()?;
+        let field = decoded.unknown_fields.into_iter().next()?;
+        let advice = field.suggestion.map(|advice| format!("; {advice}")).unwrap_or_default();
+        Some(Defect::new(object, field.pointer, format!("it has no field {}{advice}", field.path)))
+    }
+
+    /// The release whose schema reads `gvk`, if it is built in. Files may be older or newer than the version asked for.
+    fn release_serving(&self, gvk: &Gvk) -> Option<Release> {
+        match podfate_schema::availability(gvk, &self.settings.release) {
+            Availability::Served(_) | Availability::OffByDefault(_) => Some(self.settings.release.clone()),
+            Availability::NotYet { since } => Some(Release::stock(since)),
+            _ => None,
+        }
+    }
+
+    /// Adds one of the cluster's own objects, in its [`Builder::stored_form`]. Others of its kind are then missing.
+    pub fn add(&mut self, stored: Value) {
+        let ObjectKey { kind, namespace, name } = ObjectKey::of(&stored);
+        self.whole.insert(kind.clone());
+        self.objects.entry(kind).or_default().insert((namespace, name), stored);
+    }
+
+    /// Says that every object of `kind` was added, even if there is none.
+    pub fn listed_whole(&mut self, kind: GroupKind) {
+        self.whole.insert(kind);
+    }
+
+    /// Applies an input, in its [`Builder::stored_form`], as `kubectl apply` would: what it leaves out of an existing
+    /// object stays.
+    pub fn join(&mut self, stored: Value) {
+        let key = ObjectKey::of(&stored);
+        let objects = self.objects.entry(key.kind.clone()).or_default();
+        let slot = (key.namespace.clone(), key.name.clone());
+        let existing = objects.get(&slot).filter(|_| !self.inputs.contains_key(&key));
+        let joined = existing.map_or_else(|| stored.clone(), |existing| applied(existing, &stored));
+        let role = KindInfo::find(self.definitions.known, &key.kind).map(|info| info.role);
+        let warnings = loosening::warnings(existing, &joined, role, self.whole.contains(&key.kind));
+        if !warnings.is_empty() {
+            self.loosened.insert(key.clone(), warnings);
+        }
+        let is_changed = existing.is_none_or(|existing| !restates(&stored, existing));
+        objects.insert(slot, joined);
+        self.inputs.insert(key, is_changed);
+    }
+
+    /// The cluster.
+    pub fn build(self) -> Cluster {
+        let Builder { settings, objects, definitions, whole, inputs, loosened } = self;
+        let stores = objects.into_iter().map(|(kind, objects)| (kind, Store::new(objects))).collect();
+        Cluster { settings, stores, whole, inputs, loosened, definitions }
+    }
+}
+
+/// Whether `input` says nothing that `existing` does not. The cluster adds defaults, and fills in a webhook's `caBundle`.
+fn restates(input: &Value, existing: &Value) -> bool {
+    let is_settled = |(key, value): &(Text, Value)| {
+        matches!(key.as_str(), "metadata" | "caBundle") || restates(value, &existing[key.as_str()])
+    };
+    // To leave one of these out widens a rule.
+    let is_kept = |field: &str| existing[field].is_empty() || existing[field] == input[field];
+    let narrowing = ["matchConditions", "namespaceSelector", "objectSelector"];
+    match (input, existing) {
+        (Value::Map(_), _) => input.entries().iter().all(is_settled) && narrowing.into_iter().all(is_kept),
+        (Value::List(own), Value::List(theirs)) => {
+            own.len() == theirs.len() && own.iter().zip(theirs.iter()).all(|(own, theirs)| restates(own, theirs))
+        }
+        _ => input == existing,
+    }
+}
+
+/// `existing` once `input` is applied to it: what the input leaves out stays.
+pub fn applied(existing: &Value, input: &Value) -> Value {
+    let mut input = input.clone();
+    input.remove("status");
+    let mut result = overlaid(existing, &input);
+    let is_given = |field: &str| {
+        existing[field].entries().iter().all(|(key, _)| input[field].has(key) || input["stringData"].has(key))
+    };
+    if existing.annotations().has(VALUES_LEFT_OUT) && ["data", "binaryData"].into_iter().all(is_given) {
+        result.entry("metadata").entry("annotations").remove(VALUES_LEFT_OUT);
+    }
+    // The quota controller copies new limits to the status, which is what admission reads.
+    if result["kind"] == "ResourceQuota" && result["status"].has("hard") {
+        let hard = result["spec"]["hard"].clone();
+        result.entry("status").set("hard", hard);
+    }
+    result
+}
+
+fn overlaid(below: &Value, above: &Value) -> Value {
+    if below.as_map().is_none() || above.as_map().is_none() {
+        return above.clone();
+    }
+    let merged = above.entries().iter().map(|(key, value)| (key.clone(), overlaid(&below[key.as_str()], value)));
+    below.entries().iter().cloned().chain(merged).collect::<podfate_data::Map>().into()
+}

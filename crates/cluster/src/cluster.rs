@@ -1,0 +1,198 @@
+//! Look-ups in a cluster. Each tells an object that does not exist from one that was not given.
+
+use std::collections::{HashMap, HashSet};
+
+use podfate_crd::Served;
+use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Resource, Text, Value, map};
+use podfate_finding::Finding;
+use podfate_schema::Availability;
+
+use crate::kinds::{CRD, NAMESPACE, SERVICE_ACCOUNT};
+use crate::serving::{Definitions, Serving, place};
+use crate::settings::{Settings, UnreadKind};
+use crate::store::Store;
+
+const API_SERVICE: GroupKind = GroupKind::new("apiregistration.k8s.io", "APIService");
+
+/// The answer to a look-up.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lookup {
+    /// The object, as a server would store it.
+    Present(Value),
+    /// It does not exist.
+    Absent,
+    /// It was not given, but may exist.
+    Unknown,
+}
+
+impl Lookup {
+    /// The object, if it is present.
+    pub fn present(self) -> Option<Value> {
+        if let Lookup::Present(object) = self { Some(object) } else { None }
+    }
+}
+
+/// A cluster's objects with the inputs laid over them. It is built once, and then shared by every judgement.
+pub struct Cluster {
+    pub(crate) settings: Settings,
+    pub(crate) stores: HashMap<GroupKind, Store>,
+    pub(crate) whole: HashSet<GroupKind>,
+    pub(crate) inputs: HashMap<ObjectKey, bool>,
+    pub(crate) loosened: HashMap<ObjectKey, Vec<Finding>>,
+    pub(crate) definitions: Definitions,
+}
+
+impl Cluster {
+    /// What it is, besides its objects.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Its version and feature gates.
+    pub fn release(&self) -> &Release {
+        &self.settings.release
+    }
+
+    /// One object, given or built in. `namespace` is empty for a cluster-scoped kind.
+    pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Lookup {
+        let given = self.stores.get(kind).and_then(|store| store.get(namespace, name)).cloned();
+        match given.or_else(|| self.built_in(kind, namespace, name)) {
+            Some(object) => Lookup::Present(object),
+            None if self.knows_all_in(kind, if *kind == NAMESPACE { name } else { namespace }) => Lookup::Absent,
+            None => Lookup::Unknown,
+        }
+    }
+
+    fn built_in(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Value> {
+        if *kind == SERVICE_ACCOUNT && name == "default" {
+            let metadata = map! { "name" => name, "namespace" => namespace };
+            return Some(map! { "apiVersion" => "v1", "kind" => "ServiceAccount", "metadata" => metadata });
+        }
+        podfate_schema::stock_object(kind, namespace, name, self.release().version)
+    }
+
+    /// The given objects of a kind in one namespace, by name. Built-in objects are not among them.
+    pub fn list<'a>(&'a self, kind: &GroupKind, namespace: &str) -> &'a [Value] {
+        self.stores.get(kind).map(|store| store.in_namespace(namespace)).unwrap_or_default()
+    }
+
+    /// The given objects of a kind, by namespace and name.
+    pub fn all<'a>(&'a self, kind: &GroupKind) -> &'a [Value] {
+        self.stores.get(kind).map(Store::all).unwrap_or_default()
+    }
+
+    /// The kinds of which objects were given, in order.
+    pub fn kinds(&self) -> Vec<&GroupKind> {
+        let mut kinds: Vec<_> = self.stores.keys().collect();
+        kinds.sort();
+        kinds
+    }
+
+    /// Whether an object of this kind that was not given does not exist.
+    pub fn knows_all(&self, kind: &GroupKind) -> bool {
+        (self.settings.complete || self.whole.contains(kind)) && self.unread(kind).is_none()
+    }
+
+    /// As [`Cluster::knows_all`], for one namespace.
+    pub fn knows_all_in(&self, kind: &GroupKind, namespace: &str) -> bool {
+        self.unread(kind).map_or_else(|| self.knows_all(kind), |unread| unread.spares(namespace))
+    }
+
+    /// Why the objects of `kind` could not be read, if they could not.
+    pub fn unread(&self, kind: &GroupKind) -> Option<&UnreadKind> {
+        self.settings.unread.iter().find(|unread| unread.covers(kind))
+    }
+
+    /// Whether the object came with the inputs, rather than with the cluster.
+    pub fn is_input(&self, key: &ObjectKey) -> bool {
+        self.inputs.contains_key(key)
+    }
+
+    /// The inputs that the cluster does not have yet, or has otherwise.
+    pub fn changed_inputs(&self) -> impl Iterator<Item = &ObjectKey> {
+        self.inputs.iter().filter(|(_, is_changed)| **is_changed).map(|(key, _)| key)
+    }
+
+    /// Whether the cluster holds the object without the inputs: a workload in any form, anything else as it is given.
+    pub fn has_already(&self, key: &ObjectKey) -> bool {
+        let is_held = || self.get(&key.kind, &key.namespace, &key.name).present().is_some();
+        self.inputs.get(key).map_or_else(is_held, |is_changed| !is_changed)
+    }
+
+    /// The warnings for an input that loosens the cluster's rules.
+    pub fn loosened_by(&self, key: &ObjectKey) -> &[Finding] {
+        self.loosened.get(key).map(Vec::as_slice).unwrap_or_default()
+    }
+}
+
+// Which kinds it serves.
+impl Cluster {
+    /// The resource that `object` belongs to; a guess where nothing defines its kind.
+    pub fn resource_of(&self, object: &Value) -> Resource {
+        self.definitions.resource_of(object)
+    }
+
+    /// Whether and how the cluster serves `gvk`.
+    pub fn serving(&self, gvk: &Gvk) -> Serving<'_> {
+        let kind = gvk.group_kind();
+        match (podfate_schema::availability(gvk, self.release()), self.definitions.get(&kind)) {
+            (Availability::NotBuiltIn | Availability::NoSuchKind { .. }, Some(definition)) => {
+                Serving::Custom(definition.object())
+            }
+            (Availability::NotBuiltIn, None) if self.knows_all(&CRD) && !self.served_without_crd(&kind) => {
+                Serving::Missing
+            }
+            (Availability::NotBuiltIn, None) => Serving::Assumed,
+            (availability, _) => Serving::BuiltIn(availability),
+        }
+    }
+
+    /// The definition's version that serves `gvk`, if a known one does.
+    pub fn custom(&self, gvk: &Gvk) -> Option<Served<'_>> {
+        self.definitions.get(&gvk.group_kind())?.served(&gvk.version, self.release())
+    }
+
+    /// Aggregated APIs have no definition, Gatekeeper writes its own, and a stored object proves that its kind is served.
+    fn served_without_crd(&self, kind: &GroupKind) -> bool {
+        self.whole.contains(kind)
+            || kind.group == "constraints.gatekeeper.sh"
+            || self.all(&API_SERVICE).iter().any(|service| service["spec"]["group"] == kind.group.as_str())
+    }
+
+    /// Whether an API version that is off by default is on here. A stored object of the kind proves that it is.
+    pub fn switched_on(&self, gvk: &Gvk) -> bool {
+        self.whole.contains(&gvk.group_kind()) || self.switch(gvk) == Some(true)
+    }
+
+    /// What `--runtime-config` says of a built-in kind. The narrowest setting wins.
+    pub fn switch(&self, gvk: &Gvk) -> Option<bool> {
+        let switches = Some(&self.settings.runtime_config).filter(|switches| !switches.is_empty())?;
+        let stage = ["alpha", "beta"].into_iter().find(|stage| gvk.version.contains(stage)).unwrap_or("ga");
+        let (version, plural) = (gvk.api_version(), podfate_schema::built_in(&gvk.group_kind())?.plural);
+        let names = [
+            format!("{version}/{plural}"),
+            format!("api/{version}"),
+            version,
+            format!("api/{stage}"),
+            "api/all".into(),
+        ];
+        names.iter().find_map(|wanted| switches.iter().rfind(|(name, _)| name == wanted)).map(|(_, on)| *on)
+    }
+
+    /// The versions in which the cluster is known to serve `kind`.
+    pub fn served_versions(&self, kind: &GroupKind) -> Vec<Text> {
+        match self.definitions.get(kind) {
+            Some(definition) => {
+                let versions = definition.object()["spec"]["versions"].items().iter();
+                versions.filter(|version| version["served"].is_true()).map(|version| version["name"].text()).collect()
+            }
+            None => podfate_schema::served_versions(kind, self.release()).into_iter().map(|gvk| gvk.version).collect(),
+        }
+    }
+
+    /// `object` in the namespace that a request would put it in.
+    pub fn placed(&self, mut object: Value) -> Value {
+        place(&self.resource_of(&object), &mut object, &self.settings.namespace);
+        object
+    }
+}

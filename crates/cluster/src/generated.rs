@@ -1,0 +1,24 @@
+//! Stand-ins for what a cluster picks at random. They depend on their seed alone, so reports repeat.
+
+/// The characters of generated names.
+const ALPHABET: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";
+
+/// FNV-1a, spelled out because recorded replies rely on it never changing.
+pub fn number(seed: &[&str]) -> u64 {
+    let bytes = seed.iter().flat_map(|part| part.bytes().chain([0]));
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+/// Up to 13 characters of a generated name.
+pub fn suffix(seed: &[&str], length: usize) -> String {
+    let digits = std::iter::successors(Some(number(seed)), |rest| Some(rest / 27));
+    digits.take(length).map(|rest| char::from(ALPHABET[(rest % 27) as usize])).collect()
+}
+
+/// A UUID.
+pub fn uid(seed: &[&str]) -> String {
+    let high = number(seed);
+    let low = high.rotate_left(29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let fields = (high >> 32, (high >> 16) & 0xffff, high & 0xfff, (low >> 48) & 0xfff, low & 0xffff_ffff_ffff);
+    format!("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", fields.0, fields.1, fields.2, fields.3, fields.4)
+}

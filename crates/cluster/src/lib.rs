@@ -1,0 +1,24 @@
+//! A cluster's objects, and how much of them is known. Nothing here judges anything.
+
+mod builder;
+mod cluster;
+mod defect;
+pub mod generated;
+mod kinds;
+mod loosening;
+mod origin;
+mod pod_set;
+mod serving;
+mod settings;
+mod store;
+mod user;
+
+pub use builder::{Builder, applied};
+pub use cluster::{Cluster, Lookup};
+pub use defect::Defect;
+pub use kinds::{CRD, KindInfo, NAMESPACE, NODE, POD, Role, SERVICE_ACCOUNT, Scope, has_claims, key};
+pub use origin::{follow_back, trace_back};
+pub use pod_set::PodSet;
+pub use serving::Serving;
+pub use settings::{REDACTED, Settings, UnreadKind, VALUES_LEFT_OUT};
+pub use user::User;

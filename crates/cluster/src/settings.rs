@@ -1,0 +1,77 @@
+//! What a cluster is besides its objects, and which of them could not be read.
+
+use podfate_data::{GroupKind, Release, Text, Version};
+use podfate_finding::{Finding, Id};
+
+/// The annotation that marks a ConfigMap or Secret whose keys are known, and whose values are not.
+pub const VALUES_LEFT_OUT: &str = "podfate.dev/values-left-out";
+/// What stands in a snapshot or a report for a value that may be secret.
+pub const REDACTED: &str = "(redacted)";
+
+/// What a cluster is, besides its objects.
+#[derive(Clone)]
+pub struct Settings {
+    /// Its version and feature gates.
+    pub release: Release,
+    /// `--runtime-config`: API versions, such as `resource.k8s.io/v1beta1` or `api/all`, and whether they are on.
+    pub runtime_config: Vec<(String, bool)>,
+    /// Whether what was not given does not exist.
+    pub complete: bool,
+    /// Where an object goes that names no namespace.
+    pub namespace: Text,
+    /// The time of every request, in RFC 3339.
+    pub now: Text,
+    /// Whether the objects were read from a server, so that a status that is missing is missing there too.
+    pub observed: bool,
+    /// The kinds that could not be read.
+    pub unread: Vec<UnreadKind>,
+    /// Whether it holds the subjects already, and the question is that of making their pods again.
+    pub recreates: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            release: Release::stock(Version::DEFAULT),
+            runtime_config: Vec::new(),
+            complete: false,
+            namespace: "default".into(),
+            now: "1970-01-01T00:00:00Z".into(),
+            observed: false,
+            unread: Vec::new(),
+            recreates: false,
+        }
+    }
+}
+
+/// A kind of a real cluster whose objects could not be listed, in some namespaces or in all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnreadKind {
+    /// The kind. Its name is `*` where a whole group could not be read.
+    pub kind: GroupKind,
+    /// Why, in whole sentences, with the RBAC rule that is missing.
+    pub why: String,
+    /// The namespaces in which it was read whole.
+    pub except: Vec<Text>,
+}
+
+impl UnreadKind {
+    /// Whether it hides `kind`, at least somewhere.
+    pub fn covers(&self, kind: &GroupKind) -> bool {
+        self.kind.group == kind.group && (self.kind.kind == "*" || self.kind.kind == kind.kind)
+    }
+
+    /// The gap that it leaves, since it may decide `what`.
+    pub fn gap(&self, what: &str) -> Finding {
+        let UnreadKind { kind, why, .. } = self;
+        Finding::gap(Id::KindHidden, format!("{kind} could not be read, and may decide {what}"))
+            .by(kind.kind.clone())
+            .help(format!("{why} To go on without it, pass --assume-pass '{}'.", kind.kind))
+            .waived_by(kind.kind.clone(), format!("no unseen {kind} changes the answer"))
+    }
+
+    /// Whether the objects in `namespace` are known after all.
+    pub fn spares(&self, namespace: &str) -> bool {
+        self.except.iter().any(|known| known == namespace)
+    }
+}

@@ -1,0 +1,152 @@
+//! A cluster with all that acts in it, prepared once and then shared by every judgement.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use podfate_addons::{Addon, Extensions};
+use podfate_admission::plugins::UnknownPlugin;
+use podfate_admission::{ApiServer, Flags};
+use podfate_cluster::{CRD, Cluster, KindInfo, NODE, UnreadKind};
+use podfate_data::{GroupKind, Gvk, Text, Value, Version};
+use podfate_finding::AssumePass;
+use podfate_scheduler::{Index, Snapshot};
+use podfate_workload::{BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
+
+use crate::apparmor::Delivered;
+use crate::expectation::Expectation;
+use crate::kubelet::{self, NodeFacts, Site};
+
+/// The table of kinds: the rows of every reader, add-ons included.
+pub fn kinds() -> &'static [KindInfo] {
+    static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
+        let own = [podfate_admission::KINDS, podfate_scheduler::KINDS, podfate_workload::KINDS, kubelet::KINDS];
+        let addons = podfate_addons::all().into_iter().map(|addon| addon.kinds());
+        own.into_iter().chain(addons).flatten().cloned().collect()
+    });
+    &KINDS
+}
+
+/// What the user says of a cluster and asks of it, besides its objects.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Those of its API server.
+    pub flags: Flags,
+    /// Where custom resources keep pod templates, beyond those that podfate knows.
+    pub pod_templates: Vec<TemplateRule>,
+    /// The version of the API types through which later updates of pods are rehearsed.
+    pub client_version: Option<Version>,
+    /// The nodes that pods must stay on.
+    pub expectations: Vec<Expectation>,
+    /// What the API does not tell of nodes, by their names.
+    pub node_facts: BTreeMap<Text, NodeFacts>,
+}
+
+/// A cluster with all that acts in it. It reads as its [`ApiServer`], and so as its [`Cluster`].
+pub struct Engine {
+    server: ApiServer,
+    options: Arc<Options>,
+    addons: Arc<[Box<dyn Addon>]>,
+    controllers: HashMap<GroupKind, Box<dyn Controller>>,
+    pub(crate) queues: Vec<Box<dyn Queue>>,
+    /// The kinds that could not be read, and those that an older snapshot never listed.
+    pub(crate) unread: Vec<UnreadKind>,
+    index: OnceLock<Index>,
+    profiles: OnceLock<Delivered>,
+}
+
+impl Engine {
+    /// Prepares `cluster`, which was built with [`kinds`].
+    pub fn new(cluster: Cluster, options: Options) -> Result<Engine, UnknownPlugin> {
+        Engine::prepare(cluster, options.into(), podfate_addons::all().into(), None)
+    }
+
+    /// The same engine for `cluster`, which has the same settings and policies. They are not compiled again.
+    pub fn with_objects(&self, cluster: Cluster) -> Result<Engine, UnknownPlugin> {
+        Engine::prepare(cluster, self.options.clone(), self.addons.clone(), Some(&self.server))
+    }
+
+    fn prepare(
+        cluster: Cluster,
+        options: Arc<Options>,
+        addons: Arc<[Box<dyn Addon>]>,
+        earlier: Option<&ApiServer>,
+    ) -> Result<Engine, UnknownPlugin> {
+        let mut extensions = Extensions::default();
+        addons.iter().for_each(|addon| addon.register(&cluster, &mut extensions));
+        let Extensions { webhooks, mut controllers, queues } = extensions;
+        controllers
+            .extend(options.pod_templates.iter().rev().map(|rule| (rule.kind.clone(), Box::new(rule.clone()) as _)));
+        let unread = cluster.settings().unread.iter().cloned().chain(never_listed(&cluster)).collect();
+        let server = ApiServer::new(cluster, &options.flags, webhooks, earlier)?;
+        Ok(Engine {
+            server,
+            options,
+            addons,
+            controllers,
+            queues,
+            unread,
+            index: OnceLock::new(),
+            profiles: OnceLock::new(),
+        })
+    }
+
+    /// What the user says and asks.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub(crate) fn assume_pass(&self) -> &AssumePass {
+        &self.options.flags.assume_pass
+    }
+
+    /// The scheduler's view of the cluster, if any node is known.
+    pub(crate) fn snapshot(&self) -> Option<Snapshot<'_>> {
+        (!self.all(&NODE).is_empty()).then(|| Snapshot::new(self, self.index.get_or_init(|| Index::new(self))))
+    }
+
+    pub(crate) fn site(&self) -> Site<'_> {
+        Site { cluster: self, facts: &self.options.node_facts, profiles: &self.profiles }
+    }
+
+    pub(crate) fn with_context<T>(&self, work: impl FnOnce(&Context) -> T) -> T {
+        let suitable = |spec: &Value| {
+            let names = |snapshot: Snapshot| snapshot.nodes().names_of(&snapshot.nodes().suitable(spec)).to_vec();
+            self.snapshot().map(names).unwrap_or_default()
+        };
+        work(&Context { cluster: self, suitable_nodes: &suitable, is_live: self.options.flags.live.is_some() })
+    }
+
+    /// What the controller of a stored object does. A custom resource that seems to make pods, and has none, is a gap.
+    pub(crate) fn reconcile(&self, object: &Value, old: Option<&Value>) -> Reconciled {
+        let kind = Gvk::of(object).group_kind();
+        let controller = self.controllers.get(&kind).map_or(&BuiltIn as &dyn Controller, Box::as_ref);
+        let mut reconciled = self.with_context(|context| controller.reconcile(context, object, old));
+        if reconciled.children.is_empty() && reconciled.findings.is_empty() && KindInfo::find(kinds(), &kind).is_none()
+        {
+            reconciled.findings.extend(podfate_addons::unfollowed(object));
+        }
+        reconciled
+    }
+}
+
+impl Deref for Engine {
+    type Target = ApiServer;
+
+    fn deref(&self) -> &ApiServer {
+        &self.server
+    }
+}
+
+/// The kinds whose definitions a snapshot holds, and which the podfate that took it did not know to list.
+fn never_listed(cluster: &Cluster) -> impl Iterator<Item = UnreadKind> {
+    let definitions = cluster.all(&CRD).iter().filter(|_| cluster.settings().observed);
+    definitions.filter(|definition| !cluster.is_input(&podfate_data::ObjectKey::of(definition))).filter_map(
+        |definition| {
+            let spec = &definition["spec"];
+            let kind = GroupKind { group: spec["group"].text(), kind: spec["names"]["kind"].text() };
+            KindInfo::find(kinds(), &kind).filter(|_| !cluster.knows_all(&kind) && cluster.unread(&kind).is_none())?;
+            Some(UnreadKind { kind, why: "The snapshot does not list it: take a new one.".into(), except: Vec::new() })
+        },
+    )
+}

@@ -1,0 +1,93 @@
+//! What is asked of a cluster, and what becomes of it.
+
+use podfate_admission::plugins::quota::Charge;
+use podfate_admission::request::Trace;
+use podfate_cluster::User;
+use podfate_data::{Gvk, ObjectKey, Selector, Value};
+pub use podfate_finding::Verdict;
+use podfate_finding::{ByPhase, Evidence, Finding, Phase};
+use podfate_scheduler::NodeNames;
+
+/// What is asked of a cluster.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    /// The manifest, as written.
+    pub object: &'a Value,
+    /// The stored object that it updates.
+    pub old: Option<&'a Value>,
+    /// Who applies it.
+    pub user: &'a User,
+}
+
+/// Where a pod can land.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    /// Every node that fits, by name.
+    pub nodes: NodeNames,
+    /// The scheduler's line, when none does.
+    pub message: Option<String>,
+    /// The selectors of the placement rules that it breaks.
+    pub expected: Vec<Selector>,
+    /// Whether nothing that podfate could not evaluate has a say.
+    pub is_certain: bool,
+}
+
+/// How far a workload's pods get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Replicas {
+    /// Those that its controllers ask for.
+    pub wanted: i64,
+    /// Those that the API server admits.
+    pub admitted: i64,
+    /// Those that find a node, if that is known.
+    pub placed: Option<i64>,
+}
+
+/// What becomes of one manifest.
+#[derive(Clone, Debug)]
+pub struct Fate {
+    /// Its kind and version.
+    pub gvk: Gvk,
+    /// Its kind, namespace and name.
+    pub subject: ObjectKey,
+    /// The requests that would really be made, the user's own first. A rehearsed update is among them if it is refused.
+    pub requests: Vec<Trace>,
+    /// Where its first pod can land, if any node is known.
+    pub placement: Option<Placement>,
+    /// How far its pods get, if a controller asks for any now.
+    pub replicas: Option<Replicas>,
+    /// The findings in the order of the way. Their paths hold in the manifest.
+    pub findings: Vec<Finding>,
+    /// What it adds to the use of quotas, for a `Tally` of several manifests.
+    pub charges: Vec<Charge>,
+    evidence: ByPhase,
+}
+
+impl Fate {
+    /// Before any phase has given evidence.
+    pub(crate) fn new(gvk: Gvk, subject: ObjectKey) -> Fate {
+        let (requests, findings, charges, evidence) = Default::default();
+        Fate { gvk, subject, requests, placement: None, replicas: None, findings, charges, evidence }
+    }
+
+    /// The answer in a word.
+    pub fn verdict(&self) -> Verdict {
+        podfate_finding::verdict(&self.evidence)
+    }
+
+    /// The objects that were not given, and were taken to exist.
+    pub fn assumptions(&self) -> Vec<&ObjectKey> {
+        self.evidence.assumptions()
+    }
+
+    /// Adds a finding, and what it shows of `phase`.
+    pub fn report(&mut self, phase: Phase, finding: Finding) {
+        Evidence::of(&finding).into_iter().for_each(|evidence| self.evidence.add(phase, evidence));
+        self.findings.push(finding);
+    }
+
+    /// Says that `phase` was followed to its end, or has nothing to do.
+    pub(crate) fn prove(&mut self, phase: Phase) {
+        self.evidence.add(phase, Evidence::Proved);
+    }
+}

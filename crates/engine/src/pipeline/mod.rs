@@ -1,0 +1,53 @@
+//! The whole way of one manifest, phase by phase. Each phase reports its findings, and proves itself once it is through.
+
+mod install;
+mod landing;
+mod placement;
+mod present;
+mod quota;
+mod replicas;
+mod requests;
+mod rollout;
+mod summary;
+mod unread;
+mod update;
+
+use podfate_finding::Phase;
+
+use self::present::Present;
+use self::requests::Requests;
+use crate::engine::Engine;
+use crate::fate::{Fate, Question};
+
+/// Follows a manifest as far as it gets, and on past a refusal for the blockers behind it.
+pub fn judge(engine: &Engine, question: Question) -> Fate {
+    let mut requests = Requests::start(engine, question);
+    let present = Present::of(&requests);
+    requests.follow_controllers(present.ended_first.as_ref());
+
+    let mut fate = requests.report();
+    ask_queues(&requests, &mut fate);
+    let admitted = quota::admit(&requests, &present, &mut fate);
+    placement::follow(&requests, &present, &admitted, &mut fate);
+    let refused_updates = update::follow(&requests, &mut fate);
+    unread::report(&requests, &mut fate);
+    install::report(&requests, &mut fate);
+
+    fate.requests = requests.into_traces().chain(refused_updates).collect();
+    crate::apparmor::faults(question.object).for_each(|finding| fate.report(Phase::Node, finding));
+    summary::add_cluster_findings(engine, &mut fate);
+    summary::tidy(&mut fate.findings);
+    fate
+}
+
+/// A queue holds the first object on the way that names it. It resumes a suspended one, so that is asked about too.
+fn ask_queues(requests: &Requests, fate: &mut Fate) {
+    let (engine, has_pods) = (requests.engine, requests.levels.iter().any(|level| level.is_pod()));
+    let asked = requests.levels.iter().filter(|_| has_pods && !engine.settings().recreates).map(|level| {
+        (level, Vec::from_iter(engine.queues.iter().flat_map(|queue| queue.admit(engine, &level.trace.object))))
+    });
+    if let Some((level, findings)) = asked.into_iter().find(|(_, findings)| !findings.is_empty()) {
+        requests.report_all(fate, Phase::Queue, level, findings);
+    }
+    fate.prove(Phase::Queue);
+}

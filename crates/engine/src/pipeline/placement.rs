@@ -1,0 +1,126 @@
+//! The admitted pods' way to their nodes: the first of each set alone, then all together, then the rollout.
+
+use podfate_cluster::{NODE, PodSet, key};
+use podfate_data::{ObjectKey, Value};
+use podfate_finding::{Finding, Id, Phase};
+use podfate_scheduler::{PodId, Snapshot};
+
+use super::landing::{self, Landing};
+use super::present::Present;
+use super::requests::{Level, Requests};
+use super::{replicas, rollout};
+use crate::fate::Fate;
+use crate::kubelet;
+
+pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], fate: &mut Fate) {
+    let pods = requests.pods().filter(|(_, level)| level.is_admitted());
+    let of_level =
+        |(position, level)| pod_sets(requests, level, admitted[position]).into_iter().map(move |set| (level, set));
+    let (levels, sets): (Vec<&Level>, Vec<PodSet>) = pods.flat_map(of_level).unzip();
+    let snapshot = requests.pods().next().and_then(|_| requests.engine.snapshot());
+    let own = snapshot.as_ref().map(|snapshot| own_pods(requests, snapshot)).unwrap_or_default();
+    match &snapshot {
+        Some(snapshot) => on_nodes(requests, snapshot, &own, (&levels, &sets), fate),
+        None => levels.iter().for_each(|level| with_no_node(requests, level, fate)),
+    }
+    rollout::follow(requests, present, snapshot.map(|snapshot| (snapshot, own)), &sets, fate);
+    if requests.pods().all(|(_, level)| level.is_admitted()) {
+        fate.prove(Phase::Scheduler);
+        fate.prove(Phase::Node);
+    }
+}
+
+/// The first `count` pods of a request. They are one set, unless their claims tell them apart.
+fn pod_sets(requests: &Requests, level: &Level, mut count: i64) -> Vec<PodSet> {
+    let pod = &level.trace.object;
+    let Some(child) = level.child() else { return vec![PodSet::of(pod.clone(), count)] };
+    let Some((_, first)) = child.claims.first() else {
+        return vec![PodSet { nodes: child.nodes.clone(), ..PodSet::of(pod.clone(), count) }];
+    };
+    let as_admitted = |claim: &Value| {
+        let made = requests.levels.iter().map(|other| &other.trace.object);
+        made.into_iter()
+            .find(|made| made["kind"] == claim["kind"] && made.name() == claim.name())
+            .unwrap_or(claim)
+            .clone()
+    };
+    let sets = child.claims.iter().enumerate().filter_map(|(index, (wanted, claims))| {
+        let mut pod = pod.clone();
+        for source in
+            pod.entry("spec").items_of_mut("volumes").iter_mut().filter_map(|it| it.get_mut("persistentVolumeClaim"))
+        {
+            if let Some((_, claim)) = first.iter().zip(claims).find(|(first, _)| source["claimName"] == first.name()) {
+                source.set("claimName", claim.name());
+            }
+        }
+        let here = count.min(*wanted);
+        count -= here;
+        (here > 0 || index == 0)
+            .then(|| PodSet { claims: claims.iter().map(as_admitted).collect(), ..PodSet::of(pod, here) })
+    });
+    sets.collect()
+}
+
+/// The subject's pods that are bound to nodes. The new ones replace them.
+fn own_pods(requests: &Requests, snapshot: &Snapshot) -> Vec<PodId> {
+    let keys = requests.pods().map(|(_, level)| ObjectKey::of(&level.trace.object)).chain([requests.subject.clone()]);
+    let labelled =
+        requests.pod_labels.iter().flat_map(|labels| snapshot.pods_matching(&requests.subject.namespace, labels));
+    let mut pods: Vec<_> = keys.flat_map(|key| snapshot.pods_of(&key)).chain(labelled).collect();
+    pods.sort_unstable();
+    pods.dedup();
+    pods
+}
+
+fn on_nodes(
+    requests: &Requests,
+    snapshot: &Snapshot,
+    own: &[PodId],
+    (levels, sets): (&[&Level], &[PodSet]),
+    fate: &mut Fate,
+) {
+    let mut vacated = snapshot.fork();
+    vacated.forget(own.iter().copied());
+    let mut landings: Vec<Landing> = Vec::new();
+    for (position, level) in levels.iter().enumerate() {
+        let mut landing = landing::follow(requests, level, &vacated, sets, position);
+        for (phase, finding) in landing.findings.drain(..) {
+            requests.report_all(fate, phase, level, [finding]);
+        }
+        landings.push(landing);
+    }
+    let is_running = own.len() as i64 >= sets.iter().map(|set| set.count).fold(0, i64::saturating_add);
+    let placed = replicas::follow(
+        requests,
+        &vacated,
+        (levels, sets),
+        &landings,
+        is_running && requests.question.old.is_none(),
+        fate,
+    );
+    if let Some(replicas) = &mut fate.replicas {
+        replicas.placed = placed;
+    }
+    // Of several pods, the one that fares worst speaks for the subject.
+    let rank = |landing: &Landing| {
+        (!landing.placement.nodes.is_empty(), landing.placement.expected.is_empty(), landing.placement.is_certain)
+    };
+    fate.placement = landings.into_iter().min_by_key(rank).map(|landing| landing.placement);
+}
+
+/// The nodes that have facts stand in for the cluster's.
+fn with_no_node(requests: &Requests, level: &Level, fate: &mut Fate) {
+    let (engine, trace) = (requests.engine, &level.trace);
+    let note = Finding::note(Id::NotChecked, "placement was not checked, since no node is known").by("podfate");
+    let rules = engine.options().expectations.iter().filter(|expectation| expectation.covers(trace));
+    let gaps = rules.map(|expectation| {
+        let message = format!("no node is known, so the pod may land outside {}", expectation.nodes);
+        Finding::gap(Id::PlacementUnknown, message).by("podfate").help("Give the cluster's nodes with --cluster.")
+    });
+    let assumed = Finding { assumes: Some(key(&NODE, "", "").into()), ..note };
+    requests.report_all(fate, Phase::Scheduler, level, [assumed].into_iter().chain(gaps));
+    let mut findings =
+        kubelet::check(engine.site(), &trace.object, &engine.options().node_facts.keys().cloned().collect());
+    findings.iter_mut().filter(|_| trace.uncertain).for_each(Finding::doubt);
+    requests.report_all(fate, Phase::Node, level, findings);
+}

@@ -1,0 +1,65 @@
+//! How many copies of each object the ResourceQuotas admit. A request, like a dry run, shows only the first.
+
+use podfate_admission::plugins::quota::{Budget, charges};
+use podfate_finding::Phase;
+
+use super::install;
+use super::present::Present;
+use super::requests::Requests;
+use crate::fate::{Fate, Replicas};
+
+/// The copies that are admitted, by the position of their request.
+pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> Vec<i64> {
+    let engine = requests.engine;
+    let (mut wanted, mut admitted) = (Vec::<i64>::new(), Vec::<i64>::new());
+    let (mut budget, mut without_claims) = (Budget::default(), 0);
+    for level in &requests.levels {
+        let copies =
+            |of: &[i64]| level.owner.as_ref().map_or(1, |(owner, child)| of[*owner].saturating_mul(child.count.max(0)));
+        wanted.push(copies(&wanted));
+        let mut count = if level.is_admitted() { copies(&admitted) } else { 0 };
+        if level.is_pod() {
+            count = (count - std::mem::take(&mut without_claims)).max(0);
+        }
+        // An update's own request has paid its difference, and an object that is made again has paid already.
+        let is_paid =
+            requests.question.old.is_some() && !level.is_pod() && level.trace.gvk.kind != "PersistentVolumeClaim";
+        if count > 0 && !is_paid && (level.owner.is_some() || requests.question.old.is_none()) {
+            let replaced = present.running.as_ref().filter(|_| level.is_pod());
+            let charges = charges(engine, engine.state(), &level.trace.object, count, replaced);
+            let noun = if level.is_pod() { "pods" } else { "like it" };
+            // The request itself has shown that there is room for one.
+            if let Some((fitting, mut finding)) =
+                budget.take(&charges, noun).filter(|_| count > 1 || level.is_pod() && has_sibling(requests))
+            {
+                if level.child().is_some_and(|child| child.takes_turns) && fitting > 0 {
+                    finding.soften();
+                } else if level.trace.uncertain {
+                    finding.doubt();
+                }
+                requests.report_all(fate, level.phase(), level, [finding]);
+                if level.trace.gvk.is("", "PersistentVolumeClaim") {
+                    without_claims = without_claims.max(count - fitting);
+                }
+                count = fitting;
+            }
+            fate.charges.extend(charges);
+        }
+        admitted.push(count);
+    }
+    let sum = |counts: &[i64]| requests.pods().map(|(position, _)| counts[position]).fold(0, i64::saturating_add);
+    if requests.pods().any(|(_, level)| level.phase() == Phase::PodRequests) {
+        fate.replicas = Some(Replicas { wanted: sum(&wanted), admitted: sum(&admitted), placed: None });
+    }
+    // What exists is counted in the quota's status, and a Helm hook ends before the next one starts.
+    let exists =
+        || requests.question.old.map_or_else(|| engine.has_already(&requests.subject), |_| present.running.is_none());
+    if !fate.charges.is_empty() && (exists() || requests.question.object.annotations().has(install::HOOK)) {
+        fate.charges.clear();
+    }
+    admitted
+}
+
+fn has_sibling(requests: &Requests) -> bool {
+    requests.pods().nth(1).is_some()
+}

@@ -1,0 +1,235 @@
+//! The API requests on a manifest's way: the user's own, and those of the controllers below it.
+
+use podfate_admission::Submission;
+use podfate_admission::request::{Trace, introduced_by, stored, submit};
+use podfate_cluster::{PodSet, User, trace_back};
+use podfate_data::{Gvk, ObjectKey, Selector, Value};
+use podfate_finding::{Finding, Id, Phase, Severity};
+use podfate_workload::{Child, Reconciled};
+
+use super::update;
+use crate::engine::Engine;
+use crate::fate::{Fate, Question};
+
+/// How many controllers may stand between a manifest and its pods.
+const DEEPEST: usize = 6;
+
+/// Whether a request would really be made.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Real,
+    /// An earlier refusal stops it.
+    Blocked,
+    /// No controller would ask for it now.
+    Idle,
+}
+
+/// One request. It stands for all the copies that its controller asks for.
+pub(super) struct Level {
+    pub(super) trace: Trace,
+    pub(super) standing: Standing,
+    /// The position of the request before it, and what that object's controller asks for.
+    pub(super) owner: Option<(usize, Child)>,
+    /// What the object's own controller says of it. Their paths hold in the stored object.
+    remarks: Vec<Finding>,
+}
+
+/// Every request, each before those that it leads to.
+pub(super) struct Requests<'a> {
+    pub(super) engine: &'a Engine,
+    pub(super) question: Question<'a>,
+    pub(super) subject: ObjectKey,
+    pub(super) levels: Vec<Level>,
+    /// The labels of the subject's pods, where those name another owner.
+    pub(super) pod_labels: Option<Selector>,
+}
+
+impl Level {
+    pub(super) fn is_pod(&self) -> bool {
+        self.trace.gvk.is("", "Pod")
+    }
+
+    pub(super) fn child(&self) -> Option<&Child> {
+        self.owner.as_ref().map(|(_, child)| child)
+    }
+
+    /// Whether the request is made, and nothing refuses it.
+    pub(super) fn is_admitted(&self) -> bool {
+        self.standing == Standing::Real && self.trace.refusal.is_none()
+    }
+
+    pub(super) fn phase(&self) -> Phase {
+        match self.owner {
+            None => Phase::Request,
+            Some(_) if self.is_pod() => Phase::PodRequests,
+            Some(_) => Phase::Controller,
+        }
+    }
+}
+
+impl<'a> Requests<'a> {
+    /// Makes the user's own request.
+    pub(super) fn start(engine: &'a Engine, question: Question<'a>) -> Requests<'a> {
+        let Question { object, old, user } = question;
+        let recreates = engine.settings().recreates;
+        let mut trace = match recreates && object["kind"] != "Pod" {
+            true => stored(engine, object, user),
+            false => submit(engine, Submission { old, authorize: !recreates, ..Submission::create(object, user) }),
+        };
+        if let Some(old) = old {
+            update::blame(engine, &mut trace, old);
+        }
+        let mut names = ["name", "generateName"].into_iter().map(|field| object["metadata"][field].text());
+        let subject =
+            ObjectKey { name: names.find(|name| !name.is_empty()).unwrap_or_default(), ..ObjectKey::of(&trace.object) };
+        let levels = vec![Level { trace, standing: Standing::Real, owner: None, remarks: Vec::new() }];
+        Requests { engine, question, subject, levels, pod_labels: None }
+    }
+
+    /// The user's own request.
+    pub(super) fn own(&self) -> &Level {
+        &self.levels[0]
+    }
+
+    /// Makes the controllers' requests. Pods are asked for once the pods `ended_first` have ended.
+    pub(super) fn follow_controllers(&mut self, ended_first: Option<&PodSet>) {
+        self.descend(0, 0, ended_first);
+    }
+
+    fn descend(&mut self, owner: usize, depth: usize, ended_first: Option<&PodSet>) {
+        let (engine, level) = (self.engine, &mut self.levels[owner]);
+        if !level.trace.decoded || level.is_pod() {
+            return;
+        }
+        let old = self.question.old.filter(|_| owner == 0);
+        let Reconciled { mut children, findings, pod_labels } = engine.reconcile(&level.trace.object, old);
+        level.remarks = findings;
+        if depth == DEEPEST && !std::mem::take(&mut children).is_empty() {
+            level
+                .remarks
+                .push(Finding::gap(Id::PodTemplateUnknown, format!("more than {DEEPEST} controllers lie on the way")));
+        }
+        self.pod_labels = self.pod_labels.take().or(pod_labels);
+        let (mut standing, uncertain, kind) = (level.standing, level.trace.uncertain, level.trace.gvk.kind.clone());
+        let mut is_blocked = level.trace.refusal.is_some();
+        for mut child in children {
+            standing = standing.max(if is_blocked { Standing::Blocked } else { Standing::Real });
+            self.levels[owner].remarks.extend(introduce(engine, &kind, &mut child));
+            let after = ended_first.filter(|_| child.object["kind"] == "Pod");
+            let submission =
+                Submission { after, authorize: false, uncertain, ..Submission::create(&child.object, &child.user) };
+            let trace = submit(engine, submission);
+            // A StatefulSet makes no pod without its claims.
+            is_blocked |= trace.gvk.is("", "PersistentVolumeClaim") && trace.refusal.is_some();
+            let standing = if child.idle.is_some() { Standing::Idle } else { standing };
+            self.levels.push(Level { trace, standing, owner: Some((owner, child)), remarks: Vec::new() });
+            self.descend(self.levels.len() - 1, depth + 1, ended_first);
+        }
+    }
+
+    /// The fate as far as the requests decide it.
+    pub(super) fn report(&self) -> Fate {
+        let mut fate = Fate::new(self.own().trace.gvk.clone(), self.subject.clone());
+        for level in &self.levels {
+            // A template that is not valid makes a pod that is not valid, in the same ways.
+            let echoes = level.standing != Standing::Real && fate.findings.iter().any(|it| it.id == Id::InvalidObject);
+            for finding in level.trace.findings.iter().filter(|it| !(echoes && it.id == Id::InvalidObject)) {
+                fate.report(level.phase(), self.lift_sent(level, finding.clone()));
+            }
+            let by_kind = |finding: &Finding| match finding.actor.is_empty() {
+                true => finding.clone().by(level.trace.gvk.kind.clone()),
+                false => finding.clone(),
+            };
+            self.report_all(&mut fate, Phase::Controller, level, level.remarks.iter().map(by_kind));
+        }
+        for phase in [Phase::Request, Phase::Controller, Phase::PodRequests] {
+            let mut made =
+                self.levels.iter().filter(|level| level.phase() == phase && level.standing != Standing::Idle);
+            if made.all(Level::is_admitted) {
+                fate.prove(phase);
+            }
+        }
+        fate
+    }
+
+    /// Reports findings whose paths hold in the stored object of `level`, but for those that `--assume-pass` waives.
+    pub(super) fn report_all(
+        &self,
+        fate: &mut Fate,
+        phase: Phase,
+        level: &Level,
+        findings: impl IntoIterator<Item = Finding>,
+    ) {
+        for finding in findings {
+            fate.report(phase, self.lift_stored(level, self.engine.assume_pass().apply(finding)));
+        }
+    }
+
+    /// The object of `level` as it was sent, and who sent it.
+    pub(super) fn sent<'s>(&'s self, level: &'s Level) -> (&'s Value, &'s User) {
+        level.child().map_or((self.question.object, self.question.user), |child| (&child.object, &child.user))
+    }
+
+    /// The requests that create a pod, or leave one waiting for a node, each with its position.
+    pub(super) fn pods(&self) -> impl Iterator<Item = (usize, &Level)> {
+        let waits = |old: &Value| old["status"]["phase"] == "Pending" && old["spec"]["nodeName"].is_empty();
+        let is_unplaced = self.question.old.is_none_or(|old| waits(old) && self.own().trace.answered);
+        let pods =
+            self.levels.iter().enumerate().filter(|(_, level)| level.is_pod() && level.standing != Standing::Idle);
+        pods.filter(move |(_, level)| level.owner.is_some() || is_unplaced)
+    }
+
+    /// The requests that would really be made.
+    pub(super) fn into_traces(self) -> impl Iterator<Item = Trace> {
+        self.levels.into_iter().filter(|level| level.standing == Standing::Real).map(|level| level.trace)
+    }
+
+    /// Restates a finding whose paths hold in the stored object for the manifest.
+    fn lift_stored(&self, level: &Level, mut finding: Finding) -> Finding {
+        if finding.introduced_by.is_none() && finding.place.object.is_none() && finding.severity != Severity::Note {
+            finding.introduced_by = introduced_by(&finding.place.path, &level.trace.steps);
+        }
+        for path in finding.own_paths() {
+            *path = trace_back(path, &level.trace.object, self.sent(level).0);
+        }
+        self.lift_sent(level, finding)
+    }
+
+    /// Restates a finding whose paths hold in the object as it was sent for the manifest.
+    fn lift_sent(&self, level: &Level, mut finding: Finding) -> Finding {
+        finding.behind_refusal |= level.standing == Standing::Blocked && finding.severity == Severity::Error;
+        if level.standing == Standing::Idle {
+            finding.disarm();
+        }
+        let Some((owner, child)) = &level.owner else { return finding };
+        let owner = &self.levels[*owner];
+        for path in finding.own_paths() {
+            *path = child.place_in(&owner.trace.object, path);
+        }
+        self.lift_stored(owner, finding)
+    }
+}
+
+/// Says what is special about a child of a `kind`, before its request.
+fn introduce(engine: &Engine, kind: &str, child: &mut Child) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Some(idle) = &child.idle {
+        let message = format!("the {kind} asks for no pod now, since {}; what would stop one is a warning", idle.why);
+        findings.push(Finding::note(Id::NoPod, message).at(idle.path.clone(), ""));
+    }
+    if !child.approximate {
+        return findings;
+    }
+    let message = format!("the pod is approximate: it is the {kind}'s template, to which its operator adds");
+    findings.push(Finding::note(Id::PodApproximate, message));
+    // An operator reads the template into Go types, so the server never sees a field that they lack.
+    let gvk = Gvk::of(&child.object);
+    let Ok(decoded) = podfate_schema::decode(child.object.clone(), &gvk, engine.release()) else { return findings };
+    child.object = decoded.object;
+    findings.extend(decoded.unknown_fields.into_iter().map(|field| {
+        let message = format!("a {} has no field {}, so it is lost", gvk.kind.to_lowercase(), field.path);
+        let finding = Finding { help: field.suggestion, ..Finding::warning(Id::UnknownField, message) };
+        finding.at(child.source.clone().join(&field.pointer), "unknown field")
+    }));
+    findings
+}

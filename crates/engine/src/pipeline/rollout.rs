@@ -1,0 +1,214 @@
+//! Whether an update gets from the old pods to the new, under its strategy.
+
+use std::collections::HashMap;
+
+use podfate_admission::plugins::quota::{Charge, charges};
+use podfate_cluster::PodSet;
+use podfate_data::{Value, map, pod};
+use podfate_finding::{Finding, Id, Phase, Place, Remedy, Severity, some_of};
+use podfate_scheduler::{Limit, PodId, Snapshot, fit, pack, place};
+use podfate_workload::Rollout;
+
+use super::present::Present;
+use super::replicas::ORDER;
+use super::requests::{Level, Requests};
+use crate::fate::Fate;
+
+/// An update under way.
+struct Replacement<'a> {
+    /// The cluster with the old pods on it, and those pods, if any node is known.
+    nodes: Option<(Snapshot<'a>, Vec<PodId>)>,
+    new: PodSet,
+    charges: Vec<Charge>,
+    /// How many old pods there are.
+    old: i64,
+    /// Whether the old pods end from the highest ordinal down, as a StatefulSet's do.
+    by_ordinal: bool,
+}
+
+/// Where a rollout stops.
+struct Stop {
+    ready: i64,
+    cause: Cause,
+}
+
+enum Cause {
+    Quota(String, Place),
+    Nodes(Limit),
+}
+
+/// `nodes` is the cluster with the subject's bound pods; `sets` are the new ones, as far as they are admitted.
+pub(super) fn follow(
+    requests: &Requests,
+    present: &Present,
+    nodes: Option<(Snapshot, Vec<PodId>)>,
+    sets: &[PodSet],
+    fate: &mut Fate,
+) {
+    let (engine, workload) = (requests.engine, &requests.own().trace.object);
+    let Some((_, level)) = requests.pods().next().filter(|_| !engine.settings().recreates) else { return };
+    let Some(child) = level.child().filter(|child| child.claims.iter().all(|(_, claims)| claims.is_empty())) else {
+        return;
+    };
+    let is_stopped =
+        |finding: &Finding| finding.is_blocker() && (level.is_admitted() || finding.id != Id::QuotaExceeded);
+    if level.trace.uncertain
+        || fate.placement.as_ref().is_some_and(|it| !it.is_certain)
+        || fate.findings.iter().any(is_stopped)
+    {
+        return;
+    }
+    let new = sets.first().cloned().unwrap_or_else(|| PodSet::of(level.trace.object.clone(), child.count));
+    // Without the earlier manifest, pods that differ from the new ones show that the template has changed.
+    let is_changed = || {
+        requests.question.old.is_none() && nodes.as_ref().is_some_and(|(snapshot, own)| differ(snapshot, own, &new.pod))
+    };
+    let Some(rollout) = present.rollout.or_else(|| Rollout::of(workload, child.count).filter(|_| is_changed())) else {
+        return;
+    };
+    let nodes = nodes.map(|(snapshot, own)| match &present.running {
+        // The cluster's files need not hold the pods of a workload that is known to run.
+        Some(running) if own.is_empty() && !engine.settings().observed && child.nodes.is_empty() => {
+            let snapshot = pack(&snapshot, running);
+            let own = snapshot.assumed_pods().collect();
+            (snapshot, own)
+        }
+        _ => (snapshot, own),
+    });
+    if !new.nodes.is_empty() {
+        let fitting = fate.placement.as_ref().map(|placement| placement.nodes.to_vec()).unwrap_or_default();
+        let new = PodSet { nodes: fitting, ..new };
+        let finding = nodes.filter(|_| rollout.surge > 0).and_then(|(snapshot, _)| beside_old_daemons(&snapshot, &new));
+        return requests.report_all(fate, Phase::Scheduler, requests.own(), finding);
+    }
+    let bound = nodes.as_ref().map_or(0, |(_, own)| own.len() as i64);
+    let replacement = Replacement {
+        charges: charges(engine, engine.state(), &new.pod, child.count, present.running.as_ref()),
+        old: present.running.as_ref().map_or(bound, |running| running.count),
+        by_ordinal: workload["kind"] == "StatefulSet",
+        nodes,
+        new,
+    };
+    report(requests, level, &replacement, rollout, fate);
+}
+
+fn differ(snapshot: &Snapshot, own: &[PodId], new: &Value) -> bool {
+    let images = |pod: &Value| Vec::from_iter(pod::containers(&pod["spec"]).map(|it| it.fields["image"].text()));
+    let is_like_new = |id: &PodId| snapshot.has_demand_of(*id, new) && images(&snapshot.pod(*id).pod) == images(new);
+    !own.is_empty() && !own.iter().any(is_like_new)
+}
+
+fn report(requests: &Requests, level: &Level, replacement: &Replacement, rollout: Rollout, fate: &mut Fate) {
+    let Some(at_worst) = replacement.stop(rollout, false) else { return };
+    let at_best = replacement.stop(rollout, true);
+    let is_sure = at_best.is_some();
+    let Stop { ready, cause } = at_best.unwrap_or(at_worst);
+    let (why, phase, related) = match &cause {
+        Cause::Quota(limit, place) => (format!("there is too little {limit}"), Phase::PodRequests, Some(place.clone())),
+        Cause::Nodes(limit) => (limit.why.clone(), Phase::Scheduler, None),
+    };
+    let (kept, replicas) = (rollout.old_pods_left(replacement.old, ready), rollout.replicas);
+    let stop =
+        format!("with {ready} of {replicas} new pods running, since its strategy keeps {kept} of the old and {why}");
+    let mut finding = match is_sure {
+        true => Finding::error(Id::RolloutStuck, format!("the rollout stops {stop}")),
+        false => {
+            Finding::gap(Id::RolloutStuck, format!("depending on where its pods land, the rollout may stop {stop}"))
+                .waived_by(ORDER, "the pods land in an order in which the rollout ends")
+        }
+    };
+    finding.related.extend(related);
+    let one_by_one = Rollout { surge: 0, unavailable: 1, ..rollout };
+    let finding = if replacement.by_ordinal {
+        finding
+            .at("/spec/updateStrategy", "")
+            .help("Make room for one new pod, or use OnDelete and delete several old pods at once.")
+    } else if replacement.stop(one_by_one, false).is_none() {
+        let strategy =
+            map! { "type" => "RollingUpdate", "rollingUpdate" => map! { "maxSurge" => 0, "maxUnavailable" => 1 } };
+        let help = "With maxSurge: 0 and maxUnavailable: 1 it ends, with one pod fewer meanwhile.";
+        finding.at("/spec/strategy", "").help(help).cured_by(Remedy::Set(strategy))
+    } else if replacement.stop(Rollout { unavailable: i64::MAX, ..one_by_one }, false).is_none() {
+        let help = "With the strategy Recreate it ends, with no pod running meanwhile.";
+        finding.at("/spec/strategy", "").help(help).cured_by(Remedy::Set(map! { "type" => "Recreate" }))
+    } else {
+        // No strategy is at fault, and the count of the replicas has said so.
+        return;
+    };
+    if let Some(counts) = fate.replicas.as_mut().filter(|_| is_sure && level.is_admitted()) {
+        let exist = (replicas + rollout.surge - kept).min(counts.admitted);
+        counts.admitted = if phase == Phase::Scheduler { exist } else { ready };
+        counts.placed = counts.placed.map(|_| ready);
+    }
+    requests.report_all(fate, phase, requests.own(), [finding.by(requests.subject.kind.kind.clone())]);
+}
+
+impl Replacement<'_> {
+    /// Where the rollout stops if pods end and land in the luckiest order, or in the unluckiest.
+    fn stop(&self, rollout: Rollout, is_lucky: bool) -> Option<Stop> {
+        let leaving = self.nodes.as_ref().map(|(snapshot, own)| (snapshot, self.order(snapshot, own, is_lucky)));
+        let mut cause = None;
+        let ready = rollout.progress(self.old, |left| {
+            let rooms = self.charges.iter().map(|charge| (charge.room(self.old - left, self.old), charge.limit()));
+            let by_quota = rooms.map(|(room, (limit, place))| (room, Some(Cause::Quota(limit, place.clone()))));
+            let by_nodes = leaving.as_ref().map(|(snapshot, pods)| {
+                let mut snapshot = snapshot.fork();
+                snapshot.forget(pods.iter().rev().skip(usize::try_from(left).unwrap_or(0)).copied());
+                let fit = fit(&snapshot, std::slice::from_ref(&self.new), true);
+                (if is_lucky { fit.most } else { fit.least }, fit.limit.map(Cause::Nodes))
+            });
+            let (room, why) = by_quota.chain(by_nodes).min_by_key(|(room, _)| *room).unwrap_or((i64::MAX, None));
+            cause = why;
+            room
+        });
+        cause.filter(|_| ready < rollout.replicas).map(|cause| Stop { ready, cause })
+    }
+
+    /// The old pods in the order in which they end. It is lucky to empty one useful node after another, and unlucky to
+    /// start where no new pod can go and then to take one pod from each node in turn.
+    fn order(&self, snapshot: &Snapshot, own: &[PodId], is_lucky: bool) -> Vec<PodId> {
+        let mut vacated = snapshot.fork();
+        vacated.forget(own.iter().copied());
+        let (useful, mut on_node) = (place(&vacated, &self.new).fitting, HashMap::new());
+        let mut pods: Vec<_> = own
+            .iter()
+            .map(|id| {
+                let turn = on_node.entry(snapshot.pod(*id).node).or_insert(0_usize);
+                *turn += 1;
+                (*id, *turn)
+            })
+            .collect();
+        pods.sort_by_cached_key(|(id, turn)| {
+            let (pod, node) = (&snapshot.pod(*id).pod, snapshot.pod(*id).node);
+            let ordinal = pod.name().rsplit('-').next().and_then(|end| end.parse::<usize>().ok());
+            match (ordinal.filter(|_| self.by_ordinal), is_lucky) {
+                (Some(ordinal), _) => (false, usize::MAX - ordinal, 0),
+                (None, true) => (!useful.contains(node), on_node[&node], node),
+                (None, false) => (useful.contains(node), usize::MAX - (on_node[&node] - turn), node),
+            }
+        });
+        pods.into_iter().map(|(id, _)| id).collect()
+    }
+}
+
+/// With a surge, a DaemonSet's old pod stays until the new one runs on the same node.
+fn beside_old_daemons(snapshot: &Snapshot, new: &PodSet) -> Option<Finding> {
+    let outcome = place(snapshot, new);
+    let miss = outcome
+        .findings
+        .into_iter()
+        .find(|finding| finding.id == Id::Unschedulable && finding.severity != Severity::Note)?;
+    let stuck = snapshot.nodes().names_of(&outcome.crowded);
+    let message = format!(
+        "the rollout stops on {}, where the old pod stays until the new one runs; {}",
+        some_of(&stuck),
+        miss.message
+    );
+    let strategy =
+        map! { "type" => "RollingUpdate", "rollingUpdate" => map! { "maxSurge" => 0, "maxUnavailable" => 1 } };
+    let finding = Finding::error(Id::RolloutStuck, message).by("DaemonSet").at("/spec/updateStrategy", "");
+    let finding = finding
+        .help("With maxSurge: 0 and maxUnavailable: 1 each old pod makes room first.")
+        .cured_by(Remedy::Set(strategy));
+    Some(finding).filter(|_| !stuck.is_empty())
+}

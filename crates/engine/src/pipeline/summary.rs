@@ -1,0 +1,106 @@
+//! What can be said only of the whole way.
+
+use podfate_admission::request::Trace;
+use podfate_admission::webhook;
+use podfate_data::{Cause, Status};
+use podfate_finding::{Finding, Id, Phase, Place, Severity, drop_repeats};
+
+use crate::engine::Engine;
+use crate::fate::Fate;
+
+/// A warning is compared with this many errors, which keeps a huge manifest linear.
+const MOST_COMPARED: usize = 100;
+
+/// What the subject does to the cluster that it joins: it may loosen a rule, or be a broken one.
+pub(super) fn add_cluster_findings(engine: &Engine, fate: &mut Fate) {
+    if !engine.is_input(&fate.subject) {
+        return;
+    }
+    let kind = fate.gvk.kind.clone();
+    fate.findings.extend(engine.loosened_by(&fate.subject).iter().map(|finding| finding.clone().by(kind.clone())));
+    let refused_already = fate.findings.iter().any(|finding| finding.id == Id::InvalidObject);
+    let subject = fate.subject.clone();
+    for defect in engine.defects().filter(|defect| defect.object == subject && !refused_already) {
+        let place = Place { line: defect.line, ..Place::field(defect.path.clone(), "") };
+        fate.report(
+            Phase::Request,
+            Finding::error(Id::PolicyBroken, &defect.message).by(subject.name.clone()).placed(place),
+        );
+        // The server itself validates these; other kinds are left to their controllers.
+        let is_admitted = |own: &&mut Trace| {
+            own.refusal.is_none() && !own.answered && own.gvk.group == "admissionregistration.k8s.io"
+        };
+        if let Some(own) = fate.requests.first_mut().filter(is_admitted) {
+            let (field, message) = (defect.path.to_field_path(), format!("Invalid value: {}", defect.message));
+            let cause = Cause { reason: "FieldValueInvalid".into(), message, field };
+            own.refusal = Some(Status::invalid(&subject.kind, &subject.name, vec![cause]));
+            own.refused_by = "kube-apiserver".into();
+            own.findings.extend(fate.findings.last().cloned());
+        }
+    }
+}
+
+pub(super) fn tidy(findings: &mut Vec<Finding>) {
+    drop_repeats_of_errors(findings);
+    drop_repeats(findings);
+    drop_echoes_of_warnings(findings);
+    suspect_skipped_mutators(findings);
+}
+
+/// A warning on the workload adds nothing to the same rule's refusal of its pod.
+fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
+    let refusing: Vec<_> =
+        findings.iter().filter(|finding| finding.is_blocker()).take(MOST_COMPARED).cloned().collect();
+    let covers = |warning: &Finding, error: &Finding| {
+        (warning.id, &warning.actor, &warning.related) == (error.id, &error.actor, &error.related)
+            && warning.place.object == error.place.object
+            && error.place.path.is_within(&warning.place.path)
+    };
+    findings.retain(|finding| {
+        finding.severity != Severity::Warning
+            || finding.likely
+            || finding.id == Id::Gatekeeper
+            || !refusing.iter().any(|error| covers(finding, error))
+    });
+}
+
+/// A server warns of a template's field, and then of the same field in each object that is made from it.
+fn drop_echoes_of_warnings(findings: &mut Vec<Finding>) {
+    let mut seen = std::collections::HashSet::new();
+    findings.retain(|finding| {
+        let words = finding.message.split_once(": ").filter(|_| finding.id == Id::ServerWarning);
+        // A limit stands in for a request that is not given.
+        let place = || finding.place.path.as_str().replace("/resources/requests/", "/resources/limits/");
+        words
+            .is_none_or(|(_, words)| finding.place.path.as_str().is_empty() || seen.insert((place(), words.to_owned())))
+    });
+}
+
+/// A mutating webhook that failed open is the likely cause of what goes wrong after it.
+fn suspect_skipped_mutators(findings: &mut [Finding]) {
+    let mut skipped: Vec<Finding> = Vec::new();
+    for finding in findings {
+        let mutates = finding.place.object.as_ref().is_some_and(|object| object.kind == webhook::MUTATING);
+        if finding.id == Id::WebhookFailedOpen {
+            skipped.extend(mutates.then(|| finding.clone()));
+        } else if finding.severity == Severity::Error && depends_on_content(finding.id) {
+            for cause in &skipped {
+                let advice = finding.help.take().map(|help| format!(" {help}")).unwrap_or_default();
+                finding.help = Some(format!("The likely cause is that {}. Repair that first.{advice}", cause.message));
+            }
+        }
+    }
+}
+
+fn depends_on_content(id: Id) -> bool {
+    !matches!(
+        id,
+        Id::WebhookTls
+            | Id::WebhookUnreachable
+            | Id::WebhookTimeout
+            | Id::NamespaceMissing
+            | Id::NamespaceTerminating
+            | Id::PodUpdateForbidden
+            | Id::FieldDropped
+    )
+}

@@ -1,0 +1,170 @@
+//! One pod against every node.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use podfate_cluster::{Cluster, PodSet};
+use podfate_data::{Pointer, Release, Text, Value};
+use podfate_finding::Finding;
+
+use crate::capacity::{Need, Rule};
+use crate::demand;
+use crate::nodes::Nodes;
+use crate::obstacle::{Cause, Halt, Obstacle};
+use crate::set::NodeSet;
+use crate::snapshot::{Incoming, Snapshot};
+use crate::storage::{Tie, claim_name};
+use crate::term::{Namespace, Term};
+
+/// The filters' findings. Unlike in the scheduler, every filter is asked about every node.
+pub(crate) struct Attempt<'a> {
+    pub(crate) cluster: &'a Cluster,
+    pub(crate) snapshot: &'a Snapshot<'a>,
+    pub(crate) nodes: &'a Nodes,
+    pub(crate) pod: &'a Value,
+    pub(crate) namespace: Namespace,
+    /// The claims that the pod's controller makes for it alone.
+    pub(crate) claims: &'a [Value],
+    /// In the scheduler's order.
+    pub(crate) obstacles: Vec<Obstacle>,
+    /// In the scheduler's order; it reports the first.
+    pub(crate) halts: Vec<Halt>,
+    /// The only nodes that some of the scheduler's plugins let it look at.
+    pub(crate) shortlists: Vec<Shortlist>,
+    /// What had to be assumed.
+    pub(crate) notes: Vec<Finding>,
+
+    // For the pod's replicas, filters leave what they alone know.
+    /// What each replica needs of its node, besides resources and host ports.
+    pub(crate) needs: Vec<Need>,
+    /// How many replicas a domain of nodes holds.
+    pub(crate) rules: Vec<Rule>,
+    /// Whether `needs` and `rules` are only upper bounds, so that the replicas must be placed one by one.
+    pub(crate) is_irregular: bool,
+    /// The ReadWriteOnce claims: each with its name, its volume's field, and whether a replica has it for itself.
+    pub(crate) ties: Vec<(Tie, Text, Pointer, bool)>,
+    /// For [`Incoming::takes`].
+    pub(crate) takes: Vec<(Text, i64)>,
+    /// For [`Incoming::volumes`].
+    pub(crate) volumes: Vec<Vec<(Text, NodeSet)>>,
+}
+
+/// The nodes that a plugin names in advance (`PreFilterResult`). They need not exist.
+pub(crate) struct Shortlist {
+    pub(crate) plugin: &'static str,
+    pub(crate) names: BTreeSet<Text>,
+}
+
+impl<'a> Attempt<'a> {
+    /// Before any filter has run.
+    pub(crate) fn new(snapshot: &'a Snapshot<'a>, set: &'a PodSet) -> Attempt<'a> {
+        let (cluster, nodes, pod) = (snapshot.cluster, snapshot.nodes(), &set.pod);
+        let (obstacles, halts, shortlists, notes, needs, rules, ties, takes, volumes) = Default::default();
+        let namespace = Namespace::of(cluster, pod.namespace());
+        Attempt {
+            cluster,
+            snapshot,
+            nodes,
+            pod,
+            namespace,
+            claims: &set.claims,
+            obstacles,
+            halts,
+            shortlists,
+            notes,
+            needs,
+            rules,
+            is_irregular: false,
+            ties,
+            takes,
+            volumes,
+        }
+    }
+
+    /// The pod, ready to be assumed.
+    pub(crate) fn incoming(&self) -> Arc<Incoming> {
+        let (pod, release) = (self.pod, self.release());
+        Arc::new(Incoming {
+            pod: pod.clone(),
+            namespace: self.namespace.clone(),
+            takes: [demand::counts(pod, release), self.takes.clone()].concat().into(),
+            ports: demand::host_ports(self.spec(), release).into_iter().map(|(port, _)| port).collect(),
+            anti_affinity: Term::required(pod, "podAntiAffinity", release),
+            claims: self.shared_claims(),
+            volumes: self.volumes.clone(),
+        })
+    }
+
+    /// The names of the claims that the pod shares with its replicas.
+    pub(crate) fn shared_claims(&self) -> Vec<Text> {
+        let volumes = self.spec()["volumes"].items().iter().filter(|volume| !volume.has("ephemeral"));
+        let names = volumes.filter_map(|volume| claim_name(self.pod, volume));
+        names.filter(|name| self.claims.iter().all(|private| private.name() != name)).collect()
+    }
+
+    /// Whether `term` picks the pod.
+    pub(crate) fn is_picked_by(&self, term: &Term) -> bool {
+        term.picks(&self.namespace, self.pod.labels())
+    }
+
+    pub(crate) fn spec(&self) -> &'a Value {
+        &self.pod["spec"]
+    }
+
+    pub(crate) fn release(&self) -> &'a Release {
+        self.cluster.release()
+    }
+
+    pub(crate) fn rule_out(&mut self, nodes: NodeSet, path: impl Into<Pointer>, cause: Cause) {
+        if !nodes.is_empty() {
+            self.obstacles.push(Obstacle { cause, nodes, path: path.into() });
+        }
+    }
+
+    /// The nodes that no obstacle for which `matters` holds rules out.
+    pub(crate) fn clear_of(&self, matters: impl Fn(&Cause) -> bool) -> NodeSet {
+        let obstacles = self.obstacles.iter().filter(|obstacle| matters(&obstacle.cause));
+        obstacles.fold(self.nodes.all.clone(), |nodes, obstacle| nodes.without(&obstacle.nodes))
+    }
+
+    /// The nodes that would fit if other pods left.
+    pub(crate) fn within_reach(&self) -> NodeSet {
+        self.obstacles.iter().fold(self.nodes.all.clone(), |nodes, obstacle| match &obstacle.cause {
+            Cause::Short { resource, wanted } => {
+                nodes.without(&obstacle.nodes.filter(self.nodes.too_small_for(resource, *wanted)))
+            }
+            cause if cause.yields_to_eviction() => nodes,
+            _ => nodes.without(&obstacle.nodes),
+        })
+    }
+
+    /// The names that are on every shortlist, if there is one.
+    pub(crate) fn shortlist(&self) -> Option<BTreeSet<Text>> {
+        self.shortlists.iter().map(|list| list.names.clone()).reduce(|a, b| &a & &b)
+    }
+
+    /// The nodes that the scheduler looks at.
+    pub(crate) fn considered(&self) -> NodeSet {
+        self.shortlist()
+            .map_or_else(|| self.nodes.all.clone(), |names| self.nodes.named(names.iter().map(Text::as_str)))
+    }
+
+    /// A shortlisted node that does not exist, on which older schedulers give up.
+    pub(crate) fn fatally_absent_node(&self) -> Option<Text> {
+        let names = self.shortlist().filter(|_| self.release().before(30))?;
+        names.into_iter().find(|name| self.nodes.position(name).is_none())
+    }
+
+    /// The nodes that fit.
+    pub(crate) fn fitting(&self) -> NodeSet {
+        if !self.halts.is_empty() || self.fatally_absent_node().is_some() {
+            return self.nodes.none();
+        }
+        self.clear_of(|_| true).and(&self.considered())
+    }
+
+    /// The obstacles that rule out one of `nodes`.
+    pub(crate) fn against(&self, nodes: &NodeSet) -> impl Iterator<Item = &Obstacle> {
+        self.obstacles.iter().filter(|obstacle| obstacle.nodes.intersects(nodes))
+    }
+}

@@ -1,0 +1,108 @@
+//! What a pod takes from its node: resources and host ports.
+
+use std::fmt;
+
+use podfate_data::resources::{self, ResourceList};
+use podfate_data::{Pointer, Quantity, Release, Text, Value, pod};
+use podfate_registry::gates;
+
+/// The resource of which every pod takes one.
+pub(crate) const PODS: &str = "pods";
+const ANY_ADDRESS: &str = "0.0.0.0";
+
+/// The pod's requests that are not zero. While it is being resized, the larger of wish and state counts.
+pub(crate) fn requests(pod: &Value, release: &Release) -> ResourceList {
+    let mut spec = pod["spec"].clone();
+    if !release.enabled(gates::POD_LEVEL_RESOURCES) {
+        spec.remove("resources");
+    }
+    let statuses = pod["status"]["containerStatuses"].items().iter();
+    for status in statuses.filter(|_| release.enabled(gates::IN_PLACE_POD_VERTICAL_SCALING)) {
+        raise_to_actual(&mut spec, status);
+    }
+    let mut requests = resources::of_pod(&spec, "requests");
+    requests.retain(|_, amount| *amount > Quantity::ZERO);
+    requests
+}
+
+/// The same as the scheduler counts them, with the one place that every pod takes.
+pub(crate) fn counts(pod: &Value, release: &Release) -> Vec<(Text, i64)> {
+    let counted = |(resource, amount): (Text, Quantity)| (resource.clone(), count(&resource, amount));
+    requests(pod, release).into_iter().map(counted).chain([(PODS.into(), 1)]).collect()
+}
+
+fn raise_to_actual(spec: &mut Value, status: &Value) {
+    let actual = &status["resources"]["requests"];
+    let is_resized =
+        |container: &Value| container["name"] == status["name"] && container["resources"]["requests"] != *actual;
+    if actual.is_empty() || !spec["containers"].items().iter().any(is_resized) {
+        return;
+    }
+    for container in spec.items_of_mut("containers").iter_mut().filter(|container| is_resized(container)) {
+        let mut larger = resources::list(&container["resources"]["requests"]);
+        resources::raise(&mut larger, &resources::list(actual));
+        container.entry("resources").set("requests", larger.into_iter().collect::<podfate_data::Map>());
+    }
+}
+
+/// An amount as the scheduler counts it.
+pub(crate) fn count(resource: &str, amount: Quantity) -> i64 {
+    if resource == "cpu" { amount.millis() } else { amount.units() }
+}
+
+/// A count of `resource`, written in the manner of `like`.
+pub(crate) fn amount(resource: &str, count: i64, like: Quantity) -> Quantity {
+    let nanos_each = if resource == "cpu" { 1_000_000 } else { 1_000_000_000 };
+    Quantity::from_nanos(i128::from(count) * nanos_each, like.format())
+}
+
+/// The field that asks for the most of `resource`.
+pub(crate) fn largest_request(spec: &Value, resource: &str) -> Pointer {
+    let holders = pod::containers(spec).map(|container| (container.pointer(), container.fields));
+    let asked = |holder: &Value| Quantity::of(&holder["resources"]["requests"][resource]);
+    let Some((path, holder)) = holders.chain([("/spec".into(), spec)]).max_by_key(|(_, holder)| asked(holder)) else {
+        return Pointer::default();
+    };
+    let from_limit = Quantity::of(&holder["resources"]["limits"][resource]) == asked(holder);
+    path.key("resources").key(if from_limit { "limits" } else { "requests" }).key(resource)
+}
+
+/// A port of the node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct HostPort {
+    pub(crate) number: i64,
+    protocol: Text,
+    address: Text,
+}
+
+impl HostPort {
+    pub(crate) fn clashes_with(&self, other: &HostPort) -> bool {
+        let is_any = |port: &HostPort| port.address.is_empty() || port.address == ANY_ADDRESS;
+        (self.number, &self.protocol) == (other.number, &other.protocol)
+            && (is_any(self) || is_any(other) || self.address == other.address)
+    }
+}
+
+impl fmt::Display for HostPort {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}/{}", self.number, self.protocol)
+    }
+}
+
+/// The ports that a pod holds for as long as it runs, each with its field.
+pub(crate) fn host_ports(spec: &Value, release: &Release) -> Vec<(HostPort, Pointer)> {
+    let mut found = Vec::new();
+    for container in pod::containers(spec) {
+        let lasts = container.list == "containers" || container.is_sidecar() && release.since(34);
+        for (index, port) in container.fields["ports"].items().iter().enumerate().filter(|_| lasts) {
+            let number = port["hostPort"].int();
+            let number =
+                if number == 0 && spec["hostNetwork"].is_true() { port["containerPort"].int() } else { number };
+            if number > 0 {
+                let port = HostPort { number, protocol: port["protocol"].text(), address: port["hostIP"].text() };
+                found.push((port, container.pointer().key("ports").index(index).key("hostPort")));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,28 @@
+//! The kinds that the scheduler reads.
+
+use podfate_cluster::Role::{Capacity, PodPart};
+use podfate_cluster::{KindInfo, has_claims};
+use podfate_finding::Phase;
+
+const PLACEMENT: &[Phase] = &[Phase::Scheduler];
+const STORAGE: &str = "storage.k8s.io";
+const NODE_STATUS: &[&str] =
+    &["allocatable", "capacity", "conditions", "declaredFeatures", "features", "nodeInfo", "runtimeHandlers"];
+
+/// Its rows of the table of kinds.
+pub static KINDS: &[KindInfo] = &[
+    KindInfo::cluster("", "Node", Capacity, PLACEMENT).with_status(NODE_STATUS),
+    KindInfo::namespaced("", "Pod", Capacity, PLACEMENT).with_status(&[
+        "containerStatuses",
+        "nominatedNodeName",
+        "phase",
+        "qosClass",
+        "startTime",
+    ]),
+    KindInfo::cluster("", "PersistentVolume", Capacity, PLACEMENT).only_for(has_claims).with_status(&["phase"]),
+    KindInfo::namespaced("", "PersistentVolumeClaim", PodPart, PLACEMENT).only_for(has_claims).with_status(&["*"]),
+    KindInfo::cluster(STORAGE, "CSIDriver", Capacity, PLACEMENT).only_for(has_claims),
+    KindInfo::cluster(STORAGE, "CSINode", Capacity, PLACEMENT).only_for(has_claims),
+    KindInfo::namespaced(STORAGE, "CSIStorageCapacity", Capacity, PLACEMENT).only_for(has_claims),
+    KindInfo::cluster("karpenter.sh", "NodePool", Capacity, &[]).with_status(&["*"]),
+];

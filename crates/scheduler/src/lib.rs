@@ -1,0 +1,33 @@
+//! Where kube-scheduler can put pods: its filters, against the cluster's nodes and the pods that are bound to them.
+//!
+//! Each filter rules out sets of nodes and says why. The scheduler's message, the findings for each pool and the room
+//! for replicas are all read from those obstacles. A what-if runs the same filters on a fork of the [`Snapshot`].
+
+mod attempt;
+mod capacity;
+mod demand;
+mod explain;
+mod filter;
+mod kinds;
+mod line;
+mod names;
+mod nodes;
+mod obstacle;
+mod outcome;
+mod pods;
+mod replicas;
+mod set;
+mod snapshot;
+mod storage;
+mod term;
+mod words;
+
+pub use kinds::KINDS;
+pub use names::NodeNames;
+pub use nodes::{NodeId, Nodes};
+pub use outcome::{Answer, Outcome, SCHEDULER, place};
+pub use pods::{PodId, PodInfo};
+pub use replicas::{Fit, Limit, Packing, fit, pack};
+pub use set::NodeSet;
+pub use snapshot::{Index, Snapshot};
+pub use words::pair;

@@ -1,0 +1,223 @@
+//! The pods that are bound to nodes, indexed so that no filter has to visit them all.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use podfate_cluster::{Cluster, POD};
+use podfate_data::{GroupKind, ObjectKey, Text, Value};
+
+use crate::demand::{self, HostPort};
+use crate::nodes::{NodeId, Nodes};
+use crate::storage::{claim_name, shared_disk};
+use crate::term::{Namespace, Term};
+
+const RUNTIME_CLASS: GroupKind = GroupKind::new("node.k8s.io", "RuntimeClass");
+const PRIORITY_CLASS: GroupKind = GroupKind::new("scheduling.k8s.io", "PriorityClass");
+
+/// A key and its value.
+type Label = (Text, Text);
+
+/// A pod's position. The bound ones come first, by namespace and name, and then those that a snapshot assumes.
+pub type PodId = usize;
+
+/// A pod that takes room on a node.
+#[derive(Clone)]
+pub struct PodInfo {
+    /// The pod, as admission leaves it.
+    pub pod: Value,
+    /// Where it is.
+    pub node: NodeId,
+    pub(crate) priority: i64,
+    pub(crate) requests: Arc<[(Text, i64)]>,
+}
+
+/// Pods that no selector tells apart.
+pub(crate) struct PodsByLabels {
+    pub(crate) labels: Value,
+    pub(crate) is_terminating: bool,
+    /// Each pod, with its node.
+    pub(crate) members: Vec<(usize, usize)>,
+}
+
+/// The bound pods of one namespace.
+pub(crate) struct NamespacePods {
+    pub(crate) namespace: Namespace,
+    groups: Vec<PodsByLabels>,
+    by_label: HashMap<Label, Vec<usize>>,
+}
+
+/// The bound pods that have not finished.
+#[derive(Default)]
+pub(crate) struct BoundPods {
+    pub(crate) all: Vec<PodInfo>,
+    pub(crate) on_node: Vec<Vec<usize>>,
+    pub(crate) lowest_priority: Option<i64>,
+    /// What the pods on each node take of a resource.
+    pub(crate) requested: HashMap<Text, Vec<i64>>,
+    pub(crate) ports: HashMap<i64, Vec<(HostPort, usize)>>,
+    /// The users of each claim, by namespace and name.
+    pub(crate) claims: HashMap<(Text, Text), Vec<usize>>,
+    /// Those that mount a network disk directly.
+    pub(crate) disk_users: Vec<usize>,
+    namespaces: HashMap<Text, NamespacePods>,
+    /// Each distinct anti-affinity term with its holders, under a label that its pods must have, if there is one.
+    anti_affinities: HashMap<Option<Label>, HashMap<Term, Vec<usize>>>,
+    owned: HashMap<[Text; 3], Vec<usize>>,
+}
+
+impl PodInfo {
+    pub(crate) fn request(&self, resource: &str) -> i64 {
+        self.requests.iter().find(|(name, _)| name == resource).map_or(0, |(_, count)| *count)
+    }
+
+    /// `namespace/name`.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.pod.namespace(), self.pod.name())
+    }
+}
+
+impl BoundPods {
+    pub(crate) fn new(cluster: &Cluster, nodes: &Nodes) -> BoundPods {
+        let mut bound = BoundPods { on_node: vec![Vec::new(); nodes.len()], ..BoundPods::default() };
+        let running =
+            cluster.all(&POD).iter().filter(|pod| !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed"));
+        for (pod, node) in running.filter_map(|pod| Some((pod, nodes.position(pod["spec"]["nodeName"].str())?))) {
+            bound.add(cluster, pod, node);
+        }
+        bound.lowest_priority = bound.all.iter().map(|info| info.priority).min();
+        let mut first = 0;
+        for neighbours in bound.all.chunk_by(|a, b| a.pod.namespace() == b.pod.namespace()) {
+            let namespace = Namespace::of(cluster, neighbours.first().map_or("", |info| info.pod.namespace()));
+            bound.namespaces.insert(namespace.name.clone(), NamespacePods::new(namespace, first, neighbours));
+            first += neighbours.len();
+        }
+        bound
+    }
+
+    fn add(&mut self, cluster: &Cluster, pod: &Value, node: usize) {
+        let (id, pod) = (self.all.len(), as_admitted(cluster, pod));
+        let (spec, namespace) = (&pod["spec"], pod["metadata"]["namespace"].text());
+        let requests: Arc<[_]> = demand::counts(&pod, cluster.release()).into();
+        for (resource, count) in requests.iter() {
+            let taken =
+                &mut self.requested.entry(resource.clone()).or_insert_with(|| vec![0; self.on_node.len()])[node];
+            *taken = taken.saturating_add(*count);
+        }
+        for (port, _) in demand::host_ports(spec, cluster.release()) {
+            self.ports.entry(port.number).or_default().push((port, id));
+        }
+        for claim in spec["volumes"].items().iter().filter_map(|volume| claim_name(&pod, volume)) {
+            self.claims.entry((namespace.clone(), claim)).or_default().push(id);
+        }
+        if spec["volumes"].items().iter().any(|volume| shared_disk(volume).is_some()) {
+            self.disk_users.push(id);
+        }
+        for term in Term::required(&pod, "podAntiAffinity", cluster.release()) {
+            let anchor = term.anchors().find(|anchor| anchor.values.len() == 1);
+            let label = anchor.and_then(|anchor| Some((anchor.key.clone(), anchor.values.first()?.clone())));
+            self.anti_affinities.entry(label).or_default().entry(term).or_default().push(id);
+        }
+        for (kind, name) in owners(&pod) {
+            self.owned.entry([namespace.clone(), kind, name]).or_default().push(id);
+        }
+        self.on_node[node].push(id);
+        self.all.push(PodInfo { priority: spec["priority"].int(), node, requests, pod: pod.clone() });
+    }
+
+    /// The pod with this key, or the pods of the workload with this key.
+    pub(crate) fn of(&self, key: &ObjectKey) -> Vec<usize> {
+        if key.kind == POD {
+            let wanted = (key.namespace.as_str(), key.name.as_str());
+            return Vec::from_iter(
+                self.all.binary_search_by(|it| (it.pod.namespace(), it.pod.name()).cmp(&wanted)).ok(),
+            );
+        }
+        self.owned.get(&[key.namespace.clone(), key.kind.kind.clone(), key.name.clone()]).cloned().unwrap_or_default()
+    }
+
+    /// The groups that `term` picks, each with its namespace.
+    pub(crate) fn picked_by<'a>(&'a self, term: &'a Term) -> impl Iterator<Item = (&'a Namespace, &'a PodsByLabels)> {
+        let reached: Vec<&NamespacePods> = match term.namespace_selector {
+            Some(_) => self.namespaces.values().filter(|pods| term.covers(&pods.namespace)).collect(),
+            None => term.namespaces.iter().filter_map(|name| self.namespaces.get(name)).collect(),
+        };
+        reached.into_iter().flat_map(|pods| pods.picked_by(term).map(|group| (&pods.namespace, group)))
+    }
+
+    /// The anti-affinity terms that pick a pod with these labels, each with its holders.
+    pub(crate) fn repelling(&self, namespace: &Namespace, labels: &Value) -> Vec<(&Term, &[usize])> {
+        let keys = labels.entries().iter().map(|(key, value)| Some((key.clone(), value.text()))).chain([None]);
+        let terms = keys.filter_map(|key| self.anti_affinities.get(&key)).flatten();
+        let mut found: Vec<_> =
+            terms.filter(|(term, _)| term.picks(namespace, labels)).map(|(term, ids)| (term, &ids[..])).collect();
+        found.sort_by_key(|(term, holders)| (holders.first().copied(), &term.topology_key));
+        found
+    }
+}
+
+impl NamespacePods {
+    /// From the pods of one namespace, of which the first has the position `first`.
+    fn new(namespace: Namespace, first: usize, bound: &[PodInfo]) -> NamespacePods {
+        let mut pods = NamespacePods { namespace, groups: Vec::new(), by_label: HashMap::new() };
+        let mut known = HashMap::new();
+        for (id, PodInfo { pod, node, .. }) in (first..).zip(bound) {
+            let labels: Vec<_> =
+                pod.labels().entries().iter().map(|(key, value)| (key.as_str(), value.str())).collect();
+            let is_terminating = pod["metadata"].has("deletionTimestamp");
+            let group = *known.entry((labels, is_terminating)).or_insert_with(|| {
+                for (key, value) in pod.labels().entries() {
+                    pods.by_label.entry((key.clone(), value.text())).or_default().push(pods.groups.len());
+                }
+                pods.groups.push(PodsByLabels { labels: pod.labels().clone(), is_terminating, members: Vec::new() });
+                pods.groups.len() - 1
+            });
+            pods.groups[group].members.push((id, *node));
+        }
+        pods
+    }
+
+    /// Starts from the rarest label that the term requires.
+    fn picked_by<'a>(&'a self, term: &'a Term) -> impl Iterator<Item = &'a PodsByLabels> {
+        let lists = term.anchors().map(|anchor| {
+            let mut values: Vec<_> = anchor.values.iter().collect();
+            values.sort();
+            values.dedup();
+            values
+                .into_iter()
+                .filter_map(|value| self.by_label.get(&(anchor.key.clone(), value.clone())))
+                .collect::<Vec<_>>()
+        });
+        let rarest = lists.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>());
+        let everyone = if rarest.is_none() { &self.groups[..] } else { &[] };
+        let candidates = rarest.into_iter().flatten().flatten().map(|group| &self.groups[*group]).chain(everyone);
+        candidates.filter(|group| term.selector.as_ref().is_some_and(|selector| selector.matches(&group.labels)))
+    }
+}
+
+/// A pod that was written by hand lacks what admission adds from its classes.
+fn as_admitted(cluster: &Cluster, pod: &Value) -> Value {
+    let mut pod = pod.clone();
+    let class = |pod: &Value, kind: &GroupKind, name: &str, field: &str| {
+        let name = pod["spec"][name].as_str().filter(|_| !pod["spec"].has(field))?;
+        cluster.get(kind, "", name).present()
+    };
+    if let Some(class) = class(&pod, &RUNTIME_CLASS, "runtimeClassName", "overhead") {
+        pod.entry("spec").set("overhead", &class["overhead"]["podFixed"]);
+    }
+    if let Some(class) = class(&pod, &PRIORITY_CLASS, "priorityClassName", "priority") {
+        pod.entry("spec").set("priority", &class["value"]);
+    }
+    pod
+}
+
+/// The kinds and names of a pod's owners. A Deployment names its ReplicaSets after itself and a hash.
+fn owners(pod: &Value) -> Vec<(Text, Text)> {
+    let mut found = Vec::new();
+    for owner in pod["metadata"]["ownerReferences"].items() {
+        let hash = pod.labels()["pod-template-hash"].as_str().filter(|_| owner["kind"] == "ReplicaSet");
+        let deployment = hash.and_then(|hash| owner["name"].str().strip_suffix(hash)?.strip_suffix('-'));
+        found.push((owner["kind"].text(), owner["name"].text()));
+        found.extend(deployment.map(|name| ("Deployment".into(), name.into())));
+    }
+    found
+}

@@ -1,0 +1,95 @@
+//! How many pods of a workload find a node.
+//!
+//! podfate does not score nodes, so one packing that works proves little. The answer is the fewest and the most pods
+//! that land, over every order and every choice among the nodes that fit. Arithmetic settles most workloads in one
+//! pass over the nodes; the rest are searched, within a limit.
+
+mod attachment;
+mod bounds;
+mod group;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use podfate_cluster::PodSet;
+use podfate_data::Pointer;
+use podfate_finding::Id;
+
+use self::group::Group;
+use crate::attempt::Attempt;
+use crate::capacity::total;
+use crate::set::NodeSet;
+use crate::snapshot::Snapshot;
+
+/// How many of the pods land.
+pub struct Fit<'a> {
+    /// So many land in every order.
+    pub least: i64,
+    /// No order lands more.
+    pub most: i64,
+    /// What stops the others, unless all land in every order.
+    pub limit: Option<Limit>,
+    /// The cluster once no further pod fits: at its best if no order lands all, and else at its worst.
+    pub packing: Option<Packing<'a>>,
+}
+
+/// What stops a further pod.
+#[derive(Clone, Debug)]
+pub struct Limit {
+    /// The id for a finding.
+    pub id: Id,
+    /// The position of the pod's set.
+    pub set: usize,
+    /// The cause, as a clause.
+    pub why: String,
+    /// The pod's field that runs into it.
+    pub path: Pointer,
+}
+
+/// A cluster with some of the pods on it.
+pub struct Packing<'a> {
+    /// The cluster.
+    pub snapshot: Snapshot<'a>,
+    /// The pods that are left, each with the position of its set.
+    pub left: Vec<(usize, PodSet)>,
+}
+
+/// How many pods of `sets` land on `snapshot`. Unless `may_search`, the bounds may lie further apart than need be.
+pub fn fit<'a>(snapshot: &Snapshot<'a>, sets: &[PodSet], may_search: bool) -> Fit<'a> {
+    let groups = Group::all(snapshot, sets);
+    let wanted = total(groups.iter().map(|group| group.count));
+    let mut fit = bounds::of(&groups);
+    if fit.least < wanted {
+        match &groups[..] {
+            [only] if only.is_simple() => fit.packing = Some(only.pack(snapshot, fit.most < wanted)),
+            _ if may_search => search::refine(snapshot, &groups, &mut fit),
+            _ => {}
+        }
+    }
+    attachment::confine(&groups, &mut fit);
+    fit.limit.take_if(|_| fit.least >= wanted);
+    fit
+}
+
+/// `snapshot` with as many pods of `set` on it as fit, in any order.
+pub fn pack<'a>(snapshot: &Snapshot<'a>, set: &PodSet) -> Snapshot<'a> {
+    let groups = Group::all(snapshot, std::slice::from_ref(set));
+    groups.first().map_or_else(|| snapshot.fork(), |group| group.pack(snapshot, true).snapshot)
+}
+
+/// A node that fits holds one pod, so a workload with no more pods than that has room, unless they keep each other off.
+pub(crate) fn surely_held(attempt: &Attempt, fitting: &NodeSet) -> i64 {
+    let spec = attempt.spec();
+    let is_held = |name| attempt.snapshot.claim_users(&attempt.namespace.name, name).next().is_some();
+    let interacts =
+        ["podAffinity", "podAntiAffinity"].iter().any(|kind| spec["affinity"][*kind].has(crate::term::REQUIRED))
+            || spec["topologySpreadConstraints"].items().iter().any(|it| it["whenUnsatisfiable"] == "DoNotSchedule")
+            || attempt.is_irregular
+            || !attempt.rules.is_empty()
+            || attempt.ties.iter().any(|(.., is_private)| !is_private);
+    match fitting.len() {
+        _ if attempt.ties.iter().any(|(_, name, ..)| is_held(name)) => 0,
+        nodes if interacts => nodes.min(1) as i64,
+        nodes => nodes as i64,
+    }
+}

@@ -1,0 +1,47 @@
+//! What the engine asks of a controller, an operator and a queue.
+
+use podfate_cluster::Cluster;
+use podfate_data::{Selector, Text, Value};
+use podfate_finding::Finding;
+
+use crate::child::Child;
+
+/// What a controller sees.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The cluster.
+    pub cluster: &'a Cluster,
+    /// The nodes that a pod spec's selector, affinity and tolerations allow, full or not.
+    pub suitable_nodes: &'a dyn Fn(&Value) -> Vec<Text>,
+    /// Whether stored objects come straight from the server, so that an empty status means that nothing runs.
+    pub is_live: bool,
+}
+
+/// What a controller does about one object.
+#[derive(Default)]
+pub struct Reconciled {
+    /// Its requests, in order.
+    pub children: Vec<Child>,
+    /// What it objects to, and what podfate cannot follow. Their paths hold in the object.
+    pub findings: Vec<Finding>,
+    /// The labels of the object's pods, where those name another object as their owner.
+    pub pod_labels: Option<Selector>,
+}
+
+impl From<Vec<Child>> for Reconciled {
+    fn from(children: Vec<Child>) -> Reconciled {
+        Reconciled { children, ..Reconciled::default() }
+    }
+}
+
+/// A controller or operator of one or more kinds.
+pub trait Controller: Send + Sync {
+    /// What it does about the stored `object`, which was `old` before an update.
+    fn reconcile(&self, context: &Context, object: &Value, old: Option<&Value>) -> Reconciled;
+}
+
+/// Something that holds workloads back until there is quota for them.
+pub trait Queue: Send + Sync {
+    /// What it has to say of a stored workload or pod; nothing if that is none of its own.
+    fn admit(&self, cluster: &Cluster, object: &Value) -> Vec<Finding>;
+}

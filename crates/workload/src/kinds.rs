@@ -1,0 +1,13 @@
+//! The kinds that keep pods running.
+
+use podfate_cluster::KindInfo;
+use podfate_cluster::Role::Workload;
+
+/// Its rows of the table of kinds.
+pub static KINDS: &[KindInfo] = &[
+    KindInfo::namespaced("", "ReplicationController", Workload, &[]),
+    KindInfo::namespaced("apps", "DaemonSet", Workload, &[]),
+    KindInfo::namespaced("apps", "ReplicaSet", Workload, &[]),
+    KindInfo::namespaced("apps", "StatefulSet", Workload, &[]),
+    KindInfo::namespaced("batch", "Job", Workload, &[]),
+];

@@ -1,0 +1,20 @@
+//! What controllers ask for once a workload is stored: the built-in ones, and the contracts that operators and queues
+//! implement.
+
+mod built_in;
+pub mod child;
+mod controller;
+mod daemon_set;
+mod job;
+mod kinds;
+mod replica_set;
+mod rollout;
+mod stateful_set;
+pub mod template;
+
+pub use built_in::{BuiltIn, current_pods};
+pub use child::{Child, Idle};
+pub use controller::{Context, Controller, Queue, Reconciled};
+pub use kinds::KINDS;
+pub use rollout::Rollout;
+pub use template::TemplateRule;

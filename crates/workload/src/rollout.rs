@@ -1,0 +1,75 @@
+//! How an update replaces a workload's pods (k8s.io/kubernetes/pkg/controller/deployment/rolling.go, and the
+//! StatefulSet and DaemonSet controllers).
+
+use podfate_data::Value;
+
+/// A rollout that still moves after so many steps is judged by its end.
+const MOST_STEPS: usize = 4096;
+
+/// An update strategy, with its percentages resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rollout {
+    /// The pods that are wanted in the end.
+    pub replicas: i64,
+    /// How many more may exist meanwhile.
+    pub surge: i64,
+    /// How many fewer may run meanwhile. So many old pods end before any new one has to run.
+    pub unavailable: i64,
+}
+
+impl Rollout {
+    /// The strategy of a stored workload that wants `replicas` pods; `None` if a new template replaces no pod.
+    pub fn of(workload: &Value, replicas: i64) -> Option<Rollout> {
+        let spec = &workload["spec"];
+        let strategy = spec.get("strategy").unwrap_or(&spec["updateStrategy"]);
+        let surge = share(&strategy["rollingUpdate"]["maxSurge"], replicas, true);
+        let unavailable = match (workload["apiVersion"].str(), workload["kind"].str(), strategy["type"].str()) {
+            ("apps/v1", "Deployment", "Recreate") => i64::MAX,
+            ("apps/v1", "Deployment", _) => share(&strategy["rollingUpdate"]["maxUnavailable"], replicas, false),
+            ("apps/v1", "StatefulSet" | "DaemonSet", "RollingUpdate") => 0,
+            _ => return None,
+        };
+        Some(Rollout { replicas, surge, unavailable: unavailable.max((surge == 0).into()) })
+    }
+
+    /// How many of `old` pods still run while `ready` new ones do.
+    pub fn old_pods_left(&self, old: i64, ready: i64) -> i64 {
+        self.replicas.saturating_sub(self.unavailable).saturating_sub(ready).clamp(0, old.max(0))
+    }
+
+    /// How many new pods run once nothing moves any more. `capacity` says how many can, beside so many old ones.
+    pub fn progress(&self, old: i64, mut capacity: impl FnMut(i64) -> i64) -> i64 {
+        let mut ready = 0;
+        for _ in 0..MOST_STEPS {
+            match capacity(self.old_pods_left(old, ready)).min(self.replicas) {
+                next if next <= ready => return ready,
+                next if next == self.replicas => return next,
+                next => ready = next,
+            }
+        }
+        capacity(0).min(self.replicas)
+    }
+}
+
+/// A number, or a percentage of `whole`.
+fn share(amount: &Value, whole: i64, rounds_up: bool) -> i64 {
+    let percent = amount.str().strip_suffix('%').and_then(|digits| digits.parse::<i64>().ok());
+    percent
+        .map_or(amount.int(), |percent| percent.saturating_mul(whole).saturating_add(99 * i64::from(rounds_up)) / 100)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Four pods become four others on a cluster with `slots` places, of which a new pod takes `size`.
+    fn progress(surge: i64, unavailable: i64, slots: i64, size: i64) -> i64 {
+        Rollout { replicas: 4, surge, unavailable }.progress(4, |old| (slots - old) / size)
+    }
+
+    #[test]
+    fn a_rollout_advances_while_ending_old_pods_makes_room() {
+        assert_eq!([progress(1, 0, 4, 1), progress(1, 0, 5, 1), progress(0, 1, 4, 1)], [0, 4, 4]);
+        assert_eq!([progress(0, 1, 8, 2), progress(0, 1, 7, 2), progress(0, 1, 4, 2)], [4, 3, 0]);
+    }
+}

@@ -143,6 +143,7 @@ impl Search<'_> {
                 break;
             }
         }
+        draft.note_derived_limits(&fate);
         (draft, fate)
     }
 }

@@ -122,6 +122,28 @@ impl Draft {
         }
     }
 
+    /// Records each limit that admission derives from a guessed request, as GKE Autopilot does. `fate` is the draft's.
+    pub(super) fn note_derived_limits(&mut self, fate: &Fate) {
+        let admitted = Sizing::new(0, fate).defaulted;
+        let own: Vec<_> = self.specs().iter().flat_map(|spec| self.containers(spec)).collect();
+        for (container, resource) in
+            own.iter().flat_map(|own| ["cpu", "memory", "ephemeral-storage"].map(|name| (own, name)))
+        {
+            let name = &self.get(container)["name"];
+            let limit = |all: &[Value]| {
+                Quantity::of(&all.iter().rfind(|own| own["name"] == *name)?["resources"]["limits"][resource])
+            };
+            let is_derived = limit(&admitted).is_some() && limit(&admitted) != limit(&self.sizing.defaulted);
+            if self.sizing.has_guessed && is_derived && self.amount(container, "limits", resource).is_none() {
+                let name = name.str();
+                let advice = format!(
+                    "give container {name} a resources.requests.{resource}, from which admission derives its limit"
+                );
+                self.sizing.chosen_limits.push(advice);
+            }
+        }
+    }
+
     fn choose(&mut self, path: &Pointer, amount: Quantity, why: &str, caveat: &str) {
         if let Some((container, _, resource)) = amount_at(path).filter(|(_, side, _)| side == "limits") {
             let name = self.get(&container)["name"].str();

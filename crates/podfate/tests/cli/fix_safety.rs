@@ -1,10 +1,13 @@
 //! `fix` does no harm.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use indoc::{formatdoc, indoc};
-use podfate_data::{Quantity, Value, Version};
+use podfate_data::{Quantity, Value, Version, map};
 use podfate_harness::plane::Plane;
 
-use crate::support::{Desk, enforcing, objects, pod};
+use crate::mock::webhook;
+use crate::support::{Desk, configuration, enforcing, objects, pod};
 
 const MARKER: &str = "marker-not-to-print";
 const POD: &str =
@@ -59,6 +62,25 @@ fn a_limit_that_is_demanded_is_named_and_not_chosen() {
         assert_eq!(desk.read("a.yaml"), manifest);
         desk.run("fix a.yaml --cluster c.yaml --unsafe").exits(0);
     }
+}
+
+#[test]
+fn a_request_is_not_guessed_where_admission_makes_it_the_limit() {
+    let url = webhook(|request| {
+        let requests = &request["object"]["spec"]["containers"][0]["resources"]["requests"];
+        if requests.is_empty() {
+            return map! { "allowed" => true };
+        }
+        let patch = format!(r#"[{{"op":"add","path":"/spec/containers/0/resources/limits","value":{requests}}}]"#);
+        map! { "allowed" => true, "patchType" => "JSONPatch", "patch" => STANDARD.encode(patch) }
+    });
+    let desk = Desk::with(&[
+        ("c/hook.yaml", &configuration("Mutating", "")),
+        ("c/quota.yaml", &quota("requests.memory: 9Gi")),
+    ]);
+    let fix = format!("fix --cluster c --webhook-url hook.example={url}");
+    desk.pipe(POD, &fix).exits(1).says("admission derives its limit").never_says("+++");
+    desk.pipe(POD, &format!("{fix} --unsafe")).exits(0);
 }
 
 #[test]

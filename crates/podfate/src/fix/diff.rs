@@ -10,7 +10,7 @@ use podfate_yaml::Outline;
 use similar::{Algorithm, DiffTag};
 
 use crate::input::{Edited, Manifest, Source, manifests_in};
-use crate::sensitive::{is_secret, without_secret_data};
+use crate::sensitive::{is_secret, redacted, spans_in_line};
 
 const CONTEXT: usize = 3;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -21,7 +21,7 @@ struct Change {
     new: Range<usize>,
 }
 
-/// The diff of `file`; none if a line that changes is sensitive.
+/// The diff of `file`; none if a line that it needs is sensitive.
 pub(super) fn of(file: &Edited) -> Option<String> {
     if file.text == file.source.text {
         return Some(String::new());
@@ -46,6 +46,10 @@ pub(super) fn of(file: &Edited) -> Option<String> {
     for hunk in changes.chunk_by(is_near) {
         let (first, last) = (hunk.first()?, hunk.last()?);
         let after = (last.old.end..old.len()).take(CONTEXT).take_while(|line| !hidden_old[*line]).count();
+        // `git apply` puts a hunk with no context after it at the end of the file.
+        if after == 0 && last.old.end < old.len() {
+            return None;
+        }
         // `patch` takes a hunk with less context after it than before to be at the end of the file.
         let most = if last.old.end + after == old.len() { CONTEXT } else { after };
         let before = (shown_to..first.old.start).rev().take(most).take_while(|line| !hidden_old[*line]).count();
@@ -99,9 +103,17 @@ fn sensitive_lines(source: &Arc<Source>) -> Option<Vec<bool>> {
     let (text, manifests) = (&source.text, manifests_in(source).ok()?);
     let starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let line_of = |offset: usize| starts.partition_point(|start| *start <= offset) - 1;
-    let lines_of = |range: Range<usize>| line_of(range.start)..=line_of(range.end.saturating_sub(1).max(range.start));
+    let lines_of = |range: Range<usize>| {
+        let length = text.get(range.clone()).unwrap_or_default().trim_end().len();
+        line_of(range.start)..=line_of(range.start + length.saturating_sub(1))
+    };
     let line = |index: usize| text[starts[index]..starts.get(index + 1).copied().unwrap_or(text.len())].trim();
-    let mut hidden = vec![false; starts.len()];
+    // A comment may be a setting that was switched off.
+    let has_secret_comment = |index| {
+        let comment = line(index).split_once('#').map_or("", |(_, comment)| comment);
+        !comment.is_empty() && !spans_in_line(comment, 0..comment.len()).is_empty()
+    };
+    let mut hidden: Vec<_> = (0..starts.len()).map(has_secret_comment).collect();
 
     let same_document = |a: &Manifest, b: &Manifest| Arc::ptr_eq(&a.origin.document, &b.origin.document);
     let documents: Vec<_> = manifests.chunk_by(same_document).collect();
@@ -113,7 +125,7 @@ fn sensitive_lines(source: &Arc<Source>) -> Option<Vec<bool>> {
             |manifest: &Manifest, path: &Pointer| outline.locate(&manifest.origin.within.clone().join(path)).range;
         for (position, manifest) in manifests.iter().enumerate() {
             let mut paths = Vec::new();
-            differing_scalars(&manifest.object, &without_secret_data(&manifest.object), Pointer::default(), &mut paths);
+            differing_scalars(&manifest.object, &redacted(&manifest.object), Pointer::default(), &mut paths);
             paths.iter().for_each(|path| hidden[lines_of(spot(manifest, path))].fill(true));
             // Comments and the first value of a repeated key are in no object, and may be an earlier password.
             if is_secret(&manifest.object) || !document.repeated_keys.is_empty() {

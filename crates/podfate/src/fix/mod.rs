@@ -20,7 +20,7 @@ use crate::output::{self, printable};
 use crate::report::PlainFormat;
 use crate::report::text::{Mark, Style};
 use crate::save;
-use crate::sensitive::without_secret_data;
+use crate::sensitive::redacted;
 use outcome::{Outcome, summary, texts};
 use plan::Plan;
 
@@ -110,7 +110,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
                 match diff::of(file) {
                     Some(diff) => out.write_all(shown(&diff, style).as_bytes())?,
                     None => output::remark(&format!(
-                        "warning: the diff of {} is withheld, since a line that changes may hold a secret; --write and -o yaml make the change",
+                        "warning: the diff of {} is withheld, since it would show a line that may hold a secret; --write and -o yaml make the change",
                         file.source.name
                     )),
                 }
@@ -148,7 +148,7 @@ fn to_value(plan: &Plan, outcomes: &[Outcome], additions: &[Value]) -> Value {
     map! {
         "apiVersion" => "podfate/v1",
         "kind" => "Fix",
-        "newObjects" => additions.iter().map(without_secret_data).collect::<Value>(),
+        "newObjects" => additions.iter().map(redacted).collect::<Value>(),
         "opens" => texts(&plan.grant.opens),
         "results" => outcomes.iter().map(Outcome::to_value).collect::<Value>(),
         "withheld" => texts(&plan.grant.withheld),

@@ -11,7 +11,7 @@ use crate::input::is_encrypted;
 use crate::output::printable;
 use crate::report::Diagnostic;
 use crate::report::text::{Mark, Style};
-use crate::sensitive::{Values, without_secret_data};
+use crate::sensitive::{Values, redacted};
 
 /// What the whole chain says of an input once the plan is carried out.
 pub(super) struct Outcome<'a> {
@@ -76,7 +76,7 @@ impl<'a> Outcome<'a> {
             "findings" => self.remaining.iter().map(Diagnostic::to_value).collect::<Value>(),
             "fixed" => self.is_fixed(),
             "learned" => texts(&self.learned),
-            "object" => without_secret_data(&item.object),
+            "object" => redacted(&item.object),
             "reason" => self.reason.unwrap_or_default(),
             "subject" => map! { "apiVersion" => &item.object["apiVersion"], "kind" => &subject.kind.kind, "name" => &subject.name, "namespace" => &subject.namespace },
             "verdict" => self.verdict.name(),

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::check::Checker;
 use crate::input::{Manifest, Source, is_encrypted, manifests_in};
 use crate::scene::Scene;
+use crate::sensitive::{REDACTED, redacted};
 
 /// Enough for a namespace, then an account in it, and then the workload itself.
 const ROUNDS: usize = 4;
@@ -136,7 +137,23 @@ impl<'a> Plan<'a> {
             }
         }
         self.items.iter_mut().filter(|item| item.stuck.is_some()).for_each(Item::revert);
+        self.leave_out_secret_annotations();
         Ok(())
+    }
+
+    /// A grant's Namespace repeats the cluster's annotations. One that may be secret must not reach a file, and one
+    /// that a snapshot redacted must not overwrite the real value.
+    fn leave_out_secret_annotations(&mut self) {
+        for namespace in self.grant.objects.iter_mut().filter(|object| object["kind"] == "Namespace") {
+            let shown = redacted(namespace);
+            for (key, _) in shown.annotations().entries().iter().filter(|(_, text)| text.str().contains(REDACTED)) {
+                namespace.entry("metadata").entry("annotations").remove(key);
+                self.grant.withheld.push(format!(
+                    "the annotation {key} of Namespace {} is left out, since it may be secret; if you set it with kubectl apply, add it again",
+                    shown.name()
+                ));
+            }
+        }
     }
 
     /// A namespace that is among the inputs gets its new label there.

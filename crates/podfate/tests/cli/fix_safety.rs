@@ -1,7 +1,5 @@
 //! `fix` does no harm.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use indoc::{formatdoc, indoc};
 use podfate_data::{Quantity, Value, Version, map};
 use podfate_harness::plane::Plane;
@@ -72,7 +70,7 @@ fn a_request_is_not_guessed_where_admission_makes_it_the_limit() {
             return map! { "allowed" => true };
         }
         let patch = format!(r#"[{{"op":"add","path":"/spec/containers/0/resources/limits","value":{requests}}}]"#);
-        map! { "allowed" => true, "patchType" => "JSONPatch", "patch" => STANDARD.encode(patch) }
+        map! { "allowed" => true, "patch" => Value::from_json(patch).unwrap() }
     });
     let desk = Desk::with(&[
         ("c/hook.yaml", &configuration("Mutating", "")),
@@ -314,7 +312,7 @@ fn only_the_stream_and_the_files_hold_a_secrets_values() {
                 json(&secret()),
                 json(&fixable)
             ),
-            "+++",
+            "is withheld",
         ),
     ];
     for (text, diff) in cases {
@@ -325,6 +323,32 @@ fn only_the_stream_and_the_files_hold_a_secrets_values() {
         assert!(!fix("-o yaml").says(MARKER).err.contains(MARKER));
         fix("--write").never_says(MARKER);
         assert_eq!(desk.read("a.yaml").matches(MARKER).count(), text.matches(MARKER).count());
+    }
+}
+
+#[test]
+fn a_diff_and_a_report_show_no_other_credential() {
+    let tails = [
+        format!("    env:\n    - name: TOKEN\n      value: {MARKER}\n"),
+        format!("    args:\n    - |\n      login\n      {MARKER}\n"),
+        format!("    # password: {MARKER}\n    tty: true\n"),
+    ];
+    for tail in tails {
+        let desk = Desk::with(&[("c.yaml", &quota("requests.cpu: 4")), ("a.yaml", &format!("{POD}{tail}"))]);
+        desk.run("fix a.yaml --cluster c.yaml -o json").exits(0).never_says(MARKER);
+        desk.write("a.diff", desk.run("fix a.yaml --cluster c.yaml").exits(0).never_says(MARKER).out);
+        desk.expect("git apply a.diff && podfate check a.yaml --cluster c.yaml", 0, "");
+        assert!(desk.read("a.yaml").contains(&tail));
+    }
+}
+
+#[test]
+fn a_grant_copies_no_secret_annotation_from_the_cluster() {
+    let annotations = format!("annotations: {{owner: ml, hook-token: {MARKER}, lost: (redacted)}}, labels");
+    let desk = Desk::with(&[("c.yaml", &enforcing("baseline").replace("labels", &annotations))]);
+    for flags in ["", "-o yaml", "-o json", "--helm"] {
+        let ran = desk.pipe(pod("a", "hostPID: true,", ""), &format!("fix --cluster c.yaml --grant {flags}")).exits(0);
+        ran.says("owner").says("annotation hook-token").never_says(MARKER).never_says("(redacted)");
     }
 }
 

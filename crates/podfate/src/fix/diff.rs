@@ -137,9 +137,9 @@ fn sensitive_lines(source: &Arc<Source>) -> Option<Vec<bool>> {
                 let end = manifests.get(position + 1).map(line_at).or(next_document).unwrap_or(starts.len());
                 let plain = ["/apiVersion", "/kind"].map(|path| spot(manifest, &path.into()));
                 let plain = plain.map(|range| text.get(range).unwrap_or_default());
-                for index in start..end {
+                for (index, is_hidden) in hidden.iter_mut().enumerate().take(end).skip(start) {
                     let is_plain = plain.contains(&line(index).trim_end_matches(','));
-                    hidden[index] |= !is_plain && line(index).contains(char::is_alphanumeric);
+                    *is_hidden |= !is_plain && line(index).contains(char::is_alphanumeric);
                 }
             }
         }

@@ -17,7 +17,7 @@ use crate::cli::Exit;
 use crate::input::Source;
 use crate::output::{printable, remark};
 use crate::report::{Diagnostic, PlainFormat};
-use crate::scene;
+use crate::{scene, sensitive};
 
 const READ_BYTES: usize = 256 << 10;
 
@@ -143,6 +143,22 @@ fn summary(explained: &Explained, name: &str, is_empty: bool) -> String {
     }
 }
 
+/// A webhook's or policy's reason may quote `PASSWORD=x` or `"token": "x"`. After a bare colon comes prose.
+fn without_credentials(mut text: &str) -> String {
+    let mut safe = String::new();
+    while let Some(start) = sensitive::assigned_credential(text) {
+        let (before, value) = text.split_at(start);
+        let length = match value.chars().next() {
+            Some(quote @ ('"' | '\'')) => value[1..].find(quote).map_or(value.len(), |end| end + 2),
+            _ if before.ends_with('=') => value.find(char::is_whitespace).unwrap_or(value.len()),
+            _ => 0,
+        };
+        safe.extend([before, if length > 0 { sensitive::REDACTED } else { "" }]);
+        text = &value[length..];
+    }
+    safe + text
+}
+
 fn number(count: usize) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
@@ -150,7 +166,11 @@ fn number(count: usize) -> i64 {
 impl Shown {
     fn new(explanation: &Explanation) -> Shown {
         let Explanation { finding, count, line } = explanation;
-        Shown { diagnostic: Diagnostic::of(finding), count: *count, line: *line, confirmed: None }
+        let mut diagnostic = Diagnostic::of(finding);
+        for text in diagnostic.help.iter_mut().chain([&mut diagnostic.message]) {
+            *text = without_credentials(text);
+        }
+        Shown { diagnostic, count: *count, line: *line, confirmed: None }
     }
 
     fn to_value(&self, file: &str) -> Value {

@@ -107,20 +107,17 @@ pub(super) fn in_object(object: &Value) -> Option<(&str, String)> {
 /// Why no cluster can hold `object`. Nothing would ever look it up, so its rule or its load would be missed.
 pub(super) fn in_cluster(object: &Value) -> Option<String> {
     let gvk = Gvk::of(object);
-    if gvk.group == "podfate" {
-        return None;
-    }
     if object.name().is_empty() && object["metadata"]["generateName"].is_empty() {
         return Some(format!("this {} has no name, so no cluster holds it; the dump may be cut short", gvk.kind));
     }
     if podfate_schema::built_in(&gvk.group_kind()).is_some() {
         return None;
     }
-    // A newer server may have kinds that podfate does not know, so only a near miss is taken for a mistake.
+    // A newer server may have kinds that podfate does not know. Its objects have a uid.
     match podfate_schema::availability(&gvk, &Release::stock(Version::DEFAULT)) {
-        Availability::NoSuchKind { suggestion: Some(meant) } if meant.kind.eq_ignore_ascii_case(&gvk.kind) => {
-            let (written, right) = (gvk.api_version(), meant.api_version());
-            Some(format!("no cluster has the kind {} in {written}: write {} in {right}", gvk.kind, meant.kind))
+        Availability::NoSuchKind { suggestion } if !object["metadata"].has("uid") => {
+            let advice = suggestion.map(|meant| format!(": write {} in {}", meant.kind, meant.api_version()));
+            Some(format!("no cluster has the kind {} in {}{}", gvk.kind, gvk.api_version(), advice.unwrap_or_default()))
         }
         _ => None,
     }

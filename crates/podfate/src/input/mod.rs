@@ -15,6 +15,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 
 use crate::output::remark;
+use crate::snapshot::Header;
 pub use edit::{Edited, edit_files, is_encrypted, yaml_documents};
 use folder::Content;
 pub use folder::files_in;
@@ -48,6 +49,10 @@ impl Reading<'_> {
             return manifests_in(source);
         }
         let manifests = manifest::shared_manifests_in(source)?;
+        // A snapshot is podfate's own record of what a server held.
+        if manifests.iter().any(|manifest| Header::is(&manifest.object)) {
+            return Ok(manifests);
+        }
         match manifests.iter().find_map(|manifest| Some((manifest, failure::in_cluster(&manifest.object)?))) {
             Some((manifest, why)) => Err(manifest.origin.excerpt(&"/kind".into(), "").error(why)),
             None => Ok(manifests),

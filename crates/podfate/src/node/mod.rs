@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use podfate_data::Value;
-use podfate_node::{ContainerdVersion, Severity};
+use podfate_node::{ContainerdVersion, RuntimeName, Severity};
 
 pub use given::FactsFile;
 
@@ -32,6 +32,10 @@ pub struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     ensure!(args.root.is_dir(), "{} is not a folder", args.root.display());
     let facts = podfate_node::read(&args.root, args.containerd_version);
+    let is_containerd = facts.runtime.as_ref().is_some_and(|runtime| runtime.name == RuntimeName::Containerd);
+    if args.containerd_version.is_some() && !is_containerd {
+        crate::output::remark("warning: --containerd-version has no effect, since no containerd is found here");
+    }
     args.output.print(&Value::from_json(serde_json::to_vec(&facts)?)?, |_| text::render(&facts))?;
     Ok(match facts.problems.iter().map(|problem| problem.severity).min() {
         Some(Severity::Error) => Exit::Failed,

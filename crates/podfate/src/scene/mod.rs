@@ -26,6 +26,8 @@ use crate::webhooks::Dialer;
 
 /// Objects that one thread prepares in a row. Neighbours share what they have in common.
 const BATCH: usize = 256;
+/// In bytes. A larger file is generated, and not worth decoding a second time.
+const LARGEST_AUTHORED: usize = 1 << 20;
 
 /// Where objects are written, by their place in the cluster.
 pub type Origins = HashMap<ObjectKey, Origin>;
@@ -106,6 +108,22 @@ impl Scene {
             scene.connect(&flags, need)?;
         }
         Ok(scene)
+    }
+
+    /// A misspelt field of a quota or policy is a rule that goes unenforced. What a server stored has none.
+    fn warn_of_unknown_fields(&self) {
+        let reader = Builder::new(self.settings.clone(), podfate_engine::kinds());
+        let is_authored = |manifest: &&Manifest| {
+            !manifest.object["metadata"].has("uid") && manifest.origin.document.source.text.len() <= LARGEST_AUTHORED
+        };
+        for manifest in self.objects.manifests.iter().filter(is_authored) {
+            if let Some(Defect { object, path, message, .. }) = reader.unknown_field(&manifest.object) {
+                remark(&format!(
+                    "warning: {}: a field of {object} is not read: {message}",
+                    manifest.origin.excerpt(&path, "")
+                ));
+            }
+        }
     }
 
     fn connect(&mut self, flags: &Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<()> {
@@ -196,6 +214,9 @@ impl Scene {
     pub fn finish(&self) -> anyhow::Result<()> {
         self.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         self.objects.note_skipped();
+        if !self.settings.observed {
+            self.warn_of_unknown_fields();
+        }
         self.waivers.warn_of_unmatched_names();
         if self.dialer.is_some() && !self.has_webhooks.load(Ordering::Relaxed) {
             remark("warning: no webhook is called or replayed, since the cluster has no webhook configuration");

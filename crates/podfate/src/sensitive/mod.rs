@@ -21,7 +21,7 @@ pub use fields::{Class, Field, Found, rewritten};
 pub use line::spans_in_line;
 pub use urls::{text, url};
 pub use values::Values;
-pub use words::is_copy;
+pub use words::{assigned_credential, is_copy};
 
 /// What stands for a value that is left out. A stand-in may say more, but always contains this.
 pub const REDACTED: &str = "(redacted)";

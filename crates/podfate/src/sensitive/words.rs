@@ -132,7 +132,7 @@ fn mentions_credential(name: &str) -> bool {
 }
 
 /// Where `text` first gives a credential its value, as `"password": "x"`, `token: x` and `--api-key=x` do.
-pub(super) fn assigned_credential(text: &str) -> Option<usize> {
+pub fn assigned_credential(text: &str) -> Option<usize> {
     memchr::memchr2_iter(b':', b'=', text.as_bytes()).find_map(|at| {
         let before = text[text.ceil_char_boundary(at.saturating_sub(LONGEST_NAME))..at].trim_end();
         let name = before.trim_end_matches(['"', '\'', '\\']);

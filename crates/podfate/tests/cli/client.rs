@@ -200,7 +200,9 @@ fn answering(part: &'static str, status: &'static str, body: &'static str) -> De
 #[test]
 fn an_empty_list_may_have_no_items() {
     for body in [r#"{"kind": "LimitRangeList", "metadata": {}}"#, r#"{"kind": "LimitRangeList", "items": null}"#] {
-        answering("limitranges", "200 OK", body).run("check pod.yaml --live").exits(0).never_says("could not be read");
+        let ran = answering("limitranges", "200 OK", body).run("snapshot").exits(0);
+        let header = &objects(&ran.out)[0];
+        assert!(header["hidden"].is_empty() && header["whole"].strs().any(|kind| kind == "LimitRange"), "{header}");
     }
 }
 

@@ -72,3 +72,13 @@ fn input_that_shows_nothing_says_why() {
         assert!(exit == code && printed.contains(words), "{printed}");
     }
 }
+
+#[test]
+fn a_credential_in_a_webhooks_reason_is_not_repeated() {
+    let reason = r#"DB_PASSWORD=hunter2 and "token": "hunter2 b" are inline; no secret: use one"#;
+    let desk = Desk::with(&[("log", &format!("Error: admission webhook \"a\" denied the request: {reason}"))]);
+    for format in ["text", "json"] {
+        let ran = desk.run(&format!("explain log -o {format}")).exits(1).never_says("hunter2");
+        ran.says("DB_PASSWORD=(redacted) and").says("are inline; no secret: use one");
+    }
+}

@@ -50,6 +50,8 @@ fn a_flag_that_would_have_no_effect_is_refused() {
     desk.run("check pod.yaml --runtime-config resource.k8s.io=true").exits(2).says("no built-in GROUP/VERSION");
     desk.run("check pod.yaml --runtime-config resouce.k8s.io/v1beta1=true").exits(2).says("no built-in");
     desk.run("check pod.yaml --runtime-config resource.k8s.io/v1beta1=true,api/all=true").exits(0);
+    desk.write("root/etc/crio/crio.conf", "");
+    desk.run("node --root root --containerd-version 2.0").says("--containerd-version has no effect");
     desk.run("check pod.yaml --call-webhooks").exits(0).says("no webhook is called or replayed");
 }
 
@@ -99,6 +101,7 @@ fn a_failed_or_partial_dump_is_no_cluster() {
         ("{apiVersion: meta.k8s.io/v1, kind: Table, rows: []}".into(), "only a part"),
         ("{apiVersion: v1, kind: resourcequota, metadata: {name: a}}".into(), "write ResourceQuota in v1"),
         ("{apiVersion: v1, kind: PriorityClass, metadata: {name: a}}".into(), "in scheduling.k8s.io/v1"),
+        ("{apiVersion: v1, kind: Pod., metadata: {name: a}}".into(), "no cluster has the kind Pod."),
         ("apiVersion: v1\nkind: Node\n".into(), "has no name"),
         ("NAME   READY   STATUS\nweb    1/1     Running\n".into(), ""),
         ("Error from server (Forbidden): pods is forbidden: User \"a\" cannot list\n".into(), ""),
@@ -112,6 +115,10 @@ fn a_failed_or_partial_dump_is_no_cluster() {
     }
     desk.write("c/pods.yaml", "{apiVersion: v1, kind: PodList, metadata: {resourceVersion: '7'}}");
     desk.run("check pod.yaml --cluster c").exits(0);
+    desk.write("c/pods.yaml", "{apiVersion: v1, kind: NewerKind, metadata: {name: a, uid: '1'}}");
+    desk.run("check pod.yaml --cluster c").exits(0);
+    desk.write("c/pods.yaml", "{apiVersion: v1, kind: ResourceQuota, metadata: {name: a}, spec: {hrad: {pods: '0'}}}");
+    desk.run("check pod.yaml --cluster c").exits(0).says("warning: c/pods.yaml:1:").says("no field spec.hrad");
     desk.write("d/pods.txt", PODS);
     desk.run("check pod.yaml --cluster d").exits(2).says("d:1: there is no Kubernetes object");
 }

@@ -52,7 +52,7 @@ enum Supply {
     Issued(Box<Issuer>),
 }
 
-struct Keeper {
+struct Reloader {
     server: Arc<Server>,
     supply: Supply,
     client_ca: Option<PathBuf>,
@@ -73,14 +73,14 @@ pub(super) fn start(
         }
         None => Supply::Files { chain: flags.tls_cert.unwrap_or_default(), key: flags.tls_key.unwrap_or_default() },
     };
-    let mut keeper = Keeper { server: Arc::clone(server), supply, client_ca: flags.client_ca, in_use: None };
-    keeper.refresh()?;
+    let mut reloader = Reloader { server: Arc::clone(server), supply, client_ca: flags.client_ca, in_use: None };
+    reloader.refresh()?;
     server.metrics.reload("certificate", true);
     Ok(super::spawn("certificates", move || {
         loop {
             std::thread::sleep(interval);
-            let refreshed = keeper.refresh();
-            let is_new = keeper.server.metrics.reload("certificate", refreshed.is_ok());
+            let refreshed = reloader.refresh();
+            let is_new = reloader.server.metrics.reload("certificate", refreshed.is_ok());
             if let Some(error) = refreshed.err().filter(|_| is_new) {
                 log::error("certificate not reloaded", &error);
             }
@@ -92,7 +92,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-impl Keeper {
+impl Reloader {
     fn refresh(&mut self) -> anyhow::Result<()> {
         let (identity, name) = match &mut self.supply {
             Supply::Files { chain, key } => {

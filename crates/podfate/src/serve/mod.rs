@@ -6,7 +6,7 @@ mod answer;
 mod certificates;
 mod evaluators;
 mod issuer;
-mod keeper;
+mod reloader;
 mod listener;
 mod log;
 mod metrics;
@@ -143,7 +143,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         metrics: Metrics::new(),
     });
     let source = policies::Source::new(args.policies, args.kube_version, args.watch, client.clone());
-    keeper::start(&server, source, args.reload_interval)?;
+    reloader::start(&server, source, args.reload_interval)?;
     certificates::start(&server, args.tls, client, args.reload_interval)?;
 
     let served = runtime.block_on(listener::serve(server, args.listen));

@@ -16,7 +16,7 @@ use super::{Server, log};
 /// What the watches bring within this time makes one new view.
 const TICK: Duration = Duration::from_millis(100);
 
-struct Keeper {
+struct Reloader {
     server: Arc<Server>,
     source: Source,
     /// The files of the newest set; `None` after a failure, which may pass without a change to them.
@@ -37,7 +37,7 @@ struct Cache {
 
 /// Loads the policies, which must work, and keeps them and what they look up current from then on.
 pub(super) fn start(server: &Arc<Server>, source: Source, interval: Duration) -> anyhow::Result<()> {
-    let mut keeper = Keeper {
+    let mut reloader = Reloader {
         server: Arc::clone(server),
         source,
         contents: None,
@@ -47,22 +47,22 @@ pub(super) fn start(server: &Arc<Server>, source: Source, interval: Duration) ->
         caches: HashMap::new(),
         defects: Vec::new(),
     };
-    keeper.load()?;
-    keeper.publish()?;
+    reloader.load()?;
+    reloader.publish()?;
     Ok(super::spawn("policies", move || {
         let mut looked = Instant::now();
         loop {
             std::thread::sleep(TICK.min(interval));
             if looked.elapsed() >= interval {
-                keeper.load().unwrap_or_else(|error| keeper.fail(&error));
+                reloader.load().unwrap_or_else(|error| reloader.fail(&error));
                 looked = Instant::now();
             }
-            keeper.publish().unwrap_or_else(|error| keeper.fail(&error));
+            reloader.publish().unwrap_or_else(|error| reloader.fail(&error));
         }
     })?)
 }
 
-impl Keeper {
+impl Reloader {
     fn load(&mut self) -> anyhow::Result<()> {
         let contents = self.source.contents();
         if self.contents.as_ref() == Some(&contents) {

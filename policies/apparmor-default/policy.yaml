@@ -13,7 +13,7 @@ spec:
   - name: not-windows
     expression: object.spec.?os.name.orValue('') != 'windows'
   variables:
-  - name: containers
+  - name: lists
     expression: |
       ['initContainers', 'containers'].map(list, object.spec[?list].orValue([]).transformList(i, c,
         size(params.containers) == 0 || c.name in params.containers,
@@ -22,7 +22,9 @@ spec:
           'hasContext': dyn(has(c.securityContext)),
           'hasField': dyn(c.?securityContext.appArmorProfile.hasValue()),
           'annotation': dyn('container.apparmor.security.beta.kubernetes.io/' + string(c.name))
-        })).flatten()
+        }))
+  - name: containers
+    expression: variables.lists[0] + variables.lists[1]
   - name: annotations
     expression: object.metadata.?annotations.orValue({})
   - name: chosen

@@ -7,7 +7,8 @@ spec:
   paramKind: {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: DataClassification}
   matchConstraints:
     resourceRules:
-    - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods, pods/status]}
+    - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}
+    - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods/status]}
   matchConditions:
   - name: not-exempt
     expression: "!(request.namespace in params.spec.match.?excludedNamespaces.orValue([]))"

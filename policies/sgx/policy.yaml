@@ -9,6 +9,7 @@ spec:
     resourceRules:
     - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
   variables:
+  # One list for each container that asks, since CEL has no flatten() before 1.34.
   - name: asks
     expression: |
       (object.spec.?initContainers.orValue([]) + object.spec.containers).map(c,
@@ -16,26 +17,29 @@ spec:
           params.resources.filter(r, c.?resources[?side][?r.name].hasValue()).map(r, {
             'container': string(c.name), 'resource': string(r.name), 'amount': string(c.resources[side][r.name]),
             'unit': string(r.unit), 'most': string(r.most)
-          }))).flatten(2)
+          }))).map(sides, sides[0] + sides[1]).filter(own, size(own) > 0)
   - name: unusable
     expression: |
-      variables.asks.filter(a,
+      variables.asks.map(own, own.filter(a,
         !isQuantity(a.amount)
         || !quantity(a.amount).isGreaterThan(quantity('0'))
         || quantity(a.amount).isGreaterThan(quantity(a.most))
-        || [quantity(a.amount).asApproximateFloat()].exists(n, n != double(int(n))))
+        || [quantity(a.amount).asApproximateFloat()].exists(n, n != double(int(n))))).filter(own, size(own) > 0)
+  - name: underAnotherName
+    expression: |
+      variables.asks.map(own, own.filter(a, a.resource != variables.asks[0][0].resource)).filter(own, size(own) > 0)
   validations:
   - expression: size(variables.unusable) == 0
     reason: Forbidden
     messageExpression: |
-      variables.unusable.map(a, 'container ' + a.container + ' asks for ' + a.amount + ' of ' + a.resource +
+      variables.unusable[0].map(a, 'container ' + a.container + ' asks for ' + a.amount + ' of ' + a.resource +
         '; ask for a whole number of ' + a.unit + ' from 1 to ' + a.most + ', or leave the resource out')[0]
-  - expression: variables.asks.all(a, a.resource == variables.asks[0].resource)
+  - expression: size(variables.underAnotherName) == 0
     reason: Forbidden
     messageExpression: |
-      variables.asks.filter(a, a.resource != variables.asks[0].resource).map(a,
-        'container ' + a.container + ' asks for ' + a.resource + ' and container ' + variables.asks[0].container +
-        ' for ' + variables.asks[0].resource + '; a node offers its enclave memory under one name')[0]
+      variables.underAnotherName[0].map(a,
+        'container ' + a.container + ' asks for ' + a.resource + ' and container ' + variables.asks[0][0].container +
+        ' for ' + variables.asks[0][0].resource + '; a node offers its enclave memory under one name')[0]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

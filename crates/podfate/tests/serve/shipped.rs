@@ -11,11 +11,12 @@ use super::{PODFATE, Served, assert_says, pod, run, shipped_policy, yaml};
 
 const PROTECTED: &str = "labels: {notebook.example.org/protected-b: 'true'}";
 
-/// Serves a shipped policy among some claims, with texts in its files replaced.
+/// Serves a shipped policy among the claims that it looks up, with texts in its files replaced.
 fn serving(name: &str, replacements: &Value) -> Served {
     let site = Site::new().unwrap();
     let files = fs::read_dir(shipped_policy(name)).unwrap().map(|entry| entry.unwrap().path());
-    for path in files.chain([workspace().join("tests/policies/claims.yaml")]) {
+    let claims = (name == "data-classification").then(|| workspace().join("tests/policies/claims.yaml"));
+    for path in files.chain(claims) {
         let replace = |text: String, (old, new): &(podfate_data::Text, Value)| text.replace(old.as_str(), new.str());
         let text = replacements.entries().iter().fold(fs::read_to_string(&path).unwrap(), replace);
         site.write(&format!("policies/{}", path.file_name().unwrap().display()), &text).unwrap();
@@ -24,11 +25,11 @@ fn serving(name: &str, replacements: &Value) -> Served {
 }
 
 /// The refusal, and the pod.
-fn checked(served: &Served, pod: &Value) -> (Option<String>, Value) {
+fn checked(served: &Served, pod: &Value, version: &str) -> (Option<String>, Value) {
     served.site.write("pod.json", &pod.to_string()).unwrap();
     let mut check = Command::new(PODFATE);
     check
-        .args(["check", "pod.json", "--cluster=policies", "--no-config", "-o=json"])
+        .args(["check", "pod.json", "--cluster=policies", "--no-config", "-o=json", "--kube-version", version])
         .arg("--disable-admission-plugins=DefaultTolerationSeconds")
         .current_dir(served.site.path(""));
     let (code, printed) = run(&mut check);
@@ -37,7 +38,8 @@ fn checked(served: &Served, pod: &Value) -> (Option<String>, Value) {
     ((code == 1).then(|| result["findings"].to_string()), result["requests"][0]["object"].clone())
 }
 
-fn cases_hold(name: &str) {
+/// `oldest` is the first version that has the policy's kinds.
+fn cases_hold(name: &str, oldest: &str) {
     let usual = serving(name, Value::null());
     for case in read_documents(&workspace().join(format!("tests/policies/{name}.yaml"))).unwrap() {
         println!("{}", case["name"]);
@@ -49,12 +51,16 @@ fn cases_hold(name: &str) {
         }
         let patched = served.patched(&review(&pod, None));
         assert_eq!(served.patch(&review(&patched, None)).to_string(), "[]", "it changes its own result");
-        for (refusal, stored) in [(served.refusal(&review(&patched, None)), patched), checked(served, &pod)] {
+        let answers = [(served.refusal(&review(&patched, None)), patched), checked(served, &pod, "1.34")];
+        let answers = answers.map(|answer| (answer, true)).into_iter().chain([(checked(served, &pod, oldest), false)]);
+        for ((refusal, stored), is_recent) in answers {
             match case["refused"].as_str() {
                 Some(why) => assert_says(refusal, why),
                 None => assert_eq!(refusal, None),
             }
-            for (path, value) in case["holds"].entries() {
+            // An older API server copies an AppArmor profile from the field to an annotation.
+            let is_compared = |path: &str, value: &Value| is_recent || !value.is_null() || !path.contains("apparmor.");
+            for (path, value) in case["holds"].entries().iter().filter(|(path, value)| is_compared(path, value)) {
                 assert_eq!(Pointer::new(path.as_str()).find(&stored).unwrap_or(Value::null()), value, "{path}");
             }
         }
@@ -63,17 +69,17 @@ fn cases_hold(name: &str) {
 
 #[test]
 fn sgx() {
-    cases_hold("sgx");
+    cases_hold("sgx", "1.30");
 }
 
 #[test]
 fn data_classification() {
-    cases_hold("data-classification");
+    cases_hold("data-classification", "1.32");
 }
 
 #[test]
 fn apparmor_default() {
-    cases_hold("apparmor-default");
+    cases_hold("apparmor-default", "1.32");
 }
 
 #[test]

@@ -1,19 +1,21 @@
-# An image built from the Containerfile.
-image: localhost/podfate:0.1.0
+# Required. No image is published: build the Containerfile, and push the result where your nodes can pull it.
+image: ""
 imagePullSecrets: []
 replicas: 2
 # "[::]" in a cluster with IPv6.
 listenAddress: 0.0.0.0
 
-# enforce, or warn.
+# enforce; or warn, in which nothing is refused or changed, even while podfate is down. Begin with warn.
 mode: enforce
 
 # The shipped policies. `settings` replaces a policy's settings.yaml: --set-file policies.sgx.settings=FILE.
+# A policy only warns if its own mode or the one above is warn.
 policies:
-  sgx: {enabled: true, settings: ""}
-  data-classification: {enabled: false, settings: ""}
-  apparmor-default: {enabled: false, settings: ""}
+  sgx: {enabled: true, mode: enforce, settings: ""}
+  data-classification: {enabled: false, mode: enforce, settings: ""}
+  apparmor-default: {enabled: false, mode: enforce, settings: ""}
 # Your own, by file name: --set-file 'extraPolicies.house\.yaml=FILE'.
+# One that only warns has the annotation podfate.dev/mode: warn.
 extraPolicies: {}
 # Whether the cluster's PodDefaults are applied too.
 podDefaults: false
@@ -35,12 +37,13 @@ webhook:
   exemptNamespaces: []
   # For a server that runs outside the cluster: https://HOST:PORT.
   url: ""
-  # Policies see only what these let through. The rules that the shipped ones need are added.
+  # The rules for the resources that the policies name are added to these. Wildcards are never added.
   mutatingRules:
   - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
   validatingRules:
   - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
 
+# podfate sizes its queues by the memory limit.
 resources:
   requests: {cpu: 100m, memory: 64Mi}
   limits: {memory: 512Mi}

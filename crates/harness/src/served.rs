@@ -70,9 +70,13 @@ impl Site {
 
     /// Starts a server, and waits until it listens.
     pub fn start(&self, command: &mut Command) -> Result<Running> {
-        let log = self.path("server.log");
-        command.current_dir(self.folder.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?);
-        let mut running = Running { child: command.spawn()?, log };
+        self.start_logging_to(command, File::create(self.path("server.log"))?.into())
+    }
+
+    /// The same, with its standard error somewhere else than in [`Running::log`].
+    pub fn start_logging_to(&self, command: &mut Command, stderr: Stdio) -> Result<Running> {
+        command.current_dir(self.folder.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
+        let mut running = Running { child: command.spawn()?, log: self.path("server.log") };
         wait("the server to listen", 60, || match running.child.try_wait()? {
             Some(status) => bail!("the server ended ({status}):\n{}", running.log()?),
             None => Ok(std::net::TcpStream::connect(self.address).ok()),
@@ -90,11 +94,14 @@ impl Site {
         let tls = TlsConfig::builder().root_certs(roots).client_cert(identity.map(certificate).transpose()?);
         let tls = tls.unversioned_rustls_crypto_provider(crate::tls::provider());
         let config = ureq::Agent::config_builder().tls_config(tls.build()).proxy(None).http_status_as_error(false);
-        Ok(Caller { agent: config.build().into(), url: format!("https://{}", self.address) })
+        Ok(Caller {
+            agent: config.timeout_global(Some(Duration::from_secs(60))).build().into(),
+            url: format!("https://{}", self.address),
+        })
     }
 
     /// A TLS connection to write bytes to.
-    pub fn connect(&self) -> Result<impl std::io::Read + std::io::Write + use<>> {
+    pub fn connect(&self) -> Result<rustls::StreamOwned<rustls::ClientConnection, std::net::TcpStream>> {
         let mut roots = rustls::RootCertStore::empty();
         roots.add(self.authority.der().clone())?;
         let config = rustls::ClientConfig::builder_with_provider(crate::tls::provider())
@@ -118,6 +125,12 @@ impl Running {
     /// What it has logged.
     pub fn log(&self) -> Result<String> {
         Ok(fs::read_to_string(&self.log)?)
+    }
+
+    /// Waits for a line of the log that holds `part`.
+    pub fn logged(&self, part: &str) -> Result<Value> {
+        let find = |log: String| log.lines().find(|line| line.contains(part)).and_then(|it| Value::from_json(it).ok());
+        wait(part, 60, || Ok(find(self.log()?)))
     }
 
     /// `VmRSS` or `VmHWM`, in MB.

@@ -11,35 +11,22 @@ spec:
   template:
     metadata:
       labels: {{ include "podfate.selector" . }}
+      # A running replica keeps its last good policies, so only a new one shows that changed ones can start.
+      annotations: {checksum/policies: {{ include "podfate.files" . | sha256sum | quote }}}
     spec:
       serviceAccountName: {{ .Release.Name | quote }}
-      {{- with .Values.priorityClassName }}
-      priorityClassName: {{ quote . }}
-      {{- end }}
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
+      {{- include "podfate.pod" . | nindent 6 }}
       topologySpreadConstraints:
       - maxSkew: 1
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
         labelSelector:
           matchLabels: {{ include "podfate.selector" . }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
       containers:
       - name: podfate
-        image: {{ .Values.image | quote }}
+        {{- include "podfate.container" . | nindent 8 }}
         args:
-        - serve
-        - --live
-        - --policies=/etc/podfate/policies
-        - --listen={{ .Values.listenAddress }}:8443
-        - --mode={{ .Values.mode }}
-        - --drain-delay=5s
+        {{- include "podfate.args" . | nindent 8 }}
         {{- if .Values.certManager.enabled }}
         - --tls-cert=/etc/podfate/tls/tls.crt
         - --tls-key=/etc/podfate/tls/tls.key
@@ -48,29 +35,16 @@ spec:
         - --tls-name={{ include "podfate.host" . }}
         - --webhook-configuration={{ .Release.Name }}
         {{- end }}
-        {{- if .Values.clientCaConfigMap }}
-        - --client-ca=/etc/podfate/clients/ca.crt
-        {{- end }}
-        {{- if .Values.podDefaults }}
-        - --watch=PodDefault.kubeflow.org
-        {{- end }}
-        {{- range .Values.extraArgs }}
-        - {{ quote . }}
-        {{- end }}
         ports:
         - {name: https, containerPort: 8443}
         readinessProbe:
           httpGet: {path: /readyz, port: https, scheme: HTTPS}
           periodSeconds: 5
+          timeoutSeconds: 5
         livenessProbe:
           httpGet: {path: /healthz, port: https, scheme: HTTPS}
           timeoutSeconds: 5
           failureThreshold: 6
-        resources: {{ toJson .Values.resources }}
-        securityContext:
-          allowPrivilegeEscalation: false
-          readOnlyRootFilesystem: true
-          capabilities: {drop: [ALL]}
         volumeMounts:
         - {name: policies, mountPath: /etc/podfate/policies, readOnly: true}
         {{- if .Values.certManager.enabled }}

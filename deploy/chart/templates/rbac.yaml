@@ -8,16 +8,7 @@ kind: ClusterRole
 metadata:
   name: {{ .Release.Name | quote }}
 rules:
-- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
-{{- if include "podfate.classifies" . }}
-- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch]}
-{{- end }}
-{{- if .Values.podDefaults }}
-- {apiGroups: [kubeflow.org], resources: [poddefaults], verbs: [list, watch]}
-{{- end }}
-{{- range .Values.extraReads }}
-- {apiGroups: {{ toJson .apiGroups }}, resources: {{ toJson .resources }}, verbs: [get, list, watch]}
-{{- end }}
+{{ include "podfate.reads" . }}
 {{- if not .Values.certManager.enabled }}
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

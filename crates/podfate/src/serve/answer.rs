@@ -6,12 +6,15 @@ use podfate_engine::request::review::Review;
 use podfate_engine::request::{Author, Trace};
 use podfate_engine::{Engine, Finding, Id, Severity};
 
-use super::Mode;
+use super::shortened;
 
-/// The most reasons that one refusal lists.
+/// The most reasons that one refusal lists, and the most warnings.
 const REASONS: usize = 20;
+/// The most bytes of a refusal and of a warning, which may quote a large object.
+const REFUSAL_BYTES: usize = 16 << 10;
+const WARNING_BYTES: usize = 2 << 10;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Phase {
     Mutate,
     Validate,
@@ -26,14 +29,18 @@ impl Phase {
     }
 }
 
-/// What would be done to a request in enforcing mode.
-#[derive(Default)]
+/// What enforcing some policies does to a request.
+#[derive(Clone, Default)]
 pub(super) struct Answer {
-    refusal: Option<Status>,
+    pub(super) refusal: Option<Status>,
     edits: Vec<Edit>,
     warnings: Vec<String>,
     /// Each policy that had something to say, and what.
     pub(super) decisions: Vec<(Text, &'static str)>,
+    /// Whether a constraint read a kind that a SyncSet lists, and that nothing supplies.
+    pub(super) has_assumption: bool,
+    /// The constraints that read a kind that no SyncSet lists, each with the message.
+    pub(super) unreplicated: Vec<(Text, String)>,
 }
 
 impl Answer {
@@ -48,13 +55,27 @@ impl Answer {
         decisions.sort();
         decisions.dedup();
         let mut warnings = trace.warnings.clone();
-        warnings.extend(messages(&trace, "skip"));
-        Answer { refusal: refusal(&trace), edits, warnings, decisions }
+        warnings.extend(messages(&trace, "skip").take(REASONS));
+        let has_assumption = trace.findings.iter().any(|finding| finding.id == Id::Assumed);
+        let blind = trace.findings.iter().filter(|it| (it.id, it.severity) == (Id::PolicyBroken, Severity::Warning));
+        let unreplicated = blind.map(|finding| (finding.actor.clone(), finding.message.clone())).collect();
+        Answer { refusal: refusal(&trace), edits, warnings, decisions, has_assumption, unreplicated }
     }
 
     /// The refusal for a failure of podfate's own.
     pub(super) fn failed(why: &str) -> Answer {
         Answer { refusal: Some(failure(why)), ..Answer::default() }
+    }
+
+    /// Books a policy that lacked something that it looks up. That refuses, if the policy could have.
+    pub(super) fn add_gap(&mut self, policy: &Text, decides: bool, why: String) {
+        self.decisions.retain(|(name, decision)| name != policy || !matches!(*decision, "skip" | "error"));
+        self.decisions.push((policy.clone(), if decides { "error" } else { "skip" }));
+        if decides {
+            self.refusal.get_or_insert_with(|| failure(&why));
+        } else if !self.warnings.contains(&why) {
+            self.warnings.push(why);
+        }
     }
 
     pub(super) fn outcome(&self) -> &'static str {
@@ -66,33 +87,47 @@ impl Answer {
         }
     }
 
-    /// The AdmissionResponse, without its `uid`.
-    pub(super) fn into_response(self, mode: Mode) -> Value {
-        let (mut response, mut warnings) = (map! { "allowed" => true }, self.warnings);
-        match (self.refusal, mode) {
-            (Some(Status { code, reason, message, .. }), Mode::Enforce) => {
-                response.set("allowed", false);
-                response.set("status", map! { "code" => i64::from(code), "reason" => reason, "message" => message });
-            }
-            (Some(status), Mode::Warn) => warnings.push(format!("podfate would refuse this: {}", status.message)),
-            (None, _) if self.edits.is_empty() => {}
-            (None, Mode::Enforce) => {
-                let patch: Value = self.edits.into_iter().map(operation).collect();
-                response.set("patch", BASE64_STANDARD.encode(patch.to_string()));
-                response.set("patchType", "JSONPatch");
-            }
-            (None, Mode::Warn) => {
-                let fields: Vec<_> = self.edits.iter().map(|edit| edit.path.to_field_path()).collect();
-                warnings.push(format!("podfate would change {}", fields.join(", ")));
-            }
-        }
-        if !warnings.is_empty() {
-            // A server drops a warning that holds a line break.
-            response
-                .set("warnings", warnings.iter().map(|text| text.replace(char::is_control, " ")).collect::<Value>());
-        }
-        response
+    /// The operations of its JSON patch.
+    pub(super) fn patch(&self) -> Vec<Value> {
+        self.edits.iter().filter(|_| self.refusal.is_none()).map(operation).collect()
     }
+
+    /// The fields that its patch changes.
+    pub(super) fn changed_fields(&self) -> String {
+        let fields = self.edits.iter().take(REASONS).map(|edit| edit.path.to_field_path());
+        let more = (self.edits.len() > REASONS).then(|| format!("and {} more", self.edits.len() - REASONS));
+        fields.chain(more).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The warning that says what enforcing would do.
+    fn forecast(&self) -> Option<String> {
+        match &self.refusal {
+            Some(status) => Some(format!("podfate would refuse this: {}", status.message)),
+            None if self.edits.is_empty() => None,
+            None => Some(format!("podfate would change {}", self.changed_fields())),
+        }
+    }
+}
+
+/// The AdmissionResponse, without its `uid`, that carries out one answer and only tells of the other.
+pub(super) fn response(enforced: Option<&Answer>, warned: Option<&Answer>) -> Value {
+    let (mut response, patch) = (map! { "allowed" => true }, enforced.map(Answer::patch).unwrap_or_default());
+    if let Some(Status { code, reason, message, .. }) = enforced.and_then(|answer| answer.refusal.as_ref()) {
+        let message = shortened(message, REFUSAL_BYTES);
+        response.set("allowed", false);
+        response.set("status", map! { "code" => i64::from(*code), "reason" => reason.as_str(), "message" => message });
+    } else if !patch.is_empty() {
+        response.set("patch", BASE64_STANDARD.encode(Value::from(patch).to_string()));
+        response.set("patchType", "JSONPatch");
+    }
+    let forecast = warned.and_then(Answer::forecast);
+    let warnings = enforced.into_iter().chain(warned).flat_map(|answer| &answer.warnings).chain(&forecast);
+    // A server drops a warning that holds a line break.
+    let warnings: Value = warnings.map(|text| shortened(text, WARNING_BYTES).replace(char::is_control, " ")).collect();
+    if !warnings.is_empty() {
+        response.set("warnings", warnings);
+    }
+    response
 }
 
 fn decision(finding: &Finding) -> Option<&'static str> {
@@ -129,10 +164,10 @@ fn failure(why: &str) -> Status {
     Status::new(500, "InternalError", format!("podfate could not decide: {why}"))
 }
 
-fn operation(edit: Edit) -> Value {
+fn operation(edit: &Edit) -> Value {
     let mut operation = map! { "op" => edit.op.name(), "path" => edit.path.as_str() };
     if edit.op != EditOp::Remove {
-        operation.set("value", edit.new);
+        operation.set("value", &edit.new);
     }
     operation
 }

@@ -9,6 +9,7 @@ use podfate_data::map;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
+use rustls::server::danger::ClientCertVerifier;
 use rustls::{RootCertStore, ServerConfig};
 
 use super::issuer::Issuer;
@@ -21,13 +22,14 @@ use crate::net;
 #[group(id = "tls")]
 pub(super) struct Flags {
     /// The certificate chain, in PEM
-    #[arg(long, value_name = "FILE", required_unless_present = "tls_secret", requires = "tls_key")]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["tls_secret", "dry_run"], requires = "tls_key")]
     tls_cert: Option<PathBuf>,
     /// Its key, in PEM
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// Instead, issue and rotate a certificate in this Secret of the context's namespace
-    #[arg(long, value_name = "NAME", conflicts_with = "tls_cert", requires_all = ["tls_name", "webhook_configuration"])]
+    #[arg(long, value_name = "NAME", requires_all = ["tls_name", "webhook_configuration"])]
+    #[arg(conflicts_with_all = ["tls_cert", "dry_run"])]
     tls_secret: Option<String>,
     /// The DNS name or IP address to issue it for
     #[arg(long, value_name = "NAME", requires = "tls_secret")]
@@ -88,6 +90,15 @@ pub(super) fn start(
     })?)
 }
 
+/// Fails if a file that the flags name could not be used.
+pub(super) fn try_files(flags: &Flags) -> anyhow::Result<()> {
+    if let Some((chain, key)) = flags.tls_cert.as_ref().zip(flags.tls_key.as_ref()) {
+        let identity = Identity { chain: read(chain)?, key: read(key)? };
+        configuration(&identity, None).with_context(|| format!("cannot use {}", chain.display()))?;
+    }
+    flags.client_ca.iter().try_for_each(|path| client_verifier(&read(path)?).map(drop))
+}
+
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
@@ -129,19 +140,20 @@ pub(super) fn configuration(identity: &Identity, client_ca: Option<&[u8]>) -> an
     // The parser's own message may quote the key.
     let key =
         PrivateKeyDer::from_pem_slice(&identity.key).map_err(|_| anyhow!("there is no unencrypted key in PEM"))?;
-    let crypto = Arc::new(net::crypto());
-    let builder = ServerConfig::builder_with_provider(Arc::clone(&crypto)).with_safe_default_protocol_versions()?;
+    let builder = ServerConfig::builder_with_provider(net::crypto().into()).with_safe_default_protocol_versions()?;
     let builder = match client_ca {
         None => builder.with_no_client_auth(),
-        Some(authority) => {
-            let mut roots = RootCertStore::empty();
-            roots.add_parsable_certificates(CertificateDer::pem_slice_iter(authority).flatten());
-            // The kubelet's probes have no certificate, so the routes ask for one.
-            let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), crypto).allow_unauthenticated();
-            builder.with_client_cert_verifier(verifier.build().context("--client-ca holds no certificate")?)
-        }
+        Some(authority) => builder.with_client_cert_verifier(client_verifier(authority)?),
     };
     let mut config = builder.with_single_cert(chain, key).context("the key does not fit the certificate")?;
     config.alpn_protocols = vec![b"http/1.1".to_vec()];
     Ok(config)
+}
+
+fn client_verifier(authority: &[u8]) -> anyhow::Result<Arc<dyn ClientCertVerifier>> {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(authority).flatten());
+    // The kubelet's probes have no certificate, so the routes ask for one.
+    let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), net::crypto().into());
+    verifier.allow_unauthenticated().build().context("--client-ca holds no certificate")
 }

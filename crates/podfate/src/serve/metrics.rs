@@ -18,6 +18,7 @@ pub(super) struct Metrics {
     reloaded: Family<Labels<&'static str, 1>, Gauge>,
     pub(super) certificate_expiry: Gauge,
     pub(super) handshake_failures: Counter,
+    pub(super) connections_dismissed: Counter,
     pub(super) watch_failures: Counter,
     pub(super) cache_misses: Counter,
 }
@@ -35,6 +36,7 @@ impl Metrics {
         let durations = Family::new_with_constructor(histogram);
         let all = &mut registry;
         all.register("review_duration_seconds", "From a review's first byte to its answer", durations.clone());
+        all.register("log_lines_dropped", "Lines that nobody read in time", super::log::DROPPED.clone());
         Metrics {
             durations,
             reviews: add(all, "reviews", "Reviews by route and outcome"),
@@ -42,6 +44,7 @@ impl Metrics {
             reloaded: add(all, "last_reload_successful", "0 while the last good policies or certificate stand in"),
             certificate_expiry: add(all, "certificate_expiry_timestamp_seconds", "When the certificate in use expires"),
             handshake_failures: add(all, "tls_handshake_failures", "Connections that never got to a request"),
+            connections_dismissed: add(all, "connections_dismissed", "Idle or slow connections closed to make room"),
             watch_failures: add(all, "watch_failures", "Lists and watches that failed"),
             cache_misses: add(all, "cache_misses", "Look-ups that were confirmed with the API server"),
             registry,

@@ -3,14 +3,20 @@
 //! Requests read an immutable [`view::View`] and TLS configuration. Threads of their own replace those whole.
 
 mod answer;
+mod case;
 mod certificates;
+mod connections;
+mod decision;
+mod dry_run;
 mod evaluators;
 mod issuer;
-mod reloader;
 mod listener;
 mod log;
+mod memory;
 mod metrics;
 mod policies;
+mod record;
+mod reloader;
 mod routes;
 mod view;
 mod watch;
@@ -21,11 +27,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
-use podfate_data::Version;
+use podfate_data::{Quantity, Version};
 
 use crate::cli::{Exit, STACK_BYTES};
 use crate::live::{self, parse_duration};
 use evaluators::Evaluators;
+use memory::Memory;
 use metrics::Metrics;
 
 /// The arguments of `podfate serve`.
@@ -38,7 +45,8 @@ pub struct Args {
     /// The address to listen on
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8443", value_parser = parse_address)]
     listen: SocketAddr,
-    /// With warn, nothing is refused or changed, and users are told what would be
+    /// With warn, nothing is refused or changed, and users are told what would be. For one policy, annotate it
+    /// with podfate.dev/mode: warn
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
     /// The version whose types and CEL the policies get [default: 1.34, or the cluster's if that is newer]
@@ -53,6 +61,12 @@ pub struct Args {
     /// How often to look for new policies and certificates
     #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = parse_duration)]
     reload_interval: Duration,
+    /// Serve nothing, but fail if the server would not start or could not watch what its policies look up
+    #[arg(long)]
+    dry_run: bool,
+    /// With --dry-run, fail too if these webhook configurations do not send all that the policies are for
+    #[arg(long, value_name = "FILE", requires = "dry_run")]
+    webhooks: Vec<PathBuf>,
     #[command(flatten)]
     tls: certificates::Flags,
     #[command(flatten)]
@@ -74,9 +88,12 @@ struct Limits {
     /// The largest review
     #[arg(long, value_name = "BYTES", default_value_t = 8 << 20)]
     max_request_bytes: usize,
-    /// The most connections at a time; more have to wait
-    #[arg(long, value_name = "COUNT", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
-    max_connections: u32,
+    /// The memory to stay within; large reviews wait for their turn
+    #[arg(long, value_name = "QUANTITY", default_value = "512Mi", value_parser = parse_memory)]
+    memory_limit: usize,
+    /// The most connections at a time; idle ones make room for more [default: 1024, or fewer with less memory]
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    max_connections: Option<u32>,
     /// The longest time for a TLS handshake, and for a review whose caller allows more
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = parse_duration)]
     timeout: Duration,
@@ -94,6 +111,11 @@ fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     format!("{host}{text}").parse().map_err(|_| "write it as 127.0.0.1:8443, [::]:8443 or :8443")
 }
 
+fn parse_memory(text: &str) -> Result<usize, &'static str> {
+    let bytes = text.parse::<Quantity>().ok().and_then(|quantity| usize::try_from(quantity.units()).ok());
+    bytes.filter(|bytes| *bytes >= 64 << 20).ok_or("write it as 512Mi or 2Gi, from 64Mi up")
+}
+
 /// What the requests and the threads that keep things current share.
 struct Server {
     mode: Mode,
@@ -102,6 +124,7 @@ struct Server {
     view: Current<view::View>,
     tls: Current<rustls::ServerConfig>,
     evaluators: Evaluators,
+    memory: Memory,
     draining: AtomicBool,
     metrics: Metrics,
 }
@@ -125,13 +148,26 @@ impl<T> Current<T> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    log::start()?;
+    let ended = start(args);
+    log::flush();
+    ended.map(|()| Exit::Fine)
+}
+
+fn start(args: Args) -> anyhow::Result<()> {
     // Huge pages would triple the heap of a server with many threads and little data. It works with them too.
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
     let is_live = args.live || args.connection.context.is_some() || args.connection.kubeconfig.is_some();
     anyhow::ensure!(is_live || args.watch.is_empty(), "--watch needs a cluster: pass --live");
     let client = is_live.then(|| args.connection.connect()).transpose()?;
-    let (evaluators, runtime) = Evaluators::start(std::thread::available_parallelism().map_or(1, usize::from))?;
+    let source = policies::Source::new(args.policies, args.mode, args.kube_version, args.watch, client.clone());
+    if args.dry_run {
+        certificates::try_files(&args.tls)?;
+        return dry_run::run(&source, &args.webhooks);
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (evaluators, runtime) = Evaluators::start(cores)?;
     let server = Arc::new(Server {
         mode: args.mode,
         limits: args.limits,
@@ -139,22 +175,28 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         view: Current::empty(),
         tls: Current::empty(),
         evaluators,
+        memory: Memory::new(args.limits.memory_limit, cores),
         draining: AtomicBool::new(false),
         metrics: Metrics::new(),
     });
-    let source = policies::Source::new(args.policies, args.kube_version, args.watch, client.clone());
     reloader::start(&server, source, args.reload_interval)?;
     certificates::start(&server, args.tls, client, args.reload_interval)?;
 
     let served = runtime.block_on(listener::serve(server, args.listen));
     runtime.shutdown_background();
-    served.map(|()| Exit::Fine)
+    served
+}
+
+/// `text`, cut to about `most` bytes.
+fn shortened(text: &str, most: usize) -> String {
+    if text.len() <= most { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(most)]) }
 }
 
 /// Starts a thread that the server cannot do without: if it panics, the process ends instead of going stale.
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
     let guarded = || {
         if std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).is_err() {
+            log::flush();
             std::process::abort();
         }
     };

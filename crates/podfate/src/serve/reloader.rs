@@ -1,16 +1,15 @@
 //! The thread that keeps the view current, from the policy files and the watches.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use podfate_data::{Gvk, ObjectKey, Value, map};
 use podfate_engine::cluster::Defect;
 
-use super::policies::{PolicySet, Source};
+use super::policies::{Files, PolicySet, Source};
 use super::view::View;
-use super::watch::{News, Watch};
+use super::watch::{Health, News, Watch};
 use super::{Server, log};
 
 /// What the watches bring within this time makes one new view.
@@ -19,8 +18,10 @@ const TICK: Duration = Duration::from_millis(100);
 struct Reloader {
     server: Arc<Server>,
     source: Source,
-    /// The files of the newest set; `None` after a failure, which may pass without a change to them.
-    contents: Option<Vec<(PathBuf, Option<Vec<u8>>)>>,
+    /// The files of the newest good set.
+    files: Option<Files>,
+    /// A failure may pass without a change to the files, so they are loaded again after one.
+    has_failed: bool,
     last_error: String,
     in_force: Option<Arc<PolicySet>>,
     /// A set that waits for its kinds to be listed.
@@ -33,6 +34,7 @@ struct Cache {
     watch: Watch,
     /// `None` until the first list.
     objects: Option<BTreeMap<ObjectKey, Value>>,
+    health: Health,
 }
 
 /// Loads the policies, which must work, and keeps them and what they look up current from then on.
@@ -40,7 +42,8 @@ pub(super) fn start(server: &Arc<Server>, source: Source, interval: Duration) ->
     let mut reloader = Reloader {
         server: Arc::clone(server),
         source,
-        contents: None,
+        files: None,
+        has_failed: false,
         last_error: String::new(),
         in_force: None,
         next: None,
@@ -64,28 +67,29 @@ pub(super) fn start(server: &Arc<Server>, source: Source, interval: Duration) ->
 
 impl Reloader {
     fn load(&mut self) -> anyhow::Result<()> {
-        let contents = self.source.contents();
-        if self.contents.as_ref() == Some(&contents) {
+        let files = self.source.files()?;
+        if !self.has_failed && self.files.as_ref() == Some(&files) {
             return Ok(());
         }
-        let policies = self.source.load()?;
+        self.files.iter().try_for_each(|earlier| files.ensure_not_truncated(earlier))?;
+        let policies = self.source.load(&files)?;
         // A set that was read while its files changed may lack some of them.
-        if self.in_force.is_some() && self.source.contents() != contents {
+        if self.in_force.is_some() && self.source.files()? != files {
             return Ok(());
         }
         for resource in policies.watched.values() {
             if let Some(client) = self.source.client.clone().filter(|_| !self.caches.contains_key(&resource.gvk)) {
                 let watch = Watch::start(Arc::clone(&self.server), client, resource.clone())?;
-                self.caches.insert(resource.gvk.clone(), Cache { watch, objects: None });
+                self.caches.insert(resource.gvk.clone(), Cache { watch, objects: None, health: Health::Current });
             }
         }
-        (self.contents, self.next) = (Some(contents), Some(Arc::new(policies)));
+        (self.files, self.has_failed, self.next) = (Some(files), false, Some(Arc::new(policies)));
         Ok(())
     }
 
     fn fail(&mut self, error: &anyhow::Error) {
         self.server.metrics.reload("policies", false);
-        self.contents = None;
+        self.has_failed = true;
         if std::mem::replace(&mut self.last_error, error.to_string()) != self.last_error {
             log::error("policies not reloaded", error);
         }
@@ -105,13 +109,19 @@ impl Reloader {
         let kinds: HashSet<_> = policies.watched.values().map(|resource| &resource.gvk).collect();
         let caches = kinds.iter().filter_map(|gvk| self.caches.get(*gvk)?.objects.as_ref());
         let objects = caches.flat_map(BTreeMap::values).cloned().collect();
-        let view = View::new(Arc::clone(&policies), objects, self.source.client.clone())?;
+        let health = kinds.iter().filter_map(|gvk| Some((gvk.group_kind(), self.caches.get(*gvk)?.health)));
+        let stale = health.filter(|(_, health)| *health != Health::Current).collect();
+        let view = View::new(Arc::clone(&policies), objects, stale, self.source.client.clone())?;
         self.report_defects(&view);
         self.server.view.set(view);
         if next.is_some() {
             self.caches.retain(|gvk, _| kinds.contains(gvk));
-            (self.in_force, self.last_error) = (next, String::new());
-            self.server.metrics.reload("policies", true);
+            self.in_force = next;
+            // The files may have broken while this set waited for its lists.
+            if !self.has_failed {
+                self.last_error.clear();
+                self.server.metrics.reload("policies", true);
+            }
             log::info(
                 "policies loaded",
                 map! { "watched" => policies.watched.keys().map(ToString::to_string).collect::<Value>() },
@@ -122,7 +132,7 @@ impl Reloader {
 
     /// A watched object, such as a user's PodDefault, may be broken. That must not stop the others from being followed.
     fn report_defects(&mut self, view: &View) {
-        let defects: Vec<_> = view.cluster.defects().cloned().collect();
+        let defects: Vec<_> = view.defects().cloned().collect();
         for defect in defects.iter().filter(|defect| !self.defects.contains(defect)) {
             let fields = map! { "object" => defect.object.to_string(), "field" => defect.path.to_field_path() };
             log::warn("object cannot work and is left out", fields);
@@ -136,11 +146,12 @@ impl Cache {
     fn catch_up(&mut self) -> bool {
         let mut changed = false;
         for news in self.watch.news.try_iter() {
-            let objects = self.objects.get_or_insert_default();
             match news {
-                News::All(all) => *objects = all.into_iter().map(|object| (ObjectKey::of(&object), object)).collect(),
-                News::Stored(object) => _ = objects.insert(ObjectKey::of(&object), object),
-                News::Deleted(object) => _ = objects.remove(&ObjectKey::of(&object)),
+                News::Health(health) if health == self.health => continue,
+                News::Health(health) => self.health = health,
+                News::All(all) => self.objects = Some(all.into_iter().map(|it| (ObjectKey::of(&it), it)).collect()),
+                News::Stored(object) => _ = self.objects.get_or_insert_default().insert(ObjectKey::of(&object), object),
+                News::Deleted(object) => _ = self.objects.get_or_insert_default().remove(&ObjectKey::of(&object)),
             }
             changed = true;
         }

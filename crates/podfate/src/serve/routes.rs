@@ -1,41 +1,80 @@
 //! The HTTP side of a request: its size, its deadline, and what is told of it.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use http::StatusCode;
 use http::header::CONTENT_TYPE;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::BodyExt;
 use hyper::body::{Body, Bytes};
-use podfate_data::{Value, map};
-use podfate_engine::request::review::Review;
-use tokio::time::timeout_at;
+use podfate_data::map;
+use tokio::time::{sleep, timeout, timeout_at};
 
-use super::answer::{Answer, Phase};
-use super::{Mode, Server, log};
+use super::answer::Phase;
+use super::connections::Connection;
+use super::decision::{self, Malformed};
+use super::listener::GRACE;
+use super::memory::{Room, SMALL_BYTES};
+use super::{Mode, Server, log, record};
 use crate::live::parse_duration;
 
 /// The share of the caller's timeout that is used, so that a refusal for lack of time still reaches it.
 const SHARE_OF_TIMEOUT: f64 = 0.9;
+/// How long a large body may pause while others wait for its room.
+const STALL: Duration = Duration::from_secs(2);
 
-/// Marks a request whose connection showed a trusted certificate.
-#[derive(Clone, Copy)]
-pub(super) struct Authenticated;
+/// Who sent a request.
+#[derive(Clone)]
+pub(super) struct Peer {
+    pub(super) connection: Arc<Connection>,
+    /// Whether it showed a trusted certificate.
+    pub(super) is_authenticated: bool,
+}
 
-/// Why a request is no review.
-type Rejection = (StatusCode, String);
+/// Why a request gets no AdmissionReview back.
+enum Rejection {
+    Unauthenticated,
+    TooLarge(usize),
+    TooManyValues,
+    Late,
+    Busy,
+    Malformed(Malformed),
+}
 
-/// What a reply needs of its review.
-struct Heading {
-    /// The envelope.
-    reply: Value,
-    attributes: Value,
+impl Rejection {
+    fn status(self) -> (StatusCode, String) {
+        match self {
+            Rejection::Unauthenticated => (StatusCode::UNAUTHORIZED, "a client certificate is required".into()),
+            Rejection::TooLarge(limit) => {
+                (StatusCode::PAYLOAD_TOO_LARGE, format!("the review is larger than {limit} bytes"))
+            }
+            Rejection::TooManyValues => {
+                (StatusCode::PAYLOAD_TOO_LARGE, "the review holds too many values for --memory-limit".into())
+            }
+            Rejection::Late => (StatusCode::REQUEST_TIMEOUT, "the review did not arrive in time".into()),
+            Rejection::Busy => (StatusCode::SERVICE_UNAVAILABLE, "other reviews left no memory in time".into()),
+            Rejection::Malformed(Malformed(why)) => {
+                (StatusCode::BAD_REQUEST, format!("this is no AdmissionReview: {why}"))
+            }
+        }
+    }
+}
+
+/// Bytes that keep their room for as long as anything holds them.
+struct Held {
+    bytes: Vec<u8>,
+    room: Arc<Room>,
+}
+
+impl AsRef<[u8]> for Held {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }
 
 pub(super) fn router(server: Arc<Server>) -> Router {
@@ -68,27 +107,48 @@ async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
 
 async fn admit(server: Arc<Server>, phase: Phase, request: Request) -> Response {
     let start = Instant::now();
-    let allowed = time_allowed(request.uri().query().unwrap_or_default(), server.limits.timeout);
-    let deadline = start + allowed;
-    let late = |_| Err((StatusCode::REQUEST_TIMEOUT, "the review did not arrive in time".to_owned()));
-    let body = timeout_at(deadline.into(), read(&server, request)).await.unwrap_or_else(late);
-    let answered = match body {
-        Ok(body) => decide(&server, phase, body, (deadline, allowed)).await,
-        Err(rejection) => Err(rejection),
-    };
-    match answered {
-        Ok((Heading { mut reply, attributes }, answer)) => {
-            account(&server, phase, &attributes, &answer, start.elapsed());
-            let mut response = answer.into_response(server.mode);
-            response.set("uid", &attributes["uid"]);
-            reply.set("response", response);
-            ([(CONTENT_TYPE, "application/json")], reply.to_string()).into_response()
-        }
-        Err((status, why)) => {
+    match reply(&server, phase, request, start).await {
+        Ok(reply) => ([(CONTENT_TYPE, "application/json")], reply).into_response(),
+        Err(rejection) => {
+            let (status, why) = rejection.status();
             server.metrics.review(phase.name(), "rejected", start.elapsed());
             log::warn("request rejected", map! { "route" => phase.name(), "why" => why.as_str() });
             (status, why + "\n").into_response()
         }
+    }
+}
+
+async fn reply(server: &Arc<Server>, phase: Phase, mut request: Request, start: Instant) -> Result<Bytes, Rejection> {
+    let peer = request.extensions_mut().remove::<Peer>();
+    let peer = peer.filter(|peer| peer.is_authenticated || !server.requires_client_certificate);
+    let connection = peer.ok_or(Rejection::Unauthenticated)?.connection;
+    let allowed = time_allowed(request.uri().query().unwrap_or_default(), server.limits.timeout);
+    let deadline = start + allowed;
+    let body = read(server, request, deadline).await?;
+    connection.mark_busy();
+    let warns = server.view.get().is_some_and(|view| view.has(Mode::Warn));
+    let for_log = if warns { record::cost_of_reason(body.len()) } else { 0 };
+    let (decision, room) = match timeout_at(deadline.into(), server.memory.for_evaluation(&body, for_log)).await {
+        Ok(None) => return Err(Rejection::TooManyValues),
+        Ok(Some(room)) => decision::decide(server, phase, body, room, (deadline, allowed)).await,
+        Err(_) => decision::too_late(server, &body, allowed).map(|decision| (decision, Room::NONE)),
+    }
+    .map_err(Rejection::Malformed)?;
+    record::review(server, phase, &decision, start.elapsed());
+    let bytes = decision.into_reply().to_string().into_bytes();
+    if bytes.len() <= SMALL_BYTES {
+        return Ok(bytes.into());
+    }
+    let held = Held { room: Arc::new(room.keep(bytes.capacity())), bytes };
+    tokio::spawn(dismiss_unless_read(Arc::downgrade(&held.room), Arc::downgrade(&connection)));
+    Ok(Bytes::from_owner(held))
+}
+
+/// A client that does not take a large reply must not keep its room.
+async fn dismiss_unless_read(room: Weak<Room>, connection: Weak<Connection>) {
+    sleep(GRACE).await;
+    if let Some(connection) = connection.upgrade().filter(|_| room.strong_count() > 0) {
+        connection.dismiss();
     }
 }
 
@@ -97,81 +157,34 @@ fn time_allowed(query: &str, most: Duration) -> Duration {
     asked.map_or(most, |asked| asked.mul_f64(SHARE_OF_TIMEOUT).min(most))
 }
 
-async fn read(server: &Server, request: Request) -> Result<Bytes, Rejection> {
-    if server.requires_client_certificate && request.extensions().get::<Authenticated>().is_none() {
-        return Err((StatusCode::UNAUTHORIZED, "a client certificate is required".into()));
+/// A body asks for room only once it has grown large, so that announcing one takes nothing.
+async fn read(server: &Server, request: Request, deadline: Instant) -> Result<Bytes, Rejection> {
+    let (limit, mut body) = (server.limits.max_request_bytes, request.into_body());
+    let most = body.size_hint().exact().map_or(limit, |length| usize::try_from(length).unwrap_or(usize::MAX));
+    if most > limit {
+        return Err(Rejection::TooLarge(limit));
     }
-    let limit = server.limits.max_request_bytes;
-    let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("the review is larger than {limit} bytes"));
-    if request.body().size_hint().lower() > limit as u64 {
-        return Err(too_large());
+    let (mut bytes, mut room) = (Vec::with_capacity(most.min(SMALL_BYTES)), None);
+    loop {
+        let left = deadline.checked_duration_since(Instant::now()).ok_or(Rejection::Late)?;
+        let data = match timeout(left.min(STALL), body.frame()).await {
+            Ok(Some(Ok(frame))) => frame.into_data().unwrap_or_default(),
+            Ok(Some(Err(_))) => return Err(Rejection::Malformed(Malformed("it is cut short".into()))),
+            Ok(None) => break,
+            Err(_) if room.is_some() && server.memory.is_wanted_for_bodies() => return Err(Rejection::Late),
+            Err(_) => continue,
+        };
+        if bytes.len() + data.len() > limit {
+            return Err(Rejection::TooLarge(limit));
+        }
+        if room.is_none() && bytes.len() + data.len() > SMALL_BYTES {
+            room = Some(timeout_at(deadline.into(), server.memory.for_body(most)).await.map_err(|_| Rejection::Busy)?);
+            bytes.try_reserve_exact(most.saturating_sub(bytes.len())).map_err(|_| Rejection::Busy)?;
+        }
+        bytes.extend_from_slice(&data);
     }
-    let body = Limited::new(request.into_body(), limit).collect().await;
-    let body =
-        body.map_err(|error| if error.is::<LengthLimitError>() { too_large() } else { malformed("it is cut short") })?;
-    Ok(body.to_bytes())
-}
-
-fn malformed(why: &str) -> Rejection {
-    (StatusCode::BAD_REQUEST, format!("this is no AdmissionReview: {why}"))
-}
-
-fn parse(body: &[u8]) -> Result<(Heading, Review), Rejection> {
-    let mut envelope = Value::from_json(body).map_err(|error| malformed(&error.to_string()))?;
-    let is_known = matches!(envelope["apiVersion"].str(), "admission.k8s.io/v1" | "admission.k8s.io/v1beta1");
-    if !is_known || envelope["kind"] != "AdmissionReview" {
-        return Err(malformed("its apiVersion or kind is another"));
-    }
-    let review = Review::new(envelope.remove("request").unwrap_or_default()).map_err(malformed)?;
-    let reply = map! { "apiVersion" => &envelope["apiVersion"], "kind" => "AdmissionReview" };
-    Ok((Heading { reply, attributes: review.attributes().clone() }, review))
-}
-
-/// The thread that evaluates a review parses it too, which keeps its memory on one core.
-async fn decide(
-    server: &Arc<Server>,
-    phase: Phase,
-    body: Bytes,
-    (deadline, allowed): (Instant, Duration),
-) -> Result<(Heading, Answer), Rejection> {
-    let (owner, copy) = (Arc::clone(server), body.clone());
-    let evaluation = server
-        .evaluators
-        .run(move || parse(&copy).map(|(heading, review)| (heading, evaluate(&owner, phase, &review, deadline))));
-    let late = |_| Err(anyhow!("it took longer than {allowed:.1?}"));
-    let (heading, answer) = match timeout_at(deadline.into(), evaluation).await.unwrap_or_else(late) {
-        Ok(evaluated) => evaluated?,
-        Err(error) => (parse(&body)?.0, Err(error)),
-    };
-    let answer = answer.unwrap_or_else(|error| {
-        log::error("review failed", &error);
-        Answer::failed(&format!("{error:#}"))
-    });
-    Ok((heading, answer))
-}
-
-fn evaluate(server: &Server, phase: Phase, review: &Review, deadline: Instant) -> anyhow::Result<Answer> {
-    let view = server.view.get().context("its watches have not synced yet")?;
-    let completed = view.completed(review, deadline, &server.metrics)?;
-    Ok(Answer::of(review, phase, completed.as_ref().unwrap_or(&view.cluster)))
-}
-
-/// Messages may quote the object, so the log has only the policies' names.
-fn account(server: &Server, phase: Phase, attributes: &Value, answer: &Answer, took: Duration) {
-    let outcome = answer.outcome();
-    server.metrics.review(phase.name(), outcome, took);
-    answer.decisions.iter().for_each(|(policy, decision)| server.metrics.decision(policy, decision));
-    if outcome == "allowed" && answer.decisions.is_empty() {
-        return;
-    }
-    let mut fields = map! {
-        "decisions" => answer.decisions.iter().map(|(policy, decision)| format!("{policy}: {decision}")).collect::<Value>(),
-        "enforced" => server.mode == Mode::Enforce,
-        "kind" => attributes["kind"]["kind"].text(),
-        "outcome" => outcome,
-        "route" => phase.name(),
-        "user" => attributes["userInfo"]["username"].text(),
-    };
-    ["uid", "operation", "namespace", "name"].into_iter().for_each(|field| fields.set(field, attributes[field].text()));
-    log::info("review", fields);
+    Ok(match room {
+        Some(room) => Bytes::from_owner(Held { bytes, room: Arc::new(room) }),
+        None => bytes.into(),
+    })
 }

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
+use http::Response;
 use http_body_util::BodyExt;
 use podfate_data::{Resource, Text, Value};
 
@@ -18,12 +19,24 @@ const WATCH_SECONDS: u64 = 60;
 const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS + 15);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+const LONGEST_LAG: Duration = Duration::from_secs(30);
 
 /// What a watch has learnt.
 pub(super) enum News {
     All(Vec<Value>),
     Stored(Value),
     Deleted(Value),
+    Health(Health),
+}
+
+/// Whether a watch is missing changes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Health {
+    Current,
+    /// It has just failed, as it does whenever an API server restarts.
+    Lagging,
+    /// It has failed for longer than [`LONGEST_LAG`].
+    Lost,
 }
 
 /// A running watch, which ends when this is dropped.
@@ -38,6 +51,7 @@ struct Follower {
     news: mpsc::Sender<News>,
     /// The resource version to go on from; empty when a list is due.
     position: Text,
+    failing_since: Option<Instant>,
 }
 
 impl Watch {
@@ -45,12 +59,15 @@ impl Watch {
         let (sender, news) = mpsc::channel();
         let watch = Watch { news, ended: Arc::default() };
         let (ended, mut pause) = (Arc::clone(&watch.ended), SHORTEST_PAUSE);
-        let mut follower = Follower { client, resource, news: sender, position: Text::default() };
+        let mut follower = Follower { client, resource, news: sender, position: Text::default(), failing_since: None };
         super::spawn("watch", move || {
             while !ended.load(Ordering::Relaxed) {
                 match follower.follow() {
                     Ok(()) => pause = SHORTEST_PAUSE,
                     Err(error) => {
+                        let lag = follower.failing_since.get_or_insert_with(Instant::now).elapsed();
+                        let health = if lag < LONGEST_LAG { Health::Lagging } else { Health::Lost };
+                        _ = follower.news.send(News::Health(health));
                         server.metrics.watch_failures.inc();
                         log::error("watch failed", &error.context(follower.resource.to_string()));
                         pause = LONGEST_PAUSE.min(pause * 2);
@@ -80,18 +97,13 @@ impl Follower {
     }
 
     async fn stream(&mut self) -> anyhow::Result<()> {
-        let (path, position) = (discovery::collection(&self.resource, ""), escaped(&self.position));
-        let query =
-            format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={position}");
-        let request = http::Request::get(format!("{path}?{query}")).header("Accept", "application/json");
-        let kube = self.client.kube()?;
-        let sent = kube.send(request.body(Vec::new().into())?);
-        let response = tokio::time::timeout(SILENCE, sent).await.context("the server does not answer")??;
+        let response = open(&self.client, &self.resource, &self.position).await?;
         if response.status() == 410 {
             self.position = Text::default();
             return Ok(());
         }
-        ensure!(response.status().is_success(), "the server answers a watch with {}", response.status());
+        self.failing_since = None;
+        _ = self.news.send(News::Health(Health::Current));
         let (mut body, mut pending) = (std::pin::pin!(response.into_body()), Vec::new());
         while let Some(frame) = tokio::time::timeout(SILENCE, body.frame()).await.context("the watch fell silent")? {
             for piece in frame?.into_data().unwrap_or_default().split_inclusive(|byte| *byte == b'\n') {
@@ -117,6 +129,25 @@ impl Follower {
         _ = self.news.send(news(typed(object.clone(), &self.resource)));
         Ok(())
     }
+}
+
+/// Asks for the changes since `position`. The answer is a success, or a 410 if that is too long ago.
+async fn open(client: &Client, resource: &Resource, position: &str) -> anyhow::Result<Response<kube::client::Body>> {
+    let (path, position) = (discovery::collection(resource, ""), escaped(position));
+    let query = format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={position}");
+    let request = http::Request::get(format!("{path}?{query}")).header("Accept", "application/json");
+    let kube = client.kube()?;
+    let sent = kube.send(request.body(Vec::new().into())?);
+    let response = tokio::time::timeout(SILENCE, sent).await.context("the server does not answer")??;
+    let status = response.status();
+    ensure!(status.is_success() || status == 410, "the server answers a watch with {status}");
+    Ok(response)
+}
+
+/// Fails if the kind cannot be listed or watched.
+pub(super) fn try_once(client: &Client, resource: &Resource) -> anyhow::Result<()> {
+    let (_, position) = list(client, resource, "")?;
+    net::runtime()?.block_on(async { open(client, resource, &position).await.map(drop) })
 }
 
 /// The objects in `namespace`, or in all if that is empty, and their resource version.

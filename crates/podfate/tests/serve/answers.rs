@@ -3,14 +3,9 @@
 use podfate_data::{Value, map};
 use podfate_harness::served::review;
 
-use super::{Served, assert_says, pod, policy, requiring, template, yaml};
+use super::{Served, assert_says, mutating, pod, policy, requiring, template, yaml};
 
 const OWNED: &str = "object.metadata.?labels.owner.hasValue()";
-
-fn mutating(operations: &str) -> String {
-    let mutation = format!("{{patchType: JSONPatch, jsonPatch: {{expression: {:?}}}}}", format!("[{operations}]"));
-    policy("Mutating", &format!("reinvocationPolicy: Never\n  mutations: [{mutation}]"), "")
-}
 
 #[test]
 fn a_refusal_gives_every_reason_and_is_counted_and_logged_without_the_object() {
@@ -23,6 +18,7 @@ fn a_refusal_gives_every_reason_and_is_counted_and_logged_without_the_object() {
     assert_eq!(refusal.unwrap(), "house: not so; the constraint house refuses: not so");
     served.caller.await_metric(r#"policy_decisions_total{policy="house",decision="deny"}"#, 1).unwrap();
     served.caller.await_metric(r#"review_duration_seconds_count{route="validate"}"#, 2).unwrap();
+    served.server.logged("house: deny").unwrap();
     let log = served.server.log().unwrap();
     assert!(log.lines().all(|line| Value::from_json(line).is_ok()), "{log}");
     assert!(log.contains("house: deny") && !log.contains("hunter2"), "{log}");

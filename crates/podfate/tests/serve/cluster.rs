@@ -5,56 +5,26 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use podfate_data::{Value, Version, map};
-use podfate_harness::install;
 use podfate_harness::plane::{Answer, Identity, Plane};
 use podfate_harness::served::{Running, Site};
-use podfate_harness::suite::{documents, read_documents, stream, workspace};
+use podfate_harness::suite::{read_documents, workspace};
 
+use super::chart::{ALL_POLICIES, HOME, rendered};
 use super::{PODFATE, assert_says, pod, run, yaml};
 
-const HOME: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: podfate, labels: {pod-security.kubernetes.io/enforce: restricted}}}";
 const PODS: &str = "/api/v1/namespaces/dev/pods";
 const SECRET: &str = "/api/v1/namespaces/podfate/secrets/podfate";
 const MUTATING: &str = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/podfate";
-const ALL_POLICIES: &str = "policies.data-classification.enabled=true,policies.apparmor-default.enabled=true";
 
-fn rendered(values: &str) -> Result<Vec<Value>> {
-    rendered_with(&["--set", values])
-}
-
-fn rendered_with(flags: &[&str]) -> Result<Vec<Value>> {
-    let mut helm = Command::new(install::helm()?);
-    helm.args(["template", "podfate", "deploy/chart", "--namespace=podfate"]).args(flags).current_dir(workspace());
-    let output = helm.output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    documents(&String::from_utf8(output.stdout)?)
-}
-
-#[test]
-#[ignore = "needs helm"]
-fn the_chart_passes_check() -> Result<()> {
-    let site = Site::new()?;
-    site.write("home.yaml", HOME)?;
-    for values in [ALL_POLICIES, "certManager.enabled=true,clientCaConfigMap=clients,podDefaults=true,mode=warn"] {
-        site.write("chart.yaml", &stream(&rendered(values)?))?;
-        for version in ["1.24", "1.34"] {
-            let mut check = Command::new(PODFATE);
-            check.args(["check", "home.yaml", "chart.yaml", "--no-config", "--kube-version", version]);
-            let (code, printed) = run(check.current_dir(site.path("")));
-            assert_eq!(code, 0, "{printed}");
-        }
-    }
-    Ok(())
-}
-
-#[test]
-#[ignore = "needs helm"]
-fn an_old_cluster_gets_its_apparmor_profile_by_annotation() -> Result<()> {
-    for (version, by_annotation) in [("1.29.3-eks-1", true), ("1.30.0", false)] {
-        let chart = stream(&rendered_with(&["--kube-version", version, "--set", ALL_POLICIES])?);
-        assert_eq!(chart.contains("useAnnotation: true"), by_annotation);
-    }
-    Ok(())
+/// A kubeconfig with the rights of a service account, and no others.
+pub fn kubeconfig_of(plane: &Plane, namespace: &str, account: &str) -> Result<String> {
+    let request = map! { "apiVersion" => "authentication.k8s.io/v1", "kind" => "TokenRequest", "spec" => map! {} };
+    let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token");
+    let granted = plane.client().post(&path, &request)?.success()?;
+    let mut config = Value::from_json(fs::read(plane.kubeconfig())?)?;
+    config.items_of_mut("users")[0].set("user", map! { "token" => &granted["status"]["token"] });
+    config.items_of_mut("contexts")[0].entry("context").set("namespace", namespace);
+    Ok(config.to_string())
 }
 
 /// The chart, installed with its server on loopback.
@@ -71,6 +41,8 @@ impl Installed {
         objects.push(yaml("{apiVersion: v1, kind: Node, metadata: {name: untainted}, status: {allocatable: {cpu: 64, memory: 256Gi, pods: 99}}}"));
         objects.extend([yaml(HOME), yaml("{apiVersion: v1, kind: Namespace, metadata: {name: dev}}")]);
         plane.load(&objects)?;
+        let rendered =
+            |values: &str| rendered(&["--no-hooks", "--kube-version", &version.to_string(), "--set", values]);
         for object in rendered(ALL_POLICIES)? {
             let path = format!("{}?dryRun=All&fieldValidation=Strict", plane.client().collection(&object)?);
             let answer = plane.client().post(&path, &object)?;
@@ -88,19 +60,8 @@ impl Installed {
         let local = |flag: &str| flag.replace("/etc/podfate/", "").replace("0.0.0.0:8443", &site.address.to_string());
         let arguments: Vec<_> = given.map(local).collect();
         assert!(arguments.contains(&format!("--listen={}", site.address)));
-        let installed = Installed { plane, site, arguments };
-        installed.write_kubeconfig()?;
-        Ok(installed)
-    }
-
-    /// The server gets the rights that the chart gives it, and no others.
-    fn write_kubeconfig(&self) -> Result<()> {
-        let request = map! { "apiVersion" => "authentication.k8s.io/v1", "kind" => "TokenRequest", "spec" => map! {} };
-        let granted = self.plane.client().post("/api/v1/namespaces/podfate/serviceaccounts/podfate/token", &request)?;
-        let mut config = Value::from_json(fs::read(self.plane.kubeconfig())?)?;
-        config.items_of_mut("users")[0].set("user", map! { "token" => &granted.success()?["status"]["token"] });
-        config.items_of_mut("contexts")[0].entry("context").set("namespace", "podfate");
-        self.site.write("kubeconfig", &config.to_string())
+        site.write("kubeconfig", &kubeconfig_of(&plane, "podfate", "podfate")?)?;
+        Ok(Installed { plane, site, arguments })
     }
 
     fn start(&self) -> Result<Running> {
@@ -161,9 +122,10 @@ fn notebooks_land_on_protected_nodes(installed: &Installed) -> Result<()> {
         })?;
         assert_eq!(node, "userpb-1");
     }
-    let label =
-        |labels| client.merge(&format!("{PODS}/one"), &map! { "metadata" => map! { "labels" => yaml(labels) } });
-    assert_eq!([label("{a: b}")?.code, label("{classification: unclassified}")?.code], [200, 403]);
+    for path in [format!("{PODS}/one"), format!("{PODS}/two/status")] {
+        let label = |labels| client.merge(&path, &map! { "metadata" => map! { "labels" => yaml(labels) } });
+        assert_eq!([label("{a: b}")?.code, label("{classification: unclassified}")?.code], [200, 403], "{path}");
+    }
     Ok(())
 }
 

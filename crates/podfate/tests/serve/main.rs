@@ -2,11 +2,18 @@
 #![cfg(test)]
 
 mod answers;
+mod chart;
+mod clients;
 mod cluster;
+mod folder;
+mod helm;
+mod offline;
 mod running;
 mod shipped;
+mod warn;
 mod watched;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -104,6 +111,33 @@ fn requiring(expression: &str) -> String {
         &format!("validations: [{{expression: {expression:?}, message: not so}}]"),
         "validationActions: [Deny]",
     )
+}
+
+fn mutating(operations: &str) -> String {
+    let mutation = format!("{{patchType: JSONPatch, jsonPatch: {{expression: {:?}}}}}", format!("[{operations}]"));
+    policy("Mutating", &format!("reinvocationPolicy: Never\n  mutations: [{mutation}]"), "")
+}
+
+/// What a server prints that does not start with the files in `policies/` of its site.
+#[track_caller]
+fn refused_start(site: &Site) -> String {
+    let started = site.start(site.serve(Path::new(PODFATE)).arg("--policies=policies"));
+    let printed = started.err().expect("the server starts").to_string();
+    assert!(printed.contains("exit status: 2"), "{printed}");
+    printed
+}
+
+fn head(length: usize) -> String {
+    format!("POST /validate HTTP/1.1\r\nHost: here\r\nContent-Length: {length}\r\n")
+}
+
+/// What comes before the server closes the connection.
+fn rest(mut connection: impl Read) -> String {
+    let mut bytes = Vec::new();
+    if let Err(error) = connection.read_to_end(&mut bytes) {
+        assert_ne!(error.kind(), std::io::ErrorKind::WouldBlock, "the connection stays open");
+    }
+    String::from_utf8(bytes).unwrap()
 }
 
 fn template(rego: &str) -> String {

@@ -1,29 +1,16 @@
 //! Starting, reloading, limits and stopping.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::net::TcpStream;
 use std::path::Path;
 use std::time::Duration;
 
 use podfate_harness::served::{Site, review, wait};
 
-use super::{PODFATE, Served, assert_says, pod, requiring, run, template};
+use super::{PODFATE, Served, assert_says, head, pod, requiring, rest, run, template};
 
 const POLICIES: &str = r#"last_reload_successful{what="policies"}"#;
 const CERTIFICATE: &str = r#"last_reload_successful{what="certificate"}"#;
-
-fn head(length: usize) -> String {
-    format!("POST /validate HTTP/1.1\r\nHost: here\r\nContent-Length: {length}\r\n")
-}
-
-/// What comes before the server closes the connection.
-fn rest(mut connection: impl Read) -> String {
-    let mut bytes = Vec::new();
-    if let Err(error) = connection.read_to_end(&mut bytes) {
-        assert_ne!(error.kind(), std::io::ErrorKind::WouldBlock, "the connection stays open");
-    }
-    String::from_utf8(bytes).unwrap()
-}
 
 #[test]
 fn a_policy_that_cannot_work_stops_the_start_at_its_line() {
@@ -102,19 +89,6 @@ fn large_and_slow_requests_are_cut_off() {
         assert_eq!(rest(connection).split(' ').nth(1).unwrap_or_default(), code);
     }
     assert_eq!(rest(silent), "");
-}
-
-#[test]
-fn a_connection_past_the_limit_waits_for_a_place() {
-    let served = Served::start(&requiring("true"), &["--max-connections=1"]);
-    let first = served.site.connect().unwrap();
-    std::thread::scope(|scope| {
-        let second = scope.spawn(|| served.caller.get("/healthz").unwrap().0);
-        std::thread::sleep(Duration::from_millis(500));
-        assert!(!second.is_finished());
-        drop(first);
-        assert_eq!(second.join().unwrap(), 200);
-    });
 }
 
 #[test]

@@ -20,5 +20,7 @@ pub use kinds::{CRD, KindInfo, NAMESPACE, NODE, POD, Role, SERVICE_ACCOUNT, Scop
 pub use origin::{follow_back, trace_back};
 pub use pod_set::PodSet;
 pub use serving::Serving;
-pub use settings::{REDACTED, Settings, UnreadKind, VALUES_LEFT_OUT};
+pub use settings::{
+    ADMISSION_PLUGINS, POD_SECURITY_DEFAULT, PodSecurityDefault, REDACTED, Settings, UnreadKind, VALUES_LEFT_OUT,
+};
 pub use user::User;

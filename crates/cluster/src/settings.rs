@@ -8,6 +8,22 @@ pub const VALUES_LEFT_OUT: &str = "podfate.dev/values-left-out";
 /// What stands in a snapshot or a report for a value that may be secret.
 pub const REDACTED: &str = "(redacted)";
 
+/// Stands among the unread kinds when it is not known which optional admission plugins are on.
+pub const ADMISSION_PLUGINS: GroupKind = GroupKind::new("podfate.dev", "AdmissionPlugins");
+/// Stands among the unread kinds when the server's default Pod Security level is not known.
+pub const POD_SECURITY_DEFAULT: GroupKind = GroupKind::new("podfate.dev", "PodSecurityDefault");
+
+/// What Pod Security enforces in a namespace with no label for it, by the server's admission configuration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PodSecurityDefault {
+    /// The level's name.
+    pub level: Text,
+    /// `latest`, or a version such as `v1.30`.
+    pub version: Text,
+    /// The namespaces that were seen to be exempt.
+    pub exempt: Vec<Text>,
+}
+
 /// What a cluster is, besides its objects.
 #[derive(Clone)]
 pub struct Settings {
@@ -25,6 +41,8 @@ pub struct Settings {
     pub observed: bool,
     /// The kinds that could not be read.
     pub unread: Vec<UnreadKind>,
+    /// Its default Pod Security level, unless that is `privileged`.
+    pub pod_security: Option<PodSecurityDefault>,
     /// Whether it holds the subjects already, and the question is that of making their pods again.
     pub recreates: bool,
 }
@@ -39,6 +57,7 @@ impl Default for Settings {
             now: "1970-01-01T00:00:00Z".into(),
             observed: false,
             unread: Vec::new(),
+            pod_security: None,
             recreates: false,
         }
     }

@@ -116,6 +116,8 @@ ids! {
 
     /// Objects that may decide the answer could not be read from the cluster.
     KindHidden = "kind-hidden",
+    /// The real server did not answer a dry run.
+    DryRunUnanswered = "dry-run-unanswered",
     /// The real server's dry run differs from podfate's own chain, and counts.
     ServerDisagrees = "server-disagrees",
 

@@ -13,6 +13,11 @@ const NODE_STATUS: &[&str] =
 pub static KINDS: &[KindInfo] = &[
     KindInfo::cluster("", "Node", Capacity, PLACEMENT).with_status(NODE_STATUS),
     KindInfo::namespaced("", "Pod", Capacity, PLACEMENT).with_status(&[
+        "allocatedResources",
+        "conditions",
+        "initContainerStatuses",
+        "resize",
+        "resources",
         "containerStatuses",
         "nominatedNodeName",
         "phase",

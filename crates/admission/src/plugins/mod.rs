@@ -20,6 +20,7 @@ mod security_context_deny;
 mod service_account;
 mod storage;
 mod tolerations;
+pub(crate) mod unlisted;
 mod unmodelled;
 
 use podfate_data::Version;
@@ -98,6 +99,11 @@ impl Enabled {
     pub fn last(&self) -> &[Box<dyn Validator>] {
         &self.last
     }
+}
+
+/// Whether `name` is a plugin that runs only if it is enabled.
+pub fn is_optional(name: &str) -> bool {
+    catalog::PLUGINS.iter().any(|plugin| plugin.name == name && !plugin.is_default)
 }
 
 fn check_name(name: &str, version: Version) -> Result<(), UnknownPlugin> {

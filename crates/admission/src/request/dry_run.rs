@@ -7,35 +7,41 @@ use podfate_finding::{Finding, Id, Severity};
 use super::chain::{SERVER, warning_finding};
 use super::{Author, Step, Trace};
 use crate::client::DryRun;
+use crate::server::ApiServer;
 use crate::stage::Refusal;
 use crate::webhook;
 
-/// `trace`, corrected by what the server answers.
+/// `trace`, corrected by what the server answers when `ask` sends it a dry run.
 pub(super) fn reconcile(
-    cluster: &Cluster,
+    cluster: &ApiServer,
     mut trace: Trace,
     sent: &Value,
-    answer: Result<DryRun, String>,
+    ask: impl Fn(&Value) -> Result<DryRun, String>,
     replaces_pods: bool,
 ) -> Trace {
-    let is_over_quota = |answer: &DryRun| {
-        answer
-            .outcome
-            .as_ref()
-            .is_err_and(|refusal| refusal.findings.iter().any(|finding| finding.id == Id::QuotaExceeded))
-    };
-    let answer = answer.and_then(|answer| match input_that_decides(cluster, &trace, sent, &answer) {
-        Some(input) => Err(format!("{input} is as yet only among the inputs")),
-        None if replaces_pods && is_over_quota(&answer) => {
-            Err("it counts a workload's own pods against the quota".into())
+    let mut answer = ask(sent);
+    let decider = |answer: &Result<DryRun, String>| input_that_decides(cluster, &trace, sent, answer.as_ref().ok()?);
+    let account = decider(&answer).filter(|input| input.kind == SERVICE_ACCOUNT && trace.refusal.is_none());
+    let with_default =
+        account.as_ref().and_then(|account| with_default_account(cluster, &trace.object, sent, account, &ask));
+    let account = account.filter(|_| with_default.is_some());
+    answer = with_default.unwrap_or(answer);
+    let is_over_quota = |refusal: &Refusal| refusal.findings.iter().any(|finding| finding.id == Id::QuotaExceeded);
+    let local =
+        |why: &str| Finding::note(Id::NotChecked, format!("judged by the local chain, not by the server, since {why}"));
+    let answer = match (decider(&answer), answer) {
+        (Some(input), _) => Err(local(&format!("{input} is as yet only among the inputs"))),
+        (None, Ok(answer)) if replaces_pods && answer.outcome.as_ref().is_err_and(is_over_quota) => {
+            Err(local("it counts a workload's own pods against the quota"))
         }
-        None => Ok(answer),
-    });
+        (None, answer) => answer.map_err(|why| unanswered(&trace, &why)),
+    };
     let answer = match answer {
         Ok(answer) => answer,
-        Err(why) => {
-            let message = format!("judged by the local chain, not by the server, since {why}");
-            trace.findings.push(Finding::note(Id::NotChecked, message).by(SERVER));
+        Err(finding) => {
+            let finding = cluster.state.assume_pass.apply(finding.by(SERVER));
+            trace.has_gap |= finding.is_gap;
+            trace.findings.push(finding);
             return trace;
         }
     };
@@ -49,6 +55,10 @@ pub(super) fn reconcile(
         trace.findings.push(warning_finding(warning, sent).by(SERVER));
     }
     trace.warnings = answer.warnings;
+    if let Some(account) = account {
+        let message = format!("the server was asked with the default account in place of a new one: {account}");
+        trace.findings.push(Finding::note(Id::NotChecked, message).by(SERVER));
+    }
     if let Some(user) = answer.stand_in {
         let message = format!(
             "{} could not be impersonated, so {user} asked instead; a policy or PodSecurityPolicy that goes by the user may answer the controller otherwise",
@@ -62,6 +72,46 @@ pub(super) fn reconcile(
         Err(refusal) => refuse(&mut trace, refusal),
     }
     trace
+}
+
+fn unanswered(trace: &Trace, why: &str) -> Finding {
+    let gap =
+        Finding::gap(Id::DryRunUnanswered, format!("the server did not judge the {}, since {why}", trace.gvk.kind));
+    gap.help(format!("To go by podfate's own chain, pass --assume-pass {SERVER}."))
+        .waived_by(SERVER, "the server answers as podfate's own chain does")
+}
+
+/// The server refuses a pod whose `account` does not exist yet, before any policy sees it. This asks again with the
+/// default account, and gives the answer as if for `account`. `None` if that may depend on the account's name.
+fn with_default_account(
+    server: &ApiServer,
+    local: &Value,
+    sent: &Value,
+    account: &ObjectKey,
+    ask: impl Fn(&Value) -> Result<DryRun, String>,
+) -> Option<Result<DryRun, String>> {
+    const NAMES: [&str; 2] = ["serviceAccount", "serviceAccountName"];
+    const MOUNTS_TOKEN: &str = "automountServiceAccountToken";
+    let stored = server.get(&account.kind, &account.namespace, &account.name).present()?;
+    let mut pod = sent.clone();
+    let spec = pod.entry("spec");
+    NAMES.into_iter().for_each(|field| spec.set(field, "default"));
+    for field in [MOUNTS_TOKEN, "imagePullSecrets"].into_iter().filter(|field| stored.has(field)) {
+        spec.set_default(field, &stored[field]);
+    }
+    let mut answer = match ask(&pod) {
+        Ok(answer) if !server.state.plugins.contains(&"PodSecurityPolicy") => answer,
+        other => return other.err().map(Err),
+    };
+    match &mut answer.outcome {
+        Ok(pod) => {
+            NAMES.into_iter().for_each(|field| pod.entry("spec").set(field, &account.name));
+            pod.entry("spec").make_map().retain(|field, _| field != MOUNTS_TOKEN || local["spec"].has(field));
+        }
+        Err(refusal) if refusal.findings.iter().all(|finding| finding.id == Id::PodSecurity) => {}
+        Err(_) => return None,
+    }
+    Some(Ok(answer))
 }
 
 fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {

@@ -51,8 +51,8 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
     {
         return trace;
     }
-    let answer = live.dry_run(&server.resource_of(&object), &object, &submission);
-    dry_run::reconcile(server, trace, &object, answer, settings.recreates || submission.after.is_some())
+    let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
+    dry_run::reconcile(server, trace, &object, ask, settings.recreates || submission.after.is_some())
 }
 
 /// An update by which a stored object changes in nothing that the server itself minds. Unless a policy or webhook may
@@ -95,6 +95,7 @@ fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace
     }
 
     chain.check(chain::SERVER, &request, |object, _| store::keeps_identity(&request, object));
+    chain.check(chain::SERVER, &request, |object, notes| crate::plugins::unlisted::check(&request, object, notes));
 
     let (mutators, validators) = extensions(server, &resource.gvk);
     chain.mutate(&request, &server.plugins.stages().mutators, mutators);

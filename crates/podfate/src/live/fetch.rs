@@ -2,52 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use podfate_cluster::{CRD, KindInfo, NAMESPACE, Role, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
-use podfate_engine::cluster::{CRD, NAMESPACE, UnreadKind};
 use rayon::prelude::*;
 
 use super::discovery::{is_path_step, object};
 use super::list::{Listed, Progress, list, missing_rule};
-use super::{Client, Discovery, kinds_looked_up, server_flags};
+use super::{Client, Discovery, kinds_looked_up, pod_security, server_flags};
 use crate::snapshot::trim::trimmed;
 use crate::snapshot::{Header, State};
 
 const CONCURRENT_LISTS: usize = 8;
-
-/// Kinds by group. `*` stands for every kind of the group.
-type Catalog = &'static [(&'static str, &'static [&'static str])];
-
-const ADMISSION: Catalog = &[
-    ("", &["Namespace", "ServiceAccount", "LimitRange", "ResourceQuota"]),
-    ("admissionregistration.k8s.io", &["*"]),
-    ("apiregistration.k8s.io", &["APIService"]),
-    ("networking.k8s.io", &["IngressClass"]),
-    ("node.k8s.io", &["RuntimeClass"]),
-    ("policy", &["PodSecurityPolicy"]),
-    ("rbac.authorization.k8s.io", &["*"]),
-    ("scheduling.k8s.io", &["PriorityClass"]),
-    ("storage.k8s.io", &["StorageClass"]),
-    ("config.gatekeeper.sh", &["Config"]),
-    ("constraints.gatekeeper.sh", &["*"]),
-    ("expansion.gatekeeper.sh", &["ExpansionTemplate"]),
-    ("mutations.gatekeeper.sh", &["*"]),
-    ("syncset.gatekeeper.sh", &["SyncSet"]),
-    ("templates.gatekeeper.sh", &["ConstraintTemplate"]),
-    ("kubeflow.org", &["PodDefault"]),
-    ("kyverno.io", &["ClusterPolicy", "Policy"]),
-    ("policies.kyverno.io", &["ValidatingPolicy", "MutatingPolicy", "ImageValidatingPolicy"]),
-];
-const POD_PARTS: Catalog = &[("", &["ConfigMap", "Secret", "PersistentVolumeClaim"])];
-/// Read in every namespace, whichever the inputs are in.
-const PLACEMENT: Catalog = &[
-    ("", &["Node", "PersistentVolume", "Pod"]),
-    ("storage.k8s.io", &["CSIDriver", "CSINode", "CSIStorageCapacity"]),
-    ("karpenter.sh", &["NodePool"]),
-    ("security-profiles-operator.x-k8s.io", &["AppArmorProfile", "SeccompProfile"]),
-];
-const WORKLOADS: Catalog =
-    &[("", &["ReplicationController"]), ("apps", &["DaemonSet", "ReplicaSet", "StatefulSet"]), ("batch", &["Job"])];
-const WEBHOOKS: Catalog = &[("", &["Namespace"]), ("admissionregistration.k8s.io", &["*"])];
 
 /// What a command needs of a cluster.
 #[derive(Clone, Default)]
@@ -73,6 +38,16 @@ impl Need {
     pub fn everything() -> Need {
         Need { admission: true, placement: true, workloads: true, backends: true, ..Need::default() }
     }
+
+    /// Whether the objects of a kind are listed. Definitions are read apart, since few of them may do.
+    fn takes(&self, info: &KindInfo) -> bool {
+        let is_about_webhooks = info.kind == NAMESPACE || info.kind.group == "admissionregistration.k8s.io";
+        match info.role {
+            Role::Grant | Role::Policy | Role::Setting => is_about_webhooks || self.admission && info.kind != CRD,
+            Role::PodPart | Role::Capacity => self.placement,
+            Role::Workload => self.workloads,
+        }
+    }
 }
 
 /// One kind to read, in these namespaces or, with none, in all.
@@ -95,23 +70,18 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     let state = State { header, objects: Vec::new() };
     let mut fetcher = Fetcher { client, discovery, need, progress: Progress::default(), state };
     let (own, all) = (&need.namespaces, &BTreeSet::new());
-    let parts = [
-        (true, if need.admission { ADMISSION } else { WEBHOOKS }, own),
-        (need.placement, POD_PARTS, own),
-        (need.placement, PLACEMENT, all),
-        (need.workloads, WORKLOADS, own),
-    ];
     let mut jobs = Vec::new();
-    for (_, catalog, namespaces) in parts.into_iter().filter(|(needed, ..)| *needed) {
-        for (group, kind) in catalog.iter().flat_map(|(group, kinds)| kinds.iter().map(move |kind| (group, kind))) {
-            jobs.extend(fetcher.plan(GroupKind::new(group, kind), namespaces)?);
-        }
+    for info in podfate_engine::kinds().iter().filter(|info| need.takes(info)) {
+        jobs.extend(fetcher.plan(info.kind.clone(), if info.role == Role::Capacity { all } else { own })?);
     }
     fetcher.run(&jobs)?;
     if need.admission {
         fetcher.read_what_policies_read()?;
         fetcher.read_definitions()?;
         server_flags::read(client, &mut fetcher.state.header)?;
+        if need.placement {
+            pod_security::probe(client, own, &mut fetcher.state)?;
+        }
     }
     if need.backends {
         fetcher.read_backends()?;

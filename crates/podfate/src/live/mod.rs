@@ -8,6 +8,7 @@ mod fetch;
 pub mod forward;
 pub(crate) mod list;
 mod lookups;
+mod pod_security;
 mod reply;
 mod server_flags;
 

@@ -2,24 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use podfate_admission::plugins::is_optional;
+use podfate_cluster::{ADMISSION_PLUGINS, UnreadKind};
+
 use super::{Call, Client};
 use crate::snapshot::Header;
-
-/// The plugins that are off by default, and that podfate models.
-const OPTIONAL_PLUGINS: [&str; 6] = [
-    "AlwaysPullImages",
-    "ExtendedResourceToleration",
-    "LimitPodHardAntiAffinityTopology",
-    "PodNodeSelector",
-    "PodSecurityPolicy",
-    "PodTolerationRestriction",
-];
 
 /// Fills in what the metrics show, if they may be read. A plugin shows once it has seen a request.
 pub(super) fn read(client: &Client, header: &mut Header) -> anyhow::Result<()> {
     let answer = client.send(&Call { path: "/metrics", accept: Some("text/plain"), ..Call::default() })?;
     if answer.is_success() {
         parse(answer.body.str(), header);
+    } else {
+        let rule = r#"the missing rule may be {nonResourceURLs: ["/metrics"], verbs: ["get"]}"#;
+        let why = format!("Only the server's metrics name them, and reading those fails with {}; {rule}.", answer.code);
+        header.hidden.push(UnreadKind { kind: ADMISSION_PLUGINS, why, except: Vec::new() });
     }
     Ok(())
 }
@@ -29,7 +26,7 @@ fn parse(metrics: &str, header: &mut Header) {
     let mut plugins = BTreeSet::new();
     for line in metrics.lines() {
         if line.starts_with("apiserver_admission_controller_admission_duration_seconds_count") {
-            plugins.extend(label(line, "name").filter(|name| OPTIONAL_PLUGINS.contains(&name.as_str())));
+            plugins.extend(label(line, "name").filter(|name| is_optional(name)));
         } else if line.starts_with("kubernetes_feature_enabled") {
             let (on, stage) = (line.ends_with(" 1"), label(line, "stage").unwrap_or_default());
             if stage == "BETA" || stage == "ALPHA" && on {
@@ -49,6 +46,7 @@ mod tests {
         let metrics = indoc::indoc! {r#"
             apiserver_admission_controller_admission_duration_seconds_count{name="AlwaysPullImages",type="admit"} 3
             apiserver_admission_controller_admission_duration_seconds_count{name="vendor.example/Own",type="admit"} 3
+            apiserver_admission_controller_admission_duration_seconds_count{name="ImagePolicyWebhook",type="validate"} 3
             kubernetes_feature_enabled{name="A",stage="ALPHA"} 0
             kubernetes_feature_enabled{name="B",stage="ALPHA"} 1
             kubernetes_feature_enabled{name="C",stage="BETA"} 0
@@ -56,7 +54,7 @@ mod tests {
         "#};
         let mut header = Header::default();
         parse(metrics, &mut header);
-        assert_eq!(header.admission_plugins, ["AlwaysPullImages"]);
+        assert_eq!(header.admission_plugins, ["AlwaysPullImages", "ImagePolicyWebhook"]);
         assert_eq!(header.feature_gates, [("B".into(), true), ("C".into(), false)]);
     }
 }

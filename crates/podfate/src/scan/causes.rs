@@ -34,12 +34,9 @@ impl Causes {
         let Judged { fate, diagnostics, .. } = judged;
         *self.verdicts.entry(fate.verdict()).or_default() += 1;
         self.pods += pods;
-        let worst = if fate.verdict().is_failure() { Severity::Error } else { Severity::Warning };
         let mut own = BTreeMap::<_, Vec<_>>::new();
-        for (index, finding) in diagnostics
-            .into_iter()
-            .enumerate()
-            .filter(|(_, finding)| finding.severity == worst && fate.verdict() != Verdict::Passes)
+        for (index, finding) in
+            diagnostics.into_iter().enumerate().filter(|(_, finding)| finding.severity != Severity::Note)
         {
             own.entry((old.contains(&index), finding.severity, finding.id, finding.actor.clone()))
                 .or_default()

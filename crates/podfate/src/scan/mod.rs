@@ -90,7 +90,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             let own = origins.get(&ObjectKey::of(&group.maker));
             let diagnostics = fate.findings.iter().map(|finding| Diagnostic::located(finding, own, &origins)).collect();
             // Text shows neither the requests nor what passes.
-            let is_shown = report.is_some() || fate.verdict() != Verdict::Passes;
+            let is_shown = report.is_some() || fate.findings.iter().any(|finding| finding.severity != Severity::Note);
             fate.requests.retain(|_| is_shown);
             let mut judged = Judged::of_stored(&group.maker, fate, diagnostics);
             match &mut report {

@@ -141,6 +141,9 @@ impl Scene {
             self.user = runner.user().clone();
             // A server of one version cannot answer for another.
             let is_asked = self.own_release.as_ref().is_some_and(|own| own.version == self.settings.release.version);
+            if !is_asked {
+                remark("warning: no dry run is made, since --kube-version is not the server's; the local chain judges");
+            }
             self.options.flags.live = is_asked.then(|| Arc::clone(&runner) as _);
             self.live = Some(runner);
         }

@@ -6,6 +6,7 @@ use podfate_engine::cluster::{Defect, UnreadKind};
 
 use super::{Flags, Scene};
 use crate::input::Manifest;
+use crate::output::remark;
 use crate::snapshot::Header;
 
 /// Takes a snapshot's header out of `manifests`, if there is one.
@@ -35,6 +36,14 @@ impl Scene {
             .filter(|version| !version.is_empty())
             .map(|version| version.parse::<Version>());
         let own = match parsed.transpose() {
+            // Its dry runs decide, so it matters little that the local chain is an older server's.
+            Err(_) if flags.live && is_newer(&header.server_version) => {
+                let (theirs, ours) = (&header.server_version, Version::NEWEST);
+                remark(&format!(
+                    "warning: the server's version, {theirs}, is newer than podfate, which follows {ours}"
+                ));
+                Some(ours)
+            }
             Err(error) if flags.kube_version.is_none() => {
                 return Err(error).context("pass --kube-version with the nearest one");
             }
@@ -52,9 +61,18 @@ impl Scene {
         };
         let plugins: Vec<_> = header.admission_plugins.into_iter().filter(is_on).collect();
         server.enable_plugins.extend(plugins);
+        settings.pod_security = header.pod_security;
         (settings.observed, settings.unread, self.whole) = (true, header.hidden, header.whole);
         Ok(())
     }
+}
+
+fn is_newer(version: &str) -> bool {
+    let minor = version
+        .trim_start_matches('v')
+        .strip_prefix("1.")
+        .and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
+    minor.and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor > Version::NEWEST.0.into())
 }
 
 pub(super) fn unusable(defect: &Defect) -> UnreadKind {

@@ -43,7 +43,7 @@ impl Waivers {
                 })
                 || settings.unread.iter().any(|hidden| hidden.kind.kind == name)
                 || cluster.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
-                || matches!(name, "Secret" | "ConfigMap" | "Kueue" | "landing-order")
+                || matches!(name, "Secret" | "ConfigMap" | "Kueue" | "kube-apiserver" | "landing-order")
         });
     }
 

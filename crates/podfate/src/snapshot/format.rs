@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use podfate_cluster::{PodSecurityDefault, UnreadKind};
 use podfate_data::{GroupKind, Map, Text, Value, map};
-use podfate_engine::cluster::UnreadKind;
 use rayon::prelude::*;
 
 use super::share::Sharing;
@@ -28,6 +28,8 @@ pub struct Header {
     pub admission_plugins: Vec<String>,
     /// The feature gates that can be switched.
     pub feature_gates: Vec<(Text, bool)>,
+    /// The default Pod Security level, where a dry run showed one.
+    pub pod_security: Option<PodSecurityDefault>,
 }
 
 /// A cluster as it was read.
@@ -66,7 +68,13 @@ impl Header {
             why: entry["why"].str().into(),
             except: entry["except"].strs().map(Text::from).collect(),
         };
+        let pod_security = |default: &Value| PodSecurityDefault {
+            level: default["level"].text(),
+            version: default["version"].text(),
+            exempt: default["exempt"].strs().map(Text::from).collect(),
+        };
         Ok(Header {
+            pod_security: fields.get("podSecurityDefault").map(pod_security),
             server_version: fields["serverVersion"].str().into(),
             whole: fields["whole"].strs().map(GroupKind::from).collect(),
             hidden: fields["hidden"].items().iter().map(hidden).collect(),
@@ -83,7 +91,7 @@ impl Header {
         let hidden = |hidden: &UnreadKind| {
             map! { "except" => hidden.except.iter().collect::<Value>(), "kind" => hidden.kind.to_string(), "why" => &*crate::sensitive::text(&hidden.why) }
         };
-        map! {
+        let mut header = map! {
             "admissionPlugins" => self.admission_plugins.iter().map(String::as_str).collect::<Value>(),
             "apiVersion" => "podfate/v1",
             "featureGates" => self.feature_gates.iter().cloned().collect::<Map>(),
@@ -93,7 +101,12 @@ impl Header {
             "objects" => i64::try_from(objects).unwrap_or(i64::MAX),
             "serverVersion" => self.server_version.as_str(),
             "whole" => self.whole.iter().map(ToString::to_string).collect::<Value>(),
+        };
+        if let Some(PodSecurityDefault { level, version, exempt }) = &self.pod_security {
+            let exempt = exempt.iter().collect::<Value>();
+            header.set("podSecurityDefault", map! { "exempt" => exempt, "level" => level, "version" => version });
         }
+        header
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use podfate_cluster::UnreadKind;
 
 pub use format::{Header, State};
 
@@ -52,7 +53,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         )?
     };
     trim::drop_unread_data(&mut state.objects);
-    for hidden in state.header.hidden.iter().filter(|hidden| !hidden.why.starts_with("Only")) {
+    let is_as_asked =
+        |hidden: &&UnreadKind| !args.namespace.is_empty() && args.namespace.iter().all(|name| hidden.spares(name));
+    for hidden in state.header.hidden.iter().filter(|hidden| !is_as_asked(hidden)) {
         output::remark(&format!("warning: {} is not whole in the snapshot. {}", hidden.kind, hidden.why));
     }
     match args.file.or(args.output).filter(|path| path != Path::new("-")) {

@@ -1,7 +1,7 @@
 //! What is left out of a cluster's objects: bulk that no verdict reads, and the values of Secrets and ConfigMaps.
 
+use podfate_cluster::{KindInfo, VALUES_LEFT_OUT};
 use podfate_data::{Gvk, Map, Selector, Value};
-use podfate_engine::cluster::VALUES_LEFT_OUT;
 
 use crate::sensitive::{self, Values, is_copy};
 
@@ -15,6 +15,12 @@ pub fn trimmed(mut object: Value) -> Value {
         annotations.make_map().retain(|key, _| !is_copy(key));
     }
     let gvk = Gvk::of(&object);
+    // Besides bulk, a policy's status quotes the objects that violate it.
+    match KindInfo::find(podfate_engine::kinds(), &gvk.group_kind()).map(|info| info.status_read) {
+        None | Some(["*"]) => {}
+        Some([]) => _ = object.remove("status"),
+        Some(fields) => object.get_mut("status").into_iter().for_each(|status| *status = only(status, fields)),
+    }
     match (gvk.group.as_str(), gvk.kind.as_str()) {
         ("", "Secret") => {
             // Some controllers copy the token into an annotation.
@@ -27,13 +33,7 @@ pub fn trimmed(mut object: Value) -> Value {
             without_data(&mut object);
         }
         ("", "Pod") => object.get_mut("status").into_iter().for_each(trim_pod_status),
-        ("", "Node") => {
-            object.get_mut("status").into_iter().for_each(|status| drop_fields(status, &["images", "volumesInUse"]))
-        }
         ("apiextensions.k8s.io", _) => without_descriptions(object.entry("spec")),
-        ("apps" | "batch", _) => _ = object.remove("status"),
-        // Their status quotes the objects that violate them.
-        (group, _) if group.ends_with(".gatekeeper.sh") || group.ends_with("kyverno.io") => _ = object.remove("status"),
         _ => {}
     }
     object
@@ -82,7 +82,6 @@ fn without_data(object: &mut Value) {
 fn trim_pod_status(status: &mut Value) {
     let is_about_resizing = |condition: &Value| condition["type"].str().starts_with("PodResize");
     status.make_map().retain(|field, value| match field.as_str() {
-        "phase" | "nominatedNodeName" | "qosClass" | "resize" | "resources" | "allocatedResources" => true,
         "containerStatuses" | "initContainerStatuses" => {
             let holds = |container: &&Value| !container["resources"].is_empty() || container.has("allocatedResources");
             let held = value.items().iter().filter(holds);
@@ -94,16 +93,12 @@ fn trim_pod_status(status: &mut Value) {
             *value = conditions.map(|condition| only(condition, &["type", "status", "reason"])).collect();
             !value.is_empty()
         }
-        _ => false,
+        _ => true,
     });
 }
 
 fn only(value: &Value, fields: &[&str]) -> Value {
     value.entries().iter().filter(|(key, _)| fields.contains(&key.as_str())).cloned().collect::<Map>().into()
-}
-
-fn drop_fields(value: &mut Value, fields: &[&str]) {
-    value.make_map().retain(|key, _| !fields.contains(&key.as_str()));
 }
 
 fn without_descriptions(schema: &mut Value) {

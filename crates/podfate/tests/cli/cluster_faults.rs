@@ -141,8 +141,8 @@ fn the_server_does_not_answer_for_a_webhook_that_it_lacks() {
 
 #[test]
 fn a_servers_own_trouble_is_no_refusal() {
-    let ran = desk_with(CLUSTER, "500 Broken").pipe(pod("a", "", ""), "check --live").exits(0);
-    ran.says("judged by the local chain").says("etcdserver: leader changed");
+    let ran = desk_with(CLUSTER, "500 Broken").pipe(pod("a", "", ""), "check --live").exits(3);
+    ran.says("dry-run-unanswered").says("etcdserver: leader changed");
 }
 
 #[cfg(unix)]

@@ -96,7 +96,12 @@ fn as_admin(desk: &Desk) {
     let offline = desk.pipe(notebook("dev", ""), "check --cluster s.yaml --call-webhooks -o json").exits(0).result();
     assert_eq!(offline["placement"]["nodes"].to_string(), r#"["useruc-1","useruc-2"]"#);
     let reader = desk.run("snapshot --context reader").exits(0).err;
-    assert!(reader.lines().all(|line| line.starts_with("warning: Secret ")), "{reader}");
+    assert!(
+        reader.lines().all(|line| ["Secret ", "PodSecurityDefault"]
+            .iter()
+            .any(|kind| line.starts_with(&format!("warning: {kind}")))),
+        "{reader}"
+    );
 }
 
 /// Helm takes away what its earlier manifest had, and the new one lacks.

@@ -21,6 +21,7 @@ mod manual;
 mod mock;
 mod passed_over;
 mod placement;
+mod proof;
 mod scan;
 mod suites;
 mod support;

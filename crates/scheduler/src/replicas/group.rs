@@ -184,6 +184,12 @@ impl<'a> Group<'a> {
 
     /// The need of which the usable nodes have least.
     pub(super) fn scarcest(&self) -> Option<Limit> {
+        // With no usable node, what keeps the pod off those that other pods could leave.
+        let nearly = self.attempt.within_reach();
+        if let Some(obstacle) = self.attempt.against(&nearly).next().filter(|_| self.usable.is_empty()) {
+            let why = format!("no node fits the next pod ({})", obstacle.reason(&self.attempt, &nearly));
+            return Some(self.limit(&why, &obstacle.path));
+        }
         let supply = |need: &&Need| total(self.usable.iter().map(|node| need.room(node, 0)));
         self.needs.iter().min_by_key(supply).map(|need| self.limit(&need.why, &need.path))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use podfate_cluster::{NAMESPACE, POD};
+use podfate_cluster::{NAMESPACE, POD, POD_SECURITY_DEFAULT};
 use podfate_data::go::Quoted;
 use podfate_data::pod::{SECCOMP_POD, SECCOMP_PREFIX, containers, template_path};
 use podfate_data::{Cause, Pointer, Release, Status, Value};
@@ -38,7 +38,9 @@ impl Ruling {
         let release = request.cluster.release();
         let standard = mode.standard(namespace, release);
         let violations = violations(standard, pod, release);
-        let label = || Place::of(namespace, mode.path(namespace, release), "sets the level");
+        let is_own = || namespace::of(request).labels().has(Mode::Enforce.label()) || mode != Mode::Enforce;
+        let role = || if is_own() { "sets the level" } else { "sets no level, so the server's default holds" };
+        let label = || Place::of(namespace, mode.path(namespace, release), role());
         (!violations.is_empty()).then(|| Ruling { standard, violations, label: label() })
     }
 
@@ -76,7 +78,10 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
     }
     let namespace = namespace::of(request);
     let ruling = |mode| Ruling::new(mode, request, &namespace, pod);
-    let enforced = ruling(Mode::Enforce);
+    let enforced = match namespace.labels().has(Mode::Enforce.label()) || !is_pod {
+        true => ruling(Mode::Enforce),
+        false => by_default(request, &namespace, pod, notes),
+    };
     if let Some(enforced) = enforced.as_ref().filter(|_| is_pod) {
         let status = Status::forbidden(request.resource, pod.name(), format!("violates {}", enforced.server_words()));
         return Err(Stop::refused(status, enforced.findings(Severity::Error, root)));
@@ -101,6 +106,26 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
         None => {}
     }
     Ok(())
+}
+
+/// What the server's admission configuration enforces in a namespace that has no label for it.
+fn by_default(request: &Request, namespace: &Value, pod: &Value, notes: &mut Notes) -> Option<Ruling> {
+    let (cluster, name) = (request.cluster, &request.namespace);
+    if let Some(unread) = cluster.unread(&POD_SECURITY_DEFAULT) {
+        // Nearly every pod breaks `restricted`, and few servers default to it. A pod that runs here shows what passes.
+        let is_privileged = |pod: &Value| {
+            !violations(Standard { level: Level::Baseline, pinned: None }, pod, cluster.release()).is_empty()
+        };
+        notes.add(match is_privileged(pod) && !cluster.list(&POD, name).iter().any(is_privileged) {
+            true => unread.gap("whether a pod that breaks baseline is admitted"),
+            false => Finding::note(Id::NotChecked, "the server's default Pod Security level could not be read"),
+        });
+    }
+    let default = cluster.settings().pod_security.as_ref().filter(|default| !default.exempt.contains(name))?;
+    let mut labelled = namespace.clone();
+    labelled.entry("metadata").entry("labels").set(Mode::Enforce.label(), &default.level);
+    labelled.entry("metadata").entry("labels").set_default(Mode::Enforce.version_label(), &default.version);
+    Ruling::new(Mode::Enforce, request, &labelled, pod)
 }
 
 /// An update is judged only if it changes an image, or a seccomp annotation that the server still honours.

@@ -78,7 +78,7 @@ impl Style {
             }
             _ => None,
         };
-        let is_general = |id: Id| id.is_gap() || id == Id::KindHidden;
+        let is_general = |id: Id| id.is_gap() || matches!(id, Id::KindHidden | Id::DryRunUnanswered);
         entry.findings =
             findings.into_iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
         entry

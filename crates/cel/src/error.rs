@@ -53,7 +53,7 @@ impl CompileError {
 pub enum Error {
     /// The server gets this error too.
     #[error("{0}")]
-    Runtime(String),
+    Runtime(RuntimeError),
     /// The expression cost more than one expression may.
     #[error("operation cancelled: actual cost limit exceeded")]
     CostLimit,
@@ -63,6 +63,23 @@ pub enum Error {
     /// podfate cannot tell what the server would get.
     #[error("{0}")]
     Unknown(String),
+}
+
+/// An error that the API server's own evaluation gets, with its message.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RuntimeError {
+    /// No overload of a function takes the arguments. Some messages name the call.
+    #[error("no such overload{}", .0.as_ref().map(|call| format!(": {call}")).unwrap_or_default())]
+    NoSuchOverload(Option<String>),
+    /// Any other.
+    #[error("{0}")]
+    Other(String),
+}
+
+impl<T: Into<String>> From<T> for RuntimeError {
+    fn from(message: T) -> RuntimeError {
+        RuntimeError::Other(message.into())
+    }
 }
 
 /// An error on its way up. Policies absorb errors routinely, so the common ones allocate nothing.
@@ -78,7 +95,12 @@ pub type Outcome<T = crate::Val> = Result<T, Fail>;
 
 impl Fail {
     pub fn runtime(message: impl Display) -> Fail {
-        Error::Runtime(message.to_string()).into()
+        Error::Runtime(message.to_string().into()).into()
+    }
+
+    /// Unlike [`Fail::NoOverload`], this ends the search for a function that takes the arguments.
+    pub fn no_such_overload(call: Option<String>) -> Fail {
+        Error::Runtime(RuntimeError::NoSuchOverload(call)).into()
     }
 
     pub fn unknown(why: impl Display) -> Fail {
@@ -104,8 +126,8 @@ impl From<Error> for Fail {
 impl From<Fail> for Error {
     fn from(fail: Fail) -> Error {
         match fail {
-            Fail::NoOverload => Error::Runtime("no such overload".into()),
-            Fail::NoSuchKey(key) => Error::Runtime(format!("no such key: {key}")),
+            Fail::NoOverload => Error::Runtime(RuntimeError::NoSuchOverload(None)),
+            Fail::NoSuchKey(key) => Error::Runtime(format!("no such key: {key}").into()),
             Fail::Other(error) => *error,
         }
     }

@@ -33,7 +33,7 @@ mod types;
 mod value;
 
 pub use env::{Env, Usage};
-pub use error::{CompileError, Error};
+pub use error::{CompileError, Error, RuntimeError};
 pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Run};
 pub use library::authz::{AccessCheck, Authorizer, Decision};
 pub use program::Program;

@@ -9,7 +9,7 @@ fn newest() -> Env {
 
 fn eval(env: &Env, source: &str) -> Result<Val, Error> {
     let inputs = [Val::from(&map! { "a" => 1, "s" => "é,b" })];
-    let program = env.compile(source, &[]).map_err(|error| Error::Runtime(error.to_string()))?;
+    let program = env.compile(source, &[]).map_err(|error| Error::Runtime(error.to_string().into()))?;
     env.run(&inputs).eval(&program)
 }
 

@@ -13,6 +13,7 @@ pub mod resources;
 mod selector;
 mod share;
 mod status;
+pub mod time;
 mod value;
 
 pub use diff::{Edit, EditOp, diff};

@@ -3,6 +3,7 @@
 use std::num::IntErrorKind;
 
 use podfate_data::go::Quoted;
+use podfate_data::time::parse_duration;
 
 /// One of a schedule's five columns. Its names count up from `first`.
 struct Column {
@@ -33,7 +34,8 @@ pub fn check_zone(name: &str) -> Result<(), String> {
 pub fn check_schedule(schedule: &str) -> Result<(), String> {
     let schedule = without_zone(schedule)?;
     if let Some(period) = schedule.strip_prefix("@every ") {
-        return check_duration(period)
+        return parse_duration(period)
+            .map(drop)
             .map_err(|fault| format!("failed to parse duration {schedule}: time: {fault} {}", Quoted(period)));
     }
     if schedule.starts_with('@') {
@@ -103,36 +105,6 @@ fn number(text: &str) -> Result<i64, String> {
             let fault = if overflow { "value out of range" } else { "invalid syntax" };
             Err(format!("failed to parse int from {text}: strconv.Atoi: parsing {}: {fault}", Quoted(text)))
         }
-    }
-}
-
-/// Checks numbers with units, as in `1h30m`.
-fn check_duration(text: &str) -> Result<(), String> {
-    let numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if rest == "0" {
-        return Ok(());
-    }
-    let mut nanoseconds = 0.0;
-    loop {
-        let (amount, tail) = rest.split_at(rest.find(|c| !numeric(c)).unwrap_or(rest.len()));
-        let (unit, tail) = tail.split_at(tail.find(numeric).unwrap_or(tail.len()));
-        let amount: f64 = amount.parse().map_err(|_| "invalid duration")?;
-        nanoseconds += amount
-            * match unit {
-                "" => return Err("missing unit in duration".into()),
-                "ns" => 1.0,
-                "us" | "\u{b5}s" | "\u{3bc}s" => 1e3,
-                "ms" => 1e6,
-                "s" => 1e9,
-                "m" => 6e10,
-                "h" => 3.6e12,
-                _ => return Err(format!("unknown unit {} in duration", Quoted(unit))),
-            };
-        if tail.is_empty() {
-            return if nanoseconds < i64::MAX as f64 { Ok(()) } else { Err("invalid duration".into()) };
-        }
-        rest = tail;
     }
 }
 

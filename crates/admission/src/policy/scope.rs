@@ -114,7 +114,7 @@ impl Expression {
 
     /// A fault in what is done with the expression's value.
     pub(super) fn fault(&self, message: String) -> Fault {
-        Fault { error: Error::Runtime(message.clone()), message, place: Box::new(self.labelled("fails here")) }
+        Fault { error: Error::Runtime(message.clone().into()), message, place: Box::new(self.labelled("fails here")) }
     }
 
     /// Something about the expression's value that podfate cannot follow.

@@ -110,7 +110,7 @@ impl Run<'_> {
 
     fn map_optional(&mut self, each: &Loop, range: Val) -> Outcome {
         let Val::Optional(value) = range else {
-            return fail(format_args!("no such overload: hasValue({})", range.type_name()));
+            return Err(Fail::no_such_overload(Some(format!("hasValue({})", range.type_name()))));
         };
         let Some(value) = value else { return Ok(Val::Optional(None)) };
         self.locals.push(Arc::unwrap_or_clone(value));

@@ -2,7 +2,9 @@
 
 use podfate_data::Text;
 
-use super::time::{self, Timestamp};
+use podfate_data::time::{SECOND, Timestamp};
+
+use super::time::{self, shifted};
 use super::{Cost, Function, given, pure};
 use crate::Val;
 use crate::error::{Fail, Outcome, fail};
@@ -97,9 +99,9 @@ fn to_duration(args: &[Val]) -> Outcome {
 fn to_timestamp(args: &[Val]) -> Outcome {
     match args {
         [Val::Timestamp(time)] => Ok(Val::Timestamp(*time)),
-        [Val::Int(seconds)] => Timestamp::EPOCH.shifted(i128::from(*seconds) * time::SECOND),
+        [Val::Int(seconds)] => shifted(Timestamp::EPOCH, i128::from(*seconds) * SECOND),
         [Val::Str(text)] => {
-            Timestamp::parse(text).map_or_else(|| parsed(None, "google.protobuf.Timestamp"), |time| time.shifted(0))
+            Timestamp::parse(text).map_or_else(|| parsed(None, "google.protobuf.Timestamp"), |time| shifted(time, 0))
         }
         _ => Err(Fail::NoOverload),
     }

@@ -2,10 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
+use podfate_data::time::{Timestamp, parse_date};
 use podfate_data::{Release, Version};
 use podfate_registry::names::Syntax;
 
-use super::time::{Timestamp, parse_date};
 use super::url::Url;
 use super::{Body, Function, function, given, pure};
 use crate::Val;

@@ -109,7 +109,7 @@ impl Function {
 
     /// The server's error for arguments that no function of this name takes.
     pub fn misapplied(&self, args: &[Val]) -> Fail {
-        let named = || Fail::runtime(format_args!("no such overload: {}", self.name));
+        let named = || Fail::no_such_overload(Some(self.name.into()));
         match (self.name, args) {
             ("size", _) => named(),
             ("contains" | "startsWith" | "endsWith" | "matches" | "@in" | "!_" | "-_" | "_==_", _) => Fail::NoOverload,
@@ -123,7 +123,7 @@ impl Function {
             }
             (name, _) => {
                 let types: Vec<_> = args.iter().map(Val::type_name).collect();
-                Fail::runtime(format_args!("no such overload: {name}({})", types.join(", ")))
+                Fail::no_such_overload(Some(format!("{name}({})", types.join(", "))))
             }
         }
     }

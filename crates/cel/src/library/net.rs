@@ -121,7 +121,7 @@ fn is_global_unicast(address: IpAddr) -> bool {
 
 fn contains_ip(args: &[Val]) -> Outcome {
     let [network, address] = args else { return Err(Fail::NoOverload) };
-    let Ok(address) = address.as_str().map_or_else(|| ip(address), parse_ip) else { return fail("no such overload") };
+    let address = address.as_str().map_or_else(|| ip(address), parse_ip).map_err(|_| Fail::no_such_overload(None))?;
     Ok(cidr(network)?.contains(address).into())
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::time::shifted;
 use super::{Body, Cost, Function, function, given, pure, quantity};
 use crate::error::{Fail, Outcome, fail};
 use crate::{List, Val};
@@ -81,7 +82,7 @@ pub fn add(a: &Val, b: &Val) -> Outcome {
         (Val::List(a), Val::List(b)) => List::build(a.iter().chain(b.iter()).collect()),
         (Val::Duration(a), Val::Duration(b)) => signed(a.checked_add(*b)).map(Val::Duration),
         (Val::Timestamp(time), Val::Duration(span)) | (Val::Duration(span), Val::Timestamp(time)) => {
-            time.shifted((*span).into())
+            shifted(*time, (*span).into())
         }
         _ => Err(Fail::NoOverload),
     }
@@ -93,7 +94,7 @@ fn subtract(args: &[Val]) -> Outcome {
         [Val::Uint(a), Val::Uint(b)] => unsigned(a.checked_sub(*b)),
         [Val::Double(a), Val::Double(b)] => Ok(Val::Double(a - b)),
         [Val::Duration(a), Val::Duration(b)] => signed(a.checked_sub(*b)).map(Val::Duration),
-        [Val::Timestamp(time), Val::Duration(span)] => time.shifted(-i128::from(*span)),
+        [Val::Timestamp(time), Val::Duration(span)] => shifted(*time, -i128::from(*span)),
         [Val::Timestamp(a), Val::Timestamp(b)] => signed((a.nanos() - b.nanos()).try_into().ok()).map(Val::Duration),
         _ => Err(Fail::NoOverload),
     }

@@ -29,7 +29,11 @@ impl Val {
             Val::Optional(Some(value)) => value.to_json()?,
             Val::Optional(None) => return Err(Error::Runtime("optional.none() dereference".into())),
             Val::Unknown(why) => return Err(Error::Unknown(why.to_string())),
-            _ => return Err(Error::Runtime(format!("type conversion error from '{}' to JSON", self.type_name()))),
+            _ => {
+                return Err(Error::Runtime(
+                    format!("type conversion error from '{}' to JSON", self.type_name()).into(),
+                ));
+            }
         })
     }
 }
@@ -41,7 +45,7 @@ impl Dict {
         }
         let field = |(key, value): (Val, Val)| match key {
             Val::Str(name) => Ok((name, value.to_json()?)),
-            _ => Err(Error::Runtime(format!("map key is of type {}, not string", key.type_name()))),
+            _ => Err(Error::Runtime(format!("map key is of type {}, not string", key.type_name()).into())),
         };
         Ok(self.iter().map(field).collect::<Result<Map, _>>()?.into())
     }

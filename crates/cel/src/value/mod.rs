@@ -7,6 +7,7 @@ mod json;
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use podfate_data::time::{self, Timestamp};
 use podfate_data::{Text, Value};
 
 pub use collections::{Dict, List, MOST_WEIGHT, Struct};
@@ -16,7 +17,6 @@ use crate::library::formats::Format;
 use crate::library::net::Cidr;
 use crate::library::quantity::Amount;
 use crate::library::semver::Semver;
-use crate::library::time::{self, Timestamp};
 use crate::library::url::Url;
 
 /// A CEL value. Cloning is O(1). `==` is CEL's equality, so `1 == 1.0`.
@@ -80,7 +80,7 @@ impl Val {
 
     /// The duration that text such as `1h30m` names.
     pub fn duration(text: &str) -> Option<Val> {
-        time::parse_duration(text).map(Val::Duration)
+        time::parse_duration(text).ok().map(Val::Duration)
     }
 
     /// The value of `authorizer`.

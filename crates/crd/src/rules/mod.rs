@@ -4,7 +4,7 @@ mod input;
 
 use std::sync::Arc;
 
-use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, Type, Usage, Val};
+use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, RuntimeError, Type, Usage, Val};
 use podfate_data::{Cause, Gate, Value};
 
 use crate::Fault;
@@ -88,7 +88,7 @@ impl Judge<'_, '_> {
                     "'{error}': no further validation rules will be run due to call cost exceeds limit for rule: {name}"
                 )
             }
-            Some(Err(Error::Runtime(error))) if error.starts_with("no such overload") => format!(
+            Some(Err(Error::Runtime(error @ RuntimeError::NoSuchOverload(_)))) => format!(
                 "'{error}': call arguments did not match a supported operator, function or macro signature for rule: {name}"
             ),
             Some(Err(Error::Runtime(error))) => format!("{error} evaluating rule: {name}"),

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-use chrono::{DateTime, SecondsFormat, Utc};
+use podfate_data::time::Timestamp;
 use podfate_data::{Quantity, Value};
 
 use super::mismatch::Fault;
@@ -80,12 +80,13 @@ fn bytes(text: &str) -> Result<Vec<u8>, usize> {
     })
 }
 
+/// A time is stored in UTC, and the zero time as null (`Time.MarshalJSON` and `MicroTime.MarshalJSON`,
+/// k8s.io/apimachinery/pkg/apis/meta/v1/time.go and micro_time.go).
 fn time(text: &str, shape: Shape) -> Result<Value, Fault> {
-    // Go takes only the capital `T` and `Z`, no leap second, and exactly six digits in a MicroTime.
-    let fraction = text.split_once('.').map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
-    let strict = !text.contains([' ', 't', 'z']) && !text.contains(":60") && (shape == Shape::Time || fraction == 6);
-    let instant = DateTime::parse_from_rfc3339(text).ok().filter(|_| strict).ok_or(Fault::Time)?;
-    let precision = if shape == Shape::Time { SecondsFormat::Secs } else { SecondsFormat::Micros };
-    let written = instant.with_timezone(&Utc).to_rfc3339_opts(precision, true);
+    let decimals =
+        text.split_once(['.', ',']).map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let instant = Timestamp::parse(text).filter(|_| shape == Shape::Time || decimals == 6).ok_or(Fault::Time)?;
+    let precision = if shape == Shape::Time { 0 } else { 6 };
+    let written = format!("{:.precision$}Z", instant.civil(0));
     Ok(if written.starts_with("0001-01-01T00:00:00") { Value::Null } else { written.into() })
 }

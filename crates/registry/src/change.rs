@@ -13,6 +13,11 @@ pub fn is_same(old: &Value, new: &Value) -> bool {
     old == new || changes(old, new).is_empty()
 }
 
+/// Whether the field `name` differs between `holder` and `old`. An empty value counts as absent.
+pub fn has_changed(holder: &Value, old: &Value, name: &str) -> bool {
+    !(holder[name].is_empty() && old[name].is_empty() || is_same(&old[name], &holder[name]))
+}
+
 fn is_nothing(value: &Value) -> bool {
     value.is_null() || value.as_list().is_some_and(<[Value]>::is_empty)
 }

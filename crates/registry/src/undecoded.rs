@@ -1,10 +1,8 @@
 //! What a server minds in an object as it was sent, and that decoding here takes away or lets through.
 
-use podfate_data::go::Quoted;
 use podfate_data::{Gvk, Pointer, Value, pod};
 
-use crate::kind::Kind;
-use crate::prepare::TEMPLATE_GENERATION;
+use crate::kinds;
 
 /// `object` with those of the empty lists in `sent` that validation tells from absent ones, if there are any.
 pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value> {
@@ -27,12 +25,5 @@ pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value
 
 /// The field for which a server cannot convert a decoded object to its own form, and Go's words for why.
 pub fn conversion_error(gvk: &Gvk, object: &Value) -> Option<(Pointer, String)> {
-    let stated =
-        object.annotations()[TEMPLATE_GENERATION].as_str().filter(|_| Kind::of(gvk) == Some(Kind::DaemonSet))?;
-    let why = match stated.parse::<i64>().err()?.kind() {
-        std::num::IntErrorKind::PosOverflow | std::num::IntErrorKind::NegOverflow => "value out of range",
-        _ => "invalid syntax",
-    };
-    let message = format!("strconv.ParseInt: parsing {}: {why}", Quoted(stated));
-    Some((Pointer::new("/metadata/annotations").key(TEMPLATE_GENERATION), message))
+    (kinds::strategy(gvk).conversion_error)(object)
 }

@@ -14,9 +14,11 @@ fn first_step(route: &str) -> (&str, &str) {
 
 /// The value at a route without `*`, or null.
 pub fn get<'a>(value: &'a Value, route: &str) -> &'a Value {
-    let (key, rest) = first_step(route);
-    let inner = &value[key];
-    if rest.is_empty() || inner.is_null() { inner } else { get(inner, rest) }
+    match first_step(route) {
+        _ if value.is_null() => value,
+        ("", _) => value,
+        (key, rest) => get(&value[key], rest),
+    }
 }
 
 /// Whether `test` holds for any value that is present at the route.

@@ -178,6 +178,11 @@ pub fn built_in(kind: &GroupKind) -> Option<Resource> {
         .map(Entry::resource)
 }
 
+/// Every kind that a modelled release can serve, once for each of its API versions or more often.
+pub fn served_resources() -> impl Iterator<Item = Resource> {
+    ENTRIES.iter().filter(|entry| entry.state != State::Gone).map(Entry::resource)
+}
+
 /// The API versions in which `release` serves a kind by default, the preferred one first.
 pub fn served_versions(kind: &GroupKind, release: &Release) -> Vec<Gvk> {
     let mut entries: Vec<_> = of_kind(&kind.kind)

@@ -10,7 +10,7 @@ mod table;
 mod types;
 
 pub use decode::{DecodeError, Decoded, UnknownField, decode, decode_metadata, strict_refusal, type_refusal};
-pub use kinds::{Availability, availability, built_in, deprecation_warning, served_versions};
+pub use kinds::{Availability, availability, built_in, deprecation_warning, served_resources, served_versions};
 pub use spelling::nearest;
 pub use stock::{stock_bindings, stock_object, stock_objects};
 pub use types::{Field, Merging, Shape, Type};

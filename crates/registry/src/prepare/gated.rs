@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use podfate_data::{Gate, Release, Text, Value, pod};
 
 use crate::gates::*;
-use crate::kind::Kind;
 use crate::walk;
 
 /// A feature's fields. A route that starts with `@` lies in every container.
-type Feature = (Gate, &'static [&'static str]);
+pub type Feature = (Gate, &'static [&'static str]);
 
 const POD: &[Feature] = &[
     (APPARMOR_FIELDS, &["securityContext.appArmorProfile", "@securityContext.appArmorProfile"]),
@@ -56,38 +55,16 @@ const POD: &[Feature] = &[
     (SUPPLEMENTAL_GROUPS_POLICY, &["securityContext.supplementalGroupsPolicy"]),
 ];
 
-const JOB: &[Feature] = &[
-    (JOB_BACKOFF_LIMIT_PER_INDEX, &["backoffLimitPerIndex", "maxFailedIndexes"]),
-    (JOB_POD_FAILURE_POLICY, &["podFailurePolicy"]),
-    (JOB_POD_REPLACEMENT_POLICY, &["podReplacementPolicy"]),
-    (JOB_SUCCESS_POLICY, &["successPolicy"]),
-];
-
-const STATEFUL_SET: &[Feature] = &[
-    (MAX_UNAVAILABLE_STATEFUL_SET, &["updateStrategy.rollingUpdate.maxUnavailable"]),
-    (STATEFUL_SET_AUTO_DELETE_PVC, &["persistentVolumeClaimRetentionPolicy"]),
-    (STATEFUL_SET_MIN_READY_SECONDS, &["minReadySeconds"]),
-    (STATEFUL_SET_START_ORDINAL, &["ordinals"]),
-];
-
-pub fn drop_disabled(kind: Kind, object: &mut Value, old: Option<&Value>, release: &Release) {
-    if kind == Kind::Job && old.is_none() && !release.enabled(JOB_MANAGED_BY) {
-        walk::remove(object, "spec.managedBy");
-    }
+/// Drops the fields of disabled `features` from the object's `spec`.
+pub fn drop_from_spec(object: &mut Value, old: Option<&Value>, features: &[Feature], release: &Release) {
     let old = old.unwrap_or(Value::null());
-    let features: &[Feature] = match kind {
-        Kind::Job => JOB,
-        Kind::StatefulSet => STATEFUL_SET,
-        Kind::CronJob => &[(CRON_JOB_TIME_ZONE, &["timeZone"])],
-        Kind::Claim => &[(VOLUME_ATTRIBUTES_CLASS, &["volumeAttributesClassName"])],
-        _ => &[],
-    };
     walk::change(object, "spec", &mut |spec| drop_features(features, spec, &old["spec"], release));
-    if kind != Kind::Claim {
-        walk::change(object, kind.template_route().unwrap_or_default(), &mut |pod| {
-            pod_spec(pod.entry("spec"), &kind.pod(old)["spec"], release);
-        });
-    }
+}
+
+/// Drops the fields of disabled features from the pod template at `route`, or from a pod if the route is empty.
+pub fn drop_from_pod(object: &mut Value, old: Option<&Value>, route: &str, release: &Release) {
+    let old = walk::get(old.unwrap_or(Value::null()), route);
+    walk::change(object, route, &mut |pod| pod_spec(pod.entry("spec"), &old["spec"], release));
 }
 
 fn uses(spec: &Value, route: &str) -> bool {

@@ -12,13 +12,6 @@ use crate::{Problem, change, gates, walk};
 const ACCESS_MODES: [&str; 4] = ["ReadOnlyMany", "ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"];
 const ATTRIBUTES_CLASS: &str = "volumeAttributesClassName";
 
-pub fn claim(claim: &Field, old: Option<&Value>) {
-    spec(&claim.at("spec"));
-    if let Some(old) = old {
-        claim.classed(Problem::Immutable, || update(claim, old));
-    }
-}
-
 pub fn spec(spec: &Field) {
     let modes = spec.at("accessModes");
     modes.needed_or("at least 1 access mode is required");
@@ -81,7 +74,11 @@ fn data_source(source: &Field) {
     }
 }
 
-fn update(claim: &Field, old: &Value) {
+pub fn update(claim: &Field, old: &Value) {
+    claim.classed(Problem::Immutable, || spec_update(claim, old));
+}
+
+fn spec_update(claim: &Field, old: &Value) {
     let (spec, old_spec) = (claim.at("spec"), &old["spec"]);
     let mut fixed = spec.value.clone();
     if !old_spec.has("volumeName") {

@@ -37,9 +37,6 @@ pub fn job(job: &Field, old: Option<&Value>) {
         let detail = format_args!("will not able to create pod with invalid DNS label: {last_host}");
         job.down("metadata.name").invalid_if(!Syntax::DnsLabel.accepts(&last_host), detail);
     }
-    if let Some(old) = old {
-        job.classed(Problem::Immutable, || update(&job_spec, old));
-    }
 }
 
 /// The labels that tie pods to this Job must be the ones that the server generated.
@@ -131,7 +128,11 @@ fn indexed(spec: &Field) {
     }
 }
 
-fn update(spec: &Field, old_job: &Value) {
+pub fn update(job: &Field, old: &Value) {
+    job.classed(Problem::Immutable, || spec_update(&job.at("spec"), old));
+}
+
+fn spec_update(spec: &Field, old_job: &Value) {
     let (old, completions) = (&old_job["spec"], spec.at("completions"));
     if !spec.enabled(gates::ELASTIC_INDEXED_JOB) || spec["completionMode"] != "Indexed" {
         completions.immutable(&old["completions"]);

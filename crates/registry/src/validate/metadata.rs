@@ -1,28 +1,13 @@
 //! The metadata that every object has.
 
+use podfate_data::Value;
 use podfate_data::go::Quoted;
-use podfate_data::{Gvk, Release, Value};
 
+use crate::Problem;
 use crate::field::Field;
 use crate::names::Syntax;
-use crate::{Problem, gates};
 
 const MOST_ANNOTATION_BYTES: usize = 256 * 1024;
-
-/// The syntax of a kind's names.
-pub fn name_syntax(gvk: &Gvk, release: &Release) -> Syntax {
-    match (gvk.group.as_str(), gvk.kind.as_str()) {
-        ("", "Namespace") => Syntax::DnsLabel,
-        ("", "Service") if release.enabled(gates::RELAXED_SERVICE_NAME_VALIDATION) => Syntax::DnsLabel,
-        ("", "Service") => Syntax::Dns1035Label,
-        ("apps", "StatefulSet") if release.since(27) => Syntax::DnsLabel,
-        ("" | "events.k8s.io", "Event")
-        | ("rbac.authorization.k8s.io" | "certificates.k8s.io" | "apiregistration.k8s.io", _)
-        | ("networking.k8s.io", "IPAddress")
-        | ("policy", "PodDisruptionBudget") => Syntax::PathSegment,
-        _ => Syntax::DnsSubdomain,
-    }
-}
 
 /// The rules for every kind. `old` is the whole stored object.
 pub fn object(metadata: &Field, old: Option<&Value>, syntax: Syntax, namespaced: bool) {

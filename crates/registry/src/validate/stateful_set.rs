@@ -21,7 +21,8 @@ const MUTABLE: [(&str, u8); 7] = [
     ("minReadySeconds", 0),
 ];
 
-pub fn stateful_set(spec: &Field, old: Option<&Value>) {
+pub fn stateful_set(set: &Field, old: Option<&Value>) {
+    let spec = &set.at("spec");
     let management = spec.at("podManagementPolicy");
     management
         .invalid_if(!matches!(management.str(), "OrderedReady" | "Parallel"), "must be 'OrderedReady' or 'Parallel'");
@@ -46,9 +47,6 @@ pub fn stateful_set(spec: &Field, old: Option<&Value>) {
         pod::template_metadata(&template);
     }
     workload::runs_forever(&template.at("spec"), "StatefulSet");
-    if let Some(old) = old {
-        spec.classed(Problem::Immutable, || update(spec, old));
-    }
 }
 
 fn strategy(strategy: &Field) {
@@ -84,7 +82,11 @@ fn as_the_controller_uses_it(spec: &Value) -> Value {
     template
 }
 
-fn update(spec: &Field, old: &Value) {
+pub fn update(set: &Field, old: &Value) {
+    set.classed(Problem::Immutable, || spec_update(&set.at("spec"), &old["spec"]));
+}
+
+fn spec_update(spec: &Field, old: &Value) {
     if spec.since(37) {
         let fixed = ["selector", "volumeClaimTemplates", "serviceName", "podManagementPolicy"];
         return fixed.iter().for_each(|name| spec.at(name).immutable(&old[*name]));

@@ -33,15 +33,19 @@ pub fn pod(pod: &Field, old: Option<&Value>) {
     for list in ["containers", "initContainers"] {
         pod_spec.for_each(list, container::trimmed_image);
     }
-    if let Some(old) = old {
-        annotations::update(&notes, old.annotations());
-        return update::update(pod, old);
+    if old.is_some() {
+        return;
     }
     pod_spec.at("ephemeralContainers").unwanted("cannot be set on create");
     if pod_spec.has("schedulingGates") {
         pod_spec.at("nodeName").unwanted("cannot be set until all schedulingGates have been cleared");
     }
     profiles::agree_with_annotations(&pod_spec, &notes);
+}
+
+pub fn pod_update(pod: &Field, old: &Value) {
+    annotations::update(&pod.down("metadata.annotations"), old.annotations());
+    update::update(pod, old);
 }
 
 pub fn template(template: &Field) {

@@ -1,0 +1,176 @@
+//! The strategy of every built-in kind. To give a kind rules, write a file for it here, and move its line from
+//! [`METADATA_ONLY`] to [`WITH_RULES`].
+
+mod config_map;
+mod cron_job;
+mod csi_driver;
+mod custom_resource_definition;
+mod daemon_set;
+mod deployment;
+mod endpoint_slice;
+mod horizontal_pod_autoscaler;
+mod ingress_class;
+mod job;
+mod limit_range;
+mod namespace;
+mod network_policy;
+mod node;
+mod persistent_volume;
+mod persistent_volume_claim;
+mod pod;
+mod pod_security_policy;
+mod pod_template;
+mod priority_class;
+mod replica_set;
+mod replication_controller;
+mod resource_claim;
+mod resource_quota;
+mod role_binding;
+mod runtime_class;
+mod secret;
+mod service;
+mod stateful_set;
+mod storage_class;
+
+use podfate_data::Gvk;
+
+use crate::strategy::Strategy;
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+
+static WITH_RULES: &[Strategy] = &[
+    config_map::STRATEGY,
+    cron_job::STRATEGY,
+    csi_driver::STRATEGY,
+    custom_resource_definition::STRATEGY,
+    daemon_set::STRATEGY,
+    deployment::STRATEGY,
+    endpoint_slice::STRATEGY,
+    horizontal_pod_autoscaler::STRATEGY,
+    ingress_class::STRATEGY,
+    job::STRATEGY,
+    limit_range::STRATEGY,
+    namespace::STRATEGY,
+    network_policy::STRATEGY,
+    node::STRATEGY,
+    persistent_volume::STRATEGY,
+    persistent_volume_claim::STRATEGY,
+    pod::STRATEGY,
+    pod_security_policy::STRATEGY,
+    pod_template::STRATEGY,
+    priority_class::STRATEGY,
+    replica_set::STRATEGY,
+    replication_controller::STRATEGY,
+    resource_claim::CLAIM,
+    resource_claim::TEMPLATE,
+    resource_quota::STRATEGY,
+    role_binding::CLUSTER,
+    role_binding::NAMESPACED,
+    runtime_class::STRATEGY,
+    secret::STRATEGY,
+    service::STRATEGY,
+    stateful_set::STRATEGY,
+    storage_class::STRATEGY,
+];
+
+/// The kinds of which podfate checks only the schema and the metadata, though the API server checks more.
+static METADATA_ONLY: &[Strategy] = &[
+    Strategy::namespaced("", "Binding"),
+    Strategy::cluster("", "ComponentStatus"),
+    Strategy::namespaced("", "Endpoints"),
+    Strategy::namespaced("", "Event").with_path_segment_names(),
+    Strategy::namespaced("", "ServiceAccount"),
+    Strategy::cluster("admissionregistration.k8s.io", "MutatingAdmissionPolicy").with_generation(&["spec"]),
+    Strategy::cluster("admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding").with_generation(&["spec"]),
+    Strategy::cluster("admissionregistration.k8s.io", "MutatingWebhookConfiguration").with_generation(&["webhooks"]),
+    Strategy::cluster("admissionregistration.k8s.io", "ValidatingAdmissionPolicy").with_generation(&["spec"]),
+    Strategy::cluster("admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding").with_generation(&["spec"]),
+    Strategy::cluster("admissionregistration.k8s.io", "ValidatingWebhookConfiguration").with_generation(&["webhooks"]),
+    Strategy::cluster("apiregistration.k8s.io", "APIService").with_path_segment_names(),
+    Strategy::namespaced("apps", "ControllerRevision"),
+    Strategy::cluster("authentication.k8s.io", "SelfSubjectReview"),
+    Strategy::cluster("authentication.k8s.io", "TokenReview"),
+    Strategy::namespaced("authorization.k8s.io", "LocalSubjectAccessReview"),
+    Strategy::cluster("authorization.k8s.io", "SelfSubjectAccessReview"),
+    Strategy::cluster("authorization.k8s.io", "SelfSubjectRulesReview"),
+    Strategy::cluster("authorization.k8s.io", "SubjectAccessReview"),
+    Strategy::cluster("certificates.k8s.io", "CertificateSigningRequest").with_path_segment_names(),
+    Strategy::cluster("certificates.k8s.io", "ClusterTrustBundle").with_path_segment_names(),
+    Strategy::namespaced("certificates.k8s.io", "PodCertificateRequest").with_path_segment_names(),
+    Strategy::namespaced("coordination.k8s.io", "Lease"),
+    Strategy::namespaced("coordination.k8s.io", "LeaseCandidate"),
+    Strategy::namespaced("events.k8s.io", "Event").with_path_segment_names(),
+    Strategy::cluster("flowcontrol.apiserver.k8s.io", "FlowSchema"),
+    Strategy::cluster("flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration"),
+    Strategy::cluster("internal.apiserver.k8s.io", "StorageVersion"),
+    Strategy::namespaced("lifecycle.k8s.io", "Eviction"),
+    Strategy::namespaced("lifecycle.k8s.io", "EvictionRequest"),
+    Strategy::cluster("networking.k8s.io", "ClusterCIDR"),
+    Strategy::cluster("networking.k8s.io", "IPAddress").with_path_segment_names(),
+    Strategy::namespaced("networking.k8s.io", "Ingress").with_generation(&["spec"]),
+    Strategy::cluster("networking.k8s.io", "ServiceCIDR"),
+    Strategy::namespaced("policy", "PodDisruptionBudget").with_generation(&["spec"]).with_path_segment_names(),
+    Strategy::cluster(RBAC, "ClusterRole").with_path_segment_names(),
+    Strategy::namespaced(RBAC, "Role").with_path_segment_names(),
+    Strategy::cluster("resource.k8s.io", "DeviceClass").with_generation(&["spec"]),
+    Strategy::cluster("resource.k8s.io", "DeviceTaintRule"),
+    Strategy::namespaced("resource.k8s.io", "PodScheduling"),
+    Strategy::namespaced("resource.k8s.io", "PodSchedulingContext"),
+    Strategy::namespaced("resource.k8s.io", "ResourceClaimParameters"),
+    Strategy::cluster("resource.k8s.io", "ResourceClass"),
+    Strategy::namespaced("resource.k8s.io", "ResourceClassParameters"),
+    Strategy::cluster("resource.k8s.io", "ResourcePoolStatusRequest"),
+    Strategy::cluster("resource.k8s.io", "ResourceSlice"),
+    Strategy::namespaced("scheduling.k8s.io", "CompositePodGroup"),
+    Strategy::namespaced("scheduling.k8s.io", "PodGroup"),
+    Strategy::namespaced("scheduling.k8s.io", "Workload"),
+    Strategy::cluster("storage.k8s.io", "CSINode"),
+    Strategy::namespaced("storage.k8s.io", "CSIStorageCapacity"),
+    Strategy::cluster("storage.k8s.io", "VolumeAttachment"),
+    Strategy::cluster("storage.k8s.io", "VolumeAttributesClass"),
+    Strategy::cluster("storagemigration.k8s.io", "StorageVersionMigration"),
+];
+
+/// For custom resources, and for kinds that are newer than podfate.
+static NOT_BUILT_IN: Strategy = Strategy::namespaced("", "");
+
+fn all() -> impl Iterator<Item = &'static Strategy> {
+    WITH_RULES.iter().chain(METADATA_ONLY)
+}
+
+/// The strategy of a kind, which is the same in all its API versions.
+pub fn strategy(gvk: &Gvk) -> &'static Strategy {
+    all().find(|strategy| gvk.kind == strategy.kind && gvk.group == strategy.group).unwrap_or(&NOT_BUILT_IN)
+}
+
+#[cfg(test)]
+mod tests {
+    use podfate_data::pod;
+
+    use super::*;
+
+    #[test]
+    fn every_served_kind_has_exactly_one_strategy_of_its_scope() {
+        let row = |group: &str, kind: &str, namespaced| format!("{kind}.{group}, namespaced: {namespaced}");
+        let mut served: Vec<_> = podfate_schema::served_resources()
+            .map(|resource| row(&resource.gvk.group, &resource.gvk.kind, resource.namespaced))
+            .collect();
+        served.sort();
+        served.dedup();
+        let mut listed: Vec<_> =
+            all().map(|strategy| row(strategy.group, strategy.kind, strategy.namespaced)).collect();
+        listed.sort();
+        assert_eq!(listed, served);
+    }
+
+    #[test]
+    fn the_pod_template_of_every_workload_is_defaulted_and_validated() {
+        for gvk in podfate_schema::served_resources().map(|resource| resource.gvk) {
+            if let Some(path) = pod::template_path(&gvk) {
+                let strategy = strategy(&gvk);
+                assert_eq!(strategy.template.unwrap_or_default(), path.trim_start_matches('/').replace('/', "."));
+                assert!(strategy.validate.is_some(), "{}", gvk.kind);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Namespaces.
+
+use podfate_data::{Release, Value, map};
+
+use crate::defaults::fill;
+use crate::names::Syntax;
+use crate::strategy::Strategy;
+use crate::walk;
+
+pub const STRATEGY: Strategy =
+    Strategy { name_syntax: |_, _| Syntax::DnsLabel, defaults, prepare, ..Strategy::cluster("", "Namespace") };
+
+/// `SetDefaults_Namespace`, pkg/apis/core/v1/defaults.go.
+fn defaults(namespace: &mut Value, _: &Release) {
+    let name = namespace["metadata"]["name"].clone();
+    if !name.is_empty() {
+        namespace.entry("metadata").entry("labels").set("kubernetes.io/metadata.name", name);
+    }
+    fill(namespace.entry("status"), "phase", "Active");
+}
+
+/// `namespaceStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/core/namespace/strategy.go.
+fn prepare(namespace: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+    if let Some(old) = old {
+        walk::assign(namespace.entry("spec"), "finalizers", &old["spec"]["finalizers"]);
+        walk::assign(namespace, "status", &old["status"]);
+        return Vec::new();
+    }
+    namespace.set("status", map! { "phase" => "Active" });
+    let name = namespace["metadata"]["name"].text();
+    namespace.entry("metadata").entry("labels").set("kubernetes.io/metadata.name", name);
+    if !namespace["spec"]["finalizers"].strs().any(|finalizer| finalizer == "kubernetes") {
+        namespace.entry("spec").entry("finalizers").push("kubernetes");
+    }
+    Vec::new()
+}

@@ -1,0 +1,70 @@
+//! What the API server does for one kind. Upstream calls this the kind's strategy (`RESTCreateStrategy` and
+//! `RESTUpdateStrategy`, k8s.io/apiserver/pkg/registry/rest/create.go and update.go), and keeps defaults apart from it.
+
+use podfate_data::{Pointer, Release, Value};
+
+use crate::field::Field;
+use crate::names::Syntax;
+
+/// The steps for one kind, in the order in which they run. An `Option<&Value>` is the stored object of an update.
+///
+/// A kind's file overrides the steps that it has, and takes the rest from [`Strategy::namespaced`] or
+/// [`Strategy::cluster`].
+pub struct Strategy {
+    pub group: &'static str,
+    pub kind: &'static str,
+    pub namespaced: bool,
+    /// The route to the pod template, which is defaulted, and loses its disabled fields, without the kind's help.
+    pub template: Option<&'static str>,
+    /// The syntax of `metadata.name`. The flag is true for an update.
+    pub name_syntax: fn(&Release, bool) -> Syntax,
+    /// A field that cannot be converted to the API server's internal type, and the error.
+    pub conversion_error: fn(&Value) -> Option<(Pointer, String)>,
+    /// Runs after decoding and after each mutation, so a second call must change nothing.
+    pub defaults: fn(&mut Value, &Release),
+    /// Runs between mutating admission and validation, and returns warnings.
+    pub prepare: fn(&mut Value, Option<&Value>, &Release) -> Vec<String>,
+    /// The routes to the fields whose changes `metadata.generation` counts, from 1. With none, it is left to `prepare`.
+    pub generation: &'static [&'static str],
+    /// All the rules for the object itself, on create and on update. `None` if podfate does not know them.
+    pub validate: Option<fn(&Field, Option<&Value>)>,
+    /// The rules for what an update may change.
+    pub validate_update: fn(&Field, &Value),
+    /// The warnings for a valid object.
+    pub warn: fn(&Field, Option<&Value>),
+}
+
+impl Strategy {
+    /// A namespaced kind that gets only the checks of metadata, and is named by a DNS subdomain.
+    pub const fn namespaced(group: &'static str, kind: &'static str) -> Strategy {
+        Strategy {
+            group,
+            kind,
+            namespaced: true,
+            template: None,
+            name_syntax: |_, _| Syntax::DnsSubdomain,
+            conversion_error: |_| None,
+            defaults: |_, _| {},
+            prepare: |_, _, _| Vec::new(),
+            generation: &[],
+            validate: None,
+            validate_update: |_, _| {},
+            warn: |_, _| {},
+        }
+    }
+
+    /// The same for a cluster-scoped kind.
+    pub const fn cluster(group: &'static str, kind: &'static str) -> Strategy {
+        Strategy { namespaced: false, ..Strategy::namespaced(group, kind) }
+    }
+
+    /// Sets [`Strategy::generation`].
+    pub const fn with_generation(self, generation: &'static [&'static str]) -> Strategy {
+        Strategy { generation, ..self }
+    }
+
+    /// Allows any name that can be a segment of a URL's path, such as `system:controller`.
+    pub const fn with_path_segment_names(self) -> Strategy {
+        Strategy { name_syntax: |_, _| Syntax::PathSegment, ..self }
+    }
+}

@@ -61,7 +61,15 @@ impl<'a> Judge<'a> {
             Question { object: &manifest.object, old: old.as_ref(), user: &user },
         );
         let exit_code = Exit::from(fate.verdict()).code();
-        Ok((checker.locate(manifest, fate).to_value(), exit_code))
+        // A report redacts what may be secret, but all of a stored object is compared.
+        let objects: Vec<Value> = fate.requests.iter().map(|trace| trace.object.clone()).collect();
+        let mut result = checker.locate(manifest, fate).to_value();
+        for (request, object) in result.items_of_mut("requests").iter_mut().zip(objects) {
+            if let Some(redacted) = request.get_mut("object") {
+                *redacted = object;
+            }
+        }
+        Ok((result, exit_code))
     }
 
     fn stored_form(&self, old: &Value) -> Result<Value> {

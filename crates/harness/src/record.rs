@@ -57,7 +57,13 @@ pub fn answers(suite: &Suite, version: Version, cases: &[Case]) -> Result<Vec<Va
     let plane = Plane::start(version, &suite.server_flags())?;
     plane.load(&cluster)?;
     match suite.mode {
-        Mode::Request => requests(plane.client(), cases),
+        Mode::Request => {
+            let mut rows = requests(plane.client(), cases)?;
+            if suite.updates_pods() {
+                add_later_updates(plane.client(), cases, &mut rows)?;
+            }
+            Ok(rows)
+        }
         Mode::Workload => workloads(&plane, cases),
         Mode::Schedule => placements(&plane, cases),
     }
@@ -92,6 +98,19 @@ fn requests(client: &Client, cases: &[Case]) -> Result<Vec<Value>> {
         }
     }
     Ok(rows)
+}
+
+/// Gives the row of each admitted new pod, as `laterUpdate`, the answer to an update that only adds an annotation. If
+/// that is refused, the pod is `frozen`.
+fn add_later_updates(client: &Client, cases: &[Case], rows: &mut [Value]) -> Result<()> {
+    for row in rows.iter_mut().filter(|row| row["object"]["kind"] == "Pod" && !row.has("old")) {
+        let case = cases.iter().find(|case| row["name"] == case.name.as_str()).context("a row without a case")?;
+        let update = map! { "/metadata/annotations/example.org~1touched" => "true" };
+        if let Some(answer) = request(client, &Case { update, ..case.clone() })? {
+            row.set("laterUpdate", map! { "code" => &answer["code"], "status" => &answer["status"] });
+        }
+    }
+    Ok(())
 }
 
 fn workloads(plane: &Plane, cases: &[Case]) -> Result<Vec<Value>> {

@@ -13,8 +13,16 @@ use podfate_data::{Value, Version};
 
 use crate::plane::Identity;
 
-const SETTINGS: &[&str] =
-    &["about", "origin", "versions", "mode", "enable-admission-plugins", "feature-gates", "runtime-config"];
+const SETTINGS: &[&str] = &[
+    "about",
+    "origin",
+    "versions",
+    "mode",
+    "enable-admission-plugins",
+    "feature-gates",
+    "runtime-config",
+    "update-pods",
+];
 const COMPANION_SUFFIX: &str = "-workloads";
 
 /// The root of the workspace that the harness was built in.
@@ -194,6 +202,11 @@ impl Suite {
         rows.iter().try_for_each(|row| writeln!(packed, "{row}"))?;
         fs::create_dir_all(self.folder.join("recorded"))?;
         Ok(fs::write(self.recording_path(version), packed.finish()?)?)
+    }
+
+    /// Whether to record too what happens to a harmless update of each pod that is admitted.
+    pub fn updates_pods(&self) -> bool {
+        self.settings["update-pods"].is_true()
     }
 
     /// The flags that kube-apiserver and podfate both take.

@@ -656,7 +656,7 @@ object:
     name: converted
     namespace: team
     labels: {policy: converted}
-  spec: {n: 1}
+  spec: {'n': 1}
 ---
 name: exact
 object:
@@ -666,7 +666,7 @@ object:
     name: exact
     namespace: team
     labels: {policy: exact}
-  spec: {n: 1}
+  spec: {'n': 1}
 ---
 name: unauthorized
 object:

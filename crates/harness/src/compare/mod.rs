@@ -7,12 +7,15 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use podfate_data::{Map, Pointer, Value, map};
+use podfate_data::{Map, Pointer, Value};
 
 pub use self::words::without_values;
-use self::words::{without_minute, without_pod_name, without_quoted_hash, without_random, words};
+use self::words::{comparable, without_minute, without_pod_name, without_quoted_hash, without_random};
 
 const GENERATED_LABELS: [&str; 2] = ["pod-template-hash", "controller-revision-hash"];
+const GENERATED_METADATA: [&str; 4] = ["uid", "resourceVersion", "creationTimestamp", "managedFields"];
+/// What the API server's allocators give a Service.
+const ALLOCATED: [&str; 5] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "healthCheckNodePort"];
 
 /// The part of an answer that differs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -103,6 +106,7 @@ pub fn drift(recorded: &Value, live: &Value) -> Vec<Difference> {
     let mut found = request(recorded, live, Author::User);
     found.extend(intermediate(&recorded["intermediate"], &live["intermediate"]));
     found.extend(request(&recorded["pod"], &live["pod"], Author::Controller));
+    found.extend(request(&recorded["laterUpdate"], &live["laterUpdate"], Author::User));
     found.extend(placement(&recorded["placement"], &live["placement"]));
     found
 }
@@ -150,17 +154,17 @@ fn causes(status: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// The field, reason and words of each cause; or, if there is none, the words of the message alone.
-fn reason(status: &Value, author: Author) -> BTreeSet<(&str, Option<&str>, Vec<String>)> {
+fn reason(status: &Value, author: Author) -> BTreeSet<(&str, Option<&str>, String)> {
     let generated = author == Author::Controller;
     let mut parts = BTreeSet::new();
     for cause in causes(status) {
         let message = cause["message"].str();
         let message = if generated { without_quoted_hash(message) } else { message.into() };
-        parts.insert((cause["field"].str(), cause["reason"].as_str(), words(&message)));
+        parts.insert((cause["field"].str(), cause["reason"].as_str(), comparable(&message)));
     }
     if parts.is_empty() {
         let message = status["message"].str();
-        parts.insert(("", None, words(&if generated { without_pod_name(message) } else { message.into() })));
+        parts.insert(("", None, comparable(&if generated { without_pod_name(message) } else { message.into() })));
     }
     parts
 }
@@ -175,44 +179,59 @@ fn reasons(status: &Value) -> Vec<String> {
 /// The lines that only one side has, each marked with its side.
 fn one_sided(real: &[String], ours: &[String]) -> Vec<String> {
     let only = |side: &str, these: &[String], those: &[String]| {
-        let known: BTreeSet<_> = those.iter().map(|line| words(line)).collect();
-        let unmatched = these.iter().filter(|line| !known.contains(&words(line)));
+        let known: BTreeSet<_> = those.iter().map(|line| comparable(line)).collect();
+        let unmatched = these.iter().filter(|line| !known.contains(&comparable(line)));
         unmatched.map(|line| format!("only {side}: {line}")).collect::<Vec<_>>()
     };
     [only("real", real, ours), only("podfate", ours, real)].concat()
 }
 
 fn warning_difference(real: &Value, ours: &Value) -> Option<Difference> {
-    let bags = |warnings: &Value| {
-        let mut bags: Vec<_> = warnings.strs().map(words).collect();
-        bags.sort();
-        bags
+    let sorted = |warnings: &Value| {
+        let mut sorted: Vec<_> = warnings.strs().map(comparable).collect();
+        sorted.sort();
+        sorted
     };
     let lines = |warnings: &Value| warnings.strs().map(str::to_owned).collect::<Vec<_>>();
-    (real != ours && bags(real) != bags(ours))
+    (real != ours && sorted(real) != sorted(ours))
         .then(|| Difference::new(Aspect::Warnings, real, ours).about(one_sided(&lines(real), &lines(ours))))
 }
 
-/// What admission can change in an object.
+/// The stored object, less its status and the metadata that the API server generates.
 fn content(object: &Value, author: Author) -> Value {
-    let metadata = |field| object["metadata"].get(field).cloned().unwrap_or_else(|| map! {});
-    let mut content = map! { "labels" => metadata("labels"), "annotations" => metadata("annotations") };
-    if object["kind"] == "Pod" {
-        content.set("spec", &object["spec"]);
-        content.set("qosClass", &object["status"]["qosClass"]);
+    let mut content = object.clone();
+    content.remove("status");
+    for field in GENERATED_METADATA {
+        content.entry("metadata").remove(field);
     }
-    if object["kind"] == "PersistentVolumeClaim" {
-        content.set("storageClassName", &object["spec"]["storageClassName"]);
+    if author == Author::Controller || object["metadata"].has("generateName") {
+        content.entry("metadata").remove("name");
+    }
+    match object["kind"].str() {
+        "Pod" => content.set("qosClass", &object["status"]["qosClass"]),
+        "Service" => without_allocated(content.entry("spec")),
+        _ => {}
     }
     if author == Author::User {
         return masked(&content, &|text| without_random(text).into_owned());
     }
+    content.entry("metadata").remove("generateName");
+    content.entry("metadata").remove("ownerReferences");
     for label in GENERATED_LABELS {
-        if let Some(hash) = content.entry("labels").get_mut(label) {
+        if let Some(hash) = content.entry("metadata").entry("labels").get_mut(label) {
             *hash = "*".into();
         }
     }
     masked(&content, &|text| without_minute(&without_random(text)).into_owned())
+}
+
+fn without_allocated(service_spec: &mut Value) {
+    for field in ALLOCATED {
+        service_spec.remove(field);
+    }
+    for port in service_spec.items_of_mut("ports") {
+        port.remove("nodePort");
+    }
 }
 
 fn masked(value: &Value, mask: &dyn Fn(&str) -> String) -> Value {
@@ -240,7 +259,11 @@ fn first_difference(real: &Value, ours: &Value, path: &mut Vec<String>) -> Optio
     match (real, ours) {
         (Value::Map(a), Value::Map(b)) => {
             let keys: BTreeSet<&str> = a.entries().iter().chain(b.entries()).map(|(key, _)| key.as_str()).collect();
-            keys.into_iter().find_map(|key| descend(key.to_owned(), &real[key], &ours[key]))
+            // Storage is protobuf, from which an empty list that Go always writes comes back as null.
+            let is_lost = |key| real.get(key).is_some_and(Value::is_null) && ours[key].as_list() == Some(&[]);
+            keys.into_iter()
+                .filter(|key| !is_lost(*key))
+                .find_map(|key| descend(key.to_owned(), &real[key], &ours[key]))
         }
         (Value::List(a), Value::List(b)) if a.len() == b.len() => {
             (0..a.len()).find_map(|index| descend(index.to_string(), &real[index], &ours[index]))
@@ -260,7 +283,7 @@ fn placement(real: &Value, ours: &Value) -> Option<Difference> {
     let mut nodes: Vec<&str> = ours["nodes"].strs().collect();
     nodes.sort_unstable();
     let same_nodes = ours.has("nodes") && real["nodes"].strs().eq(nodes);
-    (!same_nodes || words(real["message"].str()) != words(ours["message"].str()))
+    (!same_nodes || comparable(real["message"].str()) != comparable(ours["message"].str()))
         .then(|| Difference::new(Aspect::Placement, real, ours))
 }
 
@@ -272,18 +295,22 @@ fn controller_is_refused(real: &Value) -> bool {
 /// The verdict and the exit code follow from the requests. Recordings say nothing of what happens on a node.
 fn conclusion(real: &Value, verdict: &str, exit_code: u8) -> Option<Difference> {
     let last = if real.has("pod") { &real["pod"] } else { real };
-    let (expected, is_right) =
-        if last.has("status") || controller_is_refused(real) || controller_is_refused(&real["companion"]) {
-            ("denied", verdict == "denied")
-        } else if real["placement"]["message"].str().starts_with("0/") {
-            ("unschedulable", verdict == "unschedulable")
-        } else {
-            let spec = &last["object"]["spec"];
-            let is_foreign = spec.has("resourceClaims")
-                || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
-            let has_no_pod = real.get("pod").is_some_and(Value::is_null);
-            ("admitted", has_no_pod || verdict != "denied" && (verdict != "unknown" || is_foreign))
-        };
+    let (expected, is_right) = if last.has("status")
+        || controller_is_refused(real)
+        || controller_is_refused(&real["companion"])
+    {
+        ("denied", verdict == "denied")
+    } else if real["placement"]["message"].str().starts_with("0/") {
+        ("unschedulable", verdict == "unschedulable")
+    } else if real["laterUpdate"].has("status") {
+        ("frozen", verdict == "frozen")
+    } else {
+        let spec = &last["object"]["spec"];
+        let is_foreign =
+            spec.has("resourceClaims") || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
+        let has_no_pod = real.get("pod").is_some_and(Value::is_null);
+        ("admitted", verdict != "frozen" && (has_no_pod || verdict != "denied" && (verdict != "unknown" || is_foreign)))
+    };
     let expected_exit_code = match verdict {
         "passes" => 0,
         "unknown" => 3,

@@ -35,6 +35,33 @@ fn an_admitted_pod_is_compared_in_content_warnings_and_verdict() {
 }
 
 #[test]
+fn a_workload_is_compared_whole_less_what_the_server_generates() {
+    let request = "{code: 201, object: {kind: Deployment, metadata: {name: a, uid: u, generation: 1},
+        spec: {replicas: 1, template: {spec: {dnsPolicy: ClusterFirst}}}}}";
+    let edits: &[(_, &[_])] = &[
+        ("{/requests/0/object/metadata/uid: v}", &[]),
+        ("{/requests/0/object/spec/replicas: null}", &[Object]),
+        ("{/requests/0/object/spec/template/spec/dnsPolicy: Default}", &[Object]),
+        ("{/requests/0/object/metadata/generation: 2}", &[Object]),
+        ("{/requests/0/object/metadata/finalizers: [f]}", &[Object]),
+    ];
+    assert_edits(request, &format!("{{verdict: passes, requests: [{request}]}}"), 0, edits);
+}
+
+#[test]
+fn frozen_is_right_exactly_when_a_later_update_was_refused() {
+    let agrees = |update, verdict, exit_code| {
+        let result = yaml(&format!("{{verdict: {verdict}, requests: [{{code: 201}}]}}"));
+        super::differences(&yaml(&format!("{{code: 201, laterUpdate: {update}}}")), &result, exit_code).is_empty()
+    };
+    let refused = "{code: 422, status: {message: m}}";
+    assert!(agrees(refused, "frozen", 1) && !agrees(refused, "passes", 0));
+    for unproved in ["null", "{code: 200}"] {
+        assert!(agrees(unproved, "passes", 0) && !agrees(unproved, "frozen", 1), "{unproved}");
+    }
+}
+
+#[test]
 fn a_refusal_is_compared_in_its_causes() {
     let request = "{code: 422, status: {message: m, details: {causes: [{field: f, reason: r, message: a b}]}}}";
     let edits: &[(_, &[_])] = &[
@@ -71,7 +98,7 @@ fn placement_is_compared_in_nodes_and_message() {
 
     let placement = "placement: {nodes: [], message: '0/2 nodes: 1 x, 1 z'}";
     let edits: &[(_, &[_])] = &[
-        ("{/placement/message: '0/2 nodes: 1 z, 1 x'}", &[]),
+        ("{/placement/message: '0/2 nodes: 1 z, 1 x'}", &[Placement]),
         ("{/placement/message: '0/2 nodes: 2 x'}", &[Placement]),
         ("{/placement/nodes: null}", &[Placement]),
         ("{/verdict: misplaced}", &[Verdict]),

@@ -31,14 +31,34 @@ static ENDINGS: LazyLock<[(Regex, &[&str]); 8]> = LazyLock::new(|| {
     ]
 });
 
-/// Lists in a message come in Go's map order, so its words are compared as a bag.
-pub fn words(message: &str) -> Vec<String> {
+/// The lists whose order is not the API server's to fix: the text before each, and what starts each of its items.
+static UNORDERED: LazyLock<[(Regex, Regex); 2]> = LazyLock::new(|| {
+    [
+        // LimitRanger ranges over Go maps (`PodValidateLimitFunc`, plugin/pkg/admission/limitranger/admission.go).
+        (pattern(r"is forbidden: \["), pattern(r"(?:^|, )((?:minimum|maximum) \S+ usage|\S+ max limit to request)")),
+        // These come in the order of the keys in the request, which depends on the client. kubectl sorts them.
+        (pattern(r"strict decoding error: "), pattern(r#"(?:^|, )(unknown field ")"#)),
+    ]
+});
+
+/// A message as it is compared: its exact text, less generated names, Go's own wording, and the order of the
+/// [`UNORDERED`] lists.
+pub fn comparable(message: &str) -> String {
     let message = pattern!(r"\)\(0x[0-9a-f]+\)").replace_all(message, ")(a memory address)");
+    // Go's protobuf library picks a space or a no-break space in each build, so that nobody relies on its errors.
+    let message = message.replace("proto:\u{a0}", "proto: ");
     let text = without_dumps(without_go_wording(&without_random(&message)));
-    let is_separator = |c: char| c.is_whitespace() || ",;[]".contains(c);
-    let mut words: Vec<String> = text.split(is_separator).filter(|word| !word.is_empty()).map(str::to_owned).collect();
-    words.sort();
-    words
+    UNORDERED.iter().find_map(|(lead, item)| with_sorted_items(&text, lead, item)).unwrap_or(text)
+}
+
+fn with_sorted_items(text: &str, lead: &Regex, item: &Regex) -> Option<String> {
+    let (before, rest) = text.split_at(lead.find(text)?.end());
+    let list = rest.strip_suffix(']').unwrap_or(rest);
+    item.find(list).filter(|first| first.start() == 0)?;
+    let marked = item.replace_all(list, "\0$1");
+    let mut items: Vec<&str> = marked.split('\0').skip(1).collect();
+    items.sort_unstable();
+    Some(format!("{before}{}{}", items.join(", "), &rest[list.len()..]))
 }
 
 /// Masks the suffix of the token volume's name, and UIDs.
@@ -116,7 +136,15 @@ mod tests {
     #[test]
     fn only_order_randomness_and_go_wording_are_ignored() {
         let same = [
-            ("[a, b; c]", "c b a"),
+            (
+                "is forbidden: [minimum cpu usage is 1, but 0, cpu max limit to request ratio is 2]",
+                "is forbidden: [cpu max limit to request ratio is 2, minimum cpu usage is 1, but 0]",
+            ),
+            (
+                r#"strict decoding error: unknown field "a", unknown field "b""#,
+                r#"strict decoding error: unknown field "b", unknown field "a""#,
+            ),
+            ("proto:\u{a0}invalid type", "proto: invalid type"),
             (
                 "volume kube-api-access-x7k2p of 81cfee1c-6b6d-4d58-896c-2c310853866a",
                 "volume kube-api-access-aaaaa of *",
@@ -138,7 +166,12 @@ mod tests {
             ("cannot be handled as a Pod: json: x", "cannot be handled as a Pod: y"),
         ];
         let different = [
-            ("a a b", "a b"),
+            ("requested: cpu=1, used: cpu=2", "requested: cpu=2, used: cpu=1"),
+            ("is forbidden: [a, b]", "is forbidden: [b, a]"),
+            (
+                "is forbidden: [minimum cpu usage is 1, maximum cpu usage is 2]",
+                "is forbidden: [minimum cpu usage is 2, maximum cpu usage is 1]",
+            ),
             (r#"x: Invalid value: "a": bad"#, r#"x: Invalid value: "b": bad"#),
             ("x: Invalid value: {}: bad", "x: Invalid value: {}: worse"),
             ("pod updates may not change fields other than a\n", "pod updates may not change fields other than b\n"),
@@ -149,8 +182,8 @@ mod tests {
             (r#"Internal error occurred: admission webhook "a""#, r#"Internal error occurred: admission webhook "b""#),
             ("cannot be handled as a Pod: strict: x", "cannot be handled as a Pod: strict: y"),
         ];
-        same.iter().for_each(|(a, b)| assert_eq!(words(a), words(b)));
-        different.iter().for_each(|(a, b)| assert_ne!(words(a), words(b)));
+        same.iter().for_each(|(a, b)| assert_eq!(comparable(a), comparable(b)));
+        different.iter().for_each(|(a, b)| assert_ne!(comparable(a), comparable(b)));
     }
 
     #[test]

@@ -70,11 +70,7 @@ impl Error {
 
     pub(crate) fn of_analysis(error: &anyhow::Error) -> Error {
         let found = Error::unexpected(error);
-        if ["is unsafe", "used before definition"].iter().any(|words| found.message.contains(words)) {
-            Error { kind: ErrorKind::Invalid, ..found }
-        } else {
-            found
-        }
+        if found.message.contains("is unsafe") { Error { kind: ErrorKind::Invalid, ..found } } else { found }
     }
 
     pub(crate) fn of_evaluation(error: &anyhow::Error) -> Error {

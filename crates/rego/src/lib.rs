@@ -4,9 +4,11 @@
 //! and every builtin goes through a table of our own (`builtins`).
 
 mod builtins;
+mod check;
 mod document;
 mod error;
 mod footprint;
+mod names;
 mod repair;
 
 use std::num::{NonZeroU32, NonZeroUsize};

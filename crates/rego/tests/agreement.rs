@@ -15,8 +15,9 @@ const INPUT: &str = r#"{
     "containers": [{"name": "a", "image": "a:1", "on": false}, {"name": "b"}, {"name": "c", "image": "c:1"}]
 }"#;
 
-const TOPICS: [&str; 8] = [
+const TOPICS: [&str; 10] = [
     include_str!("answers/builtins.yaml"),
+    include_str!("answers/declarations.yaml"),
     include_str!("answers/evaluation.yaml"),
     include_str!("answers/faults.yaml"),
     include_str!("answers/heads.yaml"),
@@ -24,6 +25,7 @@ const TOPICS: [&str; 8] = [
     include_str!("answers/negation.yaml"),
     include_str!("answers/patterns.yaml"),
     include_str!("answers/syntax.yaml"),
+    include_str!("answers/types.yaml"),
 ];
 
 fn assert_recorded_answers(answer: impl Fn(&str) -> Value) {

@@ -3,7 +3,6 @@
 //! `tokens` mends what regorus would misread. Then regorus parses, `names` learns what each call means, and
 //! the `writer` writes anew the `rules`, `statements`, `terms` and `patterns` that regorus would evaluate wrongly.
 
-mod names;
 mod patterns;
 mod reads;
 mod rules;
@@ -19,7 +18,8 @@ use std::ops::Range;
 use regorus::unstable::{Module, Parser, Source};
 
 use crate::builtins::Builtin;
-use crate::{DataRead, Error, Footprint, SOURCE_LIMITS, Version};
+use crate::names::Names;
+use crate::{DataRead, Error, Footprint, SOURCE_LIMITS, Version, check};
 
 /// Modules fit for regorus, and what was learnt on the way.
 #[derive(Default)]
@@ -43,18 +43,19 @@ pub(crate) fn repair(sources: &[&str], version: Version, entry: &str) -> Result<
         Ok((source, module))
     });
     let (sources, modules): (Vec<String>, Vec<Module>) = parsed.collect::<Result<_, Error>>()?;
-    let names = names::Names::of(&modules);
+    let names = Names::of(&modules);
+    let scopes: Vec<_> = modules.iter().enumerate().map(|(index, module)| names.scope(index, module)).collect();
     let mut repaired = Repaired::default();
-    for (index, (source, module)) in sources.iter().zip(&modules).enumerate() {
-        let scope = names.scope(index, module);
-        let edits = writer::rewrite(module, &scope, &mut repaired)?;
+    for ((source, module), scope) in sources.iter().zip(&modules).zip(&scopes) {
+        let edits = writer::rewrite(module, scope, &mut repaired)?;
         repaired.sources.push(apply(source, edits));
-        if index == 0 {
+        if scope.module == 0 {
             repaired.entry_rules = scope.rule_names();
             scope.note_input_read(&[Some(entry.into())], true, &mut repaired.input_reads);
         }
-        repaired.packages.push(scope.package);
+        repaired.packages.push(scope.package.clone());
     }
+    check::check(&modules, &scopes)?;
     Ok(repaired)
 }
 

@@ -4,8 +4,8 @@
 
 use regorus::unstable::Expr;
 
-use super::names::{Path, Scope, path_of};
 use crate::Footprint;
+use crate::names::{Path, Scope, path_of};
 
 /// Past this many steps from variable to variable for one reference, all of `input` counts as read.
 const MOST_STEPS: usize = 64;

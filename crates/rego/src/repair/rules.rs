@@ -6,6 +6,7 @@
 use regorus::unstable::{Expr, Query, Ref, RuleBody, RuleHead, Span};
 
 use super::patterns;
+use super::safety::Mentions;
 use super::terms::Hoist;
 use super::writer::Writer;
 
@@ -32,6 +33,16 @@ impl Writer<'_> {
             self.body(&body.query, &first, &last);
             last.clear();
         }
+    }
+
+    /// A default value is constant but for its comprehensions, which may read `input` and call builtins.
+    pub fn default_value(&mut self, value: &Expr) {
+        self.changed = false;
+        let text = self.term(value, Hoist::Nothing);
+        if self.changed {
+            self.replace(value.span(), text);
+        }
+        self.mentions = Mentions::default();
     }
 
     /// The statements that match the arguments, where regorus would take more of them than OPA.

@@ -7,10 +7,10 @@
 
 use regorus::unstable::{AssignOp, BoolOp, Expr, Literal, LiteralStmt, Query, Ref, Span};
 
-use super::names::{dotted, path_of};
 use super::patterns::{holds_object, is_wildcard};
 use super::terms::Hoist;
 use super::writer::Writer;
+use crate::names::{dotted, path_of};
 use crate::{ErrorKind, builtins};
 
 impl Writer<'_> {

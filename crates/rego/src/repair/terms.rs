@@ -5,9 +5,9 @@
 use regorus::Value;
 use regorus::unstable::{ArithOp, BinOp, BoolOp, Expr, Query, Ref};
 
-use super::names::{dotted, path_of};
 use super::patterns;
 use super::writer::Writer;
+use crate::names::{dotted, path_of};
 use crate::{DataRead, ErrorKind, builtins};
 
 /// What must be evaluated ahead of the statement that a term is part of.

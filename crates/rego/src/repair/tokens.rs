@@ -1,5 +1,6 @@
 //! Mends the syntax that regorus would refuse or misread.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Edit, apply};
@@ -43,6 +44,9 @@ pub(super) fn mend(source: &str, module: usize, version: Version) -> Result<Stri
         return Err(Error::new(ErrorKind::Invalid, module, *line, message));
     }
     let mut edits = repeated_heads(&tokens).ok_or(Error::unsupported(module, 1, "too many chained rule bodies"))?;
+    if version == Version::V0 {
+        edits.extend(repeated_imports(&tokens));
+    }
     let mut is_header = false;
     for (previous, token) in tokens.iter().zip(tokens.iter().skip(1)) {
         if previous.starts_line {
@@ -83,6 +87,19 @@ fn keyword_not_imported<'a>(tokens: &'a [Token]) -> Option<&'a Token<'a>> {
         };
         (is_keyword && missing.contains(&token.text)).then_some(token)
     })
+}
+
+/// Removes each import that repeats an earlier one, which v0 allows and regorus does not.
+fn repeated_imports(tokens: &[Token]) -> Vec<Edit> {
+    let (mut seen, mut edits) = (BTreeSet::new(), Vec::new());
+    for line in tokens.chunk_by(|_, next| !next.starts_line) {
+        if let [first @ Token { text: "import", .. }, .., last] = line
+            && !seen.insert(on_one_line(line))
+        {
+            edits.push((first.at.start..last.at.end, String::new()));
+        }
+    }
+    if seen.contains("import rego.v1") { Vec::new() } else { edits }
 }
 
 /// Turns `head { a } { b }` into two rules.

@@ -2,11 +2,11 @@
 
 use regorus::unstable::{Expr, Module, Rule, RuleHead, Span};
 
-use super::names::Scope;
 use super::reads::Reads;
 use super::safety::{Dependencies, Mentions};
 use super::{Edit, Repaired};
 use crate::builtins::{self, Builtin};
+use crate::names::Scope;
 use crate::{Error, ErrorKind};
 
 pub(super) struct Writer<'a> {
@@ -44,11 +44,14 @@ pub(super) fn rewrite(module: &Module, scope: &Scope, found: &mut Repaired) -> R
         error: None,
     };
     for rule in module.policy.iter().filter(|rule| !scope.is_alias(rule)) {
-        if let Rule::Spec { span, head, bodies } = rule.as_ref() {
-            writer.rule(span, head, bodies);
-            writer.check_names(head);
-            std::mem::take(&mut writer.reads).add_to(&mut writer.found.input_reads, scope);
+        match rule.as_ref() {
+            Rule::Spec { span, head, bodies } => {
+                writer.rule(span, head, bodies);
+                writer.check_names(head);
+            }
+            Rule::Default { value, .. } => writer.default_value(value),
         }
+        std::mem::take(&mut writer.reads).add_to(&mut writer.found.input_reads, scope);
     }
     if let Some(rule) = writer.dependencies.cycle().cloned() {
         writer.fail(ErrorKind::Invalid, &rule, format!("rule {} is recursive", rule.text()));

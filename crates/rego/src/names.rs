@@ -8,11 +8,11 @@ use regorus::unstable::{Expr, Module, Rule, RuleHead};
 use crate::Footprint;
 
 /// A reference's keys from its root variable on; `None` for one that is no constant string.
-pub(super) type Path = Vec<Option<String>>;
+pub(crate) type Path = Vec<Option<String>>;
 
 /// The rules of all modules, by full name: `data.lib.f`.
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     /// The number of parameters of each function.
     arities: BTreeMap<String, Option<usize>>,
     /// The keys below `input` of each rule that only gives a part of it another name: `pod := input.review.object`.
@@ -20,7 +20,7 @@ pub(super) struct Names {
 }
 
 /// The names as one module sees them.
-pub(super) struct Scope<'a> {
+pub(crate) struct Scope<'a> {
     names: &'a Names,
     pub module: usize,
     pub package: String,
@@ -106,11 +106,24 @@ impl Scope<'_> {
         }
     }
 
+    /// The path from `data` or `input` on, of a reference that starts at a document.
+    pub fn absolute(&self, path: Path) -> Path {
+        let path = self.resolve(path);
+        match path.first().and_then(Option::as_deref) {
+            Some("data" | "input") => path,
+            _ => ["data"].into_iter().chain(self.package.split('.')).map(|key| Some(key.into())).chain(path).collect(),
+        }
+    }
+
+    /// The full name of a function that a module defines.
+    pub fn function(&self, function: &Expr) -> Option<String> {
+        let name = dotted(&self.absolute(path_of(function)));
+        self.names.arities.get(&name)?.map(|_| name)
+    }
+
     /// The number of parameters, if a module defines the function.
     pub fn arity(&self, function: &Expr) -> Option<usize> {
-        let name = dotted(&self.resolve(path_of(function)));
-        let functions = &self.names.arities;
-        *functions.get(&name).or_else(|| functions.get(&format!("data.{}.{name}", self.package)))?
+        *self.names.arities.get(&self.function(function)?)?
     }
 }
 
@@ -122,7 +135,7 @@ fn alias_target(rule: &Rule) -> Option<Vec<String>> {
 }
 
 /// Empty when the reference does not start at a variable.
-pub(super) fn path_of(mut reference: &Expr) -> Path {
+pub(crate) fn path_of(mut reference: &Expr) -> Path {
     let mut path = Vec::new();
     loop {
         match reference {
@@ -147,6 +160,6 @@ pub(super) fn path_of(mut reference: &Expr) -> Path {
     }
 }
 
-pub(super) fn dotted(path: &[Option<String>]) -> String {
+pub(crate) fn dotted(path: &[Option<String>]) -> String {
     path.iter().map(|key| key.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(".")
 }

@@ -1,4 +1,4 @@
-//! What may be done to a file, and by whom.
+//! File permissions, and whether they apply to the file's owner or to anyone.
 
 use std::fmt;
 
@@ -101,7 +101,8 @@ impl fmt::Display for Accesses {
     }
 }
 
-/// Under which profile an executed program runs. Rules that match one path must agree on it.
+/// An exec transition, such as `ix` or `Px`: the profile under which an executed program runs. Rules that match one
+/// path must agree on it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Transition {
     pub target: Target,

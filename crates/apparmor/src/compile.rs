@@ -1,4 +1,5 @@
-//! From profiles as written to rules that match: variables, aliases, patterns, and the agreement on how to execute.
+//! Compiles parsed profiles into matchable rules: it expands variables and aliases, and checks that exec modes do not
+//! conflict, as `apparmor_parser` does.
 
 use std::collections::HashSet;
 
@@ -24,7 +25,7 @@ struct Compiler<'a> {
     problems: Vec<Problem>,
 }
 
-/// The profiles of `parsed`, to whose problems this adds.
+/// Compiles the profiles of `parsed`, and adds any errors to its problems.
 pub(crate) fn profiles(parsed: &mut Parsed) -> Vec<Profile> {
     let mut compiler = Compiler {
         files: &parsed.files,
@@ -40,7 +41,7 @@ pub(crate) fn profiles(parsed: &mut Parsed) -> Vec<Profile> {
 }
 
 impl Compiler<'_> {
-    /// Notes a failure and goes on, unless it is a limit's or one too many.
+    /// Records an error and goes on, unless a limit was exceeded or there are too many errors.
     fn tolerate<T>(&mut self, result: Result<T, Problem>) -> Result<Option<T>, Problem> {
         match result {
             Ok(value) => return Ok(Some(value)),
@@ -134,7 +135,7 @@ impl Compiler<'_> {
         [&path].into_iter().chain(&paths).map(with_path).collect()
     }
 
-    /// Two rules may execute one path in different ways only if exactly one of them is free of wildcards.
+    /// Two rules that match one path may have different exec modes only if exactly one of them has no wildcards.
     fn check_transitions(&mut self, rules: &[Rule]) -> Result<(), Problem> {
         let mut by_way: Vec<Vec<&Rule>> = Vec::new();
         for rule in rules.iter().filter(|rule| !rule.deny && rule.accesses.has(Access::Execute)) {

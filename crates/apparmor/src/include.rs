@@ -8,7 +8,7 @@ use crate::limits;
 /// Where included files come from.
 #[derive(Clone, Debug, Default)]
 pub enum Includes {
-    /// Nowhere: no file is opened, and a variable that one of them may declare is taken on trust.
+    /// No file is opened, and an undeclared variable is assumed to be declared in one of them.
     #[default]
     Skip,
     /// `<name>` is looked up in these folders in turn, and `"name"` from the working directory.
@@ -43,7 +43,7 @@ fn is_leftover(name: &str) -> bool {
     name.starts_with('.') || name == "README" || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
 }
 
-/// A file's text, cut just past the limit.
+/// A file's text, up to one byte more than the limit, so that the caller can tell that it is too long.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     let file = std::fs::File::open(path)?;
     let mut bytes = Vec::with_capacity(8192);

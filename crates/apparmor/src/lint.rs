@@ -104,7 +104,7 @@ impl Linter<'_> {
         Ok(false)
     }
 
-    /// An allow rule of which deny rules take some permission away on every path.
+    /// Warns of an allow rule with a permission that deny rules take away on every path that it matches.
     fn dead_allow(&mut self) -> Result<Option<Problem>, Exhausted> {
         let rule = self.rule;
         self.steps.spend(self.denials.len())?;

@@ -37,7 +37,7 @@ pub struct Problem {
     pub span: Span,
     /// The cause.
     pub message: String,
-    /// The way out, as a clause.
+    /// How to fix it, as a clause.
     pub help: Option<String>,
 }
 

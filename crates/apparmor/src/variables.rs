@@ -88,7 +88,8 @@ impl<'a> Expander<'a> {
             Some(Declared::Values(values)) => values,
             Some(Declared::Boolean(_)) => return Err(Problem::error(span, format!("${name} is a boolean, not a set"))),
             None if name == PROFILE_NAME => return Ok([format!("@{{{name}}}")].into()),
-            // A path of its own, which overlaps with no other rule's.
+            // The variable may be declared in an unread include. It stands for a unique path, which overlaps no other
+            // rule's.
             None if self.incomplete => return Ok([format!("/<{name}>")].into()),
             None => return Err(self.undeclared(name, span)),
         };

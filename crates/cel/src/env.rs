@@ -1,4 +1,5 @@
-//! What an expression may refer to.
+//! The environment: the libraries, inputs and variables that an expression may use (`MustBaseEnvSet`,
+//! k8s.io/apiserver/pkg/cel/environment/base.go).
 
 use std::sync::Arc;
 
@@ -6,8 +7,8 @@ use podfate_data::{Text, Version};
 
 use crate::{CompileError, Program, Run, Type, Val, check, syntax};
 
-/// Whether an expression is being written or is stored already. So that a cluster can be rolled back, a server takes
-/// in new expressions only the libraries of the minor version before its own.
+/// Whether an expression is being written or is stored already. So that a cluster can be rolled back, an API server
+/// takes in new expressions only the libraries of the minor version before its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Usage {
     /// It is being created or changed.
@@ -30,7 +31,7 @@ pub struct Env {
 }
 
 impl Env {
-    /// The libraries that a server of `version` offers, and no input.
+    /// The libraries that an API server of `version` offers, and no input.
     pub fn new(version: Version, usage: Usage) -> Env {
         let held_back = usage == Usage::New && version.0 >= 28;
         Env {
@@ -51,7 +52,8 @@ impl Env {
         self
     }
 
-    /// Takes an input's name away. It keeps its place among the values, and variables defined earlier still see it.
+    /// Hides an input's name from later expressions. It keeps its position among the values, and variables defined
+    /// earlier still see it.
     #[must_use]
     pub fn hiding(mut self, name: &str) -> Env {
         for (declared, _) in self.inputs.iter_mut().filter(|(declared, _)| declared == name) {
@@ -72,7 +74,8 @@ impl Env {
         Env { escaped_fields: true, ..self }
     }
 
-    /// Whether Kubernetes' own functions cost what they should, or 1 each as in admission before 1.32.
+    /// Whether Kubernetes' own functions are charged by their arguments (`StrictCostEnforcementForVAP`), or 1 each as
+    /// in admission before 1.32.
     #[must_use]
     pub fn with_strict_cost(self, strict_cost: bool) -> Env {
         Env { strict_cost, ..self }

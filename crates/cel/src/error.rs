@@ -1,8 +1,8 @@
-//! What can go wrong, and whose fault it is.
+//! Compile errors and evaluation errors, and whether the API server would get them too.
 
 use std::fmt::Display;
 
-/// Why a server would refuse an expression, in its words.
+/// Why an API server would refuse an expression, in its words.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CompileError {
     /// It does not parse or its types do not fit.
@@ -25,7 +25,7 @@ pub enum CompileError {
         /// The type that it has.
         found: String,
     },
-    /// A constant in it cannot be prepared.
+    /// A constant in it, such as a regular expression, is invalid.
     #[error("program instantiation failed: {0}")]
     Constant(String),
 }
@@ -51,7 +51,7 @@ impl CompileError {
 /// Why an evaluation has no value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// The server gets this error too.
+    /// The API server gets this error too.
     #[error("{0}")]
     Runtime(RuntimeError),
     /// The expression cost more than one expression may.
@@ -60,7 +60,7 @@ pub enum Error {
     /// The expressions of this run together cost more than its budget.
     #[error("validation failed due to running out of cost budget, no further validation rules will be run")]
     Budget,
-    /// podfate cannot tell what the server would get.
+    /// podfate cannot tell what the API server would get.
     #[error("{0}")]
     Unknown(String),
 }
@@ -82,7 +82,7 @@ impl<T: Into<String>> From<T> for RuntimeError {
     }
 }
 
-/// An error on its way up. Policies absorb errors routinely, so the common ones allocate nothing.
+/// An error during evaluation. `&&`, `||` and `has` often discard errors, so the common ones allocate nothing.
 #[derive(Clone, Debug)]
 pub enum Fail {
     /// The arguments are not for this function; another of the same name may take them.
@@ -112,7 +112,7 @@ impl Fail {
     }
 }
 
-/// Fails as the server would.
+/// Fails as the API server would.
 pub fn fail<T>(message: impl Display) -> Outcome<T> {
     Err(Fail::runtime(message))
 }

@@ -1,6 +1,7 @@
-//! The Common Expression Language as Kubernetes has it. Nothing here knows of pods or files.
+//! The Common Expression Language, with the libraries and cost limits that Kubernetes gives it. In comments, `cel-go/`
+//! stands for github.com/google/cel-go.
 //!
-//! An [`Env`] names the version and the inputs. It compiles expressions into [`Program`]s, refusing what the server
+//! An [`Env`] names the version and the inputs. It compiles expressions into [`Program`]s, refusing what the API server
 //! refuses. A [`Run`] binds the inputs and evaluates programs against one cost budget, sharing memoised `variables`.
 //!
 //! ```
@@ -20,7 +21,8 @@
 //!
 //! JSON converts to a [`Val`] in constant time. Where a schema makes a string a timestamp or a duration, build the
 //! value with [`Val::object`], [`Val::list`], [`Val::timestamp`] and [`Val::duration`].
-//! [`Error::Unknown`] is podfate's own gap: it must end in the verdict `unknown`, never in a failure policy.
+//! [`Error::Unknown`] means that podfate cannot tell the result. It must make the verdict `unknown`, and never trigger
+//! a policy's `failurePolicy`.
 
 mod check;
 mod env;

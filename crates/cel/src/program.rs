@@ -23,7 +23,8 @@ impl Program {
         &self.source
     }
 
-    /// Whether it may read the input at `position`, itself or through a variable. One that it does not can be null.
+    /// Whether it may read the input at `position`, directly or through a variable. An input that it never reads may be
+    /// passed as null.
     pub fn may_read(&self, position: usize) -> bool {
         position >= 64 || self.inputs_read >> position & 1 == 1
     }
@@ -67,7 +68,7 @@ impl Node {
         if let Node::Const(value) = self { Some(value) } else { None }
     }
 
-    /// Whether this is a name or a path from one. Servers charge for a whole path's start once.
+    /// Whether this is a name or a path from one. API servers charge for a whole path's start once.
     pub fn is_path(&self) -> bool {
         matches!(self, Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Access(_) | Node::Choice(_))
     }
@@ -97,14 +98,14 @@ pub enum Mode {
 
 #[derive(Debug)]
 pub struct Call {
-    /// Those of the name that the arguments' types allow, to be tried in order.
+    /// The functions of this name that the argument types allow, to be tried in order.
     pub functions: Vec<&'static Function>,
     pub args: Vec<Node>,
     pub pricing: Pricing,
     pub patterns: Patterns,
 }
 
-/// How much the checker knew of a call, which decides what servers charge for it.
+/// How much the checker knew of a call, which decides what API servers charge for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pricing {
     /// One overload fits.

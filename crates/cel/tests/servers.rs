@@ -1,4 +1,4 @@
-//! Every expression in `answers.txt` gets the answer that real servers gave.
+//! Every expression in `answers.txt` gets the answer that real API servers gave.
 
 use podfate_cel::{Env, Error, Type, Usage, Val};
 use podfate_data::{Value, Version};

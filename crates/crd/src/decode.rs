@@ -1,4 +1,6 @@
-//! What the server makes of a custom resource before admission sees it.
+//! Pruning and defaulting of a custom resource, before admission (`PruneWithOptions`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning/algorithm.go, and `Default`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting/algorithm.go).
 
 use podfate_data::{Release, Value};
 use podfate_schema::{DecodeError, Decoded, UnknownField};
@@ -6,10 +8,10 @@ use podfate_schema::{DecodeError, Decoded, UnknownField};
 use crate::node::{EMBEDDED, Path, Step, member};
 use crate::report::printed;
 
-/// Defaults can nest so that they multiply. No object with more of them would fit in a request.
+/// Nested defaults can multiply, so their number is bounded. An object with more would be too large to store.
 const MOST_DEFAULTS: usize = 1_000_000;
 
-/// Servers name no more unknown fields than this, so no more get advice.
+/// Strict decoding reports at most this many unknown fields, so no more get a suggestion.
 const MOST_ADVISED: usize = 100;
 
 pub fn run(mut object: Value, schema: &Value, prunes: bool, release: &Release) -> Result<Decoded, DecodeError> {
@@ -29,14 +31,14 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// `open` is whether an enclosing list preserves unknown fields.
+    /// `open` is whether an enclosing list has `x-kubernetes-preserve-unknown-fields`.
     fn value(&mut self, value: &mut Value, schema: &Value, path: &Path, open: bool) -> Result<(), DecodeError> {
         let open = open || schema["x-kubernetes-preserve-unknown-fields"].is_true();
         if value.is_null() && !schema["nullable"].is_true() {
             *value = self.default(schema, path)?;
         }
         match value {
-            // Clients send `2.0` as `2`.
+            // kubectl sends `2.0` as `2`.
             Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => *value = Value::Int(*number as i64),
             Value::Map(_) => self.fields(value, schema, path, open)?,
             Value::List(_) => {
@@ -101,7 +103,7 @@ impl Walk<'_> {
         });
     }
 
-    /// Reads the fields that every object has, whatever the schema says.
+    /// Decodes `apiVersion`, `kind` and `metadata`, which every resource has whatever its schema says.
     fn resource(&mut self, object: &mut Value, path: &Path) -> Result<(), DecodeError> {
         let refusal = |key: &str, value: &Value, why: &str| {
             format!("{}: Invalid value: {}: {why}", path.then(Step::Field(key)).keyed(), printed(value, self.release))

@@ -1,4 +1,5 @@
-//! A CustomResourceDefinition and the versions that it serves.
+//! A CustomResourceDefinition and the versions that it serves (`customResourceStrategy.PrepareForCreate` and
+//! `customResourceStrategy.Validate`, k8s.io/apiextensions-apiserver/pkg/registry/customresource/strategy.go).
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use crate::node::Node;
 use crate::report::Report;
 use crate::{Validated, decode, openapi, rules, structure};
 
-/// An update may leave alone what has become invalid.
+/// Validation ratcheting: an update is not refused for an invalid value that it leaves unchanged.
 const RATCHETING: Gate = Gate::alpha("CRDValidationRatcheting", 28).on(30).locked(33);
 
 /// A CustomResourceDefinition, with what has been compiled for it.
@@ -80,7 +81,7 @@ impl<'a> Served<'a> {
         decode::run(object, self.schema(), prunes, self.release)
     }
 
-    /// Keeps the client from writing a status that has its own endpoint, and counts the generation.
+    /// Resets `status` if there is a status subresource, and sets `metadata.generation`.
     pub fn prepare(self, object: &mut Value, old: Option<&Value>) {
         if self.entry["subresources"].has("status") {
             match old.and_then(|old| old.get("status")) {
@@ -99,7 +100,8 @@ impl<'a> Served<'a> {
         object.entry("metadata").set("generation", generation);
     }
 
-    /// Judges a prepared object. `earlier` is what is wrong with its metadata, which can keep rules from running.
+    /// Validates a prepared object. `earlier` holds the errors in its metadata, which can keep the CEL rules from
+    /// running.
     pub fn validate(self, object: &Value, old: Option<&Value>, earlier: &[Cause]) -> Validated {
         let mut report = Report::new(self);
         let root = Node::root(object, self.schema(), old);
@@ -124,7 +126,8 @@ impl<'a> Served<'a> {
         &self.entry["schema"]["openAPIV3Schema"]
     }
 
-    /// An object that was stored with duplicates may keep them.
+    /// Whether no list of type `set` or `map` has duplicates. An update is checked for them only if the stored object
+    /// has none.
     fn lists_are_sound(self, object: &Value) -> bool {
         let mut report = Report::new(self);
         structure::lists(&Node::root(object, self.schema(), None), &mut report);

@@ -1,5 +1,5 @@
 //! What the API server does to a custom resource, in the order in which it does it: [`Served::decode`], then after the
-//! mutators [`Served::prepare`] and [`Served::validate`].
+//! mutating webhooks and policies, [`Served::prepare`] and [`Served::validate`].
 //!
 //! A definition's schema is read in place. Only its patterns and rules are compiled, each once and on first use.
 

@@ -1,4 +1,4 @@
-//! A value with its schema, its stored predecessor and its place. Places are put into words only for a fault.
+//! A value with its schema, its old value and its path. The path is formatted only for an error.
 
 use std::collections::HashMap;
 
@@ -65,7 +65,7 @@ pub fn member<'a>(schema: &'a Value, key: &'a str) -> Option<(&'a Value, Step<'a
     named.or_else(|| Some((schema.get("additionalProperties")?, Step::Key(key))))
 }
 
-/// What tells an item of a set or keyed list from the others. The items of other lists have no identity.
+/// The key of an item in a list whose `x-kubernetes-list-type` is `set` or `map`. Items of other lists have none.
 pub fn identity(list_schema: &Value, item: &Value) -> Option<Value> {
     match list_schema[LIST_TYPE].str() {
         "set" => Some(item.clone()),
@@ -77,7 +77,7 @@ pub fn identity(list_schema: &Value, item: &Value) -> Option<Value> {
     }
 }
 
-/// Finds the items of one list by their identity.
+/// Finds the items of one list by their keys.
 pub struct Twins<'a> {
     schema: &'a Value,
     positions: HashMap<String, usize>,
@@ -111,7 +111,7 @@ impl<'a> Node<'a> {
         Node { value, schema, old, path: Path::default(), unchanged: old == Some(value) }
     }
 
-    /// The same value under one of its schema's alternatives, which know of no update.
+    /// The same value under a schema of `anyOf`, `oneOf`, `allOf` or `not`, where ratcheting does not apply.
     pub fn under(&self, schema: &'a Value) -> Node<'a> {
         Node { schema, old: None, unchanged: false, ..*self }
     }

@@ -1,4 +1,5 @@
-//! What validation finds, in the server's words and in plain ones.
+//! The errors of validation, as the API server words them (`kubeOpenAPIResultToFieldErrors`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/validation/validation.go) and in plain words.
 
 use std::fmt::Display;
 
@@ -10,9 +11,9 @@ use crate::Served;
 /// The outcome of validation.
 #[derive(Default, Debug)]
 pub struct Validated {
-    /// Why the server refuses the object; none if it does not.
+    /// Why the API server refuses the object; none if it does not.
     pub faults: Vec<Fault>,
-    /// The server's warnings.
+    /// The API server's warnings.
     pub warnings: Vec<String>,
     /// What podfate could not check.
     pub gaps: Vec<Gap>,
@@ -21,15 +22,15 @@ pub struct Validated {
 /// One thing that is wrong.
 #[derive(Clone, Debug)]
 pub struct Fault {
-    /// The entry of `details.causes` that the server sends.
+    /// The entry of `details.causes` that the API server sends.
     pub cause: Cause,
     /// The value's place.
     pub pointer: Pointer,
-    /// A plain sentence that names the place; none where the cause only remarks on the others.
+    /// A plain sentence that names the field; none for the cause that only says that CEL rules were skipped.
     pub message: Option<String>,
 }
 
-/// A check that the server makes and podfate cannot.
+/// A check that the API server makes and podfate cannot.
 #[derive(Clone, Debug)]
 pub struct Gap {
     /// The value's place.
@@ -38,7 +39,7 @@ pub struct Gap {
     pub why: String,
 }
 
-/// The server's classes of field errors.
+/// The types of field errors, which upstream calls `ErrorType`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
     Invalid,
@@ -52,7 +53,7 @@ pub enum Class {
 }
 
 impl Class {
-    /// The cause's reason, and the words with which its message opens.
+    /// The `reason` of the status cause, and the start of its message.
     pub fn words(self) -> (&'static str, &'static str) {
         match self {
             Class::Invalid => ("FieldValueInvalid", "Invalid value"),
@@ -67,13 +68,13 @@ impl Class {
     }
 }
 
-/// A place as the server writes it, and as it really is.
+/// A field's path in the API server's message, and its true location.
 pub struct At(pub String, pub Pointer);
 
 pub struct Report<'a> {
     pub served: Served<'a>,
     pub found: Validated,
-    /// How far the value got through the schema. Of alternatives that all fail, the one that got furthest is reported.
+    /// How many checks the value passed. Of alternatives that all fail, the one with the most is reported.
     pub progress: usize,
 }
 
@@ -86,7 +87,7 @@ impl<'a> Report<'a> {
         self.served.release
     }
 
-    /// `plain` follows the place's name in a sentence.
+    /// `plain` is the rest of a sentence that starts with the field's name.
     pub fn fail(&mut self, at: At, class: Class, value: Option<&Value>, detail: &str, plain: impl Display) {
         let fault = self.fault(at, class, value, detail, plain);
         self.found.faults.push(fault);

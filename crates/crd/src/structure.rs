@@ -1,4 +1,4 @@
-//! Kubernetes' additions to OpenAPI: list types, embedded resources and the scale subresource.
+//! Kubernetes' extensions of OpenAPI: list types, embedded resources and the scale subresource.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,8 @@ fn at(path: &Path) -> At {
     At(path.keyed(), path.pointer())
 }
 
-/// No two items of a set or keyed list may have one identity.
+/// Lists of type `set` and `map` may have no duplicates (`ValidateListSetsAndMaps`,
+/// k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype/validation.go).
 pub fn lists(node: &Node, report: &mut Report) {
     let items = node.value.items();
     let place = |index| at(&node.path.then(Step::Index(index)));
@@ -24,7 +25,7 @@ pub fn lists(node: &Node, report: &mut Report) {
     } else {
         let mut counts = HashMap::new();
         for (index, identity) in items.iter().map_while(|item| identity(node.schema, item)).enumerate() {
-            // The server names only the second of equal items.
+            // Of several equal items, only the second is reported.
             if *counts.entry(identity.to_string()).and_modify(|count| *count += 1).or_insert(1) == 2 {
                 report.fail(place(index), Class::Duplicate, Some(&identity), "", format_args!("repeats {identity}"));
             }
@@ -33,7 +34,8 @@ pub fn lists(node: &Node, report: &mut Report) {
     node.each_child(|child| lists(child, report));
 }
 
-/// An object inside the object needs a type and sound metadata.
+/// An `x-kubernetes-embedded-resource` needs `apiVersion`, `kind` and valid metadata (`validateEmbeddedResource`,
+/// k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta/validation.go).
 pub fn embedded(node: &Node, report: &mut Report) {
     if node.schema[EMBEDDED].is_true() && node.value.as_map().is_some() {
         type_names(node, report);
@@ -68,7 +70,7 @@ fn metadata(node: &Node, report: &mut Report) {
     if object.name().is_empty() {
         object.entry("metadata").set("name", "unnamed");
     }
-    // An embedded object's name is as free as a Role's.
+    // An embedded object's name may be any path segment, as a Role's may.
     let gvk = Gvk::new("rbac.authorization.k8s.io/v1", "Role");
     let resource = Resource { gvk, plural: "roles".into(), namespaced: !object.namespace().is_empty() };
     for error in podfate_registry::validate_metadata(&object, None, &resource, report.release()) {
@@ -80,7 +82,8 @@ fn metadata(node: &Node, report: &mut Report) {
     }
 }
 
-/// The fields behind the scale subresource must hold counts of replicas.
+/// The scale subresource's paths must hold replica counts (`customResourceValidator.ValidateScaleSpec`,
+/// k8s.io/apiextensions-apiserver/pkg/registry/customresource/validator.go).
 pub fn scale(object: &Value, report: &mut Report) {
     let scale = &report.served.entry["subresources"]["scale"];
     for route in ["specReplicasPath", "statusReplicasPath"].into_iter().filter_map(|key| scale[key].as_str()) {

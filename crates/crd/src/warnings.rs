@@ -1,4 +1,5 @@
-//! What the server warns of when a definition itself is stored.
+//! The warnings for a CustomResourceDefinition itself (`GetUnrecognizedFormats`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/validation/formats.go).
 
 use std::collections::BTreeSet;
 
@@ -7,7 +8,7 @@ use podfate_data::{Release, Value};
 
 use crate::openapi::formats;
 
-/// A warning for each format of a string that the server will ignore, unless `old` had it already.
+/// A warning for each format of a string that the API server will ignore, unless `old` had it already.
 pub fn definition_warnings(definition: &Value, old: Option<&Value>, release: &Release) -> Vec<String> {
     if release.before(34) {
         return Vec::new();

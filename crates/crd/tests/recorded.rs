@@ -1,4 +1,4 @@
-//! The stored objects of the recordings, whose defaults and pruning the replay of whole requests does not compare.
+//! The stored objects of the recordings, against decoding and preparation alone.
 
 #![allow(clippy::unwrap_used)]
 
@@ -33,7 +33,7 @@ fn admitted_objects_are_stored_as_real_servers_store_them() {
         let cases = documents(&folder.join("cases.yaml"));
         for recording in std::fs::read_dir(folder.join("recorded")).unwrap().map(Result::unwrap) {
             let release = Release::stock(recording.file_name().to_str().unwrap().parse().unwrap());
-            // The answer in any other version has also been through the schema of the stored one.
+            // An object in any other version has also been pruned and defaulted by the storage version's schema.
             let is_stored_as_sent = |answer: &&Value| answer["object"]["apiVersion"] == "example.org/v1";
             for answer in answers(&recording.path()).iter().filter(is_stored_as_sent) {
                 let case = cases.iter().find(|case| case["name"] == answer["name"]).unwrap();

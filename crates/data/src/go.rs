@@ -1,4 +1,4 @@
-//! Values as Go programs print them, since servers' messages quote them.
+//! Values as Go programs print them, since API servers' messages quote them.
 
 use std::fmt::{self, Write};
 
@@ -32,7 +32,8 @@ pub fn is_printable(c: char) -> bool {
     c == ' ' || !(c.is_control() || c.is_whitespace() || invisible)
 }
 
-/// Errors as servers join them: one alone, several as `[first, second]`, repeats left out.
+/// Joins errors as `NewAggregate` does (k8s.io/apimachinery/pkg/util/errors/errors.go): one alone, several as `[first,
+/// second]`, and repeats left out.
 pub fn aggregate<S: AsRef<str>>(messages: impl IntoIterator<Item = S>) -> String {
     let mut seen = std::collections::HashSet::new();
     let distinct: Vec<String> = messages

@@ -10,7 +10,7 @@ use crate::{Map, Text, Value};
 impl Value {
     /// Parses JSON text. The last of two equal keys wins, and an integer beyond 64 bits becomes a float.
     pub fn from_json(text: impl AsRef<[u8]>) -> serde_json::Result<Value> {
-        // One check of the whole is much quicker than one of each string.
+        // Validating UTF-8 once for the whole text is much faster than once for each string.
         std::str::from_utf8(text.as_ref()).map_or_else(|_| serde_json::from_slice(text.as_ref()), serde_json::from_str)
     }
 }

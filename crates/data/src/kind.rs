@@ -20,7 +20,7 @@ impl GroupKind {
     }
 }
 
-/// As servers print it: `Pod`, `Deployment.apps`.
+/// As API servers print it: `Pod`, `Deployment.apps`.
 impl fmt::Display for GroupKind {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         qualified(formatter, &self.kind, &self.group)
@@ -57,7 +57,7 @@ impl Gvk {
         Gvk { group: group.into(), version: version.into(), kind: kind.into() }
     }
 
-    /// What `object` says that it is.
+    /// From the `apiVersion` and `kind` of `object`.
     pub fn of(object: &Value) -> Gvk {
         Gvk::new(object["apiVersion"].str(), object["kind"].str())
     }
@@ -89,7 +89,7 @@ pub struct Resource {
     pub namespaced: bool,
 }
 
-/// As servers print it: `pods`, `deployments.apps`.
+/// As API servers print it: `pods`, `deployments.apps`.
 impl fmt::Display for Resource {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         qualified(formatter, &self.plural, &self.gvk.group)
@@ -108,7 +108,7 @@ pub struct ObjectKey {
 }
 
 impl ObjectKey {
-    /// The key that `object` states.
+    /// The key of `object`, from its kind and metadata.
     pub fn of(object: &Value) -> ObjectKey {
         let metadata = &object["metadata"];
         ObjectKey {

@@ -1,4 +1,4 @@
-//! Kubernetes as data. Nothing here knows of admission stages.
+//! Kubernetes objects as data: a lossless JSON value, and the quantities, selectors, times and versions in it.
 
 mod diff;
 pub mod go;

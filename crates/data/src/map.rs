@@ -8,7 +8,8 @@ use crate::{Text, Value};
 #[derive(Default, Debug)]
 pub struct Map {
     fields: Vec<(Text, Value)>,
-    /// The [`mark`] of every key that it has or once had. Most look-ups are for absent fields, and end here.
+    /// A one-word Bloom filter: the [`mark`] of every key that was ever added. Most look-ups are for absent fields, and
+    /// end here.
     marks: u64,
 }
 
@@ -17,7 +18,7 @@ fn mark(key: &str) -> u64 {
     1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
 }
 
-/// A map is copied in order to be changed, mostly by a few more fields.
+/// A map is cloned only to be changed, so the clone has room for a few more fields.
 impl Clone for Map {
     fn clone(&self) -> Map {
         let mut fields = Vec::with_capacity(self.fields.len() + 3);
@@ -26,7 +27,7 @@ impl Clone for Map {
     }
 }
 
-/// Most keys differ in their first byte, which spares a call.
+/// Compares the first bytes inline: most keys differ there, which saves a call to `memcmp`.
 #[inline]
 fn order(a: &str, b: &str) -> Ordering {
     a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))

@@ -2,10 +2,10 @@
 
 use crate::{Gvk, Pointer, Value};
 
-/// The lists of a pod spec that hold containers, in the order in which servers visit them.
+/// The lists of a pod spec that hold containers, in upstream's order (`VisitContainers`, pkg/api/pod/util.go).
 pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
-/// Followed by a container's name, the annotation that chose its AppArmor profile before that was a field.
+/// The prefix, before a container's name, of the annotation that set its AppArmor profile before that was a field.
 pub const APPARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 /// The same for seccomp.
 pub const SECCOMP_PREFIX: &str = "container.seccomp.security.alpha.kubernetes.io/";
@@ -75,7 +75,7 @@ pub fn controller_of(object: &Value) -> Option<&Value> {
     object["metadata"]["ownerReferences"].items().iter().find(|reference| reference["controller"].is_true())
 }
 
-/// Whether `toleration` tolerates `taint`.
+/// Whether `toleration` tolerates `taint` (`Toleration.ToleratesTaint`, k8s.io/api/core/v1/toleration.go).
 pub fn tolerates(toleration: &Value, taint: &Value) -> bool {
     let covers = |field: &str| toleration[field].is_empty() || toleration[field] == taint[field];
     covers("effect")

@@ -15,9 +15,10 @@ impl Pointer {
         Pointer(escaped.into())
     }
 
-    /// The place that a server's field path, such as `spec.containers[0].resources.limits[cpu]`, means in `object`.
+    /// The place that an API server's field path, such as `spec.containers[0].resources.limits[cpu]`, means in
+    /// `object`.
     ///
-    /// Servers write dots inside keys unescaped, so the object decides where a key ends.
+    /// API servers write dots inside keys unescaped, so the object decides where a key ends.
     pub fn from_field_path(path: &str, object: &Value) -> Pointer {
         let (mut pointer, mut node, mut rest) = (Pointer::default(), object, path);
         while !rest.is_empty() {

@@ -83,7 +83,7 @@ impl Gate {
     }
 }
 
-/// A version with the feature gates that its servers were started with.
+/// A version with the feature gates that its API servers were started with.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Release {
     /// The minor version.

@@ -1,4 +1,4 @@
-//! What a pod asks for as a whole.
+//! A pod's total requests and limits (`PodRequests` and `PodLimits`, k8s.io/component-helpers/resource/helpers.go).
 
 use std::collections::BTreeMap;
 
@@ -56,7 +56,8 @@ pub fn is_pod_level(name: &str) -> bool {
     matches!(name, "cpu" | "memory") || name.starts_with("hugepages-")
 }
 
-/// What a pod asks for on `side`, with pod-level resources and overhead. Overhead raises only limits that are set.
+/// A pod's total `requests` or `limits`, with pod-level resources and overhead. Overhead is added only to limits that
+/// are set.
 pub fn of_pod(spec: &Value, side: &str) -> ResourceList {
     let mut total = of_containers(spec, side);
     total.extend(list(&spec["resources"][side]).into_iter().filter(|(name, _)| is_pod_level(name)));

@@ -1,4 +1,5 @@
-//! Label selectors, from objects and from text.
+//! Label selectors, from objects and from text (`Requirement.Matches` and `Parse`,
+//! k8s.io/apimachinery/pkg/labels/selector.go).
 
 use std::fmt;
 use std::str::FromStr;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use crate::Value;
 
 impl Value {
-    /// Takes the storage of `other` for every part that is the same in both. Returns whether the whole is.
+    /// Replaces each part that equals its counterpart in `other` by a reference to that. Returns whether the whole is
+    /// equal.
     pub fn share_with(&mut self, other: &Value) -> bool {
         let is_same = match (&mut *self, other) {
             (Value::List(own), Value::List(theirs)) if Arc::strong_count(own) == 1 => {
@@ -18,7 +19,7 @@ impl Value {
                 let shared = pairs.map(|(own, theirs)| usize::from(own.share_with(theirs))).sum::<usize>();
                 shared == own.len() && shared == theirs.len()
             }
-            // Letting go of what has other owners would free nothing.
+            // A part that is shared already stays allocated, so replacing it would free nothing.
             (Value::List(_) | Value::Map(_), _) => self.shares_storage(other),
             // 1 and 1.0 are equal, but are not written alike.
             (Value::Float(_), _) | (_, Value::Float(_)) => false,

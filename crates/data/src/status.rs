@@ -1,11 +1,12 @@
-//! The `Status` that a server sends with a refusal.
+//! The `Status` with which the API server refuses a request (`NewInvalid`, `NewForbidden` and their like,
+//! k8s.io/apimachinery/pkg/api/errors/errors.go).
 
 use std::fmt::Display;
 
 use crate::go::{self, Quoted};
 use crate::{GroupKind, Resource, Value};
 
-/// A refusal in the server's own words.
+/// A refusal in the API server's own words.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Status {
     /// The HTTP status code.
@@ -25,7 +26,7 @@ pub struct Cause {
     pub reason: String,
     /// What is wrong, without the field's path.
     pub message: String,
-    /// The field's path as the server writes it; may be empty.
+    /// The field's path as the API server writes it; may be empty.
     pub field: String,
 }
 
@@ -35,7 +36,7 @@ impl Status {
         Status { code, reason: reason.into(), message: message.into(), causes: Vec::new() }
     }
 
-    /// From a `Status` as a server or webhook sends it.
+    /// From a `Status` as an API server or webhook sends it.
     pub fn from_value(given: &Value) -> Status {
         let text = |value: &Value| value.str().to_owned();
         let cause = |cause: &Value| Cause {

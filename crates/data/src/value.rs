@@ -1,4 +1,4 @@
-//! The one lossless object: a JSON tree whose clones share structure.
+//! The lossless value in which every object is held: a JSON tree whose clones share structure.
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -37,7 +37,7 @@ macro_rules! map {
 }
 
 impl Value {
-    /// A null that outlives every borrow.
+    /// A static null, for functions that return a reference.
     #[inline]
     pub fn null() -> &'static Value {
         &NULL

@@ -49,7 +49,7 @@ impl<'a> Judge<'a> {
         let sent = real.get("new").unwrap_or(&case.object);
         let inputs = manifests_in(&Arc::new(Source::new("case.json", sent.to_string())))?;
         let manifest = inputs.first().context("the case holds no object")?;
-        // Any input but a workload joins the cluster, so it needs a cluster of its own.
+        // `check` adds any input but a workload to the cluster, so such a case needs its own copy of the cluster.
         let is_workload = pod::template_path(&Gvk::of(sent)).is_some();
         let joined = if is_workload { None } else { Some(Checker::new(self.scene, &inputs, &[])?) };
         let checker = joined.as_ref().unwrap_or(&self.checker);

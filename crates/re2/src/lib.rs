@@ -1,4 +1,4 @@
-//! Go's regular expression dialect (RE2) on the `regex` crate.
+//! Go's regular expression dialect (RE2, as `Parse` of Go's regexp/syntax reads it) on the `regex` crate.
 //!
 //! The two differ enough to change verdicts: in Go, `\w`, `\d`, `\s` and `\b` are ASCII, `\Q..\E` quotes, a brace that
 //! starts no count is a literal, and a class has no nesting or set operators.
@@ -25,7 +25,7 @@ pub enum Error {
         /// The part of the pattern that is wrong.
         fragment: String,
     },
-    /// Go may take it, but podfate cannot: nothing follows about what a cluster would do.
+    /// Go may accept it, but podfate cannot compile it, so what a cluster would do is unknown.
     #[error("podfate cannot compile the regular expression `{0}`")]
     Unsupported(String),
 }

@@ -11,9 +11,9 @@ const MOST_REPEATS: u32 = 1000;
 #[derive(Default)]
 struct Translator<'a> {
     out: String,
-    /// How often the most repeated part of the last operand occurs; `None` where there is no operand.
+    /// The largest product of nested repeat counts in the last operand; `None` where there is no operand.
     operand: Option<u32>,
-    /// The same over the whole of each open group.
+    /// The same for each group that is still open.
     groups: Vec<u32>,
     names: HashSet<&'a str>,
 }

@@ -1,4 +1,5 @@
-//! IP addresses, which old fields take with leading zeros.
+//! IP addresses. Fields that predate strict validation accept leading zeros (`IsValidIPForLegacyField` and
+//! `GetWarningsForIP`, k8s.io/apimachinery/pkg/util/validation/ip.go).
 
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -8,7 +9,7 @@ fn ipv4(text: &str) -> Option<Ipv4Addr> {
     <[u8; 4]>::try_from(octets).ok().map(Ipv4Addr::from)
 }
 
-/// The address that `text` means to the server; one that is mapped from IPv4 comes back as IPv4.
+/// The address that `text` means to the API server; one that is mapped from IPv4 comes back as IPv4.
 pub fn parse(text: &str) -> Option<IpAddr> {
     if !text.contains(':') {
         return ipv4(text).map(IpAddr::from);
@@ -22,7 +23,7 @@ pub fn parse(text: &str) -> Option<IpAddr> {
     groups.join(":").parse::<IpAddr>().ok().map(|address| address.to_canonical())
 }
 
-/// Why programs could disagree on what a well-formed address means.
+/// The warning for an address that is valid, but that programs may read in different ways.
 pub fn ambiguity(text: &str) -> Option<&'static str> {
     match text.parse::<IpAddr>() {
         Err(_) => Some("must not have leading 0s"),

@@ -1,4 +1,6 @@
-//! What the server counts as a change: `1Gi` is `1073741824`, and an empty list is no list.
+//! Semantic equality, by which the API server decides whether an update changes a field (`Semantic`,
+//! k8s.io/apimachinery/pkg/api/equality/semantic.go): `1Gi` equals `1073741824`, and an empty list equals an absent
+//! one.
 
 use podfate_data::{Edit, Quantity, Value, diff};
 

@@ -1,8 +1,8 @@
-//! One thing that validation finds wrong.
+//! A validation error (`Error`, k8s.io/apimachinery/pkg/util/validation/field/errors.go).
 
 use podfate_data::{Cause, Pointer, Value};
 
-/// The server's classes of field errors.
+/// The types of field errors, which upstream calls `ErrorType`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[allow(missing_docs)]
 pub enum ErrorKind {
@@ -18,7 +18,7 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    /// The cause's reason, and the words with which its message opens.
+    /// The `reason` of the status cause, and the start of its message.
     fn words(self) -> (&'static str, &'static str) {
         match self {
             ErrorKind::Required => ("FieldValueRequired", "Required value"),
@@ -45,7 +45,8 @@ pub enum Problem {
     PodUpdateForbidden,
 }
 
-/// Rules that came later than some stored objects. An update is held to one only if the stored object obeys it.
+/// Rules that are newer than some stored objects. An update is exempt from one if the stored object already breaks it
+/// (`GetValidationOptionsFromPodSpecAndMeta`, pkg/api/pod/util.go).
 #[derive(Clone, Copy)]
 pub enum Tightening {
     AffinitySelectorValues,
@@ -65,20 +66,20 @@ pub enum Tightening {
     SpreadSelector,
     TokenPath,
     UserNamespaceDevices,
-    /// A value that needs a feature which has since been turned off.
+    /// A value that needs a feature gate which is off.
     GatedValue,
 }
 
 /// One thing that validation finds wrong.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct FieldError {
-    /// The field's path as the server writes it, which is not always a real place: see [`FieldError::pointer`].
+    /// The field's path as the API server writes it, which is not always a real place: see [`FieldError::pointer`].
     pub field: String,
     /// The class of error.
     pub kind: ErrorKind,
-    /// The offending value as the server prints it, except that a Go structure is printed as JSON.
+    /// The offending value as the API server prints it, except that a Go structure is printed as JSON.
     pub value: Option<String>,
-    /// The server's explanation; may be empty.
+    /// The API server's explanation; may be empty.
     pub detail: String,
     pub(crate) place: Pointer,
     pub(crate) problem: Problem,
@@ -87,7 +88,7 @@ pub struct FieldError {
 }
 
 impl FieldError {
-    /// The entry of `details.causes` that the server sends.
+    /// The entry of `details.causes` that the API server sends.
     pub fn cause(&self) -> Cause {
         let (reason, opening) = self.kind.words();
         let parts = [Some(opening), self.value.as_deref(), Some(&*self.detail).filter(|detail| !detail.is_empty())];
@@ -100,7 +101,7 @@ impl FieldError {
         self.problem
     }
 
-    /// The real place in `object`. Of a place that is absent, it is the first step that is missing.
+    /// The field's location in `object`. If it is absent, this ends at the first missing key.
     pub fn pointer(&self, object: &Value) -> Pointer {
         let mut pointer = Pointer::default();
         for token in self.place.tokens() {

@@ -1,4 +1,5 @@
-//! The feature gates that change what happens to an object, each named as in `--feature-gates`.
+//! The feature gates that change what happens to an object, with the versions that introduced, enabled and locked each
+//! (pkg/features/kube_features.go).
 
 use podfate_data::Gate;
 

@@ -1,4 +1,5 @@
-//! Image references, as far as the default pull policy depends on them.
+//! Image references, as far as the default `imagePullPolicy` depends on them (`ParseImageName`,
+//! pkg/util/parsers/parsers.go).
 
 /// `Always` for a well-formed reference that means the tag `latest`, and otherwise `IfNotPresent`.
 pub fn default_pull_policy(reference: &str) -> &'static str {
@@ -43,7 +44,7 @@ fn is_host(host: &str) -> bool {
     })
 }
 
-/// Lower-case words, parted by one dot, one or two underscores, or any number of dashes.
+/// A path component: lower-case words, separated by one dot, one or two underscores, or any number of dashes.
 fn is_component(component: &str) -> bool {
     let in_word = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let is_separator = |gap: &str| matches!(gap, "." | "_" | "__") || gap.bytes().all(|byte| byte == b'-');

@@ -1,7 +1,11 @@
 //! What the API server itself does to an object of a built-in kind, in the order in which it does it:
-//! [`set_defaults`], then after the mutators [`prepare`], [`validate`] and [`warnings`].
+//! [`set_defaults`], then, after mutating admission, [`prepare`], [`validate`] and [`warnings`].
 //!
-//! Objects arrive decoded: types are right, and unknown fields, nulls and omitted zero values are gone.
+//! Objects arrive decoded: types are right, and unknown fields, nulls and omitted zero values are gone. Each kind's
+//! rules start from its file in `kinds`.
+//!
+//! Comments name the upstream source of each rule. A path that starts with `pkg/` or `plugin/` is in
+//! github.com/kubernetes/kubernetes.
 
 mod address;
 mod change;

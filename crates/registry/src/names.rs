@@ -1,4 +1,5 @@
-//! The syntaxes of names, with the server's words for each fault.
+//! The syntaxes of names, with the API server's error messages (`IsDNS1123Label`, `IsQualifiedName` and their like,
+//! k8s.io/apimachinery/pkg/util/validation/validation.go).
 
 use podfate_data::Release;
 
@@ -84,7 +85,7 @@ fn is_name_part(text: &str) -> bool {
     shaped(text, |byte| byte.is_ascii_alphanumeric(), is_word)
 }
 
-/// The faults of one text.
+/// Collects the error messages for one string.
 struct Faults<'a> {
     text: &'a str,
     found: Vec<String>,
@@ -150,7 +151,7 @@ fn label_unit(release: &Release) -> &'static str {
 }
 
 impl Syntax {
-    /// What the server says against `text`; nothing if it is well formed.
+    /// The API server's error messages for `text`; none if it is well formed.
     pub fn faults(self, text: &str, release: &Release) -> Vec<String> {
         let mut faults = Faults { text, found: Vec::new() };
         match self {
@@ -201,7 +202,7 @@ impl Syntax {
         faults.found
     }
 
-    /// Whether `text` is well formed, which no version disputes.
+    /// Whether `text` is well formed. That is the same in every version; only the messages differ.
     pub fn accepts(self, text: &str) -> bool {
         self.faults(text, &Release::stock(podfate_data::Version::DEFAULT)).is_empty()
     }

@@ -1,4 +1,5 @@
-//! Seccomp and AppArmor profiles, which can be written as a field or as an annotation.
+//! Seccomp and AppArmor profiles, which can be written as a field or as an annotation (`ApparmorFieldForAnnotation`,
+//! pkg/api/pod/util.go).
 
 pub use podfate_data::pod::{APPARMOR_PREFIX, SECCOMP_POD, SECCOMP_PREFIX};
 use podfate_data::{Value, map};
@@ -6,7 +7,7 @@ use podfate_data::{Value, map};
 pub const APPARMOR_DEPRECATED: &str = "deprecated since v1.30; use the \"appArmorProfile\" field instead";
 pub const LONGEST_APPARMOR_NAME: usize = 4095;
 
-/// The annotation's value that says what `field` says.
+/// The annotation value that is equivalent to a profile field.
 pub fn annotation_for(field: &Value) -> Option<String> {
     match field["type"].str() {
         "Unconfined" => Some("unconfined".into()),
@@ -16,7 +17,7 @@ pub fn annotation_for(field: &Value) -> Option<String> {
     }
 }
 
-/// The field that says what an AppArmor annotation says.
+/// The `appArmorProfile` that is equivalent to an annotation value.
 pub fn field_for(annotation: &str) -> Option<Value> {
     match annotation {
         "unconfined" => Some(map! { "type" => "Unconfined" }),
@@ -28,7 +29,7 @@ pub fn field_for(annotation: &str) -> Option<Value> {
     }
 }
 
-/// Seccomp has an older spelling of the runtime's default.
+/// Replaces seccomp's deprecated `docker/default` with `runtime/default`.
 pub fn current_spelling(annotation: &str) -> &str {
     if annotation == "docker/default" { "runtime/default" } else { annotation }
 }

@@ -1,4 +1,5 @@
-//! The classes of resource names, and a pod's quality of service.
+//! The classes of resource names (`IsNativeResource` and `IsExtendedResourceName`, pkg/apis/core/helper/helpers.go),
+//! and a pod's QoS class (`ComputePodQOS`, pkg/apis/core/helper/qos/qos.go).
 
 use podfate_data::{Quantity, Release, Value};
 
@@ -6,7 +7,7 @@ use crate::gates;
 use crate::names::Syntax;
 
 pub const HUGE_PAGES: &str = "hugepages-";
-/// How a claim named its storage class before that was a field.
+/// The annotation that named a claim's StorageClass before `storageClassName` existed.
 pub const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// Whether Kubernetes itself defines this resource.
@@ -16,7 +17,7 @@ pub fn is_native(name: &str) -> bool {
 
 /// Whether this is a resource such as `nvidia.com/gpu`, which a device plugin or an operator advertises.
 pub fn is_extended_resource(name: &str) -> bool {
-    // A quota names it with this prefix, so the longer name must be well formed too.
+    // A ResourceQuota puts `requests.` before the name, and the result must be a qualified name too.
     let room_for_prefix = name.find('/').is_some_and(|domain| domain + "requests.".len() <= 253);
     !is_native(name) && !name.starts_with("requests.") && room_for_prefix && Syntax::QualifiedName.accepts(name)
 }

@@ -14,7 +14,7 @@ pub struct Strategy {
     pub group: &'static str,
     pub kind: &'static str,
     pub namespaced: bool,
-    /// The route to the pod template, which is defaulted, and loses its disabled fields, without the kind's help.
+    /// The route to the pod template. It is defaulted, and its disabled fields are dropped, for every kind alike.
     pub template: Option<&'static str>,
     /// The syntax of `metadata.name`. The flag is true for an update.
     pub name_syntax: fn(&Release, bool) -> Syntax,

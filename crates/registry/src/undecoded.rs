@@ -1,10 +1,11 @@
-//! What a server minds in an object as it was sent, and that decoding here takes away or lets through.
+//! Errors that depend on the API server's Go types, and that podfate's decoded object does not show by itself.
 
 use podfate_data::{Gvk, Pointer, Value, pod};
 
 use crate::kinds;
 
-/// `object` with those of the empty lists in `sent` that validation tells from absent ones, if there are any.
+/// Decoding drops empty lists, but a few upstream rules tell an empty list from a nil one. Returns `object` with those
+/// lists restored from `sent`, if it had any.
 pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value> {
     let spec = Pointer::new(pod::template_path(gvk)?).key("spec");
     let (written, is_empty) = (spec.find(sent)?, |value: &Value| value.as_list().is_some_and(<[Value]>::is_empty));
@@ -23,7 +24,7 @@ pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value
     Some(restored)
 }
 
-/// The field for which a server cannot convert a decoded object to its own form, and Go's words for why.
+/// The field that keeps the API server from converting an object to its internal type, and the error.
 pub fn conversion_error(gvk: &Gvk, object: &Value) -> Option<(Pointer, String)> {
     (kinds::strategy(gvk).conversion_error)(object)
 }

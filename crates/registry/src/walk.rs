@@ -65,7 +65,7 @@ pub fn assign(holder: &mut Value, key: &str, source: &Value) {
     }
 }
 
-/// Removes a list or map that has nothing left in it, as a server omits it.
+/// Removes a list or map that has nothing left in it, as an API server omits it.
 pub fn prune(holder: &mut Value, key: &str) {
     if holder[key].is_empty() {
         holder.remove(key);

@@ -1,5 +1,7 @@
-//! What no recording can show: real places, stored objects older than a rule, and versions that cannot be run.
-//! The rules themselves are compared with real servers in the suites `validation-rules` and `validation-rules-gated`.
+//! What no recording can show: the true locations of errors, stored objects older than a rule, and versions that cannot
+//! be run.
+//! The rules themselves are compared with real API servers in the suites `validation-rules` and
+//! `validation-rules-gated`.
 
 #![allow(clippy::unwrap_used)]
 

@@ -1,4 +1,4 @@
-//! Whose fault it is when there is no answer.
+//! Why a policy gave no answer, and whether OPA would fail too.
 
 /// Why a policy gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -63,7 +63,7 @@ impl Footprint {
         map.entries().iter().filter_map(|(key, value)| Some((key.as_str(), value, self.field(key)?)))
     }
 
-    /// Whether the two are alike in all that is read, and so get the same answer.
+    /// Whether `a` and `b` agree in everything that is read, and so get the same answer.
     pub fn confuses(&self, a: &Value, b: &Value) -> bool {
         match (a, b) {
             _ if self.is_whole || a.shares_storage(b) => a == b,

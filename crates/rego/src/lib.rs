@@ -1,7 +1,8 @@
 //! Rego, compiled once and shared across threads. It answers as OPA would, or says that it cannot.
 //!
-//! The interpreter is regorus's. Where that parts from OPA, the source is repaired before regorus sees it (`repair`),
-//! and every builtin goes through a table of our own (`builtins`).
+//! The interpreter is regorus. Where that differs from OPA, the source is rewritten before regorus sees it (`repair`),
+//! and every builtin goes through a table of our own (`builtins`). `check` adds OPA's type checking, which regorus
+//! lacks.
 
 mod builtins;
 mod check;
@@ -22,7 +23,7 @@ pub use document::Document;
 pub use error::{Error, ErrorKind};
 pub use footprint::Footprint;
 
-/// The time for which Gatekeeper's webhook is given to answer.
+/// The default `timeoutSeconds` of Gatekeeper's validating webhook.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 const STEPS_PER_CLOCK_READING: NonZeroU32 = NonZeroU32::MIN.saturating_add(1023);
 

@@ -1,4 +1,5 @@
-//! Which kinds a version serves.
+//! Which kinds each version serves, and since when they are deprecated (`WarningMessage`,
+//! k8s.io/apiserver/pkg/endpoints/deprecation/deprecation.go).
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -12,7 +13,7 @@ use crate::types::StructRef;
 /// Whether a release serves a kind.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Availability {
-    /// A server with default flags serves it.
+    /// An API server with default flags serves it.
     Served(Resource),
     /// It is served only if `--runtime-config` switches it on.
     OffByDefault(Resource),
@@ -178,7 +179,7 @@ pub fn built_in(kind: &GroupKind) -> Option<Resource> {
         .map(Entry::resource)
 }
 
-/// Every kind that a modelled release can serve, once for each of its API versions or more often.
+/// Every kind that some modelled version can serve. A kind may come more than once.
 pub fn served_resources() -> impl Iterator<Item = Resource> {
     ENTRIES.iter().filter(|entry| entry.state != State::Gone).map(Entry::resource)
 }

@@ -1,4 +1,4 @@
-//! What each Kubernetes version serves, how it decodes objects, and what it starts with.
+//! The kinds that each Kubernetes version serves, how it decodes them, and the objects that a new cluster has.
 //!
 //! The facts are in the generated files under `data/`, which are read in place and only as far as needed.
 

@@ -3,7 +3,7 @@
 /// No name in the API is longer, and comparing costs the product of the lengths.
 const LONGEST_NAME: usize = 64;
 
-/// The candidate nearest to `written`, if it is near enough to be a slip. Case, `-` and `_` count for nothing.
+/// The candidate nearest to `written`, if that is near enough to be a typo. Case, `-` and `_` are ignored.
 pub fn nearest<'a>(written: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     if written.len() > LONGEST_NAME {
         return None;

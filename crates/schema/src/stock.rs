@@ -1,4 +1,5 @@
-//! The objects that every cluster starts with. Only those asked for are parsed.
+//! The objects that the API server creates in every new cluster, such as its bootstrap roles (`ClusterRoles`,
+//! plugin/pkg/auth/authorizer/rbac/bootstrappolicy/policy.go). Only those asked for are parsed.
 
 use podfate_data::{GroupKind, Value, Version};
 
@@ -18,7 +19,7 @@ pub fn stock_objects(kind: &GroupKind, version: Version) -> Vec<Value> {
 /// One stock object. The namespace of a cluster-scoped one is empty.
 pub fn stock_object(kind: &GroupKind, namespace: &str, name: &str, version: Version) -> Option<Value> {
     api_version(kind)?;
-    // Most namespaces that are asked for are the user's own.
+    // A shortcut: most look-ups are for the user's own namespaces.
     if kind.kind == "Namespace" && name != "default" && !name.starts_with("kube-") {
         return None;
     }

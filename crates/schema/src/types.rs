@@ -141,16 +141,16 @@ pub(crate) struct Member {
     pub name: &'static str,
     pub versions: Versions,
     pub node: Node,
-    /// Go tells its zero value from its absence.
+    /// The Go field is a pointer, so its zero value differs from its absence.
     pub pointer: bool,
-    /// Go writes it even when it is empty.
+    /// The JSON tag has no `omitempty`.
     pub always: bool,
-    /// Go leaves it out when it is an empty struct too.
+    /// The JSON tag has `omitzero`, which omits an empty struct too.
     pub omit_zero: bool,
-    /// Go writes it even when it was not given.
+    /// Encoding writes its zero value even if the input lacked the field.
     pub implied: bool,
     merging: Option<Merging>,
-    /// The words after the name.
+    /// The rest of its line in the table.
     pub words: &'static str,
 }
 
@@ -191,7 +191,7 @@ enum Target {
 #[derive(Clone, Copy)]
 pub struct Type {
     target: Target,
-    /// What the field that holds the value says.
+    /// The list or map type that the enclosing field declares.
     merging: Option<Merging>,
     version: Version,
 }

@@ -36,7 +36,7 @@ fn a_wrong_type_is_explained_without_its_value() {
     assert_eq!(error.pointer.as_str(), "/spec/containers/0/env/0/value");
 }
 
-/// A value of the type, but for a stray one now and then.
+/// A random value of the type, with a value of a wrong type in it now and then.
 fn random(of: Type, depth: usize, rng: &mut fastrand::Rng) -> Value {
     let strays = [Value::Null, "x".into(), 1.5.into(), i64::MIN.into(), map! { "zzz" => 1 }, vec![Value::Null].into()];
     let mut inner = |of: Option<Type>| random(of.unwrap(), depth + 1, &mut rng.fork());

@@ -1,4 +1,4 @@
-//! The glob for some names less others.
+//! Builds a glob that matches one set of names except another.
 //!
 //! Deny beats allow, so an exception has to be cut out of the deny rule, and globs have no "not". But where every
 //! pattern has at most one star, it is enough to go through the bytes before the star from the left, and through those

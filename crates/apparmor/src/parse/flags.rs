@@ -26,7 +26,7 @@ fn is_since_4(flag: &str) -> bool {
 }
 
 impl Parser<'_> {
-    /// Takes the flags, if there are any, and gives the one that lets unmentioned accesses through.
+    /// Parses the flags, if there are any, and returns the one, such as `complain`, that allows what no rule mentions.
     pub(super) fn flags(&mut self) -> Parse<Option<String>> {
         if let Some(key) = self.cursor.take_kind(&[Kind::Key]) {
             self.require_known(&key, "part of a profile's head", &["flags"]);

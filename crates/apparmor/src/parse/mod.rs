@@ -1,4 +1,4 @@
-//! From text to profiles as they are written.
+//! Parses the text of a policy, in the grammar of `apparmor_parser` (apparmor.d(5)).
 
 mod block;
 mod conditions;
@@ -70,7 +70,7 @@ pub(crate) struct FileRule {
     pub exec_target: Option<Word>,
 }
 
-/// What stands before a rule.
+/// A rule's qualifiers, such as `audit`, `deny` and `owner`.
 #[derive(Clone, Copy)]
 pub(crate) struct Qualifiers {
     pub deny: bool,
@@ -78,13 +78,13 @@ pub(crate) struct Qualifiers {
     pub priority: i32,
 }
 
-/// A mistake after which the text makes no more sense ends the parse; any other is noted in `out`.
+/// An error that the parser cannot recover from ends the parse. Any other is recorded in `out`.
 type Parse<T = ()> = Result<T, Problem>;
 
 struct Parser<'a> {
     options: &'a Options,
     cursor: Cursor,
-    /// The files that go on once the current one ends, the next one last.
+    /// The including files, to be resumed when the current one ends, the innermost last.
     suspended: Vec<Cursor>,
     /// What the current profile has included; a second time has no effect.
     included: HashSet<PathBuf>,
@@ -122,7 +122,8 @@ impl Parser<'_> {
     }
 
     fn note(&mut self, problem: Problem) {
-        // An error always gets through, since it decides whether the policy is valid.
+        // Warnings are dropped past the limit, but an error is always recorded, since it decides whether the policy is
+        // valid.
         let crowded = self.out.problems.len() >= 10 * limits::PROBLEMS;
         if !crowded || self.out.problems.last().is_some_and(|last| problem.is_error() && !last.is_error()) {
             self.out.problems.push(problem);
@@ -133,7 +134,7 @@ impl Parser<'_> {
         self.note(Problem::error(span, message));
     }
 
-    /// Notes `word` unless it is one of the `known` names of a `kind` of thing.
+    /// Reports `word` unless it is one of the `known` names of a `kind`, such as a capability.
     fn require_known(&mut self, word: &Word, kind: &str, known: &[&str]) {
         if !known.contains(&word.text.as_str()) && self.out.problems.len() <= 10 * limits::PROBLEMS {
             self.note(Problem::unknown(word.span, kind, &word.text, known));
@@ -180,7 +181,7 @@ impl Parser<'_> {
         if self.cursor.eat(symbol) { Ok(()) } else { Err(self.unexpected(&format!("`{symbol}`"))) }
     }
 
-    /// Takes the comma that ends a rule. One that is missing at the end of a line is the fault of that line.
+    /// Takes the comma that ends a rule. If it is missing at the end of a line, the error points at that line.
     fn end_rule(&mut self) -> Parse {
         self.cursor.skip_space();
         if self.cursor.eat(",") {

@@ -127,7 +127,7 @@ impl Cursor {
         }
     }
 
-    /// Skips comments too. One that starts with `#include` is none, nor is one without a line break.
+    /// Skips comments too. `#include` starts no comment, and nor does a `#` on a last line without a line break.
     pub fn skip_comments(&mut self) {
         self.skip_space();
         while self.rest().starts_with('#')

@@ -84,7 +84,7 @@ impl Parser<'_> {
         self.cursor.eat("abi");
         let (name, searched) = self.file_name()?;
         match (name.text.as_str(), &self.options.includes) {
-            // Every installation of that version has these, whether or not this machine does.
+            // These ship with every installation of that version, so they need not be found on disk.
             ("abi/3.0" | "kernel", _) if searched => {}
             ("abi/4.0" | "abi/5.0", _) if searched => self.apparmor_4 = true,
             (_, Includes::Search(folders))

@@ -158,7 +158,8 @@ impl Compiler<'_> {
         if runs_on {
             members.extend([(b']', true), (self.next().unwrap_or_default(), false)]);
         }
-        // `apparmor_parser` rewrites a wildcard even here, into a class whose `]` ends this one.
+        // `apparmor_parser` expands `*` and `?` even inside a class, to a class of their own, whose `]` then closes
+        // this one.
         let wildcard = members.iter().position(|member| matches!(member, (b'*' | b'?', false)));
         let garbled = members.split_off(wildcard.unwrap_or(members.len()));
         let mut members: Vec<u8> = members.into_iter().map(|(byte, _)| byte).collect();

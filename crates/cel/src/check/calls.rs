@@ -1,4 +1,4 @@
-//! Operators and functions.
+//! Type-checks operators and function calls (`checker.resolveOverload`, cel-go/checker/checker.go).
 
 use super::{Checked, Checker, macros};
 use crate::library::patterns::Patterns;
@@ -7,7 +7,8 @@ use crate::program::{Access, Call, Mode, Node, Pricing};
 use crate::syntax::{Expr, Kind};
 use crate::{CompileError, Error, Type, Val};
 
-/// Servers apply these to a constant before any request, so a failure refuses the expression.
+/// Conversions of a constant are folded when the program is built, so one that fails is a compile error
+/// (`maybeOptimizeConstUnary`, cel-go/interpreter/decorators.go).
 const CONVERSIONS: [&str; 10] =
     ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 

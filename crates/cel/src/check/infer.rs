@@ -1,4 +1,5 @@
-//! Type inference: whether two types fit, and what that says of the parameters in them.
+//! Type inference: whether one type is assignable to another, and what that binds their type parameters to
+//! (`isAssignable`, cel-go/checker/types.go).
 
 use std::cell::Cell;
 
@@ -12,18 +13,18 @@ const MOST_STEPS: usize = 2_000_000;
 #[derive(Default)]
 pub struct Inference {
     bound: Vec<Option<Type>>,
-    /// Earlier bindings, to take back an attempt that fails halfway.
+    /// The earlier bindings of parameters, to undo an attempt that fails halfway.
     undo: Vec<(usize, Option<Type>)>,
     steps: Cell<usize>,
 }
 
-/// Whether `a` says no more than `b` does.
+/// Whether `a` is no more specific than `b`.
 fn is_as_vague(a: &Type, b: &Type) -> bool {
     matches!(a, Type::Dyn | Type::Param(_))
         || a.same_shape(b) && a.parts().zip(b.parts()).all(|(a, b)| is_as_vague(a, b))
 }
 
-/// The one of two fitting types that says less.
+/// The less specific of two compatible types.
 pub fn vaguer<'t>(a: &'t Type, b: &'t Type) -> &'t Type {
     if is_as_vague(a, b) { a } else { b }
 }
@@ -53,7 +54,7 @@ impl Inference {
         types.iter().map(|generic| shifted(generic, first)).collect()
     }
 
-    /// Whether every pair fits. Only then is what was learnt kept.
+    /// Whether every pair is assignable. Only then are the new bindings kept.
     pub fn all_fit<'t>(&mut self, pairs: impl IntoIterator<Item = (&'t Type, &'t Type)>) -> bool {
         self.undo.clear();
         let fit = pairs.into_iter().all(|(a, b)| self.unify(a, b, 0));
@@ -69,12 +70,12 @@ impl Inference {
         self.all_fit([(a, b)])
     }
 
-    /// `open` with what is known so far filled in.
+    /// The type `open`, with its bound parameters substituted.
     pub fn current(&self, open: &Type) -> Type {
         self.fill(open, false, 0)
     }
 
-    /// `open` with `dyn` for whatever is still not known.
+    /// The same, with `dyn` for each parameter that is still unbound.
     pub fn settled(&self, open: &Type) -> Type {
         self.fill(open, true, 0)
     }
@@ -115,7 +116,7 @@ impl Inference {
         }
     }
 
-    /// Makes `param` cover `with` too, if it can.
+    /// Binds `param` to `with`, or widens its binding to cover `with`, if it can.
     fn bind(&mut self, param: usize, with: &Type, depth: usize) -> bool {
         let earlier = self.binding(param).cloned();
         if earlier.as_ref().is_some_and(|earlier| !self.unify(with, earlier, depth + 1)) {

@@ -1,4 +1,5 @@
-//! List, map and struct literals.
+//! List, map and struct literals, whose members must have one type (`homogeneousAggregateLiteralValidator.Validate`,
+//! cel-go/cel/validator.go).
 
 use super::infer::vaguer;
 use super::{Checked, Checker};
@@ -6,7 +7,7 @@ use crate::program::{Item, Node};
 use crate::syntax::{Expr, Member};
 use crate::{Dict, List, Type, Val};
 
-/// What the members of one literal have in common.
+/// The common type of the members of one literal.
 #[derive(Default)]
 struct Common {
     first: Option<Type>,

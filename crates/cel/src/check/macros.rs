@@ -1,11 +1,11 @@
-//! `has`, and the macros that bind variables.
+//! `has`, and the macros that bind variables (`MakeHas`, `MakeAll` and their like, cel-go/parser/macro.go).
 
 use super::{Checked, Checker};
 use crate::Type;
 use crate::program::{Loop, LoopKind, Mode, Node};
 use crate::syntax::{Expr, Kind};
 
-/// What a call on a receiver with `count` arguments is as a macro: its kind, and how many variables it binds.
+/// The macro that a method call with `count` arguments is, if any, and how many variables it binds.
 pub fn recognize(name: &str, count: usize, libraries: u8) -> Option<(LoopKind, usize)> {
     let (kind, variables, since) = match (name, count) {
         ("all", 2) => (LoopKind::All, 1, 0),

@@ -1,4 +1,4 @@
-//! Checks types as a server does, and resolves names and functions on the way.
+//! Type-checks an expression, and resolves its names and functions (`Check`, cel-go/checker/checker.go).
 
 mod calls;
 mod infer;
@@ -22,7 +22,7 @@ struct Checker<'a> {
     source: &'a str,
     types: Inference,
     locals: Vec<(&'a str, Type)>,
-    /// Types in one literal that must turn out the same, with the place of the second.
+    /// Pairs of types in one literal that must be equal once inferred, with the offset of the second.
     alike: Vec<(Type, Type, usize)>,
     /// The arguments of `format` may mix types.
     in_format: bool,
@@ -31,7 +31,7 @@ struct Checker<'a> {
     inputs_read: Cell<u64>,
 }
 
-/// Turns a tree into a program, or says why a server would not.
+/// Turns a tree into a program, or says why an API server would not.
 pub fn check<'a>(env: &'a Env, source: &'a str, expr: &Expr<'a>) -> Result<Program, CompileError> {
     let mut checker = Checker {
         env,

@@ -1,4 +1,4 @@
-//! Names and field selection.
+//! Identifiers and field selection (`checker.checkIdent` and `checker.checkSelect`, cel-go/checker/checker.go).
 
 use podfate_data::Text;
 
@@ -35,7 +35,8 @@ fn unescaped(field: &str) -> Text {
     (plain + rest).into()
 }
 
-/// The type with which `variables` shows a variable: it keeps no optional, object or library type.
+/// The type of `variables.NAME`, in which optional, object and library types become `dyn` (`convertCelTypeToDeclType`,
+/// k8s.io/apiserver/pkg/admission/plugin/cel/composition.go).
 fn as_variable(result: &Type) -> Type {
     match result {
         Type::Optional(_) | Type::Object(_) | Type::Opaque(_) | Type::Type => Type::Dyn,
@@ -126,7 +127,7 @@ impl<'a> Checker<'a> {
         if mode == Mode::Required {
             return Ok((node, declared));
         }
-        // It is always present, but asking evaluates it.
+        // A variable is always present, but testing for it evaluates it.
         let wrapped = self.plain_call("optional.of", node);
         Ok(match mode {
             Mode::Presence => (self.plain_call("hasValue", wrapped), Type::Bool),

@@ -1,4 +1,5 @@
-//! Which field decided a result. Evaluation stops at the deciding term, so it is the last one read.
+//! Finds the field that decided a result, for findings to point at. Evaluation short-circuits, so it is the last field
+//! read.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use super::Run;
 use crate::{Dict, Val};
 
 pub struct Blame {
-    /// Where each map of the object lies, by its address.
+    /// The location of each map in the object, by its address in memory.
     places: HashMap<*const Map, Pointer>,
     last: Option<Pointer>,
 }
@@ -51,7 +52,7 @@ impl Run<'_> {
         self.blame.as_ref()?.last.clone()
     }
 
-    /// Goes back to an earlier read, when those after it decided nothing.
+    /// Restores an earlier read as the deciding one, when the reads after it decided nothing.
     pub(super) fn blame_again(&mut self, earlier: Option<Pointer>) {
         if let Some(blame) = &mut self.blame {
             blame.last = earlier;

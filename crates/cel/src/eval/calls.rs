@@ -6,7 +6,8 @@ use crate::error::{Fail, Outcome};
 use crate::library::{Body, Function, authz};
 use crate::program::Call;
 
-/// Far more than any expression within the cost limit needs, unless servers undercharge it.
+/// A bound on the bytes and items that calls handle. The cost limit alone is not enough, since some calls are charged
+/// too little.
 const MOST_WORK: usize = 1 << 28;
 
 impl Run<'_> {
@@ -29,7 +30,7 @@ impl Run<'_> {
             self.note_read(map, key);
         }
         for function in &call.functions {
-            // Paying first keeps a call that is over the limit from running at all.
+            // Charging first keeps a call that is over the limit from running at all.
             let before = self.cost;
             self.charge(function.cost.charge(args, call.pricing, self.env.strict_cost))?;
             self.add_work(function.cost.work(args))?;

@@ -1,4 +1,5 @@
-//! The macros that bind variables. Each charges what its expansion costs a server.
+//! The comprehension macros. Each is charged the cost of the loop that cel-go expands it to (`makeQuantifier`,
+//! cel-go/parser/macro.go).
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Evaluation, with the server's cost accounting.
+//! Evaluation, with the API server's cost accounting (`CostObserver`, cel-go/interpreter/runtimecost.go) and limits
+//! (`PerCallLimit` and `RuntimeCELCostBudget`, k8s.io/apiserver/pkg/apis/cel/config.go).
 
 mod access;
 mod blame;
@@ -22,7 +23,7 @@ pub const POLICY_BUDGET: u64 = 10_000_000;
 /// What the match conditions of one policy binding or webhook may cost together.
 pub const CONDITIONS_BUDGET: u64 = 2_500_000;
 
-/// How deep the expressions under way may be together, when variables use variables.
+/// The total depth of the expressions being evaluated, which add up when variables use variables.
 const MOST_HEIGHT: usize = 400;
 const LIST_COST: u64 = 10;
 const MAP_COST: u64 = 30;
@@ -39,11 +40,11 @@ pub struct Run<'a> {
     /// Where the locals of the expression under way start.
     frame: usize,
     height: usize,
-    /// Of the expression under way.
+    /// The cost of the current expression so far.
     cost: u64,
-    /// Of all finished expressions and variables.
+    /// The cost of all finished expressions and variables.
     spent: u64,
-    /// Bytes and items handled. Servers charge too little for some calls to bound them.
+    /// Bytes and items handled. API servers charge too little for some calls to bound them.
     work: usize,
     blame: Option<Blame>,
 }
@@ -111,7 +112,7 @@ impl<'a> Run<'a> {
         outcome
     }
 
-    /// Cost only grows, so once this fails it fails wherever the error is absorbed, and at the end.
+    /// Adds to the cost. Once over the limit it stays over, so discarding this error cannot hide it.
     fn charge(&mut self, cost: u64) -> Outcome<()> {
         self.cost = self.cost.saturating_add(cost);
         if self.cost > EXPRESSION_LIMIT { Err(Error::CostLimit.into()) } else { Ok(()) }
@@ -172,7 +173,8 @@ impl<'a> Run<'a> {
         pending.map_or(Ok(Val::Bool(!decisive)), Err)
     }
 
-    /// Keeps a failure that a later term may still absorb. An unknown term might have absorbed an error, so it wins.
+    /// Keeps an operand's error, which a later operand of `&&` or `||` may still override. An unknown operand wins over
+    /// an error, since it might have overridden it.
     fn postpone(&mut self, pending: &mut Option<Fail>, failure: Fail) -> Outcome<()> {
         if pending.as_ref().is_none_or(|first| failure.is_unknown() && !first.is_unknown()) {
             *pending = Some(failure);
@@ -185,7 +187,8 @@ impl<'a> Run<'a> {
         self.continued_path(branch)
     }
 
-    /// Evaluates a node whose start, if it is a path, servers do not charge for.
+    /// Evaluates the operand of a selection. cel-go charges once for a whole path such as `a.b.c`, so its start is free
+    /// here.
     fn continued_path(&mut self, node: &Node) -> Outcome {
         let value = self.node(node)?;
         self.cost = self.cost.saturating_sub(u64::from(node.is_path() && !matches!(node, Node::Choice(_))));
@@ -196,7 +199,7 @@ impl<'a> Run<'a> {
         match self.node(first)? {
             Val::Optional(None) => self.node(second),
             Val::Optional(Some(value)) if unwrap => Ok(Arc::unwrap_or_clone(value)),
-            // Servers hand on what is no optional at all.
+            // cel-go returns a receiver that is not an optional unchanged.
             other => Ok(other),
         }
     }

@@ -1,4 +1,5 @@
-//! `authorizer`: a question is built call by call, and `check` asks it.
+//! `authorizer`: calls build up an access check, and `check` makes it (`Authz`,
+//! k8s.io/apiserver/pkg/cel/library/authz.go).
 
 use podfate_data::Text;
 use podfate_registry::names::Syntax;
@@ -36,14 +37,14 @@ pub trait Authorizer {
     fn decide(&self, check: &AccessCheck) -> Result<Decision, String>;
 }
 
-/// May someone do something?
+/// The attributes of an authorization request, as in a SubjectAccessReview.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct AccessCheck {
     /// The namespace and name of the account in question, if it is not the request's user.
     pub service_account: Option<(Text, Text)>,
     pub verb: Text,
-    /// A path that names no resource. If there is one, the fields below are empty.
+    /// A non-resource path. If there is one, the fields below are empty.
     pub path: Option<Text>,
     pub group: Text,
     pub resource: Text,
@@ -57,7 +58,7 @@ pub struct AccessCheck {
 pub struct Decision {
     /// Whether it may be done.
     pub allowed: bool,
-    /// The server's explanation.
+    /// The API server's explanation.
     pub reason: Text,
 }
 

@@ -1,4 +1,5 @@
-//! Conversions between types.
+//! Conversions between types, which each type implements (`String.ConvertToType`, cel-go/common/types/string.go, and
+//! its like).
 
 use podfate_data::Text;
 

@@ -1,4 +1,5 @@
-//! What servers charge for a call.
+//! The run-time cost of a call (`CostTracker.costCall`, cel-go/interpreter/runtimecost.go, and for Kubernetes'
+//! functions `CostEstimator.CallCost`, k8s.io/apiserver/pkg/cel/library/cost.go).
 
 use crate::Val;
 use crate::program::Pricing;
@@ -27,15 +28,15 @@ pub enum Cost {
     NewList,
     /// A comparison of each item with each other.
     SelfCompare,
-    /// Kubernetes' own: this many passes over the first argument.
+    /// For Kubernetes' functions: this many passes over the first argument.
     Passes(u64),
-    /// Kubernetes' own: a visit to everything in the first argument.
+    /// For Kubernetes' functions: a traversal of everything in the first argument.
     Walk,
-    /// Kubernetes' own: two passes over the joined text.
+    /// For Kubernetes' functions: two passes over the joined text.
     Join,
-    /// Kubernetes' own: as `Match`.
+    /// For Kubernetes' functions: as `Match`.
     Find,
-    /// Kubernetes' own: a fixed price.
+    /// For Kubernetes' functions: a fixed cost.
     Flat(u64),
 }
 
@@ -64,7 +65,7 @@ fn joined_length(args: &[Val]) -> u64 {
 }
 
 impl Cost {
-    /// Servers price CEL's own functions by overload, so one that is chosen at run time costs 1. They price
+    /// API servers price CEL's own functions by overload, so one that is chosen at run time costs 1. They price
     /// Kubernetes' by name, but only when `strict`.
     pub fn charge(self, args: &[Val], pricing: Pricing, strict: bool) -> u64 {
         let (first, second) = (|| size(args.first()), || size(args.get(1)));
@@ -100,7 +101,7 @@ impl Cost {
         }
     }
 
-    /// A bound on the bytes and items that the call handles, whatever servers charge.
+    /// A bound on the bytes and items that the call handles, whatever API servers charge.
     pub fn work(self, args: &[Val]) -> usize {
         let mut weights = args.iter().map(|arg| arg.bulk().weight);
         match (self, args) {

@@ -1,4 +1,4 @@
-//! Named formats, such as `format.dns1123Label()`.
+//! Named formats, such as `format.dns1123Label()` (`Format`, k8s.io/apiserver/pkg/cel/library/format.go).
 
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
@@ -77,7 +77,8 @@ impl Format {
         let unless = |fine: bool, fault: &str| if fine { Vec::new() } else { vec![fault.to_owned()] };
         match self {
             Format::Name(syntax) => syntax.faults(text, release),
-            // Servers put one letter in place of the dash and the character before it.
+            // Upstream replaces a trailing dash, and the character before it, with one letter (`maskTrailingDash`,
+            // k8s.io/apimachinery/pkg/api/validation/generic.go).
             Format::Prefix(syntax) => {
                 match text.strip_suffix('-').and_then(|rest| rest.get(..rest.len().checked_sub(1)?)) {
                     Some(stem) => syntax.faults(&format!("{stem}a"), release),

@@ -1,4 +1,5 @@
-//! Lists, and lists as sets.
+//! Functions on lists (`Lists`, k8s.io/apiserver/pkg/cel/library/lists.go; `Lists`, cel-go/ext/lists.go) and on lists
+//! as sets (`Sets`, cel-go/ext/sets.go).
 
 use std::cmp::Ordering;
 
@@ -42,7 +43,7 @@ fn comparable(args: &[Val]) -> Outcome<&List> {
     }
 }
 
-/// Items that cannot be compared with each other pass for equal.
+/// Items that cannot be compared with each other count as equal.
 fn precedes(a: &Val, b: &Val, order: Ordering) -> bool {
     a.compare(b).is_ok_and(|found| found == order)
 }
@@ -153,7 +154,7 @@ fn sort(args: &[Val]) -> Outcome {
     sorted_by_key(list.iter().map(|item| (item.clone(), item)).collect())
 }
 
-/// The first of each pair, in the order of the second.
+/// Sorts the pairs by their second members, and returns their first.
 pub fn sorted_by_key(mut pairs: Vec<(Val, Val)>) -> Outcome {
     if let Some((_, first)) = pairs.first() {
         if !first.is_ordered() {

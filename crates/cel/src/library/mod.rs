@@ -43,7 +43,7 @@ const LIBRARIES: [&[Function]; 14] = [
     authz::FUNCTIONS,
 ];
 
-/// A library's part of a function. Several libraries may add to one name.
+/// One library's overloads of a function. Several libraries may define the same name.
 #[derive(Debug)]
 pub struct Function {
     pub name: &'static str,
@@ -57,12 +57,12 @@ pub struct Function {
 #[derive(Clone, Copy, Debug)]
 pub enum Body {
     Pure(fn(&[Val]) -> Outcome),
-    /// Also takes the server's minor version.
+    /// Also takes the API server's minor version.
     Versioned(fn(&[Val], u8) -> Outcome),
     /// Takes the second argument compiled, the first as text, and any others.
     Pattern(fn(&Regex, &str, &[Val]) -> Outcome),
     Authorize,
-    /// Becomes a node of its own.
+    /// The checker compiles it to a node of its own, not to a call.
     Special,
 }
 
@@ -70,7 +70,7 @@ pub enum Body {
 enum Offered {
     /// From this version of the libraries, which new expressions get one release late.
     Since(u8),
-    /// By servers from this version, whose CEL has it built in.
+    /// From this version of the API server, without delay, since it is built into cel-go.
     ByServer(u8),
     InPatches,
 }
@@ -107,7 +107,7 @@ impl Function {
         Function { offered, ..self }
     }
 
-    /// The server's error for arguments that no function of this name takes.
+    /// The API server's error for arguments that no function of this name takes.
     pub fn misapplied(&self, args: &[Val]) -> Fail {
         let named = || Fail::no_such_overload(Some(self.name.into()));
         match (self.name, args) {

@@ -1,4 +1,5 @@
-//! IP addresses and networks.
+//! IP addresses (`IP`, k8s.io/apiserver/pkg/cel/library/ip.go) and CIDR ranges (`CIDR`,
+//! k8s.io/apiserver/pkg/cel/library/cidr.go).
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 

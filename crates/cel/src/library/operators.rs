@@ -1,4 +1,4 @@
-//! Operators, and `size`.
+//! The operators and `size` of CEL's standard library (cel-go/common/stdlib/standard.go).
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,4 @@
-//! Optional values.
+//! Optional values (`OptionalTypes`, cel-go/cel/library.go).
 
 use super::{Body, Function, Offered, function, given, pure};
 use crate::Val;

@@ -1,4 +1,5 @@
-//! Regular expressions.
+//! Regular expressions: CEL's `matches`, and Kubernetes' `find` and `findAll` (`Regex`,
+//! k8s.io/apiserver/pkg/cel/library/regex.go).
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
@@ -33,7 +34,7 @@ fn find_all(regex: &Regex, text: &str, rest: &[Val]) -> Outcome {
     List::build(regex.find_iter(text).take(limit(rest)?).map(|found| found.as_str().into()).collect())
 }
 
-/// The patterns that one call has met, each compiled on first use. Most meet one, which needs no lock.
+/// The compiled patterns of one call site. Most see only one pattern, which is kept without a lock.
 #[derive(Debug, Default)]
 pub struct Patterns {
     first: OnceLock<(Text, Outcome<Regex>)>,

@@ -1,4 +1,4 @@
-//! `'%s has %d'.format([...])`, in the American English that servers use.
+//! `'%s has %d'.format([...])`, in the locale en-US (`stringFormatter.Fixed` and its like, cel-go/ext/formatting.go).
 
 use podfate_data::go::Quoted;
 

@@ -1,4 +1,4 @@
-//! Resource quantities.
+//! Resource quantities (`Quantity`, k8s.io/apiserver/pkg/cel/library/quantity.go).
 
 use std::cmp::Ordering;
 
@@ -30,13 +30,14 @@ pub const FUNCTIONS: &[Function] = &[
     pure("sub", SUM, |args| sum(args, -1)).since(28),
 ];
 
-/// A quantity, with as much of how it was written as shows: to servers `1000m` and `1.5Gi` are no integers.
+/// A quantity, with those details of Go's representation that affect results: `isInteger` is false for `1000m` and
+/// `1.5Gi`.
 #[derive(Clone, Copy, Debug)]
 pub struct Amount {
     nanos: i128,
-    /// The power of ten of its last digit, if servers hold it in 64 bits.
+    /// The power of ten of its last digit, if Go holds it as a scaled int64 and not as a big decimal.
     scale: Option<i32>,
-    /// The result of `add` or `sub`, which servers do not recognise on the right of `==`.
+    /// It came from `add` or `sub`. On the right of `==`, such a quantity is `no such overload` upstream.
     computed: bool,
 }
 
@@ -80,7 +81,7 @@ impl Amount {
         self.scale.filter(|scale| *scale >= 0).and_then(|_| (self.nanos / 1_000_000_000).try_into().ok())
     }
 
-    /// Rounded as on a server, which multiplies the digits by a power of ten.
+    /// `asApproximateFloat`, which multiplies the digits by a power of ten in floating point.
     fn approximate(self) -> f64 {
         let scale = self.scale.unwrap_or(-9).min(28);
         (self.nanos / 10i128.pow((scale + 9) as u32)) as f64 * 10f64.powi(scale)

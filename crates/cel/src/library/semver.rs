@@ -1,4 +1,4 @@
-//! Semantic versions.
+//! Semantic versions (`SemverLib`, k8s.io/apiserver/pkg/cel/library/semverlib.go).
 
 use std::cmp::Ordering;
 
@@ -86,7 +86,7 @@ fn semver(args: &[Val]) -> Outcome {
     read(args)?.map_or_else(|| fail(fault(text)), |version| Ok(Opaque::Semver(version).into()))
 }
 
-/// What a server says of text that is no version.
+/// The API server's error for text that is no version.
 fn fault(text: &str) -> String {
     let parts: Vec<_> = text.split(['-', '+']).next().unwrap_or_default().splitn(3, '.').collect();
     match parts.iter().zip(["Major", "Minor", "Patch"]).find(|(part, _)| number(part).is_none()) {

@@ -1,4 +1,4 @@
-//! Strings. Positions count characters.
+//! Functions on strings (`Strings`, cel-go/ext/strings.go). Positions count code points.
 
 use super::convert::text_of;
 use super::{Body, Cost, Function, Offered, function, given, pure};

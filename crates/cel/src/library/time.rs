@@ -1,5 +1,5 @@
-//! The accessors of timestamps and durations (`timestampGetFullYear` and the like, cel-go's
-//! common/types/timestamp.go and duration.go).
+//! The accessors of timestamps and durations (`timestampGetFullYear` and its like,
+//! cel-go/common/stdlib/standard.go).
 
 use jiff::civil::DateTime;
 use podfate_data::time::Timestamp;

@@ -1,4 +1,5 @@
-//! URLs, read as Go reads them: nothing is normalised but the scheme's case.
+//! URLs (`URLs`, k8s.io/apiserver/pkg/cel/library/urls.go), parsed as Go's net/url does: only the scheme's case is
+//! normalised.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -56,7 +57,7 @@ fn unescape(text: &str) -> Result<Vec<u8>, String> {
     Ok(bytes)
 }
 
-/// A path keeps its own escapes, unless it lacks one.
+/// `getEscapedPath` keeps the path as written, unless that holds a character that must be escaped.
 fn escaped_path(written: &str) -> Result<String, String> {
     let bytes = unescape(written)?;
     if written.bytes().all(|byte| is_plain(byte, "/@!'()*[]%")) {

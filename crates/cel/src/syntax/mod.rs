@@ -1,4 +1,4 @@
-//! From text to a tree.
+//! Parses an expression into a syntax tree (`Parser.Parse`, cel-go/parser/parser.go).
 
 mod lexer;
 mod parser;
@@ -14,7 +14,7 @@ pub fn is_identifier(name: &str) -> bool {
     lexer::tokens(name).is_ok_and(is_one_name) && !parser::RESERVED.contains(&name)
 }
 
-/// Operators are calls named as servers name them in errors: `_+_`, `!_`, `@in`, `_[_]`.
+/// Operators are calls named as API servers name them in errors: `_+_`, `!_`, `@in`, `_[_]`.
 #[derive(Debug)]
 pub struct Expr<'a> {
     pub kind: Kind<'a>,

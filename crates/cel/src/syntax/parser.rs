@@ -1,4 +1,4 @@
-//! Recursive descent, bounded as servers bound it.
+//! A recursive descent parser, with cel-go's limits on size and depth (`NewParser`, cel-go/parser/parser.go).
 
 use std::fmt::Display;
 

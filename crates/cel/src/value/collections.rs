@@ -7,11 +7,12 @@ use podfate_data::{Map, Text, Value};
 use super::Val;
 use crate::error::{Fail, Outcome};
 
-/// Sharing lets a cheap expression build a value that no walk could finish, so built values are bounded.
+/// Values share structure, so a cheap expression could build one too large ever to traverse. This bounds their size.
 pub const MOST_WEIGHT: usize = 1 << 24;
 const MOST_DEPTH: usize = 256;
 
-/// How much walking a value takes, and how deep the walk goes. JSON counts by its top level: its reader bounded it.
+/// A value's size and depth when traversed. JSON from an input counts only its top level, since its parser has bounded
+/// it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bulk {
     pub weight: usize,
@@ -125,7 +126,7 @@ impl List {
     }
 }
 
-/// A map in key order. Servers walk theirs in no fixed order.
+/// A map in key order. API servers walk theirs in no fixed order.
 #[derive(Clone, Debug)]
 pub struct Dict(Store<Map, (Val, Val)>);
 

@@ -118,7 +118,7 @@ impl Val {
         }
     }
 
-    /// How a server's errors name this value's Go type.
+    /// How an API server's errors name this value's Go type.
     pub(crate) fn go_type(&self) -> &str {
         match self {
             Val::Null => "types.Null",

@@ -1,4 +1,5 @@
-//! `anyOf`, `oneOf`, `allOf` and `not`.
+//! `anyOf`, `oneOf`, `allOf` and `not` (`schemaPropsValidator.Validate`,
+//! k8s.io/kube-openapi/pkg/validation/validate/schema_props.go).
 
 use podfate_data::Value;
 use podfate_data::go::Quoted;
@@ -41,7 +42,7 @@ pub fn check(node: &Node, report: &mut Report) {
     }
 }
 
-/// Judges the value under each schema. If a part of that cannot be checked, nothing is concluded from the rest.
+/// Validates the value against each schema. If podfate cannot check one of them, it concludes nothing from the others.
 fn trials<'a>(node: &Node, schemas: &[Value], report: &mut Report<'a>) -> Vec<Report<'a>> {
     let judge = |schema| {
         let mut trial = Report::new(report.served);
@@ -60,7 +61,7 @@ fn passed(trials: &[Report]) -> usize {
     trials.iter().filter(|trial| trial.found.faults.is_empty()).count()
 }
 
-/// Adds the faults of the first alternative that got furthest.
+/// Reports the errors of the alternative that passed the most checks, or of the first such.
 fn explain(trials: Vec<Report>, report: &mut Report) {
     trials.into_iter().rev().max_by_key(|trial| trial.progress).into_iter().for_each(|best| report.absorb(best));
 }

@@ -1,4 +1,6 @@
-//! The formats of strings. The server ignores any that it does not know.
+//! The string formats (`IsHostname`, `IsEmail` and their like, k8s.io/kube-openapi/pkg/validation/strfmt/default.go).
+//! The API server ignores unknown ones (`supportedFormatsAtVersion`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/validation/formats.go).
 
 use std::net::{IpAddr, Ipv6Addr};
 
@@ -16,7 +18,7 @@ const BASE64: GeneralPurpose =
 
 type Test = fn(&str) -> bool;
 
-/// By name, without dashes. Those with no test are beyond podfate.
+/// By name, without dashes. podfate cannot check those that have no test.
 const FORMATS: &[(&str, Option<Test>)] = &[
     ("bsonobjectid", Some(|text| text.len() == 24 && is_hex(text))),
     ("byte", Some(|text| !text.is_empty() && bytes(text).is_some())),
@@ -46,7 +48,7 @@ const FORMATS: &[(&str, Option<Test>)] = &[
     ("uuid5", Some(|text| is_uuid(text, Some(b'5')))),
 ];
 
-/// The names of each unit, of which the last may go on, and its seconds.
+/// The spellings of each unit of a duration, of which the last is a prefix, and its length in seconds.
 const UNITS: [(&[&str], f64); 8] = [
     (&["ns", "nano"], 1e-9),
     (&["us", "µs", "micro"], 1e-6),
@@ -62,7 +64,7 @@ fn test_for(format: &str) -> Option<Option<Test>> {
     FORMATS.iter().find(|(name, _)| name.bytes().eq(format.bytes().filter(|byte| *byte != b'-'))).map(|(_, test)| *test)
 }
 
-/// The schema's format, if the release heeds it.
+/// The schema's format, if this version validates it.
 pub fn enforced<'a>(schema: &'a Value, release: &Release) -> Option<&'a str> {
     schema["format"].as_str().filter(|format| match (schema["type"].str(), *format) {
         ("integer", "int32" | "int64") | ("number", "float" | "double") => release.since(36),
@@ -95,7 +97,8 @@ pub fn date_time(text: &str) -> Option<Val> {
     Val::timestamp(&text.to_ascii_uppercase())
 }
 
-/// Go's syntax, or else the sum of every `3 days` that the text holds.
+/// A duration in Go's syntax, or else the sum of the terms such as `3 days` in the text (`ParseDuration`,
+/// k8s.io/kube-openapi/pkg/validation/strfmt/duration.go).
 pub fn duration(text: &str) -> Option<Val> {
     Val::duration(text).or_else(|| {
         let counts = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());

@@ -1,4 +1,5 @@
-//! A value against the keywords of OpenAPI.
+//! Validates a value against the keywords of its OpenAPI schema (`SchemaValidator.Validate`,
+//! k8s.io/kube-openapi/pkg/validation/validate/schema.go).
 
 mod alternatives;
 pub mod formats;
@@ -51,7 +52,7 @@ fn at(node: &Node) -> At {
     At(node.path.dotted(), node.path.pointer())
 }
 
-/// Reports that the value `should` be otherwise, quoting `shown`.
+/// Reports a value that breaks a keyword. `should` is the requirement in the message, and `shown` the quoted value.
 fn invalid(node: &Node, class: Class, shown: &Value, should: &str, report: &mut Report) {
     report.fail(at(node), class, Some(shown), &format!("{} in body {should}", node.path.dotted()), should);
 }
@@ -76,7 +77,7 @@ fn of_its_type(node: &Node, report: &mut Report) -> bool {
         _ if wanted.is_empty() || wanted.split(',').any(|name| name == given) => true,
         "null" => node.schema["nullable"].is_true(),
         "integer" => wanted == "number",
-        // The server lets a list through wherever a string has a format.
+        // Upstream's type check accepts a list where the schema wants a string with a format.
         "array" => format.is_some() && wanted == "string",
         _ => false,
     };
@@ -99,7 +100,7 @@ fn listed(node: &Node, report: &mut Report) {
     report.fail(at(node), Class::Unsupported, Some(node.value), &format!("supported values: {list}"), plain);
 }
 
-/// A string gets only the first of these faults.
+/// Only the first of these errors is reported for a string.
 fn string(node: &Node, text: &str, report: &mut Report) {
     let length = || i64::try_from(text.chars().count()).unwrap_or(i64::MAX);
     if let Some(most) = node.schema["maxLength"].as_int().filter(|most| length() > *most) {
@@ -119,7 +120,7 @@ fn string(node: &Node, text: &str, report: &mut Report) {
     }
 }
 
-/// From 1.34, one of a thing is singular.
+/// A count with its noun, which from 1.34 is singular for 1.
 fn counted(count: i64, plural: &str, report: &Report) -> String {
     let singular = count == 1 && report.release().since(34);
     format!("{count} {}", if singular { plural.trim_end_matches('s') } else { plural })

@@ -1,4 +1,5 @@
-//! Bounds and multiples. The server compares a whole number with the whole part of a bound.
+//! `minimum`, `maximum` and `multipleOf`. An integer is compared with the bound truncated to an integer
+//! (`MaximumNativeType`, k8s.io/kube-openapi/pkg/validation/validate/values.go).
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,5 @@
-//! `self` and `oldSelf`: JSON as the schema types it.
+//! The values of `self` and `oldSelf`: JSON, typed by its schema (`UnstructuredToVal`,
+//! k8s.io/apiserver/pkg/cel/common/valuesunstructured.go).
 
 use podfate_cel::Val;
 use podfate_data::Value;
@@ -6,7 +7,7 @@ use podfate_data::Value;
 use crate::node::{Twins, member};
 use crate::openapi::formats;
 
-/// Sets and keyed lists are equal in any order, so their items are put in the order that they have in `like`.
+/// Lists of type `set` and `map` are equal in any order, so their items are put in the order that they have in `like`.
 pub fn typed(value: &Value, schema: &Value, like: &Value) -> Val {
     match value {
         Value::Int(number) if schema["type"] == "number" => Val::Double(*number as f64),

@@ -1,4 +1,5 @@
-//! `x-kubernetes-validations`: the definition's rules in CEL.
+//! The CEL rules of `x-kubernetes-validations` (`Validator.Validate`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/validation.go).
 
 mod input;
 
@@ -14,12 +15,13 @@ use crate::report::{At, Class, Report};
 const RULES: &str = "x-kubernetes-validations";
 const EXPRESSIONS: Gate = Gate::alpha("CustomResourceValidationExpressions", 23).on(25).locked(29);
 
-/// After any of these, the object may not have the shape that rules rely on.
+/// After an error of these types no rule runs, since the object may not fit its schema (`hasBlockingErr`,
+/// k8s.io/apiextensions-apiserver/pkg/registry/customresource/strategy.go).
 const BLOCKING: [Class; 5] = [Class::WrongType, Class::Required, Class::Unsupported, Class::TooLong, Class::TooMany];
 const BLOCKED: &str = "some validation rules were not checked because the object was invalid; correct the existing \
                        errors to complete validation";
 
-/// A computed message that is longer gives way to the rule's fixed one.
+/// If `messageExpression` gives more bytes than this, `message` is used instead.
 const LONGEST_MESSAGE: usize = 5 * 1024;
 
 pub struct Compiled {
@@ -52,7 +54,7 @@ fn has_rules(schema: &Value) -> bool {
 struct Judge<'r, 'a> {
     env: Env,
     report: &'r mut Report<'a>,
-    /// `None` once a limit has stopped all rules.
+    /// The cost budget that is left, or `None` once a cost limit has stopped all rules.
     budget: Option<u64>,
 }
 
@@ -145,7 +147,8 @@ impl Judge<'_, '_> {
         })
     }
 
-    /// A server stores no definition whose rules do not compile, so such a rule is a gap and no fault.
+    /// The API server stores no definition whose rules do not compile. So a compile error here is podfate's own, and
+    /// makes the result unknown.
     fn eval(&mut self, compiled: &Compiled, inputs: &[Val]) -> Option<Result<Val, Error>> {
         let mut run = self.env.run(inputs).with_budget(self.budget?);
         let result = match &compiled.program {

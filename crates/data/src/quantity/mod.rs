@@ -1,4 +1,4 @@
-//! Resource quantities, such as `500m` and `1.5Gi`.
+//! Resource quantities, such as `500m` and `1.5Gi` (`ParseQuantity`, k8s.io/apimachinery/pkg/api/resource/quantity.go).
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -26,7 +26,7 @@ pub struct Quantity {
     format: QuantityFormat,
 }
 
-/// Why text is no quantity, in the server's words.
+/// Why text is no quantity, in the API server's words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum QuantityError {
     /// It has characters that no quantity has, or has them out of order.
@@ -47,7 +47,7 @@ struct Parts<'a> {
     whole: &'a str,
     fraction: &'a str,
     format: QuantityFormat,
-    /// Of 2 for the binary format, else of 10.
+    /// The suffix's exponent: of 2 for the binary format, and otherwise of 10.
     power: i32,
 }
 
@@ -96,7 +96,8 @@ impl<'a> Parts<'a> {
         Quantity { nanos: if self.negative { -nanos } else { nanos }, format }
     }
 
-    /// Servers store some spellings as given, such as `+1` and `1.500`, because a quick test takes them for canonical.
+    /// Whether the API server stores this spelling unchanged. `ParseQuantity` caches text that looks canonical, such as
+    /// `+1` and `1.500`.
     fn kept_verbatim(&self) -> bool {
         if self.format == QuantityFormat::Binary {
             let short = self.whole.len().max(1) as i32 + self.power * 3 / 10 < 15;
@@ -118,7 +119,7 @@ fn divide_up(amount: i128, divisor: i128) -> i128 {
 }
 
 impl Quantity {
-    /// Nothing.
+    /// Zero.
     pub const ZERO: Quantity = Quantity { nanos: 0, format: QuantityFormat::Decimal };
 
     /// A whole amount.
@@ -141,7 +142,7 @@ impl Quantity {
         }
     }
 
-    /// The text that a server stores for `text`.
+    /// The text that an API server stores for `text`.
     pub fn stored_text(text: &str) -> Result<Text, QuantityError> {
         let parts = Parts::of(text)?;
         Ok(if parts.kept_verbatim() { text.into() } else { smol_str::format_smolstr!("{}", parts.quantity()) })
@@ -167,7 +168,7 @@ impl Quantity {
         saturate(divide_up(self.nanos, 1_000_000))
     }
 
-    /// Rounded away from zero to a thousandth, as servers store resource amounts.
+    /// Rounded away from zero to a thousandth, as API servers store resource amounts.
     #[must_use]
     pub fn rounded_to_millis(self) -> Quantity {
         Quantity { nanos: divide_up(self.nanos, 1_000_000).saturating_mul(1_000_000), ..self }
@@ -179,7 +180,7 @@ impl Quantity {
         Quantity { nanos: self.nanos.saturating_mul(count.into()), ..self }
     }
 
-    /// Whether the amount is nothing.
+    /// Whether the amount is zero.
     pub fn is_zero(self) -> bool {
         self.nanos == 0
     }
@@ -202,7 +203,7 @@ impl FromStr for Quantity {
     }
 }
 
-/// The few digits and common suffix that nearly every quantity has, at a fraction of the cost.
+/// A fast path for a few digits with a common suffix, which nearly every quantity is.
 fn usual(text: &str) -> Option<Quantity> {
     let (digits, each, format) = match text.as_bytes() {
         [digits @ .., b'm'] => (digits, NANO / 1000, QuantityFormat::Decimal),
@@ -252,7 +253,7 @@ impl From<Quantity> for Value {
     }
 }
 
-/// The sum prints as its first term that is not zero.
+/// The sum takes the format of its first term that is not zero.
 impl Add for Quantity {
     type Output = Quantity;
 

@@ -13,10 +13,10 @@ pub(super) const CONNECTIONS: usize = 8;
 /// Each connection is made anew after this many requests, and so meets a new certificate.
 const REQUESTS_PER_CONNECTION: usize = 2000;
 
-/// Whether an answer refuses; `None` if it is no verdict.
+/// Whether an answer denies the request; `None` if it neither allows nor denies it.
 pub(super) type Refuses = fn(&Value) -> Option<bool>;
 
-/// The requests for one server, and how it says no.
+/// The requests for one server, and how to read its answers.
 pub(super) struct Load<'a> {
     site: &'a Site,
     requests: Vec<String>,

@@ -14,7 +14,7 @@ use podfate_data::{Value, map};
 /// What one run took.
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
-    /// By the clock on the wall.
+    /// Wall-clock time.
     pub time: Duration,
     /// On all cores together, if that is known.
     pub processor_time: Option<Duration>,
@@ -23,7 +23,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// The run of middle length.
+    /// The run with the median time.
     pub fn median(mut runs: Vec<Cost>) -> Cost {
         runs.sort_by_key(|run| run.time);
         runs.get(runs.len() / 2).copied().unwrap_or_default()
@@ -84,7 +84,7 @@ impl Meter {
     }
 }
 
-/// Prints a Markdown table: for each row who worked, on how many pods, and at what cost.
+/// Prints a Markdown table, with the program, the number of pods and the cost in each row.
 pub fn print_table(rows: &[(&str, usize, Cost)]) {
     println!("| | pods | time | pods/s | processor time | peak memory |\n|---|--:|--:|--:|--:|--:|");
     for (who, pods, cost) in rows {

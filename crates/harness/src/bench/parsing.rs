@@ -1,4 +1,4 @@
-//! `check`, beside merely parsing its input with the same parser on as many cores: the floor of any tuning.
+//! `check`, beside merely parsing its input with the same parser on as many cores, which is a lower bound on its time.
 
 use std::fs;
 use std::path::PathBuf;

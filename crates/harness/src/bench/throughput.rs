@@ -51,7 +51,7 @@ fn best_concurrency(client: &Client, sample: &[Value]) -> Result<usize> {
     Ok(best.1)
 }
 
-/// The server gets JSON over open connections: reading YAML is not on its clock.
+/// The API server is sent JSON over open connections, so its time includes no YAML parsing.
 fn dry_runs(client: &Client, pods: &[Value], concurrency: usize) -> Result<(Duration, Refused)> {
     let path = format!("/api/v1/namespaces/shop/pods{DRY_RUN}");
     let bodies: Vec<_> = pods.iter().map(|pod| (pod.name(), pod.to_string())).collect();

@@ -1,6 +1,6 @@
 //! Where one result of `podfate check -o json` differs from what a real control plane did.
 //!
-//! Only what a control plane picks at random, or words in Go's own terms, is left out.
+//! Only what a control plane picks at random, and error text that comes from Go's libraries, is left out.
 
 mod words;
 
@@ -37,7 +37,7 @@ pub enum Aspect {
 pub struct Difference {
     /// What it is about.
     pub aspect: Aspect,
-    /// The causes, warnings or fields that only one side has, which tell one kind of fault from another.
+    /// The causes, warnings or fields that only one side has. Differences with the same gist are grouped.
     pub gist: Vec<String>,
     /// What the control plane did.
     pub real: String,
@@ -69,14 +69,14 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Who named the object of a request.
+/// Who sent a request. A controller generates names and hashes, which are not compared.
 #[derive(Clone, Copy, PartialEq)]
 enum Author {
     User,
     Controller,
 }
 
-/// Compares a row of a recording with one of a report's `results`. There is at most one difference an aspect.
+/// Compares a row of a recording with one of a report's `results`. There is at most one difference for each aspect.
 pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Difference> {
     let mut found = request(real, &result["requests"][0], Author::User);
     if real.get("pod").is_some() && found.iter().all(|difference| difference.aspect != Aspect::Verdict) {
@@ -153,7 +153,8 @@ fn causes(status: &Value) -> impl Iterator<Item = &Value> {
     status["details"]["causes"].items().iter().filter(|cause| !cause["field"].is_empty())
 }
 
-/// The field, reason and words of each cause; or, if there is none, the words of the message alone.
+/// The field, reason and message of each cause; or, if there is none, the status message alone. Causes are a set, since
+/// the API server ranges over Go maps to find them.
 fn reason(status: &Value, author: Author) -> BTreeSet<(&str, Option<&str>, String)> {
     let generated = author == Author::Controller;
     let mut parts = BTreeSet::new();
@@ -287,7 +288,7 @@ fn placement(real: &Value, ours: &Value) -> Option<Difference> {
         .then(|| Difference::new(Aspect::Placement, real, ours))
 }
 
-/// That no pod was seen proves nothing: only a recorded refusal counts.
+/// Whether a controller's request was refused. A recording that merely has no pod proves nothing.
 fn controller_is_refused(real: &Value) -> bool {
     real["pod"].has("status") || real["intermediate"].has("status")
 }

@@ -1,4 +1,5 @@
-//! Messages, less what a server picks at random or words in Go's own terms.
+//! Normalises messages for comparison: it masks generated names, and cuts off error text that comes from Go's
+//! libraries.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -17,7 +18,8 @@ macro_rules! pattern {
     }};
 }
 
-/// Where Go's own wording starts: a message ends with the first group, unless one of the exceptions follows the match.
+/// Where a Go library's text starts. A message is cut after the first group, unless one of the exceptions follows the
+/// match.
 static ENDINGS: LazyLock<[(Regex, &[&str]); 8]> = LazyLock::new(|| {
     [
         (pattern(r"(pod updates may not change fields[^\n]*)\n"), &[][..]),

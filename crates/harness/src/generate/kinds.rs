@@ -87,7 +87,8 @@ impl Catalog {
         Some(format!("{plural} {}", if namespaced { "namespaced" } else { "cluster" }))
     }
 
-    /// Without a server to ask: stable APIs are on, and so are the older beta APIs that some server had on.
+    /// Whether an API is enabled by default in a version that was not captured: stable APIs are, and so are the beta
+    /// APIs that a captured version enables.
     fn is_on(&self, gvk: &Gvk, source: &Source) -> bool {
         if source.is_captured() {
             return self.on_by_default.contains(&(gvk.clone(), source.version));

@@ -14,7 +14,7 @@ pub fn old_types(request: &Value) -> Reply {
     Reply::patched(losing.map(|(at, _)| map! { "op" => "remove", "path" => at + "/securityContext/appArmorProfile" }))
 }
 
-/// Refuses, without a word, a pod with a container that requests nothing.
+/// Denies, with no message, a pod with a container that has no resource requests.
 pub fn sgx(request: &Value) -> Reply {
     let containers = request["object"]["spec"]["containers"].items();
     Reply::Response(map! { "allowed" => containers.iter().all(|each| !each["resources"]["requests"].is_empty()) })

@@ -8,7 +8,7 @@ pub enum Reply {
     Response(Value),
     /// Any status and body.
     Http(u16, String),
-    /// The connection is closed without a word.
+    /// The connection is closed with no response.
     HangUp,
 }
 

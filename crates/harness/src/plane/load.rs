@@ -7,7 +7,7 @@ use podfate_data::{Value, map};
 
 use super::Plane;
 
-/// Admission reads caches that follow the store, and reloads its policies once a second.
+/// How long admission takes to see a stored object: it reads informer caches, and reloads its policies once a second.
 const SETTLING_TIME: Duration = Duration::from_secs(3);
 
 impl Plane {
@@ -61,7 +61,8 @@ impl Plane {
         self.start_manager("role-aggregator", &["--controllers=clusterrole-aggregation"])?;
         self.wait("the aggregated roles", || {
             let admin = self.client().get("/apis/rbac.authorization.k8s.io/v1/clusterroles/admin")?.body;
-            // This rule reaches admin last, by way of view and edit.
+            // This rule is aggregated into `admin` last, by way of `view` and `edit`, so it shows that aggregation is
+            // done.
             let from_view = |rule: &Value| rule["resources"].strs().any(|resource| resource == "pods/log");
             Ok(admin["rules"].items().iter().any(from_view).then_some(()))
         })

@@ -135,7 +135,8 @@ impl Plane {
         self.group.spawn("kube-scheduler", self.command("kube-scheduler").args(flags))
     }
 
-    /// The output so far of a server, or with `audit` a line for each pod, ReplicaSet and Job that a controller asked for.
+    /// The output so far of a server, or with `audit` a line for each pod, ReplicaSet and Job that a controller asked
+    /// for.
     pub fn log(&self, name: &str) -> Result<String> {
         self.group.log(name)
     }

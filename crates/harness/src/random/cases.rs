@@ -21,7 +21,7 @@ pub struct Requests {
     pub updates: bool,
 }
 
-/// The first `count` cases of a seed. Of objects that are only created, about a third have one or two slips.
+/// The first `count` cases of a seed. Of objects that are only created, about a third have one or two mistakes.
 pub fn cases(requests: Requests, version: Version, seed: u64, count: usize) -> Result<Vec<Case>> {
     let grammar = Grammar::parse(concat!(include_str!("pods.yaml"), include_str!("workloads.yaml")))?;
     let mut maker = Maker { grammar, release: Release::stock(version), rng: Rng::with_seed(seed) };

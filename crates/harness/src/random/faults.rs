@@ -1,10 +1,10 @@
-//! Random slips in an object. The schema table says what may go where, so every field can be hit.
+//! Random mistakes in an object. They follow the schema table, so every field can get one.
 
 use fastrand::Rng;
 use podfate_data::{Pointer, Value, map};
 use podfate_schema::{Shape, Type};
 
-/// These choose the URL, or make the server pick a name.
+/// These fields are never changed: they choose the request's URL, or make the API server generate a name.
 const SPARED: &[&str] = &["/apiVersion", "/kind", "/metadata/namespace", "/metadata/generateName"];
 
 /// Strings at the edge of some rule: of names, paths, addresses, selectors or enumerations.
@@ -89,7 +89,7 @@ fn changed(place: &Place, places: &[Place], rng: &mut Rng) -> Value {
         (Shape::List, 65..85) => grow(&mut value, place.kind, 0, rng),
         (Shape::List, _) => return Vec::new().into(),
         (_, 6..25) => {
-            // The value of a field of the same name makes duplicates and mismatches.
+            // Copying the value of another field with the same name provokes duplicates and mismatches.
             let is_namesake = |other: &&Place| {
                 other.at.tokens().next_back() == place.at.tokens().next_back() && other.value != place.value
             };

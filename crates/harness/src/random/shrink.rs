@@ -1,4 +1,4 @@
-//! The smallest object that still shows something.
+//! Shrinks an object to the smallest one that still shows a difference.
 
 use anyhow::Result;
 use podfate_data::{Pointer, Value};

@@ -16,12 +16,13 @@ use crate::plane::Plane;
 use crate::record::{self, UnfitEdit};
 use crate::suite::{Case, documents};
 
-/// Go puts one of a small map's keys first as seldom as one time in eight.
+/// How often to ask the API server again. Go's map order puts a given key of a small map first as seldom as one time in
+/// eight.
 const RETRIES: usize = 40;
 
 /// Cases that differ in the same way.
 pub struct Group {
-    /// The way, less indices and values.
+    /// What differs, without indices and values.
     pub symptom: String,
     /// The cases, each with its difference.
     pub cases: Vec<(Case, Difference)>,
@@ -100,7 +101,8 @@ impl Trial<'_> {
 
     /// The server's status code, and where podfate differs from it.
     ///
-    /// Of several faults in one map, the server names the first in Go's random order. Any of its answers is right.
+    /// Of several errors in one map, the API server reports the first in Go's random order. Any of its answers counts
+    /// as right.
     fn compare(&self, case: &Case) -> Result<Option<(i64, Vec<Difference>)>> {
         let mut answer = self.compare_once(case)?;
         for _ in 0..RETRIES {

@@ -1,4 +1,4 @@
-//! Defaults, and what converting to the server's internal form and back does to an object.
+//! Defaulting, and the changes that come of converting an object to the API server's internal type and back.
 
 pub mod pod;
 pub mod volume;
@@ -7,7 +7,7 @@ use podfate_data::{Gvk, Quantity, Release, Value};
 
 use crate::{kinds, walk};
 
-/// Fills in what the server fills in when it decodes `object`. A second call changes nothing.
+/// Fills in what the API server fills in when it decodes `object`. A second call changes nothing.
 pub fn set_defaults(gvk: &Gvk, object: &mut Value, release: &Release) {
     let strategy = kinds::strategy(gvk);
     (strategy.defaults)(object, release);
@@ -31,7 +31,8 @@ pub fn inherit(holder: &mut Value, key: &str, source: &Value) {
     }
 }
 
-/// Rounds the amounts in a field up to thousandths.
+/// Rounds the quantities of a resource list up to thousandths (`SetDefaults_ResourceList`,
+/// pkg/apis/core/v1/defaults.go).
 pub fn round_amounts(holder: &mut Value, key: &str) {
     let rounded = |amount: &Value| {
         let exact =
@@ -52,7 +53,8 @@ fn round_resources(holder: &mut Value) {
     }
 }
 
-/// An object without labels takes its template's. Both then share storage, as they do in the server.
+/// An object without labels gets its pod template's. Upstream assigns the same Go map, so labels that are later added
+/// to the template appear on the object too; sharing storage lets a Job's preparation imitate that.
 pub fn labels_from_template(object: &mut Value) {
     let labels = object["spec"]["template"].labels().clone();
     if !labels.is_empty() {

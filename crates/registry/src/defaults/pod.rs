@@ -1,4 +1,5 @@
-//! Defaults of pods and pod templates.
+//! Defaults of pods and pod templates (`SetDefaults_Pod`, `SetDefaults_PodSpec` and `SetDefaults_Container`,
+//! pkg/apis/core/v1/defaults.go).
 
 use podfate_data::resources::{self, is_pod_level};
 use podfate_data::{Map, Release, Value, map, pod};
@@ -7,7 +8,8 @@ use super::{fill, inherit, round_amounts, round_resources, volume};
 use crate::resource::HUGE_PAGES;
 use crate::{gates, image, walk};
 
-/// Annotations from before init containers were fields.
+/// These held init containers before those were a field. Conversion drops them (`dropInitContainerAnnotations`,
+/// pkg/apis/core/v1/conversion.go).
 const DISCARDED_ANNOTATIONS: [&str; 4] = [
     "pod.alpha.kubernetes.io/init-containers",
     "pod.beta.kubernetes.io/init-containers",
@@ -15,7 +17,7 @@ const DISCARDED_ANNOTATIONS: [&str; 4] = [
     "pod.beta.kubernetes.io/init-container-statuses",
 ];
 
-/// A pod gets all that a template gets, and some more.
+/// A Pod gets a template's defaults and some of its own, such as requests copied from limits.
 pub fn pod(pod: &mut Value, release: &Release) {
     let spec = pod.entry("spec");
     for list in ["containers", "initContainers"] {
@@ -124,7 +126,8 @@ fn resize_policy(container: &mut Value) {
     }
 }
 
-/// Pod-level limits imply requests: what the containers ask for together, or else the limits themselves.
+/// With pod-level limits, a missing pod-level request defaults to the containers' total, or else to the limit
+/// (`defaultPodRequests`).
 fn pod_level_resources(spec: &mut Value, release: &Release) {
     let total = |spec: &Value, side, wanted: &dyn Fn(&str) -> bool| {
         Value::from(resources::of_containers(spec, side).into_iter().filter(|(name, _)| wanted(name)).collect::<Map>())

@@ -1,4 +1,5 @@
-//! Defaults of volumes and claims.
+//! Defaults of volumes and PersistentVolumeClaims (`SetDefaults_Volume`, `SetDefaults_PersistentVolumeClaimSpec` and
+//! one function for each volume source, pkg/apis/core/v1/defaults.go).
 
 use podfate_data::{Release, Value, map};
 
@@ -14,7 +15,7 @@ pub fn volume(volume: &mut Value, release: &Release) {
     sources(volume, release);
 }
 
-/// For a pod's volume, or the spec of a persistent one.
+/// Defaults the volume sources in a pod's volume, or in a PersistentVolume's spec.
 pub fn sources(volume: &mut Value, release: &Release) {
     for (kind, source) in volume.make_map().iter_mut() {
         match kind.as_str() {
@@ -57,7 +58,7 @@ pub fn sources(volume: &mut Value, release: &Release) {
     }
 }
 
-/// For whatever may hold a `fieldRef`.
+/// Defaults the `fieldRef` of a variable's `valueFrom`, or of a downward API item.
 pub fn field_reference(holder: &mut Value) {
     walk::change(holder, "fieldRef", &mut |reference| fill(reference, "apiVersion", "v1"));
 }

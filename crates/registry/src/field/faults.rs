@@ -1,4 +1,4 @@
-//! Saying what is wrong with a field.
+//! Reporting field errors and warnings, worded as k8s.io/apimachinery/pkg/util/validation/field/errors.go words them.
 
 use std::fmt::Display;
 
@@ -24,7 +24,7 @@ impl Field<'_> {
         });
     }
 
-    /// A value as this version prints it. An absent one is taken for a string.
+    /// A value as this version prints it. An absent one is printed as an empty string.
     fn print(&self, value: &Value) -> Option<String> {
         Some(match value {
             Value::Null | Value::Str(_) => Quoted(value.str()).to_string(),
@@ -53,12 +53,12 @@ impl Field<'_> {
         self.invalid_as(self.value, detail);
     }
 
-    /// Invalid, where the server quotes something other than the field's value.
+    /// Reports `Invalid value`, quoting `value` instead of the field's own.
     pub fn invalid_as(&self, value: impl Into<Value>, detail: impl Display) {
         self.fail(ErrorKind::Invalid, self.print(&value.into()), &detail);
     }
 
-    /// Invalid, of an optional field: the server prints an absent one as null.
+    /// Reports `Invalid value` for a pointer field, which is printed as null if absent.
     pub fn invalid_optional(&self, detail: impl Display) {
         if self.is_null() {
             self.fail(ErrorKind::Invalid, Some(self.reworded(34, "\"null\"", "null").into()), &detail);
@@ -67,12 +67,12 @@ impl Field<'_> {
         }
     }
 
-    /// Invalid, of a list or map, which is never printed as a string.
+    /// Reports `Invalid value` for a list or map, which is printed as JSON.
     pub fn invalid_structure(&self, detail: impl Display) {
         self.fail(ErrorKind::Invalid, Some(self.value.to_string()), &detail);
     }
 
-    /// Invalid, of a field that takes a number or a string.
+    /// Reports `Invalid value` for an IntOrString field.
     pub fn invalid_int_or_string(&self, detail: impl Display) {
         let (kind, number, text) = (u8::from(self.as_str().is_some()), self.int(), Quoted(self.str()));
         let dump = format!("intstr.IntOrString{{Type:{kind}, IntVal:{number}, StrVal:{text}}}");
@@ -80,7 +80,7 @@ impl Field<'_> {
         self.fail(ErrorKind::Invalid, Some(self.reworded(34, dump, json)), &detail);
     }
 
-    /// Invalid, where the server shows no value.
+    /// Reports `Invalid value` without quoting a value.
     pub fn invalid_unquoted(&self, detail: impl Display) {
         self.fail(ErrorKind::Invalid, None, &detail);
     }
@@ -89,7 +89,7 @@ impl Field<'_> {
         self.unsupported_as(self.print(self), supported);
     }
 
-    /// Unsupported, where the server prints something other than the field's value.
+    /// Reports `Unsupported value`, quoting `printed` instead of the field's own.
     pub fn unsupported_as(&self, printed: Option<String>, supported: &[&str]) {
         let list: Vec<String> = supported.iter().map(|value| Quoted(value).to_string()).collect();
         self.fail(ErrorKind::NotSupported, printed, &format_args!("supported values: {}", list.join(", ")));
@@ -117,14 +117,14 @@ impl Field<'_> {
         self.report.errors.borrow().len()
     }
 
-    /// Applies rules whose errors are about a change and not about a value.
+    /// Applies `rules`, and marks each error that they report with `problem`.
     pub fn classed(&self, problem: Problem, rules: impl FnOnce()) {
         let first = self.error_count();
         rules();
         self.report.errors.borrow_mut().iter_mut().skip(first).for_each(|error| error.problem = problem);
     }
 
-    /// Applies rules that an update escapes if the stored object breaks them already.
+    /// Applies `rules`, from which an update is exempt if the stored object already breaks them.
     pub fn tightened<T>(&self, tightening: Tightening, rules: impl FnOnce() -> T) {
         let first = self.error_count();
         rules();

@@ -1,6 +1,6 @@
-//! A cursor into an object, and the words in which rules are written: `port.at("protocol").one_of(PROTOCOLS)`.
+//! A cursor into an object, on which rules are written: `port.at("protocol").one_of(PROTOCOLS)`.
 //!
-//! A cursor links to its parent on the stack, so a path is put into words only when something is wrong.
+//! A cursor links to its parent on the stack, so a field path is formatted only when there is an error.
 
 mod faults;
 mod rules;
@@ -14,7 +14,7 @@ use podfate_data::{Gate, Pointer, Quantity, QuantityFormat, Release, Value};
 
 use crate::{FieldError, walk};
 
-/// Collects what the rules say of one object.
+/// Collects the errors and warnings for one object.
 pub struct Report<'a> {
     release: &'a Release,
     errors: RefCell<Vec<FieldError>>,
@@ -55,7 +55,8 @@ struct Link<'a> {
     step: Step<'a>,
 }
 
-/// A value with two paths: the one that the server shows, and the real one.
+/// A value with two paths: the one in the API server's message, which is sometimes wrong, and its true location, at
+/// which findings point.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     pub value: &'a Value,
@@ -72,7 +73,7 @@ impl Deref for Field<'_> {
     }
 }
 
-/// The path as the server shows it.
+/// The path as the API server shows it.
 impl Display for Field<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let above = self.shown.parent.map(ToString::to_string).unwrap_or_default();
@@ -86,7 +87,7 @@ impl Display for Field<'_> {
     }
 }
 
-/// Moving about.
+/// Navigation.
 impl<'a> Field<'a> {
     #[inline]
     fn below(&'a self, step: Step<'a>, value: &'a Value) -> Field<'a> {
@@ -146,32 +147,32 @@ impl<'a> Field<'a> {
         self.value.entries().iter().map(|(key, value)| (key.as_str(), self.below(Step::Key(key), value)))
     }
 
-    /// The same place, where the server shows another name for the last step.
+    /// The same field, with `route` as the last part of the path in messages.
     pub fn shown_as(self, route: &'a str) -> Field<'a> {
         Field { shown: Link { step: Step::Route(route), ..self.shown }, ..self }
     }
 
-    /// The same place, where the server leaves out the last step.
+    /// The same field, with the last part of the path left out of messages.
     pub fn unshown(self) -> Field<'a> {
         Field { shown: Link { step: Step::Stay, ..self.shown }, ..self }
     }
 
-    /// The same place, where the server shows the path of `other`.
+    /// The same field, with the path of `other` in messages.
     pub fn shown_at(self, other: &Field<'a>) -> Field<'a> {
         Field { shown: other.shown, ..self }
     }
 
-    /// The same place, where the server shows `path` and nothing above it.
+    /// The same field, with `path` as the whole path in messages.
     pub fn shown_alone(self, path: &'a str) -> Field<'a> {
         Field { shown: Link { parent: None, step: Step::Route(path) }, ..self }
     }
 
-    /// The same place, where the server shows an index after it.
+    /// The same field, with an index after the path in messages.
     pub fn shown_with_index(&'a self, index: usize) -> Field<'a> {
         Field { shown: Link { parent: Some(self), step: Step::Index(index) }, ..*self }
     }
 
-    /// The same place, judged as if it held `value`.
+    /// The same field, validated as if it held `value`.
     pub fn holding(self, value: &'a Value) -> Field<'a> {
         Field { value, ..self }
     }
@@ -191,7 +192,7 @@ impl<'a> Field<'a> {
         Quantity::of(self).unwrap_or_default()
     }
 
-    /// Whether the quantity is no whole number. The server counts thousandths in 64 bits, which `1Ei` overflows.
+    /// Whether the quantity is no whole number. The API server counts thousandths in 64 bits, which `1Ei` overflows.
     pub fn is_fractional(&self) -> bool {
         let (amount, millis) = (self.amount(), self.amount().rounded_to_millis().nanos() / 1_000_000);
         let counted = if amount.format() == QuantityFormat::Binary { (millis as i64).into() } else { millis };
@@ -214,7 +215,7 @@ impl<'a> Field<'a> {
         self.release().enabled(gate)
     }
 
-    /// The wording that changed in 1.`minor`.
+    /// Picks the text of a message that changed in 1.`minor`.
     pub fn reworded<T>(&self, minor: u8, before: T, since: T) -> T {
         if self.since(minor) { since } else { before }
     }

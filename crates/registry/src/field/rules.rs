@@ -1,4 +1,5 @@
-//! Rules that many fields share. Those that return a flag tell whether the field passed.
+//! Checks that many fields share, such as `ValidateImmutableField` and `ValidateNonnegativeField` of
+//! k8s.io/apimachinery/pkg/api/validation. Those that return a flag tell whether the field passed.
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -16,7 +17,7 @@ impl Field<'_> {
         self.needed_or("")
     }
 
-    /// As [`Field::needed`], or else `detail` is said.
+    /// As [`Field::needed`], with `detail` in the error.
     pub fn needed_or(&self, detail: impl Display) -> bool {
         let missing = self.is_empty() && self.as_map().is_none();
         if missing {
@@ -55,7 +56,7 @@ impl Field<'_> {
         }
     }
 
-    /// Must not be among the strings `seen` so far, which it joins.
+    /// Reports a duplicate if the string is in `seen`, and adds it.
     pub fn unique(&self, seen: &mut HashSet<Text>) -> bool {
         let first = seen.insert(self.text());
         if !first {
@@ -116,14 +117,14 @@ impl Field<'_> {
         self.within_or(range.clone(), format_args!("must be between {} and {}, inclusive", range.start(), range.end()));
     }
 
-    /// If present, must lie in the range, or else `detail` is said.
+    /// As [`Field::within`], with `detail` in the error.
     pub fn within_or(&self, range: RangeInclusive<i64>, detail: impl Display) {
         if self.as_int().is_some_and(|number| !range.contains(&number)) {
             self.invalid(detail);
         }
     }
 
-    /// A string must be no longer than this. For the fields that came in 1.30, whose message was at first their own.
+    /// The length limit of the string fields that 1.30 added, whose error was at first worded unlike the others.
     pub fn at_most_length(&self, most: usize) {
         if self.str().len() > most && self.before(32) {
             self.fail(ErrorKind::TooLong, None, &format_args!("may not be longer than {most}"));
@@ -141,7 +142,7 @@ impl Field<'_> {
         count <= most
     }
 
-    /// Must be as it was.
+    /// Must equal the stored value.
     pub fn immutable(&self, old: &Value) {
         if !change::is_same(old, self) {
             self.classed(Problem::Immutable, || self.invalid_optional("field is immutable"));

@@ -87,7 +87,7 @@ fn tracking_annotation(job: &mut Value, old: Option<&Value>, release: &Release) 
 
 fn generate_selector(job: &mut Value, release: &Release) {
     let (name, uid) = (job["metadata"]["name"].text(), job["metadata"]["uid"].text());
-    // Labels that were defaulted from the template's are the same map in the server, and so gain what it gains.
+    // Labels that were defaulted from the template's are the same map in the API server, and so gain what it gains.
     let follows_template = job.labels().is_empty() || job.labels().shares_storage(job["spec"]["template"].labels());
     let spec = job.entry("spec");
     let labels = spec.entry("template").entry("metadata").entry("labels");

@@ -28,8 +28,8 @@ const GATED_FIELDS: &[gated::Feature] = &[
     (gates::STATEFUL_SET_START_ORDINAL, &["ordinals"]),
 ];
 
-/// From 1.27 a new name must be a DNS label (`ValidateStatefulSetName`, pkg/apis/apps/validation/validation.go). One that is
-/// stored already stays valid.
+/// From 1.27 a new name must be a DNS label (`ValidateStatefulSetName`, pkg/apis/apps/validation/validation.go). One
+/// that is stored already stays valid.
 fn name_syntax(release: &Release, is_update: bool) -> Syntax {
     if release.since(27) && !is_update { Syntax::DnsLabel } else { Syntax::DnsSubdomain }
 }

@@ -1,4 +1,5 @@
-//! Fields that the server drops in silence while their feature is off, unless the stored object already uses it.
+//! Fields that the API server silently drops while their feature gate is off, unless the stored object already uses
+//! them (`DropDisabledPodFields` and `DropDisabledTemplateFields`, pkg/api/pod/util.go).
 
 use std::collections::HashSet;
 
@@ -7,7 +8,7 @@ use podfate_data::{Gate, Release, Text, Value, pod};
 use crate::gates::*;
 use crate::walk;
 
-/// A feature's fields. A route that starts with `@` lies in every container.
+/// A feature gate and the routes to its fields in a spec. A route that starts with `@` is relative to each container.
 pub type Feature = (Gate, &'static [&'static str]);
 
 const POD: &[Feature] = &[
@@ -89,7 +90,7 @@ fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &
     }
 }
 
-/// From 1.30 a lifecycle hook goes with its only action, and the lifecycle with its only hook.
+/// From 1.30, a lifecycle hook that is left without an action is dropped too, and so is an empty `lifecycle`.
 fn drop_from_container(container: &mut Value, route: &str, release: &Release) {
     let tidies = release.since(30) && route.starts_with("lifecycle");
     let mut route = route;
@@ -144,7 +145,7 @@ fn drop_restart_rules(spec: &mut Value) {
     }
 }
 
-/// The volume itself goes too, and every mount of it.
+/// Drops each image volume whole, and every mount of it (`dropImageVolumes`).
 fn drop_image_volumes(spec: &mut Value) {
     let images = spec["volumes"].items().iter().filter(|volume| volume.has("image"));
     let names: HashSet<Text> = images.map(|volume| volume["name"].text()).collect();

@@ -1,4 +1,5 @@
-//! What the server does to an object between the mutators and validation.
+//! What the API server does to an object between mutating admission and validation (`BeforeCreate` and `BeforeUpdate`,
+//! k8s.io/apiserver/pkg/registry/rest/create.go and update.go).
 
 pub mod gated;
 pub mod pod;
@@ -10,10 +11,10 @@ use podfate_data::{Gvk, Release, Value};
 
 use crate::{change, kinds, walk};
 
-/// Resets what a client may not set, drops the fields of features that are off, and adds what the server derives.
+/// Resets what a client may not set, drops the fields of features that are off, and adds what the API server derives.
 ///
 /// `old` is the stored object of an update. `metadata.uid` and `metadata.name` must be set already.
-/// Returns the warnings that the server sends at this point, whether or not the object then proves valid.
+/// Returns the warnings that the API server sends at this point, whether or not the object then proves valid.
 pub fn prepare(gvk: &Gvk, object: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
     system_metadata(object.entry("metadata"), old.map(|old| &old["metadata"]));
     let mut warnings = Vec::from_iter(drop_repeated_owners(object));
@@ -43,7 +44,8 @@ fn system_metadata(metadata: &mut Value, old: Option<&Value>) {
     }
 }
 
-/// Returns a warning if there was one to drop.
+/// Drops duplicate owner references, and returns a warning if there were any (`dedupOwnerReferencesAndAddWarning`,
+/// k8s.io/apiserver/pkg/endpoints/handlers/rest.go).
 fn drop_repeated_owners(object: &mut Value) -> Option<String> {
     let mut seen = HashSet::new();
     let owners = object["metadata"]["ownerReferences"].items().iter().cloned();

@@ -1,4 +1,4 @@
-//! What a new pod is given.
+//! What the API server adds to a new pod (`podStrategy.PrepareForCreate`, pkg/registry/core/pod/strategy.go).
 
 use podfate_data::{Release, Value, map};
 
@@ -12,7 +12,7 @@ const AFFINITY_TERMS: [&str; 4] = [
     "affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.*.podAffinityTerm",
 ];
 
-/// Returns warnings. `stated_class` is the one thing that the server keeps of a status that the client sent.
+/// Returns warnings. `stated_class` is the `status.qosClass` that the client sent, which is kept from 1.29.
 pub fn create(pod: &mut Value, stated_class: &str, release: &Release) -> Vec<String> {
     let class =
         if release.since(29) && !stated_class.is_empty() { stated_class } else { qos_class(&pod["spec"], release) };
@@ -39,7 +39,8 @@ pub fn create(pod: &mut Value, stated_class: &str, release: &Release) -> Vec<Str
     if release.enabled(gates::APPARMOR_FIELDS) { profiles::copy_apparmor(pod, release) } else { Vec::new() }
 }
 
-/// Turns the keys that a term takes from the pod's own labels into requirements of its selector.
+/// Adds a term's `matchLabelKeys` and `mismatchLabelKeys`, with the pod's own values, to its label selector
+/// (`applyMatchLabelKeysAndMismatchLabelKeys`).
 fn merge_label_keys(term: &mut Value, labels: &Value) {
     if !term.has("labelSelector") {
         return;

@@ -1,4 +1,5 @@
-//! Copies between a new pod's profile annotations and its fields, for nodes that know only one of them.
+//! Copies seccomp and AppArmor profiles between a new pod's annotations and its fields, for kubelets that know only one
+//! of the two (`applySeccompVersionSkew` and `applyAppArmorVersionSkew`, pkg/registry/core/pod/strategy.go).
 
 use podfate_data::{Map, Release, Text, Value, pod};
 

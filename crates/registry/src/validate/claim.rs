@@ -1,4 +1,5 @@
-//! Persistent volume claims, and the templates for them.
+//! PersistentVolumeClaims and their templates (`ValidatePersistentVolumeClaimSpec` and
+//! `ValidatePersistentVolumeClaimUpdate`, pkg/apis/core/validation/validation.go).
 
 use podfate_data::{Quantity, Value, map};
 
@@ -101,7 +102,8 @@ fn spec_update(claim: &Field, old: &Value) {
     attributes_class(&spec.at(ATTRIBUTES_CLASS), old);
 }
 
-/// Whether the update names a class for the first time, which must be that of the annotation if there was one.
+/// Whether the update may set `storageClassName`: it was unset, and it agrees with the beta annotation if there was
+/// one.
 fn class_is_settled(claim: &Field, old: &Value) -> bool {
     let (class, former) = (&claim["spec"]["storageClassName"], &old.annotations()[CLASS_ANNOTATION]);
     let annotations = claim.down("metadata.annotations");

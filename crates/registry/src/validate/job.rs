@@ -1,4 +1,4 @@
-//! Jobs.
+//! Jobs (`ValidateJob` and `ValidateJobUpdate`, pkg/apis/batch/validation/validation.go).
 
 use podfate_data::{Map, Value};
 
@@ -16,7 +16,7 @@ const COUNTS: [&str; 7] = [
     "backoffLimitPerIndex",
     "maxFailedIndexes",
 ];
-/// Beyond these, the indexes in a Job's status could outgrow the store.
+/// Limits for Indexed Jobs, which keep the lists of indexes in the status within etcd's limit on size.
 const MOST_INDEXES: i64 = 100_000;
 const MOST_SCATTERED_INDEXES: i64 = 10_000;
 
@@ -39,7 +39,8 @@ pub fn job(job: &Field, old: Option<&Value>) {
     }
 }
 
-/// The labels that tie pods to this Job must be the ones that the server generated.
+/// Without `manualSelector`, the selector and the template's labels must be the generated ones
+/// (`validateGeneratedSelector`).
 fn generated_labels(job: &Field, old: Option<&Value>) {
     let (uid, name) = (job["metadata"]["uid"].str(), job.name());
     let mut expected = vec![("controller-uid", uid), ("job-name", name)];
@@ -62,7 +63,7 @@ fn generated_labels(job: &Field, old: Option<&Value>) {
     written.invalid_if(picks == Some(false), "`selector` not auto-generated");
 }
 
-/// What a Job and a CronJob's template for one have in common.
+/// The rules that a Job's spec shares with a CronJob's `jobTemplate` (`validateJobSpec`).
 pub fn spec(spec: &Field) {
     COUNTS.iter().for_each(|name| spec.at(name).not_negative());
     if spec.has("maxFailedIndexes") && !spec.has("backoffLimitPerIndex") {
@@ -89,7 +90,7 @@ pub fn spec(spec: &Field) {
     }
 }
 
-/// `example.com/controller`.
+/// `managedBy` is a domain-prefixed path, such as `example.com/controller`.
 fn manager(name: &Field) {
     if !name.needed() {
         return;
@@ -149,7 +150,8 @@ fn spec_update(spec: &Field, old_job: &Value) {
     }
 }
 
-/// A suspended Job may still be told where to run, and in later versions how much to ask for.
+/// The template is immutable, but for the scheduling directives of a suspended Job and, in later versions, its
+/// resources (`validatePodTemplateUpdate`).
 fn template_update(template: &Field, old_job: &Value) {
     let (status, mut old) = (&old_job["status"], old_job["spec"]["template"].clone());
     let suspended = old_job["spec"]["suspend"].is_true();

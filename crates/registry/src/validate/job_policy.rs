@@ -1,4 +1,5 @@
-//! A Job's policies for failed pods, for early success and for replacing pods.
+//! A Job's `podFailurePolicy`, `successPolicy` and `podReplacementPolicy` (`validatePodFailurePolicy`,
+//! `validateSuccessPolicy` and `validatePodReplacementPolicy`, pkg/apis/batch/validation/validation.go).
 
 use std::collections::HashSet;
 
@@ -29,7 +30,7 @@ pub fn policies(spec: &Field) {
     spec.at("podReplacementPolicy").one_of(replacements);
 }
 
-/// Here the server lists the choices for an absent value too.
+/// An enum whose `Required value` error lists the supported values too.
 fn choice(field: &Field, choices: &[&str]) {
     if field.is_empty() {
         let list: Vec<String> = choices.iter().map(|choice| Quoted(choice).to_string()).collect();
@@ -99,7 +100,7 @@ fn success_rule(rule: &Field, completions: i64) {
     }
 }
 
-/// How many indexes a rising list such as `1,3-5` holds.
+/// How many indexes an ascending list such as `1,3-5` holds (`validateIndexesFormat`).
 fn count_indexes(list: &str, completions: i64) -> Result<i64, String> {
     let (mut count, mut previous) = (0, -1);
     for interval in list.split(',').filter(|_| !list.is_empty()) {

@@ -1,4 +1,5 @@
-//! The metadata that every object has.
+//! The metadata of every object (`ValidateObjectMeta` and `ValidateObjectMetaUpdate`,
+//! k8s.io/apimachinery/pkg/api/validation/objectmeta.go).
 
 use podfate_data::Value;
 use podfate_data::go::Quoted;
@@ -31,7 +32,7 @@ pub fn object(metadata: &Field, old: Option<&Value>, syntax: Syntax, namespaced:
     }
 }
 
-/// A prefix may end in a dash, since a suffix follows.
+/// `generateName` may end in a dash, since a random suffix follows.
 pub fn name_prefix(prefix: &Field, syntax: Syntax) {
     let text = prefix.str();
     let completed = match text.strip_suffix('-') {
@@ -61,7 +62,7 @@ pub fn annotations(annotations: &Field) {
     }
 }
 
-/// Unlike a label's key, it may have capitals in its domain.
+/// An annotation's key is validated in lower case, so unlike a label's it may have capitals in its domain.
 pub fn annotation_key(holder: &Field, key: &str) {
     if !Syntax::QualifiedName.accepts(key) {
         let faults = Syntax::QualifiedName.faults(&key.to_lowercase(), holder.release());
@@ -107,7 +108,8 @@ fn finalizers(finalizers: &Field) {
     }
 }
 
-/// The kinds that were built in first also want a domain on every finalizer that is not Kubernetes' own.
+/// Core and workload kinds also require a domain in every finalizer but the standard ones (`validateKubeFinalizerName`,
+/// pkg/apis/core/validation/validation.go).
 pub fn finalizer_domains(metadata: &Field) {
     metadata.for_each("finalizers", |finalizer| {
         let name = finalizer.str();

@@ -1,4 +1,4 @@
-//! Validation, with the server's field paths and words.
+//! Validation, with the API server's field paths and messages.
 
 pub mod claim;
 pub mod job;
@@ -26,9 +26,9 @@ pub fn is_fully_validated(gvk: &Gvk) -> bool {
     kinds::strategy(gvk).validate.is_some()
 }
 
-/// Everything that the server finds wrong with a prepared object, metadata included. `old` makes it an update.
+/// Everything that the API server finds wrong with a prepared object, metadata included. `old` makes it an update.
 ///
-/// An error that the server lists twice is given once.
+/// An error that the API server lists twice is given once.
 pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<FieldError> {
     let strategy = kinds::strategy(gvk);
     // Once the stored object has any seLinuxChangePolicy, an update may choose among all of its values.
@@ -61,7 +61,7 @@ fn broken_rules(strategy: &Strategy, object: &Value, old: Option<&Value>, releas
     report.into_errors()
 }
 
-/// What the server finds wrong with the metadata of an object of any kind, and with changes to its fixed fields.
+/// The errors in the metadata of an object of any kind, and in an update of its immutable fields.
 pub fn validate_metadata(
     object: &Value,
     old: Option<&Value>,

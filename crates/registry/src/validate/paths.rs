@@ -1,4 +1,5 @@
-//! File paths that must stay inside a folder.
+//! Relative file paths that must stay inside a volume (`validateLocalDescendingPath` and
+//! `ValidateLocalNonReservedPath`, pkg/apis/core/validation/validation.go).
 
 use crate::field::Field;
 
@@ -6,7 +7,7 @@ pub fn climbs(path: &str) -> bool {
     path.split('/').any(|step| step == "..")
 }
 
-/// `path`, which the field holds or ends in, must lead down from where it starts.
+/// `path`, which is the field's value or the end of it, must be relative and have no `..`.
 pub fn descending_text(field: &Field, path: &str) {
     if path.starts_with('/') {
         field.invalid_as(path, "must be a relative path");
@@ -20,7 +21,7 @@ pub fn descending(path: &Field) {
     descending_text(path, path.str());
 }
 
-/// A file that the kubelet writes, beside its own `..data`.
+/// The path of a projected file, which may not start with `..` either: the kubelet keeps its own `..data` there.
 pub fn written_file(path: &Field) {
     descending(path);
     path.invalid_if(path.str().starts_with("..") && !path.str().starts_with("../"), "must not start with '..'");

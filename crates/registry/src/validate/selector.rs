@@ -1,4 +1,4 @@
-//! Label selectors.
+//! Label selectors (`ValidateLabelSelector`, k8s.io/apimachinery/pkg/apis/meta/v1/validation/validation.go).
 
 use podfate_data::go::Quoted;
 use podfate_data::{Release, Selector, Value, Version};
@@ -40,7 +40,7 @@ pub fn operands(expression: &Field) {
     }
 }
 
-/// Whether the selector picks these labels, unless it is too malformed to be used. An absent one picks nothing.
+/// Whether the selector matches these labels, or `None` if it is malformed. An absent selector matches nothing.
 pub fn picks(written: &Value, labels: &Value) -> Option<bool> {
     let strictest = Release::stock(Version::NEWEST);
     let report = Report::new(&strictest);
@@ -49,12 +49,12 @@ pub fn picks(written: &Value, labels: &Value) -> Option<bool> {
     Some(!written.is_null() && usable.matches(labels))
 }
 
-/// Says that the workload with this spec would not select its own pods.
+/// Reports that a workload's selector does not match its template's labels.
 pub fn misses_template(spec: &Field) {
     spec.down("template.metadata.labels").invalid_structure("`selector` does not match template `labels`");
 }
 
-/// A selector as the server prints it, which before 1.34 is in Go's syntax.
+/// A selector as the API server prints it, which before 1.34 is in Go's syntax.
 pub fn printed(selector: &Field) -> String {
     let (labels, expressions) = (&selector["matchLabels"], &selector["matchExpressions"]);
     if selector.since(34) {

@@ -1,4 +1,4 @@
-//! StatefulSets.
+//! StatefulSets (`ValidateStatefulSetSpec` and `ValidateStatefulSetUpdate`, pkg/apis/apps/validation/validation.go).
 
 use std::collections::HashSet;
 
@@ -66,7 +66,8 @@ fn strategy(strategy: &Field) {
     }
 }
 
-/// The template without the names that the controller overwrites, and with a volume for each claim.
+/// The template as upstream validates it: without `hostname` and `subdomain`, which the controller overwrites, and with
+/// a volume for each of `volumeClaimTemplates`.
 fn as_the_controller_uses_it(spec: &Value) -> Value {
     let mut template = spec["template"].clone();
     let pod_spec = template.entry("spec");

@@ -1,4 +1,5 @@
-//! Deployments, ReplicaSets, ReplicationControllers and DaemonSets.
+//! The rules that Deployments, ReplicaSets, ReplicationControllers, DaemonSets and StatefulSets share
+//! (`ValidatePodTemplateSpecForReplicaSet` and `ValidatePositiveIntOrPercent`, pkg/apis/apps/validation/validation.go).
 
 use podfate_data::Value;
 use podfate_data::go::Quoted;
@@ -10,7 +11,7 @@ use crate::field::Field;
 const NO_PERCENTAGE: &str = "a valid percent string must be a numeric string followed by an ending '%' (e.g. '1%',  \
     or '93%', regex used for validation is '[0-9]+%')";
 
-/// The server prints the whole strategy, under the names of its two Go types.
+/// Reports an unsupported strategy type. The API server prints the whole strategy, with the names of its two Go types.
 pub fn unknown_strategy(strategy: &Field, [outer, inner]: [&str; 2], supported: &[&str]) {
     let (kind, rolling) = (Quoted(strategy["type"].str()), &strategy["rollingUpdate"]);
     let printed = if strategy.before(34) {
@@ -26,7 +27,7 @@ pub fn unknown_strategy(strategy: &Field, [outer, inner]: [&str; 2], supported: 
     strategy.at("type").unshown().unsupported_as(Some(printed), supported);
 }
 
-/// Returns whether the selector can be used, without which the template is not looked into.
+/// Validates a required selector, and returns whether it is well formed. If it is not, the template is not validated.
 pub fn needed_selector(spec: &Field, kind: &str, if_malformed: &str) -> bool {
     let written = spec.at("selector");
     if written.needed() {

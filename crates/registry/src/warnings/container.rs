@@ -1,4 +1,4 @@
-//! Warnings about containers.
+//! Warnings about containers (`warningsForPodSpecAndMeta`, pkg/api/pod/warnings.go).
 
 use std::collections::{HashMap, HashSet};
 
@@ -27,7 +27,7 @@ pub fn container(container: &Field) {
     }
 }
 
-/// Ports that get in each other's way, anywhere in the pod.
+/// Warns of duplicate and overlapping ports, across all containers of the pod.
 pub fn ports(spec: &Field) {
     if spec.before(28) || !may_be_warned_of(spec) {
         return;
@@ -52,7 +52,7 @@ pub fn ports(spec: &Field) {
     }
 }
 
-/// Spares most pods the wording of each port's place.
+/// A quick test that lets most pods skip formatting the path of every port.
 fn may_be_warned_of(spec: &Value) -> bool {
     let ports = containers(spec).flat_map(|container| container.fields["ports"].items());
     let ports: Vec<_> = ports.take(MOST_COMPARED).collect();

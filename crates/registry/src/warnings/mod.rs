@@ -1,4 +1,5 @@
-//! The warnings that come back with a valid object.
+//! The warnings that the API server sends with a valid object (`WarningsOnCreate` and `WarningsOnUpdate` of each kind's
+//! strategy).
 
 mod container;
 mod placement;
@@ -14,7 +15,7 @@ use crate::names::Syntax;
 /// A port or path is compared with no more earlier ones than this, which bounds the work for a huge list.
 const MOST_COMPARED: usize = 256;
 
-/// The server's warnings, most starting with their field path. It sends them only if the object is valid.
+/// The API server's warnings, most starting with their field path. It sends them only if the object is valid.
 pub fn warnings(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<String> {
     let report = Report::new(release);
     (kinds::strategy(gvk).warn)(&report.root(object), old);
@@ -40,7 +41,7 @@ pub fn name_in_pod_names(workload: &Field, old: Option<&Value>) {
     }
 }
 
-/// Warns of a name that is valid, but unfit for where it is `used_in`.
+/// Warns of a name that is a valid DNS subdomain but no DNS label. `used_in` says where it ends up.
 pub fn name_is_no_label(object: &Field, used_in: &str) {
     let name = object.down("metadata.name");
     let faults = Syntax::DnsLabel.faults(name.str(), name.release());

@@ -1,4 +1,5 @@
-//! Warnings about what a pod selects: old node labels, and selectors that can match nothing.
+//! Warnings about deprecated node labels, and about null label selectors (`warningsForPodSpecAndMeta`,
+//! pkg/api/pod/warnings.go, and `GetWarningsForNodeSelectorTerm`, pkg/api/node/util.go).
 
 use crate::field::Field;
 use crate::names::Syntax;
@@ -6,7 +7,7 @@ use crate::walk::{PREFERRED, REQUIRED};
 
 const MATCHES_NOTHING: &str = "a null labelSelector results in matching no pod";
 
-/// What the server says of a node label that has been replaced.
+/// The warning for a deprecated node label.
 fn deprecation(field: &Field, label: &str) -> Option<String> {
     let (minor, successor) = match label {
         "beta.kubernetes.io/arch" => (14, "kubernetes.io/arch"),

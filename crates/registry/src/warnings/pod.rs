@@ -1,4 +1,4 @@
-//! Warnings about a pod or pod template.
+//! Warnings about a pod or pod template (`warningsForPodSpecAndMeta`, pkg/api/pod/warnings.go).
 
 use std::collections::HashSet;
 
@@ -38,7 +38,7 @@ pub fn pod(pod: &Field, is_pod: bool) {
         if let Some((key, _)) = profile::container_annotation(&annotations, SECCOMP_PREFIX, each) {
             seccomp(&annotations.key(key), each);
         }
-        // A pod is warned while it is prepared.
+        // A Pod gets this warning earlier, from `prepare`.
         if !is_pod && spec.enabled(gates::APPARMOR_FIELDS) {
             apparmor(&annotations, each, &spec);
         }

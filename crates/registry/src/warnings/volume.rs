@@ -1,4 +1,5 @@
-//! Warnings about volumes.
+//! Warnings about volumes (`warningsForPodSpecAndMeta` and `warningsForOverlappingVirtualPaths`,
+//! pkg/api/pod/warnings.go).
 
 use std::fmt::{self, Display};
 
@@ -8,7 +9,7 @@ use podfate_data::go::Quoted;
 use super::{MOST_COMPARED, whole_bytes};
 use crate::field::Field;
 
-/// A source, the minor version that first warns of it, that which deprecated it, and that in which it stopped working.
+/// A volume source, and the minor versions that first warn of it, that deprecated it, and that removed it.
 const RETIRED: [(&str, u8, u8, u8); 8] = [
     ("photonPersistentDisk", 22, 11, 16),
     ("scaleIO", 22, 16, 22),
@@ -107,7 +108,7 @@ fn overlapping_files(volume: &Field) {
                 .warn_unplaced(format!("volume {} (Projected) has no sources provided", Quoted(volume["name"].str())));
             continue;
         }
-        // For a source that lists no files, older servers count those of the source before it once more.
+        // Older API servers count the previous source's files again for a source that lists none.
         latest = projected_files(source).unwrap_or(volume.reworded(34, latest, Vec::new()));
         files.extend(latest.iter().take(MOST_COMPARED).cloned());
     }

@@ -1,4 +1,5 @@
-//! Membership, set operators, and the builtins of early Rego.
+//! Membership, set operators, and the deprecated builtins of Rego v0 (OPA's v1/topdown/aggregates.go, sets.go and
+//! casts.go).
 
 use std::collections::BTreeSet;
 

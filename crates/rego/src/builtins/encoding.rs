@@ -1,4 +1,4 @@
-//! JSON, YAML and digests.
+//! JSON, YAML and digests (OPA's v1/topdown/encoding.go and crypto.go).
 
 use sha2::{Digest, Sha256};
 
@@ -14,7 +14,7 @@ pub(super) const BUILTINS: &[Own] = &[
     ("crypto.sha256", 1, |a| Ok(format!("{:x}", Sha256::digest(a.str(0)?)).into())),
 ];
 
-/// Go escapes what could end an HTML script.
+/// Go's JSON encoder escapes `<`, `>` and `&`.
 fn marshal(arguments: &Arguments) -> Outcome {
     let json = serde_json::to_string(&to_json(arguments.get(0))?).map_err(|_| Failure::Undefined)?;
     let escape = |json: String, c: char| json.replace(c, &format!("\\u{:04x}", u32::from(c)));

@@ -1,4 +1,4 @@
-//! Globs with delimiters, by way of regular expressions.
+//! `glob.match` (OPA's v1/topdown/glob.go), by translation to a regular expression.
 
 use std::str::Chars;
 

@@ -1,4 +1,4 @@
-//! Every builtin that a policy may call, and who evaluates it.
+//! Every builtin that a policy may call, and whether podfate's code or regorus's evaluates it.
 //!
 //! As in OPA, a builtin is undefined on arguments that it cannot take.
 
@@ -32,9 +32,9 @@ const UNREACHABLE: &str = "the interpreter's builtins cannot be reached";
 
 /// Why a builtin has no value.
 enum Failure {
-    /// OPA's has none either.
+    /// It is undefined in OPA too.
     Undefined,
-    /// OPA's may have one.
+    /// It may have a value in OPA, which podfate cannot compute.
     Gap(Cow<'static, str>),
 }
 
@@ -70,7 +70,7 @@ impl Arguments {
         if let Value::Number(number) = self.get(index) { number.as_i64() } else { None }.ok_or(Failure::Undefined)
     }
 
-    /// What regorus's builtin makes of them.
+    /// Calls regorus's builtin `name` with these arguments.
     fn lent_to(&self, name: &str) -> Outcome {
         borrow(*BUILTINS.get(name).ok_or(UNREACHABLE)?, self)
     }
@@ -229,7 +229,7 @@ pub(crate) fn reset_budget() {
 fn bounded(value: Value) -> Outcome {
     let bytes = match &value {
         Value::String(text) => within(MAX_BYTES, text.len(), 1).map(|()| text.len())?,
-        // One that has another owner was not made by this call.
+        // An array that is shared was passed through, not allocated by this call.
         Value::Array(items) if regorus::Rc::strong_count(items) == 1 => {
             within(MAX_ITEMS, items.len(), 1).map(|()| items.len() * size_of::<Value>())?
         }

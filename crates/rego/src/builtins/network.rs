@@ -1,4 +1,4 @@
-//! Address ranges.
+//! CIDR ranges (OPA's v1/topdown/cidr.go).
 
 use std::net::IpAddr;
 

@@ -1,4 +1,4 @@
-//! Arithmetic, and the numeric builtins that need a bound.
+//! Arithmetic, and the numeric builtins whose results need a bound (OPA's v1/topdown/arithmetic.go and numbers.go).
 
 use regorus::Value;
 

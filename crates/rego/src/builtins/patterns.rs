@@ -1,4 +1,4 @@
-//! Regular expressions, in Go's dialect.
+//! Regular expressions, in Go's dialect (OPA's v1/topdown/regex.go).
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -10,7 +10,7 @@ pub(super) const BUILTINS: &[Own] = &[("sprintf", 2, sprintf)];
 
 const EXOTIC: &str = "this sprintf format is not evaluated";
 
-/// What OPA hands to Go: all but numbers as text.
+/// An operand as OPA passes it to Go's `fmt.Sprintf`: a number, or else text.
 enum Operand {
     Int(i128),
     Float(f64),

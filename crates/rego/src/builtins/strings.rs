@@ -1,4 +1,4 @@
-//! The string builtins that regorus leaves unbounded, or that take other arguments than OPA's.
+//! The string builtins that regorus leaves unbounded, or that take other arguments than OPA's (v1/topdown/strings.go).
 
 use super::{Arguments, Failure, MAX_BYTES, Outcome, Own, text, within};
 

@@ -1,7 +1,7 @@
 //! Rewrites modules so that regorus gives OPA's answer. Every statement stays on its line.
 //!
-//! `tokens` mends what regorus would misread. Then regorus parses, `names` learns what each call means, and
-//! the `writer` writes anew the `rules`, `statements`, `terms` and `patterns` that regorus would evaluate wrongly.
+//! `tokens` fixes the syntax that regorus would misread. Then regorus parses the module, and the `writer` rewrites
+//! the `rules`, `statements`, `terms` and `patterns` that regorus would evaluate wrongly.
 
 mod patterns;
 mod reads;
@@ -21,7 +21,7 @@ use crate::builtins::Builtin;
 use crate::names::Names;
 use crate::{DataRead, Error, Footprint, SOURCE_LIMITS, Version, check};
 
-/// Modules fit for regorus, and what was learnt on the way.
+/// The rewritten modules, and what they define and read.
 #[derive(Default)]
 pub(crate) struct Repaired {
     pub sources: Vec<String>,
@@ -71,7 +71,7 @@ fn parse(text: &str, index: usize, version: Version) -> anyhow::Result<Module> {
     parser.parse()
 }
 
-/// Applies edits that do not overlap, giving back the line breaks that a replacement swallows.
+/// Applies edits that do not overlap. The line breaks in replaced text are kept, so that line numbers hold.
 fn apply(source: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let mut result = String::with_capacity(source.len());

@@ -45,7 +45,8 @@ impl Writer<'_> {
         self.mentions = Mentions::default();
     }
 
-    /// The statements that match the arguments, where regorus would take more of them than OPA.
+    /// Statements that match the arguments against the parameters' patterns, where regorus would match more loosely
+    /// than OPA.
     fn parameters(&mut self, parameters: &[Ref<Expr>]) -> Vec<String> {
         parameters.iter().for_each(|parameter| self.mentions.may_bind(parameter));
         if !parameters.iter().any(|parameter| patterns::holds_object(parameter)) && !patterns::repeat(parameters) {

@@ -1,4 +1,4 @@
-//! Writes anew the statements that regorus would evaluate otherwise than OPA.
+//! Rewrites the statements that regorus would evaluate otherwise than OPA.
 //!
 //! - Under `not`, OPA evaluates nested calls and the operands of a call first, so an undefined one fails the body
 //!   instead of satisfying the negation. They are bound to temporaries ahead of the `not`.

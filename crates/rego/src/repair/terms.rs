@@ -1,4 +1,4 @@
-//! Writes terms anew. Arithmetic, set operators and `in` become builtins, which are undefined where regorus's fail.
+//! Rewrites terms. Arithmetic, set operators and `in` become builtins, which are undefined where regorus's would fail.
 //!
 //! Recursion is bounded by the parser's limit on depth.
 
@@ -10,13 +10,13 @@ use super::writer::Writer;
 use crate::names::{dotted, path_of};
 use crate::{DataRead, ErrorKind, builtins};
 
-/// What must be evaluated ahead of the statement that a term is part of.
+/// Which parts of a term are hoisted: bound to temporaries before the statement that holds them.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Hoist {
     Nothing,
-    /// The term is negated itself, or is a side of a negated equality: only what is inside it goes ahead.
+    /// The term is negated itself, or is a side of a negated equality: only what is inside it is hoisted.
     Inside,
-    /// The term goes ahead too, unless it cannot be undefined.
+    /// The term is hoisted too, unless it cannot be undefined.
     All,
 }
 
@@ -82,7 +82,7 @@ impl Writer<'_> {
                 let operands = format!("0, {}", self.term(expr, inner));
                 self.helper("__minus", &operands)
             }
-            // Brackets group as parentheses do, and may start a statement.
+            // `[a < b][0]` groups as parentheses would, and is safe at the start of a statement.
             Expr::BoolExpr { op, lhs, rhs, .. } => format!("[{}][0]", self.comparison(op, lhs, rhs, inner)),
             Expr::AssignExpr { .. } => self.expression(term, hoist),
             Expr::BinExpr { op: BinOp::Union, lhs, rhs, .. } => self.operator("__or", [lhs, rhs], inner),

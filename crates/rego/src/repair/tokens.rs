@@ -1,4 +1,4 @@
-//! Mends the syntax that regorus would refuse or misread.
+//! Fixes the syntax that regorus would refuse or misread.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, Version};
 /// Words after which an expression goes on.
 const PREFIX_WORDS: [&str; 10] = ["as", "contains", "default", "else", "every", "if", "in", "not", "some", "with"];
 const OTHER_KEYWORDS: [&str; 5] = ["false", "import", "null", "package", "true"];
-/// Repeating heads must not multiply a source without bound.
+/// Chained bodies each get a copy of their rule's head. This bounds how much that adds to the source.
 const MAX_REPEATED_BYTES: usize = 1 << 20;
 
 struct Token<'a> {

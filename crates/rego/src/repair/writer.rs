@@ -13,7 +13,7 @@ pub(super) struct Writer<'a> {
     pub scope: &'a Scope<'a>,
     pub found: &'a mut Repaired,
     pub edits: Vec<Edit>,
-    /// Whether the text being written says anything else than the source.
+    /// Whether the rewritten text differs in meaning from the source, and so must replace it.
     pub changed: bool,
     pub around: Around,
     pub mentions: Mentions,
@@ -72,7 +72,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The statement that `write` gives, among those that it needs.
+    /// The statement that `write` returns, with the statements that must come before and after it.
     pub fn statements(&mut self, write: impl FnOnce(&mut Self) -> String) -> Vec<String> {
         let outer = std::mem::take(&mut self.around);
         let text = write(self);

@@ -9,7 +9,8 @@ use crate::{Shape, Type, spelling};
 /// How many levels up and down a field may be from where it was written.
 const FARTHEST_MOVE: usize = 4;
 
-/// Advice on the field `key`, which `owner` at `parent` lacks; and the field that it surely misspells.
+/// A suggestion for the unknown field `key` of the struct `owner` at `parent`, and the right spelling if that is
+/// certain.
 pub(super) fn for_field(
     key: &str,
     owner: &Struct,
@@ -49,7 +50,7 @@ fn right_place(key: &str, parent: &Place, root: Type) -> Option<String> {
         let inner = inner.filter(|(_, inner)| inner.shape() == Shape::Struct);
         frontier = ancestors.pop().into_iter().chain(inner).collect();
         let holders = frontier.iter().filter(|(_, owner)| owner.field(key).is_some()).map(|(path, _)| path);
-        // A namesake of the written parent is likeliest: the container's securityContext for the pod's.
+        // Prefer a parent of the same name, such as the container's `securityContext` for a field written in the pod's.
         if let Some(path) = holders.min_by_key(|path| !written_under.is_some_and(|name| path.ends_with(name))) {
             return Some(if path.is_empty() { "the top level".into() } else { format!("`{path}`") });
         }

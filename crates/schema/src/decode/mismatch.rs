@@ -1,4 +1,4 @@
-//! The words for a value that its type cannot hold: Go's, and plain ones.
+//! The errors for a value of the wrong type: Go's (`UnmarshalTypeError`, encoding/json), and a plain explanation.
 
 use podfate_data::go::Quoted;
 use podfate_data::{QuantityError, Value, Version};
@@ -92,7 +92,7 @@ fn remedy(value: &Value, shape: Shape) -> &'static str {
     }
 }
 
-/// Go names the innermost struct, then the fields from the outermost.
+/// A field as Go's error names it: the innermost struct's type, then the field path from the root.
 fn go_place(place: &Place, version: Version) -> String {
     let owner = place.steps().into_iter().rev().find_map(|step| match step {
         Step::Field(owner, _) => owner.name.rsplit('.').next(),
@@ -127,7 +127,7 @@ fn plain_go_type(node: &Node) -> String {
     }
 }
 
-/// Go names the first part of its layout that the text does not fit.
+/// The error of Go's `time.Parse`, which quotes the first part of the layout that the text does not match.
 fn time_message(text: &str, shape: Shape) -> String {
     let fraction = if shape == Shape::MicroTime { ".000000" } else { "" };
     let parts = ["2006", "-", "01", "-", "02", "T", "15", ":", "04", ":", "05", fraction, "Z07:00"];

@@ -1,4 +1,5 @@
-//! A server's round trip of an object through its Go type, before defaulting.
+//! Decodes an object as the API server does, into its Go type and back, before defaulting (`Serializer.Decode`,
+//! k8s.io/apimachinery/pkg/runtime/serializer/json/json.go).
 
 mod advice;
 mod mismatch;
@@ -12,10 +13,10 @@ use podfate_data::{Gvk, Pointer, Release, Status, Text, Value};
 use crate::types::StructRef;
 use crate::{Type, kinds};
 
-/// Servers name no more unknown fields than this.
+/// Strict decoding reports at most this many unknown fields.
 const MOST_NAMED: usize = 100;
 
-/// An object as the server holds it.
+/// An object as the API server holds it.
 #[derive(Clone, Debug)]
 pub struct Decoded {
     /// Without unknown fields, nulls and the empty values that Go omits; with the zero values that Go always writes.
@@ -27,7 +28,7 @@ pub struct Decoded {
 /// A field that the schema lacks.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct UnknownField {
-    /// As the server writes it: `spec.containers[0].imagee`.
+    /// As the API server writes it: `spec.containers[0].imagee`.
     pub path: String,
     /// Its place in the object as given.
     pub pointer: Pointer,
@@ -45,7 +46,7 @@ pub struct DecodeError {
     pub message: String,
     /// The value's place.
     pub pointer: Pointer,
-    /// In plain words, with how to mend it. It never quotes the value.
+    /// In plain words, with how to fix it. It never quotes the value.
     pub explanation: String,
 }
 
@@ -65,7 +66,7 @@ pub fn decode_metadata(metadata: Value, release: &Release) -> Result<Decoded, De
     decode_struct(metadata, &OBJECT_META, release, None)
 }
 
-/// `view` is searched for where an unknown field belongs.
+/// `view` is the type in which to look for the right place of an unknown field.
 fn decode_struct(
     object: Value,
     root: &'static StructRef,

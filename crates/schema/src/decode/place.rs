@@ -1,4 +1,4 @@
-//! Where a walk stands, kept on the stack so that only a fault pays for a path.
+//! The position in the object being decoded. It is a linked list on the stack, so a path is built only for an error.
 
 use podfate_data::Pointer;
 
@@ -36,7 +36,7 @@ impl<'a> Place<'a> {
         })
     }
 
-    /// As strict decoding writes it.
+    /// The path as a strict decoding error writes it.
     pub fn path(&self) -> String {
         let steps = self.steps().into_iter().map(|step| match step {
             Step::Field(_, member) => format!(".{}", member.name),

@@ -38,7 +38,7 @@ pub(super) fn decode(value: &Value, shape: Shape) -> Result<Option<Value>, Fault
     Ok((new != *value).then_some(new))
 }
 
-/// Clients send `2.0` as `2`.
+/// A whole float is accepted as an integer, since kubectl sends `2.0` as `2`.
 fn whole(number: f64) -> Option<i64> {
     (number.fract() == 0.0 && number.abs() < i64::MAX as f64).then_some(number as i64)
 }

@@ -1,4 +1,4 @@
-//! The walk over an object and its type. Each step gives the new value, or `None` if the old one stands.
+//! Walks an object along with its type. Each step returns the new value, or `None` if the old one is unchanged.
 
 use podfate_data::{Map, Text, Value, Version};
 
@@ -12,9 +12,9 @@ pub(super) struct Walk {
     version: Version,
     view: Option<Type>,
     unknown: Vec<UnknownField>,
-    /// Go notes the first mismatch and reads on.
+    /// The first type mismatch. Go's decoder records it and goes on.
     mismatch: Option<DecodeError>,
-    /// Go stops at a type that reads itself and fails, and reports that instead.
+    /// An error from a type with its own `UnmarshalJSON`, such as a quantity. Go stops there, and reports that instead.
     fatal: Option<DecodeError>,
 }
 
@@ -41,7 +41,7 @@ impl Rewrite<'_> {
         })
     }
 
-    /// Settles the next old field.
+    /// Keeps, replaces or drops the next field of the old object.
     fn settle(&mut self, (key, value): &(Text, Value), outcome: Outcome) {
         match (outcome, &mut self.new) {
             (Outcome::Kept, None) => {}
@@ -154,7 +154,7 @@ impl Walk {
     }
 }
 
-/// Most names differ in their first byte, which spares a call.
+/// Compares the first bytes inline: most names differ there, which saves a call to `memcmp`.
 fn sorts_before(a: &str, b: &str) -> bool {
     let (first_a, first_b) = (a.as_bytes().first(), b.as_bytes().first());
     if first_a == first_b { a < b } else { first_a < first_b }

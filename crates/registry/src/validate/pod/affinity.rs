@@ -1,4 +1,4 @@
-//! Affinity to nodes and to other pods.
+//! Node affinity, pod affinity and pod anti-affinity (`validateAffinity`, pkg/apis/core/validation/validation.go).
 
 use std::collections::{HashMap, HashSet};
 
@@ -71,7 +71,8 @@ fn pod_term(term: &Field) {
     key.is(Syntax::QualifiedName);
 }
 
-/// The keys that a term takes from its pod. A pod's selector holds one requirement for each by now; a second is a fault.
+/// A key of `matchLabelKeys` may not be in `labelSelector` too. Preparation has merged each key into a pod's selector
+/// once already, so there only a second occurrence is an error (`ValidateMatchLabelKeysAndMismatchLabelKeys`).
 pub fn merged_label_keys(term: &Field) {
     let (matched, selector) = (term.at("matchLabelKeys"), &term["labelSelector"]);
     for keys in ["matchLabelKeys", "mismatchLabelKeys"].iter().filter_map(|name| term.given(name)) {

@@ -1,4 +1,5 @@
-//! The annotations that mean something on a pod.
+//! The pod annotations that the API server validates (`ValidatePodSpecificAnnotations`,
+//! pkg/apis/core/validation/validation.go).
 
 use podfate_data::Value;
 
@@ -28,7 +29,7 @@ pub fn annotations(annotations: &Field, spec: &Value) {
     profiles::annotations(annotations, spec);
 }
 
-/// Tolerations as JSON, from before they were a field.
+/// The alpha annotation that holds tolerations as JSON (`ValidateTolerationsInPodAnnotations`).
 fn tolerations(annotation: &Field) {
     let fault = match Value::from_json(annotation.str()) {
         Ok(list @ (Value::List(_) | Value::Null)) => {
@@ -46,7 +47,7 @@ fn tolerations(annotation: &Field) {
     annotation.unshown().invalid_as(TOLERATIONS, fault);
 }
 
-/// The annotations that nodes act on are fixed.
+/// The AppArmor and mirror pod annotations are immutable (`ValidatePodSpecificAnnotationUpdates`).
 pub fn update(annotations: &Field, old: &Value) {
     let refuse = |key: &str, verb: &str| {
         let subject = match key {

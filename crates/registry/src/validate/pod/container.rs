@@ -1,4 +1,5 @@
-//! The three lists of containers.
+//! Containers (`validateContainers`, `validateInitContainers` and `validateEphemeralContainers`,
+//! pkg/apis/core/validation/validation.go).
 
 use std::collections::HashSet;
 
@@ -48,7 +49,7 @@ pub fn containers(spec: &Field, volumes: &Volumes) {
         if !container["name"].is_empty() || names.contains("") || container.before(25) {
             container.at("name").unique(&mut names);
         }
-        // Each is checked as a list of one, so the server names the first.
+        // Upstream checks each init container's host ports as a list of one, so its path always has index 0.
         network::host_ports(&container.shown_at(&list.item(0)), &mut HashSet::new());
         init_handlers(&container, spec);
         init_resize_policy(&container);
@@ -81,7 +82,8 @@ fn common(container: &Field, spec: &Value, volumes: &Volumes) {
     container.with("securityContext", |context| security::container(context, spec));
 }
 
-/// Templates may pad an image, which some tools use as a placeholder; pods may not.
+/// A template's image may have white space around it, which some tools use as a placeholder. A pod's may not
+/// (`validateContainerOnlyForPod`).
 pub fn trimmed_image(container: &Field) {
     let image = container.at("image");
     image.invalid_if(image.str().trim() != image.str(), "must not have leading or trailing whitespace");
@@ -157,7 +159,7 @@ fn restart_rules(container: &Field) {
     }
 }
 
-/// 1.34 words this as if the list were a string.
+/// A limit on a list's length, which 1.34 reports as `Too long` in bytes, as if the list were a string.
 fn bounded(list: &Field, most: usize) {
     if list.since(35) {
         list.at_most_items(most);

@@ -1,4 +1,5 @@
-//! Environment variables, and the references to a pod's own fields that volumes use too.
+//! Environment variables, and the downward API selectors that volumes use too (`ValidateEnv`, `ValidateEnvFrom` and
+//! `validateObjectFieldSelector`, pkg/apis/core/validation/validation.go).
 
 use std::collections::HashMap;
 
@@ -22,7 +23,7 @@ const ENV_FIELDS: [&str; 9] = [
     "status.podIP",
     "status.podIPs",
 ];
-/// Fields that the server can name, but not hand to a variable.
+/// Field labels that the API server can convert, but that a variable may not select.
 const OTHER_FIELDS: [&str; 5] =
     ["metadata.annotations", "metadata.labels", "spec.restartPolicy", "spec.schedulerName", "status.phase"];
 const RESOURCES: &[&str] = &[
@@ -145,7 +146,7 @@ fn file_reference(reference: &Field) {
     path.invalid_if(path.needed() && paths::climbs(path.str()), "must not contain '..'");
 }
 
-/// A variable can be read only from a file in an `emptyDir`.
+/// A `fileKeyRef` must name an `emptyDir` volume (`validateFileKeyRefVolumes`).
 pub fn file_volumes(spec: &Field) {
     let mut volumes: Option<HashMap<&str, &Value>> = None;
     let by_name = || spec["volumes"].items().iter().map(|volume| (volume["name"].str(), volume)).collect();

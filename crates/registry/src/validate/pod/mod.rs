@@ -1,4 +1,5 @@
-//! Pods and pod templates.
+//! Pods and pod templates (`ValidatePodCreate`, `ValidatePodSpec` and `ValidatePodTemplateSpec`,
+//! pkg/apis/core/validation/validation.go).
 
 mod affinity;
 mod annotations;
@@ -63,7 +64,7 @@ pub fn template_metadata(template: &Field) {
     annotations::annotations(&fields.at("annotations"), &template["spec"]);
 }
 
-/// `pod` is the object that holds the spec, unless that is a template.
+/// `pod` is the Pod that holds the spec, or `None` for a template.
 fn spec(spec: &Field, pod: Option<&Value>) {
     let volumes = volume::volumes(&spec.at("volumes"), pod.map_or("", Value::name));
     let claims = spec.at("resourceClaims");

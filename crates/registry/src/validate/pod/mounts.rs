@@ -1,4 +1,5 @@
-//! A container's mounts and block devices.
+//! A container's `volumeMounts` and `volumeDevices` (`ValidateVolumeMounts` and `ValidateVolumeDevices`,
+//! pkg/apis/core/validation/validation.go).
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +9,8 @@ use crate::field::Field;
 use crate::validate::paths;
 use crate::validate::volume::Volumes;
 
-/// The names and paths that the other list takes up. Of two items with one name, only the last counts.
+/// The names and paths in the other of the two lists. Upstream keeps them in a map by name, so of two items with one
+/// name only the last counts.
 struct Taken<'a> {
     list: &'static str,
     names: HashMap<&'a str, &'a str>,

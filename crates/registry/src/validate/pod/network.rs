@@ -1,4 +1,5 @@
-//! Ports, DNS and host names.
+//! Ports, DNS and host names (`validateContainerPorts`, `validatePodDNSConfig` and `ValidateHostAliases`,
+//! pkg/apis/core/validation/validation.go).
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -36,7 +37,7 @@ pub fn host_ports(container: &Field, taken: &mut HashSet<String>) {
     }
 }
 
-/// On the host's network a port cannot be mapped to another.
+/// With `hostNetwork`, `hostPort` must equal `containerPort` (`validatePodHostNetworkDeps`).
 pub fn host_network_ports(spec: &Field, is_pod: bool) {
     if !spec["hostNetwork"].is_true() {
         return;

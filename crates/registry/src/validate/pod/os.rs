@@ -1,4 +1,5 @@
-//! What each operating system allows.
+//! The fields that `spec.os` forbids, and Windows options (`validateLinux`, `validateWindows` and
+//! `validateWindowsSecurityContextOptions`, pkg/apis/core/validation/validation.go).
 
 use crate::field::Field;
 use crate::names::{Syntax, shaped};
@@ -58,7 +59,7 @@ pub fn windows_options(options: &Field) {
     options.with("runAsUserName", user_name);
 }
 
-/// `user` or `domain\user`.
+/// `runAsUserName` is `user` or `domain\user`.
 fn user_name(name: &Field) {
     let refuse = |faulty, fault: &str| name.invalid_if(faulty, format_args!("runAsUserName{fault}"));
     let (domain, user) = match name.str().split('\\').collect::<Vec<_>>()[..] {
@@ -93,7 +94,7 @@ fn is_domain(domain: &str) -> bool {
         || domain.split('.').all(|label| label.len() <= 63 && shaped(label, edge, |byte| edge(byte) || byte == b'-'))
 }
 
-/// Either every container is a Windows host process, or none is.
+/// Either every container is a Windows HostProcess container, or none is (`validateWindowsHostProcessPod`).
 pub fn host_process(spec: &Field) {
     const ROUTE: &str = "securityContext.windowsOptions.hostProcess";
     let (shared, mut any, mut all) = (spec.down(ROUTE).as_bool(), false, true);

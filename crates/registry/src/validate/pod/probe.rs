@@ -1,4 +1,4 @@
-//! Probes and lifecycle hooks.
+//! Probes and lifecycle hooks (`validateProbe` and `validateLifecycle`, pkg/apis/core/validation/validation.go).
 
 use podfate_data::Value;
 
@@ -33,7 +33,7 @@ pub fn handlers(container: &Field, spec: &Value) {
     }
 }
 
-/// Exactly one action; of several, only the first is looked into.
+/// A handler has exactly one action. Of several, only the first is validated (`validateHandler`).
 fn action(handler: &Field, spec: &Value) {
     let mut given = ["exec", "httpGet", "tcpSocket", "grpc", "sleep"].into_iter().filter(|name| handler.has(name));
     let Some(name) = given.next() else { return handler.required("must specify a handler type") };

@@ -1,4 +1,5 @@
-//! Seccomp and AppArmor profiles, as fields and as annotations.
+//! Seccomp and AppArmor profiles, as fields and as annotations (`validateSeccompProfileField` and
+//! `ValidateAppArmorProfileField`, pkg/apis/core/validation/validation.go).
 
 use std::collections::HashSet;
 
@@ -66,7 +67,8 @@ pub fn annotations(annotations: &Field, spec: &Value) {
     }
 }
 
-/// Where a profile is written both ways, both must say the same.
+/// A profile's field and its annotation must agree (`validateSeccompAnnotationsAndFields` and
+/// `validateAppArmorAnnotationsAndFieldsMatchOnCreate`).
 pub fn agree_with_annotations(spec: &Field, annotations: &Value) {
     if annotations.is_empty() {
         return;

@@ -1,4 +1,5 @@
-//! Requests, limits and resource claims, of containers and of the whole pod.
+//! Requests, limits and resource claims, of containers and of the whole pod (`validateResourceRequirements` and
+//! `validatePodResourceClaims`, pkg/apis/core/validation/validation.go).
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -12,7 +13,7 @@ use crate::names::Syntax;
 use crate::resource::{HUGE_PAGES, is_native};
 use crate::{ErrorKind, is_extended_resource};
 
-/// What only a quota counts.
+/// Standard resource names that only a ResourceQuota may use.
 const OBJECT_COUNTS: [&str; 9] = [
     "configmaps",
     "persistentvolumeclaims",
@@ -25,7 +26,7 @@ const OBJECT_COUNTS: [&str; 9] = [
     "services.nodeports",
 ];
 
-/// A rule for a resource's name, which is reported at its amount.
+/// A check of a resource's name. Its error is reported at the quantity's path.
 type NameRule = fn(&Field, &str);
 
 pub fn container(resources: &Field, spec: &Value) {
@@ -70,7 +71,7 @@ fn bad_name(amount: &Field, name: &str, detail: &str) {
     amount.fail(ErrorKind::Invalid, Some(printed_name(amount, name)), &detail);
 }
 
-/// Whether Kubernetes knows of such a resource anywhere.
+/// A name without a domain must be a standard resource (`validateResourceName`).
 fn any_name(amount: &Field, name: &str) -> bool {
     let faults = Syntax::QualifiedName.faults(name, amount.release());
     faults.iter().for_each(|fault| bad_name(amount, name, fault));
@@ -136,7 +137,8 @@ fn within_limit(request: &Field, limit: &Field, name: &str) {
     request.unshown().invalid(format_args!("must be {relation} {name} limit{of}"));
 }
 
-/// A container uses a claim of the pod's either whole or request by request, and each only once.
+/// A container names each of the pod's claims at most once, either whole or by its requests
+/// (`validateResourceClaimNames`).
 fn used_claims(claims: &Field, spec: &Value) {
     let defined: BTreeSet<&str> = spec["resourceClaims"]
         .items()
@@ -190,7 +192,7 @@ pub fn pod_claims(claims: &Field) {
     }
 }
 
-/// `spec.resources`, which must leave room for the containers.
+/// Pod-level resources must cover those of the containers (`validatePodResourceConsistency`).
 pub fn pod_level(spec: &Field) {
     let Some(resources) = spec.given("resources") else { return };
     if spec["os"]["name"] == "windows" && spec.since(34) {

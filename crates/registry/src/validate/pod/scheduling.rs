@@ -1,4 +1,5 @@
-//! Tolerations, topology spread, scheduling gates and groups.
+//! Tolerations, topology spread and scheduling gates (`ValidateTolerations`, `validateTopologySpreadConstraints` and
+//! `validateSchedulingGates`, pkg/apis/core/validation/validation.go).
 
 use std::collections::{HashMap, HashSet};
 
@@ -56,7 +57,7 @@ pub fn gates(gates: &Field) {
     }
 }
 
-/// The ways in which a pod joins others that are scheduled together.
+/// `workloadRef` and `schedulingGroup`, by which a pod joins a group that is scheduled together.
 pub fn group(spec: &Field) {
     spec.with("workloadRef", |reference| {
         reference.at("name").is(Syntax::DnsSubdomain);

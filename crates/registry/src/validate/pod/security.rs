@@ -1,4 +1,5 @@
-//! Security contexts and user namespaces.
+//! Security contexts and user namespaces (`validatePodSpecSecurityContext`, `ValidateSecurityContext` and
+//! `validateHostUsers`, pkg/apis/core/validation/validation.go).
 
 use std::collections::HashSet;
 
@@ -65,7 +66,7 @@ fn sysctl_syntax(name: &Field) -> bool {
     fine
 }
 
-/// A pod that shares a kernel namespace with its node may not tune it.
+/// With `hostNetwork` or `hostIPC`, a pod may not set the sysctls of that namespace (`ValidateHostSysctl`).
 fn not_of_the_host(name: &Field, spec: &Value) {
     let text = name.str();
     let separator = text.matches(['.', '/']).next().unwrap_or(".");

@@ -1,4 +1,4 @@
-//! What an update may change in a pod's spec.
+//! What an update may change in a pod's spec (`ValidatePodUpdate`, pkg/apis/core/validation/validation.go).
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,7 +21,7 @@ pub fn forbidden_pod_changes(new: &Value, old: &Value, release: &Release) -> Vec
     change::changes(&as_pod(old), &as_pod(&fixed))
 }
 
-/// Before resizing had a subresource of its own, it was done by an update.
+/// Whether a plain update may resize a pod, as it could before the `resize` subresource.
 fn resizes_by_update(release: &Release) -> bool {
     release.before(32) && release.enabled(gates::IN_PLACE_POD_VERTICAL_SCALING)
 }
@@ -95,7 +95,7 @@ pub fn update(pod: &Field, old: &Value) {
     }
 }
 
-/// The server follows this with a diff of its Go structures.
+/// The error's message. The API server appends a diff of its Go structs, which podfate leaves out.
 fn refusal(release: &Release) -> String {
     let (comma, or) = if release.since(27) { (",", ",") } else { (", ", " or ") };
     let resize = if resizes_by_update(release) { ",`spec.containers[*].resources` (for CPU/memory only)" } else { "" };
@@ -133,7 +133,8 @@ fn scheduling_gates(gates: &Field, old: &Value) {
     }
 }
 
-/// A pod that is held back from scheduling may be given fewer nodes, but never more.
+/// While a pod has scheduling gates, its node selector and node affinity may be narrowed, but never widened
+/// (`validateNodeSelectorMutation` and `validateNodeAffinityMutation`).
 fn narrowed_placement(spec: &Field, old: &Value) {
     let selector = spec.at("nodeSelector");
     if old["nodeSelector"].entries().iter().any(|(key, value)| selector[key.as_str()] != *value) {

@@ -1,4 +1,5 @@
-//! Volumes whose files the kubelet writes: Secrets, ConfigMaps, the pod's own fields, and projections of them.
+//! Secret, ConfigMap, downward API and projected volumes (`validateKeyToPath`, `validateDownwardAPIVolumeSource` and
+//! `validateProjectionSources`, pkg/apis/core/validation/validation.go).
 
 use std::collections::HashSet;
 
@@ -157,7 +158,7 @@ impl Projection<'_> {
     }
 }
 
-/// `example.com/signer-name`.
+/// A signer's name, such as `example.com/signer-name`.
 fn signer_name(name: &Field) {
     if !name.needed() {
         return;

@@ -1,4 +1,4 @@
-//! A pod's volumes.
+//! A pod's volumes (`ValidateVolumes` and `validateVolumeSource`, pkg/apis/core/validation/validation.go).
 
 mod files;
 mod storage;
@@ -14,10 +14,10 @@ use crate::error::Tightening;
 use crate::field::Field;
 use crate::names::Syntax;
 
-/// The volumes that can be mounted, by name. A faulty one is not among them.
+/// The volumes that can be mounted, by name. An invalid volume is left out, so a mount of it is `Not found`.
 pub type Volumes = HashMap<Text, Value>;
 
-/// A source's field and its rule. Of several in one volume, the server looks into the first in this order.
+/// A volume source's field and its rule. If a volume has several sources, only the first in this order is validated.
 type Source = (&'static str, fn(&Field));
 
 const SOURCES: [Source; 30] = [
@@ -91,7 +91,7 @@ pub fn volumes(volumes: &Field, pod_name: &str) -> Volumes {
     usable
 }
 
-/// Returns the name of the source that counts.
+/// Validates a volume's source, and returns the name of its field.
 fn source(volume: &Field) -> &'static str {
     let mut given = SOURCES.iter().filter(|(name, _)| volume.has(name));
     let Some((first, rule)) = given.next() else {

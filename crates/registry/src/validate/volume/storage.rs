@@ -1,4 +1,5 @@
-//! Volumes on disks and shares, named in the pod itself.
+//! The in-tree volume sources for disks and network shares (`validateISCSIVolumeSource`,
+//! `validateGCEPersistentDiskVolumeSource` and their like, pkg/apis/core/validation/validation.go).
 
 use crate::field::Field;
 use crate::names::Syntax;
@@ -30,7 +31,7 @@ pub fn iscsi(disk: &Field) {
     disk.with("initiatorName", |name| iscsi_node(&name.shown_as("initiatorname")));
 }
 
-/// A target's or initiator's name, in one of three forms.
+/// An iSCSI target's or initiator's name, which starts with `iqn`, `eui` or `naa`.
 fn iscsi_node(name: &Field) {
     let text = name.str();
     let identifier = |rest: &str, length: usize| {
@@ -64,7 +65,8 @@ fn is_qualified_node(text: &str) -> bool {
         && !own.contains(|c: char| ",;*&$|".contains(c) || c.is_ascii_whitespace())
 }
 
-/// With an initiator of its own, the node names an interface after the volume and its portal.
+/// With `initiatorName`, the kubelet names an iSCSI interface after the volume and `targetPortal`, which limits their
+/// length.
 pub fn iscsi_name(volume: &Field) {
     let length = volume["name"].str().len() + 1 + volume["iscsi"]["targetPortal"].str().len();
     volume.at("name").invalid_if(

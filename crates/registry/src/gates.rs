@@ -64,6 +64,7 @@ gates! {
     RESTART_ALL_CONTAINERS_ON_CONTAINER_EXITS = "RestartAllContainersOnContainerExits", alpha 35, on 36;
     SELINUX_CHANGE_POLICY = "SELinuxChangePolicy", alpha 32, on 33, locked 36;
     SELINUX_MOUNT = "SELinuxMount", alpha 30, on 37;
+    SELINUX_MOUNT_READ_WRITE_ONCE_POD = "SELinuxMountReadWriteOncePod", alpha 25, on 27;
     SIDECAR_CONTAINERS = "SidecarContainers", alpha 28, on 29, locked 33;
     STATEFUL_SET_AUTO_DELETE_PVC = "StatefulSetAutoDeletePVC", alpha 23, on 27, locked 32;
     STATEFUL_SET_MIN_READY_SECONDS = "StatefulSetMinReadySeconds", alpha 22, on 23, locked 25;

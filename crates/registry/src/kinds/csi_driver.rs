@@ -4,6 +4,7 @@ use podfate_data::{Release, Value};
 
 use crate::defaults::fill;
 use crate::field::Field;
+use crate::gates;
 use crate::prepare::count_generation;
 use crate::strategy::Strategy;
 
@@ -11,11 +12,14 @@ pub const STRATEGY: Strategy =
     Strategy { defaults, prepare, validate_update, ..Strategy::cluster("storage.k8s.io", "CSIDriver") };
 
 /// `SetDefaults_CSIDriver`, pkg/apis/storage/v1/defaults.go.
-fn defaults(driver: &mut Value, _: &Release) {
+fn defaults(driver: &mut Value, release: &Release) {
     let spec = driver.entry("spec");
     spec.set_default("attachRequired", true);
     for name in ["podInfoOnMount", "requiresRepublish", "storageCapacity"] {
         spec.set_default(name, false);
+    }
+    if release.enabled(gates::SELINUX_MOUNT_READ_WRITE_ONCE_POD) {
+        spec.set_default("seLinuxMount", false);
     }
     spec.set_default("fsGroupPolicy", "ReadWriteOnceWithFSType");
     fill(spec, "volumeLifecycleModes", vec![Value::from("Persistent")]);

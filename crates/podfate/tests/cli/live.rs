@@ -171,7 +171,7 @@ fn through_a_proxy_with_a_credential_plugin(desk: &Desk) {
     desk.run("scan --kubeconfig indirect").exits(0).says("pods: 1, workloads: 1, passes: 1");
     assert!(tunnels.load(Ordering::SeqCst) > 0);
     std::fs::remove_file(desk.path().join("token.json")).unwrap();
-    desk.run("scan --kubeconfig indirect").exits(2).says("the credential plugin failed");
+    desk.run("scan --kubeconfig indirect").exits(2).says("the credential plugin cat fails");
 }
 
 fn every_command_works_and_writes_nothing(version: Version) {

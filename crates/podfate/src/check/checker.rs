@@ -10,7 +10,7 @@ use podfate_engine::{Engine, Finding, Id};
 
 use super::earlier::manifest_of;
 use crate::input::Manifest;
-use crate::report::{Diagnostic, Judged};
+use crate::report::{Diagnostic, Judged, hide_stored_values};
 use crate::scene::{Origins, Scene};
 
 /// A cluster that the inputs have joined.
@@ -91,6 +91,7 @@ impl<'a> Checker<'a> {
         self.with_question(object, |question| {
             let mut fate = podfate_engine::judge(&self.cluster, question);
             self.scene.waivers.look_at(&fate);
+            question.old.into_iter().for_each(|stored| hide_stored_values(&mut fate, stored, object));
             if question.old.is_none() && !self.stored.is_empty() {
                 let message = format!("new, since --old does not hold it: {}", fate.subject);
                 fate.findings.push(Finding::note(Id::Assumed, message).by("podfate"));

@@ -111,7 +111,8 @@ impl From<Verdict> for Exit {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let mut root = Cli::command();
-    let matches = root.get_matches_mut();
+    let matches =
+        root.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| report::text::exit_for_usage(&error));
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     // This fails only if there is a pool already, which then serves.
     _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();

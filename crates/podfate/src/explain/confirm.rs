@@ -8,14 +8,18 @@ use super::Shown;
 use crate::check::{Checker, Subjects};
 use crate::input::Manifest;
 use crate::report::Diagnostic;
+use crate::sensitive::Values;
 
 pub(super) fn against(subjects: Subjects, shown: &mut [Shown]) -> anyhow::Result<()> {
     let (inputs, old, scene) = subjects.load()?;
     let checker = Checker::new(&scene, &inputs.manifests, &old)?;
     let judged: Vec<_> =
         inputs.manifests.iter().map(|manifest| (manifest, checker.judge(manifest).diagnostics)).collect();
+    let mut secrets = Values::default();
+    inputs.manifests.iter().for_each(|manifest| secrets.add_object(&manifest.object, |_| true));
     for shown in shown {
         let pasted = &mut shown.diagnostic;
+        secrets.scrub(&mut pasted.message);
         // A paste that names one of the manifests is about that one.
         let any_is_named = judged.iter().any(|(manifest, _)| is_named(manifest, pasted));
         let meant: Vec<_> = judged.iter().filter(|(manifest, _)| !any_is_named || is_named(manifest, pasted)).collect();

@@ -85,6 +85,19 @@ impl Judged {
     }
 }
 
+/// Takes the values of `stored` out of what `fate` says, since a refused update may quote them. Those that the user's
+/// `manifest` has too stay.
+pub fn hide_stored_values(fate: &mut Fate, stored: &Value, manifest: &Value) {
+    let (mut given, mut values) = (HashSet::new(), Values::default());
+    sensitive::each_string(manifest, &mut |text| _ = given.insert(text));
+    values.add_object(stored, |found| !given.contains(found.text));
+    redact(fate, &values, Value::clone);
+    for finding in &mut fate.findings {
+        let texts = [&mut finding.message, &mut finding.place.label].into_iter().chain(&mut finding.help);
+        texts.for_each(|text| values.scrub(text));
+    }
+}
+
 /// Only a policy or a webhook takes a sensitive value away again.
 fn versions_with_all_values(trace: &Trace) -> impl Iterator<Item = &Value> {
     let changed = trace.steps.iter().filter(|step| step.author == Author::Extension).map(|step| &step.before);

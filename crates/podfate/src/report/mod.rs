@@ -13,7 +13,7 @@ use podfate_data::{Value, Version, map};
 use podfate_engine::fate::Verdict;
 
 pub use diagnostic::Diagnostic;
-pub use judged::Judged;
+pub use judged::{Judged, hide_stored_values};
 
 use crate::cli::Exit;
 use crate::output::{self, Stdout};

@@ -29,7 +29,9 @@ pub enum Field<'a> {
     Variable(&'a str),
     /// Annotations.
     Annotations,
-    /// The annotation with this key.
+    /// One that is known to hold a setting, which verdicts may rest on.
+    Setting,
+    /// Any other, with its key.
     Annotation(&'a str),
     /// A field that is named like a credential. If it has fields itself, they usually refer to one.
     Credential(&'a str),
@@ -109,7 +111,7 @@ impl<'a> Field<'a> {
             (Field::Opaque(_) | Field::Annotation(_) | Field::Variables, _) => Field::Opaque(key),
             (Field::Holder(fields), _) if fields.contains(&key) => Field::Opaque(key),
             (Field::Secret, _) if !describes_a_secret(key) => Field::Opaque("secret"),
-            (Field::Annotations, _) if words::is_setting(key) => Field::Ordinary,
+            (Field::Annotations, _) if words::is_setting(key) => Field::Setting,
             (Field::Annotations, _) => Field::Annotation(key),
             (Field::Policy, "metadata") | (Field::Call, "url") => Field::Ordinary,
             (Field::Call, "headers") => Field::Variables,
@@ -126,7 +128,8 @@ impl<'a> Field<'a> {
             (_, "mountOptions" | "options" | "volumeAttributes") => Field::Opaque(key),
             (_, "stringData") => Field::Opaque("secret"),
             _ if key == "annotations" || key.ends_with("Annotations") => Field::Annotations,
-            _ if words::names_credential(key) => Field::Credential(key),
+            // `example.com/token` is the name of a resource.
+            _ if words::names_credential(key) && !key.contains('/') => Field::Credential(key),
             _ => Field::Ordinary,
         }
     }
@@ -146,6 +149,7 @@ impl<'a> Field<'a> {
             Field::Opaque(name) | Field::Variable(name) | Field::Credential(name) => Some(Class::Value(name)),
             Field::Variables | Field::Annotations | Field::Secret => Some(Class::Value("")),
             Field::Annotation(key) => Some(Class::Annotation(key)),
+            Field::Setting => (!urls::credentials_in(text).is_empty()).then_some(Class::Url),
             Field::Ordinary | Field::Holder(_) => match urls::text(text) {
                 rest if words::assigned_credential(&rest).is_some() => Some(Class::Value("secret")),
                 rest => (rest != text).then_some(Class::Url),

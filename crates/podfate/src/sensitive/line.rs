@@ -58,6 +58,8 @@ impl<'a> Reader<'a> {
             return secret_in(self.next, line, at..line.len());
         }
         self.in_scalar = false;
+        // What follows a key is its value, though it may look like another key. So is an argument.
+        let mut is_value = false;
         while let Some(first) = line[at..].chars().next() {
             let rest = &line[at..];
             let mut length = first.len_utf8();
@@ -65,11 +67,16 @@ impl<'a> Reader<'a> {
                 '{' | '[' => {
                     self.next = if first == '[' { self.next.item("") } else { self.next };
                     self.flow.push(self.next);
+                    is_value = first == '[' && matches!(self.next, Field::Opaque(_));
                 }
                 '}' | ']' => _ = self.flow.pop(),
-                ',' => self.next = self.flow.last().copied().unwrap_or(self.next),
+                ',' => {
+                    self.next = self.flow.last().copied().unwrap_or(self.next);
+                    is_value = matches!(self.next, Field::Opaque(_));
+                }
                 '-' if self.flow.is_empty() && ends_indicator(&rest[1..]) => {
                     self.enter(2 * at + 1, |list| list.item(""));
+                    is_value = matches!(self.next, Field::Opaque(_));
                 }
                 '&' | '!' | '#' => {
                     length = rest.find(' ').filter(|_| first != '#').unwrap_or(rest.len());
@@ -77,8 +84,8 @@ impl<'a> Reader<'a> {
                 }
                 _ if first.is_whitespace() => {}
                 _ => {
-                    length = self.scalar_length(rest).max(length);
-                    match rest[length..].trim_start().strip_prefix(':') {
+                    length = self.scalar_length(rest, is_value).max(length);
+                    match rest[length..].trim_start().strip_prefix(':').filter(|_| !is_value) {
                         Some(after) => {
                             let key = rest[..length].trim_matches(['"', '\'', ' ']);
                             spans.extend(secret_in(Field::Ordinary, line, at..at + length));
@@ -86,7 +93,7 @@ impl<'a> Reader<'a> {
                                 Some(map) => self.next = map.key(key),
                                 None => self.enter(2 * at, |map| map.key(key)),
                             }
-                            length = rest.len() - after.len();
+                            (length, is_value) = (rest.len() - after.len(), true);
                         }
                         None => {
                             self.in_scalar = self.flow.is_empty();
@@ -107,7 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The length of the key or value that `text` starts with. One whose quote is not closed takes all.
-    fn scalar_length(&self, text: &str) -> usize {
+    fn scalar_length(&self, text: &str, is_value: bool) -> usize {
         let mut characters = text.char_indices();
         if let Some(quote) = text.chars().next().filter(|first| matches!(first, '"' | '\'')) {
             characters.next();
@@ -120,7 +127,7 @@ impl<'a> Reader<'a> {
             }
         }
         let ends = |(at, c): &(usize, char)| match c {
-            ':' => ends_indicator(&text[at + 1..]),
+            ':' => !is_value && ends_indicator(&text[at + 1..]),
             _ => !self.flow.is_empty() && matches!(c, ',' | ']' | '}'),
         };
         characters.find(ends).map_or(text.len(), |(at, _)| at)
@@ -145,7 +152,7 @@ fn secret_in(field: Field, line: &str, span: Range<usize>) -> Vec<Range<usize>> 
     if is_shown {
         return Vec::new();
     }
-    if field != Field::Ordinary {
+    if !matches!(field, Field::Ordinary | Field::Setting) {
         return Vec::from([span]);
     }
     let assigned = words::assigned_credential(written).map(|start| start..written.len());
@@ -204,6 +211,7 @@ mod tests {
                 lines.replace("SECRET", "(redacted)")
             );
         }
+        assert_eq!(shown("args:\n- Login: a"), "args:\n- (redacted)\n");
         assert_eq!(shown(r#"{"args":["a\"], b"],"x":"y"}"#), "{\"args\":[(redacted)],\"x\":\"y\"}\n");
     }
 

@@ -15,16 +15,27 @@ mod urls;
 mod values;
 mod words;
 
+use std::borrow::Cow;
+
 use podfate_data::{Gvk, Value};
 
 pub use fields::{Class, Field, Found, rewritten};
 pub use line::spans_in_line;
-pub use urls::{text, url};
+pub use urls::url;
 pub use values::Values;
 pub use words::{assigned_credential, is_copy};
 
 /// What stands for a value that is left out. A stand-in may say more, but always contains this.
 pub const REDACTED: &str = "(redacted)";
+
+/// `message` without the credentials that it shows itself: those in URLs, and the likes of `password=x`.
+pub fn text(message: &str) -> Cow<'_, str> {
+    let message = urls::text(message);
+    match words::assigned_in_message(&message) {
+        spans if spans.is_empty() => message,
+        spans => urls::without(&message, spans).into_owned().into(),
+    }
+}
 
 /// Whether `object` is a Secret.
 pub fn is_secret(object: &Value) -> bool {

@@ -9,7 +9,7 @@ use super::REDACTED;
 const TIMEOUT: &str = "timeout";
 
 /// `text` without the credentials of the URLs in it.
-pub fn text(text: &str) -> Cow<'_, str> {
+pub(super) fn text(text: &str) -> Cow<'_, str> {
     without(text, credentials_in(text))
 }
 

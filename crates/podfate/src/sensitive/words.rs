@@ -1,5 +1,7 @@
 //! What a name, or the look of a value, says about secrecy.
 
+use std::ops::Range;
+
 /// The ends of the words that name a credential, as in `PGPASSWORD` and `authToken`.
 const CREDENTIALS: [&str; 11] = [
     "apikey",
@@ -38,11 +40,11 @@ const SETTING_DOMAINS: [&str; 28] = [
     "helm.sh",
     "ingressclass.kubernetes.io",
     "karpenter.sh",
-    "kubeflow.org",
     "kueue.x-k8s.io",
     "kyverno.io",
     "node.kubernetes.io",
     "pod-security.kubernetes.io",
+    "poddefault.admission.kubeflow.org",
     "podfate.dev",
     "pv.kubernetes.io",
     "rbac.authorization.kubernetes.io",
@@ -89,7 +91,9 @@ pub fn is_copy(key: &str) -> bool {
 pub(super) fn is_setting(key: &str) -> bool {
     let domain = key.split_once('/').map_or("", |(domain, _)| domain);
     let is_within = |known: &&str| domain.strip_suffix(known).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'));
-    (SETTING_DOMAINS.iter().any(is_within) || SETTINGS.iter().any(|start| key.starts_with(start))) && !is_copy(key)
+    (SETTING_DOMAINS.iter().any(is_within) || SETTINGS.iter().any(|start| key.starts_with(start)))
+        && !is_copy(key)
+        && !names_credential(key)
 }
 
 /// The words of a name in any case convention, from the last.
@@ -131,17 +135,43 @@ fn mentions_credential(name: &str) -> bool {
     words(name).any(|word| is_credential(word) || word.eq_ignore_ascii_case("key"))
 }
 
-/// Where `text` first gives a credential its value, as `"password": "x"`, `token: x` and `--api-key=x` do.
-pub fn assigned_credential(text: &str) -> Option<usize> {
-    memchr::memchr2_iter(b':', b'=', text.as_bytes()).find_map(|at| {
+/// Where `text` gives a credential its value, as `"password": "x"` and `--api-key=x` do. `token: x` counts only if
+/// `is_yaml`, since errors are worded so too.
+fn assignments(text: &str, is_yaml: bool) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b':', b'=', text.as_bytes()).filter_map(move |at| {
         let before = text[text.ceil_char_boundary(at.saturating_sub(LONGEST_NAME))..at].trim_end();
-        let name = before.trim_end_matches(['"', '\'', '\\']);
-        // `registry.example/token:1` is an image.
-        let assigns = text[at..].starts_with('=') || name.len() < before.len() || text[at + 1..].starts_with(' ');
-        let name = name.rsplit(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_')).next()?;
-        let value = (assigns && names_credential(name)).then(|| text[at + 1..].trim_start())?;
+        let unquoted = before.trim_end_matches(['"', '\'', '\\']);
+        let (is_quoted, after) = (unquoted.len() < before.len(), &text[at + 1..]);
+        // `registry.example/token:1` is an image, and `secret "a-token": denied` an error.
+        let assigns = text[at..].starts_with('=')
+            || is_quoted && after.trim_start().starts_with(['"', '\'', '\\'])
+            || is_yaml && (is_quoted || after.starts_with(' '));
+        let name = unquoted.rsplit(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_')).next()?;
+        let value = (assigns && names_credential(name)).then(|| after.trim_start())?;
         (!value.is_empty() && !value.starts_with(['=', '{', '[', '('])).then_some(text.len() - value.len())
     })
+}
+
+/// Where the value starts that a file's or an object's `text` first gives to a credential.
+pub fn assigned_credential(text: &str) -> Option<usize> {
+    assignments(text, true).next()
+}
+
+/// The values that `message` gives to credentials, in order.
+pub(super) fn assigned_in_message(message: &str) -> Vec<Range<usize>> {
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for start in assignments(message, false) {
+        if start < done {
+            continue;
+        }
+        let value = message[start..].trim_start_matches(['"', '\'', '\\']);
+        let is_quoted = value.len() < message.len() - start;
+        let ends = |c: char| matches!(c, '"' | '\'' | '\\') || !is_quoted && (c.is_whitespace() || ",;&)".contains(c));
+        let (start, length) = (message.len() - value.len(), value.find(ends).unwrap_or(value.len()));
+        done = start + length;
+        spans.extend((!is_trivial(&value[..length])).then_some(start..done));
+    }
+    spans
 }
 
 /// Whether `name` or `value` shows a sign of a credential.
@@ -193,6 +223,14 @@ mod tests {
         );
         assert_eq!(assigned_credential(r#"{"a": 1, "password":"x"}"#), Some(20));
         assert_eq!(assigned_credential("registry.example/token:1 if token == x"), None);
+    }
+
+    #[test]
+    fn a_message_loses_what_it_assigns_to_a_credential() {
+        let message = r#"secret "a-token": bad token: expired, DB_PASSWORD=x7Kq, auth=true {"apiKey": "a b"}"#;
+        let shown =
+            r#"secret "a-token": bad token: expired, DB_PASSWORD=(redacted), auth=true {"apiKey": "(redacted)"}"#;
+        assert_eq!((&*crate::sensitive::text(message), &*crate::sensitive::text(shown)), (shown, shown));
     }
 
     #[test]

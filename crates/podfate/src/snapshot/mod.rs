@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use podfate_cluster::UnreadKind;
+use podfate_cluster::{POD, UnreadKind};
 
 pub use format::{Header, State};
 
@@ -53,8 +53,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         )?
     };
     trim::drop_unread_data(&mut state.objects);
-    let is_as_asked =
-        |hidden: &&UnreadKind| !args.namespace.is_empty() && args.namespace.iter().all(|name| hidden.spares(name));
+    // With --namespace, only pods are wanted from the other namespaces.
+    let is_as_asked = |hidden: &UnreadKind| {
+        !args.namespace.is_empty() && args.namespace.iter().all(|name| hidden.spares(name)) && !hidden.covers(&POD)
+    };
     for hidden in state.header.hidden.iter().filter(|hidden| !is_as_asked(hidden)) {
         output::remark(&format!("warning: {} is not whole in the snapshot. {}", hidden.kind, hidden.why));
     }

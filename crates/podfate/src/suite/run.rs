@@ -8,6 +8,7 @@ use super::assertion::Assertion;
 use super::file::Node;
 use super::filter::Filter;
 use crate::input::{InputError, Manifest};
+use crate::sensitive::Values;
 
 /// How a case ends. The lines say why.
 pub(super) enum Outcome {
@@ -129,13 +130,14 @@ impl Subject {
         for file in case.field("inventory").items()? {
             inventory.extend(file.objects()?.into_iter().map(|manifest| manifest.object));
         }
-        let review = review(&case.field("object"))?;
+        let (review, mut secrets) = review(&case.field("object"))?;
+        inventory.iter().for_each(|object| secrets.add_object(object, |_| true));
         let is_home = |object: &&Value| Gvk::of(object).is("", "Namespace") && object.name() == review.namespace_name();
         let home = inventory.iter().rfind(is_home).cloned().unwrap_or_default();
         let policies = self.compile().map_err(|defect| self.error(defect))?.with_inventory(inventory);
         let judgement = policies.judge(&review.matched_in(home), Point::Suite);
         if let Some(trouble) = judgement.troubles.into_iter().next() {
-            return Ok(self.troubled(trouble));
+            return Ok(self.troubled(trouble, &secrets));
         }
         let messages: Vec<String> = judgement.violations.into_iter().map(|violation| violation.message).collect();
         let mut lines: Vec<String> = assertions.iter().filter_map(|assertion| assertion.complaint(&messages)).collect();
@@ -143,12 +145,14 @@ impl Subject {
             return Ok(Outcome::Passed);
         }
         lines.extend(messages.iter().map(|message| format!("violation: {message}")));
+        lines.iter_mut().for_each(|line| secrets.scrub(line));
         Ok(Outcome::Failed(lines))
     }
 
-    fn troubled(&self, trouble: Trouble) -> Outcome {
+    fn troubled(&self, trouble: Trouble, secrets: &Values) -> Outcome {
         match trouble {
-            Trouble::Failed(culprit, message) => {
+            Trouble::Failed(culprit, mut message) => {
+                secrets.scrub(&mut message);
                 Outcome::Failed(vec![format!("{}: {message}", ObjectKey::of(&culprit))])
             }
             Trouble::Unknown(gap) => {
@@ -161,10 +165,13 @@ impl Subject {
     }
 }
 
-fn review(field: &Node) -> anyhow::Result<Review> {
+/// The review, and what a message must not quote of it.
+fn review(field: &Node) -> anyhow::Result<(Review, Values)> {
     match &field.objects()?[..] {
-        [manifest] if Gvk::of(&manifest.object).is("admission.k8s.io", "AdmissionReview") => Ok(review_in(manifest)?),
-        [manifest] => Ok(Review::of_object(&manifest.object)),
+        [manifest] if Gvk::of(&manifest.object).is("admission.k8s.io", "AdmissionReview") => {
+            Ok((review_in(manifest)?, Values::of(&manifest.object)))
+        }
+        [manifest] => Ok((Review::of_object(&manifest.object), Values::of(&manifest.object))),
         several => Err(field.error(&format!("names a file that holds {} objects, not one", several.len())).into()),
     }
 }

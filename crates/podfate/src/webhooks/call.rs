@@ -29,6 +29,11 @@ type Https = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
 pub fn parse_url(text: &str) -> Result<Uri, String> {
     let shown = sensitive::url(text);
     let url: Uri = text.parse().map_err(|error| format!("{shown:?} is no URL: {error}"))?;
+    // A slash in a password would make the user's name the host, and the password's start its port.
+    let address = url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
+    if address != url.host() && url.port().is_none() {
+        return Err(format!("{shown:?} is no URL: its port is no number"));
+    }
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
     match url.scheme_str() {
@@ -174,4 +179,20 @@ pub fn classify(error: &(dyn Error + 'static)) -> Result<(Fault, String), String
 fn next_cause<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
     let wrapped = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
     wrapped.map(|inner| inner as _).or_else(|| error.source())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_is_never_taken_for_an_address() {
+        let refusal = r#""https://(redacted)@hook.example/" is no URL: its port is no number"#;
+        assert_eq!(parse_url("https://me:a/b@hook.example/"), Err(refusal.into()));
+        assert!(
+            ["https://me:a@hook.example/", "https://[::1]/", "https://[::1]:8/"]
+                .iter()
+                .all(|url| parse_url(url).is_ok())
+        );
+    }
 }

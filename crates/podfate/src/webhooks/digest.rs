@@ -27,7 +27,7 @@ pub(super) enum Cost {
 
 impl Cost {
     /// What its digests start with.
-    fn prefix(self) -> &'static str {
+    pub(super) fn prefix(self) -> &'static str {
         match self {
             Cost::Quick => "sha256:",
             Cost::Slow => "pbkdf2:",

@@ -93,6 +93,10 @@ impl Recording {
         self.entries().contains_key(&identity(endpoint).to_string())
     }
 
+    fn has_slow_digests(&self, webhook: &str) -> bool {
+        self.entries().get(webhook).is_some_and(|own| own.keys().any(|key| key.starts_with(Cost::Slow.prefix())))
+    }
+
     pub(super) fn keep(&self, endpoint: &Endpoint, review: &Value, answer: &Result<Value, Failure>) {
         let (request, Some(digester)) = (&review["request"], &self.digester) else { return };
         let sent = question(request);
@@ -123,9 +127,8 @@ impl Recording {
         let find = |key: String| self.entries().get(&webhook)?.get(&key).cloned();
         let entry = match &self.digester {
             // Trying both keeps a recording good when podfate's idea of what is sensitive changes.
-            Some(digester) => {
-                [Cost::Quick, Cost::Slow].into_iter().find_map(|cost| find(digester.digest(&question, cost)))
-            }
+            Some(digester) => find(digester.digest(&question, Cost::Quick))
+                .or_else(|| self.has_slow_digests(&webhook).then(|| find(digester.digest(&question, Cost::Slow)))?),
             None => find(as_in_format_1(&question)),
         }?;
         if entry.has("reply") {

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use clap::error::{ContextKind, ContextValue};
 use podfate_engine::{Id, Severity};
 
 use super::Style;
@@ -119,4 +120,22 @@ pub fn print_error(error: &anyhow::Error) {
     let group = Group::with_title(Level::ERROR.primary_title(message));
     let group = group.elements(excerpt.map(|excerpt| element(excerpt, AnnotationKind::Primary)));
     _ = std::io::stderr().write_all(style.render(group).as_bytes());
+}
+
+/// Ends the process as clap does, whose message repeats a bad argument as it was given.
+pub fn exit_for_usage(error: &clap::Error) -> ! {
+    let said = error.render().to_string();
+    let repeated = error.context().filter_map(|(kind, value)| match (kind, value) {
+        (
+            ContextKind::InvalidArg | ContextKind::InvalidSubcommand | ContextKind::InvalidValue,
+            ContextValue::String(given),
+        ) => Some(given),
+        _ => None,
+    });
+    let safe = repeated.fold(said.clone(), |text, given| text.replace(given, &printable(&sensitive::url(given))));
+    if safe == said {
+        error.exit();
+    }
+    _ = std::io::stderr().write_all(safe.as_bytes());
+    std::process::exit(error.exit_code())
 }

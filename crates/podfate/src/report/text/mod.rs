@@ -11,7 +11,7 @@ use podfate_engine::fate::Verdict;
 use podfate_engine::{Id, Severity};
 use podfate_finding::counted;
 
-pub use excerpt::print_error;
+pub use excerpt::{exit_for_usage, print_error};
 pub use timeline::Mark;
 
 use super::Judged;

@@ -2,7 +2,8 @@
 
 use podfate_data::Value;
 
-use crate::support::{Desk, configuration, objects, pod, repository};
+use crate::mock::{desk_for, read_among, serve};
+use crate::support::{Desk, configuration, enforcing, objects, pod, repository};
 
 fn hostile() -> String {
     format!("---\n# Source: chart/templates/pod.yaml\n{}", pod(r#""a\e[2J<b>&\n::stop-commands::x""#, "", ""))
@@ -42,6 +43,91 @@ fn sarif_has_a_rule_and_a_place_for_each_result() {
         desk.pipe(pod("fine", "", ""), "check -o sarif").exits(0).json()["runs"][0]["results"],
         Value::from(Vec::new())
     );
+}
+
+fn first_uri(ran: &crate::support::Ran) -> String {
+    let place = ran.json()["runs"][0]["results"][0]["locations"][0]["physicalLocation"].clone();
+    assert!(place["region"]["startLine"].int() > 0, "{place}");
+    place["artifactLocation"]["uri"].str().into()
+}
+
+#[test]
+fn a_scans_results_have_a_place_with_a_file_or_without() {
+    let running = pod("a, namespace: default", "hostPID: true,", "");
+    let desk = Desk::with(&[("c.yaml", &format!("{}---\n{running}", enforcing("baseline")))]);
+    let scan = format!("scan --cluster {} -o sarif", desk.path().canonicalize().unwrap().join("c.yaml").display());
+    assert_eq!(first_uri(&desk.run(&scan).exits(1)), "c.yaml");
+    let stored = objects(&desk.read("c.yaml"));
+    let live = desk_for(&serve(move |path, _| read_among(&stored, path)));
+    live.write("ns.yaml", enforcing("baseline"));
+    let results = live.run("scan --with ns.yaml -o sarif").exits(1);
+    assert_eq!(first_uri(&results), "cluster/default/Pod/a");
+}
+
+#[test]
+fn piped_helm_output_points_at_the_template_in_the_repository() {
+    let desk = Desk::with(&[
+        ("deploy/helm/Chart.yaml", "name: shop"),
+        ("deploy/helm/templates/pod.yaml", ""),
+        ("libraries/cache/Chart.yaml", "name: cache"),
+        ("libraries/cache/templates/pod.yaml", ""),
+    ]);
+    for (source, file) in [
+        ("shop", "deploy/helm/templates/pod.yaml"),
+        ("shop/charts/cache", "libraries/cache/templates/pod.yaml"),
+        ("shop/charts/packed", "deploy/helm/Chart.yaml"),
+        ("elsewhere", "elsewhere/templates/pod.yaml"),
+    ] {
+        let rendered = format!("---\n# Source: {source}/templates/pod.yaml\n{}", pod("a", "", "imagee: i,"));
+        assert_eq!(first_uri(&desk.pipe(&rendered, "check -o sarif")), file);
+        desk.pipe(&rendered, "check -o github").says(&format!("::error file={file},"));
+    }
+}
+
+#[test]
+fn no_text_of_a_users_becomes_a_workflow_command() {
+    let text = r#""x\n::warning::a ##[warning]b""#;
+    let node = "{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {pods: 9}}}\n";
+    let manifests = [
+        pod("a", &format!("schedulerName: {text},"), ""),
+        pod("b", &format!("schedulingGates: [{{name: {text}}}], nodeSelector: {{a: {text}}},"), ""),
+        pod("c", &format!("{text}: 1,"), ""),
+        "{apiVersion: a.example/v1, kind: '::warning::a', metadata: {name: a, b: c}, spec: {template: {spec: {containers: []}}}}\n".into(),
+    ];
+    let desk = Desk::with(&[
+        ("in.yaml", &manifests.join("---\n")),
+        ("node.yaml", node),
+        ("c.yaml", &format!("{node}---\n{}", manifests[0])),
+        ("hook.yaml", &configuration("Validating", "").replace("hook.example", text)),
+        ("bad.yaml", &format!("{{apiVersion: {text}, kind: {text}, items: 1")),
+    ]);
+    let reports = ["text", "text -v", "json", "yaml", "sarif", "junit"].map(|format| {
+        [format!("check in.yaml --cluster node.yaml -o {format}"), format!("scan --cluster c.yaml -o {format}")]
+    });
+    let others = [
+        "fix in.yaml --cluster node.yaml",
+        "doctor --cluster hook.yaml",
+        "probe a --cluster hook.yaml",
+        "check bad.yaml",
+    ];
+    desk.expect(r#"podfate check -o "$(printf 'x\n::warning::a')""#, 2, r"'x\n::warning::a'");
+    for arguments in reports.iter().flatten().map(String::as_str).chain(others) {
+        let (_, said) = desk.run(arguments).whole();
+        let is_data = said.starts_with('{') || said.starts_with("apiVersion");
+        let acts = |line: &&str| line.trim_start().starts_with("::") || !is_data && line.contains("##[");
+        assert!(said.contains("warning::a") && !said.lines().any(|line| acts(&line)), "{arguments}:\n{said}");
+    }
+}
+
+#[test]
+fn a_suggested_flag_can_be_pasted_into_a_shell() {
+    let desk = Desk::with(&[
+        ("node.yaml", "{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {pods: 9}}}"),
+        ("pod.yaml", &pod("a", r#"schedulerName: "it's $(mine); too","#, "")),
+    ]);
+    let said = desk.run("check pod.yaml --cluster node.yaml").exits(3).out;
+    let flag = said.split_once("Pass ").unwrap().1.split_once(" to go by").unwrap().0;
+    desk.expect(&format!("podfate check pod.yaml --cluster node.yaml {flag}"), 0, "1 passes");
 }
 
 #[cfg(target_os = "linux")]

@@ -1,6 +1,6 @@
 //! `scan` and snapshots, offline.
 
-use crate::support::{Desk, enforcing};
+use crate::support::{Desk, enforcing, pod};
 
 const CLUSTER: &str = "
 {apiVersion: v1, kind: Node, metadata: {name: n1, labels: {pool: open}}, status: {allocatable: {cpu: 1, pods: 9}}}
@@ -44,4 +44,18 @@ fn a_snapshot_is_safe_to_share_and_gives_the_same_answers() {
     }
     desk.write("newer.yaml", snapshot.replace("formatVersion: 1", "formatVersion: 2"));
     scan("newer.yaml").exits(2).says("format version 1, not 2");
+}
+
+#[test]
+fn a_snapshot_keeps_what_a_pod_holds_while_it_shrinks() {
+    let cluster = "
+{apiVersion: v1, kind: Node, metadata: {name: n1}, status: {allocatable: {cpu: 4, pods: 9}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: default},
+  spec: {nodeName: n1, containers: [{name: a, image: i, resources: {requests: {cpu: 1}}}]},
+  status: {phase: Running, containerStatuses: [{name: a, imageID: bulk, resources: {requests: {cpu: 3}}}]}}
+";
+    let desk = Desk::with(&[("c.yaml", cluster), ("pod.yaml", &pod("b", "", "resources: {requests: {cpu: 2}},"))]);
+    desk.write("s.yaml", desk.run("snapshot --cluster c.yaml").exits(0).never_says("bulk").out);
+    desk.run("check pod.yaml --cluster s.yaml").exits(1).says("Insufficient cpu");
 }

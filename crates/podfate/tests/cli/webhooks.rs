@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use podfate_data::{Value, map};
 
 use crate::mock::webhook;
-use crate::support::{Desk, configuration, enforcing, findings, objects, pod};
+use crate::support::{Desk, configuration, enforcing, findings, objects, pod, repository, run_in};
 
 fn patch(operations: &str) -> Value {
     objects(&format!("{{allowed: true, patch: {operations}}}")).remove(0)
@@ -80,6 +80,60 @@ fn a_recording_answers_the_recorded_requests_and_no_other() {
         .says("has no reply");
     desk.write("r.json", desk.read("r.json").replace("\"formatVersion\": 2", "\"formatVersion\": 3"));
     desk.run("check in.yaml --cluster hook.yaml --replay r.json").exits(2).says("format versions 1 and 2, not 3");
+}
+
+#[test]
+fn a_changed_secret_has_no_recorded_reply() {
+    let url = webhook(|request| map! { "allowed" => request["object"]["data"]["a"] == "Z29vZA==" });
+    let secret = |value| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, stringData: {{a: {value}}}}}");
+    let desk = Desk::with(&[("hook.yaml", &configuration("Validating", ""))]);
+    let record = |file: &str| {
+        desk.pipe(
+            secret("good"),
+            &format!("check --cluster hook.yaml --webhook-url hook.example={url} --record {file}"),
+        )
+        .exits(0);
+        objects(&desk.read(file))[0]["replies"][0]["digests"][0].str().to_owned()
+    };
+    let digest = record("r.json");
+    assert!(digest.starts_with("pbkdf2:") && record("r.json") == digest && record("other.json") != digest);
+    desk.pipe(secret("good"), "check --cluster hook.yaml --replay r.json").exits(0);
+    desk.pipe(secret("evil"), "check --cluster hook.yaml --replay r.json").exits(3).says("has no reply");
+}
+
+#[test]
+fn a_pod_that_gets_a_new_token_with_each_update_is_frozen_in_a_replay_too() {
+    let url = webhook(|request| {
+        let token = format!("{{name: TOKEN, value: for-{}}}", request["operation"].str());
+        patch(&format!("[{{op: add, path: /spec/containers/0/env, value: [{token}]}}]"))
+    });
+    let desk = Desk::with(&[("hook.yaml", &configuration("Mutating", "")), ("pod.yaml", &pod("a", "", ""))]);
+    for how in [&format!("--webhook-url hook.example={url} --record r.json"), "--replay r.json"] {
+        let ran = desk.run(&format!("check pod.yaml --cluster hook.yaml -o json {how}")).never_says("for-CREATE");
+        assert_eq!(ran.result()["verdict"], "frozen");
+    }
+}
+
+/// The first release wrote the snapshot and the recording, and gave these verdicts.
+#[test]
+fn a_snapshot_and_a_recording_of_format_1_give_their_old_answers() {
+    let arguments = "check manifests.yaml --cluster snapshot.yaml --replay replies.json -o json";
+    let report = run_in(&repository().join("tests/format-1"), arguments, b"").exits(1).says("record it again").json();
+    let told = |result: &Value| {
+        format!("{} {} {}", result["subject"]["name"].str(), result["verdict"].str(), findings(result).join(", "))
+    };
+    assert_eq!(
+        report["results"].items().iter().map(told).collect::<Vec<_>>(),
+        [
+            "injected passes ",
+            "refused denied error webhook-denied hook.example",
+            "failed denied error webhook-bad-reply hook.example",
+            "privileged denied error pod-security PodSecurity",
+            "large unschedulable error unschedulable default-scheduler",
+            "login passes ",
+        ]
+    );
+    assert_eq!(report["results"][0]["requests"][0]["object"]["spec"]["containers"][0]["env"][1]["value"], "INFO");
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
         let diagnostic = |finding| Diagnostic::located(finding, Some(&manifest.origin), &self.origins);
         let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
         diagnostics.extend(fate.findings.iter().map(diagnostic));
-        Judged::new(&manifest.object, fate, diagnostics)
+        Judged::new(&self.cluster, &manifest.object, fate, diagnostics)
     }
 
     /// A list's first item answers for the whole document.

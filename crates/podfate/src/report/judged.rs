@@ -4,13 +4,13 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use podfate_data::Value;
-use podfate_engine::Severity;
+use podfate_data::{GroupKind, Text, Value};
 use podfate_engine::fate::Fate;
-use podfate_engine::request::{Author, Trace};
+use podfate_engine::request::{Author, Step, Trace};
+use podfate_engine::{Cluster, Severity};
 
 use super::Diagnostic;
-use crate::sensitive::{self, Found, Values};
+use crate::sensitive::{self, Class, Found, Values};
 
 /// A fate with its findings located, and with nothing in it that differs from run to run or must stay secret.
 ///
@@ -26,14 +26,18 @@ pub struct Judged {
 
 impl Judged {
     /// `fate` is that of the user's `manifest`. What the cluster adds to it is shown only where it looks like a setting.
-    pub fn new(manifest: &Value, mut fate: Fate, diagnostics: Vec<Diagnostic>) -> Judged {
+    pub fn new(cluster: &Cluster, manifest: &Value, mut fate: Fate, diagnostics: Vec<Diagnostic>) -> Judged {
         let users: Vec<_> = fate.requests.iter().map(|trace| trace.user.clone()).collect();
         let given = LazyCell::new(|| {
             let mut given: HashSet<_> = users.iter().map(|user| user.as_str()).collect();
             sensitive::each_string(manifest, &mut |text| _ = given.insert(text));
             given
         });
-        let is_foreign = |found: &Found| !given.contains(found.text) && !found.is_plain();
+        let computed = computed_annotations(cluster, &fate);
+        let is_foreign = |found: &Found| {
+            let is_computed = matches!(found.class, Class::Annotation(_)) && computed.contains(found.text);
+            !(found.is_plain() || given.contains(found.text) || is_computed && !found.shows_a_credential())
+        };
         let mut foreign = Values::of_secret(manifest);
         let mut has_foreign = sensitive::is_secret(manifest);
         for object in fate.requests.iter().flat_map(versions_with_all_values) {
@@ -83,6 +87,17 @@ impl Judged {
     pub fn secrets(&self) -> &Values {
         self.secrets.get_or_init(|| Values::of(&self.subject))
     }
+}
+
+/// The annotations that MutatingAdmissionPolicies write. They follow from rules, which are no secret.
+fn computed_annotations(cluster: &Cluster, fate: &Fate) -> HashSet<Text> {
+    let kind = GroupKind::new("admissionregistration.k8s.io", "MutatingAdmissionPolicy");
+    let steps = fate.requests.iter().flat_map(|trace| &trace.steps).filter(|step| step.author == Author::Extension);
+    let mut computed = HashSet::new();
+    for edit in steps.filter(|step| cluster.get(&kind, "", &step.actor).present().is_some()).flat_map(Step::edits) {
+        sensitive::each_string(&edit.new, &mut |text| _ = computed.insert(text.into()));
+    }
+    computed
 }
 
 /// Takes the values of `stored` out of what `fate` says, since a refused update may quote them. Those that the user's

@@ -21,12 +21,11 @@ use podfate_data::{Gvk, Value};
 
 pub use fields::{Class, Field, Found, rewritten};
 pub use line::spans_in_line;
+/// A stand-in may say more, but always contains this, by which the engine knows it.
+pub use podfate_cluster::REDACTED;
 pub use urls::url;
 pub use values::Values;
 pub use words::{assigned_credential, is_copy};
-
-/// What stands for a value that is left out. A stand-in may say more, but always contains this.
-pub const REDACTED: &str = "(redacted)";
 
 /// `message` without the credentials that it shows itself: those in URLs, and the likes of `password=x`.
 pub fn text(message: &str) -> Cow<'_, str> {

@@ -189,7 +189,7 @@ fn scan_and_snapshot_show_nothing_of_the_clusters() {
 fn fix_and_attach_give_a_secret_back_only_with_the_whole_file() {
     let (desk, calling) = (desk(), calling());
     desk.write("in.yaml", manifests().replace("imagePullPolicy: always", "imagepullpolicy: Always"));
-    for (format, allowed) in [("text", &[][..]), ("json", &["own"]), ("yaml", &["own", "secret"])] {
+    for (format, allowed) in [("text", &[][..]), ("json", &[]), ("yaml", &["own", "secret"])] {
         let fix = format!("fix in.yaml --cluster c.yaml {calling} -o {format}");
         run_clean(&desk, &fix, 1, allowed).says("imagePullPolicy");
     }

@@ -115,7 +115,8 @@ impl Hook {
         }
         if Gvk::of(policy).group == "kyverno.io" {
             let runs_here = |rule: &Value| (rule.has("mutate") || rule.has("verifyImages")) == self.mutating;
-            let matches = |rule: &Value| runs_here(rule) && may_match(rule, request, object);
+            let matches =
+                |rule: &Value| runs_here(rule) && !only_audits(spec, rule) && may_match(rule, request, object);
             return spec["rules"].items().iter().position(matches).map(|index| format!("/spec/rules/{index}/match"));
         }
         let rules = &spec["matchConstraints"]["resourceRules"];
@@ -123,11 +124,23 @@ impl Hook {
         let matches = match_rules(rules, request, true) != Match::No
             || makes_pods(request) && rules.items().iter().any(names_pods);
         let mutates = !matches!(policy["kind"].str(), "ValidatingPolicy" | "NamespacedValidatingPolicy");
-        (matches && mutates == self.mutating).then(|| "/spec/matchConstraints".into())
+        let actions = &spec["validationActions"];
+        let may_decide = mutates || actions.is_empty() || actions.strs().any(|action| action == "Deny");
+        (matches && may_decide && mutates == self.mutating).then(|| "/spec/matchConstraints".into())
     }
 }
 
-/// Kyverno extends a rule for pods to the kinds that make them.
+/// Whether `rule` validates, and its failure action is Audit, the default, in every namespace. A rule's own action and
+/// overrides come before the policy's (kyverno.io/docs, "Validate Rules: Failure Action").
+fn only_audits(spec: &Value, rule: &Value) -> bool {
+    let validate = &rule["validate"];
+    let action = validate["failureAction"].as_str().or(spec["validationFailureAction"].as_str());
+    let overrides = [&validate["failureActionOverrides"], &spec["validationFailureActionOverrides"]];
+    let overrides = overrides.into_iter().flat_map(Value::items).map(|entry| entry["action"].str());
+    rule.has("validate") && overrides.chain(action).all(|action| action.eq_ignore_ascii_case("Audit"))
+}
+
+/// Kyverno's autogen extends a rule for pods to their controllers.
 fn makes_pods(request: &Request) -> bool {
     pod::template_path(&request.resource.gvk).is_some_and(|path| !path.is_empty())
 }
@@ -148,7 +161,7 @@ fn may_match(rule: &Value, request: &Request, object: &Value) -> bool {
 struct Filter<'a> {
     request: &'a Request<'a>,
     object: &'a Value,
-    /// The answer for whatever is not understood.
+    /// The result of a test that podfate cannot evaluate.
     in_doubt: bool,
 }
 

@@ -1,11 +1,12 @@
-//! Kubeflow's PodDefault webhook, which merges presets into the pods that they select.
+//! Kubeflow's PodDefault webhook, which merges presets into the pods that they select (`safeToApplyPodDefaultsOnPod`,
+//! components/admission-webhook/main.go in kubeflow/kubeflow).
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Change, Endpoint, Failure, MUTATING, Provider, Reply, Webhook};
-use podfate_cluster::{Cluster, Defect, KindInfo, Role};
+use podfate_cluster::{Cluster, Defect, KindInfo, Role, redaction};
 use podfate_data::go::{Quoted, aggregate};
 use podfate_data::{GroupKind, Gvk, Pointer, Selector, Status, Text, Value, map};
 use podfate_finding::{Finding, Id, Phase, Place};
@@ -25,7 +26,7 @@ struct Keyed {
     /// Its name in a pod or container.
     to: &'static str,
     key: &'static str,
-    /// What the webhook calls it.
+    /// Its name in the webhook's error messages.
     noun: &'static str,
 }
 
@@ -66,7 +67,7 @@ struct Presets(Arc<HashMap<Text, Vec<Preset>>>);
 struct Preset {
     object: Value,
     selector: Selector,
-    /// As the webhook's Go types hold it.
+    /// Decoded as the webhook's Go types decode it.
     spec: Value,
 }
 
@@ -97,7 +98,7 @@ impl Provider for Kubeflow {
 
     fn model_for(&mut self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>> {
         let is_ours = WEBHOOKS.contains(&endpoint.name()) || is_served_at(endpoint, "/apply-poddefault");
-        // A webhook that only sounds like it is not modelled, but nothing should do its work for it either.
+        // A webhook with a similar name may be a fork. It is not modelled, and the stock one is not assumed beside it.
         self.runs_unconfigured &= !is_ours && !endpoint.name().replace('-', "").contains("poddefault");
         (is_ours && self.is_known && endpoint.is_mutating()).then(|| Box::new(self.presets.clone()) as _)
     }
@@ -125,6 +126,16 @@ impl Preset {
         }
         Ok(Preset { object: object.clone(), selector, spec })
     }
+
+    /// The annotation by which the webhook records that it merged this version of the PodDefault.
+    fn annotation(&self) -> (String, Text) {
+        (format!("{ANNOTATIONS}/poddefault-{}", self.object.name()), self.object["metadata"]["resourceVersion"].text())
+    }
+
+    fn is_merged_into(&self, pod: &Value) -> bool {
+        let (key, version) = self.annotation();
+        pod.annotations()[&*key].as_str() == Some(&version)
+    }
 }
 
 /// Where a pod has a field of the same type as this one of a PodDefault.
@@ -140,7 +151,7 @@ fn place_in_pod(field: &str) -> Option<Pointer> {
     Some(Pointer::new(holder).key(field))
 }
 
-/// `value` as a server reads it at `place` in a pod; or the place inside it that it cannot read.
+/// `value` decoded as the field at `place` in a pod; or the path inside it that cannot be decoded, and why.
 fn decode_at(place: &Pointer, value: Value, cluster: &Cluster) -> Result<Value, (Pointer, String)> {
     let wrap = |inner: Value, key: std::borrow::Cow<str>| {
         if key == "0" {
@@ -158,7 +169,7 @@ fn decode_at(place: &Pointer, value: Value, cluster: &Cluster) -> Result<Value, 
 }
 
 impl Webhook for Presets {
-    fn review(&self, request: &Request, pod: &Value, _: &mut Notes) -> Result<Reply, Failure> {
+    fn review(&self, request: &Request, pod: &Value, notes: &mut Notes) -> Result<Reply, Failure> {
         let annotations = pod.annotations();
         let is_exempt =
             annotations[&*format!("{ANNOTATIONS}/exclude")] == "true" || annotations.has("kubernetes.io/config.mirror");
@@ -168,10 +179,17 @@ impl Webhook for Presets {
         if presets.is_empty() {
             return Ok(Reply::default());
         }
-        let mut merge = Merge { presets: &presets, conflicts: Vec::new() };
-        let merged = merge.pod(pod.clone());
+        // A manifest that was copied from a running pod has the annotations too, and the webhook merges it anew.
+        let settings = request.cluster.settings();
+        let is_copy =
+            |preset: &Preset| request.review.is_none() && !settings.recreates && preset.is_merged_into(request.sent);
+        let merged = presets.iter().copied().filter(|preset| preset.is_merged_into(pod) && !is_copy(preset)).collect();
+        let mut merge =
+            Merge { presets: &presets, merged, is_redacted: settings.redacted, conflicts: Vec::new(), gap: None };
+        let change = Change::Object(merge.pod(pod.clone()));
         if merge.conflicts.is_empty() {
-            return Ok(Reply { change: Change::Object(merged), ..Reply::default() });
+            merge.gap.into_iter().for_each(|gap| notes.add(gap));
+            return Ok(Reply { change, ..Reply::default() });
         }
         let (errors, findings): (Vec<_>, _) = merge.conflicts.into_iter().unzip();
         let names = presets.iter().map(|preset| preset.object.name()).collect::<Vec<_>>().join(",");
@@ -184,8 +202,14 @@ impl Webhook for Presets {
 /// The merging of the presets that select one pod.
 struct Merge<'a> {
     presets: &'a [&'a Preset],
-    /// In the webhook's words and in ours.
+    /// Those that the pod has from an earlier call, as on reinvocation.
+    merged: Vec<&'a Preset>,
+    /// Whether the pod and the presets may hold a snapshot's markers.
+    is_redacted: bool,
+    /// Each as the webhook's error message and as a finding.
     conflicts: Vec<(String, Finding)>,
+    /// The first comparison that a marker leaves undecided.
+    gap: Option<Finding>,
 }
 
 impl Merge<'_> {
@@ -195,7 +219,10 @@ impl Merge<'_> {
             self.list(&list, pod.entry("spec"), &at);
         }
         for (index, container) in pod.entry("spec").items_of_mut("containers").iter_mut().enumerate() {
-            self.container(container, &at.clone().key("containers").index(index));
+            let mut sidecars = self.merged.iter().flat_map(|preset| preset.spec[SIDECARS.from].items());
+            if !sidecars.any(|sidecar| sidecar["name"] == container["name"]) {
+                self.container(container, &at.clone().key("containers").index(index));
+            }
         }
         for field in ["annotations", "labels"] {
             self.map(field, pod.entry("metadata"));
@@ -203,23 +230,46 @@ impl Merge<'_> {
         for list in [INIT, SIDECARS] {
             self.list(&list, pod.entry("spec"), &at);
         }
-        for Preset { object, spec, .. } in self.presets {
+        for preset @ Preset { spec, .. } in self.presets {
             for field in ["automountServiceAccountToken", "serviceAccountName"] {
                 if !spec[field].is_empty() {
                     pod.entry("spec").set(field, &spec[field]);
                 }
             }
-            let mark = format!("{ANNOTATIONS}/poddefault-{}", object.name());
-            pod.entry("metadata").entry("annotations").set(&mark, object["metadata"]["resourceVersion"].text());
+            let (key, version) = preset.annotation();
+            pod.entry("metadata").entry("annotations").set(&key, version);
         }
         pod
+    }
+
+    fn has_merged(&self, preset: &Preset) -> bool {
+        self.merged.iter().any(|merged| std::ptr::eq(*merged, preset))
+    }
+
+    /// Whether an entry of the preset's `field` and the pod's entry with its key are known to differ.
+    fn differ(&mut self, preset: &Preset, field: &str, ours: &Value, theirs: &Value) -> bool {
+        if !self.is_redacted || !redaction::hides_equality(ours, theirs) {
+            return ours != theirs;
+        }
+        if self.gap.is_none() && !self.has_merged(preset) {
+            let name = preset.object.name();
+            let message = format!("PodDefault {name} may conflict with the pod's {field}: {}", redaction::WHY);
+            let place = Place::of(&preset.object, Pointer::new("/spec").key(field), "");
+            let help = format!("If you know that the two are equal, pass --assume-pass {name}.");
+            self.gap = Some(Finding::gap(Id::PolicyNotEvaluated, message).by(name).placed(place).help(help));
+        }
+        false
     }
 
     fn container(&mut self, container: &mut Value, at: &Pointer) {
         self.list(&ENV, container, at);
         self.list(&MOUNTS, container, at);
-        for Preset { spec, .. } in self.presets {
-            spec["envFrom"].items().iter().for_each(|source| container.entry("envFrom").push(source));
+        for preset @ Preset { spec, .. } in self.presets {
+            for source in spec["envFrom"].items() {
+                if !self.has_merged(preset) || !container["envFrom"].items().contains(source) {
+                    container.entry("envFrom").push(source);
+                }
+            }
             for field in ["command", "args"] {
                 if spec.has(field) && container["name"] != "istio-proxy" {
                     container.set_default(field, &spec[field]);
@@ -241,7 +291,9 @@ impl Merge<'_> {
                     };
                     is_new &= key != list.key;
                     let (theirs, subject) = (&holder[list.to][found], format!("{prefix}{}", item[key].str()));
-                    if theirs != item {
+                    // The API server and other webhooks have since filled in a container that the preset added.
+                    let is_own = list.noun == SIDECARS.noun && self.has_merged(preset);
+                    if !is_own && self.differ(preset, list.from, item, theirs) {
                         let (noun, name) = (list.noun, preset.object.name());
                         let error = format!(
                             "merging {noun} for {name} has a conflict on {subject}: \n{item}\ndoes not match\n{theirs}\n in container"
@@ -263,7 +315,7 @@ impl Merge<'_> {
             for (key, value) in preset.spec[field].entries() {
                 match metadata[field].get(key) {
                     None => metadata.entry(field).set(key, value),
-                    Some(theirs) if theirs == value => {}
+                    Some(theirs) if !self.differ(preset, field, value, theirs) => {}
                     Some(theirs) => {
                         let (ours, theirs) = (Quoted(value.str()), Quoted(theirs.str()));
                         let error =

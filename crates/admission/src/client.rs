@@ -1,9 +1,9 @@
-//! What a client sends, and the way to a real API server that can be asked about it.
+//! A client's request, and the interface for dry runs on a real API server.
 
 use podfate_cluster::{PodSet, User};
 use podfate_data::{Resource, Text, Value};
 
-use crate::stage::Refusal;
+use crate::stage::{Passed, Refusal};
 
 /// What a client sends.
 #[derive(Clone, Copy)]
@@ -22,12 +22,23 @@ pub struct Submission<'a> {
     pub is_rehearsal: bool,
     /// The pods that its controller ends before it sends this one.
     pub after: Option<&'a PodSet>,
+    /// What the earlier request about the same object passed, by validator.
+    pub passed: &'a [(Text, Passed)],
 }
 
 impl<'a> Submission<'a> {
     /// `user` creates `object`.
     pub fn create(object: &'a Value, user: &'a User) -> Submission<'a> {
-        Submission { object, old: None, user, authorize: true, uncertain: false, is_rehearsal: false, after: None }
+        Submission {
+            object,
+            old: None,
+            user,
+            authorize: true,
+            uncertain: false,
+            is_rehearsal: false,
+            after: None,
+            passed: &[],
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! One request's way through kube-apiserver: authorization, decoding, admission plugins, policies and webhooks.
 //!
-//! [`request::submit`] follows a request through an [`ApiServer`].
+//! [`request::submit`] follows a request through an [`ApiServer`]. Upstream files are named by their path in
+//! kubernetes/kubernetes, or below `apiserver/` for those of k8s.io/apiserver/pkg.
 
 mod authorization;
 mod client;

@@ -1,4 +1,5 @@
-//! Which requests a webhook or policy is for: its rules and its selectors.
+//! The rules and selectors of webhooks and policies (`Matches` and `MatchNamespaceSelector`,
+//! apiserver/admission/plugin/webhook/predicates).
 
 use podfate_cluster::{Lookup, NAMESPACE};
 use podfate_data::{Pointer, Selector, SelectorError, Text, Value, map};
@@ -7,18 +8,18 @@ use crate::stage::{Notes, Request};
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
-/// How a request meets a list of rules.
+/// Whether a list of rules matches a request.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Match {
-    /// No rule is for it.
+    /// No rule matches.
     No,
-    /// A rule is for it as it is.
+    /// A rule matches the request's own version.
     Exact,
-    /// A rule is for this other version of its resource, to which the server converts it.
+    /// A rule matches this other version of the resource, to which kube-apiserver converts the object.
     Converted(Text),
 }
 
-/// How `request` meets `rules`, a webhook's or a policy's. `equivalent` is `matchPolicy: Equivalent`.
+/// Matches `request` against a webhook's or a policy's `rules`. `equivalent` is `matchPolicy: Equivalent`.
 pub fn match_rules(rules: &Value, request: &Request, equivalent: bool) -> Match {
     let mut converted = None;
     for rule in rules.items().iter().filter(|rule| is_for_some_version(rule, request)) {
@@ -53,7 +54,8 @@ fn is_for_some_version(rule: &Value, request: &Request) -> bool {
         && (names.is_empty() || names.strs().any(|name| name == request.name))
 }
 
-fn lists(patterns: &Value, wanted: &str) -> bool {
+/// Whether a list of names has `wanted` or `*`.
+pub fn lists(patterns: &Value, wanted: &str) -> bool {
     patterns.strs().any(|pattern| pattern == "*" || pattern == wanted)
 }
 
@@ -92,7 +94,7 @@ impl Selectors {
     }
 }
 
-/// The request's Namespace, or null for a cluster-scoped object. One that was not given is taken to be bare.
+/// The request's Namespace, or null for a cluster-scoped object. One that was not given is assumed to have no labels.
 pub fn namespace_of(request: &Request, notes: &mut Notes) -> Value {
     let name = &request.namespace;
     if name.is_empty() {

@@ -23,7 +23,7 @@ pub struct Flags {
     pub assume_pass: AssumePass,
     /// The real server, whose dry runs decide.
     pub live: Option<Arc<dyn LiveServer>>,
-    /// The way to webhooks that podfate does not model.
+    /// Calls or replays the webhooks that podfate does not model.
     pub connector: Option<Arc<dyn Connector>>,
 }
 

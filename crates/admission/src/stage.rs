@@ -1,4 +1,4 @@
-//! What a stage of admission sees and may answer. Order, reinvocation, failure policy and blame are the driver's.
+//! The interface of plugins, policies and webhooks. The driver, `request`, owns their order and failure policies.
 
 use std::fmt::Display;
 
@@ -129,7 +129,7 @@ impl Request<'_> {
         Status::forbidden(self.resource, names.into_iter().find(|name| !name.is_empty()).unwrap_or("Unknown"), why)
     }
 
-    /// The namespace as admission sees it: a Namespace that is updated lies in itself.
+    /// The namespace in the admission attributes, which for a Namespace is its own name.
     pub fn admission_namespace(&self) -> &str {
         if self.is("", "Namespace") { &self.name } else { &self.namespace }
     }
@@ -162,20 +162,31 @@ impl Request<'_> {
     }
 }
 
-/// What a stage says on the side, whatever its outcome.
+/// The warnings and findings that a stage reports, whatever its outcome.
 #[derive(Default, Debug)]
 pub struct Notes {
     pub(crate) warnings: Vec<String>,
     pub(crate) findings: Vec<Finding>,
+    /// A validator finds here what it left for the earlier request about the same object, if there was one.
+    pub passed: Option<Passed>,
+}
+
+/// The rules of a validator that a request passed. The object's next request can skip those that read nothing new.
+#[derive(Clone, Debug, Default)]
+pub struct Passed {
+    /// The request, in the form in which the rules read it.
+    pub request: Value,
+    /// The rules' positions, in ascending order.
+    pub rules: Vec<usize>,
 }
 
 impl Notes {
-    /// A warning in the server's words. Unless the stage adds a warning finding of its own, the driver makes one.
+    /// A `Warning` header for the client. Unless the stage adds a warning finding too, the driver makes one of it.
     pub fn warn(&mut self, text: impl Into<String>) {
         self.warnings.push(text.into());
     }
 
-    /// A warning or note in podfate's words. A gap among them leaves the request's outcome unknown.
+    /// A warning or note for the report. A gap among them leaves the request's outcome unknown.
     pub fn add(&mut self, finding: Finding) {
         self.findings.push(finding);
     }
@@ -186,7 +197,7 @@ impl Notes {
     }
 }
 
-/// A refusal in the server's words and in ours.
+/// A refusal, as the API's status and as findings.
 #[derive(Clone, Debug)]
 pub struct Refusal {
     /// What the server sends.
@@ -198,9 +209,9 @@ pub struct Refusal {
 /// Why a stage does not simply let the request through.
 #[derive(Clone, Debug)]
 pub enum Stop {
-    /// It worked, and says no.
+    /// It denies the request.
     Refused(Box<Refusal>),
-    /// It broke, as it would in the cluster. Its failure policy decides.
+    /// It fails, as it would in the cluster. Its failure policy decides.
     Malfunction {
         /// What happens if it fails closed.
         closed: Box<Refusal>,
@@ -249,7 +260,7 @@ pub trait Stage: Send + Sync {
 
 /// A stage that may change the object. If it stops the request, the driver takes its changes back.
 pub trait Mutator: Stage {
-    /// Whether it takes part in a pass. Servers ask all policies this before any of them has changed the object.
+    /// Whether it takes part in a pass. kube-apiserver matches all policies before any of them changes the object.
     fn selected(&self, _request: &Request, _object: &Value, _notes: &mut Notes) -> bool {
         true
     }

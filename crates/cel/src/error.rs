@@ -71,6 +71,9 @@ pub enum RuntimeError {
     /// No overload of a function takes the arguments. Some messages name the call.
     #[error("no such overload{}", .0.as_ref().map(|call| format!(": {call}")).unwrap_or_default())]
     NoSuchOverload(Option<String>),
+    /// A field or map key is absent. This holds the whole message.
+    #[error("{0}")]
+    NoSuchKey(String),
     /// Any other.
     #[error("{0}")]
     Other(String),
@@ -127,7 +130,7 @@ impl From<Fail> for Error {
     fn from(fail: Fail) -> Error {
         match fail {
             Fail::NoOverload => Error::Runtime(RuntimeError::NoSuchOverload(None)),
-            Fail::NoSuchKey(key) => Error::Runtime(format!("no such key: {key}").into()),
+            Fail::NoSuchKey(key) => Error::Runtime(RuntimeError::NoSuchKey(format!("no such key: {key}"))),
             Fail::Other(error) => *error,
         }
     }

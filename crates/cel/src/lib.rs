@@ -5,7 +5,7 @@
 //! refuses. A [`Run`] binds the inputs and evaluates programs against one cost budget, sharing memoised `variables`.
 //!
 //! ```
-//! use podfate_cel::{Env, Error, Type, Usage, Val};
+//! use podfate_cel::{Env, Type, Usage, Val};
 //! use podfate_data::{Version, map};
 //!
 //! let env = Env::new(Version(34), Usage::New).input("self", Type::Dyn).input("oldSelf", Type::Dyn);
@@ -15,7 +15,7 @@
 //! assert_eq!(env.run(&inputs).eval(&rule), Ok(Val::Bool(true)));
 //!
 //! let inputs = [Val::from(&map! {}), Val::from(&map! { "replicas" => 2 })];
-//! assert_eq!(env.run(&inputs).eval(&rule), Err(Error::Runtime("no such key: replicas".into())));
+//! assert_eq!(env.run(&inputs).eval(&rule).unwrap_err().to_string(), "no such key: replicas");
 //! # Ok::<(), podfate_cel::CompileError>(())
 //! ```
 //!
@@ -36,7 +36,7 @@ mod value;
 
 pub use env::{Env, Usage};
 pub use error::{CompileError, Error, RuntimeError};
-pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Run};
+pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Redaction, Run};
 pub use library::authz::{AccessCheck, Authorizer, Decision};
 pub use program::Program;
 pub use syntax::is_identifier;

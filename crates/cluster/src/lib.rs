@@ -8,6 +8,7 @@ mod kinds;
 mod loosening;
 mod origin;
 mod pod_set;
+pub mod redaction;
 mod serving;
 mod settings;
 mod store;

@@ -1,4 +1,4 @@
-//! A template's CEL, for the engine `K8sNativeValidation`.
+//! A template's CEL, for the engine `K8sNativeValidation` (`AddTemplate` and `Query`, pkg/drivers/k8scel/driver.go).
 
 use podfate_admission::policy::{Conditions, Failure, Inputs, Scope, Validations};
 use podfate_cluster::{Builder, Defect, Settings};
@@ -15,6 +15,8 @@ const PREDEFINED: [(&str, &str); 2] = [
 pub(super) struct Cel {
     validations: Validations,
     fails_open: bool,
+    /// Whether Gatekeeper makes a ValidatingAdmissionPolicy of it.
+    pub generates_policy: bool,
 }
 
 impl Cel {
@@ -29,25 +31,32 @@ impl Cel {
         let scope = scope.with_variables(&at.clone().key("variables"))?;
         // Gatekeeper reads this list under the singular name only.
         let conditions = Conditions::new(&scope, &at.clone().key("matchCondition"))?;
-        let fails_open = at.find(template).is_some_and(|source| source["failurePolicy"] == "Ignore");
-        Ok(Code::Cel(Box::new(Cel { validations: Validations::new(scope, conditions, at)?, fails_open })))
+        let source = at.find(template).unwrap_or(Value::null());
+        let (fails_open, generates_policy) = (source["failurePolicy"] == "Ignore", !source["generateVAP"].is_false());
+        Ok(Code::Cel(Box::new(Cel {
+            validations: Validations::new(scope, conditions, at)?,
+            fails_open,
+            generates_policy,
+        })))
     }
 
     pub fn evaluate(&self, constraint: &Value, review: &Review) -> Result<Vec<Message>, Silence> {
         let request = &review.request;
         let object = if review.operation() == "DELETE" { Value::null() } else { &request["object"] };
-        let inputs = Inputs::plain(object, &request["oldObject"], request, &request["namespaceObject"]);
-        let mut messages = Vec::new();
+        let inputs =
+            Inputs::plain(object, &request["oldObject"], request, &request["namespaceObject"], review.is_redacted);
+        let (mut messages, mut unknown) = (Vec::new(), None);
         for failure in self.validations.evaluate(&inputs.with_params(constraint)) {
             match failure {
                 Failure::Violated { message, field, .. } => messages.push((message, field)),
-                Failure::Broken(fault, _) if fault.is_unknown() => {
-                    return Err(Silence::Unknown(fault.message, *fault.place));
-                }
+                Failure::Broken(fault, _) if fault.is_unknown() => unknown = unknown.or(Some(fault)),
                 Failure::Broken(fault, field) if !self.fails_open => messages.push((fault.message, field)),
                 Failure::Broken(..) | Failure::Annotation(_) => {}
             }
         }
-        Ok(messages)
+        match unknown.filter(|_| messages.is_empty()) {
+            Some(fault) => Err(Silence::Unknown(fault.message, *fault.place)),
+            None => Ok(messages),
+        }
     }
 }

@@ -1,6 +1,7 @@
-//! Gatekeeper's Config and SyncSets: the namespaces that it leaves alone, and the kinds that it replicates.
+//! Config and SyncSets: the excluded namespaces (`IsNamespaceExcluded`, pkg/controller/config/process/excluder.go), and
+//! the kinds that Gatekeeper replicates.
 
-use podfate_admission::stage::Notes;
+use podfate_admission::matching::lists;
 use podfate_admission::webhook::VALIDATING;
 use podfate_cluster::{Cluster, NAMESPACE};
 use podfate_data::{GroupKind, Gvk, Value};
@@ -19,9 +20,10 @@ pub(super) struct Config {
 }
 
 impl Config {
-    pub fn new(cluster: &Cluster) -> Config {
+    /// Gatekeeper reads only the Config named `config` in `home`, its own namespace (pkg/keys/config.go).
+    pub fn new(cluster: &Cluster, home: &str) -> Config {
         let specs =
-            cluster.all(&CONFIG).iter().filter(|config| config.name() == "config").map(|config| &config["spec"]);
+            cluster.list(&CONFIG, home).iter().filter(|config| config.name() == "config").map(|config| &config["spec"]);
         let sets = cluster.all(&SYNC_SET).iter().flat_map(|set| set["spec"]["gvks"].items());
         let entries = specs.clone().flat_map(|spec| spec["sync"]["syncOnly"].items()).chain(sets);
         let gvk = |entry: &Value| Gvk {
@@ -41,7 +43,7 @@ impl Config {
     /// Whether `process`, such as `webhook` or `sync`, leaves the namespace alone.
     pub fn exempts(&self, process: &str, namespace: &str) -> bool {
         self.exemptions.iter().any(|entry| {
-            entry["processes"].strs().any(|listed| listed == "*" || listed == process)
+            lists(&entry["processes"], process)
                 && entry["excludedNamespaces"].strs().any(|pattern| is_like(namespace, pattern))
         })
     }
@@ -80,30 +82,30 @@ impl Config {
         replicated.iter().filter(|gvk| gvk.is(&kind.group, &kind.kind)).map(in_version).collect()
     }
 
-    /// Says what the verdict of a constraint that reads `kind` from the inventory rests on. `None` is any kind.
-    pub fn explain_read(&self, constraint: &Value, kind: Option<&str>, cluster: &Cluster, notes: &mut Notes) {
+    /// Whether the inventory holds every object of `kind` that Gatekeeper's does. `None` is any kind.
+    pub fn knows_all(&self, kind: Option<&str>, cluster: &Cluster) -> bool {
+        match (&self.replicated, kind) {
+            (Some(replicated), _) => replicated
+                .iter()
+                .all(|gvk| kind.is_some_and(|kind| kind != gvk.kind) || cluster.knows_all(&gvk.group_kind())),
+            (None, Some(kind))
+                if cluster.kinds().iter().any(|given| given.kind == kind && cluster.knows_all(given)) =>
+            {
+                true
+            }
+            (None, _) => cluster.settings().complete,
+        }
+    }
+
+    /// The warning for a constraint that reads `kind` from the inventory, if Gatekeeper does not replicate it.
+    pub fn not_replicated(&self, constraint: &Value, kind: Option<&str>) -> Option<Finding> {
+        if self.replicated.as_ref()?.iter().any(|gvk| kind.is_none_or(|kind| kind == gvk.kind)) {
+            return None;
+        }
         let (name, noun) = (constraint.name(), kind.unwrap_or("object"));
-        let is_meant = |candidate: &str| kind.is_none_or(|kind| kind == candidate);
-        let Some(replicated) = &self.replicated else {
-            return notes.add(Finding::note(
-                Id::Assumed,
-                format!("Gatekeeper's inventory holds each {noun} that was given, and no other"),
-            ));
-        };
-        let mut meant = replicated.iter().filter(|gvk| is_meant(&gvk.kind)).peekable();
-        if meant.peek().is_none() {
-            let finding = Finding::warning(
-                Id::PolicyBroken,
-                format!("{name} sees no {noun}, because Gatekeeper replicates none"),
-            );
-            let help = "List the kind in a SyncSet, or in spec.sync.syncOnly of Gatekeeper's Config.";
-            notes.add(finding.by(name).placed(Place::of(constraint, "/kind", "reads data.inventory")).help(help));
-        }
-        for gvk in meant.filter(|gvk| !cluster.knows_all(&gvk.group_kind())) {
-            notes.add(Finding::note(
-                Id::Assumed,
-                format!("Gatekeeper's inventory holds each {} that was given, and no other", gvk.kind),
-            ));
-        }
+        let finding =
+            Finding::warning(Id::PolicyBroken, format!("{name} sees no {noun}, because Gatekeeper replicates none"));
+        let help = "List the kind in a SyncSet, or in spec.sync.syncOnly of Gatekeeper's Config.";
+        Some(finding.by(name).placed(Place::of(constraint, "/kind", "reads data.inventory")).help(help))
     }
 }

@@ -1,4 +1,4 @@
-//! A constraint: a template's parameters, what it matches, and what a violation leads to.
+//! A constraint: its parameters, its match and its actions (`ScopedActionForEP`, pkg/util/enforcement_action.go).
 
 use std::sync::Arc;
 
@@ -7,12 +7,12 @@ use podfate_data::{Pointer, Value, map};
 use podfate_finding::Place;
 use podfate_rego::Document;
 
-use super::review::Evidence;
+use super::review::TemplateInput;
 use super::scope::{Candidate, NamespaceMissing, Scope};
 use super::template::{Silence, Template};
-use super::{Gap, Review, Trouble, Violation, schema};
+use super::{Review, Trouble, Unevaluated, Violation, schema};
 
-/// What a violation leads to.
+/// An enforcement action.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Action {
     /// The request is refused.
@@ -23,7 +23,7 @@ pub enum Action {
     DryRun,
 }
 
-/// Who evaluates the constraints. A `scoped` one has its own actions for each.
+/// An enforcement point. A `scoped` constraint has its own actions for each.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Point {
     /// The validating webhook.
@@ -38,8 +38,10 @@ pub(super) struct Constraint {
     pub parameters: Document,
     pub template: Option<Arc<Template>>,
     pub scope: Scope,
-    in_webhook: Vec<Action>,
-    in_suite: Vec<Action>,
+    pub in_webhook: Vec<Action>,
+    /// At `vap.k8s.io`, the enforcement point of the generated ValidatingAdmissionPolicy.
+    pub in_policy: Vec<Action>,
+    pub in_suite: Vec<Action>,
 }
 
 impl Action {
@@ -71,6 +73,7 @@ impl Constraint {
             parameters: Document::from(spec.get("parameters").filter(|given| !given.is_null()).unwrap_or(&map! {})),
             scope: Scope::new(&object)?,
             in_webhook: actions(&object, "validation.gatekeeper.sh")?,
+            in_policy: actions(&object, "vap.k8s.io")?,
             in_suite: actions(&object, "gator.gatekeeper.sh")?,
             template,
             object,
@@ -80,11 +83,11 @@ impl Constraint {
     /// `None` when the constraint does not apply. `satisfied_by` is a request that is known not to violate it.
     pub fn evaluate(
         &self,
-        evidence: &Evidence,
+        input: &TemplateInput,
         point: Point,
         satisfied_by: Option<&Value>,
     ) -> Option<Result<Vec<Violation>, Trouble>> {
-        let review = evidence.review;
+        let review = input.review;
         let actions = if point == Point::Webhook { &self.in_webhook } else { &self.in_suite };
         let is_skipped = |template: &Arc<Template>| point == Point::Webhook && !template.is_for(review.operation());
         if actions.is_empty() || self.template.as_ref().is_some_and(is_skipped) {
@@ -94,7 +97,7 @@ impl Constraint {
             (Ok(false), _) => return None,
             (Ok(true), Some(template)) => match template.review_reads().zip(satisfied_by) {
                 Some((reads, earlier)) if reads.confuses(earlier, &review.request) => Ok(Vec::new()),
-                _ => template.evaluate(self, evidence),
+                _ => template.evaluate(self, input),
             },
             (Ok(true), None) => Err(Silence::Unknown(
                 "its ConstraintTemplate was not given".into(),
@@ -109,7 +112,7 @@ impl Constraint {
             Err(Silence::Failed(message)) => Err(Trouble::Failed(self.object.clone(), message)),
             Err(Silence::Unknown(why, place)) => {
                 let decides = actions.contains(&Action::Deny);
-                Err(Trouble::Unknown(Box::new(Gap { policy: self.object.clone(), decides, why, place })))
+                Err(Trouble::Unknown(Box::new(Unevaluated { policy: self.object.clone(), decides, why, place })))
             }
         })
     }

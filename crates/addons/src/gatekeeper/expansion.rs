@@ -1,4 +1,4 @@
-//! ExpansionTemplates, by which a workload is judged as the objects that it would make.
+//! ExpansionTemplates: a workload is also judged as the objects that it generates (`Expand`, pkg/expansion/system.go).
 
 use podfate_cluster::Defect;
 use podfate_data::{Gvk, Value, map};
@@ -14,7 +14,7 @@ pub(super) struct Expansion {
     action: Option<Action>,
 }
 
-/// What the object under review expands to, at any remove, after mutation.
+/// The objects that the one under review generates, recursively, each after mutation.
 pub(super) fn expand<'a>(
     expansions: &'a [Expansion],
     mutators: &Mutators,
@@ -28,7 +28,7 @@ pub(super) fn expand<'a>(
             if generated.len() == MAX_GENERATED {
                 return Err(expansion.failure("maximum recursion depth reached"));
             }
-            let child = mutators.apply(&expansion.child_of(&parent)?, &review.namespace, None)?;
+            let child = mutators.apply(&expansion.child_of(&parent)?, &review.namespace, None, review.is_redacted)?;
             generated.push((expansion, Review::of_generated(&child, review)));
             parents.push(child);
         }
@@ -86,7 +86,7 @@ impl Expansion {
         Trouble::Failed(self.object.clone(), format!("unable to expand object: {why}"))
     }
 
-    /// Makes a generated object's violation one of its parent.
+    /// Restates a generated object's violation for its parent, with the ExpansionTemplate's action.
     pub fn claim(&self, violation: &mut Violation) {
         violation.message = format!("[Implied by {}] {}", self.object.name(), violation.message);
         violation.field = None;

@@ -1,4 +1,4 @@
-//! The webhook that keeps namespaces from exempting themselves.
+//! The webhook that keeps namespaces from exempting themselves (`Handle`, pkg/webhook/namespacelabel.go).
 
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Failure, Reply, Webhook};
@@ -8,7 +8,7 @@ use podfate_finding::{Finding, Id};
 pub(super) const IGNORE_LABEL: &str = "admission.gatekeeper.sh/ignore";
 const DEPLOYMENT: GroupKind = GroupKind::new("apps", "Deployment");
 
-/// Goes by the flags of Gatekeeper's Deployment in this namespace.
+/// Reads the `--exempt-namespace` flags of Gatekeeper's Deployment in this namespace.
 pub(super) struct IgnoreLabel(pub String);
 
 impl Webhook for IgnoreLabel {

@@ -1,9 +1,9 @@
-//! The objects that templates read as `data.inventory`.
+//! The objects that templates read as `data.inventory` (`ProcessData`, pkg/target/target.go).
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use podfate_cluster::VALUES_LEFT_OUT;
+use podfate_cluster::{Cluster, VALUES_LEFT_OUT, redaction};
 use podfate_data::{Text, Value, map};
 use podfate_rego::{Document, Error, Policy};
 
@@ -12,8 +12,10 @@ type Loaded = Arc<Result<Policy, Error>>;
 #[derive(Default)]
 pub(super) struct Inventory {
     objects: Vec<Value>,
-    /// The kinds of those whose values were left out.
-    emptied: BTreeSet<Text>,
+    /// The kinds that have objects whose values were left out.
+    redacted: BTreeSet<Text>,
+    /// The kinds that may have objects which were not given. `None` stands for a template's read of any kind.
+    partial: Vec<Option<String>>,
     document: OnceLock<Document>,
     /// By the template's name.
     loaded: Mutex<HashMap<Text, Loaded>>,
@@ -21,13 +23,28 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub fn new(objects: Vec<Value>) -> Inventory {
-        let emptied = objects.iter().filter(|object| object.annotations().has(VALUES_LEFT_OUT));
-        Inventory { emptied: emptied.map(|object| object["kind"].text()).collect(), objects, ..Inventory::default() }
+        Inventory { objects, ..Inventory::default() }
     }
 
-    /// One of `kinds`, in which `None` is any, that has objects whose values are not known.
-    pub fn without_values(&self, kinds: &[Option<String>]) -> Option<&Text> {
-        self.emptied.iter().find(|emptied| kinds.iter().any(|kind| kind.as_ref().is_none_or(|kind| kind == *emptied)))
+    /// The inventory of `cluster`, of whose `partial` kinds `objects` may not be all.
+    pub fn of_cluster(cluster: &Cluster, objects: Vec<Value>, partial: Vec<Option<String>>) -> Inventory {
+        let is_redacted = |object: &&Value| {
+            object.annotations().has(VALUES_LEFT_OUT) || cluster.settings().redacted && redaction::holds(object)
+        };
+        let redacted = objects.iter().filter(is_redacted).map(|object| object["kind"].text()).collect();
+        Inventory { redacted, partial, ..Inventory::new(objects) }
+    }
+
+    /// One of `kinds`, in which `None` is any, that has objects whose values were left out.
+    pub fn redacted_kind(&self, kinds: &[Option<String>]) -> Option<&Text> {
+        self.redacted
+            .iter()
+            .find(|redacted| kinds.iter().any(|kind| kind.as_ref().is_none_or(|kind| kind == *redacted)))
+    }
+
+    /// One of `kinds` that may have objects which were not given.
+    pub fn partial_kind(&self, kinds: &[Option<String>]) -> Option<&str> {
+        Some(self.partial.iter().find(|partial| kinds.contains(partial))?.as_deref().unwrap_or("object"))
     }
 
     /// A template's policy with these objects as its data.
@@ -41,11 +58,11 @@ impl Inventory {
         self.document.get_or_init(|| {
             let mut data = map! {};
             for object in &self.objects {
-                let shelf = match object.namespace() {
+                let scope = match object.namespace() {
                     "" => data.entry("inventory").entry("cluster"),
                     namespace => data.entry("inventory").entry("namespace").entry(namespace),
                 };
-                shelf.entry(object["apiVersion"].str()).entry(object["kind"].str()).set(object.name(), object);
+                scope.entry(object["apiVersion"].str()).entry(object["kind"].str()).set(object.name(), object);
             }
             Document::from(&data)
         })

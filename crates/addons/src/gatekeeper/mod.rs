@@ -1,15 +1,16 @@
 //! Gatekeeper: templates, constraints, mutators and expansion.
 //!
-//! [`Policies`] judges a [`Review`] and needs no cluster, so test suites use it as the webhooks do.
+//! [`Policies`] judges a [`Review`] and needs no cluster, so test suites use it as the webhooks do. Upstream files are
+//! named by their path in open-policy-agent/gatekeeper.
 
 mod cel;
 mod config;
 mod constraint;
 mod expansion;
+mod generated;
 mod ignore_label;
 mod inventory;
 mod mutation;
-mod recent;
 mod rego;
 mod review;
 mod schema;
@@ -20,6 +21,7 @@ mod webhooks;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use podfate_admission::stage::Passed;
 use podfate_cluster::Defect;
 use podfate_data::{GroupKind, Gvk, Pointer, Value};
 use podfate_finding::Place;
@@ -30,9 +32,8 @@ pub use constraint::{Action, Point};
 use expansion::Expansion;
 use inventory::Inventory;
 use mutation::Mutators;
-use recent::{Memory, Recent};
-use review::Evidence;
 pub use review::Review;
+use review::TemplateInput;
 use template::Template;
 pub(crate) use webhooks::Gatekeeper;
 
@@ -46,14 +47,14 @@ pub const CONSTRAINTS: &str = "constraints.gatekeeper.sh";
 pub const MUTATIONS: &str = "mutations.gatekeeper.sh";
 
 /// Gatekeeper's objects, compiled once.
+#[derive(Clone)]
 pub struct Policies {
     constraints: Arc<[Constraint]>,
     expansions: Arc<[Expansion]>,
     mutators: Arc<Mutators>,
-    inventory: Inventory,
+    inventory: Arc<Inventory>,
     /// What all Rego together reads of a review.
     reads: Arc<Footprint>,
-    memory: Memory,
 }
 
 /// One message of one constraint.
@@ -71,35 +72,37 @@ pub struct Violation {
 
 /// A constraint or mutator that applies, and that podfate cannot evaluate.
 #[derive(Clone, Debug)]
-pub struct Gap {
+pub struct Unevaluated {
     /// The constraint or mutator.
     pub policy: Value,
     /// Whether it could refuse or change the request.
     pub decides: bool,
-    /// What stands in the way.
+    /// Why it cannot be evaluated.
     pub why: String,
-    /// Where.
+    /// The part of the policy that cannot be.
     pub place: Place,
 }
 
 /// Why there is no answer.
 #[derive(Clone, Debug)]
 pub enum Trouble {
-    /// Gatekeeper fails on this object of its own, with this message.
+    /// This constraint, mutator or expansion makes Gatekeeper fail, with this message.
     Failed(Value, String),
     /// podfate cannot tell.
-    Unknown(Box<Gap>),
+    Unknown(Box<Unevaluated>),
 }
 
-/// What the constraints say to one review.
+/// The result of all constraints for one review.
 #[derive(Debug, Default)]
 pub struct Judgement {
     /// In the order of Gatekeeper's messages.
     pub violations: Vec<Violation>,
-    /// What gave no answer.
+    /// The constraints and mutators that failed, or were not evaluated.
     pub troubles: Vec<Trouble>,
     /// The constraints that matched, by position.
     matched: Vec<usize>,
+    /// The constraints that the object under review satisfied.
+    passed: Passed,
 }
 
 impl Policies {
@@ -123,29 +126,26 @@ impl Policies {
             constraints: constraints.into(),
             expansions: sound(of(|kind| kind == EXPANSION).map(Expansion::new), defects).into(),
             mutators: Mutators::new(of(|kind| kind.group == MUTATIONS), defects).into(),
-            inventory: Inventory::default(),
+            inventory: Arc::default(),
             reads: reads.into(),
-            memory: Memory::default(),
         }
     }
 
     /// The same policies, with these objects as `data.inventory`.
     #[must_use]
     pub fn with_inventory(&self, objects: Vec<Value>) -> Policies {
-        Policies {
-            constraints: self.constraints.clone(),
-            expansions: self.expansions.clone(),
-            mutators: self.mutators.clone(),
-            inventory: Inventory::new(objects),
-            reads: self.reads.clone(),
-            memory: Memory::default(),
-        }
+        Policies { inventory: Inventory::new(objects).into(), ..self.clone() }
     }
 
     /// Evaluates the constraints that match the object under review, or one that it expands to.
     pub fn judge(&self, review: &Review, point: Point) -> Judgement {
+        self.judge_after(&Passed::default(), review, point)
+    }
+
+    /// As [`Policies::judge`]. Most templates read nothing in which an update differs from the `earlier` create.
+    fn judge_after(&self, earlier: &Passed, review: &Review, point: Point) -> Judgement {
         let mut judgement = Judgement::default();
-        self.evaluate(review, point, &mut judgement);
+        judgement.passed = self.evaluate(earlier, review, point, &mut judgement);
         let generated = expansion::expand(&self.expansions, &self.mutators, review).unwrap_or_else(|trouble| {
             judgement.troubles.push(trouble);
             Vec::new()
@@ -153,7 +153,7 @@ impl Policies {
         for (expansion, review) in generated {
             let start = judgement.violations.len();
             let earlier = judgement.troubles.len();
-            self.evaluate(&review, point, &mut judgement);
+            self.evaluate(&Passed::default(), &review, point, &mut judgement);
             judgement.violations.iter_mut().skip(start).for_each(|violation| expansion.claim(violation));
             judgement.troubles.iter_mut().skip(earlier).for_each(|trouble| expansion.claim_trouble(trouble));
         }
@@ -164,12 +164,12 @@ impl Policies {
         judgement
     }
 
-    fn evaluate(&self, review: &Review, point: Point, judgement: &mut Judgement) {
-        let evidence = Evidence::new(review, &self.inventory, &self.reads);
-        let (last, mut satisfied) = (self.memory.take(), Vec::new());
+    fn evaluate(&self, earlier: &Passed, review: &Review, point: Point, judgement: &mut Judgement) -> Passed {
+        let input = TemplateInput::new(review, &self.inventory, &self.reads);
+        let mut satisfied = Vec::new();
         for (index, constraint) in self.constraints.iter().enumerate() {
-            let satisfied_by = last.satisfied.binary_search(&index).ok().map(|_| &last.request);
-            let Some(answer) = constraint.evaluate(&evidence, point, satisfied_by) else { continue };
+            let satisfied_by = earlier.rules.binary_search(&index).ok().map(|_| &earlier.request);
+            let Some(answer) = constraint.evaluate(&input, point, satisfied_by) else { continue };
             judgement.matched.push(index);
             match answer {
                 Ok(violations) if violations.is_empty() => satisfied.push(index),
@@ -177,7 +177,7 @@ impl Policies {
                 Err(trouble) => judgement.troubles.push(trouble),
             }
         }
-        self.memory.keep(Recent { request: review.request.clone(), satisfied });
+        Passed { request: review.request.clone(), rules: satisfied }
     }
 }
 

@@ -1,22 +1,27 @@
-//! A template's Rego.
+//! A template's Rego, as the driver in open-policy-agent/frameworks runs it.
 
 use std::sync::OnceLock;
 
-use podfate_cluster::Defect;
+use podfate_cluster::{Defect, redaction};
 use podfate_data::{Pointer, Value};
 use podfate_finding::Place;
 use podfate_rego::{DataRead, Document, Error, ErrorKind, Footprint, Policy, Version};
 
-use super::review::Evidence;
+use super::review::TemplateInput;
 use super::template::{Code, Message, Silence};
+
+/// A `data.inventory` whose rules conflict, so that an evaluation which reads any of it fails.
+const FAILING_INVENTORY: &str = "package inventory\ncluster = input\ncluster = 1\nnamespace = input\nnamespace = 1";
 
 pub(super) struct Rego {
     sources: Sources,
     policy: Policy,
+    /// The policy with [`FAILING_INVENTORY`], compiled when it is first needed.
+    guarded: OnceLock<Option<Policy>>,
     pub review_reads: Footprint,
     /// `None` stands for any kind.
     pub inventory_kinds: Vec<Option<String>>,
-    /// Its first evaluation that ran out of time in a forecast, where each later one would add as much to the run.
+    /// Its first timeout. Outside `serve` it is not evaluated again, since each try would take as long.
     timeout: OnceLock<Error>,
 }
 
@@ -27,7 +32,14 @@ struct Sources {
 }
 
 impl Sources {
-    /// Line 0 is none.
+    fn compile(&self, extra_module: Option<&str>) -> Result<Policy, Error> {
+        let fields = self.at.find(&self.template).unwrap_or(Value::null());
+        let modules: Vec<&str> =
+            [fields["rego"].str()].into_iter().chain(fields["libs"].strs()).chain(extra_module).collect();
+        Policy::compile(&modules, if fields["version"] == "v1" { Version::V1 } else { Version::V0 }, "violation")
+    }
+
+    /// The place of `line` in `module`. Line 0 stands for the whole module.
     fn place(&self, module: usize, line: u32) -> Place {
         let path = match module.checked_sub(1) {
             None => self.at.clone().key("rego"),
@@ -45,10 +57,7 @@ impl Sources {
 impl Rego {
     pub fn compile(template: &Value, at: &Pointer) -> Result<Code, Defect> {
         let sources = Sources { template: template.clone(), at: at.clone() };
-        let fields = at.find(template).unwrap_or(Value::null());
-        let modules: Vec<&str> = [fields["rego"].str()].into_iter().chain(fields["libs"].strs()).collect();
-        let version = if fields["version"] == "v1" { Version::V1 } else { Version::V0 };
-        let policy = match Policy::compile(&modules, version, "violation") {
+        let policy = match sources.compile(None) {
             Ok(policy) => policy,
             Err(error) if error.kind == ErrorKind::Invalid => {
                 return Err(sources.defect(error.module, error.line, error.message));
@@ -74,27 +83,63 @@ impl Rego {
             }
         }
         let review_reads = policy.input_reads().below("review");
-        Ok(Code::Rego(Box::new(Rego { sources, policy, review_reads, inventory_kinds, timeout: OnceLock::new() })))
+        let (guarded, timeout) = Default::default();
+        Ok(Code::Rego(Box::new(Rego { sources, policy, guarded, review_reads, inventory_kinds, timeout })))
     }
 
-    pub fn evaluate(&self, parameters: &Document, evidence: &Evidence) -> Result<Vec<Message>, Silence> {
-        let reads_inventory = !self.inventory_kinds.is_empty();
-        if let Some(kind) = evidence.inventory.without_values(&self.inventory_kinds) {
-            let why = format!("it reads each {kind}, whose values were left out");
-            return Err(Silence::Unknown(why, self.sources.place(0, 0)));
+    pub fn evaluate(&self, parameters: &Document, given: &TemplateInput) -> Result<Vec<Message>, Silence> {
+        let unknown = |why: String| Err(Silence::Unknown(why, self.sources.place(0, 0)));
+        if given.shows_marker_to(&self.review_reads) {
+            return unknown(redaction::WHY.into());
         }
-        let loaded =
-            reads_inventory.then(|| evidence.inventory.loaded_into(self.sources.template.name(), &self.policy));
-        let policy = loaded.as_deref().map_or(Ok(&self.policy), Result::as_ref);
-        let input = Document::object([("review", evidence.document().clone()), ("parameters", parameters.clone())]);
-        let policy = self.timeout.get().filter(|_| evidence.review.is_forecast).map_or(policy, Err);
-        let keys = policy.map_err(Error::clone).and_then(|policy| policy.keys(&input));
+        let input = Document::object([("review", given.document().clone()), ("parameters", parameters.clone())]);
+        let run = |policy: Result<&Policy, &Error>| self.run(policy, &input, given.review.is_forecast);
+        let (inventory, kinds) = (given.inventory, &self.inventory_kinds);
+        if kinds.is_empty() {
+            return run(Ok(&self.policy));
+        }
+        let with_inventory = || run((*inventory.loaded_into(self.sources.template.name(), &self.policy)).as_ref());
+        let redacted = inventory.redacted_kind(kinds);
+        let partial = inventory.partial_kind(kinds).filter(|_| given.review.is_forecast);
+        if redacted.is_none() && partial.is_none() || !self.reaches_inventory(&input) {
+            return with_inventory();
+        }
+        if let Some(kind) = redacted {
+            return unknown(format!(
+                "it reads each {kind}, some of whose values were left out; a dump would show them"
+            ));
+        }
+        // A violation that only a given object brings about stands. One that an empty inventory has too may be wrong.
+        let (mut violations, when_empty) = (with_inventory()?, run(Ok(&self.policy))?);
+        violations.retain(|violation| !when_empty.contains(violation));
+        match partial.filter(|_| violations.is_empty()) {
+            Some(kind) => {
+                unknown(format!("it reads every {kind} in the cluster; give them in --cluster, or pass --complete"))
+            }
+            None => Ok(violations),
+        }
+    }
+
+    /// Whether the evaluation of `input` gets as far as reading `data.inventory`.
+    fn reaches_inventory(&self, input: &Document) -> bool {
+        let guarded = self.guarded.get_or_init(|| self.sources.compile(Some(FAILING_INVENTORY)).ok());
+        self.timeout.get().is_some() || guarded.as_ref().is_none_or(|guarded| guarded.keys(input).is_err())
+    }
+
+    fn run(
+        &self,
+        policy: Result<&Policy, &Error>,
+        input: &Document,
+        is_forecast: bool,
+    ) -> Result<Vec<Message>, Silence> {
+        let policy = self.timeout.get().filter(|_| is_forecast).map_or(policy, Err);
+        let keys = policy.map_err(Error::clone).and_then(|policy| policy.keys(input));
         if let Some(error) = keys.as_ref().err().filter(|error| error.is_timeout()) {
             _ = self.timeout.set(error.clone());
         }
         match keys {
             Ok(violations) => messages(&violations),
-            // Gatekeeper makes an error of the evaluation the constraint's violation.
+            // Gatekeeper reports an evaluation error as a violation of the constraint.
             Err(Error { kind: ErrorKind::Conflict, module, line, message }) => {
                 let file =
                     module.checked_sub(1).map_or("template".into(), |library| format!("libs[\"lib_{library}\"]"));
@@ -113,7 +158,7 @@ fn kind_read(read: &DataRead) -> Option<String> {
     read.path.get(position)?.clone()
 }
 
-/// Violations differ by `msg` and `details` alone, and one without `msg` does not count.
+/// Violations with equal `msg` and `details` count once, and one without `msg` is ignored.
 fn messages(violations: &[Value]) -> Result<Vec<Message>, Silence> {
     let mut distinct = std::collections::BTreeSet::new();
     for violation in violations {

@@ -1,8 +1,9 @@
-//! A request as templates see it.
+//! A request as templates see it in `input.review` (`HandleReview`, pkg/target/target.go).
 
 use std::cell::OnceCell;
 
 use podfate_admission::stage::Request;
+use podfate_cluster::redaction;
 use podfate_data::{Gvk, Value, map};
 use podfate_rego::{Document, Footprint};
 
@@ -11,12 +12,14 @@ use super::inventory::Inventory;
 /// An `AdmissionRequest` and its namespace.
 pub struct Review {
     pub(super) request: Value,
-    /// The Namespace by which `match` goes, or null.
+    /// The Namespace that `namespaceSelector` is matched against, or null.
     pub(super) namespace: Value,
     /// Whether the object came from an expansion.
     pub(super) is_generated: bool,
-    /// Whether no server sent it.
+    /// Whether podfate made up the request, as in `check`. In `serve` a real API server sends it.
     pub(super) is_forecast: bool,
+    /// Whether it may hold a snapshot's markers.
+    pub(super) is_redacted: bool,
 }
 
 impl Review {
@@ -41,7 +44,7 @@ impl Review {
         if request["operation"] == "DELETE" {
             request.set("object", request["oldObject"].clone());
         }
-        Review { request, namespace: Value::Null, is_generated: false, is_forecast: false }
+        Review { request, namespace: Value::Null, is_generated: false, is_forecast: false, is_redacted: false }
     }
 
     /// The review of a bare object, with no operation and no user.
@@ -74,7 +77,8 @@ impl Review {
         fields.set("object", object);
         fields.set("oldObject", request.old.cloned().unwrap_or_default());
         fields.set("namespaceObject", &namespace);
-        Review { is_forecast: request.review.is_none(), ..Review::of_request(fields).matched_in(namespace) }
+        let (is_forecast, is_redacted) = (request.review.is_none(), request.cluster.settings().redacted);
+        Review { is_forecast, is_redacted, ..Review::of_request(fields).matched_in(namespace) }
     }
 
     pub(super) fn of_generated(object: &Value, parent: &Review) -> Review {
@@ -82,7 +86,7 @@ impl Review {
         for field in ["operation", "namespaceObject"] {
             review.request.set(field, &parent.request[field]);
         }
-        Review { is_generated: true, is_forecast: parent.is_forecast, ..review }
+        Review { is_generated: true, is_forecast: parent.is_forecast, is_redacted: parent.is_redacted, ..review }
     }
 
     pub(super) fn operation(&self) -> &str {
@@ -91,16 +95,24 @@ impl Review {
 }
 
 /// What all templates are given for one review.
-pub(super) struct Evidence<'a> {
+pub(super) struct TemplateInput<'a> {
     pub review: &'a Review,
     pub inventory: &'a Inventory,
     reads: &'a Footprint,
     document: OnceCell<Document>,
+    without_markers: OnceCell<Value>,
 }
 
-impl<'a> Evidence<'a> {
-    pub fn new(review: &'a Review, inventory: &'a Inventory, reads: &'a Footprint) -> Evidence<'a> {
-        Evidence { review, inventory, reads, document: OnceCell::new() }
+impl<'a> TemplateInput<'a> {
+    pub fn new(review: &'a Review, inventory: &'a Inventory, reads: &'a Footprint) -> TemplateInput<'a> {
+        TemplateInput { review, inventory, reads, document: OnceCell::new(), without_markers: OnceCell::new() }
+    }
+
+    /// Whether Rego that `reads` this much of the review may read a snapshot's marker.
+    pub fn shows_marker_to(&self, reads: &Footprint) -> bool {
+        let request = &self.review.request;
+        let without_markers = || self.without_markers.get_or_init(|| redaction::filled(request, Value::null()));
+        self.review.is_redacted && !reads.confuses(request, without_markers())
     }
 
     /// `input.review`, converted once and only as far as it is read.

@@ -18,7 +18,8 @@ pub(super) fn anything() -> Value {
     map! { PRESERVE => true }
 }
 
-/// A template's schema that keeps unknown fields: in each object if it is a legacy one, else where it names no field.
+/// A template's schema, set to preserve unknown fields: in every object if `is_legacy`, else in those with no
+/// `properties`.
 pub(super) fn opened(schema: &Value, is_legacy: bool) -> Value {
     if schema.as_map().is_none() {
         return anything();

@@ -1,4 +1,4 @@
-//! The `match` and `applyTo` of constraints, mutators and expansions.
+//! The `match` and `applyTo` of constraints, mutators and expansions (`Matches`, pkg/mutation/match/match.go).
 
 use std::sync::LazyLock;
 
@@ -106,7 +106,7 @@ impl Scope {
         (self.fields["namespaces"].is_empty() || lists("namespaces")) && !lists("excludedNamespaces")
     }
 
-    /// Only a pattern with an open end can tell from `generateName`.
+    /// `generateName` is matched only by a pattern that ends in `*`.
     fn has_name(&self, object: &Value) -> bool {
         let pattern = self.fields["name"].str();
         pattern.is_empty()

@@ -1,5 +1,6 @@
-//! A ConstraintTemplate.
+//! A ConstraintTemplate (`validateTemplate`, pkg/webhook/policy.go).
 
+use podfate_admission::matching::lists;
 use podfate_cluster::Defect;
 use podfate_data::{Gvk, Pointer, Value};
 use podfate_finding::Place;
@@ -8,7 +9,7 @@ use podfate_rego::Footprint;
 use super::cel::Cel;
 use super::constraint::Constraint;
 use super::rego::Rego;
-use super::review::Evidence;
+use super::review::TemplateInput;
 use super::schema;
 
 const TARGET: &str = "/spec/targets/0";
@@ -23,7 +24,7 @@ pub(super) struct Template {
 pub(super) enum Code {
     Rego(Box<Rego>),
     Cel(Box<Cel>),
-    /// It is broken or beyond podfate: why, and where.
+    /// It is invalid, or uses what podfate cannot evaluate: why, and where.
     Unusable(String, Place),
 }
 
@@ -66,7 +67,7 @@ impl Template {
 
     pub fn is_for(&self, operation: &str) -> bool {
         let operations = &self.object["spec"]["targets"][0]["operations"];
-        operations.is_empty() || operations.strs().any(|listed| listed == "*" || listed == operation)
+        operations.is_empty() || lists(operations, operation)
     }
 
     /// The kinds that it reads from the inventory; `None` stands for any.
@@ -74,21 +75,26 @@ impl Template {
         if let Code::Rego(rego) = &self.code { &rego.inventory_kinds } else { &[] }
     }
 
+    /// Whether Gatekeeper makes a ValidatingAdmissionPolicy of it (`ShouldGenerateVAP`).
+    pub fn generates_policy(&self) -> bool {
+        matches!(&self.code, Code::Cel(cel) if cel.generates_policy)
+    }
+
     /// What it reads of a review, if that is known.
     pub fn review_reads(&self) -> Option<&Footprint> {
         if let Code::Rego(rego) = &self.code { Some(&rego.review_reads) } else { None }
     }
 
-    pub fn evaluate(&self, constraint: &Constraint, evidence: &Evidence) -> Result<Vec<Message>, Silence> {
+    pub fn evaluate(&self, constraint: &Constraint, input: &TemplateInput) -> Result<Vec<Message>, Silence> {
         match &self.code {
-            Code::Rego(rego) => rego.evaluate(&constraint.parameters, evidence),
-            Code::Cel(cel) => cel.evaluate(&constraint.object, evidence.review),
+            Code::Rego(rego) => rego.evaluate(&constraint.parameters, input),
+            Code::Cel(cel) => cel.evaluate(&constraint.object, input.review),
             Code::Unusable(why, place) => Err(Silence::Unknown(why.clone(), place.clone())),
         }
     }
 }
 
-fn kind(template: &Value) -> &str {
+pub(super) fn kind(template: &Value) -> &str {
     template["spec"]["crd"]["spec"]["names"]["kind"].str()
 }
 

@@ -152,3 +152,18 @@ fn a_workload_is_judged_as_the_pod_that_it_expands_to() {
     assert_eq!(refusal(&denied), format!("{DENIED}[c] [Implied by jobs] train-pod"));
     assert_eq!((warned.code(), &*warned.warnings[0]), (201, "[c] [Implied by jobs] train-pod"));
 }
+
+#[test]
+fn an_update_skips_only_the_constraints_that_read_nothing_new() {
+    let rule = template(r#"violation[{"msg": "no"}] { input.review.object.metadata.labels.app == "db" }"#);
+    let (cluster, user) = (cluster(&[&rule, &constraint("c", "")]), User::admin());
+    let created = create(&cluster, POD);
+    let mut new = created.object.clone();
+    new.entry("metadata").entry("labels").set("app", "db");
+    let update = Submission { old: Some(&created.object), ..Submission::create(&new, &user) };
+    assert_eq!(refusal(&submit(&cluster, Submission { passed: &created.passed, ..update })), format!("{DENIED}[c] no"));
+    // Only a claim that this very object passed can show that nothing is evaluated.
+    let mut claimed = created.passed.clone();
+    claimed[0].1.request.set("object", &new);
+    assert!(passes(&submit(&cluster, Submission { passed: &claimed, ..update })));
+}

@@ -1,5 +1,7 @@
 //! Kubeflow's PodDefaults.
 
+use podfate_admission::request::review::Review;
+
 use super::*;
 
 fn preset(name: &str, fields: &str) -> String {
@@ -66,4 +68,16 @@ fn a_webhook_that_only_sounds_like_it_is_unknown() {
 #[test]
 fn a_value_of_the_wrong_type_is_a_defect() {
     assert_eq!(defect(&[&preset("a", "env: [{name: A, value: 1}]")]).0, "/spec/env/0/value");
+}
+
+#[test]
+fn a_second_call_changes_nothing() {
+    let fields = "sidecars: [{name: s, image: s}], initContainers: [{name: i, image: i}], env: [{name: A, value: '1'}],
+        envFrom: [{configMapRef: {name: m}}]";
+    let cluster = cluster(&[&preset("a", fields)]);
+    let mut request = object("{uid: u, operation: CREATE, namespace: shop, kind: {version: v1, kind: Pod}}");
+    request.set("object", create(&cluster, POD).object);
+    let (trace, edits) = Review::new(request).unwrap().mutate(&cluster);
+    assert_eq!((refusal(&trace), edits.len()), ("", 0));
+    assert!(refusal(&create(&cluster, &POD.replace("name: log", "name: s"))).contains("has a conflict on s"));
 }

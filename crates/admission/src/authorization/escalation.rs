@@ -1,4 +1,5 @@
-//! Nobody may write a role, or bind one, that allows more than they may do themselves.
+//! Nobody may write or bind a role that allows more than they hold (`ConfirmNoEscalation`,
+//! pkg/registry/rbac/validation).
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! Required anti-affinity may keep pods off a node, but not off a whole zone.
+//! LimitPodHardAntiAffinityTopology: only the hostname key (`Validate`,
+//! plugin/pkg/admission/antiaffinity/admission.go).
 
 use podfate_data::{Pointer, Status, Value};
 

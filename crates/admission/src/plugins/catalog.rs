@@ -1,4 +1,4 @@
-//! Every plugin that a modelled version has, in the order in which the server runs them.
+//! The plugins of all modelled versions, in the order of `AllOrderedPlugins` (pkg/kubeapiserver/options/plugins.go).
 
 use podfate_data::Value;
 
@@ -44,12 +44,12 @@ pub(super) static PLUGINS: &[Plugin] = &[
     external_ips::PLUGIN,
     nodes::TOPOLOGY_LABELS,
     unmodelled::POD_GROUP_WORKLOAD_EXISTS,
-    // These judge only subresources, to which no manifest is sent.
+    // These act only on subresources, to which no manifest is sent.
     Plugin::on("CertificateApproval"),
     Plugin::on("CertificateSigning"),
     Plugin::on("NodeDeclaredFeatureValidator").since(35),
     Plugin::on("PodResizeValidator").since(36),
-    // The driver runs these, from the cluster's policies and webhook configurations.
+    // `request` runs these, from the cluster's policies and webhook configurations.
     Plugin::on("MutatingAdmissionPolicy").since(32),
     Plugin::on("MutatingAdmissionWebhook"),
     Plugin::on("ValidatingAdmissionPolicy").since(26),

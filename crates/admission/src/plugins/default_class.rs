@@ -1,4 +1,5 @@
-//! A claim or Ingress that names no class gets the cluster's default.
+//! DefaultStorageClass and DefaultIngressClass: a claim or Ingress with no class gets the default one (`Admit` in
+//! storage/storageclass/setdefault/admission.go and network/defaultingressclass/admission.go, plugin/pkg/admission).
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,5 @@
-//! A Service may keep its external IPs, but gains none.
+//! DenyServiceExternalIPs: no new `externalIPs` (`Validate`,
+//! plugin/pkg/admission/network/denyserviceexternalips/admission.go).
 
 use podfate_data::{Pointer, Value};
 

@@ -1,4 +1,6 @@
-//! An object's namespace must exist, and takes nothing new while it is being deleted.
+//! NamespaceLifecycle: the namespace must exist, and not be terminating (`Admit`,
+//! apiserver/admission/plugin/namespace/lifecycle/admission.go). Also NamespaceExists and NamespaceAutoProvision
+//! (plugin/pkg/admission/namespace).
 
 use podfate_cluster::{Lookup, NAMESPACE};
 use podfate_data::go::Quoted;

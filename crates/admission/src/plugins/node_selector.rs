@@ -1,4 +1,5 @@
-//! A namespace's annotation confines its pods to some nodes.
+//! PodNodeSelector: pods get their namespace's node selector (`Admit`,
+//! plugin/pkg/admission/podnodeselector/admission.go).
 
 use podfate_data::go::Quoted;
 use podfate_data::{Map, Pointer, Release, Status, Value};

@@ -1,4 +1,6 @@
-//! A new node starts tainted, and a pod that names its node learns where that node is.
+//! TaintNodesByCondition taints a new node as not ready (`addNotReadyTaint`,
+//! plugin/pkg/admission/nodetaint/admission.go). PodTopologyLabels copies a node's zone and region to its pod (`Admit`,
+//! podtopologylabels/admission.go).
 
 use podfate_cluster::NODE;
 use podfate_data::{Gate, Value, map};

@@ -1,4 +1,6 @@
-//! Owner references decide what is deleted and when, so setting them takes the matching rights.
+//! OwnerReferencesPermissionEnforcement: changing owner references takes the right to delete the object, and
+//! `blockOwnerDeletion` the right to update the owner's finalizers (`Validate`,
+//! plugin/pkg/admission/gc/gc_admission.go).
 
 use podfate_cluster::Serving;
 use podfate_data::go::Quoted;

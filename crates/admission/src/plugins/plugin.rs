@@ -64,7 +64,7 @@ impl Plugin {
     }
 }
 
-/// One phase of a plugin, as the driver sees it.
+/// A plugin's mutating or validating phase, as a stage.
 struct Phase<Act> {
     name: &'static str,
     concerns: Concerns,
@@ -119,7 +119,8 @@ pub(super) fn forbid(request: &Request, object: &Value, why: impl Display, findi
     Stop::refused(request.forbidden(object, why), [finding])
 }
 
-/// Refuses if there is any fault, each given in the server's words and in ours. The server names only the first.
+/// Refuses if there is any fault. Each comes as kube-apiserver's message and as a finding; the status has only the
+/// first.
 pub(super) fn forbid_first(
     request: &Request,
     object: &Value,

@@ -1,4 +1,5 @@
-//! A pod's priority and preemption policy come from its PriorityClass, and only one class is the default.
+//! Priority: a pod's priority and preemption policy come from its PriorityClass, and only one class is the default
+//! (`admitPod` and `validatePriorityClass`, plugin/pkg/admission/priority/admission.go).
 
 use podfate_cluster::Lookup;
 use podfate_data::{GroupKind, Pointer, Value, map};
@@ -53,7 +54,7 @@ fn class_of(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome<Value>
     }
     match request.cluster.get(&PRIORITY_CLASS, "", name) {
         Lookup::Present(class) => Ok(class),
-        // No server stores a class with this prefix but its own.
+        // The prefix is reserved, so only the built-in classes can have it.
         Lookup::Unknown if !name.starts_with("system-") => {
             notes.assume(podfate_cluster::key(&PRIORITY_CLASS, "", name), format!("PriorityClass {name} exists"));
             Ok(map! { "value" => spec["priority"].int(), "preemptionPolicy" => &spec["preemptionPolicy"] })

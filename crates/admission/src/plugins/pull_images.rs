@@ -1,4 +1,4 @@
-//! Every image is pulled anew, so that a pod needs its own credentials even for an image that its node has.
+//! AlwaysPullImages: every pull policy becomes `Always` (`Admit`, plugin/pkg/admission/alwayspullimages/admission.go).
 
 use podfate_data::go::{self, Quoted};
 use podfate_data::pod::containers;

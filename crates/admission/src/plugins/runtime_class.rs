@@ -1,4 +1,5 @@
-//! A pod's RuntimeClass must exist, and gives it an overhead, a node selector and tolerations.
+//! RuntimeClass: a pod's class must exist, and gives it an overhead, a node selector and tolerations (`Admit` and
+//! `Validate`, plugin/pkg/admission/runtimeclass/admission.go).
 
 use podfate_cluster::Lookup;
 use podfate_data::go::Quoted;

@@ -1,4 +1,5 @@
-//! A pod may not choose its user, groups or SELinux label.
+//! SecurityContextDeny: a pod may not set its user, groups or SELinux options (`Validate`,
+//! plugin/pkg/admission/securitycontext/scdeny/admission.go).
 
 use podfate_data::pod::containers;
 use podfate_data::{Pointer, Value};

@@ -1,4 +1,6 @@
-//! Storage objects are protected from deletion while in use, and a claim grows only if its class allows it.
+//! StorageObjectInUseProtection adds finalizers (`Admit`,
+//! plugin/pkg/admission/storage/storageobjectinuseprotection/admission.go). PersistentVolumeClaimResize lets a claim
+//! grow only if its class allows it (`Validate`, persistentvolume/resize/admission.go).
 
 use podfate_cluster::Lookup;
 use podfate_data::{Quantity, Value};
@@ -40,7 +42,7 @@ fn check_growth(request: &Request, claim: &Value, notes: &mut Notes) -> Outcome 
     let size = |claim: &Value| Quantity::of(&claim["spec"]["resources"]["requests"]["storage"]);
     let Some(old) = request.old.filter(|old| size(claim) > size(old)) else { return Ok(()) };
     let finding = |message: &str, help| objection(message).at("/spec/resources/requests/storage", "").help(help);
-    // A manifest as authored has no status, and says nothing of binding.
+    // A manifest that was never stored has no status, so it does not show whether the claim is bound.
     if old["status"]["phase"].as_str().is_some_and(|phase| phase != "Bound") {
         let finding = finding("a claim cannot grow before it is bound", "Wait until it is bound, or create it again.");
         return Err(forbid(request, claim, "Only bound persistent volume claims can be expanded", finding));

@@ -1,4 +1,5 @@
-//! Apply configurations: server-side apply's merge, without field owners.
+//! Merges an apply configuration, without field managers (`ApplyStructuredMergeDiff`,
+//! apiserver/admission/plugin/policy/mutating/patch/smd.go).
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +9,7 @@ use podfate_schema::Shape;
 
 use super::layout::Layout;
 
-/// What a server says of the first list in `value` that has two items with one key.
+/// kube-apiserver's error for the first list in `value` that has two items with one key.
 pub(super) fn duplicate(value: &Value, layout: Layout) -> Option<String> {
     match value {
         Value::Map(_) => value.entries().iter().find_map(|(name, field)| {
@@ -27,7 +28,7 @@ pub(super) fn duplicate(value: &Value, layout: Layout) -> Option<String> {
     }
 }
 
-/// What tells an item from the others of its list, as servers write it: `[name="app"]`.
+/// The key of a list item, as kube-apiserver prints it: `[name="app"]`.
 pub(super) fn identity(item: &Value, keys: &[(&str, Option<Value>)]) -> Result<String, String> {
     if keys.is_empty() {
         return Ok(format!("[={item}]"));

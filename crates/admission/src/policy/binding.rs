@@ -1,7 +1,9 @@
-//! What both kinds of policy share: which requests a binding is for, and with which parameters.
+//! Which requests a policy and its binding match (`DefinitionMatches` and `BindingMatches`,
+//! apiserver/admission/plugin/policy/generic/policy_matcher.go), and with which params.
 
 use std::sync::Arc;
 
+use podfate_cel::{Error, RuntimeError};
 use podfate_cluster::{Cluster, Defect, Serving};
 use podfate_data::{Pointer, Selector, Status, Text, Value};
 use podfate_finding::{Finding, Id, Place};
@@ -11,7 +13,7 @@ use super::params::{NoParams, ParamKind};
 use crate::matching::{Match, Selectors, match_rules};
 use crate::stage::{Notes, Outcome, Request, Stop};
 
-/// No policy sees these, so that a broken one can always be removed.
+/// Policies and their bindings are exempt from policies, so that a broken one can always be removed.
 const OWN_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
 
 /// A `matchConstraints` or `matchResources`.
@@ -65,7 +67,7 @@ pub(super) struct Binding {
     param_selector: Selector,
 }
 
-/// How one kind of policy words a refusal, given the binding's name if that is at fault, and the reason.
+/// Builds a denial from the binding's name, if the binding is at fault, and the reason.
 pub(super) type Wording<'a> = &'a dyn Fn(Option<&str>, &str) -> Status;
 
 impl Binding {
@@ -88,7 +90,7 @@ impl Binding {
         self.policy()["spec"]["failurePolicy"] == "Ignore"
     }
 
-    /// Whether the request is for it. A policy whose `paramKind` is not served fails whatever its bindings select.
+    /// Whether it matches the request. A policy whose `paramKind` is not served fails whatever its bindings select.
     pub(super) fn selects(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
         let gvk = &request.resource.gvk;
         let exempt = gvk.group == super::GROUP && OWN_KINDS.iter().any(|kind| gvk.kind.starts_with(kind));
@@ -123,6 +125,17 @@ impl Binding {
                 }
             }
         })
+    }
+
+    /// Missing params deny the request whatever the `validationActions` are, so those not given are assumed to exist.
+    pub(super) fn assume_params(&self, request: &Request, notes: &mut Notes) {
+        let reference = &self.object["spec"]["paramRef"];
+        let is_needed = !reference.is_null() && reference["parameterNotFoundAction"] != "Allow" && !self.fails_open();
+        if let Some(key) =
+            self.policy.param_kind.as_ref().filter(|_| is_needed).and_then(|kind| kind.not_given(reference, request))
+        {
+            notes.assume(key, format!("the params of {} exist", self.object.name()));
+        }
     }
 
     /// The version in which the policy takes the object, if that is not the request's. podfate can convert only a
@@ -160,7 +173,7 @@ impl Binding {
             Some(field) => finding.at(field, "").related(*fault.place.clone()),
             None => finding.placed(*fault.place.clone()),
         };
-        if fault.message.contains("no such key") {
+        if matches!(fault.error, Error::Runtime(RuntimeError::NoSuchKey(_))) {
             return finding
                 .help("The policy takes this field for granted. Set it, or guard the expression with has().");
         }

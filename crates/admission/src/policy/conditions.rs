@@ -1,7 +1,7 @@
-//! Match conditions.
+//! Match conditions (`Match`, apiserver/admission/plugin/webhook/matchconditions/matcher.go).
 
 use podfate_cel::{CONDITIONS_BUDGET, Error, Type};
-use podfate_cluster::{Cluster, Defect};
+use podfate_cluster::Defect;
 use podfate_data::{Pointer, Value, go};
 use podfate_finding::{Finding, Id};
 
@@ -21,12 +21,7 @@ impl Conditions {
         Ok(Conditions { scope: scope.clone(), expressions: expressions.collect::<Result<_, _>>()? })
     }
 
-    /// The conditions at `path` in a webhook configuration.
-    pub fn of_webhook(cluster: &Cluster, configuration: &Value, path: &Pointer) -> Result<Conditions, Defect> {
-        Conditions::new(&Scope::of_webhook(cluster, configuration), path)
-    }
-
-    /// Whether all hold. One that is false outweighs the errors of others, and so might one that is unknown.
+    /// Whether all are true. A false one wins over the errors of others, so an unknown one is reported before those.
     pub fn hold(&self, inputs: &Inputs) -> Result<bool, Fault> {
         if self.expressions.is_empty() {
             return Ok(true);

@@ -1,9 +1,9 @@
-//! What expressions see of a request.
+//! The variables that expressions get for a request (`newActivation`, apiserver/admission/plugin/cel/activation.go).
 
 use std::sync::LazyLock;
 
-use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Run, Type, Val};
-use podfate_cluster::User;
+use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Redaction, Run, Type, Val};
+use podfate_cluster::{REDACTED, User, redaction};
 use podfate_data::{Gvk, Text, Value, map};
 
 use super::{Expression, Scope};
@@ -86,6 +86,7 @@ pub struct Inputs<'a> {
     pub(super) object: Value,
     values: [Val; 7],
     access: Option<Access<'a>>,
+    redaction: Option<Redaction>,
 }
 
 impl<'a> Inputs<'a> {
@@ -102,6 +103,7 @@ impl<'a> Inputs<'a> {
             request.old.unwrap_or(Value::null()),
             &if reads(REQUEST) { request.to_value() } else { Value::Null },
             &if reads(NAMESPACE) { namespace_object(request, notes) } else { Value::Null },
+            request.cluster.settings().redacted,
         );
         if reads(AUTHORIZER) || reads(REQUEST_RESOURCE) {
             inputs.values[AUTHORIZER] = Val::authorizer();
@@ -118,11 +120,12 @@ impl<'a> Inputs<'a> {
         inputs
     }
 
-    /// Inputs that come from no cluster, so that `authorizer` is unknown.
-    pub fn plain(object: &Value, old: &Value, request: &Value, namespace: &Value) -> Inputs<'a> {
+    /// Inputs without an `authorizer`. `is_redacted` if they may hold a snapshot's markers.
+    pub fn plain(object: &Value, old: &Value, request: &Value, namespace: &Value, is_redacted: bool) -> Inputs<'a> {
         let unknown = Val::Unknown("there is no authorizer to ask".into());
         let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), unknown.clone(), unknown];
-        Inputs { object: object.clone(), values, access: None }
+        let redaction = is_redacted.then_some(Redaction { marker: REDACTED, why: redaction::WHY });
+        Inputs { object: object.clone(), values, access: None, redaction }
     }
 
     /// With `params`.
@@ -159,18 +162,15 @@ impl<'a> Inputs<'a> {
 
     pub(super) fn run<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
         let run = self.run_unauthorized(scope);
-        match &self.access {
-            Some(access) => run.with_authorizer(access),
-            None => run,
-        }
+        if let Some(access) = &self.access { run.with_authorizer(access) } else { run }
     }
 
     pub(super) fn run_unauthorized<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
-        scope.env.run(&self.values)
+        scope.env.run(&self.values).with_redaction(self.redaction)
     }
 }
 
-/// The request's Namespace, with what the server adds to one that is given as authored.
+/// The request's Namespace, with the fields that kube-apiserver adds when it stores one.
 fn namespace_object(request: &Request, notes: &mut Notes) -> Value {
     let mut namespace = namespace_of(request, notes);
     if !namespace.is_null() {

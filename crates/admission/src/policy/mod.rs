@@ -26,6 +26,7 @@ use binding::{Binding, Policy};
 pub use conditions::Conditions;
 pub use inputs::Inputs;
 pub use scope::{Expression, Fault, Scope};
+pub use validating::{denial, warning};
 pub use validations::{Failure, Validations};
 
 const GROUP: &str = "admissionregistration.k8s.io";
@@ -69,7 +70,7 @@ impl Family {
         server.plugins.contains(&name) && (release.enabled(self.gate) || implied)
     }
 
-    /// Each sound binding of a sound policy, by their names, with what `compile` makes of the policy.
+    /// Each valid binding of a valid policy, in the order of their names, with the compiled policy.
     fn bound<R>(
         &self,
         cluster: &Cluster,

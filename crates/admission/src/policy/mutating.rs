@@ -1,4 +1,5 @@
-//! A MutatingAdmissionPolicy's binding as a stage.
+//! One binding of a MutatingAdmissionPolicy (`dispatchInvocations`,
+//! apiserver/admission/plugin/policy/mutating/dispatcher.go).
 
 use std::sync::Arc;
 
@@ -57,7 +58,7 @@ impl Mutating {
         self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden"))
     }
 
-    /// Lets a failure pass if the policy ignores it, so that its other mutations still count.
+    /// Applies the failure policy here, so that under `Ignore` the policy's other mutations still run.
     fn excuse(&self, failed: Failed, notes: &mut Notes) -> Outcome {
         let (fault, field) = match failed {
             Failed::Fatal(fault) => {
@@ -81,7 +82,7 @@ impl Stage for Mutating {
         self.binding.policy().name()
     }
 
-    /// A policy whose conditions did not hold in the first pass has no second. `mutate` reports what goes wrong here.
+    /// A policy is reinvoked only if its match conditions held in the first pass. `mutate` reports their errors.
     fn applies(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<bool> {
         let conditions = &self.rules.conditions;
         if !self.reinvoked() || conditions.expressions.is_empty() {
@@ -112,7 +113,7 @@ impl Mutator for Mutating {
                 continue;
             }
             for patch in patches {
-                // The driver applies the defaults after the last one, and books them to the server.
+                // Defaults are applied between mutations. The driver applies those after the last one.
                 if !object.shares_storage(&given) {
                     podfate_registry::set_defaults(&request.resource.gvk, object, request.cluster.release());
                 }

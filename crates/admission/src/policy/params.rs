@@ -1,7 +1,7 @@
-//! The objects that a binding gives its policy as `params`.
+//! A binding's `params` (`CollectParams`, apiserver/admission/plugin/policy/generic/policy_dispatcher.go).
 
-use podfate_cluster::{Cluster, Lookup, Serving, VALUES_LEFT_OUT};
-use podfate_data::{Gvk, Resource, Selector, Value, map};
+use podfate_cluster::{Cluster, Lookup, Serving, VALUES_LEFT_OUT, key};
+use podfate_data::{Gvk, ObjectKey, Resource, Selector, Value, map};
 use podfate_schema::Availability;
 
 use crate::stage::Request;
@@ -14,7 +14,7 @@ pub(super) struct ParamKind {
 
 /// Why a binding has no parameters to run with.
 pub(super) enum NoParams {
-    /// The server cannot find them either, and says this.
+    /// kube-apiserver would not find them, and gives this message.
     Misconfigured(&'static str),
     /// They were not given, but may exist.
     Unknown(String),
@@ -37,7 +37,7 @@ impl ParamKind {
         ParamKind { resource: cluster.resource_of(&sample), served }
     }
 
-    /// What the server says of a kind that it does not serve.
+    /// kube-apiserver's error for a `paramKind` that it does not serve.
     pub(super) fn not_found(&self) -> String {
         let Gvk { group, version, kind } = &self.resource.gvk;
         format!("failed to find resource referenced by paramKind: '{group}/{version}, Kind={kind}'")
@@ -59,10 +59,7 @@ impl ParamKind {
                 .filter(|param| selector.matches(param.labels()))
                 .cloned()
                 .collect(),
-            name => match cluster.get(&kind, namespace, name) {
-                Lookup::Present(param) => vec![param],
-                Lookup::Absent | Lookup::Unknown => Vec::new(),
-            },
+            name => cluster.get(&kind, namespace, name).present().into_iter().collect(),
         };
         if let Some(emptied) = found.iter().find(|param| param.annotations().has(VALUES_LEFT_OUT)) {
             return Err(NoParams::Unknown(format!("the values of its {} {} were left out", kind.kind, emptied.name())));
@@ -75,6 +72,13 @@ impl ParamKind {
             return Err(NoParams::Misconfigured(why));
         }
         Ok(found)
+    }
+
+    /// The object that `reference` names, if it was not given and may exist.
+    pub(super) fn not_given(&self, reference: &Value, request: &Request) -> Option<ObjectKey> {
+        let (kind, namespace) = (self.resource.gvk.group_kind(), self.namespace(reference, request).ok()?);
+        let name = reference["name"].str();
+        (request.cluster.get(&kind, namespace, name) == Lookup::Unknown).then(|| key(&kind, namespace, name))
     }
 
     fn namespace<'a>(&self, reference: &'a Value, request: &'a Request) -> Result<&'a str, &'static str> {

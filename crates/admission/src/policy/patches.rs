@@ -1,4 +1,5 @@
-//! From a mutation's expression to the changed object.
+//! Evaluates a mutation and applies it (`Patch` in json_patch.go and smd.go,
+//! apiserver/admission/plugin/policy/mutating/patch).
 
 use podfate_cel::{Error, List, Val};
 use podfate_data::go::Quoted;
@@ -13,7 +14,7 @@ use crate::stage::Request;
 pub(super) enum Failed {
     /// The failure policy decides. The field is the one that the expression read last.
     Fault(Fault, Option<Pointer>),
-    /// The server fails, which no failure policy excuses.
+    /// An internal error of kube-apiserver, to which the failure policy does not apply.
     Fatal(Fault),
 }
 
@@ -34,7 +35,7 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
         Val::List(operations) => {
             check_values(patch, request, operations)?;
             let mut operations = as_json(patch, &value)?;
-            // In a policy, a test for null fails whatever it finds.
+            // In a policy, a `test` for null always fails. NaN equals nothing, and so has that effect.
             for test in operations.items_mut().iter_mut().filter(|operation| operation["op"] == "test") {
                 if test.get("value").is_some_and(Value::is_null) {
                     test.set("value", f64::NAN);
@@ -124,7 +125,7 @@ fn holds_object(value: &Val) -> bool {
     value.is_built() && members(value).iter().any(|member| matches!(member, Val::Struct(_)) || holds_object(member))
 }
 
-/// The Go type of the first value within an `Object{}` that servers leave as CEL has it.
+/// The Go type of the first value in an `Object{}` that kube-apiserver fails to convert from CEL to JSON.
 fn unconverted(value: &Val, in_object: bool) -> Option<&'static str> {
     let in_object = in_object || matches!(value, Val::Struct(_));
     members(value).iter().find_map(|member| match member {

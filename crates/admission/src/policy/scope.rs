@@ -1,4 +1,5 @@
-//! The expressions of one policy or webhook: compiling them, and saying what became of them.
+//! Compiles the expressions of one policy or webhook (`CompileCELExpression`,
+//! apiserver/admission/plugin/cel/compile.go).
 
 use podfate_cel::{CompileError, Env, Error, Program, Run, Type, Usage, Val};
 use podfate_cluster::{Cluster, Defect};
@@ -30,7 +31,7 @@ pub struct Expression {
 pub struct Fault {
     /// What went wrong first.
     pub error: Error,
-    /// In the server's words.
+    /// The message that kube-apiserver gives.
     pub message: String,
     /// The expression at fault.
     pub place: Box<Place>,
@@ -43,7 +44,7 @@ impl Scope {
         if has_params { scope } else { scope.changed(|env| env.hiding("params")) }
     }
 
-    pub(super) fn of_webhook(cluster: &Cluster, owner: &Value) -> Scope {
+    pub(crate) fn of_webhook(cluster: &Cluster, owner: &Value) -> Scope {
         Scope::new(cluster, owner, STRICT_WEBHOOKS).changed(|env| env.hiding("params"))
     }
 
@@ -112,7 +113,7 @@ impl Expression {
         Place { label: label.into(), ..self.place.clone() }
     }
 
-    /// A fault in what is done with the expression's value.
+    /// An error in using the expression's value, such as a patch that does not apply.
     pub(super) fn fault(&self, message: String) -> Fault {
         Fault { error: Error::Runtime(message.clone().into()), message, place: Box::new(self.labelled("fails here")) }
     }

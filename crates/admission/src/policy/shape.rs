@@ -1,4 +1,4 @@
-//! What a server demands of a policy or binding, apart from its expressions.
+//! Validates the fields of a policy or binding, but for its expressions (pkg/apis/admissionregistration/validation).
 
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Value};

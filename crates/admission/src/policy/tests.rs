@@ -59,7 +59,14 @@ fn a_gap_never_goes_through_the_failure_policy() {
             assert!(trace.has_gap && trace.refusal.is_none(), "{failure_policy} {policy}");
         }
     }
-    assert!(!judge(gap, "validationActions: [Warn]").has_gap);
+    for policy in [gap, params] {
+        let trace = judge(policy, "validationActions: [Warn], paramRef: {name: a, parameterNotFoundAction: Deny}");
+        let assumed = trace.findings.iter().filter_map(|finding| finding.assumes.as_ref());
+        assert_eq!(
+            (trace.has_gap, assumed.filter(|key| key.name == "a").count()),
+            (false, usize::from(policy == params))
+        );
+    }
 }
 
 #[test]
@@ -67,6 +74,18 @@ fn an_ignored_error_is_reported() {
     let trace = judge("failurePolicy: Ignore, validations: [{expression: 'object.a == 1'}]", DENY);
     assert_eq!(finding(&trace, Id::AdmissionPolicy).message, "p fails: no such key: a; this is ignored");
     assert!(trace.refusal.is_none());
+}
+
+#[test]
+fn only_an_absent_field_gets_the_advice_to_guard_it() {
+    for (expression, is_absent) in
+        [("object.a", true), ("variables.v", true), ("dyn(int(string(object.kind) + ' no such key'))", false)]
+    {
+        let policy = format!(
+            "variables: [{{name: v, expression: object.a}}], validations: [{{expression: \"{expression} == null\"}}]"
+        );
+        assert_eq!(finding(&judge(&policy, DENY), Id::AdmissionPolicy).help.is_some(), is_absent, "{expression}");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What a server finds wrong with an apply configuration.
+//! Validates an apply configuration (`validatePatch`, apiserver/admission/plugin/policy/mutating/patch/smd.go).
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! A ValidatingAdmissionPolicy's binding as a stage.
+//! One binding of a ValidatingAdmissionPolicy (`Dispatch`, apiserver/admission/plugin/policy/validating/dispatcher.go).
 
 use std::sync::Arc;
 
@@ -16,6 +16,31 @@ pub(super) fn compile(cluster: &Cluster, policy: &Value) -> Result<Validations, 
     Validations::new(scope.with_variables(&"/spec/variables".into())?, conditions, &Pointer::new("/spec"))
 }
 
+/// The status with which a policy denies a request. It names the binding unless the policy itself is at fault.
+pub fn denial(
+    request: &Request,
+    object: &Value,
+    (policy, binding): (&str, Option<&str>),
+    why: &str,
+    reason: &str,
+) -> Status {
+    let binding = binding.map(|name| format!(" with binding '{name}'")).unwrap_or_default();
+    let message = format!("ValidatingAdmissionPolicy '{policy}'{binding} denied request: {why}");
+    let code = match reason {
+        "Forbidden" => 403,
+        "Unauthorized" => 401,
+        "RequestEntityTooLarge" => 413,
+        _ => 422,
+    };
+    let status = Status { code, reason: reason.into(), ..request.forbidden(object, &message) };
+    Status { causes: vec![Cause { message, ..Cause::default() }], ..status }
+}
+
+/// The warning that the client gets from a binding with the action `Warn`.
+pub fn warning(policy: &str, binding: &str, why: &str) -> String {
+    format!("Validation failed for ValidatingAdmissionPolicy '{policy}' with binding '{binding}': {why}")
+}
+
 pub(super) struct Validating {
     pub(super) binding: Binding,
     pub(super) rules: Arc<Validations>,
@@ -29,7 +54,7 @@ enum Action {
     Audit,
 }
 
-/// A failure that the failure policy does not hide.
+/// A failed validation, or an error that `failurePolicy: Ignore` does not skip.
 struct Objection {
     action: Action,
     message: String,
@@ -47,17 +72,13 @@ impl Validating {
         }
     }
 
-    fn refusal(&self, request: &Request, object: &Value, binding: Option<&str>, why: &str, reason: &str) -> Status {
-        let binding = binding.map(|name| format!(" with binding '{name}'")).unwrap_or_default();
-        let message = format!("ValidatingAdmissionPolicy '{}'{binding} denied request: {why}", self.actor());
-        let code = match reason {
-            "Forbidden" => 403,
-            "Unauthorized" => 401,
-            "RequestEntityTooLarge" => 413,
-            _ => 422,
-        };
-        let status = Status { code, reason: reason.into(), ..request.forbidden(object, &message) };
-        Status { causes: vec![Cause { message, ..Cause::default() }], ..status }
+    /// A gap counts only under `Deny`. Otherwise it could hide no more than a warning, and becomes a note.
+    fn undecided(&self, action: Action, gap: Finding, notes: &mut Notes) -> Outcome {
+        if action == Action::Deny {
+            return Err(Stop::unknown(gap));
+        }
+        notes.add(Finding { severity: Severity::Note, ..gap });
+        Ok(())
     }
 
     /// `Err` is a gap that could hide a refusal.
@@ -69,15 +90,14 @@ impl Validating {
                 return Ok(Some(Objection { action: self.action(), message, reason: reason.into(), finding }));
             }
             Failure::Broken(fault, field) => (fault, field, self.action()),
-            // This refuses the request whatever the binding's actions are.
+            Failure::Annotation(fault) if fault.is_unknown() => {
+                (fault, None, if self.fails_open() { Action::Audit } else { self.action() })
+            }
+            // An error in an audit annotation denies the request whatever the binding's `validationActions` are.
             Failure::Annotation(fault) => (fault, None, Action::Deny),
         };
         if fault.is_unknown() {
-            if action == Action::Deny {
-                return Err(fault.into_unknown(self.actor()));
-            }
-            notes.add(Finding { severity: Severity::Note, ..fault.not_evaluated(self.actor()) });
-            return Ok(None);
+            return self.undecided(action, fault.not_evaluated(self.actor()), notes).map(|()| None);
         }
         let finding = self.binding.broken(&fault, field);
         if self.fails_open() {
@@ -92,10 +112,7 @@ impl Validating {
             let message = format!("{}; this is only audited", finding.message);
             return notes.add(Finding { severity: Severity::Note, message, ..finding });
         }
-        let (policy, binding) = (self.actor(), self.binding.object.name());
-        notes.warn(format!(
-            "Validation failed for ValidatingAdmissionPolicy '{policy}' with binding '{binding}': {message}"
-        ));
+        notes.warn(warning(self.actor(), self.binding.object.name(), &message));
         notes.add(Finding { severity: Severity::Warning, ..finding });
     }
 }
@@ -116,9 +133,17 @@ impl Stage for Validating {
 
 impl Validator for Validating {
     fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
-        let params =
-            self.binding.params(request, &|binding, why| self.refusal(request, object, binding, why, "Invalid"))?;
-        let version = self.binding.other_version(request)?;
+        let wording =
+            |binding: Option<&str>, why: &str| denial(request, object, (self.actor(), binding), why, "Invalid");
+        let found = self.binding.params(request, &wording);
+        let (params, version) = match found.and_then(|params| Ok((params, self.binding.other_version(request)?))) {
+            Err(Stop::Unknown(gap)) => {
+                self.undecided(self.action(), *gap, notes)?;
+                self.binding.assume_params(request, notes);
+                return Ok(());
+            }
+            other => other?,
+        };
         let inputs =
             Inputs::new(request, object, self.rules.expressions(), notes).in_version(request, version.as_ref());
         let (mut denials, mut gap) = (Vec::new(), Ok(()));
@@ -131,7 +156,8 @@ impl Validator for Validating {
             }
         }
         let Some(first) = denials.first() else { return gap };
-        let status = self.refusal(request, object, Some(self.binding.object.name()), &first.message, &first.reason);
+        let status =
+            denial(request, object, (self.actor(), Some(self.binding.object.name())), &first.message, &first.reason);
         Err(Stop::refused(status, denials.into_iter().map(|denial| denial.finding)))
     }
 }

@@ -1,4 +1,5 @@
-//! The core of a validating policy, which Gatekeeper's CEL templates share.
+//! Validations, for Gatekeeper's CEL templates too (`Validate`,
+//! apiserver/admission/plugin/policy/validating/validator.go).
 
 use podfate_cel::{Error, Run, Type};
 use podfate_cluster::Defect;
@@ -7,7 +8,7 @@ use podfate_finding::Place;
 
 use super::{Conditions, Expression, Fault, Inputs, Scope};
 
-/// A longer result of `messageExpression` is passed over.
+/// kube-apiserver ignores a longer result of `messageExpression`.
 const LONGEST_MESSAGE: usize = 5 * 1024;
 
 /// Match conditions, validations and audit annotations, compiled.
@@ -25,12 +26,12 @@ struct Rule {
     reason: Text,
 }
 
-/// What keeps a request from simply passing.
+/// A result other than a validation that is true.
 #[derive(Clone, Debug)]
 pub enum Failure {
     /// A validation is false.
     Violated {
-        /// The policy's words for it.
+        /// From `messageExpression` or `message`.
         message: String,
         /// Such as `Forbidden`; `Invalid` if the policy gives none.
         reason: Text,
@@ -94,7 +95,7 @@ impl Validations {
         failures.unwrap_or_else(|fault| vec![Failure::Broken(fault, None)])
     }
 
-    /// To run out of budget takes the place of every other result.
+    /// Running out of the cost budget discards every other result.
     fn failures(&self, inputs: &Inputs) -> Result<Vec<Failure>, Fault> {
         let (mut run, mut messages) = (inputs.run(&self.scope), inputs.run_unauthorized(&self.scope));
         let mut failures = Vec::new();

@@ -9,7 +9,7 @@ use podfate_data::{ObjectKey, Selector, Text, Value};
 
 use super::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING};
 
-/// A long-running server meets users without end, so the cache stops growing here.
+/// `serve` sees an unbounded number of users, so the cache stops growing at this size.
 const MOST_CACHED_SUBJECTS: usize = 4096;
 
 /// A user, group or service account, as bindings name it.

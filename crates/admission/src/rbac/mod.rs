@@ -68,7 +68,7 @@ pub(crate) fn decide_among<G: Iterator<Item = Grant>>(
     }
 }
 
-/// Whoever gives bindings of either kind means them to be the ones that count.
+/// If bindings of either kind were given, they are taken to be all that the cluster has.
 pub(crate) fn knows_bindings(cluster: &Cluster) -> bool {
     cluster.knows_all(&ROLE_BINDING) || cluster.knows_all(&CLUSTER_ROLE_BINDING)
 }

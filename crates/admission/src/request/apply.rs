@@ -12,8 +12,8 @@ pub fn as_created(server: &ApiServer, manifest: &Value, user: &User) -> Value {
     submit(server, Submission { authorize: false, is_rehearsal: true, ..Submission::create(manifest, user) }).object
 }
 
-/// What `manifest` has become since it was applied: created, and with the status and address of `held`, its dump.
-/// A claim with no dump is taken to be bound, and then the flag is set.
+/// The stored form of an applied `manifest`, with the status and cluster IP of `held`, its dump. A claim with no dump
+/// is assumed to be bound, which the returned flag says.
 pub fn as_stored(server: &ApiServer, manifest: &Value, held: Option<&Value>, user: &User) -> (Value, bool) {
     let mut object = as_created(server, manifest, user);
     let is_presumed_bound = held.is_none() && object["kind"] == "PersistentVolumeClaim";
@@ -36,7 +36,7 @@ pub fn merged(stored: &Value, earlier: &Value, later: &Value) -> Value {
             let mut result = stored.clone();
             result.make_map().retain(|key, kept| match key.as_str() {
                 key if later.has(key) || !earlier.has(key) => true,
-                // Others write to these too.
+                // Other clients add labels and annotations too, and theirs stay.
                 key @ ("labels" | "annotations") => {
                     *kept = merged(kept, &earlier[key], &map! {});
                     !kept.is_empty()

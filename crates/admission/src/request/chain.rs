@@ -1,4 +1,5 @@
-//! The driver's bookkeeping: order, reinvocation, failure policy, and who changed what.
+//! Runs the stages in order, with reinvocation (apiserver/admission/reinvocation.go) and failure policies, and records
+//! who changed what.
 
 use podfate_cluster::trace_back;
 use podfate_data::go::is_printable;
@@ -7,7 +8,7 @@ use podfate_finding::{Finding, Id, Severity};
 
 use super::origin::introduced_by;
 use super::trace::{Author, Step, Trace};
-use crate::stage::{Mutator, Notes, Outcome, Refusal, Request, Stage, Stop, Validator};
+use crate::stage::{Mutator, Notes, Outcome, Passed, Refusal, Request, Stage, Stop, Validator};
 
 /// The actor of the API server's own work.
 pub(super) const SERVER: &str = "kube-apiserver";
@@ -16,11 +17,11 @@ pub(super) const SERVER: &str = "kube-apiserver";
 pub(super) struct Chain {
     trace: Trace,
     sent: Value,
-    /// Whether the real chain has ended, so that later warnings reach nobody.
+    /// Whether kube-apiserver would have stopped at a refusal, so that the client gets no later warning.
     ended: bool,
 }
 
-/// What the driver needs to know of the actor whose outcome it books.
+/// The stage whose outcome is being recorded.
 #[derive(Clone, Copy)]
 struct Acting<'a> {
     actor: &'a str,
@@ -51,8 +52,15 @@ impl Chain {
             decoded: false,
             answered: false,
             settled: Vec::new(),
+            passed: Vec::new(),
         };
         Chain { trace, sent: object, ended: false }
+    }
+
+    /// With what an earlier request about the same object passed.
+    pub(super) fn after(mut self, passed: &[(Text, Passed)]) -> Chain {
+        self.trace.passed = passed.to_vec();
+        self
     }
 
     pub(super) fn object(&self) -> &Value {
@@ -64,7 +72,7 @@ impl Chain {
         self.trace.steps.iter().any(|step| step.author == Author::Extension)
     }
 
-    /// Takes the decoded object in place of the one that was sent. What decoding tidies is nobody's change.
+    /// Replaces the object with its decoded form. What decoding normalizes is not recorded as a step.
     pub(super) fn decoded(&mut self, object: Value) {
         self.trace.object = object;
         self.trace.decoded = true;
@@ -147,11 +155,14 @@ impl Chain {
     /// Runs validators that the server runs side by side: all of their warnings count, and the first refusal.
     pub(super) fn validate(&mut self, request: &Request, validators: &[Box<dyn Validator>]) {
         for validator in validators {
-            let (object, mut notes) = (&self.trace.object, Notes::default());
+            let passed = self.trace.passed.extract_if(.., |(actor, _)| actor == validator.actor()).next();
+            let (object, mut notes) =
+                (&self.trace.object, Notes { passed: passed.map(|(_, passed)| passed), ..Notes::default() });
             let outcome = match validator.applies(request, object, &mut notes) {
                 Ok(true) => validator.validate(request, object, &mut notes),
                 other => other.map(drop),
             };
+            self.trace.passed.extend(notes.passed.take().map(|passed| (validator.actor().into(), passed)));
             self.book(Acting::stage(validator.as_ref(), false), request, outcome, notes);
         }
         self.end_if_refused();
@@ -196,7 +207,7 @@ impl Chain {
     fn refuse(&mut self, acting: Acting, refusal: Refusal) {
         for mut finding in refusal.findings {
             finding.behind_refusal = self.trace.refusal.is_some();
-            // No mutator can lend a user rights, or run before decoding.
+            // A mutator that was not evaluated may prevent a refusal, unless that comes from authorization or decoding.
             if self.trace.uncertain && self.trace.decoded {
                 finding.likely = true;
                 finding.soften();
@@ -253,7 +264,7 @@ pub(super) fn warning_finding(warning: &str, object: &Value) -> Finding {
     Finding::warning(Id::ServerWarning, warning).at(path, "")
 }
 
-/// Past a total length, the server cuts each warning short, and then sends no more.
+/// Past 4096 characters in all, kube-apiserver truncates each warning (`AddWarning`, apiserver/endpoints/filters).
 fn shorten_warnings(warnings: &mut Vec<String>) {
     const TOTAL: usize = 4096;
     const EACH: usize = 256;

@@ -1,4 +1,4 @@
-//! What the server does before admission: find the kind, decode strictly, apply defaults.
+//! Before admission: routing, strict decoding and defaults (`createHandler`, apiserver/endpoints/handlers/create.go).
 
 use podfate_cluster::{CRD, Serving, key};
 use podfate_data::{Cause, Gvk, Status, Value};
@@ -24,8 +24,8 @@ pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
     true
 }
 
-/// Adds what a custom resource's schema finds wrong with the prepared object to what its metadata has wrong.
-/// The outcome is unknown if a part of the schema is beyond podfate.
+/// Appends a custom resource's schema errors to `causes` and `findings`. The outcome is unknown if podfate cannot
+/// evaluate a part of the schema.
 pub(super) fn validate_against_schema(
     request: &Request,
     object: &Value,
@@ -83,7 +83,7 @@ fn limit_size(object: &Value) -> Outcome {
     Err(Stop::refused(status, [finding.help("Split it, or keep the bulk in a volume.")]))
 }
 
-/// Refuses a request that no handler takes.
+/// Answers 404 for a kind or version that the cluster does not serve.
 fn route(request: &Request, notes: &mut Notes) -> Outcome {
     let (gvk, cluster) = (&request.resource.gvk, request.cluster);
     let finding = match cluster.serving(gvk) {

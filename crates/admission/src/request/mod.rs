@@ -41,9 +41,9 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
     let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal) else {
         return run_chain(server, object, submission);
     };
-    // The server knows best who may ask.
+    // The dry run decides authorization.
     let trace = run_chain(server, object.clone(), Submission { authorize: false, ..submission });
-    // A scan spares the server the many requests that the local chain is sure of.
+    // A scan makes no dry run where the local chain has evaluated everything and admits the object.
     if settings.recreates
         && !trace.has_gap
         && trace.refusal.is_none()
@@ -55,8 +55,8 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
     dry_run::reconcile(server, trace, &object, ask, settings.recreates || submission.after.is_some())
 }
 
-/// An update by which a stored object changes in nothing that the server itself minds. Unless a policy or webhook may
-/// change the object, only those that validate have anything to say.
+/// Submits an update that passes the built-in plugins and validation, such as a new annotation. Unless a mutating
+/// policy or webhook matches, only the validating ones are run.
 pub fn submit_harmless(server: &ApiServer, submission: Submission) -> Trace {
     let (object, resource) = (submission.object, server.resource_of(submission.object));
     let request = request_of(server, submission, &resource, object);
@@ -68,13 +68,13 @@ pub fn submit_harmless(server: &ApiServer, submission: Submission) -> Trace {
     if !mutators.into_iter().flatten().map(Box::as_ref).all(is_idle) {
         return submit(server, submission);
     }
-    let mut chain = Chain::new(&request, object.clone(), false);
+    let mut chain = Chain::new(&request, object.clone(), false).after(submission.passed);
     chain.decoded(object.clone());
     validators.into_iter().for_each(|family| chain.validate(&request, family));
     chain.finish()
 }
 
-/// The trace of an object that is stored already, and passes nothing.
+/// The trace of an object that is stored already, and so goes through no stage.
 pub fn stored(server: &ApiServer, object: &Value, user: &User) -> Trace {
     let resource = server.resource_of(object);
     let request = request_of(server, Submission::create(object, user), &resource, object);
@@ -86,7 +86,7 @@ pub fn stored(server: &ApiServer, object: &Value, user: &User) -> Trace {
 fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace {
     let resource = server.resource_of(&object);
     let mut request = request_of(server, submission, &resource, &object);
-    let mut chain = Chain::new(&request, object, submission.uncertain);
+    let mut chain = Chain::new(&request, object, submission.uncertain).after(submission.passed);
     if submission.authorize {
         chain.check("RBAC", &request, |_, notes| authorization::authorize(&request, notes));
     }
@@ -113,7 +113,7 @@ fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace
 type Families<'a, S> = [&'a [Box<S>]; 2];
 
 fn extensions<'a>(server: &'a ApiServer, gvk: &Gvk) -> (Families<'a, dyn Mutator>, Families<'a, dyn Validator>) {
-    // No webhook sees what configures admission, so that a broken one can always be removed.
+    // Admission's own configuration is exempt from webhooks, so that a broken one can always be removed.
     let calls = |plugin| server.state.plugins.contains(&plugin) && gvk.group != "admissionregistration.k8s.io";
     let (policies, webhooks) = (&server.policies().stages, &server.webhooks().stages);
     (

@@ -1,6 +1,7 @@
-//! What the server does between the mutating and the validating phase: name, prepare, validate, warn.
+//! Between mutating and validating admission: naming, preparing and validating the object (`BeforeCreate` and
+//! `BeforeUpdate`, apiserver/registry/rest).
 
-use podfate_cluster::{CRD, generated};
+use podfate_cluster::{CRD, generated, redaction};
 use podfate_data::{Status, Value};
 use podfate_finding::{Finding, Id};
 use podfate_registry::{FieldError, Problem};
@@ -36,12 +37,23 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     chain.check(SERVER, request, |object, notes| {
         warnings.into_iter().for_each(|warning| notes.warn(warning));
         let restored = podfate_registry::with_empty_lists(&request.resource.gvk, object, request.sent);
-        validate(request, restored.as_ref().filter(|_| is_as_sent).unwrap_or(object), notes)
+        let object = restored.as_ref().filter(|_| is_as_sent).unwrap_or(object);
+        validate(request, object, notes).map_err(|stop| blame_snapshot(request, object, stop))
     });
 }
 
-/// A mutator may not move the object.
-/// An update that states a uid is meant for that object alone.
+/// An update that is invalid only because it differs from the markers in a snapshot's object may change nothing.
+fn blame_snapshot(request: &Request, object: &Value, stop: Stop) -> Stop {
+    let Some(old) = request.old.filter(|old| request.cluster.settings().redacted && redaction::holds(old)) else {
+        return stop;
+    };
+    let old = redaction::filled(old, object);
+    validate(&Request { old: Some(&old), ..request.clone() }, object, &mut Notes::default()).err().unwrap_or_else(
+        || Stop::unknown(Finding::warning(Id::NotChecked, format!("the update was not validated: {}", redaction::WHY))),
+    )
+}
+
+/// A uid in an update is a precondition (`defaultUpdatedObjectInfo.Preconditions`, apiserver/registry/rest/update.go).
 pub(super) fn keeps_identity(request: &Request, object: &Value) -> Outcome {
     let (sent, stored) = (object["metadata"]["uid"].str(), request.old.map_or("", |old| old["metadata"]["uid"].str()));
     if sent.is_empty() || stored.is_empty() || sent == stored {
@@ -60,6 +72,7 @@ pub(super) fn keeps_identity(request: &Request, object: &Value) -> Outcome {
     Err(Stop::refused(Status::new(409, "Conflict", message), [finding.help("Leave it out.")]))
 }
 
+/// A mutator may not move the object to another namespace.
 fn keeps_namespace(request: &Request, object: &Value) -> Outcome {
     if !request.resource.namespaced || ["", &request.namespace].contains(&object.namespace()) {
         return Ok(());
@@ -82,7 +95,7 @@ fn fill_metadata(request: &Request, object: &mut Value) {
         }
         return;
     }
-    // kubectl and the server clear these between them, so a dump can be created again.
+    // kubectl or kube-apiserver clears each of these, so a dumped object can be created again.
     for field in ["resourceVersion", "selfLink", "deletionTimestamp", "deletionGracePeriodSeconds", "managedFields"] {
         metadata.remove(field);
     }
@@ -97,11 +110,15 @@ fn fill_metadata(request: &Request, object: &mut Value) {
 
 fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     let (gvk, release) = (&request.resource.gvk, request.cluster.release());
-    let errors = if podfate_registry::is_fully_validated(gvk) {
+    let mut errors = if podfate_registry::is_fully_validated(gvk) {
         podfate_registry::validate(gvk, object, request.old, release)
     } else {
         podfate_registry::validate_metadata(object, request.old, request.resource, release)
     };
+    if request.cluster.settings().redacted && request.old.is_none() {
+        // The server accepted the value that a marker stands for.
+        errors.retain(|error| !error.pointer(object).find(object).is_some_and(redaction::is_marker));
+    }
     let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
     let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
     let checked = decode::validate_against_schema(request, object, &mut causes, &mut findings, notes);
@@ -115,7 +132,7 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     checked.and_then(|()| address_is_known(request, object))
 }
 
-/// An earlier manifest does not show the address that a Service was given.
+/// An earlier manifest does not show the cluster IP that the Service was allocated.
 fn address_is_known(request: &Request, object: &Value) -> Outcome {
     let is_unseen = |old: &Value| old["spec"]["clusterIP"].is_empty() && old["spec"]["type"] != "ExternalName";
     if !request.old.is_some_and(is_unseen) || !request.is("", "Service") || object["spec"]["clusterIP"].is_empty() {

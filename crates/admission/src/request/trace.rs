@@ -3,7 +3,7 @@
 use podfate_data::{Edit, Gvk, Status, Text, Value, diff};
 use podfate_finding::Finding;
 
-use crate::stage::Operation;
+use crate::stage::{Operation, Passed};
 
 /// What kind of actor changed an object.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -67,6 +67,8 @@ pub struct Trace {
     pub answered: bool,
     /// The policies and webhooks that podfate could not evaluate, and that the real server's answer covers.
     pub settled: Vec<Text>,
+    /// What it passed, by validator, for the [`Submission`](crate::Submission) of a later update.
+    pub passed: Vec<(Text, Passed)>,
 }
 
 impl Trace {

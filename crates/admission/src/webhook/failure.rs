@@ -14,7 +14,7 @@ pub enum Failure {
     Call {
         /// What went wrong.
         fault: Fault,
-        /// The server's words for it.
+        /// kube-apiserver's error message.
         error: String,
     },
     /// podfate cannot tell what the webhook would answer. The warning names the gap.

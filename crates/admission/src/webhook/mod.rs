@@ -20,15 +20,15 @@ pub const MUTATING: GroupKind = GroupKind::new("admissionregistration.k8s.io", "
 /// The ValidatingWebhookConfiguration kind.
 pub const VALIDATING: GroupKind = GroupKind::new("admissionregistration.k8s.io", "ValidatingWebhookConfiguration");
 
-/// Whatever answers for one webhook.
+/// One webhook: the real one, its recorded replies, or a model.
 pub trait Webhook: Send + Sync {
     /// Its answer to a request that its configuration matches.
     fn review(&self, request: &Request, object: &Value, notes: &mut Notes) -> Result<Reply, Failure>;
 }
 
-/// The way from the engine to webhooks outside it.
+/// Calls or replays real webhooks.
 pub trait Connector: Send + Sync {
-    /// What answers for `endpoint`, if anything may.
+    /// The webhook for `endpoint`, if the user allowed calling it or gave a recording.
     fn connect(&self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>>;
 }
 
@@ -37,7 +37,7 @@ pub trait Provider {
     /// The model of `endpoint`, if it is one of this product's and enough is known. It is asked once for each.
     fn model_for(&mut self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>>;
 
-    /// The models for its objects that no configured webhook enforces, each with the configuration that it installs.
+    /// Models for the product's policies that no webhook in the cluster enforces, each with its stock configuration.
     fn unconfigured(&self) -> Vec<(Endpoint, Box<dyn Webhook>)>;
 
     /// Its objects that cannot work as written.
@@ -49,8 +49,10 @@ pub trait Provider {
 /// A webhook's answer. The default allows the request as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
-    /// Its status, if it refuses, in its own words: without the prefix that the server adds.
+    /// Its status if it denies the request, without the prefix that kube-apiserver adds.
     pub denial: Option<Status>,
+    /// Whether the denial comes from an admission policy that the product generates, and so gets no prefix.
+    pub is_from_policy: bool,
     /// Its warnings.
     pub warnings: Vec<String>,
     /// What it does to the object.
@@ -69,7 +71,7 @@ pub enum Change {
     Patch(Vec<Value>),
     /// The whole new object.
     Object(Value),
-    /// A patch that cannot be read, and why. Before 1.32 no failure policy excuses that.
+    /// A patch that cannot be decoded, and why. Before 1.32 the failure policy does not apply to that.
     Undecodable(String),
 }
 
@@ -87,16 +89,16 @@ pub(crate) fn prepare(
 ) -> Prepared {
     let answered = |endpoint: Endpoint| {
         let model = providers.iter_mut().find_map(|provider| provider.model_for(&endpoint));
-        let webhook = connector.and_then(|connector| connector.connect(&endpoint)).or(model);
-        (endpoint, webhook)
+        let remote = connector.and_then(|connector| connector.connect(&endpoint));
+        (endpoint, remote, model)
     };
     let mut hooks: Vec<_> = endpoints(cluster).map(answered).collect();
     let unconfigured = providers.iter().flat_map(|provider| provider.unconfigured());
-    hooks.extend(unconfigured.map(|(endpoint, model)| (endpoint, Some(model))));
+    hooks.extend(unconfigured.map(|(endpoint, model)| (endpoint, None, Some(model))));
     let mut prepared = Prepared::default();
-    for (endpoint, webhook) in hooks {
+    for (endpoint, remote, model) in hooks {
         let is_mutating = endpoint.is_mutating();
-        match Hook::new(cluster, endpoint, webhook, connector.is_some()) {
+        match Hook::new(cluster, endpoint, remote, model, connector.is_some()) {
             Ok(hook) if is_mutating => prepared.stages.mutators.push(Box::new(hook)),
             Ok(hook) => prepared.stages.validators.push(Box::new(hook)),
             Err(defect) => prepared.defects.push(defect),

@@ -1,6 +1,6 @@
-//! A webhook as a stage of the chain.
+//! One webhook as a stage (`callAttrMutatingHook` and `callHook`, apiserver/admission/plugin/webhook/*/dispatcher.go).
 
-use podfate_cluster::{Cluster, Defect};
+use podfate_cluster::{Cluster, Defect, redaction};
 use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Status, Value};
 use podfate_finding::{Finding, Id};
@@ -8,14 +8,16 @@ use podfate_finding::{Finding, Id};
 use super::{Change, Endpoint, Webhook};
 use crate::matching::{Match, Selectors, match_rules};
 use crate::patch;
-use crate::policy::Conditions;
+use crate::policy::{Conditions, Scope};
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
 
 pub(super) struct Hook {
     endpoint: Endpoint,
     selectors: Selectors,
     conditions: Conditions,
-    webhook: Option<Box<dyn Webhook>>,
+    /// The real webhook, or its recorded replies.
+    remote: Option<Box<dyn Webhook>>,
+    model: Option<Box<dyn Webhook>>,
     /// Whether the user lets podfate call any webhook, which decides the advice.
     calls_webhooks: bool,
 }
@@ -24,15 +26,18 @@ impl Hook {
     pub(super) fn new(
         cluster: &Cluster,
         endpoint: Endpoint,
-        webhook: Option<Box<dyn Webhook>>,
+        remote: Option<Box<dyn Webhook>>,
+        model: Option<Box<dyn Webhook>>,
         calls_webhooks: bool,
     ) -> Result<Hook, Defect> {
         let selectors = Selectors::new(endpoint.fields()).map_err(|(path, error)| {
             Defect::new(&endpoint.configuration, endpoint.pointer(path.as_str()), error.to_string())
         })?;
-        let conditions =
-            Conditions::of_webhook(cluster, &endpoint.configuration, &endpoint.pointer("/matchConditions"))?;
-        Ok(Hook { endpoint, selectors, conditions, webhook, calls_webhooks })
+        let conditions = Conditions::new(
+            &Scope::of_webhook(cluster, &endpoint.configuration),
+            &endpoint.pointer("/matchConditions"),
+        )?;
+        Ok(Hook { endpoint, selectors, conditions, remote, model, calls_webhooks })
     }
 
     fn rules(&self, request: &Request) -> Match {
@@ -42,13 +47,18 @@ impl Hook {
 
     /// What it does to the object, if it allows the request.
     fn ask(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<Change> {
-        let webhook = self.webhook.as_ref().ok_or_else(|| self.not_evaluated())?;
+        // A real webhook would take a snapshot's marker for the value, and nothing shows whether it reads it.
+        let is_redacted =
+            || request.cluster.settings().redacted && request.old.into_iter().chain([object]).any(redaction::holds);
+        let remote = self.remote.as_ref().filter(|_| !is_redacted());
+        let webhook = remote.or(self.model.as_ref()).ok_or_else(|| self.not_evaluated())?;
         if let Match::Converted(version) = self.rules(request) {
             return Err(self.gap(&format!("it takes the object as {version}, to which podfate cannot convert it"), ""));
         }
         let reply = webhook.review(request, object, notes).map_err(|failure| failure.into_stop(&self.endpoint))?;
         reply.warnings.into_iter().for_each(|warning| notes.warn(warning));
         match reply.denial {
+            Some(status) if reply.is_from_policy => Err(Stop::refused(status, reply.findings)),
             Some(status) => Err(self.denial(object, status, reply.findings)),
             None => Ok(reply.change),
         }
@@ -56,7 +66,9 @@ impl Hook {
 
     fn not_evaluated(&self) -> Stop {
         let name = self.actor();
-        let (why, how) = if !self.endpoint.allows_dry_run() {
+        let (why, how) = if self.remote.is_some() {
+            ("it would be sent a value that the snapshot left out", "Use --live, or a dump of the cluster. ".to_owned())
+        } else if !self.endpoint.allows_dry_run() {
             ("it declares side effects, so podfate never calls it", String::new())
         } else if self.endpoint.is_input {
             ("it comes with the inputs", format!("Run it locally and pass --webhook-url {name}=URL. "))
@@ -96,7 +108,7 @@ impl Hook {
         Stop::refused(Status { code: given.code.max(400), message, ..given }, findings)
     }
 
-    /// No failure policy excuses this.
+    /// The failure policy does not apply to a patch that fails.
     fn bad_patch(&self, why: &str) -> Stop {
         let finding = Finding::error(
             Id::WebhookBadReply,

@@ -1,4 +1,5 @@
-//! The AdmissionReview that goes to a webhook, and how the server reads what comes back.
+//! The AdmissionReview that a webhook gets, and its response (`CreateAdmissionObjects` and `VerifyAdmissionResponse`,
+//! apiserver/admission/plugin/webhook/request/admissionreview.go).
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -29,7 +30,7 @@ pub fn review(endpoint: &Endpoint, request: &Request, object: &Value) -> Result<
     Ok(map! { "apiVersion" => format!("{GROUP}/{version}"), "kind" => "AdmissionReview", "request" => asked })
 }
 
-/// What the server makes of `answer` to `review`.
+/// Verifies and decodes `answer`, the response to `review`, as kube-apiserver does.
 pub fn reply(endpoint: &Endpoint, request: &Request, review: &Value, answer: &Value) -> Result<Reply, Failure> {
     let response = &answer["response"];
     let patch =

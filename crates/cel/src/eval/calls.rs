@@ -29,6 +29,9 @@ impl Run<'_> {
         if let [key, Val::Map(map)] = args {
             self.note_read(map, key);
         }
+        if let (Some(redaction), Some(function)) = (self.redaction, call.functions.first()) {
+            redaction.check_call(function.name, args)?;
+        }
         for function in &call.functions {
             // Charging first keeps a call that is over the limit from running at all.
             let before = self.cost;

@@ -5,6 +5,7 @@ mod access;
 mod blame;
 mod calls;
 mod loops;
+mod redaction;
 
 use std::sync::Arc;
 
@@ -13,8 +14,9 @@ use podfate_data::{Pointer, Text, Value};
 
 use crate::error::{Fail, Outcome, fail};
 use crate::program::{Item, Node};
-use crate::{Authorizer, Dict, Env, Error, List, Program, Struct, Val};
+use crate::{Authorizer, Dict, Env, Error, List, Program, RuntimeError, Struct, Val};
 use blame::Blame;
+pub use redaction::Redaction;
 
 /// What one expression may cost.
 pub const EXPRESSION_LIMIT: u64 = 1_000_000;
@@ -34,6 +36,7 @@ pub struct Run<'a> {
     env: &'a Env,
     inputs: &'a [Val],
     authorizer: Option<&'a dyn Authorizer>,
+    redaction: Option<Redaction>,
     budget: u64,
     variables: Vec<Option<Outcome>>,
     locals: Vec<Val>,
@@ -55,6 +58,7 @@ impl<'a> Run<'a> {
             env,
             inputs,
             authorizer: None,
+            redaction: None,
             budget: POLICY_BUDGET,
             variables: Vec::new(),
             locals: Vec::new(),
@@ -79,6 +83,12 @@ impl<'a> Run<'a> {
         Run { authorizer: Some(authorizer), ..self }
     }
 
+    /// Sets how the inputs mark the values that were left out of them, if any were.
+    #[must_use]
+    pub fn with_redaction(self, redaction: Option<Redaction>) -> Run<'a> {
+        Run { redaction, ..self }
+    }
+
     /// What is left of the budget.
     pub fn remaining(&self) -> u64 {
         self.budget.saturating_sub(self.spent)
@@ -95,6 +105,7 @@ impl<'a> Run<'a> {
     pub fn deciding_field(&self, program: &Program, object: &Value) -> Option<Pointer> {
         let mut again =
             Run { authorizer: self.authorizer, blame: Some(Blame::new(object)), ..self.env.run(self.inputs) };
+        again.redaction = self.redaction;
         let _result = again.program(program);
         again.blame?.pointer()
     }
@@ -119,7 +130,7 @@ impl<'a> Run<'a> {
     }
 
     fn node(&mut self, node: &Node) -> Outcome {
-        match node {
+        let outcome = match node {
             Node::Const(value) => Ok(value.clone()),
             Node::Input(slot) => self.charge(1).and_then(|()| known(self.inputs.get(*slot).cloned())),
             Node::Local(slot) => self.charge(1).and_then(|()| known(self.locals.get(self.frame + slot).cloned())),
@@ -134,6 +145,10 @@ impl<'a> Run<'a> {
             Node::Call(call) => self.call(call),
             Node::Loop(each) => self.comprehension(each),
             Node::Gap(what) => Err(Fail::unknown(format_args!("podfate cannot evaluate {what}"))),
+        };
+        match self.redaction {
+            Some(redaction) => redaction.check_value(outcome?),
+            None => outcome,
         }
     }
 
@@ -146,9 +161,13 @@ impl<'a> Run<'a> {
         if self.spent > self.budget {
             return Err(Error::Budget.into());
         }
+        let message = |error: Error| format!("composited variable {} fails to evaluate: {error}", Quoted(name));
         let outcome = self.program(program).map_err(|failure| match Error::from(failure) {
             unknown @ Error::Unknown(_) => unknown.into(),
-            error => Fail::runtime(format_args!("composited variable {} fails to evaluate: {error}", Quoted(name))),
+            error @ Error::Runtime(RuntimeError::NoSuchKey(_)) => {
+                Error::Runtime(RuntimeError::NoSuchKey(message(error))).into()
+            }
+            error => Fail::runtime(message(error)),
         });
         self.variables.resize(self.env.defined().len(), None);
         if let Some(memo) = self.variables.get_mut(slot) {

@@ -47,6 +47,15 @@ impl Val {
         matches!(self, Val::List(List(Store::Built(_))) | Val::Map(Dict(Store::Built(_))))
     }
 
+    /// Whether the two are views of the same JSON list or map.
+    pub(crate) fn shares_storage(&self, other: &Val) -> bool {
+        match (self, other) {
+            (Val::List(List(Store::Json(a))), Val::List(List(Store::Json(b)))) => Arc::ptr_eq(a, b),
+            (Val::Map(Dict(Store::Json(a))), Val::Map(Dict(Store::Json(b)))) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
     /// This value, unless it is too large to go on with.
     pub(crate) fn bounded(self) -> Outcome {
         let Bulk { weight, depth } = self.bulk();

@@ -44,8 +44,13 @@ fn rehearse(engine: &Engine, created: &Trace, user: &User) -> Option<Trace> {
     let stored = &created.object;
     let mut sent = client.map_or_else(|| stored.clone(), |version| as_read_by(version, stored));
     sent.entry("metadata").entry("annotations").set(MARK, "true");
-    let submission =
-        Submission { old: Some(stored), authorize: false, is_rehearsal: true, ..Submission::create(&sent, user) };
+    let submission = Submission {
+        old: Some(stored),
+        authorize: false,
+        is_rehearsal: true,
+        passed: &created.passed,
+        ..Submission::create(&sent, user)
+    };
     let mut update = if client.is_some() { submit(engine, submission) } else { submit_harmless(engine, submission) };
     if let Some(version) = client {
         let lost =
@@ -71,7 +76,7 @@ fn as_read_by(version: Version, object: &Value) -> Value {
     decoded.map_or_else(|_| object.clone(), |decoded| decoded.object)
 }
 
-/// Keeps what refuses the rehearsed update, and what could not be rehearsed. The rest was said of the create.
+/// Keeps the refusals and gaps of the rehearsed update. Its other findings were reported for the create.
 fn restate(finding: Finding, created: &Trace) -> Option<Finding> {
     match finding.id {
         Id::PodUpdateForbidden | Id::FieldDropped => Some(finding),
@@ -108,7 +113,7 @@ fn restate_gap(gap: Finding, created: &Trace) -> Option<Finding> {
     Some(Finding { message, help, ..gap })
 }
 
-/// Puts a forbidden change of a pod down to the webhook, policy or client that made it.
+/// Attributes a forbidden change of a pod to the webhook, policy or client that made it.
 pub(super) fn blame(cluster: &Cluster, update: &mut Trace, stored: &Value) {
     let mut findings = Vec::new();
     for mut finding in std::mem::take(&mut update.findings) {
@@ -139,7 +144,7 @@ pub(super) fn blame(cluster: &Cluster, update: &mut Trace, stored: &Value) {
     update.findings = findings;
 }
 
-/// A map that held one thing goes with that thing.
+/// Extends `path` through maps that have a single field, to name what was really dropped.
 fn only_field(path: Pointer, value: &Value) -> Pointer {
     match value.entries() {
         [(key, inner)] if inner.as_map().is_some() => only_field(path.key(key), inner),

@@ -103,6 +103,7 @@ impl Scene {
             has_webhooks: false.into(),
         };
         if let Some(header) = header {
+            scene.settings.redacted = true;
             scene.observe(&flags, header)?;
         } else if flags.live {
             scene.connect(&flags, need)?;

@@ -22,6 +22,7 @@ mod mock;
 mod passed_over;
 mod placement;
 mod proof;
+mod redacted;
 mod replicas;
 mod reports;
 mod scan;

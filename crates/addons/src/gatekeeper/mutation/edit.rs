@@ -1,5 +1,6 @@
-//! The walk along a mutator's location, and what it does at the end.
+//! Follows a mutator's location and edits the value there (`Mutate`, pkg/mutation/mutators/core/mutation_function.go).
 
+use podfate_cluster::redaction::{hides_equality, is_marker};
 use podfate_data::{Text, Value, map};
 
 use super::image;
@@ -9,28 +10,32 @@ use super::location::Step;
 #[derive(Clone)]
 pub(super) enum Edit {
     Set(Value),
-    /// To this field of the object's metadata.
+    /// Sets it to this field of the object's metadata.
     SetFromMetadata(Text),
     SetFromProvider,
-    /// With these parameters.
+    /// AssignImage, with its parameters.
     Image(Value),
     Merge(Vec<Value>),
     Prune(Vec<Value>),
 }
 
 pub(super) enum Obstacle {
-    /// The object is not as the mutator takes it to be.
+    /// A field on the path has another type than the location implies.
     Mismatch(String),
     ExternalData,
+    /// What the mutator does depends on a value that a snapshot left out.
+    Redacted,
 }
 
 /// A step of the location, and whether a path test wants it to exist.
 pub(super) type Guarded = (Step, Option<bool>);
 
-/// One mutator's way through one object.
+/// One mutator, applied to one object.
 pub(super) struct Walk<'a> {
     pub edit: &'a Edit,
     pub metadata: &'a Value,
+    /// Whether the object and the mutator may hold a snapshot's markers.
+    pub is_redacted: bool,
 }
 
 impl Walk<'_> {
@@ -54,6 +59,10 @@ impl Walk<'_> {
             Step::Item { key, value } => {
                 let mut list = node.cloned().unwrap_or(Vec::new().into());
                 expect(&list, "array")?;
+                if self.is_redacted && value.is_some() && list.items().iter().any(|item| is_marker(&item[key.as_str()]))
+                {
+                    return Err(Obstacle::Redacted);
+                }
                 let is_meant = |item: &Value| value.as_ref().is_none_or(|value| item[key.as_str()] == *value);
                 let mut reached = false;
                 if let Some(value) = value.as_ref().filter(|_| !list.items().iter().any(is_meant)) {
@@ -71,9 +80,23 @@ impl Walk<'_> {
         }
     }
 
+    /// A merge meets the marker that it added itself in the next round, so an identical item counts as equal.
+    fn reads_marker(&self, present: &Value) -> bool {
+        let is_undecided = |value: &Value| present.items().iter().any(|item| hides_equality(item, value));
+        match self.edit {
+            Edit::Image(_) => is_marker(present),
+            Edit::Merge(values) => values.iter().any(|value| !present.items().contains(value) && is_undecided(value)),
+            Edit::Prune(values) => values.iter().any(is_undecided),
+            Edit::Set(_) | Edit::SetFromMetadata(_) | Edit::SetFromProvider => false,
+        }
+    }
+
     /// Pruning a list that is absent gives null, and leaves it absent.
     fn at_end(&self, present: Option<&Value>) -> Result<Value, Obstacle> {
         let checked = |wanted| present.map_or(Ok(Value::null()), |present| expect(present, wanted).map(|()| present));
+        if self.is_redacted && present.is_some_and(|present| self.reads_marker(present)) {
+            return Err(Obstacle::Redacted);
+        }
         Ok(match self.edit {
             Edit::Set(value) => value.clone(),
             Edit::SetFromMetadata(field) => self.metadata[field.as_str()].text().into(),

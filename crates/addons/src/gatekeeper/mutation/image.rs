@@ -1,4 +1,4 @@
-//! The three parts of an image that AssignImage sets.
+//! The three parts of an image that AssignImage sets (`mutateImage`, pkg/mutation/mutators/assignimage/imageparser.go).
 
 use podfate_data::Value;
 
@@ -21,7 +21,7 @@ pub(super) fn assign(image: &str, parameters: &Value) -> String {
     format!("{domain}{}{path}{tag}", if domain.is_empty() { "" } else { "/" })
 }
 
-/// The parameter that is at fault, and why. Each must read back as the part that it sets.
+/// The invalid parameter, and why. Each must parse as the part of an image that it sets.
 pub(super) fn fault(parameters: &Value) -> Option<(&'static str, &'static str)> {
     let [domain, path, tag] = FIELDS.map(|field| parameters[field].str());
     let is_made_of = |text: &str, signs: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c));

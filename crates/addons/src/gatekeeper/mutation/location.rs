@@ -1,4 +1,4 @@
-//! A mutator's paths, such as `spec.containers[name: *].ports[containerPort: 80].name`.
+//! A mutator's paths, such as `spec.containers[name: *].image` (`Parse`, pkg/mutation/path/parser/parser.go).
 
 use podfate_data::{Text, Value};
 

@@ -1,4 +1,4 @@
-//! Assign, AssignMetadata, AssignImage and ModifySet.
+//! Assign, AssignMetadata, AssignImage and ModifySet (`Mutate`, pkg/mutation/system.go).
 
 mod edit;
 mod image;
@@ -6,12 +6,12 @@ mod location;
 mod mutator;
 
 use podfate_admission::stage::Operation;
-use podfate_cluster::Defect;
+use podfate_cluster::{Defect, redaction};
 use podfate_data::{Gvk, Value};
 use podfate_finding::Place;
 
 use super::scope::{Candidate, NamespaceMissing};
-use super::{Gap, MUTATIONS, Trouble, sound};
+use super::{MUTATIONS, Trouble, Unevaluated, sound};
 use edit::Obstacle;
 use mutator::Mutator;
 
@@ -41,7 +41,13 @@ impl Mutators {
     }
 
     /// Applies them in rounds until one changes nothing. An object from an expansion has no operation.
-    pub fn apply(&self, object: &Value, namespace: &Value, operation: Option<Operation>) -> Result<Value, Trouble> {
+    pub fn apply(
+        &self,
+        object: &Value,
+        namespace: &Value,
+        operation: Option<Operation>,
+        is_redacted: bool,
+    ) -> Result<Value, Trouble> {
         let (gvk, mut object) = (Gvk::of(object), object.clone());
         let mut last = None;
         for _ in 0..=self.0.len() {
@@ -50,7 +56,7 @@ impl Mutators {
                 let candidate = Candidate { object: &object, namespace, is_generated: operation.is_none() };
                 let applied = match mutator.scope.holds(candidate) {
                     Ok(false) => continue,
-                    Ok(true) => mutator.apply(&object),
+                    Ok(true) => mutator.apply(&object, is_redacted),
                     Err(NamespaceMissing) => Err(Obstacle::Mismatch(NamespaceMissing::MESSAGE.into())),
                 };
                 let mutated = applied.map_err(|obstacle| trouble(mutator, &object, obstacle))?;
@@ -69,16 +75,19 @@ impl Mutators {
 
 fn trouble(mutator: &Mutator, object: &Value, obstacle: Obstacle) -> Trouble {
     let policy = mutator.object.clone();
-    match obstacle {
+    let (why, path) = match obstacle {
         Obstacle::Mismatch(why) => {
             let id = format!("{{{MUTATIONS} {}  {}}}", policy["kind"].str(), policy.name());
-            Trouble::Failed(policy, format!("mutation for mutator {id} failed for {}: {why}", describe(object)))
+            return Trouble::Failed(
+                policy,
+                format!("mutation for mutator {id} failed for {}: {why}", describe(object)),
+            );
         }
-        Obstacle::ExternalData => {
-            let place = Place::of(&policy, "/spec/parameters/assign/externalData", "");
-            Trouble::Unknown(Box::new(Gap { policy, decides: true, why: "it needs external data".into(), place }))
-        }
-    }
+        Obstacle::ExternalData => ("it needs external data", "/spec/parameters/assign/externalData"),
+        Obstacle::Redacted => (redaction::WHY, "/spec/location"),
+    };
+    let place = Place::of(&policy, path, "");
+    Trouble::Unknown(Box::new(Unevaluated { policy, decides: true, why: why.into(), place }))
 }
 
 fn describe(object: &Value) -> String {

@@ -1,5 +1,6 @@
-//! One mutator, read and checked.
+//! Parses and validates one mutator (`MutatorForAssign` and its siblings, pkg/mutation/mutators).
 
+use podfate_admission::matching::lists;
 use podfate_admission::stage::Operation;
 use podfate_cluster::Defect;
 use podfate_data::{Gvk, Pointer, Value};
@@ -42,7 +43,7 @@ impl Mutator {
         format!("{} {}", self.object["kind"].str(), self.object.name())
     }
 
-    /// Without an operation, it must be for all.
+    /// Whether `applyTo` matches. An object from an expansion has no operation, and needs an entry for all of them.
     pub fn is_for(&self, gvk: &Gvk, operation: Option<Operation>) -> bool {
         let covers = |entry: &Value| match operation {
             Some(operation) => has_operation(entry, operation),
@@ -53,12 +54,12 @@ impl Mutator {
             .is_none_or(|entries| entries.iter().any(|entry| scope::names(entry, gvk) && covers(entry)))
     }
 
-    pub fn apply(&self, object: &Value) -> Result<Value, Obstacle> {
-        let walk = Walk { edit: &self.edit, metadata: &object["metadata"] };
+    pub fn apply(&self, object: &Value, is_redacted: bool) -> Result<Value, Obstacle> {
+        let walk = Walk { edit: &self.edit, metadata: &object["metadata"], is_redacted };
         Ok(walk.along(&self.path, Some(object))?.unwrap_or_else(|| object.clone()))
     }
 
-    /// Whether the two meet on one kind, and take a field on their common way for different things.
+    /// Whether the two apply to one kind, and imply different types for a field that both locations pass through.
     pub fn conflicts_with(&self, other: &Mutator) -> bool {
         let names = |mutator| -> Vec<&str> { Mutator::steps(mutator).map(name).collect() };
         let common = names(self).into_iter().zip(names(other)).take_while(|(ours, theirs)| ours == theirs).count();
@@ -72,7 +73,7 @@ impl Mutator {
         self.path.iter().map(|(step, _)| step)
     }
 
-    /// What it takes the value after `depth` steps for, and by which key if that is a list.
+    /// The type that its location implies for the value after `depth` steps, with the key if that is a list.
     fn shape(&self, depth: usize) -> Option<(&'static str, &str)> {
         match (self.steps().nth(depth), &self.edit) {
             (Some(Step::Field(_)), _) => Some(("object", "")),
@@ -90,8 +91,7 @@ fn name(step: &Step) -> &str {
 }
 
 fn has_operation(entry: &Value, operation: Operation) -> bool {
-    entry["operations"].is_empty()
-        || entry["operations"].strs().any(|listed| listed == "*" || listed == operation.name())
+    entry["operations"].is_empty() || lists(&entry["operations"], operation.name())
 }
 
 fn overlap(ours: &Value, theirs: &Value) -> bool {

@@ -1,4 +1,4 @@
-//! A LimitRange's minimum, maximum and ratio.
+//! A LimitRange's bounds (`minConstraint`, `maxConstraint` and `limitRequestRatioConstraint`).
 
 use podfate_data::pod::containers_in;
 use podfate_data::resources::{self, ResourceList};

@@ -1,4 +1,4 @@
-//! LimitRanges give containers default resources, and bound those of containers, pods and claims.
+//! LimitRanger: default resources (`mergePodResourceRequirements`, plugin/pkg/admission/limitranger/admission.go).
 
 mod bounds;
 

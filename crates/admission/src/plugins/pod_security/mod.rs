@@ -21,9 +21,9 @@ use subject::Subject;
 pub struct Violation {
     /// The check's id in Kubernetes, such as `hostNamespaces` or `capabilities_restricted`.
     pub check: &'static str,
-    /// The server's name for the failure.
+    /// The check's `ForbiddenReason`.
     pub reason: &'static str,
-    /// The server's account of it.
+    /// The check's `ForbiddenDetail`.
     pub detail: String,
     /// Each field at fault. Changing all of them passes the check.
     pub offences: Vec<Offence>,
@@ -40,7 +40,7 @@ pub struct Offence {
     pub container: Option<Text>,
     /// What is wrong: `container app runs privileged`.
     pub fact: String,
-    /// The edit at `path` that ends it.
+    /// The edit at `path` that fixes it.
     pub remedy: Remedy,
     /// The offending value, as the server lists it.
     value: Text,
@@ -51,7 +51,7 @@ pub fn violations(standard: Standard, pod: &Value, release: &Release) -> Vec<Vio
     if standard.level == Level::Privileged {
         return Vec::new();
     }
-    // A server knows no rules newer than itself.
+    // A policy version newer than the API server counts as the server's own.
     let newest = u32::from(release.version.0);
     let subject = Subject::new(pod, release, standard.pinned.map_or(newest, |pinned| pinned.min(newest)));
     checks::in_force(standard.level, subject.rules).filter_map(|check| check.run(&subject)).collect()

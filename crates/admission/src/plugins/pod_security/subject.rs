@@ -1,4 +1,4 @@
-//! The pod under a check, and the phrases from which the server builds its accounts.
+//! The pod that is checked, and the phrases of Pod Security's messages.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -10,9 +10,9 @@ use super::{Offence, Remedy};
 
 pub(super) struct Subject<'a> {
     pub(super) pod: &'a Value,
-    /// The server, which decides the wording.
+    /// The API server's release, on which the messages depend.
     pub(super) release: &'a Release,
-    /// The minor version whose rules hold.
+    /// The policy version, as a minor version.
     pub(super) rules: u32,
     /// The spec, then the containers.
     holders: Vec<Holder<'a>>,

@@ -1,4 +1,4 @@
-//! What a policy fills in where a pod says nothing.
+//! The defaults that a policy gives a pod (each strategy's `Generate`, pkg/security/podsecuritypolicy).
 
 use std::collections::BTreeSet;
 

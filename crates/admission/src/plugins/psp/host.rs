@@ -1,4 +1,4 @@
-//! What a pod may take from its node: namespaces, ports, kernel settings, privileges and runtimes.
+//! A policy's rules for host namespaces, host ports, sysctls, privileges and runtime classes.
 
 use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Value};

@@ -82,7 +82,7 @@ pub(super) fn se_linux(review: &mut Review) {
     }
 }
 
-/// A sensitivity with its categories, whose order means nothing.
+/// An SELinux level, as its sensitivity and its categories in any order.
 fn level(text: &str) -> (&str, BTreeSet<&str>) {
     text.split_once(':')
         .map_or((text, BTreeSet::new()), |(sensitivity, categories)| (sensitivity, categories.split(',').collect()))

@@ -1,4 +1,5 @@
-//! PodSecurityPolicy, which ended with 1.24: a pod needs one policy that admits it whole and that it may use.
+//! PodSecurityPolicy, removed in 1.25: a pod needs one policy that allows all of it, and that its sender or service
+//! account may `use` (`computeSecurityContext`, plugin/pkg/admission/security/podsecuritypolicy/admission.go).
 //!
 //! [`faults`] runs one policy alone.
 
@@ -24,12 +25,12 @@ pub(super) const PLUGIN: Plugin =
 /// The PodSecurityPolicy kind.
 pub const POLICY: GroupKind = GroupKind::new("policy", "PodSecurityPolicy");
 
-/// What keeps `policy` from admitting `pod`, once it has filled in its defaults.
+/// The fields of `pod` that `policy` forbids, after the policy's defaults are applied.
 pub fn faults(policy: &Value, pod: &Value, release: &Release) -> Vec<Fault> {
     review::faults(policy, &defaults::applied(policy, pod), release)
 }
 
-/// What one policy makes of a pod.
+/// The result of trying one policy on a pod.
 struct Attempt<'a> {
     policy: &'a Value,
     /// The pod with the policy's defaults.
@@ -75,7 +76,7 @@ fn confirm(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome {
     }
 }
 
-/// The garbage collector may always edit these.
+/// The garbage collector's fields, whose update needs no policy.
 fn without_collector_fields(pod: &Value) -> Value {
     let mut pod = pod.clone();
     for field in ["ownerReferences", "finalizers", "selfLink", "managedFields"] {

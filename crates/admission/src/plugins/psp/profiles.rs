@@ -25,7 +25,7 @@ pub(super) fn fill_in(policy: &Value, pod: &mut Value) {
     }
 }
 
-/// A `seccompProfile` field as an annotation would say it.
+/// A `seccompProfile` field in the syntax of the seccomp annotations.
 fn spelled(field: &Value) -> Option<String> {
     Some(match field.as_map().map(|_| field["type"].str())? {
         "Unconfined" => "unconfined".into(),

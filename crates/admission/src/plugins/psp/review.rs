@@ -1,4 +1,4 @@
-//! One policy's judgement of a pod that has its defaults.
+//! Validates a defaulted pod against one policy (`simpleProvider`, pkg/security/podsecuritypolicy/provider.go).
 
 use std::fmt::Display;
 
@@ -16,11 +16,11 @@ pub struct Fault {
     pub rule: Pointer,
     /// What the pod does: `container app runs privileged`.
     pub fact: String,
-    /// The server's words.
+    /// The message that kube-apiserver gives.
     pub(super) words: String,
 }
 
-/// A judgement under way.
+/// The validation of one pod against one policy.
 pub(super) struct Review<'a> {
     pub(super) policy: &'a Value,
     /// The policy's spec.
@@ -72,7 +72,7 @@ impl<'a> Review<'a> {
         &self.container.map_or(&self.pod["spec"], |container| container.fields)["securityContext"][field]
     }
 
-    /// The same, or else the pod's; with the place where it is set.
+    /// That field of the container, or else of the pod, with the path at which it is set.
     pub(super) fn effective(&self, field: &str) -> (&'a Value, Pointer) {
         match self.own(field) {
             Value::Null => {
@@ -91,7 +91,7 @@ impl<'a> Review<'a> {
         self.fault_under(path, Pointer::new("/spec").key(rule), deed, words);
     }
 
-    /// The same, for a rule anywhere in the policy.
+    /// Records a violation of a rule at any path in the policy.
     pub(super) fn fault_under(&mut self, path: Pointer, rule: Pointer, deed: impl Display, words: String) {
         let fact = match self.container.filter(|_| !path.is_within(&"/spec/securityContext".into())) {
             Some(container) => format!("container {} {deed}", container.name()),

@@ -12,7 +12,8 @@ pub(super) fn check(review: &mut Review) {
         let Some((field, source)) = volume.entries().iter().find(|(field, _)| field != "name") else { continue };
         let (name, place) = (volume["name"].str(), Pointer::new("/spec/volumes").index(index));
         match if field == "cephfs" { "cephFS" } else { field.as_str() } {
-            // The token was once a secret volume, and policies of that time go on working.
+            // The service account token used to be a `secret` volume, so a policy that allows those allows the token
+            // too.
             "projected" if allows(allowed, "secret") && source["sources"].items().iter().all(is_part_of_token) => {}
             kind if !allows(allowed, kind) => {
                 let words = invalid(&place, Quoted(kind), format_args!("{kind} volumes are not allowed to be used"));

@@ -1,4 +1,5 @@
-//! A pod gets a service account, with its token and pull secrets. The account must exist.
+//! ServiceAccount: a pod's account must exist, and gives it a token and pull secrets (`Admit`,
+//! plugin/pkg/admission/serviceaccount/admission.go).
 
 mod secrets;
 
@@ -15,7 +16,7 @@ pub(super) const PLUGIN: Plugin = Plugin::on("ServiceAccount").mutating(new_pods
 const TOKEN_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
 
-/// Whether the pod stands for one that a kubelet runs from a file.
+/// Whether the pod is the mirror pod of a static pod.
 fn is_mirror(pod: &Value) -> bool {
     pod.annotations().has("kubernetes.io/config.mirror")
 }
@@ -60,7 +61,7 @@ fn look_up(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome<Value> 
             Ok(Value::Null)
         }
         Lookup::Absent => {
-            // The plugin's client refuses to put some names in a URL.
+            // The plugin looks the account up with client-go, which rejects names that are no valid path segment.
             let unsafe_parts = ["/", "%"].into_iter().filter(|part| name.contains(part));
             let faults: Vec<_> = match name {
                 "." | ".." => vec![format!("may not be '{name}'")],
@@ -103,7 +104,7 @@ fn mount_token(request: &Request, pod: &mut Value) {
 }
 
 fn token_volume(name: Text) -> Value {
-    // One for each thread, so that threads do not contend for its count of owners.
+    // Thread-local, so that threads do not contend for its reference count.
     thread_local!(static PROJECTED: Value = projected_token());
     map! { "name" => name, "projected" => PROJECTED.with(Value::clone) }
 }

@@ -1,4 +1,5 @@
-//! Which secrets a pod may use: none if it is a mirror pod, and only the listed ones if its account says so.
+//! A mirror pod may use no Secret; other pods only those that their account lists, if it says so
+//! (`limitSecretReferences`).
 
 use podfate_data::go::Quoted;
 use podfate_data::pod::{Container, containers};

@@ -59,7 +59,8 @@ fn mismatch(found: &Value, target: &str, go_type: &str) -> String {
     format!("json: cannot unmarshal {found} into Go {target} of type {go_type}")
 }
 
-/// Where Go says that it was when it met `found`, from our parser's `complaint` and the text `before`.
+/// The context in encoding/json's syntax error for `found`, derived from our parser's `complaint` and the text
+/// `before`.
 fn context(complaint: &str, before: &str, found: char) -> String {
     const PLACES: [(&str, &str); 5] = [
         ("key must be", "looking for beginning of object key string"),

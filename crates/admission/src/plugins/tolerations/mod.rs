@@ -1,4 +1,5 @@
-//! The plugins that add tolerations to pods or restrict them.
+//! DefaultTolerationSeconds and ExtendedResourceToleration (`Admit` in defaulttolerationseconds/admission.go and
+//! extendedresourcetoleration/admission.go, plugin/pkg/admission).
 
 mod annotation;
 mod restriction;
@@ -15,7 +16,7 @@ pub(super) const DEFAULT_SECONDS: Plugin = Plugin::on("DefaultTolerationSeconds"
 pub(super) const EXTENDED_RESOURCES: Plugin =
     Plugin::off("ExtendedResourceToleration").mutating(pods, tolerate_devices);
 
-/// A pod stays five minutes on a node that has failed, unless it says otherwise.
+/// Pods tolerate the not-ready and unreachable taints for 300 seconds, unless they have their own tolerations.
 fn tolerate_outages(_: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
     for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
         let speaks_of_it =
@@ -68,7 +69,7 @@ fn covers(wide: &Value, narrow: &Value) -> bool {
     let same = |field: &str| wide[field].str() == narrow[field].str();
     let exists = wide["operator"] == "Exists";
     let deadline = wide["tolerationSeconds"].as_int().filter(|_| wide["effect"] == "NoExecute");
-    // The server takes an empty operator for `Equal` on the wide side only.
+    // kube-apiserver reads an empty operator as `Equal` in `wide` only.
     let equals = ["", "Equal"].contains(&wide["operator"].str()) && narrow["operator"] == "Equal" && same("value");
     wide == narrow
         || (same("key") || exists && wide["key"].is_empty())

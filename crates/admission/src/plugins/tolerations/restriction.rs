@@ -1,4 +1,5 @@
-//! A namespace's annotations give its pods tolerations, and list those that they may have.
+//! PodTolerationRestriction: a namespace's annotations give default tolerations, and list the allowed ones (`Admit` and
+//! `Validate`, plugin/pkg/admission/podtolerationrestriction/admission.go).
 
 use podfate_data::{Pointer, Value, map};
 use podfate_finding::Place;

@@ -1,4 +1,4 @@
-//! Mutators work on the fields that podfate knows. Their changes go back onto the object that has them all.
+//! Mutators see only the fields that podfate knows. This copies their changes to the object as it was sent.
 
 use podfate_data::Value;
 

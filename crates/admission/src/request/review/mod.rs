@@ -119,7 +119,7 @@ impl Review {
     }
 }
 
-/// Brings the object to the form that each mutation ends in, so that only what mutators do differs afterwards.
+/// Decodes and defaults the object, as happens after each mutation, so that the patch holds only the mutators' changes.
 fn decode(chain: &mut Chain, request: &Request) -> bool {
     match request.recode(chain.object().clone()) {
         Ok(object) => {

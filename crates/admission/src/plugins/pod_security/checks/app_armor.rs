@@ -1,4 +1,4 @@
-//! AppArmor may not be turned off, by field or by annotation.
+//! AppArmor may not be turned off, by field or by annotation (`CheckAppArmorProfile`, check_appArmorProfile.go).
 
 use podfate_data::pod::APPARMOR_PREFIX;
 

@@ -1,4 +1,5 @@
-//! Baseline allows the capabilities that runtimes give anyway; restricted drops all, and allows one back.
+//! Baseline allows adding only the runtimes' default capabilities. Restricted must drop `ALL`, and may add
+//! `NET_BIND_SERVICE` (`CheckCapabilitiesBaseline` and `CheckCapabilitiesRestricted`, check_capabilities_*.go).
 
 use podfate_finding::Remedy;
 

@@ -1,4 +1,4 @@
-//! A pod shares none of the node's namespaces.
+//! No `hostNetwork`, `hostPID` or `hostIPC` (`CheckHostNamespaces`, check_hostNamespaces.go).
 
 use super::{Check, Failure, failure};
 use crate::plugins::pod_security::subject::Subject;

@@ -1,4 +1,4 @@
-//! A container takes none of the node's ports.
+//! No container sets a `hostPort` (`CheckHostPorts`, check_hostPorts.go).
 
 use super::{Check, Failure, failure};
 use crate::plugins::pod_security::subject::{Subject, container_names, culprits, plural, uses, values};

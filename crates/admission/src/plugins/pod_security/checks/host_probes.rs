@@ -1,4 +1,4 @@
-//! Probes and hooks reach only the pod itself, so that the kubelet cannot be made to call another host.
+//! Probes and lifecycle hooks set no `host` (`CheckHostProbesAndHostLifecycle`, check_hostProbesAndhostLifecycle.go).
 
 use super::{Check, Failure, failure};
 use crate::plugins::pod_security::subject::{Subject, container_names, counted, uses, values};

@@ -1,4 +1,4 @@
-//! No Windows container runs as a process of the host.
+//! No Windows container sets `hostProcess` (`CheckWindowsHostProcess`, check_windowsHostProcess.go).
 
 use super::{Check, Failure, failure};
 use crate::plugins::pod_security::subject::{Subject, culprits};

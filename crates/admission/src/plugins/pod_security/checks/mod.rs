@@ -1,4 +1,4 @@
-//! The checks of the Pod Security Standards. Each file holds one subject, with the versions at which its rules change.
+//! The checks of the Pod Security Standards. Each names its function and file in k8s.io/pod-security-admission/policy.
 
 mod app_armor;
 mod capabilities;
@@ -46,31 +46,31 @@ static CHECKS: [Check; 19] = [
     seccomp::RESTRICTED,
 ];
 
-/// Before 1.35, this brought the waiver for user namespaces to every version of the rules.
+/// Before 1.35, this gate exempted pods with user namespaces under every policy version.
 const EARLY_USER_NAMESPACES: Gate = Gate::alpha("UserNamespacesPodSecurityStandards", 29);
 
 pub(super) struct Check {
     id: &'static str,
     level: Level,
-    /// The first minor version of the rules that has it.
+    /// The first policy version that has the check.
     since: u32,
-    /// The baseline check that it makes needless.
+    /// The baseline check that it overrides.
     replaces: Option<&'static str>,
     waiver: Option<Waiver>,
     inspect: fn(&Subject) -> Option<Failure>,
     help: &'static str,
 }
 
-/// Pods that a check lets through unseen.
+/// Pods that are exempt from a check.
 #[derive(Clone, Copy)]
 enum Waiver {
-    /// From the rules of 1.25, those for Windows, which lacks the setting.
+    /// Windows pods, from policy version 1.25.
     Windows,
-    /// From the rules of 1.35, those whose root is not the host's.
+    /// Pods with `hostUsers: false`, from policy version 1.35.
     UserNamespace,
 }
 
-/// A [`Violation`], less what the [`Check`] says.
+/// The part of a [`Violation`] that depends on the pod.
 struct Failure {
     reason: &'static str,
     detail: String,

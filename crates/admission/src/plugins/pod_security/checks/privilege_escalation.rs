@@ -1,4 +1,4 @@
-//! No process gains privileges, as through a setuid program.
+//! `allowPrivilegeEscalation` must be false (`CheckAllowPrivilegeEscalation`, check_allowPrivilegeEscalation.go).
 
 use podfate_finding::Remedy;
 

@@ -1,4 +1,4 @@
-//! No container is privileged.
+//! No container is privileged (`CheckPrivileged`, check_privileged.go).
 
 use super::{Check, Failure, failure};
 use crate::plugins::pod_security::subject::{Subject, culprits};

@@ -1,4 +1,5 @@
-//! `/proc` keeps its masks. Baseline lifts that inside a user namespace; restricted does not.
+//! `procMount` is `Default`. Only baseline exempts pods with a user namespace (`CheckProcMountBaseline` and
+//! `CheckProcMountRestricted`, check_procMount_*.go).
 
 use super::{Check, Failure, Waiver, failure};
 use crate::plugins::pod_security::subject::{Subject, culprits, quoted, values};

@@ -1,4 +1,4 @@
-//! Every container promises not to run as root, itself or through its pod.
+//! `runAsNonRoot` is true, in each container or in the pod (`CheckRunAsNonRoot`, check_runAsNonRoot.go).
 
 use podfate_finding::Remedy;
 
@@ -19,7 +19,7 @@ fn inspect(subject: &Subject) -> Option<Failure> {
     };
     let refusing: Vec<_> = subject.holders().filter(|holder| promise(holder) == Some(false)).map(offence).collect();
     let silent = subject.containers().filter(|container| promise(container).or(promise(&subject.spec())).is_none());
-    // The server names the silent containers only once nothing says false.
+    // Containers that leave the field unset are reported only if nothing sets it to false.
     failure("runAsNonRoot != true", refusing.iter().cloned().chain(silent.map(offence)), |all| {
         if refusing.is_empty() {
             format!("pod or {} must set securityContext.runAsNonRoot=true", culprits(all))

@@ -1,4 +1,4 @@
-//! Nothing asks for user 0.
+//! `runAsUser` is not 0 (`CheckRunAsUser`, check_runAsUser.go).
 
 use super::{Check, Failure, Waiver, failure};
 use crate::plugins::pod_security::subject::{Subject, culprits};

@@ -1,4 +1,4 @@
-//! An SELinux label may choose a container type and a level, but no user or role.
+//! SELinux options set no user or role, and only a container type (`CheckSELinuxOptions`, check_seLinuxOptions.go).
 
 use super::{Check, Failure, failure, is_allowed};
 use crate::plugins::pod_security::subject::{Subject, counted, culprits, values};

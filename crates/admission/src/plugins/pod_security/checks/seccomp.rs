@@ -1,4 +1,5 @@
-//! Baseline forbids turning seccomp off; restricted wants it turned on.
+//! Baseline forbids `Unconfined`, and restricted requires a seccomp profile (`CheckSeccompBaseline` and
+//! `CheckSeccompProfileRestricted`, check_seccompProfile_*.go).
 
 use podfate_data::map;
 use podfate_data::pod::{SECCOMP_POD, SECCOMP_PREFIX};
@@ -23,7 +24,7 @@ pub(super) const RESTRICTED: Check = Check::restricted(
 .replacing(&BASELINE)
 .waived_for(Waiver::Windows);
 
-/// Earlier rules read annotations.
+/// Older policy versions read the seccomp annotations.
 const FIELDS_SINCE: u32 = 19;
 const REASON: &str = "seccompProfile";
 
@@ -35,7 +36,7 @@ fn restricted(subject: &Subject) -> Option<Failure> {
     let (off, is_set) = (turned_off(subject), |holder: &Holder| holder.context().has("seccompProfile"));
     let silent = subject.containers().filter(|container| !is_set(container) && !is_set(&subject.spec()));
     let silent = silent.map(|container| offence(container, "has no seccomp profile"));
-    // The server names the silent containers only once nothing turns seccomp off.
+    // Containers without a profile are reported only if nothing sets a forbidden one.
     failure(REASON, off.iter().cloned().chain(silent), |all| {
         if off.is_empty() {
             format!(

@@ -1,4 +1,4 @@
-//! Only kernel settings that cannot affect other pods may be set.
+//! Only safe sysctls may be set (`CheckSysctls`, check_sysctls.go).
 
 use super::{Check, Failure, failure, is_allowed};
 use crate::plugins::pod_security::subject::Subject;

@@ -1,4 +1,5 @@
-//! Baseline forbids the node's own files; restricted allows only volumes that the cluster provides.
+//! Baseline forbids `hostPath` (`CheckHostPathVolumes`, check_hostPathVolumes.go). Restricted allows only a list of
+//! volume types (`CheckRestrictedVolumes`, check_restrictedVolumes.go).
 
 use podfate_data::Value;
 

@@ -25,7 +25,7 @@ rules:
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
 - {apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list]}
 - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
-- {apiGroups: [policy], resources: [podsecuritypolicies], verbs: [list]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets, podsecuritypolicies], verbs: [list]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
 - {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, csistoragecapacities, storageclasses], verbs: [list]}
 - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use podfate_admission::webhook::Provider;
 use podfate_cluster::{Cluster, KindInfo};
 use podfate_data::GroupKind;
+use podfate_scheduler::Autoscaler;
 use podfate_workload::{Controller, Queue};
 
 /// A product or operator that acts on workloads.
@@ -25,4 +26,6 @@ pub struct Extensions {
     pub controllers: HashMap<GroupKind, Box<dyn Controller>>,
     /// Their queues.
     pub queues: Vec<Box<dyn Queue>>,
+    /// What adds nodes for pods that fit none.
+    pub autoscalers: Vec<Box<dyn Autoscaler>>,
 }

@@ -1,9 +1,11 @@
-//! Models of what clusters have installed: policy engines, queues and operators. Each is one module, with one line in
-//! [`all`].
+//! Models of what clusters have installed: policy engines, queues, autoscalers and operators. Each is one module, with
+//! one line in [`all`].
 
 mod addon;
+mod cluster_autoscaler;
 pub mod gatekeeper;
 mod installation;
+mod karpenter;
 mod kueue;
 mod kyverno;
 mod operators;
@@ -14,11 +16,13 @@ pub use operators::unfollowed;
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.
 pub fn all() -> Vec<Box<dyn Addon>> {
-    let products: [Box<dyn Addon>; 4] = [
+    let products: [Box<dyn Addon>; 6] = [
         Box::new(pod_default::PodDefaults),
         Box::new(gatekeeper::Gatekeeper::default()),
         Box::new(kyverno::Kyverno),
         Box::new(kueue::Kueue),
+        Box::new(karpenter::Karpenter::default()),
+        Box::new(cluster_autoscaler::ClusterAutoscaler::default()),
     ];
     products.into_iter().chain(operators::ALL.iter().map(|operator| Box::new(*operator) as _)).collect()
 }

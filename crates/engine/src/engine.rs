@@ -10,7 +10,7 @@ use podfate_admission::{ApiServer, Flags};
 use podfate_cluster::{CRD, Cluster, KindInfo, NODE, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Text, Value, Version};
 use podfate_finding::AssumePass;
-use podfate_scheduler::{Index, Snapshot};
+use podfate_scheduler::{Autoscaler, Index, Snapshot};
 use podfate_workload::{BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
 
 use crate::apparmor::Delivered;
@@ -49,6 +49,7 @@ pub struct Engine {
     addons: Arc<[Box<dyn Addon>]>,
     controllers: HashMap<GroupKind, Box<dyn Controller>>,
     pub(crate) queues: Vec<Box<dyn Queue>>,
+    pub(crate) autoscalers: Vec<Box<dyn Autoscaler>>,
     /// The kinds that could not be read, and those that an older snapshot never listed.
     pub(crate) unread: Vec<UnreadKind>,
     index: OnceLock<Index>,
@@ -74,7 +75,7 @@ impl Engine {
     ) -> Result<Engine, UnknownPlugin> {
         let mut extensions = Extensions::default();
         addons.iter().for_each(|addon| addon.register(&cluster, &mut extensions));
-        let Extensions { webhooks, mut controllers, queues } = extensions;
+        let Extensions { webhooks, mut controllers, queues, autoscalers } = extensions;
         controllers
             .extend(options.pod_templates.iter().rev().map(|rule| (rule.kind.clone(), Box::new(rule.clone()) as _)));
         let unread = cluster.settings().unread.iter().cloned().chain(never_listed(&cluster)).collect();
@@ -85,6 +86,7 @@ impl Engine {
             addons,
             controllers,
             queues,
+            autoscalers,
             unread,
             index: OnceLock::new(),
             profiles: OnceLock::new(),
@@ -100,9 +102,10 @@ impl Engine {
         &self.options.flags.assume_pass
     }
 
-    /// The scheduler's view of the cluster, if any node is known.
+    /// The scheduler's view of the cluster, if any node or pool is known.
     pub(crate) fn snapshot(&self) -> Option<Snapshot<'_>> {
-        (!self.all(&NODE).is_empty()).then(|| Snapshot::new(self, self.index.get_or_init(|| Index::new(self))))
+        let is_known = !self.all(&NODE).is_empty() || self.autoscalers.iter().any(|it| it.shows_pools(self));
+        is_known.then(|| Snapshot::new(self, self.index.get_or_init(|| Index::new(self))))
     }
 
     pub(crate) fn site(&self) -> Site<'_> {

@@ -3,7 +3,7 @@
 use podfate_admission::plugins::quota::Charge;
 use podfate_admission::request::Trace;
 use podfate_cluster::User;
-use podfate_data::{Gvk, ObjectKey, Selector, Value};
+use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 pub use podfate_finding::Verdict;
 use podfate_finding::{ByPhase, Evidence, Finding, Phase};
 use podfate_scheduler::NodeNames;
@@ -26,10 +26,23 @@ pub struct Placement {
     pub nodes: NodeNames,
     /// The scheduler's line, when none does.
     pub message: Option<String>,
+    /// Whether preemption or an autoscaler then makes room for it.
+    pub gets_room: bool,
+    /// The pods that are preempted for all of the workload's, as `namespace/name`.
+    pub victims: Vec<String>,
+    /// The pools that grow for them, each with its number of new nodes.
+    pub new_nodes: Vec<(Text, i64)>,
     /// The selectors of the placement rules that it breaks.
     pub expected: Vec<Selector>,
     /// Whether nothing that podfate could not evaluate has a say.
     pub is_certain: bool,
+}
+
+impl Placement {
+    /// Whether the pod gets a node, today's or not.
+    pub fn is_found(&self) -> bool {
+        self.gets_room || !self.nodes.is_empty()
+    }
 }
 
 /// How far a workload's pods get.

@@ -131,6 +131,10 @@ ids! {
     MultiAttach = "multi-attach",
     /// The first replica fits and the last would not.
     ReplicasDoNotFit = "replicas-do-not-fit",
+    /// The scheduler makes room by evicting pods of lower priority.
+    Preempts = "preempts",
+    /// An autoscaler adds nodes for the pods.
+    NewNodes = "new-nodes",
     /// The pod can land outside the nodes that it is meant for.
     Misplaced = "misplaced",
     /// Placement depends on another scheduler, on a resource claim, or on nodes that were not given.

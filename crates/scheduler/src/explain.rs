@@ -1,18 +1,14 @@
-//! Findings for nodes that do not fit: every reason per pool, the nearest miss, and what could change the answer.
+//! Findings for nodes that do not fit: every reason per pool, and the nearest miss.
 
-use podfate_cluster::POD;
-use podfate_data::{GroupKind, Pointer, Quantity, Text};
+use podfate_data::{Quantity, Text};
 use podfate_finding::{Finding, Id, Severity, counted, some_of};
 
 use crate::attempt::Attempt;
-use crate::demand;
 use crate::obstacle::{Cause, Obstacle};
 use crate::set::NodeSet;
 
 const MOST_POOLS: usize = 12;
 const MOST_REASONS: usize = 8;
-const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
-const KARPENTER_POOL: GroupKind = GroupKind::new("karpenter.sh", "NodePool");
 
 /// For a pod that fits nowhere.
 pub(crate) fn no_fit(attempt: &Attempt) -> Vec<Finding> {
@@ -27,10 +23,7 @@ pub(crate) fn no_fit(attempt: &Attempt) -> Vec<Finding> {
         return findings;
     }
     findings.extend(misses(attempt, all, Severity::Error, format!("none of the {} fits", counted(all.len(), "node"))));
-    findings.extend(preemption(attempt));
-    findings.extend(autoscaler(attempt).map(|name| {
-        Finding::note(Id::Unschedulable, format!("{name} may add a node that fits; podfate knows only today's nodes"))
-    }));
+    findings.extend(all.is_empty().then(|| Finding::error(Id::Unschedulable, "the cluster has no node")));
     findings
 }
 
@@ -88,22 +81,28 @@ fn misses(attempt: &Attempt, missed: &NodeSet, severity: Severity, headline: Str
 
 fn nearest_miss(attempt: &Attempt, node: usize, pool: &Text, members: &NodeSet, finding: Finding) -> Finding {
     let alone = NodeSet::of(attempt.nodes.len(), [node]);
-    let obstacles: Vec<_> = attempt.against(&alone).take(MOST_REASONS).collect();
-    let Some(first) = obstacles.first() else { return finding };
+    let Some(first) = attempt.against(&alone).next() else { return finding };
     let is_typical =
         members.len() > 1 && attempt.against(members).all(|obstacle| members.without(&obstacle.nodes).is_empty());
     let name = if is_typical { format!("pool {pool}") } else { format!("node {}", attempt.nodes.names[node]) };
-    let mut remedies: Vec<_> = obstacles.iter().map(|obstacle| obstacle.remedy(attempt, &alone)).collect();
-    remedies.dedup();
     Finding {
         message: format!("{}; the nearest miss is {name}: {}", finding.message, reasons(attempt, &alone)),
         ..finding
     }
     .at(first.path.clone(), "")
-    .help(format!("The {name} would fit {}.", remedies.join(", and ")))
+    .help(format!("The {name} would fit {}.", remedies(attempt, &alone)))
 }
 
-fn reasons(attempt: &Attempt, nodes: &NodeSet) -> String {
+/// The end of the sentence "It would fit", for `nodes`.
+pub(crate) fn remedies(attempt: &Attempt, nodes: &NodeSet) -> String {
+    let obstacles = attempt.against(nodes).take(MOST_REASONS);
+    let mut remedies: Vec<_> = obstacles.map(|obstacle| obstacle.remedy(attempt, nodes)).collect();
+    remedies.dedup();
+    remedies.join(", and ")
+}
+
+/// What keeps the pod off `nodes`.
+pub(crate) fn reasons(attempt: &Attempt, nodes: &NodeSet) -> String {
     let reason = |obstacle: &Obstacle| match obstacle.nodes.and(nodes).len() {
         some if some < nodes.len() => format!("{} ({some} of them)", obstacle.reason(attempt, nodes)),
         _ => obstacle.reason(attempt, nodes),
@@ -132,50 +131,4 @@ fn distances(attempt: &Attempt) -> Vec<u32> {
         }
     }
     distances
-}
-
-/// A node on which evicting the pods of lower priority frees enough resources, and nothing else is fixed against it.
-fn preemption(attempt: &Attempt) -> Option<Finding> {
-    let (snapshot, priority) = (attempt.snapshot, attempt.spec()["priority"].int());
-    let may_evict = attempt.spec()["preemptionPolicy"] != "Never"
-        && snapshot.lowest_priority().is_some_and(|lowest| lowest < priority);
-    let candidates = attempt.within_reach().filter(|_| may_evict && attempt.halts.is_empty());
-    let shortage = |obstacle: &Obstacle| match &obstacle.cause {
-        Cause::Short { resource, wanted } => Some((resource.clone(), *wanted, snapshot.free(resource))),
-        _ => None,
-    };
-    let shortages: Vec<(Text, Quantity, _)> = attempt.against(&candidates).filter_map(shortage).collect();
-    let node = candidates.iter().find(|node| {
-        let victims = || snapshot.bound_to(*node).filter(|other| other.priority < priority);
-        let suffices = |(resource, wanted, free): &(Text, Quantity, Vec<i64>)| {
-            let freed = victims().fold(free[*node], |sum, victim| sum.saturating_add(victim.request(resource)));
-            freed >= demand::count(resource, *wanted)
-        };
-        victims().next().is_some() && shortages.iter().all(suffices)
-    })?;
-    let message =
-        format!("preemption may make room, by evicting pods of lower priority from {}", attempt.nodes.names[node]);
-    Some(Finding::note(Id::Unschedulable, message).at(Pointer::new("/spec/priorityClassName"), ""))
-}
-
-/// The autoscaler that the cluster shows signs of.
-pub(crate) fn autoscaler(attempt: &Attempt) -> Option<&'static str> {
-    let cluster = attempt.cluster;
-    let marks_nodes = |prefix: &str| {
-        let keys = attempt
-            .nodes
-            .objects
-            .iter()
-            .flat_map(|node| [node.labels(), node.annotations()])
-            .flat_map(|map| map.entries());
-        keys.into_iter().any(|(key, _)| key.starts_with(prefix))
-    };
-    *attempt.snapshot.index.autoscaler.get_or_init(|| {
-        if !cluster.all(&KARPENTER_POOL).is_empty() || marks_nodes("karpenter.sh/") {
-            return Some("Karpenter");
-        }
-        let runs = cluster.list(&POD, "kube-system").iter().any(|pod| pod.name().contains("cluster-autoscaler"));
-        let reports = cluster.get(&CONFIG_MAP, "kube-system", "cluster-autoscaler-status").present().is_some();
-        (runs || reports || marks_nodes("cluster-autoscaler.kubernetes.io/")).then_some("the cluster autoscaler")
-    })
 }

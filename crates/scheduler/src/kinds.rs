@@ -29,5 +29,7 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::cluster(STORAGE, "CSIDriver", Capacity, PLACEMENT).only_for(has_claims),
     KindInfo::cluster(STORAGE, "CSINode", Capacity, PLACEMENT).only_for(has_claims),
     KindInfo::namespaced(STORAGE, "CSIStorageCapacity", Capacity, PLACEMENT).only_for(has_claims),
-    KindInfo::cluster("karpenter.sh", "NodePool", Capacity, &[]).with_status(&["*"]),
+    // Budgets change only who is preempted, so no verdict is unknown without them.
+    KindInfo::namespaced("policy", "PodDisruptionBudget", Capacity, &[])
+        .with_status(&["disruptedPods", "disruptionsAllowed"]),
 ];

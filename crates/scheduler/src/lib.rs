@@ -5,6 +5,7 @@
 
 mod attempt;
 mod capacity;
+mod daemons;
 mod demand;
 mod explain;
 mod filter;
@@ -15,6 +16,7 @@ mod nodes;
 mod obstacle;
 mod outcome;
 mod pods;
+mod relief;
 mod replicas;
 mod set;
 mod snapshot;
@@ -27,6 +29,7 @@ pub use names::NodeNames;
 pub use nodes::{NodeId, Nodes};
 pub use outcome::{Answer, Outcome, SCHEDULER, place};
 pub use pods::{PodId, PodInfo};
+pub use relief::{Autoscaler, NODE_COUNT, NewNode, NodeTemplate, Offer, Pending, Pool, Relief, Unplaced, Victim};
 pub use replicas::{Fit, Limit, Packing, fit, pack};
 pub use set::NodeSet;
 pub use snapshot::{Index, Snapshot};

@@ -16,6 +16,9 @@ const ASKS_EVERY_PLUGIN: Version = Version(25);
 /// The line of the FailedScheduling event, less its part about preemption.
 pub(crate) fn of(attempt: &Attempt) -> String {
     let (total, release) = (attempt.nodes.len(), attempt.release());
+    if total == 0 {
+        return "no nodes available to schedule pods".into();
+    }
     if let Some(name) = attempt.fatally_absent_node().filter(|_| attempt.halts.is_empty()) {
         return format!("nodeinfo not found for node name {}", Quoted(&name));
     }

@@ -206,6 +206,11 @@ fn as_admitted(cluster: &Cluster, pod: &Value) -> Value {
     }
     if let Some(class) = class(&pod, &PRIORITY_CLASS, "priorityClassName", "priority") {
         pod.entry("spec").set("priority", &class["value"]);
+    } else if !pod["spec"].has("priority") {
+        let defaults = cluster.all(&PRIORITY_CLASS).iter().filter(|class| class["globalDefault"].is_true());
+        if let Some(lowest) = defaults.map(|class| class["value"].int()).min() {
+            pod.entry("spec").set("priority", lowest);
+        }
     }
     pod
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use podfate_cluster::{Cluster, NODE};
 use podfate_data::{ObjectKey, Selector, Text, Value};
 
+use crate::daemons::Daemons;
 use crate::demand::{self, HostPort};
 use crate::nodes::{NodeId, Nodes};
 use crate::pods::{BoundPods, PodId, PodInfo};
@@ -19,7 +20,7 @@ use crate::term::{Namespace, Term};
 pub struct Index {
     nodes: Arc<NodeIndex>,
     pods: BoundPods,
-    pub(crate) autoscaler: OnceLock<Option<&'static str>>,
+    daemons: OnceLock<Daemons>,
 }
 
 /// All that has to be made again when nodes are added.
@@ -40,7 +41,12 @@ impl Index {
     /// Indexes the cluster.
     pub fn new(cluster: &Cluster) -> Index {
         let nodes = NodeIndex::new(cluster.all(&NODE));
-        Index { pods: BoundPods::new(cluster, &nodes.nodes), nodes, autoscaler: OnceLock::new() }
+        Index { pods: BoundPods::new(cluster, &nodes.nodes), nodes, daemons: OnceLock::new() }
+    }
+
+    /// The pods that are bound to a node, even those that a snapshot forgets.
+    pub(crate) fn pods_on(&self, node: NodeId) -> &[PodId] {
+        self.pods.on_node.get(node).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -181,8 +187,12 @@ impl<'a> Snapshot<'a> {
     }
 
     /// The bound pods on a node.
-    pub(crate) fn bound_to(&self, node: NodeId) -> impl Iterator<Item = &PodInfo> {
-        self.present(self.index.pods.on_node.get(node).into_iter().flatten())
+    pub(crate) fn bound_to(&self, node: NodeId) -> impl Iterator<Item = PodId> {
+        self.index.pods_on(node).iter().copied().filter(|id| self.counts(*id))
+    }
+
+    pub(crate) fn daemons(&self) -> &Daemons {
+        self.index.daemons.get_or_init(|| Daemons::of(self.cluster))
     }
 
     pub(crate) fn lowest_priority(&self) -> Option<i64> {

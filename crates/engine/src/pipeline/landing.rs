@@ -1,13 +1,16 @@
-//! Where the first pod of one set lands: the scheduler, the placement rules, and the kubelet.
+//! Where the first pod of one set lands: the scheduler, autoscalers, the placement rules, and the kubelet.
+
+use std::collections::BTreeSet;
 
 use podfate_admission::request::{Trace, submit};
 use podfate_admission::{Submission, webhook};
-use podfate_cluster::PodSet;
-use podfate_data::{Pointer, Text, Value};
+use podfate_cluster::{NODE, PodSet};
+use podfate_data::{Pointer, Selector, Text, Value};
 use podfate_finding::{Finding, Id, Phase, Severity, some_of};
-use podfate_scheduler::{Answer, NodeNames, Outcome, SCHEDULER, Snapshot, pack, place};
+use podfate_scheduler::{Answer, NodeNames, NodeSet, Outcome, Relief, SCHEDULER, Snapshot, pack, place};
 
 use super::requests::{Level, Requests};
+use super::room::{self, Prospect};
 use crate::engine::Engine;
 use crate::expectation::{Misplacement, misplacements};
 use crate::fate::Placement;
@@ -35,6 +38,8 @@ pub(super) struct Landing {
     pub(super) surely_holds: i64,
     /// Whether it waits for something other than room.
     pub(super) is_gated: bool,
+    /// What it takes to make room for it; for all of a DaemonSet's pods.
+    pub(super) relief: Relief,
 }
 
 /// Follows the first pod of the set at `position` among a workload's `sets`.
@@ -45,29 +50,106 @@ pub(super) fn follow(
     sets: &[PodSet],
     position: usize,
 ) -> Landing {
-    let (engine, trace, set, (sent, user)) = (requests.engine, &level.trace, &sets[position], requests.sent(level));
-    let pod = Admitted {
-        engine,
-        snapshot,
-        submission: Submission { authorize: false, ..Submission::create(sent, user) },
-        trace,
-        set,
-    };
+    let (pod, set) = (Admitted::of(requests, level, snapshot, &sets[position]), &sets[position]);
+    let others = sets.iter().cloned().enumerate().filter(|(other, _)| *other != position);
+    // It may wait for the pods of another set to draw it.
+    let others = others.filter(|_| set.pod["spec"]["affinity"].has("podAffinity"));
+    let others: Vec<_> = others.map(|(position, set)| (position, PodSet { count: 1, ..set })).collect();
     let mut outcome = place(snapshot, set);
-    if outcome.answer == Answer::Pending && set.pod["spec"]["affinity"].has("podAffinity") {
-        // It may wait for the pods of another set to draw it.
-        let others = sets.iter().enumerate().filter(|(other, _)| *other != position);
-        let with_others =
-            others.fold(snapshot.fork(), |snapshot, (_, other)| pack(&snapshot, &PodSet { count: 1, ..other.clone() }));
+    if outcome.answer == Answer::Pending && !others.is_empty() {
+        let with_others = others.iter().fold(snapshot.fork(), |snapshot, (_, other)| pack(&snapshot, other));
         outcome = Outcome { surely_holds: 0, ..place(&with_others, set) };
     }
-    let is_certain = !leave_to_others(pod, &mut outcome) && !trace.uncertain;
+    let (mut relief, prospect) = make_room(pod, position, others, &mut outcome);
+    let is_foreign = leave_to_others(pod, &mut outcome);
+    let is_certain = !is_foreign && !pod.trace.uncertain && prospect != Some(Prospect::Unknown);
     let is_gated = wait_at_gates(pod, &mut outcome);
+    let mut gets_room = prospect.is_some_and(Prospect::is_placed);
+    if is_gated || is_foreign {
+        (relief, gets_room) = (Relief::default(), false);
+    }
 
     let phase = if outcome.answer == Answer::Rejected { Phase::Node } else { Phase::Scheduler };
     let mut findings: Vec<_> = outcome.findings.drain(..).map(|finding| (phase, finding)).collect();
-    let mut expected = Vec::new();
-    for misplacement in misplacements(&engine.options().expectations, snapshot.nodes(), trace, &outcome) {
+    let expected = check_nodes(pod, &outcome, &mut findings);
+    // A mutator, scheduler or autoscaler that was not evaluated could change anything that these findings rest on.
+    findings.iter_mut().filter(|_| !is_certain).for_each(|(_, finding)| finding.doubt());
+    let Outcome { nodes, message, surely_holds, .. } = outcome;
+    let placement = Placement { nodes, message, gets_room, expected, is_certain, ..Placement::default() };
+    Landing { placement, findings, surely_holds, is_gated, relief }
+}
+
+/// Asks the placement rules and the kubelet about the `nodes` that `relief` gives the pods of `set`. Returns the
+/// findings, and the selectors of the rules that are broken.
+pub(super) fn on_gained_nodes(
+    requests: &Requests,
+    (level, set): (&Level, &PodSet),
+    (snapshot, relief): (&Snapshot, &Relief),
+    nodes: &NodeSet,
+) -> (Vec<(Phase, Finding)>, Vec<Selector>) {
+    let relieved = relief.applied_to(snapshot);
+    let today = relieved.nodes().names_of(&nodes.and(&snapshot.nodes().selected(&Selector::default())));
+    // What is known of a new node's kubelet is known of the node that it copies.
+    let added = relief.new_nodes.iter().zip(requests.engine.all(&NODE).len()..).filter(|(_, id)| nodes.contains(*id));
+    let added =
+        added.map(|(node, _)| node.like.clone().unwrap_or_else(|| format!("a new node of {}", node.pool).into()));
+    let names: BTreeSet<Text> = today.iter().cloned().chain(added).collect();
+    let (fitting, crowded) = (nodes.clone(), NodeSet::default());
+    let outcome = Outcome { nodes: names.into_iter().collect(), fitting, crowded, ..place(&relieved, set) };
+    let mut findings = Vec::new();
+    let expected = check_nodes(Admitted::of(requests, level, &relieved, set), &outcome, &mut findings);
+    findings.iter_mut().filter(|_| level.trace.uncertain).for_each(|(_, finding)| finding.doubt());
+    (findings, expected)
+}
+
+impl<'a> Admitted<'a> {
+    fn of(requests: &'a Requests, level: &'a Level, snapshot: &'a Snapshot<'a>, set: &'a PodSet) -> Admitted<'a> {
+        let (sent, user) = requests.sent(level);
+        let submission = Submission { authorize: false, ..Submission::create(sent, user) };
+        Admitted { engine: requests.engine, snapshot, submission, trace: &level.trace, set }
+    }
+}
+
+/// Tries preemption and the autoscalers for a pod that fits nowhere, after those of the `others` that it follows.
+/// Where they help, the findings of `outcome` that say otherwise are dropped.
+fn make_room(
+    pod: Admitted,
+    position: usize,
+    others: Vec<(usize, PodSet)>,
+    outcome: &mut Outcome,
+) -> (Relief, Option<Prospect>) {
+    let (mut relief, Admitted { engine, snapshot, set, .. }) = (Relief::default(), pod);
+    if !set.nodes.is_empty() {
+        if !outcome.crowded.is_empty() {
+            relief.make_room_on_each(snapshot, (position, set));
+        }
+        if relief.is_empty() {
+            return (relief, None);
+        }
+        (outcome.answer, outcome.findings) = (Answer::Placed, place(&relief.applied_to(snapshot), set).findings);
+        return (relief, Some(Prospect::Placed));
+    }
+    let mut all = others.iter().map(|(_, other)| other).chain(std::iter::once(set));
+    if outcome.answer != Answer::Pending || !all.any(|set| Relief::is_possible(snapshot, &engine.autoscalers, set)) {
+        return (relief, None);
+    }
+    let mut fork = snapshot.fork();
+    room::make(engine, &mut relief, &mut fork, others);
+    let rest = room::make(engine, &mut relief, &mut fork, vec![(position, PodSet { count: 1, ..set.clone() })]);
+    if rest.prospect.is_placed() {
+        outcome.answer = Answer::Placed;
+        outcome.findings.retain(|finding| finding.id != Id::Unschedulable);
+    } else {
+        relief = Relief::default();
+    }
+    outcome.findings.extend(rest.findings);
+    (relief, Some(rest.prospect))
+}
+
+/// Adds what the placement rules and the kubelet say of the nodes that fit, and returns the rules that are broken.
+fn check_nodes(pod: Admitted, outcome: &Outcome, findings: &mut Vec<(Phase, Finding)>) -> Vec<Selector> {
+    let (Admitted { engine, snapshot, trace, set, .. }, mut expected) = (pod, Vec::new());
+    for misplacement in misplacements(&engine.options().expectations, snapshot.nodes(), trace, outcome) {
         if misplacement.finding.severity == Severity::Error {
             expected.push(misplacement.expectation.nodes.clone());
         }
@@ -77,10 +159,7 @@ pub(super) fn follow(
         findings
             .extend(kubelet::check(engine.site(), &set.pod, &outcome.nodes).into_iter().map(|it| (Phase::Node, it)));
     }
-    // A mutator or scheduler that was not evaluated could change anything that these findings rest on.
-    findings.iter_mut().filter(|_| !is_certain).for_each(|(_, finding)| finding.doubt());
-    let placement = Placement { nodes: outcome.nodes, message: outcome.message, expected, is_certain };
-    Landing { placement, findings, surely_holds: outcome.surely_holds, is_gated }
+    expected
 }
 
 /// Reports what else has a say in the pod's place, and returns whether that leaves it unknown.

@@ -8,6 +8,7 @@ mod quota;
 mod replicas;
 mod requests;
 mod rollout;
+mod room;
 mod summary;
 mod unread;
 mod update;

@@ -1,14 +1,15 @@
 //! The admitted pods' way to their nodes: the first of each set alone, then all together, then the rollout.
 
 use podfate_cluster::{NODE, PodSet, key};
+use podfate_data::pod::controller_of;
 use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id, Phase};
-use podfate_scheduler::{PodId, Snapshot};
+use podfate_scheduler::{PodId, Relief, Snapshot};
 
 use super::landing::{self, Landing};
 use super::present::Present;
 use super::requests::{Level, Requests};
-use super::{replicas, rollout};
+use super::{replicas, rollout, room};
 use crate::fate::Fate;
 use crate::kubelet;
 
@@ -18,12 +19,21 @@ pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], f
         |(position, level)| pod_sets(requests, level, admitted[position]).into_iter().map(move |set| (level, set));
     let (levels, sets): (Vec<&Level>, Vec<PodSet>) = pods.flat_map(of_level).unzip();
     let snapshot = requests.pods().next().and_then(|_| requests.engine.snapshot());
+    // Pools say nothing of the nodes that pods are tied to.
+    let is_tied = |PodSet { pod, .. }: &PodSet| {
+        !pod["spec"]["nodeName"].is_empty() || controller_of(pod).is_some_and(|owner| owner["kind"] == "DaemonSet")
+    };
+    let snapshot = snapshot.filter(|_| !requests.engine.all(&NODE).is_empty() || !sets.iter().any(is_tied));
     let own = snapshot.as_ref().map(|snapshot| own_pods(requests, snapshot)).unwrap_or_default();
+    let mut relief = Relief::default();
     match &snapshot {
-        Some(snapshot) => on_nodes(requests, snapshot, &own, (&levels, &sets), fate),
+        Some(snapshot) => relief = on_nodes(requests, snapshot, &own, (&levels, &sets), fate),
         None => levels.iter().for_each(|level| with_no_node(requests, level, fate)),
     }
-    rollout::follow(requests, present, snapshot.map(|snapshot| (snapshot, own)), &sets, fate);
+    rollout::follow(requests, present, snapshot.clone().map(|snapshot| (snapshot, own)), (&sets, &mut relief), fate);
+    if let Some(snapshot) = snapshot.filter(|_| !relief.is_empty()) {
+        report_relief(requests, (&snapshot, &relief), (&levels, &sets), fate);
+    }
     if requests.pods().all(|(_, level)| level.is_admitted()) {
         fate.prove(Phase::Scheduler);
         fate.prove(Phase::Node);
@@ -72,13 +82,14 @@ fn own_pods(requests: &Requests, snapshot: &Snapshot) -> Vec<PodId> {
     pods
 }
 
+/// Returns what it takes to make room for the pods.
 fn on_nodes(
     requests: &Requests,
     snapshot: &Snapshot,
     own: &[PodId],
     (levels, sets): (&[&Level], &[PodSet]),
     fate: &mut Fate,
-) {
+) -> Relief {
     let mut vacated = snapshot.fork();
     vacated.forget(own.iter().copied());
     let mut landings: Vec<Landing> = Vec::new();
@@ -90,7 +101,7 @@ fn on_nodes(
         landings.push(landing);
     }
     let is_running = own.len() as i64 >= sets.iter().map(|set| set.count).fold(0, i64::saturating_add);
-    let placed = replicas::follow(
+    let (placed, relief) = replicas::follow(
         requests,
         &vacated,
         (levels, sets),
@@ -101,11 +112,43 @@ fn on_nodes(
     if let Some(replicas) = &mut fate.replicas {
         replicas.placed = placed;
     }
+    let of_first_pod = || landings.iter().map(|landing| &landing.relief).find(|relief| !relief.is_empty()).cloned();
+    let relief = relief.or_else(of_first_pod).unwrap_or_default();
     // Of several pods, the one that fares worst speaks for the subject.
     let rank = |landing: &Landing| {
-        (!landing.placement.nodes.is_empty(), landing.placement.expected.is_empty(), landing.placement.is_certain)
+        let placement = &landing.placement;
+        (placement.is_found(), placement.expected.is_empty(), placement.is_certain, !placement.nodes.is_empty())
     };
     fate.placement = landings.into_iter().min_by_key(rank).map(|landing| landing.placement);
+    relief
+}
+
+fn report_relief(
+    requests: &Requests,
+    (snapshot, relief): (&Snapshot, &Relief),
+    (levels, sets): (&[&Level], &[PodSet]),
+    fate: &mut Fate,
+) {
+    let gained = relief.nodes.iter().filter(|(_, nodes)| !nodes.is_empty());
+    let mut gained = gained.filter_map(|(set, nodes)| Some(((*levels.get(*set)?, sets.get(*set)?), nodes))).peekable();
+    if let Some(((level, _), _)) = gained.peek() {
+        requests.report_all(fate, Phase::Scheduler, level, room::findings(relief));
+    }
+    let mut broken = Vec::new();
+    for ((level, set), nodes) in gained {
+        let (findings, expected) = landing::on_gained_nodes(requests, (level, set), (snapshot, relief), nodes);
+        findings.into_iter().for_each(|(phase, finding)| requests.report_all(fate, phase, level, [finding]));
+        broken.extend(expected);
+    }
+    let Some(placement) = &mut fate.placement else { return };
+    placement.victims = relief.victims.iter().map(|victim| victim.name.clone()).collect();
+    placement.victims.sort();
+    placement.new_nodes = room::new_nodes(relief);
+    for selector in broken {
+        if !placement.expected.contains(&selector) {
+            placement.expected.push(selector);
+        }
+    }
 }
 
 /// The nodes that have facts stand in for the cluster's.

@@ -2,16 +2,19 @@
 
 use podfate_cluster::PodSet;
 use podfate_finding::{Finding, Id, Phase, Severity};
-use podfate_scheduler::{Fit, Limit, SCHEDULER, Snapshot, fit, place};
+use podfate_scheduler::{Fit, Limit, Packing, Relief, SCHEDULER, Snapshot, fit, place};
 
 use super::landing::Landing;
 use super::requests::{Level, Requests};
+use super::room::{self, Prospect};
+use crate::engine::Engine;
 use crate::fate::Fate;
 
 /// The name by which `--assume-pass` vouches for the order in which pods land.
 pub(super) const ORDER: &str = "landing-order";
 
-/// Returns how many pods are placed, if that is known. `is_running` says that they all have nodes now.
+/// Returns how many pods are placed, if that is known, and what it takes to make room for them, if that was worked out.
+/// `is_running` says that they all have nodes now.
 pub(super) fn follow(
     requests: &Requests,
     snapshot: &Snapshot,
@@ -19,19 +22,20 @@ pub(super) fn follow(
     landings: &[Landing],
     is_running: bool,
     fate: &mut Fate,
-) -> Option<i64> {
-    let wanted = sets.iter().map(|set| set.count).fold(0, i64::saturating_add);
+) -> (Option<i64>, Option<Relief>) {
+    let wanted = total(sets);
     if landings.iter().any(|landing| !landing.placement.is_certain) {
-        return None;
+        return (None, None);
     }
     if let ([daemon], [landing]) = (sets, landings)
         && !daemon.nodes.is_empty()
     {
-        return Some(wanted.min(landing.placement.nodes.len() as i64));
+        let gained: usize = landing.relief.nodes.values().map(|nodes| nodes.len()).sum();
+        return (Some(wanted.min((landing.placement.nodes.len() + gained) as i64)), None);
     }
-    let lands = |landing: &Landing| !landing.is_gated && !landing.placement.nodes.is_empty();
+    let lands = |landing: &Landing| !landing.is_gated && landing.placement.is_found();
     if landings.iter().all(|landing| lands(landing) && landing.surely_holds >= wanted) {
-        return Some(wanted);
+        return (Some(wanted), None);
     }
     // A set whose first pod stays pending has its finding already.
     let landing_only = |(set, landing): (&PodSet, &Landing)| PodSet {
@@ -39,10 +43,19 @@ pub(super) fn follow(
         ..set.clone()
     };
     let sets: Vec<_> = sets.iter().zip(landings).map(landing_only).collect();
-    let wanted = sets.iter().map(|set| set.count).fold(0, i64::saturating_add);
-    let fit = fit(snapshot, &sets, !is_running);
-    if fit.least >= wanted || is_running && fit.most >= wanted {
-        return Some(wanted);
+    let wanted = total(&sets);
+    let mut fit = fit(snapshot, &sets, !is_running);
+    let (mut relief, mut remarks, mut prospect) = (None, Vec::new(), Prospect::Pending);
+    let is_settled = |fit: &Fit| fit.least >= wanted || is_running && fit.most >= wanted;
+    let lacks_room = !is_settled(&fit) && fit.limit.as_ref().is_none_or(|limit| limit.id != Id::MultiAttach);
+    if lacks_room && sets.iter().any(|set| Relief::is_possible(snapshot, &requests.engine.autoscalers, set)) {
+        (relief, remarks, prospect) = make_room(requests.engine, snapshot, &sets, &mut fit);
+    }
+    if is_settled(&fit) {
+        if let Some(level) = levels.first() {
+            requests.report_all(fate, Phase::Scheduler, level, remarks);
+        }
+        return (Some(wanted), relief);
     }
     let limit = fit.limit.clone().unwrap_or_else(|| Limit {
         id: Id::ReplicasDoNotFit,
@@ -50,15 +63,65 @@ pub(super) fn follow(
         why: "the pods keep each other off the nodes".into(),
         path: "/spec".into(),
     });
-    let level = levels.get(limit.set)?;
+    let Some(level) = levels.get(limit.set) else { return (None, relief) };
     let mut finding = shortfall(&fit, &limit, wanted);
     if fit.least > 0 && level.child().is_some_and(|child| child.takes_turns) {
         finding.message.push_str("; the others wait for their turn");
         finding.disarm();
+        remarks.iter_mut().for_each(Finding::disarm);
+    } else if prospect == Prospect::Unknown {
+        finding.doubt();
     }
     let is_bound = wanted == 1 || !sets[limit.set].pod["spec"]["nodeName"].is_empty();
     requests.report_all(fate, if is_bound { Phase::Node } else { Phase::Scheduler }, level, [finding]);
-    (fit.most < wanted).then_some(fit.most)
+    requests.report_all(fate, Phase::Scheduler, level, remarks);
+    ((fit.most < wanted && prospect != Prospect::Unknown).then_some(fit.most), relief)
+}
+
+fn total<'a>(sets: impl IntoIterator<Item = &'a PodSet>) -> i64 {
+    sets.into_iter().map(|set| set.count).fold(0, i64::saturating_add)
+}
+
+/// Raises `fit` by the pods that preemption and autoscalers place. Returns what that takes, and what stops the others.
+fn make_room<'a>(
+    engine: &Engine,
+    snapshot: &Snapshot<'a>,
+    sets: &[PodSet],
+    fit: &mut Fit<'a>,
+) -> (Option<Relief>, Vec<Finding>, Prospect) {
+    let (wanted, mut relief) = (total(sets), Relief::default());
+    let (mut packed, left) = match &fit.packing {
+        Some(packing) => (packing.snapshot.fork(), packing.left.clone()),
+        None => (snapshot.fork(), sets.iter().cloned().enumerate().filter(|(_, set)| set.count > 0).collect()),
+    };
+    let rest = room::make(engine, &mut relief, &mut packed, left);
+    let (may_fit, is_vouched) = (fit.most >= wanted, rest.prospect == Prospect::Vouched);
+    // Unless the packing is the worst, another order leaves up to so many more pods over. They need room too.
+    let doubtful = if may_fit && fit.packing.is_some() { 0 } else { fit.most.min(wanted) - fit.least };
+    let has_reserve = |(position, set): (usize, &PodSet)| {
+        let (mut more, extra) = (relief.clone(), PodSet { count: doubtful.min(set.count), ..set.clone() });
+        let rest = room::make(engine, &mut more, &mut packed.fork(), vec![(position, extra)]);
+        rest.prospect == Prospect::Vouched || rest.prospect == Prospect::Placed && !more.is_empty()
+    };
+    let is_sure = rest.prospect.is_placed()
+        && (is_vouched || doubtful == 0 || sets.iter().enumerate().filter(|(_, set)| set.count > 0).all(has_reserve));
+    if !is_sure && (may_fit || relief.is_empty() && !rest.prospect.is_placed()) {
+        return (None, rest.findings, rest.prospect);
+    }
+    relief.is_by_chance |= fit.least < fit.most;
+    let placed = if is_vouched { wanted } else { wanted - total(rest.left.iter().map(|(_, set)| set)) };
+    // The scheduler binds pods that share a volume wherever there is room, and only then do they fail.
+    let relieved = podfate_scheduler::fit(&relief.applied_to(snapshot), sets, false);
+    *fit = match relieved.limit {
+        Some(Limit { id: Id::MultiAttach, .. }) => relieved,
+        limit => Fit {
+            least: if is_sure { wanted } else { (placed - doubtful).max(fit.least) },
+            most: placed.max(fit.most),
+            limit: limit.or(fit.limit.take()),
+            packing: Some(Packing { snapshot: packed, left: rest.left }),
+        },
+    };
+    (Some(relief), rest.findings, rest.prospect)
 }
 
 /// Says how many fit, what stops the next, and what would make room.

@@ -6,13 +6,18 @@ use podfate_admission::plugins::quota::{Charge, charges};
 use podfate_cluster::PodSet;
 use podfate_data::{Value, map, pod};
 use podfate_finding::{Finding, Id, Phase, Place, Remedy, Severity, some_of};
-use podfate_scheduler::{Limit, PodId, Snapshot, fit, pack, place};
+use podfate_scheduler::{Limit, PodId, Relief, Snapshot, fit, pack, place};
 use podfate_workload::Rollout;
 
 use super::present::Present;
 use super::replicas::ORDER;
 use super::requests::{Level, Requests};
+use super::room::{self, Prospect, Rest};
+use crate::engine::Engine;
 use crate::fate::Fate;
+
+/// How often room is made for a rollout that stops again, before the rest is made at once.
+const MOST_STOPS: usize = 16;
 
 /// An update under way.
 struct Replacement<'a> {
@@ -38,11 +43,12 @@ enum Cause {
 }
 
 /// `nodes` is the cluster with the subject's bound pods; `sets` are the new ones, as far as they are admitted.
+/// `relief` has the room that they need in the end, and gains what they need on the way.
 pub(super) fn follow(
     requests: &Requests,
     present: &Present,
     nodes: Option<(Snapshot, Vec<PodId>)>,
-    sets: &[PodSet],
+    (sets, relief): (&[PodSet], &mut Relief),
     fate: &mut Fate,
 ) {
     let (engine, workload) = (requests.engine, &requests.own().trace.object);
@@ -76,20 +82,30 @@ pub(super) fn follow(
         _ => (snapshot, own),
     });
     if !new.nodes.is_empty() {
-        let fitting = fate.placement.as_ref().map(|placement| placement.nodes.to_vec()).unwrap_or_default();
-        let new = PodSet { nodes: fitting, ..new };
-        let finding = nodes.filter(|_| rollout.surge > 0).and_then(|(snapshot, _)| beside_old_daemons(&snapshot, &new));
+        let Some((snapshot, own)) = nodes.filter(|_| rollout.surge > 0) else { return };
+        let mut vacated = relief.applied_to(&snapshot);
+        vacated.forget(own);
+        let new = PodSet { nodes: place(&vacated, &new).nodes.to_vec(), ..new };
+        if new.nodes.is_empty() {
+            return;
+        }
+        relief.make_room_on_each(&snapshot, (0, &new));
+        let finding = beside_old_daemons(&relief.applied_to(&snapshot), &new);
         return requests.report_all(fate, Phase::Scheduler, requests.own(), finding);
     }
     let bound = nodes.as_ref().map_or(0, |(_, own)| own.len() as i64);
-    let replacement = Replacement {
+    let mut replacement = Replacement {
         charges: charges(engine, engine.state(), &new.pod, child.count, present.running.as_ref()),
         old: present.running.as_ref().map_or(bound, |running| running.count),
         by_ordinal: workload["kind"] == "StatefulSet",
         nodes,
         new,
     };
-    report(requests, level, &replacement, rollout, fate);
+    let rest = replacement.make_room(engine, rollout, relief);
+    let prospect = rest.as_ref().map_or(Prospect::Pending, |rest| rest.prospect);
+    if prospect == Prospect::Vouched || report(requests, level, (&replacement, rollout), prospect, fate) {
+        requests.report_all(fate, Phase::Scheduler, level, rest.into_iter().flat_map(|rest| rest.findings));
+    }
 }
 
 fn differ(snapshot: &Snapshot, own: &[PodId], new: &Value) -> bool {
@@ -98,8 +114,15 @@ fn differ(snapshot: &Snapshot, own: &[PodId], new: &Value) -> bool {
     !own.is_empty() && !own.iter().any(is_like_new)
 }
 
-fn report(requests: &Requests, level: &Level, replacement: &Replacement, rollout: Rollout, fate: &mut Fate) {
-    let Some(at_worst) = replacement.stop(rollout, false) else { return };
+/// Returns whether it found the rollout to stop. `prospect` is that of the pod at which it does.
+fn report(
+    requests: &Requests,
+    level: &Level,
+    (replacement, rollout): (&Replacement, Rollout),
+    prospect: Prospect,
+    fate: &mut Fate,
+) -> bool {
+    let Some(at_worst) = replacement.stop(rollout, false) else { return false };
     let at_best = replacement.stop(rollout, true);
     let is_sure = at_best.is_some();
     let Stop { ready, cause } = at_best.unwrap_or(at_worst);
@@ -119,7 +142,7 @@ fn report(requests: &Requests, level: &Level, replacement: &Replacement, rollout
     };
     finding.related.extend(related);
     let one_by_one = Rollout { surge: 0, unavailable: 1, ..rollout };
-    let finding = if replacement.by_ordinal {
+    let mut finding = if replacement.by_ordinal {
         finding
             .at("/spec/updateStrategy", "")
             .help("Make room for one new pod, or use OnDelete and delete several old pods at once.")
@@ -133,17 +156,46 @@ fn report(requests: &Requests, level: &Level, replacement: &Replacement, rollout
         finding.at("/spec/strategy", "").help(help).cured_by(Remedy::Set(map! { "type" => "Recreate" }))
     } else {
         // No strategy is at fault, and the count of the replicas has said so.
-        return;
+        return false;
     };
-    if let Some(counts) = fate.replicas.as_mut().filter(|_| is_sure && level.is_admitted()) {
+    if prospect == Prospect::Unknown {
+        finding.doubt();
+    } else if let Some(counts) = fate.replicas.as_mut().filter(|_| is_sure && level.is_admitted()) {
         let exist = (replicas + rollout.surge - kept).min(counts.admitted);
         counts.admitted = if phase == Phase::Scheduler { exist } else { ready };
         counts.placed = counts.placed.map(|_| ready);
     }
     requests.report_all(fate, phase, requests.own(), [finding.by(requests.subject.kind.kind.clone())]);
+    true
 }
 
 impl Replacement<'_> {
+    /// Applies `relief`, and adds to it wherever the rollout would stop for lack of room: the pod that is pending there
+    /// preempts, or gets a new node. Returns the pods for which neither helps.
+    fn make_room(&mut self, engine: &Engine, rollout: Rollout, relief: &mut Relief) -> Option<Rest> {
+        let (today, own) =
+            self.nodes.clone().filter(|(today, _)| Relief::is_possible(today, &engine.autoscalers, &self.new))?;
+        for stops in 0..=MOST_STOPS {
+            let mut snapshot = relief.applied_to(&today);
+            self.nodes = Some((snapshot.fork(), own.clone()));
+            let Stop { ready, cause: Cause::Nodes(limit) } = self.stop(rollout, false)? else { return None };
+            if limit.id == Id::MultiAttach {
+                return None;
+            }
+            let kept = rollout.old_pods_left(self.old, ready);
+            let ended = self.order(&snapshot, &own, false).into_iter().rev().skip(usize::try_from(kept).unwrap_or(0));
+            snapshot.forget(ended);
+            let exist = rollout.replicas.saturating_add(rollout.surge) - kept;
+            let count = if stops == MOST_STOPS - 1 { self.new.count } else { exist.min(self.new.count) };
+            let before = (relief.victims.len(), relief.new_nodes.len());
+            let rest = room::make(engine, relief, &mut snapshot, vec![(0, PodSet { count, ..self.new.clone() })]);
+            if before == (relief.victims.len(), relief.new_nodes.len()) {
+                return Some(rest);
+            }
+        }
+        None
+    }
+
     /// Where the rollout stops if pods end and land in the luckiest order, or in the unluckiest.
     fn stop(&self, rollout: Rollout, is_lucky: bool) -> Option<Stop> {
         let leaving = self.nodes.as_ref().map(|(snapshot, own)| (snapshot, self.order(snapshot, own, is_lucky)));

@@ -92,7 +92,7 @@ pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Differenc
         found.extend(intermediate(&real["intermediate"], &result["requests"][1]));
     }
     found.extend(placement(&real["placement"], &result["placement"]));
-    let all = conclusion(real, result["verdict"].str(), exit_code).into_iter().chain(found);
+    let all = conclusion(real, result, exit_code).into_iter().chain(found);
     all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
@@ -294,7 +294,8 @@ fn controller_is_refused(real: &Value) -> bool {
 }
 
 /// The verdict and the exit code follow from the requests. Recordings say nothing of what happens on a node.
-fn conclusion(real: &Value, verdict: &str, exit_code: u8) -> Option<Difference> {
+fn conclusion(real: &Value, result: &Value, exit_code: u8) -> Option<Difference> {
+    let verdict = result["verdict"].str();
     let last = if real.has("pod") { &real["pod"] } else { real };
     let (expected, is_right) = if last.has("status")
         || controller_is_refused(real)
@@ -302,7 +303,9 @@ fn conclusion(real: &Value, verdict: &str, exit_code: u8) -> Option<Difference> 
     {
         ("denied", verdict == "denied")
     } else if real["placement"]["message"].str().starts_with("0/") {
-        ("unschedulable", verdict == "unschedulable")
+        // The recorded scheduler had preemption switched off, so it shows nothing of victims.
+        let expected = if result["placement"]["victims"].is_empty() { "unschedulable" } else { "passes" };
+        (expected, verdict == expected)
     } else if real["laterUpdate"].has("status") {
         ("frozen", verdict == "frozen")
     } else {

@@ -42,6 +42,13 @@ fn placement(placement: &Placement) -> Value {
     if let Some(message) = &placement.message {
         value.set("message", message.as_str());
     }
+    if !placement.victims.is_empty() {
+        value.set("victims", placement.victims.iter().map(String::as_str).collect::<Value>());
+    }
+    if !placement.new_nodes.is_empty() {
+        let pools = placement.new_nodes.iter().map(|(pool, count)| map! { "count" => *count, "pool" => pool });
+        value.set("newNodes", pools.collect::<Value>());
+    }
     value
 }
 

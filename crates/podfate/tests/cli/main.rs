@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod apparmor;
+mod autoscalers;
 mod charts;
 mod check;
 mod client;
@@ -21,10 +22,12 @@ mod manual;
 mod mock;
 mod passed_over;
 mod placement;
+mod preemption;
 mod proof;
 mod redacted;
 mod replicas;
 mod reports;
+mod room;
 mod scan;
 mod snapshots;
 mod suites;

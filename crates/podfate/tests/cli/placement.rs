@@ -121,17 +121,6 @@ fn no_fit_gives_every_reason_per_pool_and_the_nearest_miss() {
 }
 
 #[test]
-fn preemption_and_an_autoscaler_are_named_where_they_could_help() {
-    check(&pod(&cpu("4"), "priorityClassName: high"), "")
-        .is("unschedulable", "")
-        .says("note", "lower priority from cpu-1");
-    check(&pod(&cpu("5"), "priorityClassName: high"), "").lacks("preemption").lacks("autoscaler");
-    let status =
-        "{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-status, namespace: kube-system}}";
-    check(&format!("{status}\n---\n{}", pod(&cpu("5"), "")), "").says("note", "the cluster autoscaler may add a node");
-}
-
-#[test]
 fn replicas_are_bounded_by_room_ports_anti_affinity_and_spread() {
     let term = "labelSelector: {matchLabels: {app: w}}, topologyKey: zone";
     let apart =

@@ -75,12 +75,19 @@ impl Style {
     fn placement(self, placement: &Placement) -> String {
         let fits = if placement.nodes.is_empty() { "no node".into() } else { some_of(&placement.nodes) };
         let expected: String = placement.expected.iter().map(|selector| format!("; expected {selector}")).collect();
-        let mark = match (placement.is_certain, placement.nodes.is_empty() || !expected.is_empty()) {
+        let mark = match (placement.is_certain, !placement.is_found() || !expected.is_empty()) {
             (false, _) => Mark::Unknown,
             (true, true) => Mark::Stopped,
             (true, false) => Mark::Passed,
         };
-        self.line(1, mark, &placement.message.clone().unwrap_or_else(|| format!("fits {fits}{expected}")))
+        let today = placement.message.clone().unwrap_or_else(|| format!("fits {fits}{expected}"));
+        let victims = (!placement.victims.is_empty()).then(|| format!("preempts {}", some_of(&placement.victims)));
+        let pools = placement
+            .new_nodes
+            .iter()
+            .map(|(pool, count)| format!("gets {} in the pool {pool}", podfate_finding::counted(count, "new node")));
+        let later = victims.into_iter().chain(pools).map(|step| self.line(3, mark, &step));
+        std::iter::once(self.line(1, mark, &today)).chain(later).collect()
     }
 
     fn request(self, timeline: &mut String, trace: &Trace, is_own: bool, secrets: &Values) {

@@ -1,0 +1,199 @@
+//! Which pool Karpenter or cluster-autoscaler would grow for pods that fit no node, or why none.
+
+use crate::room::{APART, SPREAD, check, cpu, desk, node, old_pod, replicas, workload};
+use crate::support::pod;
+
+const TYPE: &str = "node.kubernetes.io/instance-type";
+const ZONE: &str = "topology.kubernetes.io/zone";
+
+fn gpus(count: u32) -> String {
+    format!("resources: {{limits: {{nvidia.com/gpu: {count}}}}},")
+}
+
+/// `own` are fields of the pool's spec, and `template` of its nodes' spec.
+fn pool(name: &str, own: &str, template: &str) -> String {
+    format!(
+        "{{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {{name: {name}}},
+        spec: {{{own} template: {{metadata: {{labels: {{team: ml}}}}, spec: {{{template}}}}}}}}}"
+    )
+}
+
+fn requires(key: &str, values: &str) -> String {
+    format!("requirements: [{{key: {key}, operator: In, values: [{values}]}}],")
+}
+
+fn with_pool(own: &str, template: &str) -> Vec<String> {
+    vec![node("small", "", ""), pool("gpu", own, template)]
+}
+
+/// A pool of one instance type, whose one node has two GPUs.
+fn known_pool(own: &str) -> Vec<String> {
+    let member = node("g1", &format!("karpenter.sh/nodepool: gpu, {TYPE}: two,"), "nvidia.com/gpu: 2,");
+    vec![member, pool("gpu", own, &requires(TYPE, "two"))]
+}
+
+#[test]
+fn a_node_pool_grows_from_zero_even_in_a_cluster_with_no_node() {
+    for cluster in [with_pool("", ""), vec![pool("gpu", "", "")]] {
+        check(&cluster, &replicas(2, "", &gpus(8)), "").is("passes", "gpu+2").places(2).says("if the cloud has");
+        let elsewhere = pod("p", "nodeSelector: {team: web},", &gpus(1));
+        check(&cluster, &elsewhere, "").is("unschedulable", "").says("no node to the pool gpu");
+    }
+    check(&[pool("gpu", "", "")], &workload("DaemonSet", "", "", ""), "").is("passes", "");
+    desk(&with_pool("", ""), &pod("p", "", &gpus(1)))
+        .run("check in.yaml --cluster cluster.yaml -v")
+        .exits(0)
+        .says("1 new node");
+}
+
+#[test]
+fn a_pool_must_define_custom_labels_and_need_not_define_well_known_ones() {
+    let selecting = |labels: &str, template: &str| {
+        check(&with_pool("", template), &pod("p", &format!("nodeSelector: {{{labels}}},"), &gpus(1)), "")
+    };
+    selecting("team: ml", "").is("passes", "gpu+1");
+    selecting(&format!("{ZONE}: c, karpenter.sh/capacity-type: spot"), "").is("passes", "gpu+1");
+    selecting("disk: ssd", &requires("disk", "hdd, ssd")).is("passes", "gpu+1");
+    selecting("disk: ssd", "").is("unschedulable", "").says("does not define the label disk");
+    selecting(&format!("{ZONE}: c"), &requires(ZONE, "a, b")).is("unschedulable", "").says("both its requirements");
+}
+
+#[test]
+fn taints_readiness_and_weight_choose_the_pool() {
+    let (taint, wants) = ("[{key: gpu, effect: NoSchedule}],", pod("p", "", &gpus(1)));
+    check(&with_pool("", &format!("taints: {taint}")), &wants, "")
+        .is("unschedulable", "")
+        .says("gpu:NoSchedule is not");
+    check(&with_pool("", &format!("startupTaints: {taint}")), &wants, "").is("passes", "gpu+1");
+    let unready =
+        pool("gpu", "", "").replacen("kind:", "status: {conditions: [{type: Ready, status: 'False'}]}, kind:", 1);
+    check(&[unready], &wants, "").is("unschedulable", "").says("it is not ready");
+    let two = [pool("a", "weight: 9, limits: {nvidia.com/gpu: 2},", ""), pool("b", "weight: 1,", "")];
+    check(&two, &wants, "").is("passes", "a+1");
+    check(&two, &replicas(3, "", &gpus(1)), "").is("passes", "a+2 b+1");
+}
+
+#[test]
+fn requirements_and_known_instance_types_bound_the_size() {
+    let sized = |key: &str, values: &str, container: &str| {
+        check(&with_pool("", &requires(key, values)), &replicas(2, "", container), "")
+    };
+    sized("karpenter.k8s.aws/instance-category", "c, m, r", &gpus(1)).is("unschedulable", "");
+    sized(TYPE, "m5.2xlarge", &cpu(8)).is("unschedulable", "").says("at most 8 cpu");
+    sized(TYPE, "m5.2xlarge", &cpu(7)).is("passes", "gpu+2");
+    sized("karpenter.k8s.aws/instance-gpu-count", "'1', '4'", &gpus(8)).is("unschedulable", "").says("at most 4");
+    sized("karpenter.k8s.aws/instance-gpu-count", "'8'", &gpus(4)).is("passes", "gpu+1");
+    check(&known_pool(""), &pod("p", "", &gpus(4)), "").is("unschedulable", "").says("no node to the pool gpu");
+    check(&with_pool("", ""), &pod("p", "", &gpus(64)), "").is("unknown", "");
+    check(&with_pool("", ""), &pod("p", "", "resources: {limits: {example.com/fpga: 1}},"), "").is("unschedulable", "");
+}
+
+#[test]
+fn limits_count_the_nodes_that_a_pool_has() {
+    let limited = known_pool("limits: {nvidia.com/gpu: 7},");
+    check(&limited, &replicas(6, "", &gpus(1)), "").is("passes", "gpu+2").places(6);
+    for count in [7, 2_000_000_000] {
+        let answer = check(&limited, &replicas(count, "", &gpus(1)), "").is("unschedulable", "gpu+2");
+        answer.places(6).says("exceed its limit of nvidia.com/gpu");
+    }
+    check(&known_pool(""), &replicas(2_000_000_000, "", &gpus(1)), "")
+        .is("unknown", "gpu+5000")
+        .says("at most 10000 pods");
+}
+
+#[test]
+fn daemon_sets_take_their_share_of_a_new_node() {
+    let agent =
+        workload("DaemonSet", "", "", "ports: [{containerPort: 9, hostPort: 9}], resources: {limits: {cpu: 1}},");
+    let cluster = [known_pool(""), vec![agent.replace("name: w", "name: agent")]].concat();
+    check(&cluster, &replicas(4, "", &cpu(2)), "").is("passes", "gpu+2");
+    check(&known_pool(""), &replicas(4, "", &cpu(2)), "").is("passes", "gpu+1");
+    let port = replicas(2, "", "ports: [{containerPort: 9, hostPort: 9}],");
+    check(&cluster, &port, "").is("unschedulable", "").says("a DaemonSet takes host port 9");
+}
+
+#[test]
+fn replicas_keep_their_distance_on_new_nodes() {
+    check(&[pool("any", "", "")], &replicas(3, APART, &cpu(1)), "").is("passes", "any+3");
+    check(&[pool("any", "", "")], &replicas(3, "", &cpu(1)), "").is("passes", "any+1");
+    let zoned = [pool("any", "", &requires(ZONE, "a, b"))];
+    check(&zoned, &replicas(6, SPREAD, &cpu(1)), "").is("passes", "any+2").places(6);
+    let by_zone = APART.replace("kubernetes.io/hostname", ZONE);
+    check(&zoned, &replicas(3, &by_zone, &cpu(1)), "").is("unschedulable", "any+2").places(2);
+}
+
+#[test]
+fn pods_that_are_tied_to_a_node_get_no_new_one() {
+    check(&with_pool("", ""), &workload("DaemonSet", "", "", &cpu(8)), "").is("unschedulable", "");
+    check(&with_pool("", ""), &pod("p", "nodeName: small,", &cpu(8)), "").is("fails-on-node", "");
+}
+
+#[test]
+fn a_new_node_is_held_to_the_placement_rules() {
+    let wants = pod("p", "", &gpus(1));
+    check(&with_pool("", ""), &wants, "--expect-nodes team=ml").is("passes", "gpu+1");
+    check(&with_pool("", ""), &wants, "--expect-nodes team=web").is("misplaced", "gpu+1");
+}
+
+#[test]
+fn a_surge_pod_that_gets_a_node_is_not_stuck() {
+    let running = |limits| [known_pool(limits), vec![old_pod("g1", "", &gpus(2))]].concat();
+    check(&running(""), &replicas(1, "", &gpus(2)), "").is("passes", "gpu+1");
+    let stuck = check(&running("limits: {nvidia.com/gpu: 2},"), &replicas(1, "", &gpus(2)), "");
+    stuck.is("unschedulable", "").says("rollout-stuck").says("its limit");
+}
+
+fn status(text: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: cluster-autoscaler-status, namespace: kube-system}},
+        data: {{status: {text:?}}}}}"
+    )
+}
+
+/// The status of one group, in both formats.
+fn statuses(name: &str, size: u32, scale_up: &str) -> [String; 2] {
+    let yaml = format!(
+        "time: 2026-01-01 00:00:00 +0000 UTC\nnodeGroups:\n- name: {name}\n  scaleUp: {{status: {scale_up}}}\n  \
+         health: {{status: Healthy, cloudProviderTarget: {size}, minSize: 0, maxSize: 3}}\n"
+    );
+    let text = format!(
+        "Cluster-autoscaler status at 2026-01-01 00:00:00 +0000 UTC:\nCluster-wide:\n  Health: Healthy (ready=1)\n\n\
+         NodeGroups:\n  Name:    {name}\n  Health:  Healthy (ready={size} cloudProviderTarget={size} (minSize=0, maxSize=3))\n  \
+         ScaleUp: {scale_up} (ready={size} cloudProviderTarget={size})\n"
+    );
+    [status(&yaml), status(&text)]
+}
+
+#[test]
+fn a_group_grows_by_copies_of_its_node_up_to_its_maximum() {
+    let member = node("gke-c-gpu-1f-x", "eks.amazonaws.com/nodegroup: gpu,", "nvidia.com/gpu: 2,");
+    let ask = |status: String, count, each| check(&[member.clone(), status], &replicas(count, "", &gpus(each)), "");
+    for name in ["eks-gpu-2c1f", "gke-c-gpu-1f-grp"] {
+        for status in statuses(&format!("https://cloud.example/{name}"), 1, "NoActivity") {
+            ask(status.clone(), 3, 2).is("passes", &format!("{name}+2")).places(3);
+            ask(status.clone(), 4, 2).is("unschedulable", &format!("{name}+2")).says("no more nodes");
+            ask(status, 1, 4).is("unschedulable", "").says("4 nvidia.com/gpu wanted, 2 free");
+        }
+    }
+    for (size, scale_up, why) in [(3, "NoActivity", "maximum size of 3"), (1, "Backoff", "backoff")] {
+        statuses("gpu", size, scale_up).into_iter().for_each(|it| _ = ask(it, 2, 2).is("unschedulable", "").says(why));
+    }
+}
+
+#[test]
+fn an_autoscaler_whose_pools_are_not_shown_makes_the_verdict_unknown() {
+    let [empty_group, _] = statuses("gpu", 0, "NoActivity");
+    let signs = [
+        (empty_group, "cluster-autoscaler"),
+        (status(""), "cluster-autoscaler"),
+        (node("k1", "karpenter.sh/nodepool: unseen,", ""), "Karpenter"),
+    ];
+    for (sign, name) in signs {
+        let cluster = [node("small", "", ""), sign];
+        check(&cluster, &replicas(1, "", &cpu(1)), "").is("passes", "").lacks(name);
+        for manifest in [replicas(1, "", &gpus(1)), replicas(9, "", &cpu(1))] {
+            check(&cluster, &manifest, "").is("unknown", "").says(&format!("--assume-pass {name}"));
+            check(&cluster, &manifest, &format!("--assume-pass {name}")).is("passes", "");
+        }
+    }
+}

@@ -81,6 +81,19 @@ impl<'a> Served<'a> {
         decode::run(object, self.schema(), prunes, self.release)
     }
 
+    /// An admitted object as it comes back from storage, where the storage version's schema prunes and defaults it
+    /// (`schemaCoercingConverter`, pkg/apiserver/customresource_handler.go). `None` if this is the storage version, or
+    /// if a webhook converts.
+    pub fn through_storage(self, object: &Value) -> Option<Value> {
+        let spec = &self.definition.object["spec"];
+        let entry = spec["versions"].items().iter().find(|entry| entry["storage"].is_true())?;
+        if entry["name"] == self.entry["name"] || spec["conversion"]["strategy"] == "Webhook" {
+            return None;
+        }
+        let stored = Served { entry, ..self }.decode(object.clone()).ok()?;
+        Some(self.decode(stored.object).ok()?.object)
+    }
+
     /// Resets `status` if there is a status subresource, and sets `metadata.generation`.
     pub fn prepare(self, object: &mut Value, old: Option<&Value>) {
         if self.entry["subresources"].has("status") {

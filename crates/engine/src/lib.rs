@@ -13,8 +13,3 @@ mod pipeline;
 pub use engine::{Engine, Options, kinds};
 pub use expectation::Expectation;
 pub use pipeline::judge;
-
-pub use podfate_addons as models;
-pub use podfate_admission::{matching, patch, request, stage, webhook};
-pub use podfate_cluster::{self as cluster, Cluster, User};
-pub use podfate_finding::{Finding, Id, Place, Remedy, Severity};

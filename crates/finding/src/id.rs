@@ -191,7 +191,7 @@ ids! {
 
 impl Id {
     /// Whether it is about a policy or webhook that was not evaluated.
-    pub fn is_gap(self) -> bool {
+    pub fn is_not_evaluated(self) -> bool {
         matches!(self, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno)
     }
 }

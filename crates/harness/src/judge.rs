@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
-use podfate::check::Checker;
-use podfate::cli::Exit;
+use podfate::checker::Checker;
+use podfate::cluster_source::{self, ClusterSource};
+use podfate::exit::Exit;
 use podfate::input::{Source, manifests_in};
-use podfate::scene::{self, Scene};
+use podfate_cluster::{Builder, User};
 use podfate_data::{Gvk, Value, Version, pod};
-use podfate_engine::User;
-use podfate_engine::cluster::Builder;
 use podfate_engine::fate::Question;
 
 use crate::suite::Case;
@@ -19,29 +18,29 @@ use crate::suite::Case;
 #[derive(Parser)]
 struct CommandLine {
     #[command(flatten)]
-    flags: scene::Flags,
+    flags: cluster_source::Flags,
 }
 
 /// Judges cases by a cluster that holds exactly the objects given.
 pub struct Judge<'a> {
-    scene: &'a Scene,
+    source: &'a ClusterSource,
     checker: Checker<'a>,
 }
 
 impl<'a> Judge<'a> {
     /// Loads a cluster from a YAML stream, as `check` does with these further flags.
-    pub fn scene(cluster: &str, version: Version, flags: &[String]) -> Result<Scene> {
+    pub fn source(cluster: &str, version: Version, flags: &[String]) -> Result<ClusterSource> {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("cluster.yaml");
         fs::write(&file, cluster)?;
         let fixed = ["check", "--no-config", "--complete"].into_iter().chain(flags.iter().map(String::as_str));
         let flags = CommandLine::try_parse_from(fixed)?.flags;
-        Scene::load(scene::Flags { cluster: vec![file], kube_version: Some(version), ..flags })
+        ClusterSource::load(cluster_source::Flags { cluster: vec![file], kube_version: Some(version), ..flags })
     }
 
-    /// Prepares the scene's cluster.
-    pub fn new(scene: &'a Scene) -> Result<Judge<'a>> {
-        Ok(Judge { scene, checker: Checker::new(scene, &[], &[])? })
+    /// Prepares the cluster's source's cluster.
+    pub fn new(source: &'a ClusterSource) -> Result<Judge<'a>> {
+        Ok(Judge { source, checker: Checker::new(source, &[], &[])? })
     }
 
     /// The result and the exit code for a case. `real` is a control plane's answer, which holds an update's objects.
@@ -51,7 +50,7 @@ impl<'a> Judge<'a> {
         let manifest = inputs.first().context("the case holds no object")?;
         // `check` adds any input but a workload to the cluster, so such a case needs its own copy of the cluster.
         let is_workload = pod::template_path(&Gvk::of(sent)).is_some();
-        let joined = if is_workload { None } else { Some(Checker::new(self.scene, &inputs, &[])?) };
+        let joined = if is_workload { None } else { Some(Checker::new(self.source, &inputs, &[])?) };
         let checker = joined.as_ref().unwrap_or(&self.checker);
 
         let old = real.get("old").map(|old| self.stored_form(old)).transpose()?;
@@ -73,8 +72,8 @@ impl<'a> Judge<'a> {
     }
 
     fn stored_form(&self, old: &Value) -> Result<Value> {
-        let mut reader = Builder::new(self.scene.settings.clone(), podfate_engine::kinds());
-        self.scene.objects.manifests.iter().for_each(|manifest| reader.define(&manifest.object));
+        let mut reader = Builder::new(self.source.settings.clone(), podfate_engine::kinds());
+        self.source.objects.manifests.iter().for_each(|manifest| reader.define(&manifest.object));
         reader.stored_form(old.clone()).map_err(|defect| anyhow!("cannot read the old object: {}", defect.message))
     }
 }

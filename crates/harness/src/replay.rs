@@ -50,8 +50,8 @@ pub fn replay_with(
     let stage = Stage::set(suite, 0)?;
     let mut flags = suite.cluster_flags();
     flags.extend(stage.url().map(|_| "--call-webhooks".to_owned()));
-    let scene = Judge::scene(&stage.cluster, version, &flags)?;
-    let judge = Judge::new(&scene)?;
+    let source = Judge::source(&stage.cluster, version, &flags)?;
+    let judge = Judge::new(&source)?;
     let mut recorded = suite.recorded_cases(version)?;
     add_companion(suite, version, &mut recorded)?;
     recorded.retain(|(case, _)| case.name.contains(filter));

@@ -105,3 +105,10 @@ fn a_circle_is_found_however_it_is_written() {
         assert!(found.contains_key("b") && !found.contains_key("c"), "{second}: {found:?}");
     }
 }
+
+#[test]
+fn only_the_command_line_imports_a_command() {
+    let imports = imports_in(&workspace().join("crates/podfate/src"));
+    let importers = imports.iter().filter(|(module, names)| *module != "lib" && names.contains("commands"));
+    assert_eq!(importers.map(|(module, _)| module).collect::<Vec<_>>(), ["cli"]);
+}

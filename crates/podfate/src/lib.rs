@@ -1,27 +1,20 @@
 //! Everything around the engine: reading, webhook calls, reports, and the commands.
 //!
-//! [`check::Checker`] is `podfate check` as a library.
+//! [`checker::Checker`] is `podfate check` as a library.
 
-mod apparmor;
-pub mod check;
+pub mod checker;
 pub mod cli;
+pub mod cluster_source;
+mod commands;
 pub mod config;
-mod doctor;
-mod explain;
-mod fix;
-mod help;
+pub mod exit;
 pub mod input;
 pub mod live;
 mod net;
-pub mod node;
 pub mod output;
-mod probe;
 pub mod report;
 pub mod save;
-mod scan;
-pub mod scene;
 pub mod sensitive;
-mod serve;
 pub mod snapshot;
-pub mod suite;
+mod threads;
 pub mod webhooks;

@@ -48,7 +48,7 @@ pub(super) fn reconcile(
     let mutators = unevaluated_mutators(cluster, &trace);
     trace.settled = trace.findings.iter().filter(|finding| finding.is_gap).map(|gap| gap.actor.clone()).collect();
     trace.findings.retain(|finding| {
-        !finding.is_gap && !finding.id.is_gap() && !matches!(finding.id, Id::Assumed | Id::NotChecked)
+        !finding.is_gap && !finding.id.is_not_evaluated() && !matches!(finding.id, Id::Assumed | Id::NotChecked)
     });
     (trace.has_gap, trace.uncertain, trace.answered) = (false, false, true);
     for warning in answer.warnings.iter().filter(|warning| !trace.warnings.contains(warning)) {
@@ -116,7 +116,7 @@ fn with_default_account(
 
 fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
     let validates = |actor: &str| webhook::endpoints(cluster).any(|hook| !hook.is_mutating() && hook.name() == actor);
-    let gaps = trace.findings.iter().filter(|finding| finding.id.is_gap() && !validates(&finding.actor));
+    let gaps = trace.findings.iter().filter(|finding| finding.id.is_not_evaluated() && !validates(&finding.actor));
     let mut actors: Vec<_> = gaps.map(|finding| finding.actor.clone()).collect();
     actors.dedup();
     if cluster.unread(&webhook::MUTATING).is_some() {
@@ -135,8 +135,9 @@ fn input_that_decides(cluster: &Cluster, trace: &Trace, sent: &Value, answer: &D
                 .flat_map(|finding| finding.related.iter().chain([&finding.place]))
                 .filter_map(|place| place.object.as_ref())
         };
-        let is_unseen =
-            |key: &&ObjectKey| behind(|finding| finding.id.is_gap()).any(|own| own == *key) || has_mutated(key, trace);
+        let is_unseen = |key: &&ObjectKey| {
+            behind(|finding| finding.id.is_not_evaluated()).any(|own| own == *key) || has_mutated(key, trace)
+        };
         return behind(Finding::is_blocker)
             .find(|key| is_input(key))
             .or_else(|| cluster.changed_inputs().filter(is_unseen).min())

@@ -106,6 +106,9 @@ fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace
     for family in plugins.stages().validators.chunks(1).chain(validators).chain(plugins.last().chunks(1)) {
         chain.validate(&request, family);
     }
+    if let Some(stored) = server.custom(&resource.gvk).and_then(|custom| custom.through_storage(chain.object())) {
+        chain.change(|object| *object = stored);
+    }
     chain.finish()
 }
 

@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
+use podfate_cluster::{Builder, Settings, User};
 use podfate_data::{Value, map};
-use podfate_engine::cluster::{Builder, Settings};
-use podfate_engine::fate::{Question, Verdict};
-use podfate_engine::{Engine, User};
+use podfate_engine::Engine;
+use podfate_engine::fate::Question;
+use podfate_finding::Verdict;
 use rayon::prelude::*;
 
 use super::Bench;

@@ -56,8 +56,8 @@ pub struct Trial<'a> {
 impl Trial<'_> {
     /// Runs the server for as long as `work` takes.
     pub fn with<T>(version: Version, work: impl FnOnce(&Trial) -> Result<T>) -> Result<T> {
-        let scene = Judge::scene(CLUSTER, version, &[])?;
-        let judge = Judge::new(&scene)?;
+        let source = Judge::source(CLUSTER, version, &[])?;
+        let judge = Judge::new(&source)?;
         let plane = Plane::start(version, &[])?;
         plane.load(&documents(CLUSTER)?)?;
         work(&Trial { plane, judge, stored: AtomicUsize::new(0) })

@@ -1,16 +1,16 @@
-//! The command line, and exit codes.
+//! The command line.
 
+mod help;
 mod unused;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use podfate_engine::fate::Verdict;
 
-use crate::{check, report};
-
-/// Policies and documents nest, and each level takes stack.
-pub(crate) const STACK_BYTES: usize = 16 << 20;
+use crate::commands::{apparmor, check, doctor, explain, fix, node, probe, scan, serve, snapshot, test};
+use crate::exit::Exit;
+use crate::report;
+use crate::threads::STACK_BYTES;
 
 /// What will the cluster do with this workload, who does it, and what is the smallest change that makes it run?
 #[derive(Parser)]
@@ -26,26 +26,26 @@ enum Command {
     /// Follow manifests through their controllers, admission, the scheduler and the node
     Check(Box<check::Args>),
     /// Make the smallest change that gets manifests through, and check it again
-    Fix(Box<crate::fix::Args>),
+    Fix(Box<fix::Args>),
     /// Say whether the pods that run today would be admitted and placed again
-    Scan(Box<crate::scan::Args>),
+    Scan(Box<scan::Args>),
     /// Write a cluster's admission and placement state to one file that is safe to share
-    Snapshot(crate::snapshot::Args),
+    Snapshot(snapshot::Args),
     /// Examine the health of a cluster's webhooks
-    Doctor(crate::doctor::Args),
+    Doctor(doctor::Args),
     /// Find out how one webhook behaves, by sending it ordinary pods
-    Probe(Box<crate::probe::Args>),
+    Probe(Box<probe::Args>),
     /// Run Gatekeeper test suites, as `gator verify` does
-    Test(crate::suite::Args),
+    Test(test::Args),
     /// Find the cause in a pasted error, event or log, or print a finding's page
-    Explain(Box<crate::explain::Args>),
+    Explain(Box<explain::Args>),
     /// Show what a node's container runtime, kubelet and AppArmor really offer
-    Node(crate::node::Args),
+    Node(node::Args),
     /// Lint, query, generate, attach and deliver AppArmor profiles
     #[command(subcommand)]
-    Apparmor(crate::apparmor::Command),
+    Apparmor(apparmor::Command),
     /// Enforce the same policies in a cluster, as an admission webhook
-    Serve(Box<crate::serve::Args>),
+    Serve(Box<serve::Args>),
     /// Print a shell's completions
     Completions {
         /// The shell
@@ -60,50 +60,17 @@ impl Command {
         match self {
             Command::Check(args) => check::run(*args),
             Command::Apparmor(command) => command.run(),
-            Command::Serve(args) => crate::serve::run(*args),
-            Command::Fix(args) => crate::fix::run(*args),
-            Command::Scan(args) => crate::scan::run(*args),
-            Command::Snapshot(args) => crate::snapshot::run(args),
-            Command::Doctor(args) => crate::doctor::run(args),
-            Command::Probe(args) => crate::probe::run(*args),
-            Command::Completions { shell } => crate::help::completions(shell),
-            Command::Man => crate::help::man_page(),
-            Command::Test(args) => crate::suite::run(args),
-            Command::Explain(args) => crate::explain::run(*args),
-            Command::Node(args) => crate::node::run(args),
-        }
-    }
-}
-
-/// How a command ends, if its usage and input are good. Of several, the greatest counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
-pub enum Exit {
-    /// All is well.
-    #[default]
-    Fine,
-    /// podfate could not tell.
-    Unknown,
-    /// There is an error finding.
-    Failed,
-}
-
-impl Exit {
-    /// The exit code.
-    pub fn code(self) -> u8 {
-        match self {
-            Exit::Fine => 0,
-            Exit::Failed => 1,
-            Exit::Unknown => 3,
-        }
-    }
-}
-
-impl From<Verdict> for Exit {
-    fn from(verdict: Verdict) -> Exit {
-        match verdict {
-            Verdict::Passes => Exit::Fine,
-            Verdict::Unknown => Exit::Unknown,
-            _ => Exit::Failed,
+            Command::Serve(args) => serve::run(*args),
+            Command::Fix(args) => fix::run(*args),
+            Command::Scan(args) => scan::run(*args),
+            Command::Snapshot(args) => snapshot::run(args),
+            Command::Doctor(args) => doctor::run(args),
+            Command::Probe(args) => probe::run(*args),
+            Command::Completions { shell } => help::completions(shell),
+            Command::Man => help::man_page(),
+            Command::Test(args) => test::run(args),
+            Command::Explain(args) => explain::run(*args),
+            Command::Node(args) => node::run(args),
         }
     }
 }

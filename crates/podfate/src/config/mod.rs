@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use podfate_data::{GroupKind, ObjectKey, Selector, Version};
 use podfate_engine::Expectation;
-use podfate_engine::{Finding, Id, Severity};
+use podfate_finding::{Finding, Id, Severity};
 use podfate_workload::TemplateRule;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, bail};
 use http::Method;
+use podfate_cluster::User;
 use podfate_data::Value;
-use podfate_engine::User;
 
 use super::connect::{Connection, Session};
 use super::reply;

@@ -3,10 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 
 use http::Method;
+use podfate_admission::stage::Refusal;
 use podfate_admission::{DryRun, LiveServer, Submission};
+use podfate_cluster::User;
 use podfate_data::{Map, Resource, Status, Value, map};
-use podfate_engine::stage::Refusal;
-use podfate_engine::{Finding, Id, Severity, User};
+use podfate_finding::{Finding, Id, Severity};
 
 use super::discovery::{collection, is_path_step, object};
 use super::{Answer, Call, Client, Discovery};

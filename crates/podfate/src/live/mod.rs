@@ -1,5 +1,6 @@
 //! Real clusters. Everything here reads, or asks for a dry run.
 
+pub mod backend;
 mod client;
 mod connect;
 pub(crate) mod discovery;

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use podfate_data::{Value, map};
-use podfate_engine::fate::Verdict;
-use podfate_engine::{Id, Severity};
+use podfate_finding::{Id, Severity, Verdict};
 
 use super::{Diagnostic, Judged, repository};
 use crate::input::{Excerpt, Position};

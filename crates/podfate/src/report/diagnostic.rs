@@ -1,12 +1,12 @@
 //! A finding at its source lines. Its JSON form is part of the output contract of every command.
 
 use podfate_data::{Pointer, Value, map};
-use podfate_engine::{Finding, Id, Place, Severity};
+use podfate_finding::{Finding, Id, Place, Severity};
 
-use crate::cli::Exit;
+use crate::cluster_source::Origins;
+use crate::exit::Exit;
 use crate::input::{Excerpt, Origin};
 use crate::output::shell_quoted;
-use crate::scene::Origins;
 use crate::sensitive;
 
 /// A finding, ready to be shown.

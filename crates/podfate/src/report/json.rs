@@ -1,8 +1,8 @@
 //! One result of `-o json` and `-o yaml`. These fields are a contract: add to them, and never change one.
 
+use podfate_admission::request::Trace;
 use podfate_data::{Cause, Edit, EditOp, ObjectKey, Status, Value, map};
 use podfate_engine::fate::{Placement, Replicas};
-use podfate_engine::request::Trace;
 
 use super::{Diagnostic, Judged};
 

@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use podfate_admission::request::{Author, Step, Trace};
+use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Text, Value};
 use podfate_engine::fate::Fate;
-use podfate_engine::request::{Author, Step, Trace};
-use podfate_engine::{Cluster, Severity};
+use podfate_finding::Severity;
 
 use super::Diagnostic;
 use crate::sensitive::{self, Class, Found, Values};

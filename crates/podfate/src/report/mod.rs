@@ -10,13 +10,12 @@ pub mod text;
 use std::io::{self, Write};
 
 use podfate_data::{Value, Version, map};
-use podfate_engine::fate::Verdict;
+use podfate_finding::Verdict;
 
+use crate::exit::Exit;
+use crate::output::{self, Stdout};
 pub use diagnostic::Diagnostic;
 pub use judged::{Judged, hide_stored_values};
-
-use crate::cli::Exit;
-use crate::output::{self, Stdout};
 
 /// The formats of a report.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug, clap::ValueEnum)]

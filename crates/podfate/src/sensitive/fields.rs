@@ -1,7 +1,8 @@
 //! Which fields of an object may hold a secret.
 
-use podfate_data::{Text, Value};
-use podfate_engine::models::gatekeeper::{CONSTRAINTS, TEMPLATE};
+use podfate_addons::gatekeeper::MUTATIONS;
+use podfate_cluster::{KindInfo, Role};
+use podfate_data::{Gvk, Text, Value};
 
 use super::{REDACTED, urls, words};
 
@@ -90,13 +91,18 @@ impl<'a> Field<'a> {
     /// The whole of `object`.
     pub fn root(object: &Value) -> Field<'a> {
         let group = object["apiVersion"].str().split_once('/').map_or("", |(group, _)| group);
+        let is_policy = || {
+            let info = KindInfo::find(podfate_engine::kinds(), &Gvk::of(object).group_kind());
+            info.is_some_and(|info| info.role == Role::Policy)
+        };
         match (group, object["kind"].str()) {
             ("", "Secret") => Field::Secret,
             ("", "ConfigMap") => Field::Holder(&["binaryData", "data"]),
             ("storage.k8s.io", _) => Field::Holder(&["parameters"]),
-            ("apiextensions.k8s.io" | "admissionregistration.k8s.io" | CONSTRAINTS, _) => Field::Policy,
-            ("kyverno.io" | "policies.kyverno.io", kind) if kind.contains("Policy") => Field::Policy,
-            (group, kind) if TEMPLATE.group == group && TEMPLATE.kind == kind => Field::Policy,
+            // Gatekeeper's mutators hold the values that they inject.
+            (MUTATIONS, _) => Field::Ordinary,
+            ("apiextensions.k8s.io", _) => Field::Policy,
+            _ if is_policy() => Field::Policy,
             _ => Field::Ordinary,
         }
     }

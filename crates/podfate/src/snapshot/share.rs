@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use podfate_addons::gatekeeper::MUTATIONS;
 use podfate_data::{GroupKind, Gvk, Text, Value};
-use podfate_engine::models::gatekeeper::MUTATIONS;
 
 use crate::sensitive::{self, Class, Field, Found};
 

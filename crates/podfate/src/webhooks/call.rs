@@ -13,9 +13,9 @@ use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
+use podfate_admission::webhook::{Endpoint, Failure, Fault};
 use podfate_data::Value;
-use podfate_engine::webhook::{Endpoint, Failure, Fault};
-use podfate_engine::{Finding, Id};
+use podfate_finding::{Finding, Id};
 
 use super::tls::{self, Trust};
 use crate::{net, sensitive};

@@ -13,10 +13,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use http::Uri;
+use podfate_admission::stage::{Notes, Request};
+use podfate_admission::webhook::{self, Connector, Endpoint, Failure, Reply, Webhook, wire};
+use podfate_cluster::Cluster;
 use podfate_data::Value;
-use podfate_engine::stage::{Notes, Request};
-use podfate_engine::webhook::{self, Connector, Endpoint, Failure, Reply, Webhook, wire};
-use podfate_engine::{Cluster, Finding, Id};
+use podfate_finding::{Finding, Id};
 
 use call::Caller;
 use recording::Recording;

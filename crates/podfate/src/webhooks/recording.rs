@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
+use podfate_admission::webhook::{Endpoint, Failure, Fault};
 use podfate_data::{Value, map};
-use podfate_engine::webhook::{Endpoint, Failure, Fault};
 
 use super::digest::{Cost, Digester};
 use super::reply::{self, Injected};

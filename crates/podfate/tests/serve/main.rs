@@ -86,7 +86,7 @@ impl Served {
     }
 
     fn patched(&self, review: &Value) -> Value {
-        podfate_engine::patch::apply(&review["request"]["object"], self.patch(review).items()).unwrap()
+        podfate_admission::patch::apply(&review["request"]["object"], self.patch(review).items()).unwrap()
     }
 }
 

@@ -94,7 +94,7 @@ fn a_skipped_mutation_is_refused_for_its_true_cause() {
 fn nothing_changes_class_later_and_no_pod_is_frozen() {
     let served = serving("data-classification", Value::null());
     let update = |old: &Value, change: &str| {
-        served.refusal(&review(&podfate_engine::patch::apply(old, &[yaml(change)]).unwrap(), Some(old)))
+        served.refusal(&review(&podfate_admission::patch::apply(old, &[yaml(change)]).unwrap(), Some(old)))
     };
     let notebook = served.patched(&review(&pod(PROTECTED), None));
     assert_says(update(&notebook, "{op: remove, path: /metadata/labels/classification}"), "cannot change");

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use clap::error::{ContextKind, ContextValue};
-use podfate_engine::{Id, Severity};
+use podfate_finding::{Id, Severity};
 
 use super::Style;
 use crate::input::{Excerpt, InputError};

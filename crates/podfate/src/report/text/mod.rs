@@ -7,15 +7,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Write};
 
 use podfate_data::{ObjectKey, Version};
-use podfate_engine::fate::Verdict;
-use podfate_engine::{Id, Severity};
-use podfate_finding::counted;
-
-pub use excerpt::{exit_for_usage, print_error};
-pub use timeline::Mark;
+use podfate_finding::{Id, Severity, Verdict, counted};
 
 use super::Judged;
 use crate::output::printable;
+pub use excerpt::{exit_for_usage, print_error};
+pub use timeline::Mark;
 
 /// Without `-v`, the closing notes stop after so many lines, and each line after so many items.
 const NOTES_SHOWN: usize = 12;
@@ -78,7 +75,7 @@ impl Style {
             }
             _ => None,
         };
-        let is_general = |id: Id| id.is_gap() || matches!(id, Id::KindHidden | Id::DryRunUnanswered);
+        let is_general = |id: Id| id.is_not_evaluated() || matches!(id, Id::KindHidden | Id::DryRunUnanswered);
         entry.findings =
             findings.into_iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
         entry

@@ -3,12 +3,11 @@
 use std::fmt::Write;
 
 use anstyle::AnsiColor;
+use podfate_admission::request::{Author, Step, Trace};
+use podfate_admission::stage::Operation;
 use podfate_data::{Edit, EditOp, Value};
-use podfate_engine::fate::{Placement, Verdict};
-use podfate_engine::request::{Author, Step, Trace};
-use podfate_engine::stage::Operation;
-use podfate_engine::{Id, Severity};
-use podfate_finding::some_of;
+use podfate_engine::fate::{Placement, Replicas};
+use podfate_finding::{Id, Severity, Verdict, some_of};
 
 use super::Style;
 use crate::output::printable;
@@ -69,7 +68,18 @@ impl Style {
             }
         }
         timeline.extend(fate.placement.as_ref().map(|placement| self.placement(placement)));
+        timeline.extend(fate.replicas.and_then(|replicas| self.replicas(replicas)));
         timeline
+    }
+
+    /// Says how many pods get through, where some do and others do not.
+    fn replicas(self, Replicas { wanted, admitted, placed }: Replicas) -> Option<String> {
+        let is_partial = |count: &i64| (1..wanted).contains(count);
+        let (count, what) = match placed.filter(|placed| *placed < admitted) {
+            Some(placed) => (placed, "placed"),
+            None => (admitted, "admitted"),
+        };
+        is_partial(&count).then(|| self.line(1, Mark::Stopped, &format!("{count} of {wanted} pods {what}")))
     }
 
     fn placement(self, placement: &Placement) -> String {
@@ -106,7 +116,7 @@ impl Style {
                 Id::WebhookFailedOpen => {
                     timeline.push_str(&self.line(3, Mark::Skipped, &scrubbed(finding.message.clone())))
                 }
-                id if id.is_gap() => {
+                id if id.is_not_evaluated() => {
                     timeline.push_str(&self.line(3, Mark::Unknown, &format!("{} was not evaluated", finding.actor)));
                 }
                 _ => {}

@@ -1,0 +1,141 @@
+//! Judges manifests against a prepared cluster.
+
+mod earlier;
+mod subjects;
+
+use std::collections::HashMap;
+
+use podfate_admission::request::{as_stored, merged};
+use podfate_cluster::{Builder, applied};
+use podfate_data::{ObjectKey, Value};
+use podfate_engine::Engine;
+use podfate_engine::fate::{Fate, Question};
+use podfate_finding::{Finding, Id};
+
+use crate::cluster_source::{ClusterSource, Origins};
+use crate::input::Manifest;
+use crate::report::{Diagnostic, Judged, hide_stored_values};
+use earlier::manifest_of;
+pub use subjects::Subjects;
+
+/// A cluster that the inputs have joined.
+pub struct Checker<'a> {
+    source: &'a ClusterSource,
+    cluster: Engine,
+    origins: Origins,
+    stored: HashMap<ObjectKey, Stored>,
+}
+
+/// An object that an input updates.
+struct Stored {
+    object: Value,
+    /// The manifest that it was made from, if that is known.
+    manifest: Option<Value>,
+    is_presumed_bound: bool,
+}
+
+impl<'a> Checker<'a> {
+    /// `old` are the stored objects that some of the `inputs` update.
+    pub fn new(source: &'a ClusterSource, inputs: &[Manifest], old: &[Manifest]) -> anyhow::Result<Checker<'a>> {
+        let (cluster, origins) = source.cluster(inputs)?;
+        let mut reader = Builder::new(source.settings.clone(), podfate_engine::kinds());
+        source
+            .objects
+            .manifests
+            .iter()
+            .chain(inputs)
+            .filter(|_| !old.is_empty())
+            .for_each(|manifest| reader.define(&manifest.object));
+        // In `cluster`, the inputs lie over these.
+        let dumps = source.objects.manifests.iter().map(|manifest| &manifest.object);
+        let dumps = dumps.filter(|object| !old.is_empty() && object["metadata"].has("uid"));
+        let dumps: HashMap<_, _> = dumps.map(|dump| (ObjectKey::of(&cluster.placed(dump.clone())), dump)).collect();
+        let mut stored = HashMap::new();
+        for manifest in old {
+            let object = reader.stored_form(manifest.object.clone());
+            let object = object.map_err(|defect| manifest.origin.excerpt(&defect.path, "").error(defect.message))?;
+            let own = if object["metadata"].has("uid") {
+                Stored { manifest: manifest_of(&manifest.object), object, is_presumed_bound: false }
+            } else {
+                let placed = cluster.placed(manifest.object.clone());
+                let held = dumps.get(&ObjectKey::of(&placed)).copied();
+                let (object, is_presumed_bound) = as_stored(&cluster, &manifest.object, held, &source.user);
+                Stored { object, manifest: Some(placed), is_presumed_bound }
+            };
+            stored.insert(ObjectKey::of(&own.object), own);
+        }
+        Ok(Checker { source, cluster, origins, stored })
+    }
+
+    /// The cluster.
+    pub fn cluster(&self) -> &Engine {
+        &self.cluster
+    }
+
+    /// Hands `answer` the question of the user applying `object`.
+    pub fn with_question<T>(&self, object: &Value, answer: impl FnOnce(Question) -> T) -> T {
+        let (placed, user) = (|| self.cluster.placed(object.clone()), &self.source.user);
+        if let Some(mut stored) =
+            self.source.live.as_ref().and_then(|live| live.stored(&self.cluster.resource_of(object), &placed()))
+        {
+            let earlier = manifest_of(&stored).filter(|_| !object["metadata"].has("uid"));
+            stored.entry("metadata").remove("managedFields");
+            let sent = earlier.map_or_else(|| applied(&stored, object), |earlier| merged(&stored, &earlier, &placed()));
+            return answer(Question { object: &sent, old: Some(&stored), user });
+        }
+        let old = if self.stored.is_empty() { None } else { self.stored.get(&ObjectKey::of(&placed())) };
+        // One that states a uid is a changed copy of the stored object, and replaces it.
+        let earlier =
+            old.and_then(|old| Some((&old.object, old.manifest.as_ref()?))).filter(|_| !object["metadata"].has("uid"));
+        let sent = earlier.map(|(stored, manifest)| merged(stored, manifest, &placed()));
+        answer(Question { object: sent.as_ref().unwrap_or(object), old: old.map(|old| &old.object), user })
+    }
+
+    /// What becomes of `object` when the user applies it.
+    pub fn fate(&self, object: &Value) -> Fate {
+        self.with_question(object, |question| {
+            let mut fate = podfate_engine::judge(&self.cluster, question);
+            self.source.waivers.look_at(&fate);
+            question.old.into_iter().for_each(|stored| hide_stored_values(&mut fate, stored, object));
+            if question.old.is_none() && !self.stored.is_empty() {
+                let message = format!("new, since --old does not hold it: {}", fate.subject);
+                fate.findings.push(Finding::note(Id::Assumed, message).by("podfate"));
+            }
+            if question.old.is_some() && self.stored.get(&fate.subject).is_some_and(|old| old.is_presumed_bound) {
+                fate.findings.push(Finding::note(Id::Assumed, format!("{} is bound", fate.subject)).by("podfate"));
+            }
+            fate
+        })
+    }
+
+    /// The fate of `manifest`, with each finding at its source line.
+    pub fn judge(&self, manifest: &Manifest) -> Judged {
+        self.locate(manifest, self.fate(&manifest.object))
+    }
+
+    /// Finds the source lines of a fate's findings, and adds what only the text of `manifest` shows.
+    pub fn locate(&self, manifest: &Manifest, mut fate: Fate) -> Judged {
+        fate.findings.iter_mut().for_each(|finding| self.source.waivers.ignore(&fate.subject, finding));
+        let diagnostic = |finding| Diagnostic::located(finding, Some(&manifest.origin), &self.origins);
+        let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
+        diagnostics.extend(fate.findings.iter().map(diagnostic));
+        Judged::new(&self.cluster, &manifest.object, fate, diagnostics)
+    }
+
+    /// A list's first item answers for the whole document.
+    fn repeated_keys(&self, manifest: &Manifest, subject: &ObjectKey) -> Vec<Diagnostic> {
+        let origin = &manifest.origin;
+        let is_first = origin.within.tokens().all(|token| token == "items" || token == "0");
+        let warn = |(key, offset): &(podfate_data::Text, usize)| {
+            let message = format!("{key} is set twice in one map, and the first value is lost");
+            let mut finding =
+                Finding::warning(Id::DuplicateKey, message).by("kubectl").help("Merge the two, or remove one.");
+            self.source.waivers.ignore(subject, &mut finding);
+            Diagnostic {
+                excerpt: Some(origin.excerpt_at(*offset..offset + key.len(), "this one wins")),
+                ..Diagnostic::of(&finding)
+            }
+        };
+        origin.document.repeated_keys.iter().filter(|_| is_first).map(warn).collect()
+    }
+}

@@ -1,0 +1,256 @@
+//! The cluster that flags and files describe, before any input joins it.
+
+mod flags;
+mod node_facts;
+mod observed;
+mod waivers;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use podfate_admission::webhook;
+use podfate_cluster::{Builder, Defect, Lookup, NODE, Settings, User};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value, pod};
+use podfate_engine::{Engine, Options};
+use rayon::prelude::*;
+
+use crate::config::Config;
+use crate::input::{Inputs, Manifest, Origin, Reading};
+use crate::live::{self, Client, Discovery, DryRunner, Need};
+use crate::output::remark;
+use crate::snapshot::State;
+use crate::webhooks::Dialer;
+pub use flags::Flags;
+pub use observed::take_header;
+pub use waivers::Waivers;
+
+/// Objects that one thread prepares in a row. Neighbours share what they have in common.
+const BATCH: usize = 256;
+/// In bytes. A larger file is generated, and not worth decoding a second time.
+const LARGEST_AUTHORED: usize = 1 << 20;
+
+/// Where objects are written, by their place in the cluster.
+pub type Origins = HashMap<ObjectKey, Origin>;
+
+/// A cluster's settings and objects, and the user who asks.
+pub struct ClusterSource {
+    /// What the cluster is, besides its objects.
+    pub settings: Settings,
+    /// What the user says of it and asks of it.
+    pub options: Options,
+    /// Who applies the inputs.
+    pub user: User,
+    /// The repository's defaults.
+    pub config: Config,
+    /// What `--assume-pass` and `[[ignore]]` waive.
+    pub waivers: Waivers,
+    /// The cluster's own objects, as written.
+    pub objects: Inputs,
+    /// The release that a live cluster or snapshot really has.
+    pub own_release: Option<Release>,
+    /// The connection to a live cluster.
+    pub client: Option<Client>,
+    /// The dry runs of a live cluster.
+    pub live: Option<Arc<DryRunner>>,
+    /// A live cluster's objects.
+    listed: Vec<Value>,
+    /// The kinds that a live cluster or snapshot gave whole.
+    whole: BTreeSet<GroupKind>,
+    dialer: Option<Arc<Dialer>>,
+    has_webhooks: AtomicBool,
+}
+
+impl ClusterSource {
+    /// Reads `podfate.toml` and whatever the flags name.
+    pub fn load(flags: Flags) -> anyhow::Result<ClusterSource> {
+        ClusterSource::load_for(flags, |_| Need::everything())
+    }
+
+    /// The webhooks of files, or else of a live cluster, with the Services behind them.
+    pub fn of_webhooks(cluster: Vec<std::path::PathBuf>, connection: live::Flags) -> anyhow::Result<ClusterSource> {
+        let flags = Flags { live: cluster.is_empty(), cluster, connection, no_config: true, ..Flags::default() };
+        ClusterSource::load_for(flags, |_| Need { backends: true, ..Need::default() })
+    }
+
+    /// As [`ClusterSource::load`]. `need` is given the default namespace, and says how much of a live cluster to read.
+    pub fn load_for(flags: Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<ClusterSource> {
+        let config = flags.read_config(&[])?;
+        ClusterSource::load_with(flags, config, need)
+    }
+
+    /// As [`ClusterSource::load_for`], with a `podfate.toml` that has been read.
+    pub fn load_with(flags: Flags, config: Config, need: impl FnOnce(&str) -> Need) -> anyhow::Result<ClusterSource> {
+        let flags = flags.or(&config);
+        flags.verify_runtime_config()?;
+        anyhow::ensure!(!flags.live || flags.cluster.is_empty(), "give either --cluster or a live cluster");
+        let mut objects = Inputs::read(&flags.cluster, Reading { is_cluster: true, ..Reading::default() })?;
+        objects.warn_of_empty();
+        let header = take_header(&mut objects.manifests)?;
+        let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
+        let (settings, mut options) = flags.settings(&config);
+        for file in &flags.node_facts {
+            options.node_facts.insert(file.node.clone(), file.read()?);
+        }
+        options.flags.connector = dialer.clone().map(|dialer| dialer as _);
+        let (user, whole) = (flags.user(), BTreeSet::new());
+        let mut source = ClusterSource {
+            waivers: Waivers::new(&options.flags.assume_pass.0, &config),
+            settings,
+            options,
+            user,
+            config,
+            objects,
+            own_release: None,
+            client: None,
+            live: None,
+            listed: Vec::new(),
+            whole,
+            dialer,
+            has_webhooks: false.into(),
+        };
+        if let Some(header) = header {
+            source.settings.redacted = true;
+            source.observe(&flags, header)?;
+        } else if flags.live {
+            source.connect(&flags, need)?;
+        }
+        Ok(source)
+    }
+
+    /// A misspelt field of a quota or policy is a rule that goes unenforced. What a server stored has none.
+    fn warn_of_unknown_fields(&self) {
+        let reader = Builder::new(self.settings.clone(), podfate_engine::kinds());
+        let is_authored = |manifest: &&Manifest| {
+            !manifest.object["metadata"].has("uid") && manifest.origin.document.source.text.len() <= LARGEST_AUTHORED
+        };
+        for manifest in self.objects.manifests.iter().filter(is_authored) {
+            if let Some(Defect { object, path, message, .. }) = reader.unknown_field(&manifest.object) {
+                remark(&format!(
+                    "warning: {}: a field of {object} is not read: {message}",
+                    manifest.origin.excerpt(&path, "")
+                ));
+            }
+        }
+    }
+
+    fn connect(&mut self, flags: &Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<()> {
+        let client = flags.connection.connect()?;
+        if flags.namespace.is_none() {
+            self.settings.namespace = client.namespace().into();
+        }
+        let (discovery, need) = (Discovery::new(&client)?, need(&self.settings.namespace));
+        let State { header, objects } = live::fetch(&client, &discovery, &need)?;
+        self.observe(flags, header)?;
+        self.listed = objects;
+        if need.admission {
+            let runner =
+                Arc::new(DryRunner::new(client.clone(), discovery, flags.user.as_ref().map(|_| flags.user()))?);
+            self.user = runner.user().clone();
+            // A server of one version cannot answer for another.
+            let is_asked = self.own_release.as_ref().is_some_and(|own| own.version == self.settings.release.version);
+            if !is_asked {
+                remark("warning: no dry run is made, since --kube-version is not the server's; the local chain judges");
+            }
+            self.options.flags.live = is_asked.then(|| Arc::clone(&runner) as _);
+            self.live = Some(runner);
+        }
+        self.client = Some(client);
+        Ok(())
+    }
+
+    /// The cluster once `inputs` have joined it. A broken object of its own is an error; a broken input is not.
+    pub fn cluster(&self, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
+        let (mut cluster, origins) = self.assemble(self.settings.clone(), inputs)?;
+        let mut own_defects = cluster.defects().filter(|defect| !cluster.is_input(&defect.object)).peekable();
+        if let Some(defect) = own_defects.peek().filter(|_| !self.settings.observed) {
+            return Err(broken(defect, origins.get(&defect.object)));
+        }
+        // A server took these, so the fault may be podfate's. What they do is unknown.
+        let unusable: Vec<_> = own_defects.map(observed::unusable).collect();
+        if !unusable.is_empty() {
+            let unread = [self.settings.unread.clone(), unusable].concat();
+            cluster = self.assemble(Settings { unread, ..self.settings.clone() }, inputs)?.0;
+        }
+        let is_stranger =
+            |name: &&Text| cluster.get(&NODE, "", name) == Lookup::Absent && !cluster.all(&NODE).is_empty();
+        if let Some(name) = self.options.node_facts.keys().find(is_stranger) {
+            anyhow::bail!("there are node facts for {name}, but the cluster has no such node");
+        }
+        if let Some(dialer) = &self.dialer {
+            dialer.verify_names(&cluster)?;
+            self.has_webhooks.fetch_or(webhook::endpoints(&cluster).next().is_some(), Ordering::Relaxed);
+        }
+        self.waivers.look_in(&cluster);
+        Ok((cluster, origins))
+    }
+
+    fn assemble(&self, settings: Settings, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
+        let mut builder = Builder::new(settings, podfate_engine::kinds());
+        self.whole.iter().for_each(|kind| builder.listed_whole(kind.clone()));
+        self.listed.iter().for_each(|object| builder.define(object));
+        let joining: Vec<_> = inputs.iter().filter(|manifest| joins(&manifest.object)).collect();
+        let own = &self.objects.manifests;
+        own.iter().chain(joining.iter().copied()).for_each(|manifest| builder.define(&manifest.object));
+
+        let mut origins = Origins::with_capacity(own.len() + joining.len());
+        let store = |run: &[Manifest]| {
+            let mut last = Value::Null;
+            let mut shared = |mut stored: Value| {
+                stored.share_with(&last);
+                last = stored.clone();
+                stored
+            };
+            run.iter().map(|manifest| builder.stored_form(manifest.object.clone()).map(&mut shared)).collect::<Vec<_>>()
+        };
+        let stored: Vec<_> =
+            if own.len() <= BATCH { store(own) } else { own.par_chunks(BATCH).flat_map_iter(store).collect() };
+        for (manifest, stored) in own.iter().zip(stored) {
+            let stored = stored.map_err(|defect| broken(&defect, Some(&manifest.origin)))?;
+            origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
+            builder.add(stored);
+        }
+        // The server has put its own objects in their stored form.
+        self.listed.iter().for_each(|object| builder.add(object.clone()));
+        for manifest in joining {
+            if let Ok(stored) = builder.stored_form(manifest.object.clone()) {
+                origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
+                builder.join(stored);
+            }
+        }
+        Ok((Engine::new(builder.build(), self.options.clone())?, origins))
+    }
+
+    /// Reports a connection that broke and what had no effect, and writes what `--record` asked for.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.live.as_ref().map_or(Ok(()), |live| live.finish())?;
+        self.objects.note_skipped();
+        if !self.settings.observed {
+            self.warn_of_unknown_fields();
+        }
+        self.waivers.warn_of_unmatched_names();
+        if self.dialer.is_some() && !self.has_webhooks.load(Ordering::Relaxed) {
+            remark("warning: no webhook is called or replayed, since the cluster has no webhook configuration");
+        }
+        self.dialer.as_ref().map_or(Ok(()), |dialer| dialer.save())
+    }
+}
+
+/// The time, as servers write it.
+pub fn now() -> Text {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into()
+}
+
+/// Workloads are judged by the cluster, and are no part of it.
+fn joins(object: &Value) -> bool {
+    !object.name().is_empty() && pod::template_path(&Gvk::of(object)).is_none()
+}
+
+/// The error for an object that cannot work.
+pub fn broken(defect: &Defect, origin: Option<&Origin>) -> anyhow::Error {
+    let message = format!("{} cannot work: {}", defect.object, defect.message);
+    match origin {
+        Some(origin) => origin.excerpt_in_text(&defect.path, defect.line, "").error(message).into(),
+        None => anyhow::anyhow!(message),
+    }
+}

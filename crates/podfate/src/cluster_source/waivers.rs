@@ -1,0 +1,83 @@
+//! `--assume-pass` and `[[ignore]]`, and which of them match nothing.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use podfate_admission::webhook;
+use podfate_data::{GroupKind, ObjectKey};
+use podfate_engine::Engine;
+use podfate_engine::fate::Fate;
+use podfate_finding::{Finding, Id};
+
+use crate::config::{Config, Ignore};
+use crate::output::remark;
+
+/// What the user has waived, each with whether it has matched. Subjects are judged in parallel.
+pub struct Waivers {
+    assumed: Vec<(String, AtomicBool)>,
+    ignored: Vec<(String, Ignore, AtomicBool)>,
+}
+
+impl Waivers {
+    pub(super) fn new(assumed: &[String], config: &Config) -> Waivers {
+        Waivers {
+            assumed: assumed.iter().map(|name| (name.clone(), false.into())).collect(),
+            ignored: config.ignores().map(|(place, rule)| (place, rule.clone(), false.into())).collect(),
+        }
+    }
+
+    fn mark_assumed(&self, matches: impl Fn(&str) -> bool) {
+        let open = self.assumed.iter().filter(|(_, has_matched)| !has_matched.load(Ordering::Relaxed));
+        open.filter(|(name, _)| matches(name)).for_each(|(_, has_matched)| has_matched.store(true, Ordering::Relaxed));
+    }
+
+    /// A name is right if the cluster has such an actor, even where these inputs do not meet it.
+    pub(super) fn look_in(&self, cluster: &Engine) {
+        let settings = cluster.settings();
+        let is_policy = |kind: &&GroupKind| {
+            ["gatekeeper.sh", "kyverno.io", "admissionregistration.k8s.io"].iter().any(|end| kind.group.ends_with(end))
+                && !kind.kind.ends_with("WebhookConfiguration")
+        };
+        self.mark_assumed(|name| {
+            let mut policies = cluster.kinds().into_iter().filter(is_policy).flat_map(|kind| cluster.all(kind));
+            webhook::endpoints(cluster).any(|endpoint| endpoint.name() == name || name == "all")
+                || policies.any(|policy| {
+                    policy.name() == name || name == "all" && policy["apiVersion"].str().contains("kyverno.io/")
+                })
+                || settings.unread.iter().any(|hidden| hidden.kind.kind == name)
+                || cluster.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
+                || matches!(name, "Secret" | "ConfigMap" | "Kueue" | "kube-apiserver" | "landing-order")
+        });
+    }
+
+    /// Notes the names that `fate` met: those of actors, of kinds that make pods, and of scheduling gates.
+    pub fn look_at(&self, fate: &Fate) {
+        self.mark_assumed(|name| {
+            fate.findings.iter().any(|finding| finding.id == Id::Assumed && finding.actor == name)
+                || fate.requests.iter().any(|request| {
+                    let gates = request.object["spec"]["schedulingGates"].items();
+                    request.gvk.kind == name || gates.iter().any(|gate| gate["name"] == name)
+                })
+        });
+    }
+
+    /// Makes a note of `finding` if it is a warning that is ignored.
+    pub fn ignore(&self, subject: &ObjectKey, finding: &mut Finding) {
+        let matching: Vec<_> = self.ignored.iter().filter(|(_, rule, _)| rule.matches(subject, finding)).collect();
+        matching.iter().for_each(|(_, _, has_matched)| has_matched.store(true, Ordering::Relaxed));
+        matching.iter().take(1).for_each(|(_, rule, _)| rule.apply(finding));
+    }
+
+    pub(super) fn warn_of_unmatched_names(&self) {
+        for (name, _) in self.assumed.iter().filter(|(_, has_matched)| !has_matched.load(Ordering::Relaxed)) {
+            let hint = if name.contains(['*', '?']) { "; it takes whole names, and no patterns" } else { "" };
+            remark(&format!("warning: --assume-pass {name} matches nothing in this cluster or these inputs{hint}"));
+        }
+    }
+
+    /// For a command that has shown every warning.
+    pub fn warn_of_unmatched_ignores(&self) {
+        for (place, rule, _) in self.ignored.iter().filter(|(.., has_matched)| !has_matched.load(Ordering::Relaxed)) {
+            remark(&format!("warning: {place}: this [[ignore]] of {} matches no warning", rule.id().name()));
+        }
+    }
+}

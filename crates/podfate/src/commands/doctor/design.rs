@@ -1,0 +1,104 @@
+//! Configurations that work today and are set up to hurt.
+
+use podfate_admission::matching::{Match, Selectors, match_rules};
+use podfate_admission::stage::{Notes, Request};
+use podfate_admission::webhook::{self, Endpoint};
+use podfate_cluster::User;
+use podfate_data::{Value, map};
+use podfate_engine::Engine;
+use podfate_finding::{Finding, Id};
+
+use super::backend::SERVICE;
+
+pub(super) fn examine(cluster: &Engine, endpoint: &Endpoint) -> impl Iterator<Item = Finding> {
+    [guards_itself(cluster, endpoint), mutates_updates(cluster, endpoint), fails_open_for_others(cluster, endpoint)]
+        .into_iter()
+        .flatten()
+}
+
+/// Asks `question` about a request for a pod with these labels.
+fn about_pod(
+    cluster: &Engine,
+    namespace: &str,
+    labels: &Value,
+    is_update: bool,
+    question: impl FnOnce(&Request, &Value) -> bool,
+) -> bool {
+    let pod = map! { "apiVersion" => "v1", "kind" => "Pod", "metadata" => map! { "labels" => labels, "namespace" => namespace } };
+    let (resource, user) = (cluster.resource_of(&pod), User::admin());
+    let old = is_update.then_some(&pod);
+    question(
+        &Request {
+            cluster,
+            server: cluster.state(),
+            resource: &resource,
+            namespace: namespace.into(),
+            name: "".into(),
+            user: &user,
+            old,
+            sent: &pod,
+            after: None,
+            review: None,
+        },
+        &pod,
+    )
+}
+
+fn is_for_pods(cluster: &Engine, rules: &Value, is_update: bool) -> bool {
+    about_pod(cluster, "default", Value::null(), is_update, |request, _| match_rules(rules, request, true) != Match::No)
+}
+
+fn guards_itself(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
+    let (fields, reference) = (endpoint.fields(), &endpoint.client()["service"]);
+    let namespace = reference["namespace"].as_str()?;
+    let service = cluster.get(&SERVICE, namespace, reference["name"].str()).present().unwrap_or_default();
+    let selectors = Selectors::new(fields).ok()?;
+    let selects = |request: &Request, pod: &Value| selectors.select(request, pod, &mut Notes::default());
+    let guards = !endpoint.fails_open()
+        && fields["matchConditions"].is_empty()
+        && is_for_pods(cluster, &fields["rules"], false)
+        && about_pod(cluster, namespace, &service["spec"]["selector"], false, selects);
+    guards.then(|| {
+        Finding::warning(Id::WebhookGuardsItself, format!("{} must admit its own pods, in {namespace}", endpoint.name()))
+            .placed(endpoint.place("/namespaceSelector", ""))
+            .help(format!(
+                "Once its last pod is gone, no pod that it matches can start, its own included, until somebody deletes its configuration. \
+                 Leave {namespace} out with a namespaceSelector."
+            ))
+    })
+}
+
+fn mutates_updates(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
+    (endpoint.is_mutating() && is_for_pods(cluster, &endpoint.fields()["rules"], true)).then(|| {
+        Finding::warning(Id::WebhookMutatesUpdates, format!("{} may change pods on UPDATE", endpoint.name()))
+            .placed(endpoint.place("/rules", ""))
+            .help(format!(
+                "If it ever changes or drops a field of the spec, users see \"pod updates may not change fields\", even for a label or finalizer. \
+                 Keep it to CREATE; `podfate probe {}` shows whether it does so now.",
+                endpoint.name()
+            ))
+    })
+}
+
+/// Whatever judges a pod after a mutator may rely on its changes.
+fn fails_open_for_others(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
+    if !(endpoint.is_mutating() && endpoint.fails_open() && is_for_pods(cluster, &endpoint.fields()["rules"], false)) {
+        return None;
+    }
+    let is_own = |other: &Endpoint| other.configuration == endpoint.configuration;
+    let later = webhook::endpoints(cluster).skip_while(|other| !is_own(other)).filter(|other| !is_own(other));
+    let hooks = later
+        .filter(|other| is_for_pods(cluster, &other.fields()["rules"], false))
+        .map(|other| other.name().to_owned());
+    let policies =
+        cluster.all(&podfate_data::GroupKind::new("admissionregistration.k8s.io", "ValidatingAdmissionPolicy")).iter();
+    let policies =
+        policies.filter(|policy| is_for_pods(cluster, &policy["spec"]["matchConstraints"]["resourceRules"], false));
+    let dependents: Vec<_> = hooks.chain(policies.map(|policy| policy.name().to_owned())).take(4).collect();
+    (!dependents.is_empty()).then(|| {
+        let message = format!("{} is skipped when it fails, and {} may rely on its changes", endpoint.name(), dependents.join(", "));
+        Finding::warning(Id::WebhookFailsOpen, message).placed(endpoint.place("/failurePolicy", "")).help(
+            "Users would see refusals that point the wrong way, or pods on the wrong nodes and no error. If they rely on it, set failurePolicy: Fail.",
+        )
+    })
+}

@@ -1,4 +1,4 @@
-//! The markers that stand in a snapshot for values that were left out.
+//! The markers that stand in a snapshot or a recording for values that were left out.
 //!
 //! A string that contains [`REDACTED`] is not known. Neither is the length of a list that holds nothing but one
 //! marker, since a snapshot may shorten `args` and `command` to that. Only look for markers where
@@ -9,7 +9,8 @@ use podfate_data::{Map, Value};
 use crate::settings::REDACTED;
 
 /// Why something that depends on a marker is not evaluated, and how to settle it.
-pub const WHY: &str = "it reads a value that the snapshot left out, which --live or a dump of the cluster would show";
+pub const WHY: &str =
+    "it reads a value that the snapshot or recording left out, which --live or a dump of the cluster would show";
 
 /// Whether `value` itself is a marker.
 pub fn is_marker(value: &Value) -> bool {

@@ -31,8 +31,10 @@ pub struct Settings {
     pub release: Release,
     /// `--runtime-config`: API versions, such as `resource.k8s.io/v1beta1` or `api/all`, and whether they are on.
     pub runtime_config: Vec<(String, bool)>,
-    /// Whether it was read from a snapshot, in which [`REDACTED`] stands for the values that were left out.
+    /// Whether [`REDACTED`] stands for values that were left out, of a snapshot or of recorded replies.
     pub redacted: bool,
+    /// Whether it was read from a snapshot.
+    pub is_snapshot: bool,
     /// Whether what was not given does not exist.
     pub complete: bool,
     /// Where an object goes that names no namespace.
@@ -55,6 +57,7 @@ impl Default for Settings {
             release: Release::stock(Version::DEFAULT),
             runtime_config: Vec::new(),
             redacted: false,
+            is_snapshot: false,
             complete: false,
             namespace: "default".into(),
             now: "1970-01-01T00:00:00Z".into(),

@@ -49,7 +49,7 @@ impl Hook {
     fn ask(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<Change> {
         // A real webhook would take a snapshot's marker for the value, and nothing shows whether it reads it.
         let is_redacted =
-            || request.cluster.settings().redacted && request.old.into_iter().chain([object]).any(redaction::holds);
+            || request.cluster.settings().is_snapshot && request.old.into_iter().chain([object]).any(redaction::holds);
         let remote = self.remote.as_ref().filter(|_| !is_redacted());
         let webhook = remote.or(self.model.as_ref()).ok_or_else(|| self.not_evaluated())?;
         if let Match::Converted(version) = self.rules(request) {

@@ -88,7 +88,9 @@ impl ClusterSource {
         objects.warn_of_empty();
         let header = take_header(&mut objects.manifests)?;
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
-        let (settings, mut options) = flags.settings(&config);
+        let (mut settings, mut options) = flags.settings(&config);
+        settings.is_snapshot = header.is_some();
+        settings.redacted = settings.is_snapshot || dialer.as_ref().is_some_and(|dialer| dialer.replays_markers());
         for file in &flags.node_facts {
             options.node_facts.insert(file.node.clone(), file.read()?);
         }
@@ -110,7 +112,6 @@ impl ClusterSource {
             has_webhooks: false.into(),
         };
         if let Some(header) = header {
-            source.settings.redacted = true;
             source.observe(&flags, header)?;
         } else if flags.live {
             source.connect(&flags, need)?;

@@ -104,6 +104,11 @@ impl Dialer {
         }
     }
 
+    /// Whether a replayed reply may inject a marker in place of a value.
+    pub fn replays_markers(&self) -> bool {
+        self.replayed.has_markers()
+    }
+
     /// Writes the recording, if one was asked for.
     pub fn save(&self) -> anyhow::Result<()> {
         self.recorded.as_ref().map_or(Ok(()), |(path, recording)| recording.write(path))

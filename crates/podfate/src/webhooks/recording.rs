@@ -93,6 +93,10 @@ impl Recording {
         self.entries().contains_key(&identity(endpoint).to_string())
     }
 
+    pub(super) fn has_markers(&self) -> bool {
+        self.entries().values().flat_map(BTreeMap::values).any(podfate_cluster::redaction::holds)
+    }
+
     fn has_slow_digests(&self, webhook: &str) -> bool {
         self.entries().get(webhook).is_some_and(|own| own.keys().any(|key| key.starts_with(Cost::Slow.prefix())))
     }

@@ -1,6 +1,7 @@
 //! A value that a snapshot left out is a gap for whatever reads it, and for nothing else.
 
-use crate::support::{Desk, Ran, configuration, findings, pod};
+use crate::mock::webhook;
+use crate::support::{Desk, Ran, configuration, findings, objects, pod};
 
 const WAY_OUT: &str = "--live";
 const CONTAINER: &str = "args: [--password, hunter2], command: [run-it], env: [{name: DB, value: two-words}],";
@@ -194,4 +195,21 @@ fn an_update_of_a_redacted_object_is_refused_only_for_what_surely_changes() {
     let desk = desk(&[&running()]);
     desk.pipe(running(), "check - --cluster snapshot.yaml --old snapshot.yaml").exits(3).says("the snapshot left out");
     desk.pipe(pod("web", "hostPID: true,", CONTAINER), "check - --cluster snapshot.yaml --old snapshot.yaml").exits(1);
+}
+
+#[test]
+fn a_policy_that_reads_what_a_recording_left_out_is_a_gap() {
+    let reply =
+        "{allowed: true, patch: [{op: add, path: /spec/containers/0/env, value: [{name: TOKEN, value: hunter2}]}]}";
+    let url = webhook(|_| objects(reply).remove(0));
+    let desk = Desk::with(&[
+        ("hook.yaml", &configuration("Mutating", "")),
+        ("reads.yaml", &denying("variables.c.env[0].value != 'hunter2'")),
+        ("other.yaml", &denying("variables.c.env[0].name == 'TOKEN'")),
+        ("pod.yaml", &pod("a", "", "")),
+    ]);
+    let check = |rest: &str| desk.run(&format!("check pod.yaml --cluster hook.yaml {rest}"));
+    check(&format!("--cluster reads.yaml --webhook-url hook.example={url} --record r.json")).exits(1);
+    check("--cluster reads.yaml --replay r.json").exits(3).says("recording left out");
+    check("--cluster other.yaml --replay r.json").exits(0);
 }

@@ -1,4 +1,4 @@
-//! Development tools for podfate. None of this is shipped; `docs/development.md` is the manual.
+//! Development tools for podfate. None of this is shipped; `CONTRIBUTING.md` is the manual.
 
 pub mod bench;
 pub mod compare;

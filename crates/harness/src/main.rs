@@ -1,4 +1,4 @@
-//! `cargo harness`: see `docs/development.md`.
+//! `cargo harness`: see `CONTRIBUTING.md`.
 
 use std::process::ExitCode;
 

@@ -17,7 +17,7 @@ impl Merged {
 
     /// The file's text. The heading sorts before every block, so that readers can bisect the whole text.
     pub fn render(&self) -> String {
-        let mut text = String::from("# Written by `cargo harness generate`; see docs/schema.md.\n");
+        let mut text = String::from("# Written by `cargo harness generate`; see CONTRIBUTING.md.\n");
         for (block, lines) in &self.0 {
             let _ = writeln!(text, "{block}");
             for (line, minors) in lines {

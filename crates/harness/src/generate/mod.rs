@@ -1,4 +1,4 @@
-//! The generators of `crates/schema/data`; `docs/schema.md` says how to run them.
+//! The generators of `crates/schema/data`; `CONTRIBUTING.md` says how to run them.
 
 mod capture;
 mod declarations;

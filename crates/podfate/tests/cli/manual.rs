@@ -16,23 +16,22 @@ use podfate_harness::suite::Suite;
 
 use crate::support::{Desk, objects, repository, shell_in};
 
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let roots =
+        ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", "docs", "examples", "policies", "deploy"];
+    let files = roots.into_iter().flat_map(|root| walkdir::WalkDir::new(repository().join(root))).flatten();
+    files.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|end| end == "md"))
+}
+
 /// Each line of each block in `language`, with its page.
 fn lines_in(language: &str) -> Vec<(PathBuf, String)> {
-    let roots = ["README.md", "docs", "examples", "policies", "deploy"]
-        .map(|root| walkdir::WalkDir::new(repository().join(root)));
-    let pages = roots
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|end| end == "md"));
     let lines = |page: PathBuf| {
         let text = std::fs::read_to_string(&page).unwrap().replace("\\\n", " ");
         let blocks =
             text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(&format!("{language}\n")));
         blocks.flat_map(str::lines).map(|line| (page.clone(), line.to_owned())).collect::<Vec<_>>()
     };
-    pages.flat_map(lines).collect()
+    pages().flat_map(lines).collect()
 }
 
 #[cfg(unix)]
@@ -108,4 +107,27 @@ fn each_other_command_runs() -> anyhow::Result<()> {
         assert!(matches!(ran.code, 0 | 1 | 3), "{}: {line}\n{ran:?}", page.display());
     }
     Ok(())
+}
+
+#[test]
+fn each_link_leads_to_a_page_and_a_heading() {
+    let anchor = |line: &str| -> String {
+        let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.chars().filter(|c| c.is_alphanumeric() || *c == '-').collect()
+    };
+    let mut count = 0;
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = |text: String| text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            let is_there =
+                heading.is_empty() && target.exists() || std::fs::read_to_string(target).is_ok_and(has_heading);
+            assert!(is_there, "{}: {link}", page.display());
+            count += 1;
+        }
+    }
+    assert!(count > 50);
 }

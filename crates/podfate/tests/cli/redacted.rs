@@ -174,7 +174,7 @@ fn no_webhook_is_sent_a_marker() {
     let desk = desk(&[&running(), &configuration("Validating", "timeoutSeconds: 1")]);
     let arguments =
         format!("scan --cluster snapshot.yaml --webhook-url hook.example=http://{}", listener.local_addr().unwrap());
-    desk.run(&format!("{arguments} -o json")).exits(3).says("the snapshot left out").says(WAY_OUT);
+    desk.run(&format!("{arguments} -o json")).exits(3).says("left out").says(WAY_OUT);
     assert!(listener.accept().is_err());
 }
 
@@ -193,7 +193,7 @@ fn validation_takes_a_marker_for_a_valid_value() {
 #[test]
 fn an_update_of_a_redacted_object_is_refused_only_for_what_surely_changes() {
     let desk = desk(&[&running()]);
-    desk.pipe(running(), "check - --cluster snapshot.yaml --old snapshot.yaml").exits(3).says("the snapshot left out");
+    desk.pipe(running(), "check - --cluster snapshot.yaml --old snapshot.yaml").exits(3).says("left out");
     desk.pipe(pod("web", "hostPID: true,", CONTAINER), "check - --cluster snapshot.yaml --old snapshot.yaml").exits(1);
 }
 

@@ -1,4 +1,4 @@
-//! From objects as authored or dumped to a cluster.
+//! Builds a [`Cluster`] from manifests and dumps.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -20,13 +20,13 @@ pub struct Builder {
     objects: HashMap<GroupKind, BTreeMap<(Text, Text), Value>>,
     definitions: Definitions,
     whole: HashSet<GroupKind>,
-    /// Each with whether it changes the cluster.
+    /// The inputs, each with whether it changes the cluster.
     inputs: HashMap<ObjectKey, bool>,
     loosened: HashMap<ObjectKey, Vec<Finding>>,
 }
 
 impl Builder {
-    /// A stock cluster, of which `kinds` are read.
+    /// Starts from a default cluster. `kinds` is the table of kinds that podfate reads.
     pub fn new(settings: Settings, kinds: &'static [KindInfo]) -> Builder {
         Builder {
             settings,
@@ -59,7 +59,7 @@ impl Builder {
         Ok(stored)
     }
 
-    /// The first field of `object` that its [`Builder::stored_form`] loses.
+    /// The first unknown field of `object`, which [`Builder::stored_form`] drops.
     pub fn unknown_field(&self, object: &Value) -> Option<Defect> {
         let gvk = Gvk::of(object);
         let decoded = podfate_schema::decode(object.clone(), &gvk, &self.release_serving(&gvk)?).ok()?;
@@ -77,7 +77,7 @@ impl Builder {
         }
     }
 
-    /// Adds one of the cluster's own objects, in its [`Builder::stored_form`]. Others of its kind are then missing.
+    /// Adds one of the cluster's own objects, in its [`Builder::stored_form`]. Its kind then counts as fully listed.
     pub fn add(&mut self, stored: Value) {
         let ObjectKey { kind, namespace, name } = ObjectKey::of(&stored);
         self.whole.insert(kind.clone());
@@ -107,7 +107,7 @@ impl Builder {
         self.inputs.insert(key, is_changed);
     }
 
-    /// The cluster.
+    /// Indexes the objects for look-ups.
     pub fn build(self) -> Cluster {
         let Builder { settings, objects, definitions, whole, inputs, loosened } = self;
         let stores = objects.into_iter().map(|(kind, objects)| (kind, Store::new(objects))).collect();
@@ -115,12 +115,12 @@ impl Builder {
     }
 }
 
-/// Whether `input` says nothing that `existing` does not. The cluster adds defaults, and fills in a webhook's `caBundle`.
+/// Whether applying `input` leaves `existing` as it is, apart from metadata, defaults and an injected `caBundle`.
 fn restates(input: &Value, existing: &Value) -> bool {
     let is_settled = |(key, value): &(Text, Value)| {
         matches!(key.as_str(), "metadata" | "caBundle") || restates(value, &existing[key.as_str()])
     };
-    // To leave one of these out widens a rule.
+    // Omitting one of these makes a webhook or policy match more, so that counts as a change.
     let is_kept = |field: &str| existing[field].is_empty() || existing[field] == input[field];
     let narrowing = ["matchConditions", "namespaceSelector", "objectSelector"];
     match (input, existing) {

@@ -43,7 +43,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// What it is, besides its objects.
+    /// The cluster's configuration, and how much of it is known.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -88,7 +88,7 @@ impl Cluster {
         kinds
     }
 
-    /// Whether an object of this kind that was not given does not exist.
+    /// Whether the list of this kind is complete, so that an object which was not given does not exist.
     pub fn knows_all(&self, kind: &GroupKind) -> bool {
         (self.settings.complete || self.whole.contains(kind)) && self.unread(kind).is_none()
     }
@@ -108,12 +108,13 @@ impl Cluster {
         self.inputs.contains_key(key)
     }
 
-    /// The inputs that the cluster does not have yet, or has otherwise.
+    /// The inputs that are new to the cluster, or differ from its copy.
     pub fn changed_inputs(&self) -> impl Iterator<Item = &ObjectKey> {
         self.inputs.iter().filter(|(_, is_changed)| **is_changed).map(|(key, _)| key)
     }
 
-    /// Whether the cluster holds the object without the inputs: a workload in any form, anything else as it is given.
+    /// Whether the object exists before the inputs are applied. Unless it is a workload, it must also be unchanged by
+    /// them.
     pub fn has_already(&self, key: &ObjectKey) -> bool {
         let is_held = || self.get(&key.kind, &key.namespace, &key.name).present().is_some();
         self.inputs.get(key).map_or_else(is_held, |is_changed| !is_changed)
@@ -125,7 +126,7 @@ impl Cluster {
     }
 }
 
-// Which kinds it serves.
+// API discovery.
 impl Cluster {
     /// The resource that `object` belongs to; a guess where nothing defines its kind.
     pub fn resource_of(&self, object: &Value) -> Resource {
@@ -147,12 +148,13 @@ impl Cluster {
         }
     }
 
-    /// The definition's version that serves `gvk`, if a known one does.
+    /// The CustomResourceDefinition's version that serves `gvk`, if there is one.
     pub fn custom(&self, gvk: &Gvk) -> Option<Served<'_>> {
         self.definitions.get(&gvk.group_kind())?.served(&gvk.version, self.release())
     }
 
-    /// Aggregated APIs have no definition, Gatekeeper writes its own, and a stored object proves that its kind is served.
+    /// Aggregated APIs have no CRD, Gatekeeper creates its constraints' CRDs, and a stored object proves its kind
+    /// served.
     fn served_without_crd(&self, kind: &GroupKind) -> bool {
         self.whole.contains(kind)
             || kind.group == "constraints.gatekeeper.sh"
@@ -164,7 +166,8 @@ impl Cluster {
         self.whole.contains(&gvk.group_kind()) || self.switch(gvk) == Some(true)
     }
 
-    /// What `--runtime-config` says of a built-in kind. The narrowest setting wins.
+    /// Whether `--runtime-config` turns a built-in kind on or off. The narrowest key wins (`MergeAPIResourceConfigs`,
+    /// k8s.io/apiserver/pkg/server/resourceconfig/helpers.go).
     pub fn switch(&self, gvk: &Gvk) -> Option<bool> {
         let switches = Some(&self.settings.runtime_config).filter(|switches| !switches.is_empty())?;
         let stage = ["alpha", "beta"].into_iter().find(|stage| gvk.version.contains(stage)).unwrap_or("ga");

@@ -1,4 +1,4 @@
-//! Objects that are stored, and cannot work.
+//! Stored objects that cannot work, such as a policy that does not compile.
 
 use podfate_data::{ObjectKey, Pointer, Value};
 

@@ -1,6 +1,6 @@
-//! Stand-ins for what a cluster picks at random. They depend on their seed alone, so reports repeat.
+//! Stand-ins for what a cluster picks at random. They depend only on their seed, so reports are reproducible.
 
-/// The characters of generated names.
+/// The characters of generated names (`alphanums`, k8s.io/apimachinery/pkg/util/rand/rand.go).
 const ALPHABET: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";
 
 /// FNV-1a, spelled out because recorded replies rely on it never changing.

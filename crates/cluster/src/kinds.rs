@@ -1,5 +1,5 @@
-//! What podfate needs of a kind. Each reader declares its rows, and the engine joins them into the one table that
-//! decides what is fetched, trimmed and redacted, and what it means when a kind cannot be read.
+//! The table of kinds. Each crate and add-on declares a row for each kind that it reads, and the engine joins them. The
+//! table decides what is fetched, trimmed and redacted, and which phases are unknown when a kind cannot be listed.
 
 use podfate_data::{GroupKind, ObjectKey, Value};
 use podfate_finding::Phase;
@@ -20,7 +20,7 @@ pub fn key(kind: &GroupKind, namespace: &str, name: &str) -> ObjectKey {
     ObjectKey { kind: kind.clone(), namespace: namespace.into(), name: name.into() }
 }
 
-/// Where a kind's objects lie.
+/// Whether a kind is namespaced.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[allow(missing_docs)]
 pub enum Scope {
@@ -31,15 +31,15 @@ pub enum Scope {
 /// What a kind is to podfate.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Role {
-    /// It says who may do what, and is no concern of a cluster admin's.
+    /// It grants permissions, as RBAC does, and so does not matter for a user in `system:masters`.
     Grant,
-    /// It says what is admitted. Its text is a pattern and no secret, and a change to it may loosen it.
+    /// It configures admission. Snapshots do not redact its patterns, and an input that changes it may loosen it.
     Policy,
     /// Admission looks it up, in the workload's namespace.
     Setting,
-    /// A pod names it, in its own namespace.
+    /// A pod refers to it by name, in the pod's namespace.
     PodPart,
-    /// It offers room or takes it, whichever namespace it is in.
+    /// It provides or uses capacity, so its objects in every namespace matter.
     Capacity,
     /// It keeps pods running.
     Workload,
@@ -50,13 +50,13 @@ pub enum Role {
 pub struct KindInfo {
     /// The kind. The name `*` stands for each kind of the group that has no row of its own.
     pub kind: GroupKind,
-    /// Where its objects lie.
+    /// Whether it is namespaced.
     pub scope: Scope,
     /// What it is to podfate.
     pub role: Role,
-    /// The phases that are unknown when it cannot be listed. Where there is none, each look-up says what it assumes.
+    /// The phases that are unknown when it cannot be listed. If empty, each look-up reports its own assumption.
     pub affects: &'static [Phase],
-    /// Whether it can decide anything for this object of such a phase: the request's, or later the pod.
+    /// Whether the kind matters for an object: the request's object in admission, the pod in later phases.
     pub concerns: fn(&Value) -> bool,
     /// The fields of `status` that are read; `*` stands for all.
     pub status_read: &'static [&'static str],

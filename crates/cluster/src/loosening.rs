@@ -8,7 +8,8 @@ use crate::kinds::Role;
 const ENFORCE: &str = "pod-security.kubernetes.io/enforce";
 const HELP: &str = "The verdicts hold only if the cluster's owners let this change through.";
 
-/// Warnings for `joined`, which replaces `existing` if there was one. `kind_in_use` says that the cluster has others.
+/// Warnings for `joined`, which replaces `existing` if there was one. `kind_in_use` says that the cluster's own objects
+/// of this kind were listed.
 pub(crate) fn warnings(
     existing: Option<&Value>,
     joined: &Value,

@@ -4,12 +4,12 @@ use podfate_data::{Pointer, Value};
 
 /// The place in `earlier` of the field at `path` in `later`.
 ///
-/// Injection shifts indices, so list items go by name. An item that `earlier` lacks maps to its list.
+/// Sidecar injection shifts indices, so list items are matched by name. An item that `earlier` lacks maps to its list.
 pub fn trace_back(path: &Pointer, later: &Value, earlier: &Value) -> Pointer {
     follow_back(path, later, earlier).unwrap_or_else(|list| list)
 }
 
-/// As [`trace_back`], but the list of an item that `earlier` lacks comes as an error.
+/// As [`trace_back`], but `Err` with the list's path if `earlier` lacks the item.
 pub fn follow_back(path: &Pointer, mut later: &Value, mut earlier: &Value) -> Result<Pointer, Pointer> {
     let mut result = Pointer::default();
     for token in path.tokens() {

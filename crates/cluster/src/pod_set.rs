@@ -1,17 +1,18 @@
-//! The contract between controllers, queues and the scheduler. Kueue has the same word for it.
+//! What controllers hand to queues and the scheduler. The name is Kueue's.
 
 use podfate_data::{Text, Value};
 
-/// Pods that are all like one.
+/// A number of identical pods.
 #[derive(Clone, Debug, Default)]
 pub struct PodSet {
     /// The first of them, as the API server stores it.
     pub pod: Value,
     /// How many there are.
     pub count: i64,
-    /// The claims that the controller makes for that pod. Every other pod gets the like for itself.
+    /// The PersistentVolumeClaims that the controller creates for `pod`. Each other pod gets its own copies.
     pub claims: Vec<Value>,
-    /// The nodes that are to have one each, where the controller chooses them. `pod` is tied to the first.
+    /// The nodes that get one pod each, as from a DaemonSet; `pod` is pinned to the first. Empty if the scheduler
+    /// chooses.
     pub nodes: Vec<Text>,
 }
 

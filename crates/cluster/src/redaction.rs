@@ -22,7 +22,7 @@ pub fn holds(value: &Value) -> bool {
     is_marker(value) || value.items().iter().any(holds) || value.entries().iter().any(|(_, inner)| holds(inner))
 }
 
-/// Whether it depends on a marker if `a` and `b` are equal.
+/// Whether redaction makes it impossible to tell if `a` equals `b`.
 pub fn hides_equality(a: &Value, b: &Value) -> bool {
     (holds(a) || holds(b)) && may_be_equal(a, b)
 }

@@ -23,7 +23,7 @@ pub enum Serving<'a> {
 /// The cluster's CustomResourceDefinitions by the kind that they define.
 pub(crate) struct Definitions {
     by_kind: HashMap<GroupKind, Definition>,
-    /// These give the scope of a kind whose definition was not given.
+    /// The table of kinds, which gives the scope of a kind whose CRD was not given.
     pub(crate) known: &'static [KindInfo],
 }
 
@@ -76,7 +76,7 @@ fn guess_plural(gvk: &Gvk) -> Text {
     .into()
 }
 
-/// Gives a namespaced object the default namespace if it names none, and takes a cluster-scoped one's away.
+/// Sets the default namespace on a namespaced object that names none, and clears it on a cluster-scoped one.
 pub(crate) fn place(resource: &Resource, object: &mut Value, default: &Text) {
     let metadata = &object["metadata"];
     if metadata.as_map().is_none() && !metadata.is_null() {

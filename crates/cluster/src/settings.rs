@@ -1,4 +1,4 @@
-//! What a cluster is besides its objects, and which of them could not be read.
+//! A cluster's configuration, and the kinds that could not be read.
 
 use podfate_data::{GroupKind, Release, Text, Version};
 use podfate_finding::{Finding, Id};
@@ -8,9 +8,9 @@ pub const VALUES_LEFT_OUT: &str = "podfate.dev/values-left-out";
 /// What stands in a snapshot or a report for a value that may be secret.
 pub const REDACTED: &str = "(redacted)";
 
-/// Stands among the unread kinds when it is not known which optional admission plugins are on.
+/// A pseudo-kind, listed as unread when it is not known which optional admission plugins are on.
 pub const ADMISSION_PLUGINS: GroupKind = GroupKind::new("podfate.dev", "AdmissionPlugins");
-/// Stands among the unread kinds when the server's default Pod Security level is not known.
+/// A pseudo-kind, listed as unread when kube-apiserver's default Pod Security level is not known.
 pub const POD_SECURITY_DEFAULT: GroupKind = GroupKind::new("podfate.dev", "PodSecurityDefault");
 
 /// What Pod Security enforces in a namespace with no label for it, by the server's admission configuration.
@@ -24,7 +24,7 @@ pub struct PodSecurityDefault {
     pub exempt: Vec<Text>,
 }
 
-/// What a cluster is, besides its objects.
+/// A cluster's configuration, and how much of it is known.
 #[derive(Clone)]
 pub struct Settings {
     /// Its version and feature gates.
@@ -35,19 +35,20 @@ pub struct Settings {
     pub redacted: bool,
     /// Whether it was read from a snapshot.
     pub is_snapshot: bool,
-    /// Whether what was not given does not exist.
+    /// Whether the given objects are all that the cluster has.
     pub complete: bool,
-    /// Where an object goes that names no namespace.
+    /// The namespace for objects that name none.
     pub namespace: Text,
     /// The time of every request, in RFC 3339.
     pub now: Text,
-    /// Whether the objects were read from a server, so that a status that is missing is missing there too.
+    /// Whether the objects were read from an API server, so that a missing status is missing in the cluster too.
     pub observed: bool,
     /// The kinds that could not be read.
     pub unread: Vec<UnreadKind>,
     /// Its default Pod Security level, unless that is `privileged`.
     pub pod_security: Option<PodSecurityDefault>,
-    /// Whether it holds the subjects already, and the question is that of making their pods again.
+    /// Whether the workloads exist already, and the question is whether their pods could be created again, as in
+    /// `scan`.
     pub recreates: bool,
 }
 
@@ -76,17 +77,17 @@ pub struct UnreadKind {
     pub kind: GroupKind,
     /// Why, in whole sentences, with the RBAC rule that is missing.
     pub why: String,
-    /// The namespaces in which it was read whole.
+    /// The namespaces in which listing it did succeed.
     pub except: Vec<Text>,
 }
 
 impl UnreadKind {
-    /// Whether it hides `kind`, at least somewhere.
+    /// Whether this entry is about `kind`, by name or by `*`.
     pub fn covers(&self, kind: &GroupKind) -> bool {
         self.kind.group == kind.group && (self.kind.kind == "*" || self.kind.kind == kind.kind)
     }
 
-    /// The gap that it leaves, since it may decide `what`.
+    /// The gap to report when the kind could decide `what`.
     pub fn gap(&self, what: &str) -> Finding {
         let UnreadKind { kind, why, .. } = self;
         Finding::gap(Id::KindHidden, format!("{kind} could not be read, and may decide {what}"))
@@ -95,7 +96,7 @@ impl UnreadKind {
             .waived_by(kind.kind.clone(), format!("no unseen {kind} changes the answer"))
     }
 
-    /// Whether the objects in `namespace` are known after all.
+    /// Whether the kind was listed in `namespace`.
     pub fn spares(&self, namespace: &str) -> bool {
         self.except.iter().any(|known| known == namespace)
     }

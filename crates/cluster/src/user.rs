@@ -17,7 +17,8 @@ impl User {
         User::new("admin", &["system:masters"])
     }
 
-    /// The user as the server sees `--as NAME --as-group GROUP...`.
+    /// The user that kube-apiserver makes of `--as NAME --as-group GROUP...` (`WithImpersonation`,
+    /// k8s.io/apiserver/pkg/endpoints/filters/impersonation.go).
     pub fn new(name: &str, groups: &[impl AsRef<str>]) -> User {
         let mut user = User { name: name.into(), groups: groups.iter().map(|group| group.as_ref().into()).collect() };
         if let Some((namespace, _)) = user.as_service_account().filter(|_| groups.is_empty()) {

@@ -1,4 +1,4 @@
-//! A cluster with all that acts in it, prepared once and then shared by every judgement.
+//! A cluster with its API server, controllers and add-ons, prepared once and shared by every check.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
@@ -17,7 +17,7 @@ use crate::apparmor::Delivered;
 use crate::expectation::Expectation;
 use crate::kubelet::{self, NodeFacts, Site};
 
-/// The table of kinds: the rows of every reader, add-ons included.
+/// The table of kinds, joined from the rows of every crate and add-on.
 pub fn kinds() -> &'static [KindInfo] {
     static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         let own = [podfate_admission::KINDS, podfate_scheduler::KINDS, podfate_workload::KINDS, kubelet::KINDS];
@@ -27,22 +27,22 @@ pub fn kinds() -> &'static [KindInfo] {
     &KINDS
 }
 
-/// What the user says of a cluster and asks of it, besides its objects.
+/// What the user's flags and `podfate.toml` add to the cluster's objects.
 #[derive(Clone, Default)]
 pub struct Options {
-    /// Those of its API server.
+    /// The API server's flags.
     pub flags: Flags,
     /// Where custom resources keep pod templates, beyond those that podfate knows.
     pub pod_templates: Vec<TemplateRule>,
-    /// The version of the API types through which later updates of pods are rehearsed.
+    /// The Kubernetes version of the client whose later updates of pods are simulated.
     pub client_version: Option<Version>,
     /// The nodes that pods must stay on.
     pub expectations: Vec<Expectation>,
-    /// What the API does not tell of nodes, by their names.
+    /// Kubelet and runtime configuration that Node objects do not show, by node name.
     pub node_facts: BTreeMap<Text, NodeFacts>,
 }
 
-/// A cluster with all that acts in it. It reads as its [`ApiServer`], and so as its [`Cluster`].
+/// A cluster with its API server, controllers and add-ons. It derefs to [`ApiServer`], and through that to [`Cluster`].
 pub struct Engine {
     server: ApiServer,
     options: Arc<Options>,
@@ -93,7 +93,7 @@ impl Engine {
         })
     }
 
-    /// What the user says and asks.
+    /// The options that it was prepared with.
     pub fn options(&self) -> &Options {
         &self.options
     }
@@ -120,7 +120,8 @@ impl Engine {
         work(&Context { cluster: self, suitable_nodes: &suitable, is_live: self.options.flags.live.is_some() })
     }
 
-    /// What the controller of a stored object does. A custom resource that seems to make pods, and has none, is a gap.
+    /// What the controller of a stored object does. A custom resource that seems to create pods, but whose operator
+    /// podfate does not know, yields a gap.
     pub(crate) fn reconcile(&self, object: &Value, old: Option<&Value>) -> Reconciled {
         let kind = Gvk::of(object).group_kind();
         let controller = self.controllers.get(&kind).map_or(&BuiltIn as &dyn Controller, Box::as_ref);
@@ -141,7 +142,7 @@ impl Deref for Engine {
     }
 }
 
-/// The kinds whose definitions a snapshot holds, and which the podfate that took it did not know to list.
+/// The kinds whose CRDs a snapshot holds, but which the older podfate that took it did not list.
 fn never_listed(cluster: &Cluster) -> impl Iterator<Item = UnreadKind> {
     let definitions = cluster.all(&CRD).iter().filter(|_| cluster.settings().observed);
     definitions.filter(|definition| !cluster.is_input(&podfate_data::ObjectKey::of(definition))).filter_map(

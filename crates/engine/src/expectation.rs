@@ -1,4 +1,4 @@
-//! Where pods are meant to run, and what lets one land elsewhere.
+//! Placement rules: the nodes that the user expects pods on, and what lets a pod land elsewhere.
 
 use podfate_admission::request::{Trace, introduced_by};
 use podfate_data::pod::tolerates;
@@ -14,14 +14,14 @@ const ACTOR: &str = "placement rule";
 pub struct Expectation {
     /// The pods' labels, as they are sent or as they are stored.
     pub pods: Selector,
-    /// Their namespaces; every one, if there is none.
+    /// Their namespaces; empty means all.
     pub namespaces: Vec<Text>,
     /// The nodes' labels.
     pub nodes: Selector,
 }
 
 impl Expectation {
-    /// Whether it is about the pod of this request. A mutator can neither add nor drop its way out of a rule.
+    /// Whether it selects this request's pod before or after mutation, so that a webhook's relabelling cannot evade it.
     pub(crate) fn covers(&self, trace: &Trace) -> bool {
         let mut states = trace.steps.first().map(|step| &step.before).into_iter().chain([&trace.object]);
         states.any(|pod| self.selects(pod))
@@ -39,7 +39,7 @@ impl Expectation {
         exact.filter_map(|needed| Some((&needed.key, needed.values.first()?)))
     }
 
-    /// Whether the pod has somewhere to go, and only to these nodes.
+    /// Whether the pod fits some node, and only expected ones.
     pub(crate) fn is_met_by(&self, nodes: &Nodes, outcome: &Outcome) -> bool {
         !outcome.nodes.is_empty() && outcome.fitting.without(&nodes.selected(&self.nodes)).is_empty()
     }
@@ -48,7 +48,7 @@ impl Expectation {
 /// A pod can land outside the nodes of an expectation.
 pub(crate) struct Misplacement<'a> {
     pub(crate) expectation: &'a Expectation,
-    /// An error if it can today; a warning if only other pods are in its way.
+    /// An error if it fits there today; a warning if only other pods keep it off.
     pub(crate) finding: Finding,
 }
 

@@ -1,4 +1,4 @@
-//! What is asked of a cluster, and what becomes of it.
+//! The engine's input, a [`Question`], and its result, a [`Fate`].
 
 use podfate_admission::plugins::quota::Charge;
 use podfate_admission::request::Trace;
@@ -8,7 +8,7 @@ pub use podfate_finding::Verdict;
 use podfate_finding::{ByPhase, Evidence, Finding, Phase};
 use podfate_scheduler::NodeNames;
 
-/// What is asked of a cluster.
+/// A manifest that a user applies.
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
     /// The manifest, as written.
@@ -24,22 +24,22 @@ pub struct Question<'a> {
 pub struct Placement {
     /// Every node that fits, by name.
     pub nodes: NodeNames,
-    /// The scheduler's line, when none does.
+    /// The scheduler's FailedScheduling message, if no node fits.
     pub message: Option<String>,
     /// Whether preemption or an autoscaler then makes room for it.
     pub gets_room: bool,
-    /// The pods that are preempted for all of the workload's, as `namespace/name`.
+    /// The pods that the scheduler preempts for the whole workload, as `namespace/name`.
     pub victims: Vec<String>,
-    /// The pools that grow for them, each with its number of new nodes.
+    /// The node pools that an autoscaler grows, each with its number of new nodes.
     pub new_nodes: Vec<(Text, i64)>,
     /// The selectors of the placement rules that it breaks.
     pub expected: Vec<Selector>,
-    /// Whether nothing that podfate could not evaluate has a say.
+    /// Whether podfate evaluated everything that affects the placement.
     pub is_certain: bool,
 }
 
 impl Placement {
-    /// Whether the pod gets a node, today's or not.
+    /// Whether the pod gets a node, at once or after preemption or a scale-up.
     pub fn is_found(&self) -> bool {
         self.gets_room || !self.nodes.is_empty()
     }
@@ -63,15 +63,16 @@ pub struct Fate {
     pub gvk: Gvk,
     /// Its kind, namespace and name.
     pub subject: ObjectKey,
-    /// The requests that would really be made, the user's own first. A rehearsed update is among them if it is refused.
+    /// The requests that would really be made, the user's own first. A simulated pod update is included if it is
+    /// refused.
     pub requests: Vec<Trace>,
     /// Where its first pod can land, if any node is known.
     pub placement: Option<Placement>,
     /// How far its pods get, if a controller asks for any now.
     pub replicas: Option<Replicas>,
-    /// The findings in the order of the way. Their paths hold in the manifest.
+    /// The findings, in the order of the phases. Their paths refer to the manifest.
     pub findings: Vec<Finding>,
-    /// What it adds to the use of quotas, for a `Tally` of several manifests.
+    /// What it adds to the usage of ResourceQuotas, for summing over several manifests.
     pub charges: Vec<Charge>,
     evidence: ByPhase,
 }
@@ -83,7 +84,7 @@ impl Fate {
         Fate { gvk, subject, requests, placement: None, replicas: None, findings, charges, evidence }
     }
 
-    /// The answer in a word.
+    /// The verdict that the evidence supports.
     pub fn verdict(&self) -> Verdict {
         podfate_finding::verdict(&self.evidence)
     }

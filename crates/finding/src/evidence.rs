@@ -5,7 +5,7 @@ use podfate_data::ObjectKey;
 use crate::finding::{Finding, Severity};
 use crate::id::Id;
 
-/// The parts of a workload's way, in order.
+/// The steps from `kubectl apply` to a running pod, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Phase {
     /// The user's own API request.
@@ -51,7 +51,7 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    /// What `finding` shows, unless it is a mere remark.
+    /// The evidence that `finding` gives; `None` if it does not affect the verdict.
     pub fn of(finding: &Finding) -> Option<Evidence> {
         match &finding.assumes {
             _ if finding.severity == Severity::Error => Some(Evidence::Failed(finding.id)),
@@ -66,7 +66,7 @@ impl Evidence {
 pub struct ByPhase(Vec<(Phase, Evidence)>);
 
 impl ByPhase {
-    /// Adds a piece.
+    /// Records `evidence` for `phase`.
     pub fn add(&mut self, phase: Phase, evidence: Evidence) {
         self.0.push((phase, evidence));
     }
@@ -88,7 +88,7 @@ impl ByPhase {
     }
 }
 
-/// The answer in a word. Of several that hold, the first counts.
+/// The overall answer. If several apply, the one that is listed first wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Verdict {
     /// The API server refuses the object or its pods.
@@ -101,7 +101,7 @@ pub enum Verdict {
     FailsOnNode,
     /// The pod runs, but can never be updated.
     Frozen,
-    /// Something on the way could not be evaluated.
+    /// Something that could act on the workload was not evaluated.
     Unknown,
     /// Every phase is proved.
     Passes,
@@ -135,7 +135,7 @@ pub fn verdict(evidence: &ByPhase) -> Verdict {
         (Evidence::Failed(_), Phase::Request | Phase::Controller | Phase::Queue | Phase::PodRequests) => {
             Verdict::Denied
         }
-        // A skipped webhook is an error only as the cause of a misplacement.
+        // A webhook that failed open is an error only when it caused a misplacement.
         (Evidence::Failed(Id::Misplaced | Id::WebhookFailedOpen), Phase::Scheduler) => Verdict::Misplaced,
         (Evidence::Failed(_), Phase::Scheduler) => Verdict::Unschedulable,
         (Evidence::Failed(_), Phase::Node) => Verdict::FailsOnNode,

@@ -1,4 +1,4 @@
-//! What podfate has to say, in its own words. Findings carry field paths; whoever renders them finds the lines.
+//! Findings, in podfate's own words. They carry field paths; the reports resolve those to lines.
 
 use podfate_data::{ObjectKey, Pointer, Text, Value};
 
@@ -62,7 +62,7 @@ pub enum Remedy {
     Set(Value),
     /// Add this item to the list, which may be missing.
     Append(Value),
-    /// State a request or limit, of any amount, in the container at this place or else in all.
+    /// Set a request or limit, of any amount, in the container at this place or else in every container.
     State {
         /// `requests` or `limits`.
         side: &'static str,
@@ -87,7 +87,7 @@ pub struct Finding {
     pub id: Id,
     /// How much it matters.
     pub severity: Severity,
-    /// Who acts. A stage may leave it empty, and the driver fills in the stage's name.
+    /// Who acts. An admission stage may leave it empty, and the request driver fills in the stage's name.
     pub actor: Text,
     /// What happens: one sentence, lower case, with no full stop.
     pub message: String,
@@ -97,19 +97,19 @@ pub struct Finding {
     pub place: Place,
     /// Other fields that take part, such as the label that selected a policy.
     pub related: Vec<Place>,
-    /// The edit at its place that ends it, if the stage knows one.
+    /// The edit at `place` that fixes it, if one is known.
     pub remedy: Option<Remedy>,
     /// Whether it names something that could act on the workload and was not evaluated.
     pub is_gap: bool,
-    /// The object that it takes to exist, though the user did not give it. A part that is not known is empty.
+    /// The object that it assumes to exist, though the user did not give it. Unknown parts of the key are empty.
     pub assumes: Option<Box<ObjectKey>>,
-    /// How `--assume-pass` sets it aside. A gap without one goes by its actor's name.
+    /// How `--assume-pass` sets it aside. A gap without a waiver is set aside by its actor's name.
     pub waiver: Option<Box<Waiver>>,
     /// Set by the driver: the webhook or policy that put the field there, when the user did not.
     pub introduced_by: Option<Text>,
-    /// Set by the driver: something that was not evaluated comes first, and could change this.
+    /// Set by the driver: it would be an error, but something earlier was not evaluated and could change that.
     pub likely: bool,
-    /// Set by the driver: the real chain stops at an earlier refusal, so nobody has seen this yet.
+    /// Set by the driver: a real cluster stops at an earlier refusal, and reports this only once that is fixed.
     pub behind_refusal: bool,
 }
 
@@ -196,7 +196,7 @@ impl Finding {
         Finding { help: Some(help.into()), ..self }
     }
 
-    /// Names the edit at its place that ends it.
+    /// Names the edit at its place that fixes it.
     #[must_use]
     pub fn cured_by(self, remedy: impl Into<Option<Remedy>>) -> Finding {
         Finding { remedy: remedy.into(), ..self }
@@ -212,13 +212,13 @@ impl Finding {
         self.severity = self.severity.max(Severity::Warning);
     }
 
-    /// Takes away its effect on the verdict, as for a pod that nothing asks for.
+    /// Removes its effect on the verdict, as for the pod of a suspended Job.
     pub fn disarm(&mut self) {
         (self.likely, self.is_gap) = (false, false);
         self.soften();
     }
 
-    /// Makes an error a warning that is merely likely.
+    /// Turns an error into a `likely` warning, which makes the verdict unknown.
     pub fn doubt(&mut self) {
         self.likely |= self.severity == Severity::Error;
         self.soften();
@@ -231,7 +231,7 @@ impl Finding {
     }
 }
 
-/// Keeps the first of findings that say the same of the same place, as a second pass or a second pod makes them.
+/// Drops duplicates, which reinvocation and a workload's other pods produce.
 pub fn drop_repeats(findings: &mut Vec<Finding>) {
     if findings.len() > 1 {
         let mut seen = std::collections::HashSet::new();

@@ -16,7 +16,7 @@ impl AssumePass {
         self.apply_within("", finding)
     }
 
-    /// As [`AssumePass::apply`], inside the webhook `stage`, whose own name covers the policies that it runs.
+    /// As [`AssumePass::apply`], for a finding from the webhook `stage`. Naming that webhook waives all its policies.
     pub fn apply_within(&self, stage: &str, finding: Finding) -> Finding {
         let is_named = |name: &str| !name.is_empty() && self.0.iter().any(|given| given == name);
         let is_webhook = matches!(finding.id, Id::WebhookNotEvaluated | Id::Kyverno);

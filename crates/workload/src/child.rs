@@ -1,32 +1,33 @@
-//! A request that a controller makes, and the parts that all controllers build theirs from.
+//! The create requests that controllers make, and helpers that build their objects.
 
 use podfate_cluster::{User, generated, trace_back};
 use podfate_data::{Pointer, Text, Value, map};
 
-/// A request that a controller makes for a workload.
+/// An object that a controller creates for a workload.
 #[derive(Clone, Debug)]
 pub struct Child {
-    /// What it sends.
+    /// The object, as the controller sends it.
     pub object: Value,
-    /// Who sends it.
+    /// The controller's user.
     pub user: User,
-    /// The part of the workload that it is made from.
+    /// The path in the workload of the template that the object is made from.
     pub source: Pointer,
-    /// How many like it are wanted, for each copy of its owner.
+    /// How many such objects the controller creates for each owner.
     pub count: i64,
-    /// Whether the workload gets on with fewer, as a Job does whose pods can take turns.
+    /// Whether the workload makes progress with fewer pods, as a Job does whose pods can run one after another.
     pub takes_turns: bool,
-    /// The claims of the pods, where each has its own: how many pods have the like, and theirs. This pod's come first.
+    /// Where each pod has its own PersistentVolumeClaims: groups of alike pods, each as its size and one pod's claims.
+    /// The group of `object` comes first.
     pub claims: Vec<(i64, Vec<Value>)>,
-    /// The nodes that are to have one each, where the controller chooses them.
+    /// The nodes that get one pod each, as from a DaemonSet. Empty if the scheduler chooses.
     pub nodes: Vec<Text>,
-    /// Why the controller would not send it now.
+    /// Why the controller would not create it now.
     pub idle: Option<Idle>,
     /// Whether podfate knows only the template, and not what the operator adds to it.
     pub approximate: bool,
 }
 
-/// Why a controller asks for nothing.
+/// Why a controller creates nothing for now.
 #[derive(Clone, Debug)]
 pub struct Idle {
     /// A statement about the workload: `it is suspended`.
@@ -36,14 +37,15 @@ pub struct Idle {
 }
 
 impl Idle {
-    /// Why, if `condition` holds.
+    /// The reason `why` at `path`, if `condition` holds.
     pub fn when(condition: bool, why: &'static str, path: &str) -> Option<Idle> {
         condition.then(|| Idle { why, path: path.into() })
     }
 }
 
 impl Child {
-    /// One request of a controller in kube-controller-manager, made from the part of its workload at `source`.
+    /// A create by the service account `controller` of kube-controller-manager, from the workload's template at
+    /// `source`.
     pub fn new(object: Value, controller: &str, source: &str) -> Child {
         let (user, source) = (User::service_account("kube-system", controller), source.into());
         let (claims, nodes) = Default::default();
@@ -97,7 +99,7 @@ pub fn set_annotation(object: &mut Value, key: &str, value: impl Into<Value>) {
     object.entry("metadata").entry("annotations").set(key, value);
 }
 
-/// A stand-in for a revision's hash, as long as real ones mostly are.
+/// A stand-in for `pod-template-hash` or `controller-revision-hash`, of their usual length.
 pub(crate) fn revision(workload: &Value) -> Text {
     generated::suffix(&[workload.namespace(), workload.name()], 10).into()
 }

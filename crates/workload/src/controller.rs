@@ -1,4 +1,4 @@
-//! What the engine asks of a controller, an operator and a queue.
+//! The traits that controllers, operators and queues implement.
 
 use podfate_cluster::Cluster;
 use podfate_data::{Selector, Text, Value};
@@ -20,11 +20,11 @@ pub struct Context<'a> {
 /// What a controller does about one object.
 #[derive(Default)]
 pub struct Reconciled {
-    /// Its requests, in order.
+    /// The objects that it creates, in order.
     pub children: Vec<Child>,
-    /// What it objects to, and what podfate cannot follow. Their paths hold in the object.
+    /// The controller's complaints, and what podfate cannot follow. Their paths refer to the reconciled object.
     pub findings: Vec<Finding>,
-    /// The labels of the object's pods, where those name another object as their owner.
+    /// A selector for the object's pods, if their `ownerReferences` name another object.
     pub pod_labels: Option<Selector>,
 }
 
@@ -42,6 +42,6 @@ pub trait Controller: Send + Sync {
 
 /// Something that holds workloads back until there is quota for them.
 pub trait Queue: Send + Sync {
-    /// What it has to say of a stored workload or pod; nothing if that is none of its own.
+    /// The queue's findings on a stored workload or pod; none if the queue does not manage it.
     fn admit(&self, cluster: &Cluster, object: &Value) -> Vec<Finding>;
 }

@@ -35,7 +35,8 @@ pub(crate) fn pod(context: &Context, set: &Value) -> Child {
     }
 }
 
-/// A daemon stays on a node that is unwell or cordoned.
+/// The controller adds these tolerations so that its pods run on unhealthy and cordoned nodes (`CreatePodTemplate`,
+/// k8s.io/kubernetes/pkg/controller/daemon/util/daemonset_util.go).
 fn tolerate_conditions(spec: &mut Value) {
     let always = ["not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
     for condition in always.into_iter().chain(spec["hostNetwork"].is_true().then_some("network-unavailable")) {

@@ -7,12 +7,13 @@ use crate::child::{Child, Idle, owned, pod_of, set_annotation};
 
 const INDEX: &str = "batch.kubernetes.io/job-completion-index";
 const INDEX_VARIABLE: &str = "JOB_COMPLETION_INDEX";
-/// The longest start of a Job's name that leaves room for `-0-` and five random characters.
+/// The Job controller cuts the Job's name to this, to leave room for `-0-` and five random characters
+/// (`podGenerateNameWithIndex`, k8s.io/kubernetes/pkg/controller/job/indexed_job_utils.go).
 const LONGEST_STEM: usize = 55;
 
 pub(crate) fn of_cron_job(cron_job: &Value) -> Child {
     let mut job = owned("batch/v1", "Job", cron_job, &cron_job["spec"]["jobTemplate"]);
-    // The real name ends in the minute since 1970, which has eight digits.
+    // The CronJob controller appends the scheduled time in minutes since 1970, which has eight digits.
     let minute = 29_000_000 + generated::number(&[cron_job.name()]) % 1_000_000;
     job.entry("metadata").set("name", format!("{}-{minute}", cron_job.name()));
     job.entry("metadata").remove("finalizers");
@@ -34,7 +35,7 @@ pub(crate) fn pod(job: &Value, release: &Release) -> Child {
     let idle = Idle::when(spec["suspend"].is_true(), "it is suspended", "/spec/suspend")
         .or_else(|| Idle::when(foreign, "another controller manages it", "/spec/managedBy"))
         .or_else(|| Idle::when(count <= 0, "its parallelism or completions are zero", "/spec/parallelism"));
-    // The ranks of an Indexed Job that starts them all together wait for each other.
+    // An Indexed Job that starts all indexes at once is taken for a distributed job, whose pods need each other.
     let takes_turns = spec["completionMode"] != "Indexed" || spec["parallelism"].int() < spec["completions"].int();
     Child { count, idle, takes_turns, ..Child::new(pod, "job-controller", "/spec/template") }
 }

@@ -3,7 +3,7 @@
 use podfate_cluster::KindInfo;
 use podfate_cluster::Role::Workload;
 
-/// Its rows of the table of kinds.
+/// This crate's rows in the table of kinds.
 pub static KINDS: &[KindInfo] = &[
     KindInfo::namespaced("", "ReplicationController", Workload, &[]),
     KindInfo::namespaced("apps", "DaemonSet", Workload, &[]),

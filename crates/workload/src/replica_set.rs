@@ -5,7 +5,7 @@ use podfate_data::{Value, map};
 use crate::child::{Child, Idle, owned, pod_of, revision, set_annotation, set_label};
 
 const HASH_LABEL: &str = "pod-template-hash";
-/// The longest start of a Deployment's name that leaves room for a dash and a hash.
+/// The Deployment controller cuts the name to this, so that the ReplicaSet's `NAME-HASH` fits 253 characters.
 const LONGEST_STEM: usize = 242;
 
 pub(crate) fn of_deployment(deployment: &Value) -> Child {

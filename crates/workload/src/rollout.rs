@@ -1,19 +1,19 @@
-//! How an update replaces a workload's pods (k8s.io/kubernetes/pkg/controller/deployment/rolling.go, and the
-//! StatefulSet and DaemonSet controllers).
+//! How an update replaces a workload's pods (`rolloutRolling`, k8s.io/kubernetes/pkg/controller/deployment/rolling.go,
+//! and the StatefulSet and DaemonSet controllers).
 
 use podfate_data::Value;
 
-/// A rollout that still moves after so many steps is judged by its end.
+/// After this many steps, only the rollout's final state is checked.
 const MOST_STEPS: usize = 4096;
 
 /// An update strategy, with its percentages resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rollout {
-    /// The pods that are wanted in the end.
+    /// The desired number of pods.
     pub replicas: i64,
-    /// How many more may exist meanwhile.
+    /// `maxSurge`.
     pub surge: i64,
-    /// How many fewer may run meanwhile. So many old pods end before any new one has to run.
+    /// `maxUnavailable`: this many old pods are deleted before any new one has to be ready.
     pub unavailable: i64,
 }
 
@@ -32,12 +32,12 @@ impl Rollout {
         Some(Rollout { replicas, surge, unavailable: unavailable.max((surge == 0).into()) })
     }
 
-    /// How many of `old` pods still run while `ready` new ones do.
+    /// How many of `old` pods the controller keeps while `ready` new ones are ready.
     pub fn old_pods_left(&self, old: i64, ready: i64) -> i64 {
         self.replicas.saturating_sub(self.unavailable).saturating_sub(ready).clamp(0, old.max(0))
     }
 
-    /// How many new pods run once nothing moves any more. `capacity` says how many can, beside so many old ones.
+    /// How many new pods run when the rollout ends or stalls. `capacity(n)` is how many fit beside `n` old ones.
     pub fn progress(&self, old: i64, mut capacity: impl FnMut(i64) -> i64) -> i64 {
         let mut ready = 0;
         for _ in 0..MOST_STEPS {

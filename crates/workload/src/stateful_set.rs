@@ -1,4 +1,5 @@
-//! StatefulSets (k8s.io/kubernetes/pkg/controller/statefulset).
+//! StatefulSets (`newStatefulSetPod` and `getPersistentVolumeClaims`,
+//! k8s.io/kubernetes/pkg/controller/statefulset/stateful_set_utils.go).
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,7 +16,7 @@ const CLAIM: GroupKind = GroupKind::new("", "PersistentVolumeClaim");
 pub(crate) fn claims_and_pod(cluster: &Cluster, set: &Value, old: Option<&Value>) -> Vec<Child> {
     let spec = &set["spec"];
     let added = old.and_then(|old| first_added(set, old));
-    // A new template reaches the present pods too, which their volumes may hold in place.
+    // A new template also replaces the existing pods, whose volumes may tie them to nodes, so start at the first.
     let only_grows = old.is_some_and(|old| old["spec"]["template"] == spec["template"]);
     let ordinal = added.filter(|_| only_grows).unwrap_or(ordinals(set).start);
     let name = pod_name(set, ordinal);
@@ -41,7 +42,7 @@ pub(crate) fn claims_and_pod(cluster: &Cluster, set: &Value, old: Option<&Value>
     let count = spec["replicas"].int();
     let idle = Idle::when(count <= 0, "it has no replicas", "/spec/replicas");
     let child = |object, source: &str| Child { idle: idle.clone(), ..Child::new(object, CONTROLLER, source) };
-    // Where the cluster's claims were not given, the pods that run have theirs.
+    // If the cluster's claims were not given, assume that the existing pods have theirs.
     let running = old.filter(|_| !cluster.knows_all_in(&CLAIM, set.namespace())).map_or(0..0, ordinals);
     let (all, mut children, mut stand_ins, mut stored) = (ordinals(set), Vec::new(), Vec::new(), BTreeSet::new());
     for (index, template) in templates.iter().enumerate() {
@@ -70,7 +71,7 @@ pub(crate) fn claims_and_pod(cluster: &Cluster, set: &Value, old: Option<&Value>
             .map(|(template, made)| stored(template).present().unwrap_or(made.clone()))
             .collect()
     };
-    // A stored claim can hold its pod to some nodes, so only the pods whose claims are all new are alike.
+    // An existing claim can tie its pod to some nodes, so only pods whose claims are all new form one group.
     let mut claims: Vec<_> =
         stored.iter().filter(|other| **other != ordinal).map(|other| (1, claims_of(*other))).collect();
     let fresh = (count - stored.len() as i64, stand_ins.clone());

@@ -21,12 +21,13 @@ impl Controller for TemplateRule {
     fn reconcile(&self, _: &Context, workload: &Value, _: Option<&Value>) -> Reconciled {
         let count = |holder: &Value| holder["replicas"].as_int().or(holder["parallelism"].as_int()).unwrap_or(1);
         let children = self.paths.iter().flat_map(|path| pods(workload, path, &self.creator, count));
-        // Nothing says whether the pods need each other.
+        // The rule does not say that the pods need each other, so a shortfall is only a warning.
         Vec::from_iter(children.map(|child| Child { takes_turns: true, ..child })).into()
     }
 }
 
-/// The pods of each template that `pattern` stands for, made by the user `creator`. `count` is given the template's holder.
+/// The pods of each template that `pattern` matches, created by the user `creator`. `count` reads their number from the
+/// template's parent.
 pub fn pods(workload: &Value, pattern: &str, creator: &str, count: impl Fn(&Value) -> i64) -> Vec<Child> {
     let child = |(source, holder, template): (Pointer, &Value, &Value)| {
         let mut pod = pod_of(workload, template);
@@ -50,7 +51,7 @@ pub fn suspension(workload: &Value) -> Option<Idle> {
     Idle::when(true, "it is suspended", ["/spec/suspend", "/spec/runPolicy/suspend"].into_iter().find(is_set)?)
 }
 
-/// Each place that `pattern` stands for, with the value that holds it and its own.
+/// Each match of `pattern`, as its path, its parent and its value.
 fn expand<'a>(pattern: &Pointer, workload: &'a Value) -> Vec<(Pointer, &'a Value, &'a Value)> {
     let mut found = vec![(Pointer::default(), workload, workload)];
     for token in pattern.tokens() {

@@ -1,4 +1,4 @@
-//! What stops an object only with some ways of installing it.
+//! Problems that arise only with a certain installer: Helm, or client-side `kubectl apply`.
 
 use podfate_admission::request::json_size;
 use podfate_cluster::{CRD, Cluster, SERVICE_ACCOUNT};
@@ -9,7 +9,8 @@ use super::requests::Requests;
 use crate::fate::Fate;
 
 pub(super) const HOOK: &str = "helm.sh/hook";
-/// What all of an object's annotations may hold, among them kubectl's copy of the object.
+/// kube-apiserver's limit on an object's annotations, which include kubectl's last-applied copy of the object
+/// (`TotalAnnotationSizeLimitB`, k8s.io/apimachinery/pkg/api/validation/objectmeta.go).
 const ANNOTATION_BYTES: usize = 256 << 10;
 
 pub(super) fn report(requests: &Requests, fate: &mut Fate) {
@@ -25,7 +26,7 @@ pub(super) fn report(requests: &Requests, fate: &mut Fate) {
     finding.into_iter().for_each(|finding| fate.report(Phase::Request, finding));
 }
 
-/// Helm runs a pre-install hook before it creates anything that is no such hook itself.
+/// Helm runs pre-install hooks before it creates the chart's other objects, ServiceAccounts included.
 fn hook_before_its_account(cluster: &Cluster, subject: &Value, key: &ObjectKey, template: &str) -> Option<Finding> {
     let is_early = |object: &Value| object.annotations()[HOOK].str().contains("pre-install");
     let path = is_early(subject).then(|| Pointer::new(template).key("spec").key("serviceAccountName"))?;

@@ -1,4 +1,4 @@
-//! The whole way of one manifest, phase by phase. Each phase reports its findings, and proves itself once it is through.
+//! Follows one manifest through every phase. Each reports its findings, and calls `Fate::prove` if it reaches its end.
 
 mod install;
 mod landing;
@@ -20,7 +20,7 @@ use self::requests::Requests;
 use crate::engine::Engine;
 use crate::fate::{Fate, Question};
 
-/// Follows a manifest as far as it gets, and on past a refusal for the blockers behind it.
+/// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
 pub fn judge(engine: &Engine, question: Question) -> Fate {
     let mut requests = Requests::start(engine, question);
     let present = Present::of(&requests);
@@ -41,7 +41,8 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
     fate
 }
 
-/// A queue holds the first object on the way that names it. It resumes a suspended one, so that is asked about too.
+/// Asks the queues about each object from the manifest down to its pods, until one answers. Suspended workloads are
+/// included, since a queue resumes them.
 fn ask_queues(requests: &Requests, fate: &mut Fate) {
     let (engine, has_pods) = (requests.engine, requests.levels.iter().any(|level| level.is_pod()));
     let asked = requests.levels.iter().filter(|_| has_pods && !engine.settings().recreates).map(|level| {

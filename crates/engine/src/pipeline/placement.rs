@@ -1,4 +1,4 @@
-//! The admitted pods' way to their nodes: the first of each set alone, then all together, then the rollout.
+//! Schedules the admitted pods: the first of each set alone, then all together, then the rollout.
 
 use podfate_cluster::{NODE, PodSet, key};
 use podfate_data::pod::controller_of;
@@ -19,7 +19,7 @@ pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], f
         |(position, level)| pod_sets(requests, level, admitted[position]).into_iter().map(move |set| (level, set));
     let (levels, sets): (Vec<&Level>, Vec<PodSet>) = pods.flat_map(of_level).unzip();
     let snapshot = requests.pods().next().and_then(|_| requests.engine.snapshot());
-    // Pools say nothing of the nodes that pods are tied to.
+    // Node pools alone say nothing about a pod that is pinned to a node, by `nodeName` or by a DaemonSet.
     let is_tied = |PodSet { pod, .. }: &PodSet| {
         !pod["spec"]["nodeName"].is_empty() || controller_of(pod).is_some_and(|owner| owner["kind"] == "DaemonSet")
     };
@@ -40,7 +40,7 @@ pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], f
     }
 }
 
-/// The first `count` pods of a request. They are one set, unless their claims tell them apart.
+/// The first `count` pods of a request, as one set or, where their claims differ, as several.
 fn pod_sets(requests: &Requests, level: &Level, mut count: i64) -> Vec<PodSet> {
     let pod = &level.trace.object;
     let Some(child) = level.child() else { return vec![PodSet::of(pod.clone(), count)] };
@@ -82,7 +82,7 @@ fn own_pods(requests: &Requests, snapshot: &Snapshot) -> Vec<PodId> {
     pods
 }
 
-/// Returns what it takes to make room for the pods.
+/// Schedules `sets` without the subject's `own` pods. Returns the preemptions and new nodes that they need.
 fn on_nodes(
     requests: &Requests,
     snapshot: &Snapshot,
@@ -114,7 +114,7 @@ fn on_nodes(
     }
     let of_first_pod = || landings.iter().map(|landing| &landing.relief).find(|relief| !relief.is_empty()).cloned();
     let relief = relief.or_else(of_first_pod).unwrap_or_default();
-    // Of several pods, the one that fares worst speaks for the subject.
+    // The report shows the placement of the pod that fares worst.
     let rank = |landing: &Landing| {
         let placement = &landing.placement;
         (placement.is_found(), placement.expected.is_empty(), placement.is_certain, !placement.nodes.is_empty())
@@ -151,7 +151,7 @@ fn report_relief(
     }
 }
 
-/// The nodes that have facts stand in for the cluster's.
+/// With no Node objects the scheduler is skipped, and the kubelet's checks run on the nodes that have facts.
 fn with_no_node(requests: &Requests, level: &Level, fate: &mut Fate) {
     let (engine, trace) = (requests.engine, &level.trace);
     let note = Finding::note(Id::NotChecked, "placement was not checked, since no node is known").by("podfate");

@@ -12,11 +12,11 @@ use crate::engine::Engine;
 /// What the subject has running before the manifest is applied.
 #[derive(Default)]
 pub(super) struct Present {
-    /// Its pods, as far as a quota or a rollout needs to know them.
+    /// Its existing pods, if a quota or a rollout needs them.
     pub(super) running: Option<PodSet>,
     /// The strategy, if the update is known to bring a new template.
     pub(super) rollout: Option<Rollout>,
-    /// Those of the pods that end before the first new one is asked for.
+    /// The old pods that the controller deletes before it creates the first new one.
     pub(super) ended_first: Option<PodSet>,
 }
 
@@ -46,7 +46,7 @@ impl Present {
         let rollout = Rollout::of(new, wanted).filter(|_| is_changed);
         let ended = match rollout {
             Some(rollout) => running.count - rollout.old_pods_left(running.count, 0),
-            // The pod that is asked for is one of those that exist.
+            // With no rollout, the simulated pod stands for an existing one, which must not count twice.
             None => (running.count - wanted + 1).clamp(0, running.count),
         };
         let ended_first = (ended > 0).then(|| PodSet { count: ended, ..running.clone() });
@@ -54,7 +54,7 @@ impl Present {
     }
 }
 
-/// The pods of a stored workload: as many as its status says, or else as it asks for.
+/// The pods of a stored workload, counted by its status or else by its spec.
 fn pods_of(engine: &Engine, stored: &Value) -> Option<PodSet> {
     let mut owner = stored.clone();
     for _ in ["Deployment", "ReplicaSet"] {

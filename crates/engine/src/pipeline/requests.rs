@@ -1,4 +1,4 @@
-//! The API requests on a manifest's way: the user's own, and those of the controllers below it.
+//! The API requests that a manifest leads to: the user's own, and those of the controllers below it.
 
 use podfate_admission::Submission;
 use podfate_admission::request::{Trace, introduced_by, stored, submit};
@@ -28,9 +28,9 @@ pub(super) enum Standing {
 pub(super) struct Level {
     pub(super) trace: Trace,
     pub(super) standing: Standing,
-    /// The position of the request before it, and what that object's controller asks for.
+    /// The index of its owner's request, and what the owner's controller creates.
     pub(super) owner: Option<(usize, Child)>,
-    /// What the object's own controller says of it. Their paths hold in the stored object.
+    /// Findings of the object's own controller. Their paths refer to the stored object.
     remarks: Vec<Finding>,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Requests<'a> {
     pub(super) question: Question<'a>,
     pub(super) subject: ObjectKey,
     pub(super) levels: Vec<Level>,
-    /// The labels of the subject's pods, where those name another owner.
+    /// A selector for the subject's pods, if their `ownerReferences` name another object.
     pub(super) pod_labels: Option<Selector>,
 }
 
@@ -91,7 +91,7 @@ impl<'a> Requests<'a> {
         &self.levels[0]
     }
 
-    /// Makes the controllers' requests. Pods are asked for once the pods `ended_first` have ended.
+    /// Makes the controllers' requests. Pods are admitted as if those in `ended_first` were gone.
     pub(super) fn follow_controllers(&mut self, ended_first: Option<&PodSet>) {
         self.descend(0, 0, ended_first);
     }
@@ -119,7 +119,7 @@ impl<'a> Requests<'a> {
             let submission =
                 Submission { after, authorize: false, uncertain, ..Submission::create(&child.object, &child.user) };
             let trace = submit(engine, submission);
-            // A StatefulSet makes no pod without its claims.
+            // The StatefulSet controller creates no pod whose claim was refused.
             is_blocked |= trace.gvk.is("", "PersistentVolumeClaim") && trace.refusal.is_some();
             let standing = if child.idle.is_some() { Standing::Idle } else { standing };
             self.levels.push(Level { trace, standing, owner: Some((owner, child)), remarks: Vec::new() });
@@ -131,7 +131,7 @@ impl<'a> Requests<'a> {
     pub(super) fn report(&self) -> Fate {
         let mut fate = Fate::new(self.own().trace.gvk.clone(), self.subject.clone());
         for level in &self.levels {
-            // A template that is not valid makes a pod that is not valid, in the same ways.
+            // An invalid template yields an invalid pod; report those errors once.
             let echoes = level.standing != Standing::Real && fate.findings.iter().any(|it| it.id == Id::InvalidObject);
             for finding in level.trace.findings.iter().filter(|it| !(echoes && it.id == Id::InvalidObject)) {
                 fate.report(level.phase(), self.lift_sent(level, finding.clone()));
@@ -152,7 +152,7 @@ impl<'a> Requests<'a> {
         fate
     }
 
-    /// Reports findings whose paths hold in the stored object of `level`, but for those that `--assume-pass` waives.
+    /// Reports findings whose paths refer to the stored object of `level`, after applying `--assume-pass`.
     pub(super) fn report_all(
         &self,
         fate: &mut Fate,
@@ -184,7 +184,7 @@ impl<'a> Requests<'a> {
         self.levels.into_iter().filter(|level| level.standing == Standing::Real).map(|level| level.trace)
     }
 
-    /// Restates a finding whose paths hold in the stored object for the manifest.
+    /// Maps a finding's paths from the stored object of `level` to the manifest.
     fn lift_stored(&self, level: &Level, mut finding: Finding) -> Finding {
         if finding.introduced_by.is_none() && finding.place.object.is_none() && finding.severity != Severity::Note {
             finding.introduced_by = introduced_by(&finding.place.path, &level.trace.steps);
@@ -195,7 +195,7 @@ impl<'a> Requests<'a> {
         self.lift_sent(level, finding)
     }
 
-    /// Restates a finding whose paths hold in the object as it was sent for the manifest.
+    /// Maps a finding's paths from the object that `level` sent to the manifest.
     fn lift_sent(&self, level: &Level, mut finding: Finding) -> Finding {
         finding.behind_refusal |= level.standing == Standing::Blocked && finding.severity == Severity::Error;
         if level.standing == Standing::Idle {
@@ -210,7 +210,7 @@ impl<'a> Requests<'a> {
     }
 }
 
-/// Says what is special about a child of a `kind`, before its request.
+/// Notes that a child of a `kind` is idle or approximate, and drops the unknown fields of an approximate one.
 fn introduce(engine: &Engine, kind: &str, child: &mut Child) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some(idle) = &child.idle {

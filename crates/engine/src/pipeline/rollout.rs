@@ -16,7 +16,7 @@ use super::room::{self, Prospect, Rest};
 use crate::engine::Engine;
 use crate::fate::Fate;
 
-/// How often room is made for a rollout that stops again, before the rest is made at once.
+/// How many stalls are resolved one by one, before room is made for all remaining pods at once.
 const MOST_STOPS: usize = 16;
 
 /// An update under way.
@@ -42,8 +42,8 @@ enum Cause {
     Nodes(Limit),
 }
 
-/// `nodes` is the cluster with the subject's bound pods; `sets` are the new ones, as far as they are admitted.
-/// `relief` has the room that they need in the end, and gains what they need on the way.
+/// `nodes` is the cluster with the subject's bound pods; `sets` are the admitted new pods. `relief` holds the
+/// preemptions and new nodes that the final state needs, and gains those that the surge needs.
 pub(super) fn follow(
     requests: &Requests,
     present: &Present,
@@ -114,7 +114,7 @@ fn differ(snapshot: &Snapshot, own: &[PodId], new: &Value) -> bool {
     !own.is_empty() && !own.iter().any(is_like_new)
 }
 
-/// Returns whether it found the rollout to stop. `prospect` is that of the pod at which it does.
+/// Reports a stuck rollout, and returns whether there is one. `prospect` is that of the pod at which it stalls.
 fn report(
     requests: &Requests,
     level: &Level,
@@ -155,7 +155,7 @@ fn report(
         let help = "With the strategy Recreate it ends, with no pod running meanwhile.";
         finding.at("/spec/strategy", "").help(help).cured_by(Remedy::Set(map! { "type" => "Recreate" }))
     } else {
-        // No strategy is at fault, and the count of the replicas has said so.
+        // No strategy would help, so the replicas themselves do not fit, which is reported already.
         return false;
     };
     if prospect == Prospect::Unknown {
@@ -170,8 +170,8 @@ fn report(
 }
 
 impl Replacement<'_> {
-    /// Applies `relief`, and adds to it wherever the rollout would stop for lack of room: the pod that is pending there
-    /// preempts, or gets a new node. Returns the pods for which neither helps.
+    /// Applies `relief`, and extends it wherever the rollout would stall: the pending pod preempts, or an autoscaler
+    /// adds a node. Returns the pods for which neither helps.
     fn make_room(&mut self, engine: &Engine, rollout: Rollout, relief: &mut Relief) -> Option<Rest> {
         let (today, own) =
             self.nodes.clone().filter(|(today, _)| Relief::is_possible(today, &engine.autoscalers, &self.new))?;
@@ -216,8 +216,8 @@ impl Replacement<'_> {
         cause.filter(|_| ready < rollout.replicas).map(|cause| Stop { ready, cause })
     }
 
-    /// The old pods in the order in which they end. It is lucky to empty one useful node after another, and unlucky to
-    /// start where no new pod can go and then to take one pod from each node in turn.
+    /// The old pods in the order of their deletion. The best case empties one suitable node after another; the worst
+    /// starts on nodes that no new pod can use, and then takes one pod from each node in turn.
     fn order(&self, snapshot: &Snapshot, own: &[PodId], is_lucky: bool) -> Vec<PodId> {
         let mut vacated = snapshot.fork();
         vacated.forget(own.iter().copied());

@@ -1,4 +1,4 @@
-//! Room for pods that find none today, by preemption or on new nodes, and what is said of it.
+//! Preemption and scale-up for pods that fit no node today, and the findings that report them.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ pub(super) enum Prospect {
 /// The pods for which no room was made.
 pub(super) struct Rest {
     pub(super) prospect: Prospect,
-    /// Each with the position of its set.
+    /// The pending pods, each with the index of its set.
     pub(super) left: Vec<(usize, PodSet)>,
     /// Why no pool helps, and what is not known.
     pub(super) findings: Vec<Finding>,
@@ -37,10 +37,10 @@ impl Prospect {
     }
 }
 
-/// Puts `sets` on `snapshot`, which has `relief` applied, and adds to that what it takes.
+/// Schedules `sets` on `snapshot`, which has `relief` applied, and adds the victims and new nodes to `relief`.
 pub(super) fn make(engine: &Engine, relief: &mut Relief, snapshot: &mut Snapshot, sets: Vec<(usize, PodSet)>) -> Rest {
     let mut rest = Rest { prospect: Prospect::Placed, left: sets, findings: Vec::new() };
-    // A pod may wait for one of a later set to draw it.
+    // A pod's affinity may be to a pod of a later set, so a second pass may place it.
     let is_drawn = |(_, set): &(usize, PodSet)| set.pod["spec"]["affinity"].has("podAffinity");
     for _ in 0..if rest.left.len() > 1 && rest.left.iter().any(is_drawn) { 2 } else { 1 } {
         (rest.prospect, rest.findings) = (Prospect::Placed, Vec::new());
@@ -80,7 +80,7 @@ fn growth(relief: &Relief) -> BTreeMap<(&'static str, &Text), (i64, bool)> {
     pools
 }
 
-/// A warning for the victims, and a note for each pool that grows. Their paths hold in the pod.
+/// A warning for the victims, and a note for each pool that grows. Their paths refer to the pod.
 pub(super) fn findings(relief: &Relief) -> Vec<Finding> {
     let grown = growth(relief).into_iter().map(|((name, pool), (count, are_copies))| {
         let nodes = counted(count, "node");

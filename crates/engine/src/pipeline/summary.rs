@@ -1,4 +1,4 @@
-//! What can be said only of the whole way.
+//! The last pass over the findings: adds those about the cluster, and drops duplicates.
 
 use podfate_admission::request::Trace;
 use podfate_admission::webhook;
@@ -8,10 +8,10 @@ use podfate_finding::{Finding, Id, Phase, Place, Severity, drop_repeats};
 use crate::engine::Engine;
 use crate::fate::Fate;
 
-/// A warning is compared with this many errors, which keeps a huge manifest linear.
+/// Each warning is compared with at most this many errors, so that time stays linear in a huge manifest.
 const MOST_COMPARED: usize = 100;
 
-/// What the subject does to the cluster that it joins: it may loosen a rule, or be a broken one.
+/// Reports an input that loosens one of the cluster's policies, or is itself a broken policy.
 pub(super) fn add_cluster_findings(engine: &Engine, fate: &mut Fate) {
     if !engine.is_input(&fate.subject) {
         return;
@@ -26,7 +26,7 @@ pub(super) fn add_cluster_findings(engine: &Engine, fate: &mut Fate) {
             Phase::Request,
             Finding::error(Id::PolicyBroken, &defect.message).by(subject.name.clone()).placed(place),
         );
-        // The server itself validates these; other kinds are left to their controllers.
+        // kube-apiserver validates these kinds itself; other policies are stored, and fail in their controllers.
         let is_admitted = |own: &&mut Trace| {
             own.refusal.is_none() && !own.answered && own.gvk.group == "admissionregistration.k8s.io"
         };
@@ -64,12 +64,12 @@ fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
     });
 }
 
-/// A server warns of a template's field, and then of the same field in each object that is made from it.
+/// kube-apiserver warns of a template's field, and again for each object that is created from the template.
 fn drop_echoes_of_warnings(findings: &mut Vec<Finding>) {
     let mut seen = std::collections::HashSet::new();
     findings.retain(|finding| {
         let words = finding.message.split_once(": ").filter(|_| finding.id == Id::ServerWarning);
-        // A limit stands in for a request that is not given.
+        // Defaulting copies a limit to a missing request, so both count as one field.
         let place = || finding.place.path.as_str().replace("/resources/requests/", "/resources/limits/");
         words
             .is_none_or(|(_, words)| finding.place.path.as_str().is_empty() || seen.insert((place(), words.to_owned())))

@@ -1,4 +1,4 @@
-//! A verdict that rests on objects which could not be read is no pass.
+//! Makes the verdict unknown when a kind that could decide it could not be listed.
 
 use podfate_cluster::{KindInfo, Role, UnreadKind};
 use podfate_finding::Phase;
@@ -17,7 +17,7 @@ pub(super) fn report(requests: &Requests, fate: &mut Fate) {
     }
 }
 
-/// The first phase of this way that the kind could decide, with that in words.
+/// The first phase that the kind could decide for these requests, and the words for it in the message.
 fn decided(requests: &Requests, unread: &UnreadKind, info: &KindInfo) -> Option<(Phase, &'static str)> {
     let namespace = &requests.subject.namespace;
     let is_known_here = unread.spares(namespace) || namespace.is_empty() && !unread.except.is_empty();

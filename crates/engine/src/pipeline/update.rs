@@ -16,7 +16,7 @@ const MARK: &str = "podfate.dev/rehearsal";
 /// The actor of a change that no policy or webhook made, until [`blame`] names it.
 const CLIENT: &str = "client";
 
-/// Rehearses an update of each new pod, and returns the updates that are refused.
+/// Simulates an update of each new pod, and returns the updates that are refused.
 pub(super) fn follow(requests: &Requests, fate: &mut Fate) -> Vec<Trace> {
     let mut refused = Vec::new();
     for (_, pod) in requests.pods().filter(|(_, pod)| pod.is_admitted() && pod.trace.operation == Operation::Create) {
@@ -32,7 +32,8 @@ pub(super) fn follow(requests: &Requests, fate: &mut Fate) -> Vec<Trace> {
     refused
 }
 
-/// A harmless later update of the pod that `created` stored. Its findings' paths hold in that pod.
+/// Submits an update that only adds an annotation to the pod that `created` stored. Its findings' paths refer to that
+/// pod.
 fn rehearse(engine: &Engine, created: &Trace, user: &User) -> Option<Trace> {
     let client = engine.options().client_version;
     let has_extensions = [engine.policies(), engine.webhooks()]
@@ -88,8 +89,8 @@ fn restate(finding: Finding, created: &Trace) -> Option<Finding> {
     }
 }
 
-/// No server can be asked about an update of a pod that does not exist. A webhook that the server did call for the
-/// new pod has seen all of it, but for the `appArmorProfile` that is copied from an annotation afterwards.
+/// A dry run cannot update a pod that does not exist. A webhook that kube-apiserver called for the create has seen the
+/// whole pod, except for an `appArmorProfile` that is copied from an annotation after mutation.
 fn restate_gap(gap: Finding, created: &Trace) -> Option<Finding> {
     let name = &gap.actor;
     if created.findings.iter().any(|earlier| earlier.is_gap && earlier.actor == *name) {

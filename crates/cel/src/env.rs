@@ -26,6 +26,7 @@ pub struct Env {
     /// `None` where there is no `variables` at all.
     pub(crate) variables: Option<Vec<(Text, Arc<Program>)>>,
     pub(crate) patch_types: bool,
+    pub(crate) bindings: bool,
     pub(crate) escaped_fields: bool,
     pub(crate) strict_cost: bool,
 }
@@ -40,6 +41,7 @@ impl Env {
             inputs: Vec::new(),
             variables: None,
             patch_types: false,
+            bindings: false,
             escaped_fields: false,
             strict_cost: true,
         }
@@ -66,6 +68,12 @@ impl Env {
     #[must_use]
     pub fn with_patch_types(self) -> Env {
         Env { patch_types: true, ..self }
+    }
+
+    /// Adds `cel.bind`, as device selectors have it.
+    #[must_use]
+    pub fn with_bindings(self) -> Env {
+        Env { bindings: true, ..self }
     }
 
     /// Reads `self.a__dash__b` as the field `a-b` and `self.__if__` as `if`, as a CRD's rules do.

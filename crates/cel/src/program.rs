@@ -139,4 +139,6 @@ pub enum LoopKind {
     SortBy,
     OptMap,
     OptFlatMap,
+    /// `cel.bind`, whose variable is the range itself.
+    Bind,
 }

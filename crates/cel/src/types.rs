@@ -58,6 +58,8 @@ impl Type {
     pub const AUTHORIZER: Type = Type::Opaque("kubernetes.authorization.Authorizer");
     /// The type of `authorizer.requestResource`.
     pub const RESOURCE_CHECK: Type = Type::Opaque("kubernetes.authorization.ResourceCheck");
+    /// What `quantity()` gives.
+    pub const QUANTITY: Type = Type::Opaque("kubernetes.Quantity");
 
     /// `list(item)`.
     pub fn list(item: Type) -> Type {

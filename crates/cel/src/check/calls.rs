@@ -43,6 +43,11 @@ impl<'a> Checker<'a> {
         match (name, member, args) {
             ("has", false, [argument]) => self.has(argument),
             ("_&&_" | "_||_", ..) => self.logic(name == "_||_", args),
+            ("bind", true, [receiver, variable, value, body])
+                if self.env.bindings && matches!(receiver.kind, Kind::Name("cel")) =>
+            {
+                self.local_binding(variable, value, body)
+            }
             (_, true, [receiver, rest @ ..]) => {
                 if let Some((kind, variables)) = macros::recognize(name, rest.len(), self.env.libraries) {
                     return self.comprehension(kind, variables, args, at);

@@ -50,6 +50,15 @@ impl<'a> Checker<'a> {
         Ok((Node::Loop(Box::new(Loop { kind, range, pairs: variables == 2, filter, body: node })), result))
     }
 
+    /// `cel.bind(variable, value, body)`.
+    pub(super) fn local_binding(&mut self, variable: &Expr<'a>, value: &Expr<'a>, body: &Expr<'a>) -> Checked {
+        let ((range, bound), outer) = (self.check(value)?, self.locals.len());
+        self.bind(std::slice::from_ref(variable), &[bound, Type::Dyn])?;
+        let (body, result) = self.check(body)?;
+        self.locals.truncate(outer);
+        Ok((Node::Loop(Box::new(Loop { kind: LoopKind::Bind, range, pairs: false, filter: None, body })), result))
+    }
+
     /// The range, and the types of the variables that it gives.
     fn range(&mut self, kind: LoopKind, pairs: bool, range: &Expr<'a>) -> Checked<(Node, [Type; 2])> {
         if matches!(kind, LoopKind::OptMap | LoopKind::OptFlatMap) {
@@ -89,6 +98,7 @@ impl<'a> Checker<'a> {
         let (wanted, result) = match kind {
             LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne => (Type::Bool, Type::Bool),
             LoopKind::Filter => (Type::Bool, Type::list(first)),
+            LoopKind::Bind => return Ok(body),
             LoopKind::List => return Ok(Type::list(body)),
             LoopKind::Map => return Ok(Type::map(first, body)),
             LoopKind::OptMap => return Ok(Type::optional(body)),

@@ -57,7 +57,7 @@ impl Run<'_> {
         match container {
             Val::Map(map) => {
                 self.note_read(map, key);
-                Ok(map.get(key))
+                Ok(map.get(key).or_else(|| map.fallback()))
             }
             Val::List(list) => Ok(usize::try_from(list_index(key)?).ok().and_then(|index| list.get(index))),
             Val::Struct(object) => Ok(object.fields.get(key)),

@@ -21,6 +21,9 @@ fn member(range: &Val, position: usize) -> Option<(Val, Val)> {
 
 impl Run<'_> {
     pub(super) fn comprehension(&mut self, each: &Loop) -> Outcome {
+        if each.kind == LoopKind::Bind {
+            return self.with_binding(each);
+        }
         let range = self.node(&each.range)?;
         let outer = self.locals.len();
         let outcome = match (each.kind, &range) {
@@ -33,6 +36,15 @@ impl Run<'_> {
         };
         self.locals.truncate(outer);
         self.charge(1).and(outcome)
+    }
+
+    /// A server evaluates the variable on first use, so its error counts only if the body needs it.
+    fn with_binding(&mut self, each: &Loop) -> Outcome {
+        let (value, outer) = (self.node(&each.range), self.locals.len());
+        self.locals.push(value.clone().unwrap_or_else(|_| Val::Unknown("".into())));
+        let outcome = self.node(&each.body);
+        self.locals.truncate(outer);
+        outcome.map_err(|failure| value.err().filter(|_| failure.is_unknown()).unwrap_or(failure))
     }
 
     /// Binds the variables to the member at `position`, and gives the first of them.

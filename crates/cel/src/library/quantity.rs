@@ -64,7 +64,7 @@ fn written_scale(text: &str, format: QuantityFormat) -> Option<i32> {
 }
 
 impl Amount {
-    fn parse(text: &str) -> Outcome<Amount> {
+    pub fn parse(text: &str) -> Outcome<Amount> {
         let quantity: Quantity = text.parse().map_err(Fail::runtime)?;
         Amount::new(quantity.nanos(), written_scale(text, quantity.format()))
     }

@@ -54,7 +54,7 @@ fn identifier(text: &str) -> Option<Identifier> {
     is_word(text).then(|| Identifier::Word(text.into()))
 }
 
-fn parse(text: &str) -> Option<Semver> {
+pub fn parse(text: &str) -> Option<Semver> {
     let (text, build) = text.split_once('+').unwrap_or((text, "none"));
     let (core, prerelease) = text.split_once('-').map_or((text, None), |(core, rest)| (core, Some(rest)));
     let numbers = core.split('.').map(number).collect::<Option<Vec<_>>>()?.try_into().ok()?;

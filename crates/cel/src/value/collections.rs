@@ -71,6 +71,8 @@ impl Val {
 struct Built<T> {
     members: Vec<T>,
     bulk: Bulk,
+    /// Whether a key that a map lacks gives an empty map.
+    is_total: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +91,7 @@ impl List {
     }
 
     pub(super) fn new(members: Vec<Val>) -> List {
-        List(Store::Built(Arc::new(Built { bulk: Bulk::around(&members), members })))
+        List(Store::Built(Arc::new(Built { bulk: Bulk::around(&members), members, is_total: false })))
     }
 
     pub(crate) fn build(items: Vec<Val>) -> Outcome {
@@ -145,12 +147,21 @@ impl Dict {
     }
 
     /// Of several entries with one key, the last wins.
-    pub(crate) fn new(mut members: Vec<(Val, Val)>) -> Dict {
+    pub(crate) fn new(members: Vec<(Val, Val)>) -> Dict {
+        Dict::of(members, false)
+    }
+
+    pub(super) fn of(mut members: Vec<(Val, Val)>, is_total: bool) -> Dict {
         members.reverse();
         members.sort_by(|a, b| a.0.key_order(&b.0));
         members.dedup_by(|a, b| a.0 == b.0);
         let bulk = Bulk::around(members.iter().flat_map(|(key, value)| [key, value]));
-        Dict(Store::Built(Arc::new(Built { members, bulk })))
+        Dict(Store::Built(Arc::new(Built { members, bulk, is_total })))
+    }
+
+    /// What a key that it lacks gives, if that is no error.
+    pub(crate) fn fallback(&self) -> Option<Val> {
+        matches!(&self.0, Store::Built(built) if built.is_total).then(|| Val::object([]))
     }
 
     pub(crate) fn build(entries: Vec<(Val, Val)>) -> Outcome {

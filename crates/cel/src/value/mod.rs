@@ -16,7 +16,7 @@ use crate::library::authz::{AccessCheck, Decision, Stage};
 use crate::library::formats::Format;
 use crate::library::net::Cidr;
 use crate::library::quantity::Amount;
-use crate::library::semver::Semver;
+use crate::library::semver::{self, Semver};
 use crate::library::url::Url;
 
 /// A CEL value. Cloning is O(1). `==` is CEL's equality, so `1 == 1.0`.
@@ -66,6 +66,21 @@ impl Val {
     /// A map of values that need not be JSON.
     pub fn object(fields: impl IntoIterator<Item = (Text, Val)>) -> Val {
         Val::Map(Dict::new(fields.into_iter().map(|(name, value)| (Val::Str(name), value)).collect()))
+    }
+
+    /// As [`Val::object`], but any other key gives an empty map, as in `device.attributes`.
+    pub fn object_of_objects(fields: impl IntoIterator<Item = (Text, Val)>) -> Val {
+        Val::Map(Dict::of(fields.into_iter().map(|(name, value)| (Val::Str(name), value)).collect(), true))
+    }
+
+    /// The quantity that text such as `80Gi` names.
+    pub fn quantity(text: &str) -> Option<Val> {
+        Amount::parse(text).ok().map(|amount| Opaque::Quantity(amount).into())
+    }
+
+    /// The version that text such as `1.2.3` names.
+    pub fn semver(text: &str) -> Option<Val> {
+        semver::parse(text).map(|version| Opaque::Semver(version).into())
     }
 
     /// `optional.of(value)` or `optional.none()`.

@@ -78,10 +78,15 @@ pub fn controller_of(object: &Value) -> Option<&Value> {
 /// Whether `toleration` tolerates `taint` (`Toleration.ToleratesTaint`, k8s.io/api/core/v1/toleration.go).
 pub fn tolerates(toleration: &Value, taint: &Value) -> bool {
     let covers = |field: &str| toleration[field].is_empty() || toleration[field] == taint[field];
+    // Only the canonical form is a number here: `+5` and `05` are not.
+    let number = |text: &str| text.parse::<i64>().ok().filter(|number| number.to_string() == text);
+    let numbers = || number(taint["value"].str()).zip(number(toleration["value"].str()));
     covers("effect")
         && covers("key")
         && match toleration["operator"].str() {
             "" | "Equal" => toleration["value"].str() == taint["value"].str(),
+            "Gt" => numbers().is_some_and(|(tainted, bound)| tainted > bound),
+            "Lt" => numbers().is_some_and(|(tainted, bound)| tainted < bound),
             operator => operator == "Exists",
         }
 }

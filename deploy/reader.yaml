@@ -26,6 +26,9 @@ rules:
 - {apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list]}
 - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets, podsecuritypolicies], verbs: [list]}
+- apiGroups: [resource.k8s.io]
+  resources: [deviceclasses, devicetaintrules, resourceclaims, resourceclaimtemplates, resourceslices]
+  verbs: [list]
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
 - {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, csistoragecapacities, storageclasses], verbs: [list]}
 - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}

@@ -135,9 +135,13 @@ ids! {
     Preempts = "preempts",
     /// An autoscaler adds nodes for the pods.
     NewNodes = "new-nodes",
+    /// A taint keeps a DaemonSet off nodes that it seems meant for.
+    DaemonMissesNodes = "daemon-misses-nodes",
+    /// A claim asks for an access mode that its storage class's driver cannot give.
+    AccessModeUnsupported = "access-mode-unsupported",
     /// The pod can land outside the nodes that it is meant for.
     Misplaced = "misplaced",
-    /// Placement depends on another scheduler, on a resource claim, or on nodes that were not given.
+    /// Placement depends on another scheduler, or on devices or nodes that were not given.
     PlacementUnknown = "placement-unknown",
     /// The kubelet turns the pod away: the node has another OS, or the pod names a node that cannot take it.
     NodeRejectsPod = "node-rejects-pod",

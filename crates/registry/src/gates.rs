@@ -20,6 +20,15 @@ gates! {
     CROSS_NAMESPACE_VOLUME_DATA_SOURCE = "CrossNamespaceVolumeDataSource", alpha 26;
     DAEMON_SET_UPDATE_SURGE = "DaemonSetUpdateSurge", alpha 21, on 22, locked 25;
     DOWNWARD_API_HUGE_PAGES = "DownwardAPIHugePages", alpha 20, on 22, locked 27;
+    DRA_ADMIN_ACCESS = "DRAAdminAccess", alpha 32, on 34, locked 36;
+    DRA_CONSUMABLE_CAPACITY = "DRAConsumableCapacity", alpha 34, on 36;
+    DRA_DEVICE_BINDING_CONDITIONS = "DRADeviceBindingConditions", alpha 34, on 36;
+    DRA_DEVICE_TAINT_RULES = "DRADeviceTaintRules", alpha 35, on 37;
+    DRA_DEVICE_TAINTS = "DRADeviceTaints", alpha 33, on 36;
+    DRA_EXTENDED_RESOURCE = "DRAExtendedResource", alpha 34, on 36, locked 37;
+    DRA_LIST_TYPE_ATTRIBUTES = "DRAListTypeAttributes", alpha 36;
+    DRA_PARTITIONABLE_DEVICES = "DRAPartitionableDevices", alpha 33, on 36;
+    DRA_PRIORITIZED_LIST = "DRAPrioritizedList", alpha 33, on 34, locked 37;
     DYNAMIC_RESOURCE_ALLOCATION = "DynamicResourceAllocation", alpha 26, on 34, locked 35;
     ELASTIC_INDEXED_JOB = "ElasticIndexedJob", alpha 27, on 27, locked 31;
     ENV_FILES = "EnvFiles", alpha 34, on 35;
@@ -46,6 +55,7 @@ gates! {
     MIN_DOMAINS_IN_POD_TOPOLOGY_SPREAD = "MinDomainsInPodTopologySpread", alpha 24, on 27, locked 30;
     MUTABLE_POD_RESOURCES_FOR_SUSPENDED_JOBS = "MutablePodResourcesForSuspendedJobs", alpha 35, on 36;
     MUTABLE_SCHEDULING_DIRECTIVES_FOR_SUSPENDED_JOBS = "MutableSchedulingDirectivesForSuspendedJobs", alpha 35, on 36;
+    NODE_DECLARED_FEATURES = "NodeDeclaredFeatures", alpha 35, on 36, locked 37;
     NODE_INCLUSION_POLICY_IN_POD_TOPOLOGY_SPREAD = "NodeInclusionPolicyInPodTopologySpread", alpha 25, on 26, locked 33;
     POD_CERTIFICATE_REQUEST = "PodCertificateRequest", alpha 34, on 37;
     POD_DELETION_COST = "PodDeletionCost", alpha 21, on 22;
@@ -76,5 +86,6 @@ gates! {
     USER_NAMESPACES_STATELESS_PODS_SUPPORT = "UserNamespacesStatelessPodsSupport", alpha 25;
     USER_NAMESPACES_SUPPORT = "UserNamespacesSupport", alpha 28, on 33, locked 36;
     VOLUME_ATTRIBUTES_CLASS = "VolumeAttributesClass", alpha 29, on 34, locked 36;
+    VOLUME_LIMIT_SCALING = "VolumeLimitScaling", alpha 35, on 37;
     WINDOWS_HOST_PROCESS_CONTAINERS = "WindowsHostProcessContainers", alpha 22, on 23, locked 26;
 }

@@ -9,6 +9,7 @@ use podfate_finding::Finding;
 
 use crate::capacity::{Need, Rule};
 use crate::demand;
+use crate::devices::{Claim, Part, Plan};
 use crate::nodes::Nodes;
 use crate::obstacle::{Cause, Halt, Obstacle};
 use crate::set::NodeSet;
@@ -34,7 +35,7 @@ pub(crate) struct Attempt<'a> {
     /// What had to be assumed.
     pub(crate) notes: Vec<Finding>,
 
-    // For the pod's replicas, filters leave what they alone know.
+    // The filters fill in the rest for `fit`, which counts the pod's replicas.
     /// What each replica needs of its node, besides resources and host ports.
     pub(crate) needs: Vec<Need>,
     /// How many replicas a domain of nodes holds.
@@ -47,6 +48,26 @@ pub(crate) struct Attempt<'a> {
     pub(crate) takes: Vec<(Text, i64)>,
     /// For [`Incoming::volumes`].
     pub(crate) volumes: Vec<Vec<(Text, NodeSet)>>,
+    pub(crate) devices: Option<DeviceClaims>,
+}
+
+/// The pod's resource claims, less those that have left a gap.
+pub(crate) struct DeviceClaims {
+    pub(crate) all: Arc<[Claim]>,
+    /// Those that are not allocated yet, which `plan` is for.
+    pub(crate) pending: Arc<[Claim]>,
+    pub(crate) plan: Arc<Plan>,
+    /// What the filter cost, in looks at a device.
+    pub(crate) work: usize,
+    /// Whether some node counts as fitting only because podfate cannot tell.
+    pub(crate) is_undecided: bool,
+}
+
+impl DeviceClaims {
+    /// Whether pods on different nodes have no claim and no device in common.
+    pub(crate) fn are_local(&self) -> bool {
+        self.all.iter().all(|claim| claim.shared.is_none()) && self.plan.parts.iter().all(Part::is_local)
+    }
 }
 
 /// The nodes that a plugin names in advance (`PreFilterResult`). They need not exist.
@@ -78,6 +99,7 @@ impl<'a> Attempt<'a> {
             ties,
             takes,
             volumes,
+            devices: None,
         }
     }
 
@@ -92,6 +114,7 @@ impl<'a> Attempt<'a> {
             anti_affinity: Term::required(pod, "podAntiAffinity", release),
             claims: self.shared_claims(),
             volumes: self.volumes.clone(),
+            devices: self.devices.as_ref().map(|devices| devices.all.clone()),
         })
     }
 
@@ -127,7 +150,7 @@ impl<'a> Attempt<'a> {
         obstacles.fold(self.nodes.all.clone(), |nodes, obstacle| nodes.without(&obstacle.nodes))
     }
 
-    /// The nodes that would fit if other pods left.
+    /// The nodes that preemption could make fit.
     pub(crate) fn within_reach(&self) -> NodeSet {
         self.obstacles.iter().fold(self.nodes.all.clone(), |nodes, obstacle| match &obstacle.cause {
             Cause::Short { resource, wanted } => {

@@ -126,6 +126,7 @@ fn distances(attempt: &Attempt) -> Vec<u32> {
                 let lacks_it = attempt.nodes.too_small_for(resource, Quantity::from_nanos(1, wanted.format()));
                 add(&|node| 3 + u32::from(too_small(node)) + 6 * u32::from(lacks_it(node)));
             }
+            Cause::NoDeviceOfClass(..) => add(&|_| 10),
             Cause::Labels(_) | Cause::Cordoned => add(&|_| 5),
             cause => add(&|_| if cause.is_about_a_claim() { 6 } else { 4 }),
         }

@@ -4,6 +4,8 @@ use podfate_cluster::Role::{Capacity, PodPart};
 use podfate_cluster::{KindInfo, has_claims};
 use podfate_finding::Phase;
 
+use crate::devices::GROUP as DEVICES;
+
 const PLACEMENT: &[Phase] = &[Phase::Scheduler];
 const STORAGE: &str = "storage.k8s.io";
 const NODE_STATUS: &[&str] =
@@ -32,4 +34,10 @@ pub static KINDS: &[KindInfo] = &[
     // Budgets change only who is preempted, so no verdict is unknown without them.
     KindInfo::namespaced("policy", "PodDisruptionBudget", Capacity, &[])
         .with_status(&["disruptedPods", "disruptionsAllowed"]),
+    // Where one of these is not known, the filter leaves a gap for each claim that depends on it.
+    KindInfo::cluster(DEVICES, "DeviceClass", Capacity, &[]),
+    KindInfo::cluster(DEVICES, "DeviceTaintRule", Capacity, &[]),
+    KindInfo::namespaced(DEVICES, "ResourceClaim", Capacity, &[]).with_status(&["allocation", "reservedFor"]),
+    KindInfo::namespaced(DEVICES, "ResourceClaimTemplate", PodPart, &[]),
+    KindInfo::cluster(DEVICES, "ResourceSlice", Capacity, &[]),
 ];

@@ -7,6 +7,7 @@ mod attempt;
 mod capacity;
 mod daemons;
 mod demand;
+mod devices;
 mod explain;
 mod filter;
 mod kinds;

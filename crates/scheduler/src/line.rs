@@ -7,14 +7,22 @@ use podfate_data::{Release, Value, Version};
 
 use crate::attempt::Attempt;
 use crate::nodes::{repels, untolerated};
-use crate::obstacle::{Cause, volume_not_found};
+use crate::obstacle::{Cause, Stage, volume_not_found};
 use crate::set::NodeSet;
 
 /// Other versions stop at the first plugin that rules a node out.
 const ASKS_EVERY_PLUGIN: Version = Version(25);
 
-/// The line of the FailedScheduling event, less its part about preemption.
-pub(crate) fn of(attempt: &Attempt) -> String {
+/// The line of the FailedScheduling event, less its part about preemption. A pod that is never tried has none.
+pub(crate) fn of(attempt: &Attempt) -> Option<String> {
+    match attempt.halts.iter().map(|halt| (halt.stage, &halt.words)).min_by_key(|(stage, _)| *stage) {
+        Some((Stage::PreEnqueue, _)) => None,
+        Some((Stage::Filter(plugin), words)) => Some(format!("running {} filter plugin: {words}", Quoted(plugin))),
+        _ => Some(no_fit(attempt)),
+    }
+}
+
+fn no_fit(attempt: &Attempt) -> String {
     let (total, release) = (attempt.nodes.len(), attempt.release());
     if total == 0 {
         return "no nodes available to schedule pods".into();
@@ -81,11 +89,16 @@ fn plugin(cause: &Cause) -> &'static str {
         Cause::PortTaken(_) => "NodePorts",
         Cause::Short { .. } => "NodeResourcesFit",
         Cause::DiskInUse | Cause::ClaimInUse(..) => "VolumeRestrictions",
-        Cause::AttachLimit(_) => "NodeVolumeLimits",
+        Cause::AttachLimit(_) | Cause::NoDriver(_) => "NodeVolumeLimits",
         Cause::VolumeElsewhere(_) | Cause::NoVolume(_) | Cause::NoSpace(_) | Cause::VolumeGone(_) => "VolumeBinding",
         Cause::VolumeZone(_) | Cause::ZoneUnknown(_) => "VolumeZone",
         Cause::SpreadLabel(_) | Cause::Skew(_) => "PodTopologySpread",
         Cause::Affinity(_) | Cause::AntiAffinity(_) | Cause::Repelled(..) => "InterPodAffinity",
+        Cause::NoDeviceOfClass(..)
+        | Cause::TooFewDevices(_)
+        | Cause::Unallocatable(_)
+        | Cause::AllocatedElsewhere(_) => "DynamicResources",
+        Cause::UndeclaredFeature(_) => "NodeDeclaredFeatures",
     }
 }
 
@@ -125,6 +138,10 @@ fn words(cause: &Cause, release: &Release) -> String {
         Cause::Affinity(_) => "node(s) didn't match pod affinity rules",
         Cause::AntiAffinity(_) => "node(s) didn't match pod anti-affinity rules",
         Cause::Repelled(..) => "node(s) didn't satisfy existing pods anti-affinity rules",
+        Cause::NoDriver(driver) => return format!("{driver} CSI driver is not installed on the node"),
+        Cause::NoDeviceOfClass(..) | Cause::TooFewDevices(_) | Cause::Unallocatable(_) => "cannot allocate all claims",
+        Cause::AllocatedElsewhere(_) => "resourceclaim not available on the node",
+        Cause::UndeclaredFeature(_) => "node(s) didn't match Pod's required features",
     };
     fixed.into()
 }

@@ -1,8 +1,10 @@
 //! What keeps a pod off a node.
 
 use podfate_data::{Pointer, Quantity, Text, Value};
+use podfate_finding::Finding;
 
 use crate::demand::HostPort;
+use crate::devices::Shortage;
 use crate::set::NodeSet;
 use crate::term::Term;
 
@@ -30,11 +32,13 @@ pub(crate) enum Cause {
     ClaimInUse(Text, String),
     /// This CSI driver can attach no more.
     AttachLimit(Text),
+    /// This CSI driver is not on the node, and wants no pod scheduled without it.
+    NoDriver(Text),
     /// The claim's volume is elsewhere, by its node affinity.
     VolumeElsewhere(Text),
-    /// The volume with this name does not exist, as the binding finds.
+    /// VolumeBinding finds that the volume with this name does not exist.
     VolumeGone(Text),
-    /// The same, as the look for its zone finds.
+    /// VolumeZone finds the same.
     ZoneUnknown(Text),
     /// The claim can get no volume here.
     NoVolume(Text),
@@ -49,10 +53,19 @@ pub(crate) enum Cause {
     AntiAffinity(Term),
     /// This bound pod's anti-affinity, by this label.
     Repelled(String, Text),
+    /// The resource claim with this title wants devices of these classes, and the node reaches none.
+    NoDeviceOfClass(String, String),
+    TooFewDevices(Shortage),
+    /// A resource claim gets no devices for this other reason.
+    Unallocatable(String),
+    /// The resource claim with this title has devices that the node does not reach.
+    AllocatedElsewhere(String),
+    /// `status.declaredFeatures` lacks this.
+    UndeclaredFeature(&'static str),
 }
 
 impl Cause {
-    /// Whether evicting pods could lift it.
+    /// Whether preemption could lift it. The scheduler evicts no pod for its devices.
     pub(crate) fn yields_to_eviction(&self) -> bool {
         use Cause::*;
         matches!(
@@ -75,11 +88,29 @@ impl Cause {
     }
 }
 
-/// Why the scheduler gives up before it looks at any node.
+/// Why the scheduler gives up on the pod, whatever the nodes are like.
 pub(crate) struct Halt {
+    pub(crate) stage: Stage,
     /// The scheduler's words.
     pub(crate) words: String,
-    pub(crate) finding: podfate_finding::Finding,
+    pub(crate) finding: Finding,
+}
+
+/// The scheduler's extension point that gives up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    /// The pod is never tried, so there is no event.
+    PreEnqueue,
+    PreFilter,
+    /// This plugin returns an error.
+    Filter(&'static str),
+}
+
+impl Halt {
+    /// At `PreFilter`.
+    pub(crate) fn new(words: impl Into<String>, finding: Finding) -> Halt {
+        Halt { stage: Stage::PreFilter, words: words.into(), finding }
+    }
 }
 
 /// The scheduler's words for a volume that does not exist.

@@ -6,6 +6,7 @@ use podfate_finding::{Finding, Severity};
 
 use crate::attempt::Attempt;
 use crate::names::NodeNames;
+use crate::obstacle::Cause;
 use crate::set::NodeSet;
 use crate::snapshot::Snapshot;
 use crate::{explain, filter, line, replicas};
@@ -62,22 +63,23 @@ fn anywhere(attempt: Attempt) -> Outcome {
         return Outcome::new(attempt, fitting, Vec::new());
     }
     let (message, findings) = (line::of(&attempt), explain::no_fit(&attempt));
-    Outcome { answer: Answer::Pending, message: Some(message), ..Outcome::new(attempt, fitting, findings) }
+    Outcome { answer: Answer::Pending, message, ..Outcome::new(attempt, fitting, findings) }
 }
 
 /// A DaemonSet's pods differ only in the node that they are tied to, so one attempt with no tie answers for all.
 fn on_each(snapshot: &Snapshot, set: &PodSet) -> Outcome {
-    let mut untied = PodSet::of(set.pod.clone(), 1);
+    let mut untied = PodSet { nodes: set.nodes.clone(), ..PodSet::of(set.pod.clone(), 1) };
     untied.pod.entry("spec").entry("affinity").remove("nodeAffinity");
     let attempt = filter::run(snapshot, &untied);
     let wanted = snapshot.nodes().named(set.nodes.iter().map(Text::as_str));
     let fitting = attempt.fitting().and(&wanted);
     let findings = explain::missed_nodes(&attempt, &wanted, &fitting);
+    let lacks_only_devices = attempt.clear_of(|cause| !matches!(cause, Cause::TooFewDevices(_))).without(&fitting);
     let mut outcome = Outcome::new(attempt, fitting, findings);
-    outcome.crowded = outcome.crowded.and(&wanted);
+    outcome.crowded = outcome.crowded.or(&lacks_only_devices).and(&wanted);
     if outcome.nodes.is_empty() {
         outcome.answer = Answer::Pending;
-        outcome.message = Some(line::of(&filter::run(snapshot, set)));
+        outcome.message = line::of(&filter::run(snapshot, set));
     }
     outcome
 }

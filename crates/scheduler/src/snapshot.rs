@@ -9,6 +9,7 @@ use podfate_data::{ObjectKey, Selector, Text, Value};
 
 use crate::daemons::Daemons;
 use crate::demand::{self, HostPort};
+use crate::devices::{Allocation, Claim, Inventory, Topology, Usage, View};
 use crate::nodes::{NodeId, Nodes};
 use crate::pods::{BoundPods, PodId, PodInfo};
 use crate::set::NodeSet;
@@ -19,6 +20,7 @@ use crate::term::{Namespace, Term};
 /// A cluster's nodes and bound pods, indexed once and shared by every snapshot.
 pub struct Index {
     nodes: Arc<NodeIndex>,
+    inventory: OnceLock<Inventory>,
     pods: BoundPods,
     daemons: OnceLock<Daemons>,
 }
@@ -27,6 +29,7 @@ pub struct Index {
 struct NodeIndex {
     nodes: Nodes,
     supply: OnceLock<Supply>,
+    topology: OnceLock<Topology>,
     attached: OnceLock<Vec<BTreeMap<Text, Driver>>>,
 }
 
@@ -41,7 +44,12 @@ impl Index {
     /// Indexes the cluster.
     pub fn new(cluster: &Cluster) -> Index {
         let nodes = NodeIndex::new(cluster.all(&NODE));
-        Index { pods: BoundPods::new(cluster, &nodes.nodes), nodes, daemons: OnceLock::new() }
+        Index {
+            pods: BoundPods::new(cluster, &nodes.nodes),
+            nodes,
+            inventory: OnceLock::new(),
+            daemons: OnceLock::new(),
+        }
     }
 
     /// The pods that are bound to a node, even those that a snapshot forgets.
@@ -52,7 +60,12 @@ impl Index {
 
 impl NodeIndex {
     fn new(objects: &[Value]) -> Arc<NodeIndex> {
-        Arc::new(NodeIndex { nodes: Nodes::new(objects), supply: OnceLock::new(), attached: OnceLock::new() })
+        Arc::new(NodeIndex {
+            nodes: Nodes::new(objects),
+            supply: OnceLock::new(),
+            topology: OnceLock::new(),
+            attached: OnceLock::new(),
+        })
     }
 }
 
@@ -68,6 +81,8 @@ pub(crate) struct Incoming {
     pub(crate) claims: Vec<Text>,
     /// For each private claim that takes an existing volume, the candidates with their nodes, smallest first.
     pub(crate) volumes: Vec<Vec<(Text, NodeSet)>>,
+    /// Its resource claims.
+    pub(crate) devices: Option<Arc<[Claim]>>,
 }
 
 #[derive(Clone)]
@@ -75,6 +90,7 @@ struct Assumed {
     info: PodInfo,
     like: Arc<Incoming>,
     volumes: Vec<Text>,
+    allocations: Vec<Arc<Allocation>>,
 }
 
 /// Changes over the shared index, so a fork costs only what was changed.
@@ -86,12 +102,14 @@ pub struct Snapshot<'a> {
     /// In order.
     forgotten: Vec<PodId>,
     assumed: Vec<Assumed>,
+    /// Made on first use, and again once pods are forgotten.
+    usage: OnceLock<Arc<Usage>>,
 }
 
 impl<'a> Snapshot<'a> {
     /// The cluster as it stands. `index` must be its own.
     pub fn new(cluster: &'a Cluster, index: &'a Index) -> Snapshot<'a> {
-        Snapshot { cluster, index, grown: None, forgotten: Vec::new(), assumed: Vec::new() }
+        Snapshot { cluster, index, grown: None, forgotten: Vec::new(), assumed: Vec::new(), usage: OnceLock::new() }
     }
 
     /// A copy, whose changes leave this one alone.
@@ -113,9 +131,14 @@ impl<'a> Snapshot<'a> {
                 volumes.extend(found.map(|(name, _)| name.clone()));
             }
         }
+        let allocations =
+            like.devices.as_ref().and_then(|claims| self.devices().allocate(claims, node)).unwrap_or_default();
+        if let Some((usage, inventory)) = self.usage.get_mut().zip(self.index.inventory.get()) {
+            allocations.iter().for_each(|allocation| Arc::make_mut(usage).assume(inventory, allocation));
+        }
         let (pod, requests) = (like.pod.clone(), like.takes.clone());
         let info = PodInfo { priority: pod["spec"]["priority"].int(), pod, node, requests };
-        self.assumed.push(Assumed { info, like: like.clone(), volumes });
+        self.assumed.push(Assumed { info, like: like.clone(), volumes, allocations });
     }
 
     /// Takes pods away.
@@ -123,6 +146,7 @@ impl<'a> Snapshot<'a> {
         self.forgotten.extend(pods);
         self.forgotten.sort();
         self.forgotten.dedup();
+        self.usage.take();
     }
 
     /// Adds empty nodes, and returns them. Those that were there keep their ids.
@@ -271,6 +295,19 @@ impl<'a> Snapshot<'a> {
             }
         }
         found
+    }
+
+    /// The cluster's devices, and which are in use. Only a pod with claims asks, and so pays for their index.
+    pub(crate) fn devices(&self) -> View<'_> {
+        let (inventory, nodes) =
+            (self.index.inventory.get_or_init(|| Inventory::new(self.cluster, &self.index.pods)), self.nodes());
+        let topology = self.node_index().topology.get_or_init(|| Topology::new(inventory, nodes));
+        let usage = self.usage.get_or_init(|| {
+            let mut usage = Usage::new(inventory, |pod| self.counts(pod));
+            self.assumed().flat_map(|it| &it.allocations).for_each(|allocation| usage.assume(inventory, allocation));
+            Arc::new(usage)
+        });
+        View { inventory, topology, usage, nodes, release: self.cluster.release() }
     }
 
     pub(crate) fn supply(&self) -> &Supply {

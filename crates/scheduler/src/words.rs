@@ -46,6 +46,12 @@ impl Obstacle {
             Cause::Affinity(term) => format!("does not share its {} with {}", term.topology_key, term.pods()),
             Cause::AntiAffinity(term) => format!("shares its {} with {}", term.topology_key, term.pods()),
             Cause::Repelled(holder, key) => format!("the anti-affinity of {holder} keeps the pod out, by {key}"),
+            Cause::NoDriver(driver) => format!("the CSI driver {driver} is not installed"),
+            Cause::NoDeviceOfClass(claim, class) => format!("no device of the class {class}, for {claim}"),
+            Cause::TooFewDevices(shortage) => shortage.reason(&attempt.snapshot.devices(), &self.nodes.and(nodes)),
+            Cause::Unallocatable(why) => why.clone(),
+            Cause::AllocatedElsewhere(claim) => format!("{claim} has its devices elsewhere"),
+            Cause::UndeclaredFeature(feature) => format!("does not declare the feature {feature}"),
         }
     }
 
@@ -78,6 +84,12 @@ impl Obstacle {
             Cause::Affinity(_) => "if the pod affinity were only preferred".into(),
             Cause::AntiAffinity(_) => "if the anti-affinity were only preferred".into(),
             Cause::Repelled(holder, _) => format!("without the labels that {holder} shuns"),
+            Cause::NoDriver(driver) => format!("once {driver} runs there"),
+            Cause::NoDeviceOfClass(_, class) => format!("once a driver publishes devices of the class {class} there"),
+            Cause::TooFewDevices(shortage) => shortage.remedy(&attempt.snapshot.devices(), &self.nodes.and(nodes)),
+            Cause::Unallocatable(_) => "with a claim that it can serve".into(),
+            Cause::AllocatedElsewhere(_) => "if the pod had a claim of its own, from a ResourceClaimTemplate".into(),
+            Cause::UndeclaredFeature(feature) => format!("with a kubelet that has {feature} on"),
         }
     }
 

@@ -5,7 +5,7 @@ use podfate_data::{Gvk, Selector, Value};
 
 use crate::child::Idle;
 use crate::controller::{Context, Controller, Reconciled};
-use crate::{daemon_set, job, replica_set, stateful_set};
+use crate::{daemon_set, job, missed_nodes, replica_set, stateful_set};
 
 /// All of them. For a kind that has none, it asks for nothing.
 pub struct BuiltIn;
@@ -27,7 +27,9 @@ impl Controller for BuiltIn {
         if let Some(idle) = settled.and_then(|old| changes_no_pod(workload, old)) {
             children.iter_mut().for_each(|child| _ = child.idle.get_or_insert_with(|| idle.clone()));
         }
-        children.into()
+        let is_daemon = gvk.is("apps", "DaemonSet");
+        let findings = if is_daemon { missed_nodes::warnings(context, workload) } else { Vec::new() };
+        Reconciled { findings, ..children.into() }
     }
 }
 

@@ -7,6 +7,7 @@ mod controller;
 mod daemon_set;
 mod job;
 mod kinds;
+mod missed_nodes;
 mod replica_set;
 mod rollout;
 mod stateful_set;

@@ -163,33 +163,24 @@ fn check_nodes(pod: Admitted, outcome: &Outcome, findings: &mut Vec<(Phase, Find
 }
 
 /// Reports what else has a say in the pod's place, and returns whether that leaves it unknown.
-/// Another scheduler may answer anything; devices that are claimed can only rule out more nodes.
+/// Another scheduler may answer anything. The filters' own gaps, such as devices that were not given, can only rule out
+/// more nodes.
 fn leave_to_others(pod: Admitted, outcome: &mut Outcome) -> bool {
-    let spec = &pod.set.pod["spec"];
-    let gap = |kind: &str, name: &str, path: Pointer| {
-        let gap = Finding::gap(
-            Id::PlacementUnknown,
-            format!("placement depends on {kind} {name}, which podfate does not model"),
-        )
+    let (spec, assume_pass) = (&pod.set.pod["spec"], pod.engine.assume_pass());
+    let stands = |finding: &Finding| finding.is_gap && assume_pass.apply(finding.clone()).is_gap;
+    let is_open = outcome.answer == Answer::Placed && outcome.findings.iter().any(stands);
+    let scheduler = spec["schedulerName"].as_str().filter(|name| *name != SCHEDULER && spec["nodeName"].is_empty());
+    let Some(name) = scheduler else { return is_open };
+    let message = format!("placement depends on the scheduler {name}, which podfate does not model");
+    let gap = Finding::gap(Id::PlacementUnknown, message)
         .by(name)
-        .at(path, "")
+        .at("/spec/schedulerName", "")
         .help(format!("Pass --assume-pass {name} to go by the default scheduler's filters alone."))
-        .waived_by(name, format!("{kind} {name} allows the nodes that the default filters do"));
-        pod.engine.assume_pass().apply(gap)
-    };
-    let scheduler = spec["schedulerName"].as_str().filter(|name| *name != SCHEDULER);
-    let mut gaps = Vec::from_iter(scheduler.map(|name| gap("the scheduler", name, "/spec/schedulerName".into())));
-    let is_foreign = gaps.iter().any(|gap| gap.is_gap);
-    let claims =
-        spec["resourceClaims"].items().iter().enumerate().filter(|_| is_foreign || outcome.answer != Answer::Pending);
-    gaps.extend(claims.map(|(index, claim)| {
-        gap("the resource claim", claim["name"].str(), Pointer::new("/spec/resourceClaims").index(index))
-    }));
-    gaps.retain(|_| spec["nodeName"].is_empty());
+        .waived_by(name, format!("the scheduler {name} allows the nodes that the default filters do"));
+    let is_foreign = stands(&gap);
     outcome.message.take_if(|_| is_foreign);
-    let is_unknown = gaps.iter().any(|gap| gap.is_gap);
-    outcome.findings.extend(gaps);
-    is_unknown
+    outcome.findings.push(gap);
+    is_foreign || is_open
 }
 
 /// Reports the pod's scheduling gates, and returns whether one holds it.

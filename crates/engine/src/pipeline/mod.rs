@@ -1,5 +1,6 @@
 //! Follows one manifest through every phase. Each reports its findings, and calls `Fate::prove` if it reaches its end.
 
+mod claim_quota;
 mod install;
 mod landing;
 mod placement;

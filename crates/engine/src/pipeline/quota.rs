@@ -3,9 +3,9 @@
 use podfate_admission::plugins::quota::{Budget, charges};
 use podfate_finding::Phase;
 
-use super::install;
 use super::present::Present;
 use super::requests::Requests;
+use super::{claim_quota, install};
 use crate::fate::{Fate, Replicas};
 
 /// The copies that are admitted, by the position of their request.
@@ -44,6 +44,9 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
                 count = fitting;
             }
             fate.charges.extend(charges);
+        }
+        if level.is_pod() {
+            count = claim_quota::admit(requests, level, count, &mut budget, fate);
         }
         admitted.push(count);
     }

@@ -8,6 +8,7 @@ mod check;
 mod client;
 mod client_tls;
 mod cluster_faults;
+mod devices;
 mod doctor;
 mod explain;
 mod fix;

@@ -1,4 +1,5 @@
-//! Pod affinity and anti-affinity, the pod's own and that of other pods (interpodaffinity/filtering.go).
+//! Pod affinity and anti-affinity, the pod's own and that of other pods
+//! (k8s.io/kubernetes/pkg/scheduler/framework/plugins/interpodaffinity).
 
 use std::collections::HashMap;
 
@@ -34,7 +35,7 @@ pub(super) fn run(attempt: &mut Attempt) {
     }
 }
 
-/// Only a pod that all the terms pick attracts. If there is none, one that they would pick themselves may go first.
+/// A bound pod counts only if it matches all the terms. While none does, a pod that matches its own terms can land anywhere.
 fn attract(attempt: &mut Attempt) {
     let (nodes, terms) = (attempt.nodes, Term::required(attempt.pod, "podAffinity", attempt.release()));
     if terms.is_empty() {

@@ -4,13 +4,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use podfate_data::{Pointer, Text};
+use podfate_registry::gates;
 
 use crate::attempt::Attempt;
 use crate::capacity::{Need, Rule};
 use crate::obstacle::Cause;
 use crate::pods::PodInfo;
 use crate::set::NodeSet;
-use crate::storage::{CSI_NODE, Claim, csi_volume, disks_clash, is_exclusive, shared_disk, tie};
+use crate::storage::{CSI_NODE, Claim, DRIVER, csi_volume, disks_clash, is_exclusive, shared_disk, tie};
 
 pub(super) fn exclusive_use(attempt: &mut Attempt, claims: &[Claim]) {
     let (nodes, snapshot) = (attempt.nodes, attempt.snapshot);
@@ -51,10 +52,25 @@ struct Wanted<'a> {
     path: &'a Pointer,
 }
 
+/// A CSIDriver can ask that its pods go only to the nodes whose CSINode lists it (`checkCSIDriverOnNode`).
+fn require_driver(attempt: &mut Attempt, name: &Text, path: &Pointer) {
+    let (cluster, nodes) = (attempt.cluster, attempt.nodes);
+    let driver = cluster.get(&DRIVER, "", name).present().unwrap_or_default();
+    if driver["spec"]["preventPodSchedulingIfMissing"].is_true()
+        && cluster.release().enabled(gates::VOLUME_LIMIT_SCALING)
+    {
+        let lacks_it = |node: usize| {
+            let listed = cluster.get(&CSI_NODE, "", &nodes.names[node]).present().unwrap_or_default();
+            listed["spec"]["drivers"].items().iter().all(|driver| driver["name"].str() != name)
+        };
+        attempt.rule_out(nodes.all.filter(lacks_it), path.clone(), Cause::NoDriver(name.clone()));
+    }
+}
+
 pub(super) fn limits(attempt: &mut Attempt, claims: &[Claim]) {
     let (cluster, snapshot) = (attempt.cluster, attempt.snapshot);
     let mut drivers: BTreeMap<Text, Wanted> = BTreeMap::new();
-    for claim in claims.iter().filter(|_| !cluster.all(&CSI_NODE).is_empty()) {
+    for claim in claims.iter().filter(|_| cluster.knows_all(&CSI_NODE) || !cluster.all(&CSI_NODE).is_empty()) {
         if let Some((driver, volume)) = csi_volume(cluster, &claim.object, claim.class_name(cluster).as_deref()) {
             let wanted =
                 drivers.entry(driver).or_insert(Wanted { volumes: HashSet::new(), private: 0, path: &claim.path });
@@ -62,6 +78,7 @@ pub(super) fn limits(attempt: &mut Attempt, claims: &[Claim]) {
         }
     }
     for (name, Wanted { volumes, private, path }) in drivers {
+        require_driver(attempt, &name, path);
         let slots = Text::from(format!("attachments of {name}"));
         let mut free = vec![i64::MAX; attempt.nodes.len()];
         let mut full = attempt.nodes.none();

@@ -1,4 +1,5 @@
-//! Filters on where a claim's volume is, or could be made.
+//! Filters on where a claim's volume is, or could be made: VolumeBinding and VolumeZone
+//! (k8s.io/kubernetes/pkg/scheduler/framework/plugins).
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use crate::capacity::{Need, Rule};
 use crate::nodes::Nodes;
 use crate::obstacle::{Cause, Halt, volume_not_found};
 use crate::set::NodeSet;
-use crate::storage::{CLASS, Claim, VOLUME, supply};
+use crate::storage::{CLASS, Claim, VOLUME, supply, unsupported_mode};
 
 const HOSTNAME: &str = "kubernetes.io/hostname";
 /// The labels that tie a volume to zones or regions, each with the label that has replaced it.
@@ -82,7 +83,7 @@ fn unbound(claim: &Claim) -> Halt {
     )
     .at(claim.path.clone(), "not bound")
     .help("See that its storage class exists and that the provisioner runs, or create a volume that matches it.");
-    Halt { words: "pod has unbound immediate PersistentVolumeClaims".into(), finding }
+    Halt::new("pod has unbound immediate PersistentVolumeClaims", finding)
 }
 
 fn volume_of(attempt: &mut Attempt, claim: &Claim) -> Option<Value> {
@@ -100,7 +101,7 @@ fn volume_of(attempt: &mut Attempt, claim: &Claim) -> Option<Value> {
         Lookup::Absent => {
             let message = format!("the claim {} is bound to the volume {name}, which does not exist", claim.name);
             let finding = Finding::error(Id::Unschedulable, message).at(claim.path.clone(), "");
-            attempt.halts.push(Halt { words: volume_not_found(name), finding });
+            attempt.halts.push(Halt::new(volume_not_found(name), finding));
         }
     }
     None
@@ -117,6 +118,7 @@ fn bind(attempt: &mut Attempt, waiting: &[(&Claim, Value)]) {
         let mut unserved = nodes.all.clone();
         let mut volumes = supply.volumes_for(claim, claim.class_name(cluster));
         volumes.retain(|(name, _)| chosen.is_none() && !assumed.contains(name));
+        attempt.notes.extend(unsupported_mode(claim, class).filter(|_| volumes.is_empty()));
         for (name, reach) in &volumes {
             let taken = taken.entry(*name).or_insert_with(|| nodes.none());
             let served = unserved.and(reach).without(taken);
@@ -163,7 +165,7 @@ fn limit_replicas(attempt: &mut Attempt, claim: &Claim, volumes: &[(&str, &NodeS
     attempt.volumes.push(volumes.iter().map(|(name, reach)| (Text::from(*name), (*reach).clone())).collect());
 }
 
-/// The host names in a volume's affinity, which some versions take for the only nodes worth a look.
+/// The host names in a volume's affinity. From 1.27 to 1.30 the scheduler looks only at nodes with these names.
 fn local_hosts(volume: &Value) -> Option<BTreeSet<Text>> {
     let of_term = |term: &Value| {
         let tests =

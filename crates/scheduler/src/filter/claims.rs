@@ -1,4 +1,5 @@
-//! A pod's claims, as they will stand when the scheduler looks at it.
+//! A pod's PersistentVolumeClaims, as they will stand when the scheduler looks at it
+//! (`podHasPVCs`, k8s.io/kubernetes/pkg/scheduler/framework/plugins/volumebinding).
 
 use podfate_cluster::{Cluster, Lookup, key};
 use podfate_data::go::Quoted;
@@ -36,14 +37,12 @@ pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
                 )
                 .at(path.key("persistentVolumeClaim").key("claimName"), "no such claim")
                 .help("Create it, or correct the name.");
-                attempt
-                    .halts
-                    .push(Halt { words: format!("persistentvolumeclaim {} not found", Quoted(&name)), finding });
+                attempt.halts.push(Halt::new(format!("persistentvolumeclaim {} not found", Quoted(&name)), finding));
                 continue;
             }
         };
         let claim = Claim { name, object, path, is_new, is_private };
-        // From 1.27, another plugin looks for all missing claims first.
+        // From 1.27, VolumeRestrictions reports any missing claim before VolumeBinding reports a defective one.
         let halts = if attempt.release().since(27) { &mut defects } else { &mut attempt.halts };
         halts.extend(defect(&claim));
         claims.push(claim);
@@ -75,5 +74,5 @@ fn defect(claim: &Claim) -> Option<Halt> {
     } else {
         return None;
     };
-    Some(Halt { finding: Finding::error(Id::Unschedulable, &words).at(claim.path.clone(), "").help(help), words })
+    Some(Halt::new(&words, Finding::error(Id::Unschedulable, &words).at(claim.path.clone(), "").help(help)))
 }

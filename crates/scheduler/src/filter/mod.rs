@@ -4,7 +4,10 @@ mod affinity;
 mod attach;
 mod binding;
 mod claims;
+mod devices;
+mod features;
 mod node;
+mod resource_claims;
 mod room;
 mod spread;
 
@@ -30,6 +33,9 @@ pub(crate) fn run<'a>(snapshot: &'a Snapshot<'a>, set: &'a PodSet) -> Attempt<'a
         "" => {
             spread::run(&mut attempt);
             affinity::run(&mut attempt);
+            devices::run(&mut attempt, &set.nodes);
+            features::declared(&mut attempt);
+            features::pod_group(&mut attempt);
         }
         name => as_kubelet(&mut attempt, name),
     }
@@ -43,5 +49,6 @@ fn as_kubelet(attempt: &mut Attempt, node: &str) {
         Cause::Taint(taint) => taint["effect"] == "NoExecute",
         cause => matches!(cause, Cause::Labels(_) | Cause::PortTaken(_) | Cause::Short { .. }),
     });
+    resource_claims::on_named_node(attempt);
     attempt.shortlists = vec![Shortlist { plugin: "NodeName", names: [node.into()].into() }];
 }

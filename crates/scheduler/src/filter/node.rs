@@ -1,4 +1,5 @@
-//! Filters on the node itself: cordons, taints, labels and names.
+//! Filters on the node itself: NodeUnschedulable, TaintToleration and NodeAffinity
+//! (k8s.io/kubernetes/pkg/scheduler/framework/plugins).
 
 use std::collections::BTreeSet;
 
@@ -41,14 +42,14 @@ pub(super) fn labels(attempt: &mut Attempt) {
     let wanted: Vec<String> = terms.iter().map(describe).collect();
     attempt.rule_out(nodes.all.without(&met), path.clone(), Cause::Labels(wanted.join(" or ")));
 
-    // Only when every term names its nodes is the scheduler sure of them in advance.
+    // Where every term names its nodes, NodeAffinity's PreFilter lets the scheduler look at those alone.
     let named = terms.iter().map(names_in).collect::<Option<Vec<_>>>().filter(|_| !terms.is_empty());
     let Some(names) = named.map(|named| named.into_iter().flatten().collect::<BTreeSet<_>>()) else { return };
     if names.is_empty() {
         let finding = Finding::error(Id::Unschedulable, "the node affinity wants a node to have two names")
             .at(path, "")
             .help("Give each name a term of its own.");
-        attempt.halts.push(Halt { words: "pod affinity terms conflict".into(), finding });
+        attempt.halts.push(Halt::new("pod affinity terms conflict", finding));
     } else {
         attempt.shortlists.push(Shortlist { plugin: "NodeAffinity", names });
     }

@@ -1,4 +1,4 @@
-//! Topology spread constraints (podtopologyspread/filtering.go).
+//! Topology spread constraints (k8s.io/kubernetes/pkg/scheduler/framework/plugins/podtopologyspread).
 
 use podfate_data::{Pointer, Value};
 

@@ -30,7 +30,9 @@ impl Effort {
     /// Runs the filters.
     pub(super) fn attempt<'a>(&mut self, snapshot: &'a Snapshot<'a>, set: &'a PodSet) -> Attempt<'a> {
         self.add(400 + 2 * snapshot.nodes().len() + 5 * snapshot.assumed_pods().len());
-        filter::run(snapshot, set)
+        let attempt = filter::run(snapshot, set);
+        self.add(attempt.devices.as_ref().map_or(0, |devices| devices.work));
+        attempt
     }
 }
 
@@ -43,7 +45,7 @@ struct Column {
 /// What the nodes have left for one sort of pod.
 pub(super) struct Room {
     resources: Vec<(Text, Column)>,
-    /// Host ports, devices, and limits on the pods of a node.
+    /// Host ports, and limits on the pods of a node.
     others: Vec<Column>,
     /// Whether the columns say all that changes when a pod lands or leaves.
     pub(super) is_exact: bool,
@@ -68,6 +70,7 @@ impl Room {
         let is_local = |term: &Term| nodes.domains(&term.topology_key).are_single_nodes();
         let is_exact = others.len() == attempt.rules.len()
             && !attempt.is_irregular
+            && attempt.devices.is_none()
             && attempt.needs.iter().all(|need| !need.path.is_within(&"/spec/volumes".into()))
             && Term::spreads(pod, release).is_empty()
             && Term::required(pod, "podAffinity", release).is_empty()

@@ -130,9 +130,11 @@ fn fitting(
     let attempt = relief.effort.attempt(&probe, set);
     let (room, clear) = (Room::of(&attempt), attempt.clear_of(|cause| !matches!(cause, Cause::Skew(_))));
     let suited = attempt.clear_of(|cause| matches!(cause, Cause::Taint(_) | Cause::Labels(_) | Cause::Short { .. }));
+    let needs_devices =
+        |node| !set.pod["spec"]["resourceClaims"].is_empty() || attempt.devices.is_some() && !clear.contains(node);
     let mut nodes = added.iter();
     choices.retain_mut(|choice| match nodes.next() {
-        Some(node) if suited.contains(node) && !set.pod["spec"]["resourceClaims"].is_empty() => {
+        Some(node) if suited.contains(node) && needs_devices(node) => {
             hindrances.unknown.insert(choice.pool.clone(), "the devices of its new nodes are not known".into());
             false
         }

@@ -39,7 +39,7 @@ fn at_most(group: &Group) -> (i64, Option<Limit>) {
 fn at_most_together(groups: &[Group]) -> Option<(i64, Limit)> {
     let mut takers: BTreeMap<&str, Vec<(&Group, &Need)>> = BTreeMap::new();
     for group in groups.iter().filter(|_| groups.len() > 1) {
-        // Only resources are sure to be the same thing to every group.
+        // Only resources and devices are sure to be the same thing to every group.
         let resources = group.needs.iter().take(group.resources);
         resources.for_each(|need| takers.entry(&need.name).or_default().push((group, need)));
     }
@@ -96,8 +96,11 @@ fn crowding(group: &Group, rivals: &[&Group]) -> (Vec<i64>, i64) {
     if rivals.is_empty() {
         return (group.room.clone(), 0);
     }
-    let each =
-        |rival: &Group, need: &Need| total(rival.needs.iter().filter(|it| it.name == need.name).map(|it| it.each));
+    let each = |rival: &Group, need: &Need| {
+        let spoils = rival.devices.spoils.iter().map(|(name, each)| (name, *each));
+        let takes = rival.needs.iter().map(|it| (&it.name, it.each)).chain(spoils);
+        total(takes.filter(|(name, _)| **name == need.name).map(|(_, each)| each))
+    };
     let mut taken: BTreeMap<&str, Vec<i64>> = BTreeMap::new();
     let (mut closed, mut by_size) = (NodeSet::default(), 0_i64);
     for rival in rivals {

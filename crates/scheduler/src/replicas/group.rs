@@ -4,10 +4,12 @@ use podfate_cluster::PodSet;
 use podfate_data::{Pointer, Text};
 use podfate_finding::Id;
 
+use super::devices::{self, DeviceLimits};
 use super::{Limit, Packing};
 use crate::attempt::Attempt;
 use crate::capacity::{Need, Rule, Shape, total};
 use crate::demand::{self, PODS};
+use crate::devices::backing;
 use crate::filter;
 use crate::obstacle::Cause;
 use crate::set::NodeSet;
@@ -25,12 +27,13 @@ pub(super) struct Group<'a> {
     /// The nodes that fit now, or may once other pods of the workload have landed.
     pub(super) usable: NodeSet,
     pub(super) needs: Vec<Need>,
-    /// How many of `needs`, from the first, are resources.
+    /// How many of `needs`, from the first, are resources or devices.
     pub(super) resources: usize,
     /// The rules that `needs` cannot express.
     pub(super) rules: Vec<Rule>,
     /// How many of the pods each node holds, by `needs` alone.
     pub(super) room: Vec<i64>,
+    pub(super) devices: DeviceLimits,
     terms: Terms,
 }
 
@@ -81,6 +84,7 @@ impl<'a> Group<'a> {
                 None => groups.push(group),
             }
         }
+        devices::constrain(&mut groups);
         for index in 0..groups.len() {
             let others = || groups.iter().enumerate().filter(|(other, _)| *other != index).map(|(_, other)| other);
             let is_open = others().any(|other| groups[index].heeds(other) == Reach::Domain);
@@ -90,9 +94,9 @@ impl<'a> Group<'a> {
     }
 
     fn new(attempt: Attempt<'a>, position: usize, set: &'a PodSet) -> Group<'a> {
-        let (needs, rules, room) = Default::default();
+        let (needs, rules, room, devices) = Default::default();
         let (terms, usable) = (Terms::of(&attempt), usable(&attempt, false));
-        Group { position, set, count: set.count, attempt, usable, needs, resources: 0, rules, room, terms }
+        Group { position, set, count: set.count, attempt, usable, needs, resources: 0, rules, room, devices, terms }
     }
 
     fn is_like(&self, other: &Group, terms: &[Term]) -> bool {
@@ -136,6 +140,7 @@ impl<'a> Group<'a> {
         self.usable = usable(attempt, is_open);
         let resources = demand::counts(attempt.pod, attempt.release()).into_iter();
         self.needs = resources.map(|(resource, each)| resource_need(attempt, resource, each)).collect();
+        self.needs.append(&mut self.devices.needs);
         self.resources = self.needs.len();
         for (port, path) in demand::host_ports(spec, attempt.release()) {
             let why = format!("only one on a node can have host port {port}");
@@ -218,7 +223,7 @@ impl<'a> Group<'a> {
 const MOST_ON_A_NODE: i64 = 1000;
 
 /// Earlier replicas even out a spread that counts them. If `is_open`, other pods may lift any skew or affinity.
-fn usable(attempt: &Attempt, is_open: bool) -> NodeSet {
+pub(super) fn usable(attempt: &Attempt, is_open: bool) -> NodeSet {
     let obstacles = attempt.obstacles.iter().filter(|obstacle| match obstacle.cause {
         Cause::Skew(_) => !is_open && attempt.rules.iter().all(|rule| rule.path != obstacle.path),
         Cause::Affinity(_) => !is_open,
@@ -231,6 +236,8 @@ fn usable(attempt: &Attempt, is_open: bool) -> NodeSet {
 fn resource_need(attempt: &Attempt, resource: Text, each: i64) -> Need {
     let mut free = attempt.snapshot.free(&resource);
     attempt.nodes.all.without(&attempt.nodes.sized).iter().for_each(|node| free[node] = i64::MAX);
+    let backed = backing(attempt.cluster, attempt.nodes, &resource).map(|it| it.nodes).unwrap_or_default();
+    backed.iter().for_each(|node| free[node] = i64::MAX);
     let path = if resource == PODS { "/spec".into() } else { demand::largest_request(attempt.spec(), &resource) };
     Need { why: format!("the nodes run out of {resource}"), name: resource, free, each, path }
 }

@@ -6,6 +6,9 @@
 
 mod attachment;
 mod bounds;
+#[cfg(test)]
+mod device_tests;
+mod devices;
 mod group;
 mod search;
 #[cfg(test)]
@@ -87,9 +90,10 @@ pub(crate) fn surely_held(attempt: &Attempt, fitting: &NodeSet) -> i64 {
             || attempt.is_irregular
             || !attempt.rules.is_empty()
             || attempt.ties.iter().any(|(.., is_private)| !is_private);
-    match fitting.len() {
+    let held = match fitting.len() {
         _ if attempt.ties.iter().any(|(_, name, ..)| is_held(name)) => 0,
         nodes if interacts => nodes.min(1) as i64,
         nodes => nodes as i64,
-    }
+    };
+    held.min(devices::surely_served(attempt, fitting))
 }

@@ -45,17 +45,28 @@ pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fi
     let (mut steps, mut seen, mut work) = (Vec::new(), HashSet::new(), 0);
     let (mut worst, mut best): (Option<Rc<State>>, Option<Rc<State>>) = (None, None);
     let placed = |state: &Rc<State>| wanted - total(state.left.iter().copied());
+    let is_ordered = groups.iter().any(|group| group.devices.is_ordered);
+    let mut visited = HashSet::new();
     while let Some(state) = next.take().filter(|_| work < BUDGET).map(Rc::new) {
-        let mut is_final = true;
-        for (index, group) in groups.iter().enumerate().filter(|(index, _)| state.left[*index] > 0) {
+        // The same pods on the same nodes may hold other devices, which shows only once they are placed.
+        let is_new = !is_ordered || visited.insert((state.key, state.snapshot.devices().usage.fingerprint));
+        let mut is_final = is_new;
+        work += if is_new { 0 } else { FIXED_COST + 20 * state.snapshot.assumed_pods().len() };
+        for (index, group) in groups.iter().enumerate().filter(|(index, _)| is_new && state.left[*index] > 0) {
             work += FIXED_COST + 2 * symmetry.class_of.len() + 20 * state.snapshot.assumed_pods().len();
             let mut tried = HashSet::new();
-            for node in filter::run(&state.snapshot, group.set).fitting().iter() {
+            let attempt = filter::run(&state.snapshot, group.set);
+            match &attempt.devices {
+                Some(devices) if devices.is_undecided => return,
+                Some(devices) => work += FIXED_COST + devices.work,
+                None => {}
+            }
+            for node in attempt.fitting().iter() {
                 is_final = false;
                 if tried.insert((symmetry.class_of[node], state.loads.get(&symmetry.place(node)))) {
                     let (load, key) = symmetry.with_one_more(&state, index, node);
                     work += 20;
-                    steps.extend(seen.insert(key).then(|| (state.clone(), index, node, load, key)));
+                    steps.extend((is_ordered || seen.insert(key)).then(|| (state.clone(), index, node, load, key)));
                 }
             }
         }
@@ -88,7 +99,7 @@ impl Symmetry {
         let Some(nodes) = groups.first().map(|group| group.attempt.nodes) else {
             return Symmetry { class_of: Vec::new(), pools: false };
         };
-        if groups.iter().any(|group| group.attempt.is_irregular) {
+        if groups.iter().any(|group| group.attempt.is_irregular || group.devices.is_ordered) {
             return Symmetry { class_of: (0..nodes.len()).collect(), pools: false };
         }
         let pools = matches!(groups, [only] if only.rules.iter().all(|rule| !rule.is_per_node()));

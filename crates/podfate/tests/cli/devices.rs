@@ -239,6 +239,16 @@ fn no_pod_is_preempted_for_its_devices() {
 }
 
 #[test]
+fn preemption_opens_no_node_on_which_a_selector_fails() {
+    let class = "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9}\n";
+    let all_cpus = "resources: {requests: {cpu: 8}},";
+    let cluster = gpus() + class + "---\n" + &pod("low", "nodeName: b,", all_cpus);
+    let urgent = pod("p", &format!("priorityClassName: high, {OWN}"), all_cpus);
+    is(check(&urgent, &(cluster.clone() + &selecting("device.attributes['x.io'].model == 'l4'")), ""), "passes", "");
+    is(check(&urgent, &(cluster + &selecting("device.attributes['x.io'].index == 7")), ""), "unschedulable", "");
+}
+
+#[test]
 fn tolerations_compare_numbers() {
     let taint = |value: &str| format!("{{key: sla, value: '{value}', effect: NoSchedule}}");
     let nodes =

@@ -36,10 +36,13 @@ pub(super) fn run(attempt: &mut Attempt, daemon_nodes: &[Text]) {
 /// Rules out the nodes on which the claims that are not allocated yet get no devices.
 fn allocate(attempt: &mut Attempt, view: &View, devices: &mut DeviceClaims, reached: &NodeSet, is_daemon: bool) {
     let (pending, mut budget) = (&devices.pending, Budget::default());
+    // Preemption or an earlier replica may yet bring the scheduler to these nodes.
+    let open = attempt.within_reach().and(&attempt.considered());
     for (position, part) in devices.plan.parts.iter().enumerate() {
-        let (mut short, mut has_stopped) = (attempt.nodes.none(), false);
+        let (mut short, mut broken, mut has_stopped) = (attempt.nodes.none(), None, false);
         for domain in &part.domains {
             let is_reached = domain.nodes.iter().any(|node| reached.contains(*node));
+            let is_open = domain.nodes.iter().any(|node| open.contains(*node));
             match view.serves(pending, part, domain, &mut budget) {
                 Ok(true) => {}
                 Ok(false) => domain.nodes.iter().for_each(|node| short.insert(*node)),
@@ -47,18 +50,20 @@ fn allocate(attempt: &mut Attempt, view: &View, devices: &mut DeviceClaims, reac
                     let is_first = !std::mem::replace(&mut has_stopped, true);
                     attempt.halts.extend(is_first.then(|| abort(&pending[claim], words, &why)));
                 }
-                Err(Stop::Error { claim, why, .. }) if is_reached => {
-                    let (claim, nodes) =
-                        (&pending[claim], NodeSet::of(attempt.nodes.len(), domain.nodes.iter().copied()));
-                    let why = format!("{} cannot be allocated, since {why}", claim.title());
-                    attempt.rule_out(nodes, claim.path.clone(), Cause::Unallocatable(why));
+                Err(Stop::Error { claim, why, .. }) => {
+                    let (.., nodes) = broken.get_or_insert_with(|| (&pending[claim], why, attempt.nodes.none()));
+                    domain.nodes.iter().for_each(|node| nodes.insert(*node));
                 }
-                Err(Stop::Undecided { claim, why }) if is_reached && !devices.is_undecided => {
+                Err(Stop::Undecided { claim, why }) if is_open && !devices.is_undecided => {
                     devices.is_undecided = true;
                     attempt.notes.push(gap(&pending[claim].name, &pending[claim].path, &why, ""));
                 }
                 Err(_) => {}
             }
+        }
+        if let Some((claim, why, nodes)) = broken {
+            let why = format!("{} cannot be allocated, since {why}", claim.title());
+            attempt.rule_out(nodes, claim.path.clone(), Cause::Unallocatable(why));
         }
         for ask in &part.asks {
             let cause = Cause::NoDeviceOfClass(pending[ask.claim].title(), ask.classes());

@@ -226,7 +226,8 @@ const MOST_ON_A_NODE: i64 = 1000;
 pub(super) fn usable(attempt: &Attempt, is_open: bool) -> NodeSet {
     let obstacles = attempt.obstacles.iter().filter(|obstacle| match obstacle.cause {
         Cause::Skew(_) => !is_open && attempt.rules.iter().all(|rule| rule.path != obstacle.path),
-        Cause::Affinity(_) => !is_open,
+        // An error of the allocator on a node that opens up stops all later pods, so such a node cannot be ignored.
+        Cause::Affinity(_) | Cause::Unallocatable(_) => !is_open,
         _ => true,
     });
     let all = if attempt.halts.is_empty() { attempt.considered() } else { attempt.nodes.none() };

@@ -1,7 +1,7 @@
-//! Finds the readers' cues in a raw log, also where a line break parts one.
+//! Searches a raw log for cues: the fixed phrases that select a reader. A line break may split a cue.
 //!
-//! A break among a cue's first bytes leaves the rest of it whole, so the search is for that rest. After a later
-//! break, a line ends in the cue's start.
+//! The search omits a cue's first bytes, so a break among them does not matter. A later break is found by a line that
+//! ends in a prefix of the cue.
 
 use std::sync::LazyLock;
 
@@ -18,7 +18,7 @@ const EDGE: usize = 96;
 
 struct Searchers {
     rests: AhoCorasick,
-    /// Every start of a cue that is longer than its head, backwards.
+    /// Every prefix of a cue that is longer than `HEAD`, reversed.
     starts: AhoCorasick,
 }
 
@@ -32,15 +32,15 @@ static SEARCHERS: LazyLock<Option<Searchers>> = LazyLock::new(|| {
     Some(Searchers { rests, starts: builder.build(starts).ok()? })
 });
 
-/// The places in `raw` at which a cue may be, as they are asked for in order.
+/// A forward-only search for the offsets at which a cue may be.
 #[derive(Default)]
 pub struct Cues {
-    /// The next cue that lies on one line, or the end. It is kept so that no byte is searched twice.
+    /// The offset of the next unbroken cue, or of the end. It is cached so that no byte is searched twice.
     whole: Option<usize>,
 }
 
 impl Cues {
-    /// The first such place from `from` on.
+    /// The first such offset from `from` on.
     pub fn next(&mut self, raw: &[u8], from: usize) -> Option<usize> {
         let searchers = SEARCHERS.as_ref()?;
         let search = || searchers.rests.find(&raw[from..]).map_or(raw.len(), |found| from + found.start());
@@ -68,7 +68,7 @@ impl Searchers {
     }
 }
 
-/// Whether the line at the start of `rest` may be the rest of the one before it.
+/// Whether the line at the start of `rest` may continue the one before it.
 fn goes_on(rest: &[u8]) -> bool {
     let line = rest[..rest.len().min(EDGE)].split(|byte| *byte == b'\n').next().unwrap_or_default();
     Line::read(&String::from_utf8_lossy(line)).opens != Break::Record

@@ -1,4 +1,4 @@
-//! Folds repeats into findings with a count. Everything that is kept has a bound.
+//! Merges repeated messages into findings with a count, in bounded memory.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -9,7 +9,7 @@ use crate::reading::{Milestone, Reading, Sign};
 
 /// Distinct errors. Input with more is past the limit, which [`Explained::too_many_errors_at`] tells.
 pub const MOST_ERRORS: usize = 20_000;
-/// Distinct warnings and notes. They take no room from errors.
+/// Distinct warnings and notes. They do not count against `MOST_ERRORS`.
 const MOST_WARNINGS: usize = 200;
 const MOST_DETAILS: usize = 24;
 const MOST_SUBJECTS: usize = 3;
@@ -19,7 +19,7 @@ const MOST_WAITING: usize = 1000;
 const LONGEST_MESSAGE: usize = 480;
 const LONGEST_DETAIL: usize = 800;
 const LONGEST_NAME: usize = 253;
-/// Progress is taken to be an unnamed pod's only within this many lines of its trouble.
+/// If a failure names no pod, a progress event resolves it only within this many lines.
 const SAME_TABLE: usize = 12;
 
 /// What an input shows.
@@ -50,7 +50,7 @@ struct Folded {
     count: usize,
     first_line: usize,
     last_line: usize,
-    /// The pods that have not got past the trouble.
+    /// The pods for which no later event shows that the failure ended.
     waiting: BTreeSet<String>,
     /// The first line with a detail for which there was no room.
     more_details_at: Option<usize>,
@@ -60,7 +60,7 @@ struct Folded {
 pub struct Folder {
     folded: Vec<Folded>,
     positions: HashMap<(Id, Severity, bool, String, &'static str, String), usize>,
-    /// The positions of the troubles that a pod may get past.
+    /// The indices of the failures that a later event may resolve.
     passing: Vec<usize>,
     warnings: usize,
     left_out: usize,
@@ -219,7 +219,7 @@ impl Folded {
     }
 }
 
-/// Whether a cause has the symptom that was taken for another id.
+/// Whether `cause` explains a vague message that was classified as `symptom`.
 fn accounts_for(cause: Id, symptom: Id) -> bool {
     cause == symptom
         || [cause, symptom].iter().all(|id| id.name().starts_with("webhook-"))

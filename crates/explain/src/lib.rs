@@ -18,7 +18,7 @@ mod strip;
 pub use fold::{Explained, Explanation, MOST_ERRORS};
 pub use stream::Explainer;
 
-/// Explains a text that is all at hand.
+/// Explains a text that is in memory as a whole.
 pub fn explain(text: &str) -> Explained {
     let mut explainer = Explainer::default();
     explainer.feed(text.as_bytes());

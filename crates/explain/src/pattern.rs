@@ -87,7 +87,7 @@ fn expand(source: &str) -> String {
 }
 
 impl<'t> Hit<'t> {
-    /// What the group caught; empty if it took no part.
+    /// What the group captured; empty if it did not match.
     pub fn get(&self, group: &str) -> &'t str {
         self.captures.name(group).and_then(|found| self.text.get(found.range())).unwrap_or_default()
     }

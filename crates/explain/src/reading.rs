@@ -3,7 +3,7 @@
 use podfate_data::Pointer;
 use podfate_finding::{Id, Severity};
 
-/// A step that a pod was waiting to take.
+/// A later event that shows a pod's failure to be over.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Milestone {
     Created,
@@ -33,7 +33,7 @@ pub struct Reading {
     pub headline: String,
     /// Tells apart those that have one headline and different causes.
     pub sort: &'static str,
-    /// Each with a key: of those with one key, the first stands for all.
+    /// Pairs of key and text. Of details with the same key, only the first is kept.
     pub details: Vec<(String, String)>,
     /// The object that the message is about, such as `Job migrate`.
     pub subject: String,
@@ -43,7 +43,7 @@ pub struct Reading {
     pub next: Option<String>,
     /// A mere symptom, which is left out when something else shows its cause.
     pub is_vague: bool,
-    /// What ends the trouble, when it comes later in the input.
+    /// The event that resolves it, if that comes later in the input.
     pub until: Option<Milestone>,
 }
 
@@ -89,7 +89,7 @@ impl Reading {
         self
     }
 
-    /// Adds the cause of each row, of a phrase and a cause, whose phrase is in `text`.
+    /// Adds the cause of each `(phrase, cause)` row whose phrase is in `text`.
     pub fn likely_by(self, text: &str, rows: &[(&str, &str)]) -> Reading {
         rows.iter().filter(|(phrase, _)| text.contains(phrase)).fold(self, |reading, (_, cause)| reading.likely(*cause))
     }

@@ -16,7 +16,7 @@ use crate::strip::{Break, LONGEST_MESSAGE, Line, strip};
 const LONGEST_PASTE: usize = 256 * 1024;
 /// How much before a cue may belong to its message.
 const LONGEST_LEAD: usize = 4 * 1024;
-/// How many unindented lines may go on with a message, when nothing shows that they start a record.
+/// How many unindented lines may continue a message, when nothing shows that they start a new record.
 const MOST_LOOSE_LINES: usize = 8;
 
 /// Explains input that arrives in pieces of any size.
@@ -66,9 +66,10 @@ impl Explainer {
     }
 
     fn read(&mut self, passage: Range<usize>) {
-        let ways = strip(&String::from_utf8_lossy(&self.pending[passage.clone()]));
-        let ways = ways.iter().map(|stripped| (stripped, read::signs(stripped)));
-        let best = ways.rev().max_by_key(|(_, signs)| signs.iter().filter(|(_, sign)| sign.is_specific()).count());
+        let candidates = strip(&String::from_utf8_lossy(&self.pending[passage.clone()]));
+        let candidates = candidates.iter().map(|stripped| (stripped, read::signs(stripped)));
+        let best =
+            candidates.rev().max_by_key(|(_, signs)| signs.iter().filter(|(_, sign)| sign.is_specific()).count());
         if let Some((stripped, signs)) = best {
             for (offset, sign) in signs {
                 self.folder.add(sign, self.lines + stripped.line_at(offset) + 1);

@@ -64,7 +64,7 @@ fn unserved(message: &Message) -> Vec<Reading> {
     vec![absent(group, version, message.get("kind"))]
 }
 
-/// A Go client names its type, which has a version but no group.
+/// A client-go reflector's error names the Go type, which has a version but no group.
 fn unlisted(message: &Message) -> Vec<Reading> {
     const GROUPS: [&str; 12] = [
         "networking.k8s.io",

@@ -10,7 +10,7 @@ use crate::reading::Reading;
 
 static AUDIT_FIELD: Pattern = Pattern::new(r#"\b(?P<key>[a-z_]+)=("(?P<quoted>[^"]*)"|(?P<bare>[^\s"]+))"#);
 static PROFILE_FILE: Pattern = Pattern::new(r"(?P<path>/[\w./-]*\w)");
-/// A daemon says that AppArmor is off when it starts, too, and carries on.
+/// Tells a refusal from a daemon's start-up notice that AppArmor is off, which is harmless.
 static REFUSAL: Pattern = Pattern::new("(?i)cannot enforce|fail|error|specified|provided");
 
 /// The fields of a kernel's denial that say what was denied, each with the words that lead to it.

@@ -15,17 +15,17 @@ static POD: Pattern = Pattern::new(r#"(^|\s)([Pp]od/|pod[=:]\s?")([\w-]+/)?(?P<n
 pub struct Message<'a> {
     pub stripped: &'a Stripped,
     pub hit: Hit<'a>,
-    /// Where the same wording comes again.
+    /// The offset of the pattern's next match, where this message ends at the latest.
     pub limit: usize,
 }
 
 impl<'a> Message<'a> {
-    /// What a group of the pattern caught; empty if it took no part.
+    /// What a group of the pattern captured; empty if it did not match.
     pub fn get(&self, group: &str) -> &'a str {
         self.hit.get(group)
     }
 
-    /// What a group caught, or a placeholder for a command.
+    /// What a group captured, or else `placeholder`.
     pub fn or(&self, group: &str, placeholder: &'a str) -> &'a str {
         Some(self.get(group)).filter(|caught| !caught.is_empty()).unwrap_or(placeholder)
     }

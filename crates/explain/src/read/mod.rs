@@ -34,15 +34,15 @@ const SERVER: &str = "kube-apiserver";
 #[derive(Clone, Copy)]
 enum Action {
     Read(fn(&Message) -> Vec<Reading>),
-    /// Reads a wording that wraps others, and only if none of those is in it.
+    /// Reads a generic message only if no more specific reader matched inside it.
     Fallback(fn(&Message) -> Vec<Reading>),
     Progress(Milestone),
 }
 
-/// One wording.
+/// Recognises one form of message.
 struct Reader {
-    /// Phrases of which every match holds one. They are looked for in raw logs, so nothing after their
-    /// first character may get escaped.
+    /// Fixed phrases, of which every match contains one. They are searched for in raw logs, so after their first
+    /// character they must hold nothing that gets escaped.
     cues: &'static [&'static str],
     pattern: &'static str,
     action: Action,

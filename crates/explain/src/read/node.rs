@@ -12,7 +12,7 @@ pub const RUNTIME: &str = "container runtime";
 
 static VOLUME: Pattern = Pattern::new("for volume {volume}");
 static UNEXPECTED: Pattern = Pattern::new(",? which is unexpected");
-/// Anything may look a Secret up, and create it if it is not there.
+/// Tells the kubelet's "not found" from that of a controller, which may go on to create the Secret.
 static FROM_KUBELET: Pattern =
     Pattern::new(r#"Error:\s*"?$|ConfigError|MountVolume|Couldn't get|kubelet|\bFailed\w*\s|[Mm]essage"?:\s*['"]?$"#);
 

@@ -144,7 +144,7 @@ pub const READERS: &[Reader] = &[
     ),
 ];
 
-/// A few plugins pass on a bare error that any program might print. It is theirs only alone, or as the answer to a create.
+/// A few plugins return a bare error that any program might print. It counts only alone, or as the answer to a create.
 fn of_a_create(message: &Message, reading: Reading) -> Vec<Reading> {
     let is_answer = message.hit.span().start == 0 || CREATING.is_in(message.lead());
     if is_answer { vec![reading] } else { Vec::new() }

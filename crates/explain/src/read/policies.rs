@@ -1,4 +1,4 @@
-//! Pod Security and its forerunners, admission policies, Gatekeeper and Kyverno.
+//! Pod Security, PodSecurityPolicy, OpenShift's SCCs, admission policies, Gatekeeper and Kyverno.
 
 use podfate_data::Pointer;
 use podfate_finding::Id;
@@ -66,7 +66,7 @@ pub const READERS: &[Reader] = &[
             Reading::new(Id::AdmissionPolicy, "", "a webhook's match condition fails, and the webhook fails closed");
         vec![reading.detail(message.rest())]
     }),
-    // The server does not say whose patch it was, but only a policy's is decoded strictly.
+    // kube-apiserver does not say whose patch it was, but decodes only a MutatingAdmissionPolicy's strictly.
     reader(
         &["Internal error occurred"],
         "Internal error occurred: (?P<decoder>strict decoding error|json):",
@@ -167,7 +167,7 @@ pub fn kyverno(webhook: &str, reason: &str) -> Reading {
     let list = KYVERNO_NOISE.replace(list, "");
     let policies = KYVERNO_POLICY.sections(&list);
     let name = |policy: &Hit| [policy.get("name"), policy.get("whole")].concat();
-    // A rule's name may have spaces, and then only its policy's place at the start tells it.
+    // A rule's name may have spaces, which the pattern misses; the policy's name then is the first key.
     let leading = list.trim_start().split_once(": ").map(|(name, _)| name).filter(|name| !name.contains(' '));
     let first = leading.map(String::from).or_else(|| policies.first().map(|(policy, _)| name(policy)));
     let first = first.unwrap_or_else(|| webhook.into());

@@ -13,7 +13,7 @@ static OVERHEAD: Pattern = Pattern::new(r"daemonset overhead=\{[^}]*\}, ");
 static DEVICE: Pattern = Pattern::new(r"[Ii]nsufficient (?P<resource>[\w.-]+/[\w.-]*\w)");
 static EVENT_COLUMNS: Pattern = Pattern::new(r"^(\S+ (\(x\d+ over \S+\) )?\S*scheduler|pod/\S+) ");
 
-/// What rules out the nodes that the pod was meant for comes before what rules out the others.
+/// By rank. Taints and selectors come last, since they mostly rule out nodes that the pod was never meant for.
 const CAUSES: &[(&str, &str)] = &[
     ("volume node affinity", "Its volume lies in a zone that has no fitting node. Add a node there."),
     ("unbound", "A volume claim is not bound. Check its StorageClass and provisioner."),

@@ -16,7 +16,7 @@ static MIDDLE_WORDING: Pattern = Pattern::new(r"^[^{]{0,250}tolerations\) or ");
 /// An audit record names the webhooks that changed the request.
 static MUTATOR: Pattern = Pattern::new(r#""webhook":\s*{name},\s*"mutated":\s*true"#);
 
-/// Fields that came late enough for programs in use to be built without them.
+/// Pod fields that are recent enough for webhooks and clients in use to be built without them.
 const LATE_FIELDS: &str = "appArmorProfile claims clusterTrustBundle enableServiceLinks ephemeral ephemeralContainers \
     fsGroupChangePolicy grpc hostUsers hostnameOverride matchLabelKeys minDomains mismatchLabelKeys namespaceSelector \
     nodeAffinityPolicy nodeTaintsPolicy os overhead preemptionPolicy procMount recursiveReadOnly resizePolicy \
@@ -61,7 +61,7 @@ fn update(message: &Message) -> Vec<Reading> {
     ]
 }
 
-/// The late fields that the change takes away: its own, or those inside it.
+/// The `LATE_FIELDS` that the change removes: its own, or those inside it.
 fn lost(change: &Change) -> Vec<String> {
     let Some(old) = &change.old else { return Vec::new() };
     if change.new.is_none() && is_late(change) {

@@ -13,7 +13,7 @@ static IMMUTABLE: Pattern = Pattern::new(concat!(
     "|may not (add|remove or update) [\\w ]+ annotation|no new finalizers",
     "|less than previous value|only be modified in tandem",
 ));
-/// The few changes that a stored pod takes have rules of their own.
+/// kube-apiserver's messages about the few pod fields that may be updated.
 static POD_UPDATE: Pattern = Pattern::new(concat!(
     "pod updates may not|existing toleration can not|previous value|must not update from|only deletion is allowed",
     "|only additions|no additions/deletions",
@@ -151,7 +151,7 @@ fn classified(error: &FieldError, is_pod: bool) -> Reading {
     reading.at(error.pointer())
 }
 
-/// People cut the long dump of a template or selector short, and with it the only reason that it comes with.
+/// A pasted dump of a template or selector is often cut short, which loses the "field is immutable" at its end.
 fn is_cut_short(error: &FieldError) -> bool {
     error.reason == "Invalid value" && ["spec.template", "spec.selector"].contains(&error.field.as_str())
 }

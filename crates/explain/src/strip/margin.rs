@@ -1,10 +1,10 @@
-//! One line without its colours, frame and stamps, and whether it starts something new.
+//! Strips one line of colours, box drawing and log prefixes, and tells whether it starts a new record.
 
 use std::borrow::Cow;
 
 use crate::pattern::Pattern;
 
-/// Whole, escaped, or with the escape character lost in pasting.
+/// An ANSI colour code: raw, escaped, or with its escape character lost in pasting.
 static COLOUR: Pattern =
     Pattern::new(r"(\x1b|\\+(u001[bB]|x1[bB]|033|e)|\^\[|\xe2\x90\x9b|\xef\xbf\xbd)\[[\d;]*[A-Za-z]|\[(\d[\d;]*m|0K)");
 
@@ -35,10 +35,10 @@ const WIDEST_WRAP: usize = 130;
 
 const FRAME: [char; 8] = ['│', '┃', '║', '╷', '╵', '|', '>', '\u{feff}'];
 
-/// How far a line break parts what is around it.
+/// How strongly a line break separates the text around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Break {
-    /// Only for want of room.
+    /// A word wrap.
     Wrap,
     /// A message of several lines may go on.
     Paragraph,
@@ -50,7 +50,7 @@ pub struct Line {
     pub text: String,
     /// In characters.
     pub width: usize,
-    /// The least break that comes before it.
+    /// The weakest break that can come before it.
     pub opens: Break,
     is_stamped: bool,
 }

@@ -27,7 +27,7 @@ pub struct Stripped {
     pub text: String,
     /// Where each line of the input starts.
     lines: Vec<usize>,
-    /// In order of place.
+    /// By offset.
     breaks: Vec<(usize, Break)>,
     /// The insides of quoted strings, in the order in which they close.
     strings: Vec<Range<usize>>,

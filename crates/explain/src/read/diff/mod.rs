@@ -1,6 +1,6 @@
 //! The diff that comes with a forbidden pod update, read down to its fields.
 //!
-//! Servers have printed it in three forms: the two specs from their first difference on, a Go literal with marked
+//! kube-apiserver has printed it in three forms: the two specs from their first difference on, a Go literal with marked
 //! lines, and from 1.34 a unified diff of JSON. All use Go's field names.
 
 mod place;
@@ -12,7 +12,7 @@ use crate::pattern::Pattern;
 use walk::{Entry, Step, Walk};
 
 static START: Pattern = Pattern::new(r"(?P<literal>(core|api|v1)\.PodSpec\s*\{)|@@ -\d");
-/// A log that joins lines leaves only the marks.
+/// In a log that joins the diff's lines, only `+` and `-` show where they began.
 static INLINE_MARK: Pattern = Pattern::new(r#"\s([-+]\s+(s?"|[A-Z{}]))"#);
 static HALVES: Pattern = Pattern::new(r#"(?s)"(?P<field>[A-Z]\w*)":[^:]*?\sA: (?P<a>\S*).*\sB: (?P<b>\S*)"#);
 
@@ -24,11 +24,11 @@ const DEEPEST: usize = 16;
 pub struct Change {
     /// In words, as far as the diff tells.
     pub place: String,
-    /// Empty if the diff does not show the whole way.
+    /// Empty if the diff does not show the whole path.
     pub pointer: Pointer,
-    /// The last field on the way.
+    /// The last field of the path.
     pub field: String,
-    /// The name of the innermost item on the way, such as a container; may be empty.
+    /// The name of the innermost list item on the path, such as a container; may be empty.
     within: String,
     pub old: Option<Side>,
     pub new: Option<Side>,
@@ -67,7 +67,7 @@ impl Change {
 pub fn changes(text: &str) -> Vec<Change> {
     let start = START.first(text);
     let is_literal = start.as_ref().is_some_and(|start| !start.get("literal").is_empty());
-    // People cut a diff down to its marked lines, too.
+    // A pasted diff may have been cut down to its `+` and `-` lines.
     let body = start.and_then(|start| text.get(start.span().end..)).unwrap_or(text);
     let is_joined = body.lines().next().is_some_and(|line| INLINE_MARK.is_in(line));
     let body = if is_joined { INLINE_MARK.replace(body, "\n$1") } else { body.into() };
@@ -93,8 +93,8 @@ fn located(entry: Entry, is_rooted: bool) -> Change {
     });
     let tokens: Vec<String> = tokens.collect();
     let field = tokens.iter().rfind(|token| token.starts_with(char::is_alphabetic)).cloned().unwrap_or_default();
-    let hidden = entry.depth.saturating_sub(entry.steps.len());
-    let (place, pointer) = if is_rooted { place::whole(&tokens) } else { place::completed(&tokens, hidden) };
+    let omitted = entry.depth.saturating_sub(entry.steps.len());
+    let (place, pointer) = if is_rooted { place::whole(&tokens) } else { place::completed(&tokens, omitted) };
     let [old, new] = entry.sides;
     Change { place, pointer, field, within: entry.within, old, new }
 }

@@ -1,4 +1,4 @@
-//! Where in a pod's spec a diff's line is. `*` is an item whose position the diff does not tell.
+//! The path in a pod's spec of a diff's line. `*` is a list item whose index the diff does not show.
 
 use podfate_data::{Gvk, Pointer, Release, Version};
 use podfate_schema::{Shape, Type};
@@ -9,42 +9,44 @@ fn below(start: &str, tokens: &[String]) -> Pointer {
     tokens.iter().fold(Pointer::new(start), |pointer, token| pointer.key(token))
 }
 
-/// A way that starts at the spec, in words and as far as it is exact.
+/// A path from the spec, as text and as a pointer up to its first `*`.
 pub fn whole(tokens: &[String]) -> (String, Pointer) {
     let known = tokens.split(|token| token == "*").next().unwrap_or_default();
     (below("/spec", tokens).to_field_path(), below("/spec", known))
 }
 
-/// A unified diff shows only the last steps of a way. The schema tells which `hidden` steps can lead to them.
-pub fn completed(shown: &[String], hidden: usize) -> (String, Pointer) {
+/// A unified diff shows only the end of a path. The Pod schema tells which `omitted` steps can come before it.
+pub fn completed(shown: &[String], omitted: usize) -> (String, Pointer) {
     let pod = Type::of(&Gvk::new("v1", "Pod"), &Release::stock(Version::NEWEST));
-    let mut ways: Vec<_> =
+    let mut paths: Vec<_> =
         pod.and_then(|pod| pod.field("spec")).map(|spec| (Vec::new(), spec.value_type())).into_iter().collect();
-    for _ in 0..hidden.min(DEEPEST) {
-        let steps = |(way, holder): &(Vec<String>, Type)| {
+    for _ in 0..omitted.min(DEEPEST) {
+        let steps = |(path, holder): &(Vec<String>, Type)| {
             let fields = holder.fields().map(|field| (field.name(), field.value_type()));
             let inner = fields.chain(holder.item().map(|item| ("*", item)));
-            inner.map(|(name, inner)| ([&way[..], &[name.into()]].concat(), inner)).collect::<Vec<_>>()
+            inner.map(|(name, inner)| ([&path[..], &[name.into()]].concat(), inner)).collect::<Vec<_>>()
         };
-        ways = ways.iter().flat_map(steps).collect();
+        paths = paths.iter().flat_map(steps).collect();
     }
     let step = |holder: Type, token: &String| match holder.shape() {
         Shape::Struct => holder.field(token).map(|field| field.value_type()),
         Shape::List if token != "*" => None,
         _ => holder.item(),
     };
-    ways.retain(|(_, holder)| shown.iter().try_fold(*holder, step).is_some());
+    paths.retain(|(_, holder)| shown.iter().try_fold(*holder, step).is_some());
     // A map takes any key, so it counts only if no struct has the field.
-    if ways.iter().any(|(_, holder)| holder.shape() != Shape::Map) {
-        ways.retain(|(_, holder)| holder.shape() != Shape::Map);
+    if paths.iter().any(|(_, holder)| holder.shape() != Shape::Map) {
+        paths.retain(|(_, holder)| holder.shape() != Shape::Map);
     }
-    let ways: Vec<Vec<String>> = ways.into_iter().map(|(way, _)| [&way[..], shown].concat()).collect();
+    let paths: Vec<Vec<String>> = paths.into_iter().map(|(path, _)| [&path[..], shown].concat()).collect();
     let in_container =
-        |way: &[String]| way.first().filter(|list| list.ends_with("ontainers")).and(way.get(2..)).map(<[_]>::to_vec);
+        |path: &[String]| path.first().filter(|list| list.ends_with("ontainers")).and(path.get(2..)).map(<[_]>::to_vec);
     let words = |tokens: &[String]| below("", tokens).to_field_path();
-    match (&ways[..], ways.first().and_then(|way| in_container(way))) {
+    match (&paths[..], paths.first().and_then(|path| in_container(path))) {
         ([only], _) => whole(only),
-        (_, Some(inner)) if !inner.is_empty() && ways.iter().all(|way| in_container(way).as_ref() == Some(&inner)) => {
+        (_, Some(inner))
+            if !inner.is_empty() && paths.iter().all(|path| in_container(path).as_ref() == Some(&inner)) =>
+        {
             (format!("a container's {}", words(&inner)), Pointer::default())
         }
         _ if shown == ["*"] => ("an item of a list".into(), Pointer::default()),

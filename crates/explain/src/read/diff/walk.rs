@@ -54,14 +54,14 @@ struct Line<'a> {
 
 #[derive(Default)]
 pub struct Walk {
-    /// Whether the lines were joined, so that braces tell nothing.
+    /// Whether a log joined the lines, so that braces do not show the nesting.
     is_joined: bool,
     stacks: [Vec<Frame>; 2],
     entries: Vec<Entry>,
 }
 
 impl Walk {
-    /// A diff that is rooted starts inside the spec, and ends with it.
+    /// `is_rooted` says that the diff is of the whole spec, and ends with the spec's closing brace.
     pub fn run<'a>(lines: impl Iterator<Item = &'a str>, is_rooted: bool, is_joined: bool) -> Vec<Entry> {
         let mut walk = Walk { is_joined, ..Walk::default() };
         for line in lines.filter_map(Line::read) {
@@ -101,7 +101,7 @@ impl Walk {
         }
     }
 
-    /// Notes one side's value, with the other's if that is known, and gives the entry's position.
+    /// Records one side's value in the entry for its path, and returns that entry's index.
     fn record(&mut self, step: Step, side: usize, line: &Line) -> Option<usize> {
         let stack = &self.stacks[side];
         if line.key.is_empty() && !line.value.starts_with(['{', '"', '&']) {

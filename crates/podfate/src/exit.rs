@@ -2,7 +2,7 @@
 
 use podfate_finding::Verdict;
 
-/// How a command ends, if its usage and input are good. Of several, the greatest counts.
+/// How a command ends, if its usage and input are valid. Of several, the last in this order wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Exit {
     /// All is well.

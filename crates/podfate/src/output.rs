@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 
 use podfate_data::go::is_printable;
 
-/// Buffered standard output. Once the reader has gone, writes vanish, so that the exit code still tells the truth.
+/// Buffered standard output. A broken pipe is ignored, so that the exit code still reflects the verdict.
 pub struct Stdout(BufWriter<io::Stdout>);
 
 /// Standard output. Flush it to learn of a full disk.

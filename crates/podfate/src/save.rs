@@ -120,7 +120,7 @@ fn stage(path: &Path, content: &[u8]) -> std::io::Result<TempPath> {
         #[cfg(unix)]
         {
             use std::os::unix::fs::MetadataExt;
-            // Only root may give a file away; anyone else's edit becomes their own, as with an editor.
+            // Only root may chown; for anyone else the file becomes their own, as with an editor.
             _ = std::os::unix::fs::fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
         }
         file.as_file().set_permissions(metadata.permissions())?;

@@ -1,4 +1,4 @@
-//! What every thread that judges needs.
+//! Settings for the threads that run the engine.
 
 /// Policies and documents nest, and each level takes stack.
 pub(crate) const STACK_BYTES: usize = 16 << 20;

@@ -128,7 +128,7 @@ pub(super) fn blame(cluster: &Cluster, update: &mut Trace, stored: &Value) {
         let hook = webhook::endpoints(cluster).find(|endpoint| endpoint.is_mutating() && endpoint.name() == actor);
         let verb = if dropped.is_some() { "drops" } else { "changes" };
         finding.message = format!("every update of the pod is refused, because {actor} {verb} {field}");
-        finding.help = Some(ways_out(&actor, finding.actor == CLIENT, dropped.is_some(), &field, stored));
+        finding.help = Some(advice(&actor, finding.actor == CLIENT, dropped.is_some(), &field, stored));
         finding.actor = actor;
         if let Some(annotation) = apparmor_annotation(&finding.place.path, &field, stored) {
             finding = finding.at(annotation, "the server copies this into that field, after the webhooks ran");
@@ -162,7 +162,7 @@ fn apparmor_annotation(path: &Pointer, field: &str, pod: &Value) -> Option<Point
         .then(|| Pointer::new("/metadata/annotations").key(&key))
 }
 
-fn ways_out(actor: &str, is_client: bool, dropped: bool, field: &str, pod: &Value) -> String {
+fn advice(actor: &str, is_client: bool, dropped: bool, field: &str, pod: &Value) -> String {
     let cure = match (is_client, dropped) {
         (true, _) => "Upgrade the client, or have it patch the pod instead of updating it.".to_owned(),
         (false, true) => format!("Upgrade {actor}, or keep it off UPDATE."),

@@ -1,13 +1,13 @@
-//! The manifest that a stored object was made from, as far as the object tells.
+//! Recovers the manifest that a stored object was last applied from, for a three-way merge.
 
 use podfate_data::{Map, Value};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-/// What Helm adds to a rendered chart, and so does not take away.
+/// Helm adds these labels and annotations itself, so an upgrade keeps them though the chart lacks them.
 const HELMS_OWN: [&str; 3] =
     ["app.kubernetes.io/managed-by", "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"];
 
-/// kubectl's annotation, or else the fields that Helm or a server-side apply owns.
+/// The last-applied annotation, or else the `managedFields` that Helm or a server-side apply owns.
 pub(super) fn manifest_of(stored: &Value) -> Option<Value> {
     Value::from_json(stored.annotations()[LAST_APPLIED].str()).ok().or_else(|| {
         let installs =
@@ -39,7 +39,7 @@ fn owned(value: &Value, fields: &Value) -> Value {
     }
 }
 
-/// An item goes by its keys, as in `k:{"name":"a"}`, or by its value, as in `v:"a"`.
+/// `FieldsV1` names a list item by its keys, as in `k:{"name":"a"}`, or by its value, as in `v:"a"`.
 fn fields_of_item<'a>(item: &Value, fields: &'a Value) -> Option<&'a Value> {
     let names_item = |name: &str| match name.split_once(':').map(|(how, text)| (how, Value::from_json(text))) {
         Some(("k", Ok(keys))) => keys.entries().iter().all(|(key, value)| item[key.as_str()] == *value),

@@ -18,10 +18,10 @@ use crate::report::{Diagnostic, Judged, hide_stored_values};
 use earlier::manifest_of;
 pub use subjects::Subjects;
 
-/// A cluster that the inputs have joined.
+/// An engine whose cluster includes the inputs.
 pub struct Checker<'a> {
     source: &'a ClusterSource,
-    cluster: Engine,
+    engine: Engine,
     origins: Origins,
     stored: HashMap<ObjectKey, Stored>,
 }
@@ -37,7 +37,7 @@ struct Stored {
 impl<'a> Checker<'a> {
     /// `old` are the stored objects that some of the `inputs` update.
     pub fn new(source: &'a ClusterSource, inputs: &[Manifest], old: &[Manifest]) -> anyhow::Result<Checker<'a>> {
-        let (cluster, origins) = source.cluster(inputs)?;
+        let (engine, origins) = source.cluster(inputs)?;
         let mut reader = Builder::new(source.settings.clone(), podfate_engine::kinds());
         source
             .objects
@@ -46,10 +46,10 @@ impl<'a> Checker<'a> {
             .chain(inputs)
             .filter(|_| !old.is_empty())
             .for_each(|manifest| reader.define(&manifest.object));
-        // In `cluster`, the inputs lie over these.
+        // The engine holds these with the inputs applied, so the stored originals come from the dumps.
         let dumps = source.objects.manifests.iter().map(|manifest| &manifest.object);
         let dumps = dumps.filter(|object| !old.is_empty() && object["metadata"].has("uid"));
-        let dumps: HashMap<_, _> = dumps.map(|dump| (ObjectKey::of(&cluster.placed(dump.clone())), dump)).collect();
+        let dumps: HashMap<_, _> = dumps.map(|dump| (ObjectKey::of(&engine.placed(dump.clone())), dump)).collect();
         let mut stored = HashMap::new();
         for manifest in old {
             let object = reader.stored_form(manifest.object.clone());
@@ -57,26 +57,26 @@ impl<'a> Checker<'a> {
             let own = if object["metadata"].has("uid") {
                 Stored { manifest: manifest_of(&manifest.object), object, is_presumed_bound: false }
             } else {
-                let placed = cluster.placed(manifest.object.clone());
+                let placed = engine.placed(manifest.object.clone());
                 let held = dumps.get(&ObjectKey::of(&placed)).copied();
-                let (object, is_presumed_bound) = as_stored(&cluster, &manifest.object, held, &source.user);
+                let (object, is_presumed_bound) = as_stored(&engine, &manifest.object, held, &source.user);
                 Stored { object, manifest: Some(placed), is_presumed_bound }
             };
             stored.insert(ObjectKey::of(&own.object), own);
         }
-        Ok(Checker { source, cluster, origins, stored })
+        Ok(Checker { source, engine, origins, stored })
     }
 
-    /// The cluster.
+    /// The engine.
     pub fn cluster(&self) -> &Engine {
-        &self.cluster
+        &self.engine
     }
 
-    /// Hands `answer` the question of the user applying `object`.
+    /// Calls `answer` with the request that `kubectl apply` would make for `object`.
     pub fn with_question<T>(&self, object: &Value, answer: impl FnOnce(Question) -> T) -> T {
-        let (placed, user) = (|| self.cluster.placed(object.clone()), &self.source.user);
+        let (placed, user) = (|| self.engine.placed(object.clone()), &self.source.user);
         if let Some(mut stored) =
-            self.source.live.as_ref().and_then(|live| live.stored(&self.cluster.resource_of(object), &placed()))
+            self.source.live.as_ref().and_then(|live| live.stored(&self.engine.resource_of(object), &placed()))
         {
             let earlier = manifest_of(&stored).filter(|_| !object["metadata"].has("uid"));
             stored.entry("metadata").remove("managedFields");
@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
             return answer(Question { object: &sent, old: Some(&stored), user });
         }
         let old = if self.stored.is_empty() { None } else { self.stored.get(&ObjectKey::of(&placed())) };
-        // One that states a uid is a changed copy of the stored object, and replaces it.
+        // A manifest with a uid is an edited dump, and replaces the stored object instead of being merged.
         let earlier =
             old.and_then(|old| Some((&old.object, old.manifest.as_ref()?))).filter(|_| !object["metadata"].has("uid"));
         let sent = earlier.map(|(stored, manifest)| merged(stored, manifest, &placed()));
@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
     /// What becomes of `object` when the user applies it.
     pub fn fate(&self, object: &Value) -> Fate {
         self.with_question(object, |question| {
-            let mut fate = podfate_engine::judge(&self.cluster, question);
+            let mut fate = podfate_engine::judge(&self.engine, question);
             self.source.waivers.look_at(&fate);
             question.old.into_iter().for_each(|stored| hide_stored_values(&mut fate, stored, object));
             if question.old.is_none() && !self.stored.is_empty() {
@@ -119,10 +119,10 @@ impl<'a> Checker<'a> {
         let diagnostic = |finding| Diagnostic::located(finding, Some(&manifest.origin), &self.origins);
         let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
         diagnostics.extend(fate.findings.iter().map(diagnostic));
-        Judged::new(&self.cluster, &manifest.object, fate, diagnostics)
+        Judged::new(&self.engine, &manifest.object, fate, diagnostics)
     }
 
-    /// A list's first item answers for the whole document.
+    /// Warns of duplicate YAML keys. Of a List, only the first item reports them, so that each shows once.
     fn repeated_keys(&self, manifest: &Manifest, subject: &ObjectKey) -> Vec<Diagnostic> {
         let origin = &manifest.origin;
         let is_first = origin.within.tokens().all(|token| token == "items" || token == "0");

@@ -61,7 +61,7 @@ impl Subjects {
                 .into());
         }
         let mut source = ClusterSource::load_with(self.source, config, |namespace| need(&inputs.manifests, namespace))?;
-        // The cluster's source names them when it finishes.
+        // `ClusterSource::finish` reports the skipped files.
         source.objects.skipped.append(&mut inputs.skipped);
         Ok((inputs, old, source))
     }

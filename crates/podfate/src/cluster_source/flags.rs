@@ -75,7 +75,7 @@ pub struct Flags {
     pub webhooks: webhooks::Flags,
 }
 
-/// An empty one, as an unset shell variable gives, would expect nothing.
+/// Refuses an empty selector, as from an unset shell variable: it would match every node.
 fn node_selector(text: &str) -> Result<Selector, String> {
     let selector: Selector = text.parse().map_err(|error| format!("{error}"))?;
     if selector.0.is_empty() { Err("the selector is empty".into()) } else { Ok(selector) }
@@ -96,7 +96,7 @@ impl Flags {
         fn list<T: Clone>(given: Vec<T>, default: &[T]) -> Vec<T> {
             if given.is_empty() { default.to_vec() } else { given }
         }
-        // The file describes a cluster for when no live one is asked.
+        // The cluster that podfate.toml describes applies only without a live one.
         let is_live = self.live || self.connection.context.is_some() || self.connection.kubeconfig.is_some();
         let switches = |switches: &[Parsed<Switch>]| switches.iter().map(|switch| switch.0.clone()).collect::<Vec<_>>();
         let facts = config.node_facts.iter().map(|(node, path)| FactsFile { node: node.into(), path: path.clone() });

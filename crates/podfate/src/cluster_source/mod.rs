@@ -25,19 +25,19 @@ pub use flags::Flags;
 pub use observed::take_header;
 pub use waivers::Waivers;
 
-/// Objects that one thread prepares in a row. Neighbours share what they have in common.
+/// Objects per parallel task. Consecutive objects share the memory of their equal parts.
 const BATCH: usize = 256;
-/// In bytes. A larger file is generated, and not worth decoding a second time.
+/// In bytes. A larger file is taken to be generated, and is not checked for unknown fields.
 const LARGEST_AUTHORED: usize = 1 << 20;
 
-/// Where objects are written, by their place in the cluster.
+/// The source location of each object.
 pub type Origins = HashMap<ObjectKey, Origin>;
 
 /// A cluster's settings and objects, and the user who asks.
 pub struct ClusterSource {
-    /// What the cluster is, besides its objects.
+    /// The cluster's configuration, and how much of it is known.
     pub settings: Settings,
-    /// What the user says of it and asks of it.
+    /// What flags and `podfate.toml` add for the engine.
     pub options: Options,
     /// Who applies the inputs.
     pub user: User,
@@ -55,7 +55,7 @@ pub struct ClusterSource {
     pub live: Option<Arc<DryRunner>>,
     /// A live cluster's objects.
     listed: Vec<Value>,
-    /// The kinds that a live cluster or snapshot gave whole.
+    /// The kinds that a live cluster or snapshot listed completely.
     whole: BTreeSet<GroupKind>,
     dialer: Option<Arc<Dialer>>,
     has_webhooks: AtomicBool,
@@ -119,7 +119,7 @@ impl ClusterSource {
         Ok(source)
     }
 
-    /// A misspelt field of a quota or policy is a rule that goes unenforced. What a server stored has none.
+    /// A misspelt field leaves a quota or policy unenforced. Dumps are skipped, since kube-apiserver drops such fields.
     fn warn_of_unknown_fields(&self) {
         let reader = Builder::new(self.settings.clone(), podfate_engine::kinds());
         let is_authored = |manifest: &&Manifest| {
@@ -160,30 +160,29 @@ impl ClusterSource {
         Ok(())
     }
 
-    /// The cluster once `inputs` have joined it. A broken object of its own is an error; a broken input is not.
+    /// An engine for the cluster with `inputs` applied. A broken cluster object is an error; a broken input is not.
     pub fn cluster(&self, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
-        let (mut cluster, origins) = self.assemble(self.settings.clone(), inputs)?;
-        let mut own_defects = cluster.defects().filter(|defect| !cluster.is_input(&defect.object)).peekable();
+        let (mut engine, origins) = self.assemble(self.settings.clone(), inputs)?;
+        let mut own_defects = engine.defects().filter(|defect| !engine.is_input(&defect.object)).peekable();
         if let Some(defect) = own_defects.peek().filter(|_| !self.settings.observed) {
             return Err(broken(defect, origins.get(&defect.object)));
         }
-        // A server took these, so the fault may be podfate's. What they do is unknown.
+        // kube-apiserver accepted these, so the fault may be podfate's: treat their kinds as unread.
         let unusable: Vec<_> = own_defects.map(observed::unusable).collect();
         if !unusable.is_empty() {
             let unread = [self.settings.unread.clone(), unusable].concat();
-            cluster = self.assemble(Settings { unread, ..self.settings.clone() }, inputs)?.0;
+            engine = self.assemble(Settings { unread, ..self.settings.clone() }, inputs)?.0;
         }
-        let is_stranger =
-            |name: &&Text| cluster.get(&NODE, "", name) == Lookup::Absent && !cluster.all(&NODE).is_empty();
+        let is_stranger = |name: &&Text| engine.get(&NODE, "", name) == Lookup::Absent && !engine.all(&NODE).is_empty();
         if let Some(name) = self.options.node_facts.keys().find(is_stranger) {
             anyhow::bail!("there are node facts for {name}, but the cluster has no such node");
         }
         if let Some(dialer) = &self.dialer {
-            dialer.verify_names(&cluster)?;
-            self.has_webhooks.fetch_or(webhook::endpoints(&cluster).next().is_some(), Ordering::Relaxed);
+            dialer.verify_names(&engine)?;
+            self.has_webhooks.fetch_or(webhook::endpoints(&engine).next().is_some(), Ordering::Relaxed);
         }
-        self.waivers.look_in(&cluster);
-        Ok((cluster, origins))
+        self.waivers.look_in(&engine);
+        Ok((engine, origins))
     }
 
     fn assemble(&self, settings: Settings, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
@@ -242,7 +241,7 @@ pub fn now() -> Text {
     jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into()
 }
 
-/// Workloads are judged by the cluster, and are no part of it.
+/// Whether an input is added to the cluster. Workloads are only judged.
 fn joins(object: &Value) -> bool {
     !object.name().is_empty() && pod::template_path(&Gvk::of(object)).is_none()
 }

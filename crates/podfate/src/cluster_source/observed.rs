@@ -36,7 +36,7 @@ impl ClusterSource {
             .filter(|version| !version.is_empty())
             .map(|version| version.parse::<Version>());
         let own = match parsed.transpose() {
-            // Its dry runs decide, so it matters little that the local chain is an older server's.
+            // Its dry runs decide admission, so simulating an older version does little harm.
             Err(_) if flags.live && is_newer(&header.server_version) => {
                 let (theirs, ours) = (&header.server_version, Version::NEWEST);
                 remark(&format!(
@@ -62,7 +62,7 @@ impl ClusterSource {
         let plugins: Vec<_> = header.admission_plugins.into_iter().filter(is_on).collect();
         server.enable_plugins.extend(plugins);
         settings.pod_security = header.pod_security;
-        (settings.observed, settings.unread, self.whole) = (true, header.hidden, header.whole);
+        (settings.observed, settings.unread, self.whole) = (true, header.unread, header.whole);
         Ok(())
     }
 }

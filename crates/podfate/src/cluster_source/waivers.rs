@@ -30,26 +30,26 @@ impl Waivers {
         open.filter(|(name, _)| matches(name)).for_each(|(_, has_matched)| has_matched.store(true, Ordering::Relaxed));
     }
 
-    /// A name is right if the cluster has such an actor, even where these inputs do not meet it.
-    pub(super) fn look_in(&self, cluster: &Engine) {
-        let settings = cluster.settings();
+    /// Marks the names of the cluster's webhooks, policies and plugins as matched, even if no input reaches them.
+    pub(super) fn look_in(&self, engine: &Engine) {
+        let settings = engine.settings();
         let is_policy = |kind: &&GroupKind| {
             ["gatekeeper.sh", "kyverno.io", "admissionregistration.k8s.io"].iter().any(|end| kind.group.ends_with(end))
                 && !kind.kind.ends_with("WebhookConfiguration")
         };
         self.mark_assumed(|name| {
-            let mut policies = cluster.kinds().into_iter().filter(is_policy).flat_map(|kind| cluster.all(kind));
-            webhook::endpoints(cluster).any(|endpoint| endpoint.name() == name || name == "all")
+            let mut policies = engine.kinds().into_iter().filter(is_policy).flat_map(|kind| engine.all(kind));
+            webhook::endpoints(engine).any(|endpoint| endpoint.name() == name || name == "all")
                 || policies.any(|policy| {
                     policy.name() == name || name == "all" && policy["apiVersion"].str().contains("kyverno.io/")
                 })
-                || settings.unread.iter().any(|hidden| hidden.kind.kind == name)
-                || cluster.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
+                || settings.unread.iter().any(|unread| unread.kind.kind == name)
+                || engine.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
                 || matches!(name, "Secret" | "ConfigMap" | "Kueue" | "kube-apiserver" | "landing-order")
         });
     }
 
-    /// Notes the names that `fate` met: those of actors, of kinds that make pods, and of scheduling gates.
+    /// Marks the names that occur in `fate` as matched: actors, kinds that create pods, and scheduling gates.
     pub fn look_at(&self, fate: &Fate) {
         self.mark_assumed(|name| {
             fate.findings.iter().any(|finding| finding.id == Id::Assumed && finding.actor == name)
@@ -60,7 +60,7 @@ impl Waivers {
         });
     }
 
-    /// Makes a note of `finding` if it is a warning that is ignored.
+    /// Turns `finding` into a note if an `[[ignore]]` matches it.
     pub fn ignore(&self, subject: &ObjectKey, finding: &mut Finding) {
         let matching: Vec<_> = self.ignored.iter().filter(|(_, rule, _)| rule.matches(subject, finding)).collect();
         matching.iter().for_each(|(_, _, has_matched)| has_matched.store(true, Ordering::Relaxed));
@@ -74,7 +74,7 @@ impl Waivers {
         }
     }
 
-    /// For a command that has shown every warning.
+    /// Call this only from a command that has evaluated every warning.
     pub fn warn_of_unmatched_ignores(&self) {
         for (place, rule, _) in self.ignored.iter().filter(|(.., has_matched)| !has_matched.load(Ordering::Relaxed)) {
             remark(&format!("warning: {place}: this [[ignore]] of {} matches no warning", rule.id().name()));

@@ -43,12 +43,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let exit = report.finish()?;
     source.finish()?;
     source.waivers.warn_of_unmatched_ignores();
-    // Freeing a large cluster takes longer than the system takes to reclaim it.
+    // Exiting frees a large cluster faster than dropping it does.
     std::mem::forget(checker);
     Ok(exit)
 }
 
-/// A fate is rendered at once, unless it takes of a quota: those wait to be summed in the order of the inputs.
+/// Judges and renders in parallel. Fates that use quota are first summed serially, in the order of the inputs.
 fn entries(checker: &Checker, manifests: Vec<Manifest>, style: Style, tally: &mut Tally) -> Vec<Entry> {
     let render = |(manifest, fate)| style.entry(&checker.locate(&manifest, fate));
     let judge = |manifest: Manifest| match checker.fate(&manifest.object) {

@@ -49,11 +49,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     };
     trim::drop_unread_data(&mut state.objects);
     // With --namespace, only pods are wanted from the other namespaces.
-    let is_as_asked = |hidden: &UnreadKind| {
-        !args.namespace.is_empty() && args.namespace.iter().all(|name| hidden.spares(name)) && !hidden.covers(&POD)
+    let is_as_asked = |unread: &UnreadKind| {
+        !args.namespace.is_empty() && args.namespace.iter().all(|name| unread.spares(name)) && !unread.covers(&POD)
     };
-    for hidden in state.header.hidden.iter().filter(|hidden| !is_as_asked(hidden)) {
-        output::remark(&format!("warning: {} is not whole in the snapshot. {}", hidden.kind, hidden.why));
+    for unread in state.header.unread.iter().filter(|unread| !is_as_asked(unread)) {
+        output::remark(&format!("warning: {} is not whole in the snapshot. {}", unread.kind, unread.why));
     }
     match args.file.or(args.output).filter(|path| path != Path::new("-")) {
         Some(path) => {
@@ -72,7 +72,7 @@ fn from_files(mut inputs: Inputs) -> anyhow::Result<State> {
     let kinds = objects.iter().map(|object| podfate_data::Gvk::of(object).group_kind());
     header
         .whole
-        .extend(kinds.filter(|kind| !header.hidden.iter().any(|hidden| hidden.covers(kind))).collect::<Vec<_>>());
+        .extend(kinds.filter(|kind| !header.unread.iter().any(|unread| unread.covers(kind))).collect::<Vec<_>>());
     Ok(State { header, objects })
 }
 

@@ -1,4 +1,4 @@
-//! Which `podfate.toml` holds for some inputs.
+//! Finds the `podfate.toml` that applies to the inputs.
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};

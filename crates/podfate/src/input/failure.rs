@@ -24,7 +24,7 @@ const COMPLAINTS: [&str; 15] = [
     "zsh: ",
 ];
 
-/// The fields of which web services make an error. The first three hold its words.
+/// The fields of a typical web service's error reply. The first three hold its message.
 const ERROR_FIELDS: [&str; 10] = [
     "error",
     "errors",
@@ -104,7 +104,7 @@ pub(super) fn in_object(object: &Value) -> Option<(&str, String)> {
     }
 }
 
-/// Why no cluster can hold `object`. Nothing would ever look it up, so its rule or its load would be missed.
+/// Why no cluster can hold `object`. Nothing would look it up, so its policy or its resource usage would be missed.
 pub(super) fn in_cluster(object: &Value) -> Option<String> {
     let gvk = Gvk::of(object);
     if object.name().is_empty() && object["metadata"]["generateName"].is_empty() {

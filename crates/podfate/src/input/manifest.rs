@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::recognise::{is_list, not_an_object, template_action};
 use super::{Excerpt, InputError, Source, failure};
 
-/// Sections that one thread reads at least, so that a small input wakes no other.
+/// YAML documents per parallel task, so that a small input stays on one thread.
 const BATCH: usize = 16;
-/// Sections that one thread reads in a row where their objects are to share storage.
+/// The same for a cluster's objects, which share memory within a task.
 const RUN: usize = 256;
 
 /// One YAML document or JSON value.
@@ -73,7 +73,7 @@ impl Origin {
         let Document { source, holds_secret, section_start, range: whole, .. } = &*self.document;
         let shares_line = || source.text[source.line(source.position(range.start).line)].contains('{');
         let secret = self.is_secret || *holds_secret && shares_line();
-        // The document's first line may be all of a huge file.
+        // Bounded, since the document's first line may be all of a huge file.
         let end = source.text.floor_char_boundary(whole.end.min(whole.start + 1024));
         let section = source.text.get(*section_start..end).unwrap_or_default();
         let mut heading = section.lines().take_while(|line| line.is_empty() || line.starts_with(['#', '-']));
@@ -87,7 +87,7 @@ pub fn manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
     read_in_runs(source, BATCH, |_| {})
 }
 
-/// The same for a cluster's objects, which are all kept and of which neighbours are much alike. They share what they can.
+/// As [`manifests_in`], for a cluster's many similar objects: consecutive ones share the memory of their equal parts.
 pub(super) fn shared_manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
     read_in_runs(source, RUN, |manifests| {
         if let [.., earlier, last] = manifests {
@@ -173,7 +173,7 @@ fn collect(
         return Err(origin.excerpt(&"/items".into(), "").error("items is no list: start each object with a dash"));
     }
     for (index, mut item) in std::mem::take(items.make_list()).into_iter().enumerate() {
-        // The API's own lists state the kind once.
+        // kube-apiserver's typed lists, such as PodList, omit their items' `kind` and `apiVersion`.
         let kind = object["kind"].str().strip_suffix("List");
         if let Some(kind) = kind.filter(|kind| !kind.is_empty() && item.as_map().is_some()) {
             item.set_default("apiVersion", &object["apiVersion"]);

@@ -49,7 +49,7 @@ impl Reading<'_> {
             return manifests_in(source);
         }
         let manifests = manifest::shared_manifests_in(source)?;
-        // A snapshot is podfate's own record of what a server held.
+        // A snapshot holds only what a server stored, so it needs no such check.
         if manifests.iter().any(|manifest| Header::is(&manifest.object)) {
             return Ok(manifests);
         }
@@ -81,7 +81,7 @@ impl Inputs {
             } else if seen.insert(real(path)) {
                 let source = Arc::new(Source::read(path)?);
                 let manifests = reading.parse(&source)?;
-                // An empty List is an answer, as kubectl gives it of a kind with no objects.
+                // An empty List is fine: kubectl prints one for a kind with no objects.
                 ensure!(!manifests.is_empty() || !source.documents()?.is_empty(), nothing());
                 inputs.manifests.extend(manifests);
             }

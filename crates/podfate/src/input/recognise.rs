@@ -16,7 +16,7 @@ const TOOL_GROUPS: [&str; 10] = [
     "test.gatekeeper.sh",
 ];
 
-/// The fields of which an object or a list has two at least. kubectl prints `kind` last, so a cut dump lacks it.
+/// An object or a list has at least two of these. kubectl prints `kind` last, so a truncated dump lacks it.
 const MARKS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
 
 /// How the actions of Helm's templates start.
@@ -87,7 +87,7 @@ pub(super) fn is_meant_as_manifests(text: &str) -> bool {
         };
         text.contains(&format!("\"{key}\"")) || text.split(['\n', ',', '{']).any(is_key)
     };
-    // Values may hold a template's action too, but never start a line with one.
+    // A chart's values may hold `{{ }}` too, but never at the start of a line.
     let is_template = || template_action(text).is_some_and(|offset| offset == 0 || text[..offset].ends_with('\n'));
     match podfate_yaml::read(text) {
         Ok(documents) => {

@@ -65,7 +65,7 @@ impl Answer {
         (200..300).contains(&self.code)
     }
 
-    /// The words of a refusal.
+    /// The message of a refusal.
     pub fn message(&self) -> &str {
         self.body.as_str().unwrap_or(self.body["message"].str()).trim()
     }
@@ -136,8 +136,8 @@ impl Client {
         self.send(&Call { path, ..Call::default() })
     }
 
-    /// Makes a request, and again while the server asks for patience and the timeout allows. A refusal is no error,
-    /// but for that of the credential; no answer is one, and so is an answer that is not the API's.
+    /// Makes a request, and retries on 429 or `Retry-After` within the timeout. A refusal is `Ok`, except for a 401; no
+    /// answer, or one that is not an API server's, is `Err`.
     pub fn send(&self, call: &Call) -> anyhow::Result<Answer> {
         let mut answer = self.send_authenticated(call)?;
         let deadline = Instant::now() + self.timeout;

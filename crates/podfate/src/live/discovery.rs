@@ -8,7 +8,7 @@ use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 
 use super::Client;
 
-/// A group's kinds; or why the group does not answer, as a broken aggregated API does not.
+/// A group's kinds, or why its discovery failed, as with a broken aggregated API.
 type Served = Result<Vec<Resource>, String>;
 
 /// A server's API groups.
@@ -100,7 +100,7 @@ pub fn object(resource: &Resource, namespace: &str, name: &str) -> String {
     format!("{}/{}", collection(resource, namespace), escaped(name))
 }
 
-/// Whether `name` stays one step of a path. Servers undo the escaping before they route.
+/// Whether `name` stays one path segment. kube-apiserver unescapes a path before routing it.
 pub fn is_path_step(name: &str) -> bool {
     !name.contains(['/', '%']) && !matches!(name, "." | "..")
 }

@@ -14,7 +14,7 @@ use super::{Answer, Call, Client, Discovery};
 
 const DRY_RUN: &str = "dryRun=All&fieldManager=podfate";
 
-/// The engine's way to a live cluster.
+/// Sends the engine's requests to a live cluster as dry runs.
 pub struct DryRunner {
     client: Client,
     discovery: Discovery,
@@ -104,7 +104,7 @@ impl DryRunner {
         self.send(&Call { method, path: &path, body: Some(&sent), content_type, user, ..Call::default() })
     }
 
-    /// A controller's request: as that controller if that is allowed, else as the user.
+    /// A controller's request: impersonating that controller if RBAC allows, else as the user.
     fn ask_for_controller(
         &self,
         resource: &Resource,
@@ -121,7 +121,8 @@ impl DryRunner {
         if is_unauthorized(&answer) {
             return Err(format!("{} may not create {resource}", self.user.name));
         }
-        // A StatefulSet's first pod may be running. Admission comes before that clash, but returns no object.
+        // A StatefulSet's first pod may exist. The 409 comes after admission but returns no object, so retry with
+        // `generateName`.
         if answer.code == 409 {
             let name = sent.entry("metadata").remove("name").unwrap_or_default();
             let prefix = sent["metadata"]["generateName"].clone();
@@ -160,7 +161,7 @@ impl LiveServer for DryRunner {
     }
 }
 
-/// Makes `new` of `old`, whoever owns the fields. A server-side apply would keep what another manager set.
+/// The JSON merge patch from `old` to `new`. A server-side apply would keep what another field manager set.
 fn merge_patch(old: &Value, new: &Value) -> Value {
     if old.as_map().is_none() || new.as_map().is_none() {
         return new.clone();
@@ -175,7 +176,7 @@ fn is_unauthorized(answer: &Answer) -> bool {
         && ["cannot impersonate", "cannot create resource"].iter().any(|words| answer.message().contains(words))
 }
 
-/// Older servers cannot say who asks.
+/// The context's user, by SelfSubjectReview. Older servers lack that API, and get a placeholder.
 fn own_identity(client: &Client) -> anyhow::Result<User> {
     let review = map! { "apiVersion" => "authentication.k8s.io/v1", "kind" => "SelfSubjectReview" };
     let path = "/apis/authentication.k8s.io/v1/selfsubjectreviews?dryRun=All";
@@ -184,7 +185,7 @@ fn own_identity(client: &Client) -> anyhow::Result<User> {
     Ok(User::new(info["username"].as_str().unwrap_or("the context's user"), &info["groups"].strs().collect::<Vec<_>>()))
 }
 
-/// The refusal, with the causes that `explain` reads in its words; or that the server is unwell.
+/// The refusal, with the findings that `explain` reads from its message; `Err` for any other 429 or 5xx.
 fn refusal(answer: &Answer) -> Result<Refusal, String> {
     let status = Status { code: answer.code, message: answer.message().into(), ..Status::from_value(&answer.body) };
     let explained =

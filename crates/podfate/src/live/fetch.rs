@@ -39,7 +39,7 @@ impl Need {
         Need { admission: true, placement: true, workloads: true, backends: true, ..Need::default() }
     }
 
-    /// Whether the objects of a kind are listed. Definitions are read apart, since few of them may do.
+    /// Whether a kind is listed. CRDs are read separately, since often only a few are needed.
     fn takes(&self, info: &KindInfo) -> bool {
         let is_about_webhooks = info.kind == NAMESPACE || info.kind.group == "admissionregistration.k8s.io";
         match info.role {
@@ -90,22 +90,22 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
 }
 
 impl Fetcher<'_> {
-    /// A kind that is not served has no objects, which is knowledge too.
+    /// The lists to make for `kind`. A kind that is not served counts as complete and empty.
     fn plan(&mut self, kind: GroupKind, namespaces: &BTreeSet<Text>) -> anyhow::Result<Vec<Job>> {
         let resources = self.discovery.group(&kind.group)?.unwrap_or_else(|why| {
-            self.hide(kind.clone(), why, Vec::new());
+            self.mark_unread(kind.clone(), why, Vec::new());
             Vec::new()
         });
         let resources = resources.into_iter().filter(|resource| kind.kind == "*" || resource.gvk.kind == kind.kind);
         let jobs: Vec<_> = resources.map(|resource| Job { resource, namespaces: namespaces.clone() }).collect();
-        if jobs.is_empty() && kind.kind != "*" && !self.state.header.hidden.iter().any(|hidden| hidden.covers(&kind)) {
+        if jobs.is_empty() && kind.kind != "*" && !self.state.header.unread.iter().any(|unread| unread.covers(&kind)) {
             self.state.header.whole.insert(kind);
         }
         Ok(jobs)
     }
 
-    fn hide(&mut self, kind: GroupKind, why: String, except: Vec<Text>) {
-        self.state.header.hidden.push(UnreadKind { kind, why, except });
+    fn mark_unread(&mut self, kind: GroupKind, why: String, except: Vec<Text>) {
+        self.state.header.unread.push(UnreadKind { kind, why, except });
     }
 
     fn run(&mut self, jobs: &[Job]) -> anyhow::Result<()> {
@@ -113,17 +113,17 @@ impl Fetcher<'_> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.len().clamp(1, CONCURRENT_LISTS)).build()?;
         let read = || jobs.par_iter().with_max_len(1).map(|job| self.read(job)).collect::<anyhow::Result<Vec<_>>>();
         for (job, result) in jobs.iter().zip(pool.install(read)?) {
-            let ((objects, hidden), kind) = (result, job.resource.gvk.group_kind());
+            let ((objects, unread), kind) = (result, job.resource.gvk.group_kind());
             self.state.objects.extend(objects);
-            match hidden {
-                Some((why, except)) => self.hide(kind, why, except),
+            match unread {
+                Some((why, except)) => self.mark_unread(kind, why, except),
                 None => _ = self.state.header.whole.insert(kind),
             }
         }
         Ok(())
     }
 
-    /// The objects, and unless they are all, why not and in which namespaces they are.
+    /// The objects and, if the list is incomplete, why and in which namespaces it is complete.
     #[expect(clippy::type_complexity, reason = "it is taken apart at once")]
     fn read(&self, job: &Job) -> anyhow::Result<(Vec<Value>, Option<(String, Vec<Text>)>)> {
         let resource = &job.resource;
@@ -179,13 +179,13 @@ impl Fetcher<'_> {
         let mut jobs = Vec::new();
         for kind in kinds {
             self.state.objects.retain(|object| Gvk::of(object).group_kind() != kind);
-            self.state.header.hidden.retain(|hidden| hidden.kind != kind);
+            self.state.header.unread.retain(|unread| unread.kind != kind);
             jobs.extend(self.plan(kind, &BTreeSet::new())?);
         }
         self.run(&jobs)
     }
 
-    /// Definitions are large, so `check` reads only those of its inputs.
+    /// CRDs are large, so `check` reads only those of its inputs.
     fn read_definitions(&mut self) -> anyhow::Result<()> {
         let jobs = self.plan(CRD, &BTreeSet::new())?;
         let (Some(kinds), Some(Job { resource: definitions, .. })) = (&self.need.custom_kinds, jobs.first()) else {
@@ -220,7 +220,7 @@ impl Fetcher<'_> {
         let mut jobs = Vec::new();
         for kind in [GroupKind::new("", "Service"), GroupKind::new("discovery.k8s.io", "EndpointSlice")] {
             let is_read = self.state.header.whole.contains(&kind)
-                || self.state.header.hidden.iter().any(|hidden| hidden.kind == kind);
+                || self.state.header.unread.iter().any(|unread| unread.kind == kind);
             if !is_read && !namespaces.is_empty() {
                 jobs.extend(self.plan(kind, &namespaces)?);
             }

@@ -96,7 +96,7 @@ pub(crate) fn pages(
                 );
                 ensure!(tokens.len() < MOST_PAGES, "listing {resource} is past the limit of {MOST_PAGES} pages");
             }
-            // With a token, the server offers to go on from a newer state.
+            // A 410 that carries a continue token lets the list go on from a newer `resourceVersion`.
             410 if restarts < RESTARTS => {
                 restarts += 1;
                 tokens.clear();
@@ -109,7 +109,7 @@ pub(crate) fn pages(
     }
 }
 
-/// `item` with the kind that a list states only once, and without the bulk that nothing reads.
+/// `item` with the `kind` and `apiVersion` that a list omits, and without `managedFields`.
 pub(crate) fn typed(mut item: Value, resource: &Resource) -> Value {
     item.set("apiVersion", resource.gvk.api_version());
     item.set("kind", &resource.gvk.kind);

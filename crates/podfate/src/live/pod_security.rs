@@ -11,7 +11,7 @@ use super::discovery::is_path_step;
 use super::{Call, Client};
 use crate::snapshot::State;
 
-/// A server that admits the pod in so many namespaces has no default, rather than that many exemptions.
+/// If this many namespaces admit the probe, the server is taken to have no default, rather than to exempt them all.
 const WITNESSES: usize = 3;
 /// Exemptions are looked for in at most so many namespaces.
 const MOST_PROBES: usize = 200;
@@ -24,7 +24,7 @@ enum Ruling {
     },
     Passed,
     /// The request did not get that far.
-    Unseen,
+    NotReached,
 }
 
 /// Fills in the default, or that it is unknown. Exemptions matter only in `wanted`, unless that is empty.
@@ -33,7 +33,7 @@ pub(super) fn probe(client: &Client, wanted: &BTreeSet<Text>, state: &mut State)
         |object: &&Value| object["kind"] == "Namespace" && !object.labels().has("pod-security.kubernetes.io/enforce");
     let mut names: Vec<_> =
         state.objects.iter().filter(is_unlabelled).map(Value::name).filter(|name| is_path_step(name)).collect();
-    // Those of the system are the likeliest to be exempt.
+    // System namespaces go last, since they are the likeliest to be exempt.
     names.sort_by_key(|name| {
         (!wanted.contains(*name), *name != "default", name.starts_with("kube-") || name.ends_with("-system"))
     });
@@ -49,13 +49,13 @@ pub(super) fn probe(client: &Client, wanted: &BTreeSet<Text>, state: &mut State)
         match ruling(client, name, &state.objects)? {
             Ruling::Refused { level, version } => default = Some((level, version)),
             Ruling::Passed => passed.push(Text::from(name)),
-            Ruling::Unseen => {}
+            Ruling::NotReached => {}
         }
     }
     if default.is_none() && passed.is_empty() {
         let why =
             "Only a dry run of a pod shows it, in a namespace with no Pod Security label; that needs create on pods.";
-        state.header.hidden.push(UnreadKind { kind: POD_SECURITY_DEFAULT, why: why.into(), except: Vec::new() });
+        state.header.unread.push(UnreadKind { kind: POD_SECURITY_DEFAULT, why: why.into(), except: Vec::new() });
     }
     state.header.pod_security = default.map(|(level, version)| PodSecurityDefault { level, version, exempt: passed });
     Ok(())
@@ -75,7 +75,7 @@ fn ruling(client: &Client, namespace: &str, objects: &[Value]) -> anyhow::Result
     let message = answer.message();
     let standard =
         message.split_once("violates PodSecurity \"").and_then(|(_, rest)| rest.split_once('"')?.0.split_once(':'));
-    // These judge a pod only once Pod Security has passed it.
+    // These run after PodSecurity, so a refusal by one of them means that PodSecurity passed the pod.
     let validating = objects.iter().filter(|object| object["kind"] == "ValidatingWebhookConfiguration");
     let webhooks =
         validating.flat_map(|configuration| configuration["webhooks"].items()).map(|hook| hook["name"].str());
@@ -83,6 +83,6 @@ fn ruling(client: &Client, namespace: &str, objects: &[Value]) -> anyhow::Result
     Ok(match standard {
         Some((level, version)) => Ruling::Refused { level: level.into(), version: version.into() },
         None if answer.is_success() || later.any(|actor| message.contains(actor)) => Ruling::Passed,
-        None => Ruling::Unseen,
+        None => Ruling::NotReached,
     })
 }

@@ -18,7 +18,7 @@ pub(super) fn body_of(call: &Call, code: u16, bytes: &[u8]) -> Result<Value, &'s
         Some(body) if is_success && call.body.is_some() && !body.has("kind") => {
             Err("JSON that is no Kubernetes object")
         }
-        // These would be read as RBAC's or admission's word.
+        // A gateway's 400 or 403 would otherwise be taken for a refusal by RBAC or admission.
         Some(body) if matches!(code, 400 | 403) && !wants_text && !body.is_empty() && body["kind"] != "Status" => {
             Err("JSON that is no Status")
         }

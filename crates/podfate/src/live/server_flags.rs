@@ -16,7 +16,7 @@ pub(super) fn read(client: &Client, header: &mut Header) -> anyhow::Result<()> {
     } else {
         let rule = r#"the missing rule may be {nonResourceURLs: ["/metrics"], verbs: ["get"]}"#;
         let why = format!("Only the server's metrics name them, and reading those fails with {}; {rule}.", answer.code);
-        header.hidden.push(UnreadKind { kind: ADMISSION_PLUGINS, why, except: Vec::new() });
+        header.unread.push(UnreadKind { kind: ADMISSION_PLUGINS, why, except: Vec::new() });
     }
     Ok(())
 }

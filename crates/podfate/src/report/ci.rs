@@ -57,7 +57,7 @@ impl Judged {
         location(&steps.into_iter().filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/"), None)
     }
 
-    /// Its JUnit test case. One that podfate cannot tell of is an error, not a pass or a skip.
+    /// Its JUnit test case. An unknown verdict is an error, not a pass or a skip.
     pub(super) fn to_junit(&self) -> String {
         let fate = &self.fate;
         let line = |(finding, text): (&Diagnostic, String)| {

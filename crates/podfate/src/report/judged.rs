@@ -1,4 +1,4 @@
-//! A fate that is fit to be shown.
+//! A fate that is safe to print.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -114,7 +114,7 @@ pub fn hide_stored_values(fate: &mut Fate, stored: &Value, manifest: &Value) {
     }
 }
 
-/// Only a policy or a webhook takes a sensitive value away again.
+/// The final object, and its state before each webhook or policy, since only those can remove a sensitive value.
 fn versions_with_all_values(trace: &Trace) -> impl Iterator<Item = &Value> {
     let changed = trace.steps.iter().filter(|step| step.author == Author::Extension).map(|step| &step.before);
     changed.chain([&trace.object])

@@ -12,11 +12,11 @@ pub enum Field<'a> {
     /// Secret only where its text shows a credential.
     #[default]
     Ordinary,
-    /// An object that has these further fields of secret values.
+    /// An object whose listed fields hold secret values, such as a ConfigMap's `data`.
     Holder(&'static [&'static str]),
     /// A Secret.
     Secret,
-    /// A policy or a definition.
+    /// A policy or a CRD.
     Policy,
     /// A part of one. Names such as `env` are patterns there, and changing them would change the rule.
     Rule,
@@ -36,7 +36,7 @@ pub enum Field<'a> {
     Annotation(&'a str),
     /// A field that is named like a credential. If it has fields itself, they usually refer to one.
     Credential(&'a str),
-    /// Anything here may be secret. It goes by this name.
+    /// Anything below may be secret. The string is the name by which its values are classified.
     Opaque(&'a str),
 }
 
@@ -182,7 +182,7 @@ impl<'a> Field<'a> {
             Value::List(items) => {
                 let mut flag = "";
                 for (index, item) in items.iter().enumerate() {
-                    // An argument goes by the flag before it.
+                    // An argument is classified by the flag before it.
                     let is_argument = matches!(self, Field::Opaque(_)) && flag.starts_with('-');
                     let field = if is_argument { Field::Opaque(flag) } else { self.item(item["name"].str()) };
                     if let Some(new) = field.changed(item, replace) {

@@ -18,7 +18,7 @@ const FEW: usize = 16;
 /// Where a value counts as quoted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sought {
-    /// Not inside a longer name: it may well be harmless, and part of one.
+    /// Only as a whole word, since the value may be harmless and part of a longer name.
     Alone,
     Anywhere,
 }

@@ -18,7 +18,7 @@ const CREDENTIALS: [&str; 11] = [
 ];
 /// These name one only as whole words.
 const SHORT_CREDENTIALS: [&str; 5] = ["auth", "dsn", "pass", "pin", "pw"];
-/// The keys that open something, unlike a label's or a taint's.
+/// The words that make a following `key` a credential, unlike the key of a label or taint.
 const KEYS: [&str; 10] =
     ["access", "account", "api", "client", "encryption", "license", "private", "secret", "signing", "ssh"];
 const LONGEST_NAME: usize = 64;

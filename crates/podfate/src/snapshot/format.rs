@@ -15,15 +15,15 @@ const LAST_LINE: &str = "# end of snapshot";
 /// Objects that are rendered between two writes.
 const CHUNK: usize = 2048;
 
-/// What a cluster is, besides its objects, and how much of it was read.
+/// A cluster's configuration, and how much of it was read.
 #[derive(Clone, Default, Debug, PartialEq)]
 pub struct Header {
-    /// The server's own words for its version.
+    /// The server's `gitVersion`.
     pub server_version: String,
     /// The kinds of which every object was read.
     pub whole: BTreeSet<GroupKind>,
-    /// The kinds that could not be read, or not everywhere.
-    pub hidden: Vec<UnreadKind>,
+    /// The kinds that could not be read, or not everywhere. The file's key is `hidden`.
+    pub unread: Vec<UnreadKind>,
     /// The optional admission plugins that were seen at work.
     pub admission_plugins: Vec<String>,
     /// The feature gates that can be switched.
@@ -63,7 +63,7 @@ impl Header {
                 .excerpt(&"/objects".into(), "")
                 .error(format!("this snapshot is cut short: it lacks its last line, after {objects} objects")));
         }
-        let hidden = |entry: &Value| UnreadKind {
+        let unread = |entry: &Value| UnreadKind {
             kind: entry["kind"].str().into(),
             why: entry["why"].str().into(),
             except: entry["except"].strs().map(Text::from).collect(),
@@ -77,7 +77,7 @@ impl Header {
             pod_security: fields.get("podSecurityDefault").map(pod_security),
             server_version: fields["serverVersion"].str().into(),
             whole: fields["whole"].strs().map(GroupKind::from).collect(),
-            hidden: fields["hidden"].items().iter().map(hidden).collect(),
+            unread: fields["hidden"].items().iter().map(unread).collect(),
             admission_plugins: fields["admissionPlugins"].strs().map(str::to_owned).collect(),
             feature_gates: fields["featureGates"]
                 .entries()
@@ -88,15 +88,15 @@ impl Header {
     }
 
     fn to_value(&self, objects: usize) -> Value {
-        let hidden = |hidden: &UnreadKind| {
-            map! { "except" => hidden.except.iter().collect::<Value>(), "kind" => hidden.kind.to_string(), "why" => &*crate::sensitive::text(&hidden.why) }
+        let unread = |unread: &UnreadKind| {
+            map! { "except" => unread.except.iter().collect::<Value>(), "kind" => unread.kind.to_string(), "why" => &*crate::sensitive::text(&unread.why) }
         };
         let mut header = map! {
             "admissionPlugins" => self.admission_plugins.iter().map(String::as_str).collect::<Value>(),
             "apiVersion" => "podfate/v1",
             "featureGates" => self.feature_gates.iter().cloned().collect::<Map>(),
             "formatVersion" => FORMAT_VERSION,
-            "hidden" => self.hidden.iter().map(hidden).collect::<Value>(),
+            "hidden" => self.unread.iter().map(unread).collect::<Value>(),
             "kind" => "Snapshot",
             "objects" => i64::try_from(objects).unwrap_or(i64::MAX),
             "serverVersion" => self.server_version.as_str(),

@@ -120,7 +120,7 @@ impl Caller {
         Ok(Client::builder(TokioExecutor::new()).build(https))
     }
 
-    /// Trouble of our own is no failure of the webhook.
+    /// A failure on podfate's side, which is a gap and not the webhook's fault.
     fn unknown(&self, why: &str) -> Failure {
         Failure::unknown(Finding::warning(
             Id::WebhookNotEvaluated,
@@ -139,7 +139,7 @@ fn decode(head: &http::response::Parts, body: &[u8]) -> Result<Value, Failure> {
     }
     let content_type =
         head.headers.get("Content-Type").and_then(|value| value.to_str().ok()).unwrap_or("application/json");
-    // Go labels JSON `text/plain` when a handler sets no type, and servers read that too.
+    // Go labels JSON `text/plain` when a handler sets no type, and kube-apiserver accepts that.
     if !["application/json", "text/", "application/yaml"]
         .iter()
         .any(|known| content_type.to_lowercase().starts_with(known))
@@ -156,7 +156,7 @@ fn decode(head: &http::response::Parts, body: &[u8]) -> Result<Value, Failure> {
     }
 }
 
-/// The fault behind a failed exchange with Go's words for it; or why it says nothing of the webhook.
+/// The fault behind a failed call, with Go's message for it; `Err` if kube-apiserver might not fail the same way.
 pub fn classify(error: &(dyn Error + 'static)) -> Result<(Fault, String), String> {
     let mut innermost = error;
     while let Some(cause) = next_cause(innermost) {

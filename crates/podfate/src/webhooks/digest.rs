@@ -1,4 +1,4 @@
-//! The digest by which a recording knows a request without holding it.
+//! The digest that identifies a request in a recording without revealing it.
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -12,8 +12,8 @@ use ring::digest::{SHA256, digest};
 use ring::pbkdf2;
 use ring::rand::{SecureRandom, SystemRandom};
 
-/// Whoever has the file and the rest of the request can test guesses at a password, so each guess must cost. Format 2
-/// fixes this number.
+/// PBKDF2 rounds. Whoever has the file and the rest of the request can test guesses at a password, so each guess must
+/// be slow. Format 2 fixes this number.
 const ROUNDS: NonZeroU32 = NonZeroU32::MIN.saturating_add(99_999);
 const BYTES: usize = 12;
 

@@ -137,7 +137,7 @@ impl Connector for Dialer {
     }
 }
 
-/// A webhook that answers over the wire, now or once before.
+/// A webhook that is called, or replayed from a recording.
 struct Remote {
     endpoint: Endpoint,
     caller: Option<Caller>,

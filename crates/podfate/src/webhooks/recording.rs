@@ -16,7 +16,7 @@ use crate::{output, sensitive};
 const FORMAT_VERSION: i64 = 2;
 const OBJECTS: [&str; 2] = ["object", "oldObject"];
 
-/// Entries by webhook, and then by what their request is known by.
+/// Entries by webhook, and then by the request's digest, or in format 1 by the request itself.
 type Entries = BTreeMap<String, BTreeMap<String, Value>>;
 
 #[derive(Default)]
@@ -115,7 +115,7 @@ impl Recording {
         };
         drop(injected);
         let Some(mut entry) = entry else { return };
-        // A value that one pod has injected may be another's own, so the request may come again in either form.
+        // A replay may send the request with stand-ins for injected values or with the real ones, so digest both forms.
         let forms = [&sent].into_iter().chain((replayed != sent).then_some(&replayed));
         let cost =
             |form: &Value| if with_objects(form, sensitive::redacted) == *form { Cost::Quick } else { Cost::Slow };

@@ -85,7 +85,7 @@ pub(super) fn restored(entry: &Value, request: &Value) -> Value {
 
 enum Patch {
     Absent,
-    /// With something that is broken in the same way, and holds nothing.
+    /// An invalid patch, replaced by a value that is invalid in the same way and holds no secret.
     Broken(Value),
     Operations(Value),
 }

@@ -16,12 +16,12 @@ use x509_parser::certificate::X509Certificate;
 use x509_parser::prelude::FromDer;
 use x509_parser::time::ASN1Time;
 
-/// What a webhook's certificate is held to.
+/// What a webhook's certificate is verified against.
 #[derive(Clone, Default, Debug)]
 pub struct Trust {
     /// The signers, in PEM. Empty stands for the system's.
     pub bundle: Vec<u8>,
-    /// The Service's name, for which the certificate may be instead of the host that is dialled.
+    /// The Service's DNS name, which the certificate may name instead of the host that is dialled.
     pub service: Option<String>,
 }
 
@@ -42,7 +42,7 @@ impl Trust {
         CertificateDer::pem_slice_iter(&self.bundle).flatten().collect()
     }
 
-    /// A client that holds servers to it; or Go's words for a bundle that is of no use.
+    /// A TLS client configuration that verifies by it; or Go's message for an unusable caBundle.
     pub fn client_config(&self) -> Result<ClientConfig, String> {
         let signers =
             if self.bundle.is_empty() { rustls_native_certs::load_native_certs().certs } else { self.signers() };
@@ -113,7 +113,7 @@ impl ServerCertVerifier for Verifier {
         } else if !signers.is_empty() && !signers.iter().any(|signer| is_valid_at(signer, now)) {
             Err(CertificateError::Expired.into())
         } else if leaf.is_ca() && intermediates.is_empty() {
-            // Go lets an authority serve, as `openssl req -x509` makes them; webpki does not.
+            // Go accepts a CA certificate as a serving certificate, as `openssl req -x509` makes them; webpki does not.
             if signers.is_empty() { Err(CertificateError::UnknownIssuer.into()) } else { Ok(()) }
         } else {
             verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, self.algorithms.all)
@@ -144,7 +144,7 @@ impl ServerCertVerifier for Verifier {
     }
 }
 
-/// The fault behind a failed handshake with Go's words for it; or why an API server might not fail as podfate did.
+/// The fault behind a failed handshake, with Go's message for it; `Err` if kube-apiserver might not fail the same way.
 pub fn classify(error: &Error) -> Result<(Fault, String), String> {
     use CertificateError::{
         BadSignature, Expired, ExpiredContext, NotValidForName, NotValidYet, NotValidYetContext, UnknownIssuer,

@@ -23,10 +23,10 @@ fn seconds_left(certificate: &CertificateDer) -> Option<i64> {
     Some(parsed.validity().not_after.timestamp() - jiff::Timestamp::now().as_second())
 }
 
-/// During a rotation a bundle holds the old signer beside the new, so its longest-lived certificate counts.
+/// During a rotation a caBundle holds the old CA beside the new, so its longest-lived certificate counts.
 pub(super) fn examine_bundle(endpoint: &Endpoint, trust: &Trust, days: u16) -> Vec<Finding> {
     let finding = match trust.signers().iter().filter_map(seconds_left).max() {
-        // A URL may have a public certificate; no public authority signs a Service's name.
+        // A URL may have a publicly trusted certificate, but no public CA signs a Service's name.
         None if trust.bundle.is_empty() && trust.service.is_none() => None,
         None if trust.bundle.is_empty() => Some(sick(endpoint, Fault::NoAuthority, "its caBundle is empty")),
         None => Some(sick(endpoint, Fault::NoAuthority, Fault::NoAuthority.why())),
@@ -50,7 +50,7 @@ fn expiring(endpoint: &Endpoint, what: &str, left: i64, days: u16) -> Option<Fin
     (left < i64::from(days) * DAY).then_some(finding)
 }
 
-/// The time left to the signer that `chain` rests on, if that is not the longest-lived one, which was examined already.
+/// The seconds left to the CA that signed `chain`, unless it is the longest-lived, which `examine_bundle` covers.
 fn signer_left(trust: &Trust, chain: &[CertificateDer]) -> Option<i64> {
     let signers = trust.signers();
     let signs = |signer: &&CertificateDer| {
@@ -62,7 +62,7 @@ fn signer_left(trust: &Trust, chain: &[CertificateDer]) -> Option<i64> {
     signers.iter().filter(signs).filter_map(seconds_left).max().filter(|left| Some(*left + 1) < longest)
 }
 
-/// Does the API server's handshake, and sends nothing.
+/// Makes the TLS handshake as kube-apiserver would, and sends no request.
 pub(super) fn shake_hands(endpoint: &Endpoint, trust: &Trust, (host, port): (&str, u16), days: u16) -> Option<Finding> {
     let host = host.trim_matches(['[', ']']);
     let handshake = async {

@@ -1,4 +1,4 @@
-//! Configurations that work today and are set up to hurt.
+//! Webhook configurations that work today but risk an outage.
 
 use podfate_admission::matching::{Match, Selectors, match_rules};
 use podfate_admission::stage::{Notes, Request};
@@ -10,27 +10,27 @@ use podfate_finding::{Finding, Id};
 
 use super::backend::SERVICE;
 
-pub(super) fn examine(cluster: &Engine, endpoint: &Endpoint) -> impl Iterator<Item = Finding> {
-    [guards_itself(cluster, endpoint), mutates_updates(cluster, endpoint), fails_open_for_others(cluster, endpoint)]
+pub(super) fn examine(engine: &Engine, endpoint: &Endpoint) -> impl Iterator<Item = Finding> {
+    [guards_itself(engine, endpoint), mutates_updates(engine, endpoint), fails_open_for_others(engine, endpoint)]
         .into_iter()
         .flatten()
 }
 
 /// Asks `question` about a request for a pod with these labels.
 fn about_pod(
-    cluster: &Engine,
+    engine: &Engine,
     namespace: &str,
     labels: &Value,
     is_update: bool,
     question: impl FnOnce(&Request, &Value) -> bool,
 ) -> bool {
     let pod = map! { "apiVersion" => "v1", "kind" => "Pod", "metadata" => map! { "labels" => labels, "namespace" => namespace } };
-    let (resource, user) = (cluster.resource_of(&pod), User::admin());
+    let (resource, user) = (engine.resource_of(&pod), User::admin());
     let old = is_update.then_some(&pod);
     question(
         &Request {
-            cluster,
-            server: cluster.state(),
+            cluster: engine,
+            server: engine.state(),
             resource: &resource,
             namespace: namespace.into(),
             name: "".into(),
@@ -44,20 +44,20 @@ fn about_pod(
     )
 }
 
-fn is_for_pods(cluster: &Engine, rules: &Value, is_update: bool) -> bool {
-    about_pod(cluster, "default", Value::null(), is_update, |request, _| match_rules(rules, request, true) != Match::No)
+fn is_for_pods(engine: &Engine, rules: &Value, is_update: bool) -> bool {
+    about_pod(engine, "default", Value::null(), is_update, |request, _| match_rules(rules, request, true) != Match::No)
 }
 
-fn guards_itself(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
+fn guards_itself(engine: &Engine, endpoint: &Endpoint) -> Option<Finding> {
     let (fields, reference) = (endpoint.fields(), &endpoint.client()["service"]);
     let namespace = reference["namespace"].as_str()?;
-    let service = cluster.get(&SERVICE, namespace, reference["name"].str()).present().unwrap_or_default();
+    let service = engine.get(&SERVICE, namespace, reference["name"].str()).present().unwrap_or_default();
     let selectors = Selectors::new(fields).ok()?;
     let selects = |request: &Request, pod: &Value| selectors.select(request, pod, &mut Notes::default());
     let guards = !endpoint.fails_open()
         && fields["matchConditions"].is_empty()
-        && is_for_pods(cluster, &fields["rules"], false)
-        && about_pod(cluster, namespace, &service["spec"]["selector"], false, selects);
+        && is_for_pods(engine, &fields["rules"], false)
+        && about_pod(engine, namespace, &service["spec"]["selector"], false, selects);
     guards.then(|| {
         Finding::warning(Id::WebhookGuardsItself, format!("{} must admit its own pods, in {namespace}", endpoint.name()))
             .placed(endpoint.place("/namespaceSelector", ""))
@@ -68,8 +68,8 @@ fn guards_itself(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
     })
 }
 
-fn mutates_updates(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
-    (endpoint.is_mutating() && is_for_pods(cluster, &endpoint.fields()["rules"], true)).then(|| {
+fn mutates_updates(engine: &Engine, endpoint: &Endpoint) -> Option<Finding> {
+    (endpoint.is_mutating() && is_for_pods(engine, &endpoint.fields()["rules"], true)).then(|| {
         Finding::warning(Id::WebhookMutatesUpdates, format!("{} may change pods on UPDATE", endpoint.name()))
             .placed(endpoint.place("/rules", ""))
             .help(format!(
@@ -80,20 +80,19 @@ fn mutates_updates(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
     })
 }
 
-/// Whatever judges a pod after a mutator may rely on its changes.
-fn fails_open_for_others(cluster: &Engine, endpoint: &Endpoint) -> Option<Finding> {
-    if !(endpoint.is_mutating() && endpoint.fails_open() && is_for_pods(cluster, &endpoint.fields()["rules"], false)) {
+/// A mutating webhook with `failurePolicy: Ignore`, on whose changes later webhooks and policies may rely.
+fn fails_open_for_others(engine: &Engine, endpoint: &Endpoint) -> Option<Finding> {
+    if !(endpoint.is_mutating() && endpoint.fails_open() && is_for_pods(engine, &endpoint.fields()["rules"], false)) {
         return None;
     }
     let is_own = |other: &Endpoint| other.configuration == endpoint.configuration;
-    let later = webhook::endpoints(cluster).skip_while(|other| !is_own(other)).filter(|other| !is_own(other));
-    let hooks = later
-        .filter(|other| is_for_pods(cluster, &other.fields()["rules"], false))
-        .map(|other| other.name().to_owned());
+    let later = webhook::endpoints(engine).skip_while(|other| !is_own(other)).filter(|other| !is_own(other));
+    let hooks =
+        later.filter(|other| is_for_pods(engine, &other.fields()["rules"], false)).map(|other| other.name().to_owned());
     let policies =
-        cluster.all(&podfate_data::GroupKind::new("admissionregistration.k8s.io", "ValidatingAdmissionPolicy")).iter();
+        engine.all(&podfate_data::GroupKind::new("admissionregistration.k8s.io", "ValidatingAdmissionPolicy")).iter();
     let policies =
-        policies.filter(|policy| is_for_pods(cluster, &policy["spec"]["matchConstraints"]["resourceRules"], false));
+        policies.filter(|policy| is_for_pods(engine, &policy["spec"]["matchConstraints"]["resourceRules"], false));
     let dependents: Vec<_> = hooks.chain(policies.map(|policy| policy.name().to_owned())).take(4).collect();
     (!dependents.is_empty()).then(|| {
         let message = format!("{} is skipped when it fails, and {} may rely on its changes", endpoint.name(), dependents.join(", "));

@@ -20,7 +20,7 @@ use crate::webhooks::tls::Trust;
 
 /// Webhooks that are examined at a time; most of the time is waiting.
 const CONCURRENT: usize = 8;
-/// A Service's pods that are shaken hands with.
+/// How many of a Service's pods get a TLS handshake.
 const PODS_TRIED: usize = 3;
 
 /// The arguments of `podfate doctor`.
@@ -42,9 +42,9 @@ pub struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let source = ClusterSource::of_webhooks(args.cluster, args.connection)?;
-    let (cluster, origins) = source.cluster(&[])?;
-    let doctor = Doctor { cluster: &cluster, client: source.client.as_ref(), expiry_days: args.expiry_days };
-    let endpoints: Vec<_> = webhook::endpoints(&cluster).collect();
+    let (engine, origins) = source.cluster(&[])?;
+    let doctor = Doctor { engine: &engine, client: source.client.as_ref(), expiry_days: args.expiry_days };
+    let endpoints: Vec<_> = webhook::endpoints(&engine).collect();
     let is_unknown = |finding: &Finding| matches!(finding.id, Id::WebhookNotEvaluated | Id::KindHidden);
     let (mut findings, mut sick, mut unreached) = (Vec::new(), 0, 0);
     for batch in endpoints.chunks(CONCURRENT) {
@@ -59,10 +59,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             }
         });
     }
-    for hidden in source.settings.unread.iter().filter(|hidden| hidden.covers(&MUTATING) || hidden.covers(&VALIDATING))
+    for unread in source.settings.unread.iter().filter(|unread| unread.covers(&MUTATING) || unread.covers(&VALIDATING))
     {
-        let finding = Finding::warning(Id::KindHidden, format!("{} could not be read", hidden.kind));
-        findings.push(finding.by(hidden.kind.kind.clone()).help(&hidden.why));
+        let finding = Finding::warning(Id::KindHidden, format!("{} could not be read", unread.kind));
+        findings.push(finding.by(unread.kind.kind.clone()).help(&unread.why));
     }
     let summary = format!("webhooks: {} examined, {sick} sick, {unreached} unknown", endpoints.len());
     let diagnostics: Vec<_> = findings.iter().map(|finding| Diagnostic::located(finding, None, &origins)).collect();
@@ -71,7 +71,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 struct Doctor<'a> {
-    cluster: &'a Engine,
+    engine: &'a Engine,
     client: Option<&'a Client>,
     expiry_days: u16,
 }
@@ -82,7 +82,7 @@ impl Doctor<'_> {
         let mut findings = certificates::examine_bundle(endpoint, &trust, self.expiry_days);
         let can_shake_hands = findings.iter().all(|finding| finding.severity != Severity::Error);
         let shake = |host: &str, port| certificates::shake_hands(endpoint, &trust, (host, port), self.expiry_days);
-        match (endpoint.client()["url"].as_str().map(parse_url), backend::find(self.cluster, endpoint)) {
+        match (endpoint.client()["url"].as_str().map(parse_url), backend::find(self.engine, endpoint)) {
             (Some(Err(why)), _) => findings.push(sick(endpoint, Fault::Unreachable, &why)),
             (None, Backend::Missing(why)) => findings.push(sick(endpoint, Fault::Unreachable, &why)),
             _ if !can_shake_hands => {}
@@ -100,7 +100,7 @@ impl Doctor<'_> {
                 findings.dedup();
             }
         }
-        findings.extend(design::examine(self.cluster, endpoint));
+        findings.extend(design::examine(self.engine, endpoint));
         findings
     }
 }

@@ -1,4 +1,4 @@
-//! Runs the manifests through the chain, to see whether they meet the trouble that was pasted.
+//! Checks the manifests, to see whether they reproduce the pasted failure.
 
 use std::collections::HashSet;
 
@@ -78,7 +78,7 @@ fn shared_words(a: &Diagnostic, b: &Diagnostic) -> usize {
     words(a).intersection(&words(b)).count()
 }
 
-/// What `check` knows replaces what was only likely.
+/// Replaces the guess from the pasted text with the finding from `check`.
 fn adopt(pasted: &mut Diagnostic, found: Diagnostic) {
     let advice = found.help.or_else(|| pasted.help.take()).unwrap_or_default();
     *pasted = Diagnostic {

@@ -49,7 +49,7 @@ struct Shown {
     diagnostic: Diagnostic,
     count: usize,
     line: usize,
-    /// Whether the manifests meet the same trouble, if there are any.
+    /// Whether the manifests reproduce it, if any were given.
     confirmed: Option<bool>,
 }
 
@@ -143,7 +143,8 @@ fn summary(explained: &Explained, name: &str, is_empty: bool) -> String {
     }
 }
 
-/// A webhook's or policy's reason may quote `PASSWORD=x` or `"token": "x"`. After a bare colon comes prose.
+/// A webhook's or policy's reason may quote `PASSWORD=x` or `"token": "x"`. Unquoted text after a colon is kept as
+/// prose.
 fn without_credentials(mut text: &str) -> String {
     let mut safe = String::new();
     while let Some(start) = sensitive::assigned_credential(text) {

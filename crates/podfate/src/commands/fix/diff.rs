@@ -90,7 +90,7 @@ fn write_lines(out: &mut String, sign: &str, lines: &[&str]) {
     }
 }
 
-/// A source's text lacks the mark, which to `patch` is part of the first line.
+/// Whether the file starts with a byte order mark. `Source` strips it, but `patch` counts it as part of line 1.
 fn has_mark(source: &Source) -> bool {
     let mut start = [0; BYTE_ORDER_MARK.len()];
     // A pipe cannot be read again.
@@ -108,7 +108,7 @@ fn sensitive_lines(source: &Arc<Source>) -> Option<Vec<bool>> {
         line_of(range.start)..=line_of(range.start + length.saturating_sub(1))
     };
     let line = |index: usize| text[starts[index]..starts.get(index + 1).copied().unwrap_or(text.len())].trim();
-    // A comment may be a setting that was switched off.
+    // A commented-out setting may hold a secret too.
     let has_secret_comment = |index| {
         let comment = line(index).split_once('#').map_or("", |(_, comment)| comment);
         !comment.is_empty() && !spans_in_line(comment, 0..comment.len()).is_empty()

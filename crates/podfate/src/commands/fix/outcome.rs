@@ -12,7 +12,7 @@ use crate::report::Diagnostic;
 use crate::report::text::{Mark, Style};
 use crate::sensitive::{Values, redacted};
 
-/// What the whole chain says of an input once the plan is carried out.
+/// The result of checking an input again once the plan is applied.
 pub(super) struct Outcome<'a> {
     item: &'a Item,
     subject: ObjectKey,
@@ -87,7 +87,7 @@ pub(super) fn texts(texts: &[String]) -> Value {
     texts.iter().map(String::as_str).collect()
 }
 
-/// The changes that were taken back, and what refuses the workload even with them.
+/// The changes that were reverted, and what refuses the workload even with them.
 fn withheld(item: &Item, changes: Vec<String>) -> Vec<String> {
     let Some(stuck) = item.stuck.as_ref().filter(|_| !changes.is_empty()) else { return Vec::new() };
     let blockers = stuck.findings.iter().filter(|finding| finding.is_blocker());
@@ -95,7 +95,7 @@ fn withheld(item: &Item, changes: Vec<String>) -> Vec<String> {
     changes.chain(blockers.map(|finding| format!("refused even so: {}", finding.message))).collect()
 }
 
-/// Why `item` was not fixed. `written` are the findings that it has as it is left.
+/// Why `item` was not fixed. `written` are its findings in the form in which it is left.
 fn reason(item: &Item, written: &[Finding], args: &Args) -> &'static str {
     let findings = item.stuck.as_ref().map_or(written, |stuck| &stuck.findings);
     let blockers = || findings.iter().filter(|finding| finding.is_blocker());

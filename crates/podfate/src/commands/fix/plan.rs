@@ -13,7 +13,7 @@ use crate::cluster_source::ClusterSource;
 use crate::input::{Manifest, Source, is_encrypted, manifests_in};
 use crate::sensitive::{REDACTED, redacted};
 
-/// Enough for a namespace, then an account in it, and then the workload itself.
+/// Enough for a Namespace, then a ServiceAccount in it, and then the workload itself.
 const ROUNDS: usize = 4;
 
 /// What becomes of one input.
@@ -28,7 +28,7 @@ pub(super) struct Item {
     pub(super) needs_limits: bool,
     /// The new objects that it asked for.
     needs: Vec<Value>,
-    /// What is left of its trouble once all is done that may be, if that is not enough.
+    /// Its fate after every allowed change, if it still fails.
     pub(super) stuck: Option<Fate>,
 }
 
@@ -101,7 +101,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Changes the manifests, and adds the namespaces and accounts that they lack.
+    /// Changes the manifests, and adds the Namespaces and ServiceAccounts that they lack.
     pub(super) fn fix(&mut self, options: Options) -> anyhow::Result<()> {
         self.repeat(|item, checker| item.fix(checker, options))?;
         // A change that does not even get its workload admitted is no fix.

@@ -1,4 +1,4 @@
-//! The battery of pods, and what their fates say of the webhook.
+//! Sends the pods of `battery.yaml` to the webhook, and reports what it does to them.
 
 use podfate_admission::Submission;
 use podfate_admission::request::{Author, Trace, submit};
@@ -9,15 +9,15 @@ use podfate_engine::fate::Question;
 use podfate_engine::{Engine, judge};
 use podfate_finding::{Finding, Id, Severity};
 
-/// Sends the battery through `cluster`, whose one webhook is `endpoint`. A finding names the pods that show it.
-pub(super) fn run(cluster: &Engine, endpoint: &Endpoint) -> anyhow::Result<Vec<Finding>> {
+/// Sends the pods through `engine`, whose only webhook is `endpoint`. Each finding names the pods that show it.
+pub(super) fn run(engine: &Engine, endpoint: &Endpoint) -> anyhow::Result<Vec<Finding>> {
     let user = User::service_account("kube-system", "replicaset-controller");
     let user = User { groups: [user.groups, vec!["system:masters".into()]].concat(), ..user };
     let mut seen: Vec<(Finding, Vec<String>)> = Vec::new();
     for (index, document) in podfate_yaml::read(include_str!("battery.yaml"))?.into_iter().enumerate() {
-        let (about, pod) = prepared(cluster, endpoint, document.value, index)?;
-        let fate = judge(cluster, Question { object: &pod, old: None, user: &user });
-        let repeat = fate.requests.first().and_then(|created| second_patch(cluster, created, &user));
+        let (about, pod) = prepared(engine, endpoint, document.value, index)?;
+        let fate = judge(engine, Question { object: &pod, old: None, user: &user });
+        let repeat = fate.requests.first().and_then(|created| second_patch(engine, created, &user));
         let is_its_doing = |finding: &Finding| finding.actor == endpoint.name() || finding.introduced_by.is_some();
         let findings =
             fate.findings.into_iter().filter(|finding| finding.severity != Severity::Note && is_its_doing(finding));
@@ -41,8 +41,8 @@ pub(super) fn run(cluster: &Engine, endpoint: &Endpoint) -> anyhow::Result<Vec<F
     Ok(seen.into_iter().map(named).collect())
 }
 
-/// What the pod is, and the pod: in the cluster's version, and with the labels that the webhook selects.
-fn prepared(cluster: &Engine, endpoint: &Endpoint, mut pod: Value, index: usize) -> anyhow::Result<(String, Value)> {
+/// A pod's description, and the pod itself in the cluster's version and with the labels that the webhook selects.
+fn prepared(engine: &Engine, endpoint: &Endpoint, mut pod: Value, index: usize) -> anyhow::Result<(String, Value)> {
     let about = pod.remove("about").unwrap_or_default().str().to_owned();
     pod.set("apiVersion", "v1");
     pod.set("kind", "Pod");
@@ -55,18 +55,18 @@ fn prepared(cluster: &Engine, endpoint: &Endpoint, mut pod: Value, index: usize)
     {
         labels.set(wanted["key"].str(), wanted["values"][0].as_str().unwrap_or("true"));
     }
-    // A hook with its only action dropped would not be valid.
-    if cluster.release().before(30) {
+    // Before 1.30 decoding drops the `sleep` action, which would leave an invalid lifecycle hook.
+    if engine.release().before(30) {
         podfate_data::pod::each_container_mut(pod.entry("spec"), |container| _ = container.remove("lifecycle"));
     }
     let gvk = Gvk::of(&pod);
-    Ok((about, podfate_schema::decode(pod, &gvk, cluster.release())?.object))
+    Ok((about, podfate_schema::decode(pod, &gvk, engine.release())?.object))
 }
 
-/// The server may call a mutator again with its own result, and a pod is often made from a dump of another.
-fn second_patch(cluster: &Engine, created: &Trace, user: &User) -> Option<Finding> {
+/// Checks idempotence: kube-apiserver may reinvoke a webhook on its own result, and pods are often made from dumps.
+fn second_patch(engine: &Engine, created: &Trace, user: &User) -> Option<Finding> {
     let patched = |trace: &Trace| trace.steps.iter().find(|step| step.author == Author::Extension).cloned();
-    let again = patched(&submit(cluster, Submission::create(&patched(created)?.after, user)))?;
+    let again = patched(&submit(engine, Submission::create(&patched(created)?.after, user)))?;
     let edit = again.edits().into_iter().next()?;
     let message = format!(
         "{} changes its own result again: it would {} {}",
@@ -78,7 +78,7 @@ fn second_patch(cluster: &Engine, created: &Trace, user: &User) -> Option<Findin
     Some(Finding::error(Id::WebhookNotIdempotent, message).at(edit.path, "").help(help))
 }
 
-/// A refusal with a reason may be the webhook's very job; a lost field never is.
+/// Refusing with a reason may be the webhook's purpose, so it is a warning; dropping a field is an error.
 fn graded(finding: Finding, endpoint: &Endpoint) -> Finding {
     let severity = match finding.id {
         Id::WebhookDenied => Severity::Warning,

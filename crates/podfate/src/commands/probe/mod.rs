@@ -58,7 +58,7 @@ pub struct Args {
     connection: live::Flags,
 }
 
-/// The webhook, and the way to it.
+/// The webhook, and how it is reached.
 struct Subject {
     endpoint: Endpoint,
     caller: Result<Caller, String>,
@@ -111,14 +111,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
 fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Result<Subject> {
     let source = ClusterSource::of_webhooks(args.cluster.clone(), args.connection.clone())?;
-    let (cluster, origins) = source.cluster(&[])?;
+    let (engine, origins) = source.cluster(&[])?;
     let (among, name) = name.split_once('/').map_or((None, name), |(among, name)| (Some(among), name));
     let family = |endpoint: &Endpoint| if endpoint.is_mutating() { "mutating" } else { "validating" };
     let is_among = |endpoint: &Endpoint| {
         among.is_none_or(|among| among == family(endpoint) || among == endpoint.configuration.name())
     };
     let mut named: Vec<_> =
-        webhook::endpoints(&cluster).filter(|endpoint| endpoint.name() == name && is_among(endpoint)).collect();
+        webhook::endpoints(&engine).filter(|endpoint| endpoint.name() == name && is_among(endpoint)).collect();
     if let [first, second, ..] = &named[..] {
         let tell = |own: &Endpoint| {
             if family(first) == family(second) { own.configuration.name().to_owned() } else { family(own).into() }
@@ -126,11 +126,11 @@ fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Resu
         bail!("several webhooks are named {name}: say which, as in {}/{name} or {}/{name}", tell(first), tell(second));
     }
     let endpoint = named.pop().ok_or_else(|| {
-        let known: Vec<_> = webhook::endpoints(&cluster).map(|endpoint| endpoint.name().to_owned()).collect();
-        let hidden = source.settings.unread.iter().find(|hidden| hidden.covers(&webhook::MUTATING));
+        let known: Vec<_> = webhook::endpoints(&engine).map(|endpoint| endpoint.name().to_owned()).collect();
+        let unread = source.settings.unread.iter().find(|unread| unread.covers(&webhook::MUTATING));
         anyhow!(
             "no webhook is named {name}. {}",
-            hidden.map_or_else(|| format!("There are: {}", known.join(", ")), |hidden| hidden.why.clone())
+            unread.map_or_else(|| format!("There are: {}", known.join(", ")), |unread| unread.why.clone())
         )
     })?;
     if !endpoint.allows_dry_run() {
@@ -138,7 +138,7 @@ fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Resu
     }
     let redirect = |url: String| Ok(Caller::redirected(&endpoint, parse_url(&url)?, authority));
     let mut forward = None;
-    let caller = match (&args.url, Caller::configured(&endpoint), backend::find(&cluster, &endpoint)) {
+    let caller = match (&args.url, Caller::configured(&endpoint), backend::find(&engine, &endpoint)) {
         (Some(url), ..) => redirect(url.to_string()),
         (None, Some(caller), _) => Ok(caller),
         (None, None, Backend::External(host, port)) => redirect(format!("https://{host}:{port}")),
@@ -149,10 +149,10 @@ fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Resu
             None => Err("only a live cluster can reach its Service".into()),
         },
     };
-    Ok(Subject { endpoint, caller, forward, release: cluster.release().clone(), origins })
+    Ok(Subject { endpoint, caller, forward, release: engine.release().clone(), origins })
 }
 
-/// A mutating configuration takes any reply.
+/// A webhook known only by its URL. It is configured as mutating, so that a reply may carry a patch.
 fn at_url(args: &Args, url: Uri, authority: Option<&[u8]>) -> Subject {
     let list = |items: &[&str]| items.iter().copied().collect::<Value>();
     let operations = if args.create_only { list(&["CREATE"]) } else { list(&["CREATE", "UPDATE"]) };
@@ -169,7 +169,8 @@ fn at_url(args: &Args, url: Uri, authority: Option<&[u8]>) -> Subject {
     Subject { endpoint, caller, forward: None, release: Release::stock(Version::DEFAULT), origins: Origins::new() }
 }
 
-/// Its configuration with every pod selected and no failure excused. Its siblings keep their places, and match nothing.
+/// Its configuration without selectors, and failing closed. The other webhooks in it keep their indices, but lose their
+/// rules.
 fn alone(endpoint: &Endpoint) -> Value {
     let mut configuration = endpoint.configuration.clone();
     for (index, hook) in configuration.items_of_mut("webhooks").iter_mut().enumerate() {

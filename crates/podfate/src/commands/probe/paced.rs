@@ -10,7 +10,7 @@ use podfate_finding::{Finding, Id};
 
 use crate::webhooks::call::Caller;
 
-/// Kubernetes' own objective for a whole write is one second.
+/// Kubernetes' latency objective for a whole mutating API call is one second.
 const SLOW: Duration = Duration::from_secs(1);
 
 /// The one webhook that is probed. Calls come one after the other.

@@ -9,7 +9,7 @@ use crate::output::printable;
 use crate::report::Judged;
 use crate::report::text::{Mark, Style};
 
-/// Ends the message of a finding that the change which is asked about does not cause.
+/// Appended to a finding that holds without `--with` or `--kube-version` too.
 pub(super) const ALREADY: &str = " (already so today)";
 const OWNERS_SHOWN: usize = 10;
 
@@ -28,7 +28,7 @@ pub(super) struct Causes {
 }
 
 impl Causes {
-    /// `old` are the indices of the findings that the change which is asked about does not cause.
+    /// `old` are the indices of the findings that hold without `--with` or `--kube-version` too.
     pub(super) fn add(&mut self, judged: Judged, old: &[usize], pods: usize) {
         let Judged { fate, diagnostics, .. } = judged;
         *self.verdicts.entry(fate.verdict()).or_default() += 1;

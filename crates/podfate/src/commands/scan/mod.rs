@@ -56,16 +56,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     };
     let mut source = ClusterSource::load_for(flags, |_| need)?;
     let version = source.settings.release.version;
-    // Only the server can answer for its webhooks, but it knows nothing of a change that is merely thought of.
+    // Dry runs cover the server's webhooks, but cannot show the effect of `--with` or of another version.
     let is_what_if = !with.is_empty() || source.own_release.as_ref().is_some_and(|own| own.version != version);
     source.options.flags.live.take_if(|_| is_what_if);
     source.settings.recreates = true;
-    let (cluster, origins) = source.cluster(&with)?;
-    if let Some(defect) = cluster.defects().find(|defect| cluster.is_input(&defect.object)) {
+    let (engine, origins) = source.cluster(&with)?;
+    if let Some(defect) = engine.defects().find(|defect| engine.is_input(&defect.object)) {
         return Err(cluster_source::broken(defect, origins.get(&defect.object)));
     }
     let is_missing =
-        |name: &&Text| cluster.get(&NAMESPACE, "", name) == Lookup::Absent && cluster.list(&POD, name).is_empty();
+        |name: &&Text| engine.get(&NAMESPACE, "", name) == Lookup::Absent && engine.list(&POD, name).is_empty();
     if let Some(name) = namespaces.iter().find(is_missing) {
         anyhow::bail!("the cluster has no namespace {name}");
     }
@@ -76,8 +76,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
     let mut report = (args.output != Format::Text).then(|| Report::new(args.output, false, version));
     let (mut causes, mut exit) = (Causes::default(), Exit::Fine);
-    for chunk in owners::running(&cluster, &namespaces).chunks(CHUNK) {
-        let mut fates: Vec<_> = chunk.par_iter().map(|group| (fate_of(&source, &cluster, group), Vec::new())).collect();
+    for chunk in owners::running(&engine, &namespaces).chunks(CHUNK) {
+        let mut fates: Vec<_> = chunk.par_iter().map(|group| (fate_of(&source, &engine, group), Vec::new())).collect();
         if let Some((today, _)) =
             fates.iter().any(|(fate, _)| fate.verdict().is_failure()).then(|| today.as_ref()).flatten()
         {
@@ -103,11 +103,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     }
     source.finish()?;
     source.waivers.warn_of_unmatched_ignores();
-    let is_unread = |hidden: &&UnreadKind| {
-        hidden.covers(&POD) && (namespaces.is_empty() || !namespaces.iter().all(|name| hidden.spares(name)))
+    let is_unread = |unread: &&UnreadKind| {
+        unread.covers(&POD) && (namespaces.is_empty() || !namespaces.iter().all(|name| unread.spares(name)))
     };
-    if let Some(hidden) = source.settings.unread.iter().find(is_unread) {
-        output::remark(&format!("warning: the pods of some namespaces were not scanned. {}", hidden.why));
+    if let Some(unread) = source.settings.unread.iter().find(is_unread) {
+        output::remark(&format!("warning: the pods of some namespaces were not scanned. {}", unread.why));
         exit = exit.max(Exit::Unknown);
     }
     if let Some(report) = report {
@@ -119,31 +119,31 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         )?;
         out.flush()?;
     }
-    // Freeing a large cluster takes longer than the system takes to reclaim it.
+    // Exiting frees a large cluster faster than dropping it does.
     drop(today);
-    std::mem::forget((cluster, origins, source));
+    std::mem::forget((engine, origins, source));
     Ok(exit)
 }
 
-fn fate_of(source: &ClusterSource, cluster: &Engine, group: &Running) -> Fate {
-    let mut fate = judge(cluster, Question { object: &group.maker, old: None, user: &source.user });
+fn fate_of(source: &ClusterSource, engine: &Engine, group: &Running) -> Fate {
+    let mut fate = judge(engine, Question { object: &group.maker, old: None, user: &source.user });
     (fate.gvk, fate.subject) = group.owner.clone();
-    for finding in outside_their_rules(cluster, &group.pods) {
+    for finding in outside_their_rules(engine, &group.pods) {
         fate.report(podfate_finding::Phase::Scheduler, finding);
     }
     source.waivers.look_at(&fate);
     fate.findings.iter_mut().for_each(|finding| source.waivers.ignore(&fate.subject, finding));
-    // Thousands of names for each workload would be most of the report, and answer nothing that was asked.
+    // The names of all fitting nodes would be most of the report, and `scan` does not ask for them.
     if fate.verdict() == Verdict::Passes {
         fate.placement = None;
     }
     fate
 }
 
-fn outside_their_rules(cluster: &Engine, pods: &[&Value]) -> Vec<Finding> {
-    let broken = cluster.options().expectations.iter().filter_map(|rule| {
+fn outside_their_rules(engine: &Engine, pods: &[&Value]) -> Vec<Finding> {
+    let broken = engine.options().expectations.iter().filter_map(|rule| {
         let is_outside = |pod: &&&Value| {
-            let node = || cluster.get(&NODE, "", pod["spec"]["nodeName"].str()).present();
+            let node = || engine.get(&NODE, "", pod["spec"]["nodeName"].str()).present();
             rule.selects(pod) && node().is_some_and(|node| !rule.nodes.matches(node.labels()))
         };
         let named = |pod: &&Value| format!("{} on {}", pod.name(), pod["spec"]["nodeName"].str()).into();
@@ -156,7 +156,7 @@ fn outside_their_rules(cluster: &Engine, pods: &[&Value]) -> Vec<Finding> {
     broken.collect()
 }
 
-/// The indices of the findings that stop a workload without the change that is asked about, too.
+/// The indices of the errors that the workload has in the unchanged cluster too.
 fn old_trouble(fate: &Fate, today: &Fate) -> Vec<usize> {
     let cause = |finding: &Finding| (finding.severity, finding.id, finding.actor.clone(), finding.place.path.clone());
     let is_old = |finding: &Finding| {

@@ -1,4 +1,4 @@
-//! From running pods to what would make them again.
+//! Groups running pods by the controller that would recreate them.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,9 @@ use podfate_cluster::{Cluster, POD};
 use podfate_data::pod::{each_container_mut, template_path};
 use podfate_data::{Gvk, ObjectKey, Text, Value};
 
-/// Pods that are made alike.
+/// Pods from one template.
 pub(super) struct Running<'a> {
-    /// What people know them by: a Deployment rather than its ReplicaSet.
+    /// The top-level owner: a Deployment rather than its ReplicaSet.
     pub(super) owner: (Gvk, ObjectKey),
     /// Their controller as it is stored, or else one of them as it would be sent again.
     pub(super) maker: Value,
@@ -23,7 +23,7 @@ fn controller(object: &Value) -> Option<(Gvk, ObjectKey)> {
     Some((gvk, key))
 }
 
-/// The pods in `namespaces`, or in all if there is none. A node's own static pods pass no admission.
+/// The pods in `namespaces`, or in all if that is empty. Static pods are left out, since they bypass admission.
 pub(super) fn running<'a>(cluster: &'a Cluster, namespaces: &[Text]) -> Vec<Running<'a>> {
     let counts = |pod: &&Value| {
         (namespaces.is_empty() || namespaces.iter().any(|name| name == pod.namespace()))

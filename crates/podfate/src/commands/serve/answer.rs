@@ -45,10 +45,10 @@ pub(super) struct Answer {
 }
 
 impl Answer {
-    pub(super) fn of(review: &Review, phase: Phase, cluster: &Engine) -> Answer {
+    pub(super) fn of(review: &Review, phase: Phase, engine: &Engine) -> Answer {
         let (trace, edits) = match phase {
-            Phase::Mutate => review.mutate(cluster),
-            Phase::Validate => (review.validate(cluster), Vec::new()),
+            Phase::Mutate => review.mutate(engine),
+            Phase::Validate => (review.validate(engine), Vec::new()),
         };
         let findings = trace.findings.iter().filter_map(|finding| Some((finding.actor.clone(), decision(finding)?)));
         let changes = trace.steps.iter().filter(|step| step.author == Author::Extension && !edits.is_empty());
@@ -68,7 +68,7 @@ impl Answer {
         Answer { refusal: Some(failure(why)), ..Answer::default() }
     }
 
-    /// Books a policy that lacked something that it looks up. That refuses, if the policy could have.
+    /// Records that a policy could not look something up. If it `decides`, the request is refused; otherwise it warns.
     pub(super) fn add_gap(&mut self, policy: &Text, decides: bool, why: String) {
         self.decisions.retain(|(name, decision)| name != policy || !matches!(*decision, "skip" | "error"));
         self.decisions.push((policy.clone(), if decides { "error" } else { "skip" }));
@@ -110,7 +110,7 @@ impl Answer {
     }
 }
 
-/// The AdmissionResponse, without its `uid`, that carries out one answer and only tells of the other.
+/// The AdmissionResponse, without its `uid`: it applies `enforced`, and reports `warned` as warnings.
 pub(super) fn response(enforced: Option<&Answer>, warned: Option<&Answer>) -> Value {
     let (mut response, patch) = (map! { "allowed" => true }, enforced.map(Answer::patch).unwrap_or_default());
     if let Some(Status { code, reason, message, .. }) = enforced.and_then(|answer| answer.refusal.as_ref()) {
@@ -123,7 +123,7 @@ pub(super) fn response(enforced: Option<&Answer>, warned: Option<&Answer>) -> Va
     }
     let forecast = warned.and_then(Answer::forecast);
     let warnings = enforced.into_iter().chain(warned).flat_map(|answer| &answer.warnings).chain(&forecast);
-    // A server drops a warning that holds a line break.
+    // kube-apiserver drops a warning that holds a control character, such as a line break.
     let warnings: Value = warnings.map(|text| shortened(text, WARNING_BYTES).replace(char::is_control, " ")).collect();
     if !warnings.is_empty() {
         response.set("warnings", warnings);
@@ -152,7 +152,7 @@ fn messages<'a>(trace: &'a Trace, wanted: &'a str) -> impl Iterator<Item = Strin
         .map(|finding| finding.message.clone())
 }
 
-/// It gives every reason, where a server gives the first. A policy that could not be evaluated refuses too.
+/// Lists every reason, where kube-apiserver gives only the first. A policy that could not be evaluated refuses too.
 fn refusal(trace: &Trace) -> Option<Status> {
     let reasons = |wanted| messages(trace, wanted).take(REASONS).collect::<Vec<_>>().join("; ");
     let Some(status) = &trace.refusal else { return trace.has_gap.then(|| failure(&reasons("error"))) };

@@ -10,7 +10,7 @@ use super::answer::{Answer, Phase};
 use super::view::View;
 use super::{Mode, Server, log};
 
-/// One request before one view.
+/// One request, with the view that it is evaluated against.
 pub(super) struct Case<'a> {
     pub(super) server: &'a Server,
     pub(super) view: &'a View,
@@ -20,15 +20,16 @@ pub(super) struct Case<'a> {
 
 impl Case<'_> {
     pub(super) fn answer(&self, mode: Mode, phase: Phase, review: &Review) -> Answer {
-        let mut answer = match self.view.cluster(mode, review, self.deadline, &self.server.metrics) {
-            Ok(cluster) => Answer::of(review, phase, &cluster),
+        let mut answer = match self.view.engine(mode, review, self.deadline, &self.server.metrics) {
+            Ok(engine) => Answer::of(review, phase, &engine),
             Err(error) => return failure(&error),
         };
         self.add_gaps(&mut answer, mode, phase);
         answer
     }
 
-    /// The engine takes an object that it was not given for absent, which could let a request through.
+    /// Fails closed on missing data: the engine treats an object that it lacks as absent, which could admit the
+    /// request.
     fn add_gaps(&self, answer: &mut Answer, mode: Mode, phase: Phase) {
         let (policies, request) = (&self.view.policies, self.request);
         if !policies.knows_namespace(request) {
@@ -64,8 +65,8 @@ impl Case<'_> {
         self.request["kind"]["kind"] == "Pod" && !volumes.iter().any(|volume| volume.has("persistentVolumeClaim"))
     }
 
-    /// What enforcing the policies in warn mode would add. Their validators would get the object as their mutators
-    /// leave it, and the API server has never seen that.
+    /// What enforcing the policies in warn mode would add. Their mutations are never applied, so they are replayed here
+    /// before validating.
     pub(super) fn rehearse(&self, phase: Phase, review: &Review, enforced: Option<&Answer>) -> anyhow::Result<Answer> {
         if phase == Phase::Mutate {
             let patched = enforced.map(|answer| self.patched(answer)).transpose()?.flatten();

@@ -1,4 +1,4 @@
-//! The serving certificate and the clients' authority, kept current.
+//! Loads and reloads the serving certificate and the client CA.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -153,7 +153,7 @@ pub(super) fn configuration(identity: &Identity, client_ca: Option<&[u8]>) -> an
 fn client_verifier(authority: &[u8]) -> anyhow::Result<Arc<dyn ClientCertVerifier>> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(CertificateDer::pem_slice_iter(authority).flatten());
-    // The kubelet's probes have no certificate, so the routes ask for one.
+    // The kubelet's probes have no client certificate, so the review routes demand one, not the handshake.
     let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), net::crypto().into());
     verifier.allow_unauthenticated().build().context("--client-ca holds no certificate")
 }

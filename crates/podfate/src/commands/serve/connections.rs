@@ -1,4 +1,4 @@
-//! The places for connections. When all are taken, the client that has kept the server waiting longest loses its own.
+//! Limits the number of connections. When all slots are taken, the longest idle one is closed.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -7,25 +7,25 @@ use std::time::{Duration, Instant};
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-/// The time that a client has for its next step before it may lose its place.
+/// How long a connection must be idle before it may be closed for another.
 const PATIENCE: Duration = Duration::from_millis(750);
 const RETRY: Duration = Duration::from_millis(50);
 
-pub(super) struct Places {
+pub(super) struct Slots {
     free: Arc<Semaphore>,
     taken: Vec<Weak<Connection>>,
     is_wanted: Arc<AtomicBool>,
 }
 
-/// An open connection, which has its place until this is dropped.
+/// An open connection, which holds its slot until this is dropped.
 pub(super) struct Connection {
     activity: Mutex<Activity>,
     dismissal: Notify,
     is_wanted: Arc<AtomicBool>,
-    _place: Option<OwnedSemaphorePermit>,
+    _slot: Option<OwnedSemaphorePermit>,
 }
 
-/// In the order in which connections lose their places: an API server's have been answered before.
+/// In the order in which connections are closed: new ones first, since kube-apiserver's have been answered before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Activity {
     NewSince(Instant),
@@ -33,32 +33,32 @@ enum Activity {
     Busy,
 }
 
-impl Places {
-    pub(super) fn new(count: usize) -> Places {
-        Places { free: Arc::new(Semaphore::new(count)), taken: Vec::new(), is_wanted: Arc::default() }
+impl Slots {
+    pub(super) fn new(count: usize) -> Slots {
+        Slots { free: Arc::new(Semaphore::new(count)), taken: Vec::new(), is_wanted: Arc::default() }
     }
 
-    /// Waits for a place, and makes one if it can.
+    /// Waits for a slot, closing an idle connection if there is one.
     pub(super) async fn take(&mut self) -> Arc<Connection> {
-        let mut place = Arc::clone(&self.free).try_acquire_owned().ok();
-        while place.is_none() {
+        let mut slot = Arc::clone(&self.free).try_acquire_owned().ok();
+        while slot.is_none() {
             self.is_wanted.store(true, Ordering::Relaxed);
             self.dismiss_one();
-            place = timeout(RETRY, Arc::clone(&self.free).acquire_owned()).await.ok().and_then(Result::ok);
+            slot = timeout(RETRY, Arc::clone(&self.free).acquire_owned()).await.ok().and_then(Result::ok);
         }
         self.is_wanted.store(false, Ordering::Relaxed);
         let connection = Arc::new(Connection {
             activity: Mutex::new(Activity::NewSince(Instant::now())),
             dismissal: Notify::new(),
             is_wanted: Arc::clone(&self.is_wanted),
-            _place: place,
+            _slot: slot,
         });
         self.taken.retain(|taken| taken.strong_count() > 0);
         self.taken.push(Arc::downgrade(&connection));
         connection
     }
 
-    /// Returns whether any connection had been idle for long enough.
+    /// Closes the idlest connection, and returns whether any had been idle for long enough.
     pub(super) fn dismiss_one(&self) -> bool {
         let now = Instant::now();
         let idle = |connection: Arc<Connection>| {
@@ -76,7 +76,7 @@ impl Connection {
         self.activity.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Its review has arrived whole, so it keeps its place until that is answered.
+    /// Its review has arrived in full, so it keeps its slot until that is answered.
     pub(super) fn mark_busy(&self) {
         *self.activity() = Activity::Busy;
     }
@@ -85,12 +85,12 @@ impl Connection {
         *self.activity() = Activity::AnsweredAt(Instant::now());
     }
 
-    /// Whether another client waits for a place.
-    pub(super) fn is_place_wanted(&self) -> bool {
+    /// Whether another client waits for a slot.
+    pub(super) fn is_slot_wanted(&self) -> bool {
         self.is_wanted.load(Ordering::Relaxed)
     }
 
-    /// Has it closed.
+    /// Tells its task to close it.
     pub(super) fn dismiss(&self) {
         self.mark_busy();
         self.dismissal.notify_one();

@@ -15,7 +15,7 @@ use super::case::{Case, failure};
 use super::memory::Room;
 use super::{Mode, Server, record};
 
-/// An API server's are UUIDs. The reply repeats it.
+/// kube-apiserver sends UUIDs. The limit keeps the reply, which repeats the uid, small.
 const LONGEST_UID: usize = 256;
 
 /// Why a body is no AdmissionReview.
@@ -47,7 +47,8 @@ impl Decision {
         Ok(Decision { api_version, request, enforced: None, warned: None, reason: None })
     }
 
-    /// With a failure of podfate's own, in the strictest mode that has no answer yet.
+    /// Records an internal error as a refusal, or as a warning if the enforced policies have answered or there are
+    /// none.
     fn failed(mut self, server: &Server, error: &anyhow::Error) -> Decision {
         let enforces = server.view.get().map_or(server.mode == Mode::Enforce, |view| view.has(Mode::Enforce));
         if enforces && self.enforced.is_none() {
@@ -86,7 +87,7 @@ pub(super) async fn decide(
     Ok((Decision { enforced: enforced.get().cloned(), ..skim(&body)? }.failed(server, &error), Room::NONE))
 }
 
-/// The decision on a review whose time was up before its turn came.
+/// The decision on a review whose deadline passed while it waited for memory.
 pub(super) fn too_late(server: &Server, body: &[u8], allowed: Duration) -> Result<Decision, Malformed> {
     Ok(skim(body)?.failed(server, &lateness(allowed)))
 }
@@ -134,7 +135,8 @@ fn skim(body: &[u8]) -> Result<Decision, Malformed> {
     Decision::new(api_version.into(), &kind, fields)
 }
 
-/// `early` gets the enforced answer before the policies in warn mode run, so that a slow one of those refuses nothing.
+/// `early` gets the enforced answer before the policies in warn mode run, so that their timeout cannot refuse the
+/// request.
 fn evaluate(
     server: &Server,
     phase: Phase,

@@ -29,10 +29,10 @@ pub(super) fn run(source: &Source, webhooks: &[PathBuf]) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Refuses a policy whose resources are all misspelt. A group with a dot may get its definitions later.
+/// Refuses a policy that matches no served resource. A group with a dot is exempt, since its CRDs may come later.
 fn ensure_served(policy: &Outline, discovery: &Discovery) -> anyhow::Result<()> {
     for Target { group, resource, .. } in &policy.targets {
-        // Discovery keeps only the resources that can be listed, which bindings cannot.
+        // Discovery keeps only resources that can be listed, which the core `bindings` resource cannot.
         if group.contains(['.', '*']) || matches!(resource.as_str(), "*" | "bindings") {
             return Ok(());
         }

@@ -34,7 +34,7 @@ impl Evaluators {
         Ok((Evaluators { usual: main.handle().clone(), spare: Box::leak(Box::new(spare)) }, main))
     }
 
-    /// Work that is given up on never starts. Once started it cannot be stopped, and keeps its thread until its own limits end it.
+    /// Runs `work` on a thread. If the caller gives up first, it never starts; once started, it cannot be cancelled.
     pub(super) async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> anyhow::Result<T> {
         let (sender, mut result) = oneshot::channel();
         let job = Arc::new(Mutex::new(Some(move || _ = sender.send(work()))));

@@ -1,7 +1,7 @@
-//! Self-issued certificates. The replicas share one in a Secret, and resource versions settle their races.
+//! Self-issued certificates. The replicas share one in a Secret, and `resourceVersion` settles their races.
 //!
-//! Each certificate has an authority of its own, whose key is thrown away. A rotation puts the new authority in the
-//! `caBundle` beside the last one, and a replica changes over only after it has found it there.
+//! Each certificate has a CA of its own, whose key is thrown away. A rotation puts the new CA in the `caBundle` beside
+//! the last one, and a replica switches only after it has seen it there.
 
 use std::time::Duration;
 
@@ -32,7 +32,7 @@ pub(super) struct Issuer {
     name: String,
     configuration: String,
     served: Option<Issued>,
-    /// The certificate whose authority was in every `caBundle` the last time.
+    /// The certificate whose CA was in every `caBundle` at the last reconcile.
     announced: Option<Identity>,
 }
 
@@ -69,7 +69,7 @@ impl Issuer {
         let mut configurations = Vec::new();
         for plural in CONFIGURATIONS {
             let path = format!("/apis/admissionregistration.k8s.io/v1/{plural}/{}", escaped(&self.configuration));
-            // Helm creates them last.
+            // Helm creates the webhook configurations last, so they may not exist yet.
             if let Some(answer) = Some(self.client.get(&path)?).filter(|answer| answer.code != 404) {
                 configurations.push((path, answer.success()?));
             }

@@ -20,7 +20,7 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
-use super::connections::{Connection, Places};
+use super::connections::{Connection, Slots};
 use super::routes::{self, Peer};
 use super::{Server, log};
 
@@ -28,7 +28,7 @@ use super::{Server, log};
 const BUFFER_BYTES: usize = 16 << 10;
 /// The time for writing an answer.
 pub(super) const GRACE: Duration = Duration::from_secs(5);
-/// How long an idle connection stays open at the end, since its next request may be on the way.
+/// How long an idle connection stays open at shutdown, since its next request may be in flight.
 const LINGER: Duration = Duration::from_secs(1);
 /// The most connections that the kernel keeps waiting (`somaxconn`).
 const BACKLOG: usize = 4096;
@@ -37,9 +37,9 @@ const BACKLOG: usize = 4096;
 struct Host {
     server: Arc<Server>,
     router: Router,
-    places: Places,
+    slots: Slots,
     closing: watch::Sender<()>,
-    /// A client that has been accepted, and has no place yet.
+    /// A client that has been accepted, and has no slot yet.
     waiting: Option<(TcpStream, SocketAddr)>,
 }
 
@@ -48,11 +48,11 @@ pub(super) async fn serve(server: Arc<Server>, address: SocketAddr) -> anyhow::R
     let signal = termination()?;
     let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
     log::info("listening", map! { "address" => listener.local_addr()?.to_string() });
-    let places = server.limits.max_connections.map_or(server.memory.connections().min(1024), |count| count as usize);
+    let slots = server.limits.max_connections.map_or(server.memory.connections().min(1024), |count| count as usize);
     let mut host = Host {
         server: Arc::clone(&server),
         router: routes::router(Arc::clone(&server)),
-        places: Places::new(places),
+        slots: Slots::new(slots),
         closing: watch::channel(()).0,
         waiting: None,
     };
@@ -68,7 +68,7 @@ pub(super) async fn serve(server: Arc<Server>, address: SocketAddr) -> anyhow::R
         () = host.accept(&listener) => {}
         () = drain => {}
     }
-    // Closing the port resets the connections that the kernel has completed, so they are taken first.
+    // Closing the port resets the connections in the kernel's backlog, so accept those first.
     let listener = listener.into_std()?;
     let last: Vec<_> = std::iter::from_fn(|| listener.accept().ok()).take(BACKLOG).collect();
     drop(listener);
@@ -111,7 +111,7 @@ impl Host {
             match listener.accept().await {
                 Ok(accepted) => self.waiting = Some(accepted),
                 // Mostly for lack of file descriptors, which idle connections may hold.
-                Err(_) if self.places.dismiss_one() => sleep(Duration::from_millis(1)).await,
+                Err(_) if self.slots.dismiss_one() => sleep(Duration::from_millis(1)).await,
                 Err(error) => {
                     log::error("cannot accept", &error.into());
                     sleep(Duration::from_millis(100)).await;
@@ -121,12 +121,12 @@ impl Host {
         }
     }
 
-    /// Finds the waiting client a place, and starts serving it. If this is cancelled, the client still waits.
+    /// Finds the waiting client a slot, and starts serving it. If this is cancelled, the client still waits.
     async fn seat(&mut self) {
         if self.waiting.is_none() {
             return;
         }
-        let connection = self.places.take().await;
+        let connection = self.slots.take().await;
         let Some((stream, peer)) = self.waiting.take() else { return };
         let (server, router, mut closing) = (Arc::clone(&self.server), self.router.clone(), self.closing.subscribe());
         if server.draining.load(Ordering::Relaxed) {
@@ -175,8 +175,8 @@ async fn converse(
         async move {
             response.await.map(|mut response| {
                 connection.mark_answered();
-                // A client that is told to leave cannot race the closing with its next request.
-                if server.draining.load(Ordering::Relaxed) || connection.is_place_wanted() {
+                // Closing by `Connection: close` avoids a race with the client's next request.
+                if server.draining.load(Ordering::Relaxed) || connection.is_slot_wanted() {
                     response.headers_mut().insert(http::header::CONNECTION, HeaderValue::from_static("close"));
                 }
                 response
@@ -191,7 +191,7 @@ async fn converse(
         _ = closing.changed().await;
         sleep(LINGER).await;
     });
-    // Only a client that reads no answers gets past the other limits.
+    // Catches a client that never reads its answers, which no other timeout does.
     let (longest_silence, mut is_closing) = (server.limits.timeout + GRACE + server.limits.idle_timeout, false);
     loop {
         tokio::select! {

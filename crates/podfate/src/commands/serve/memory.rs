@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// Every connection may hold a body or a reply of this size without asking.
+/// Every connection may hold a body or a reply of this size without a reservation.
 pub(super) const SMALL_BYTES: usize = 32 << 10;
-/// That, and the buffers of TLS and HTTP.
+/// `SMALL_BYTES` plus the TLS and HTTP buffers.
 const CONNECTION_BYTES: usize = 128 << 10;
 /// The most that the evaluation of an ordinary review takes.
 const ORDINARY_BYTES: usize = 2 << 20;
-/// What a permit stands for.
+/// The bytes per semaphore permit.
 const UNIT: usize = 1 << 10;
 
 pub(super) struct Memory {
@@ -21,7 +21,7 @@ pub(super) struct Memory {
     bodies: Share,
     ordinary: Share,
     large: Share,
-    /// The least that a large review takes, so that such reviews never have all the threads.
+    /// The least that a large review reserves, so that large reviews never occupy all the threads.
     least_large: usize,
 }
 
@@ -30,7 +30,7 @@ struct Share {
     units: u32,
 }
 
-/// Room that is given back when this is dropped.
+/// A memory reservation, released when this is dropped.
 pub(super) struct Room(Option<OwnedSemaphorePermit>);
 
 impl Room {
@@ -48,7 +48,7 @@ impl Share {
         Share { free: Arc::new(Semaphore::new(units as usize)), units }
     }
 
-    /// What is larger than the whole share has it alone.
+    /// A request for more than the whole share gets all of it.
     async fn take(&self, bytes: usize) -> Room {
         let units = u32::try_from(bytes.div_ceil(UNIT)).map_or(self.units, |units| units.min(self.units));
         Room(Arc::clone(&self.free).acquire_many_owned(units).await.ok())
@@ -81,7 +81,7 @@ impl Memory {
         self.bodies.free.available_permits() == 0
     }
 
-    /// Room to evaluate `body`, and `more` bytes. `None` if that would not fit even alone.
+    /// Reserves memory to evaluate `body`, plus `more` bytes. `None` if that would not fit even alone.
     pub(super) async fn for_evaluation(&self, body: &[u8], more: usize) -> Option<Room> {
         match cost(body).saturating_add(more) {
             bytes if bytes <= ORDINARY_BYTES => Some(self.ordinary.take(bytes).await),

@@ -1,4 +1,4 @@
-//! What `/metrics` tells.
+//! The Prometheus metrics at `/metrics`.
 
 use std::time::Duration;
 
@@ -57,7 +57,7 @@ impl Metrics {
     }
 
     pub(super) fn decision(&self, policy: &str, decision: &str) {
-        // The encoder escapes nothing.
+        // prometheus-client does not escape label values.
         let policy = policy.replace(['"', '\\', '\n'], "_");
         self.decisions.get_or_create(&[("policy", policy), ("decision", decision.to_owned())]).inc();
     }

@@ -117,7 +117,7 @@ fn parse_memory(text: &str) -> Result<usize, &'static str> {
     bytes.filter(|bytes| *bytes >= 64 << 20).ok_or("write it as 512Mi or 2Gi, from 64Mi up")
 }
 
-/// What the requests and the threads that keep things current share.
+/// The state shared by request handlers and the reloading threads.
 struct Server {
     mode: Mode,
     limits: Limits,
@@ -156,7 +156,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn start(args: Args) -> anyhow::Result<()> {
-    // Huge pages would triple the heap of a server with many threads and little data. It works with them too.
+    // Transparent huge pages would triple the heap of a server with many threads and little data. Failure is harmless.
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
     let is_live = args.live || args.connection.context.is_some() || args.connection.kubeconfig.is_some();

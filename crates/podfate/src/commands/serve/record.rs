@@ -10,7 +10,7 @@ use super::policies::PolicySet;
 use super::{Server, log};
 use crate::sensitive::Values;
 
-/// The largest review whose secrets are sought in a message, and the memory that this takes for each of its bytes.
+/// The largest review whose secrets are scrubbed from a logged message, and the memory that this takes per byte.
 const LARGEST_SOUGHT: usize = 128 << 10;
 const SEARCH_COST: usize = 150;
 
@@ -23,7 +23,7 @@ pub(super) fn heading(request: &Value) -> Value {
     if let Some(owner) = owners.iter().find(|owner| owner["controller"].is_true()).or(owners.first()) {
         heading.set("owner", format!("{}/{}", owner["kind"].str(), owner["name"].str()));
     }
-    // A controller's pod has no name yet.
+    // A pod with `generateName` has no name yet.
     if heading["name"].is_empty() {
         heading.set("name", metadata.get("name").unwrap_or(&metadata["generateName"]));
     }

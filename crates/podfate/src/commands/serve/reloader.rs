@@ -9,10 +9,10 @@ use podfate_data::{Gvk, ObjectKey, Value, map};
 
 use super::policies::{Files, PolicySet, Source};
 use super::view::View;
-use super::watch::{Health, News, Watch};
+use super::watch::{Event, Health, Watch};
 use super::{Server, log};
 
-/// What the watches bring within this time makes one new view.
+/// Watch events within this interval are batched into one new view.
 const TICK: Duration = Duration::from_millis(100);
 
 struct Reloader {
@@ -20,7 +20,7 @@ struct Reloader {
     source: Source,
     /// The files of the newest good set.
     files: Option<Files>,
-    /// A failure may pass without a change to the files, so they are loaded again after one.
+    /// A failure may be transient, so after one the files are loaded again even if unchanged.
     has_failed: bool,
     last_error: String,
     in_force: Option<Arc<PolicySet>>,
@@ -97,14 +97,16 @@ impl Reloader {
 
     /// Makes a new view if anything has changed.
     fn publish(&mut self) -> anyhow::Result<()> {
-        let has_news = self.caches.values_mut().map(Cache::catch_up).filter(|changed| *changed).count() > 0;
+        let has_changed = self.caches.values_mut().map(Cache::catch_up).filter(|changed| *changed).count() > 0;
         let is_listed = |gvk| self.caches.get(gvk).is_some_and(|cache: &Cache| cache.objects.is_some());
         let is_ready = self.next.iter().flat_map(|next| next.watched.values()).all(|resource| is_listed(&resource.gvk));
         if !is_ready {
             self.server.metrics.reload("policies", false);
         }
         let next = self.next.take_if(|_| is_ready);
-        let Some(policies) = next.clone().or_else(|| self.in_force.clone().filter(|_| has_news)) else { return Ok(()) };
+        let Some(policies) = next.clone().or_else(|| self.in_force.clone().filter(|_| has_changed)) else {
+            return Ok(());
+        };
 
         let kinds: HashSet<_> = policies.watched.values().map(|resource| &resource.gvk).collect();
         let caches = kinds.iter().filter_map(|gvk| self.caches.get(*gvk)?.objects.as_ref());
@@ -142,16 +144,18 @@ impl Reloader {
 }
 
 impl Cache {
-    /// Returns whether there was any news.
+    /// Applies the pending watch events, and returns whether anything changed.
     fn catch_up(&mut self) -> bool {
         let mut changed = false;
-        for news in self.watch.news.try_iter() {
-            match news {
-                News::Health(health) if health == self.health => continue,
-                News::Health(health) => self.health = health,
-                News::All(all) => self.objects = Some(all.into_iter().map(|it| (ObjectKey::of(&it), it)).collect()),
-                News::Stored(object) => _ = self.objects.get_or_insert_default().insert(ObjectKey::of(&object), object),
-                News::Deleted(object) => _ = self.objects.get_or_insert_default().remove(&ObjectKey::of(&object)),
+        for event in self.watch.events.try_iter() {
+            match event {
+                Event::Health(health) if health == self.health => continue,
+                Event::Health(health) => self.health = health,
+                Event::All(all) => self.objects = Some(all.into_iter().map(|it| (ObjectKey::of(&it), it)).collect()),
+                Event::Stored(object) => {
+                    _ = self.objects.get_or_insert_default().insert(ObjectKey::of(&object), object)
+                }
+                Event::Deleted(object) => _ = self.objects.get_or_insert_default().remove(&ObjectKey::of(&object)),
             }
             changed = true;
         }

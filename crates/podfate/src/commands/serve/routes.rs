@@ -1,4 +1,4 @@
-//! The HTTP side of a request: its size, its deadline, and what is told of it.
+//! The HTTP routes, with the limits on a request's size and time.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
@@ -25,7 +25,7 @@ use crate::live::parse_duration;
 
 /// The share of the caller's timeout that is used, so that a refusal for lack of time still reaches it.
 const SHARE_OF_TIMEOUT: f64 = 0.9;
-/// How long a large body may pause while others wait for its room.
+/// How long a large body may stall while others wait for its memory.
 const STALL: Duration = Duration::from_secs(2);
 
 /// Who sent a request.
@@ -65,7 +65,7 @@ impl Rejection {
     }
 }
 
-/// Bytes that keep their room for as long as anything holds them.
+/// Bytes that keep their memory reservation until the last reference is dropped.
 struct Held {
     bytes: Vec<u8>,
     room: Arc<Room>,
@@ -144,7 +144,7 @@ async fn reply(server: &Arc<Server>, phase: Phase, mut request: Request, start: 
     Ok(Bytes::from_owner(held))
 }
 
-/// A client that does not take a large reply must not keep its room.
+/// A client that does not read a large reply must not keep its memory reserved.
 async fn dismiss_unless_read(room: Weak<Room>, connection: Weak<Connection>) {
     sleep(GRACE).await;
     if let Some(connection) = connection.upgrade().filter(|_| room.strong_count() > 0) {
@@ -157,7 +157,7 @@ fn time_allowed(query: &str, most: Duration) -> Duration {
     asked.map_or(most, |asked| asked.mul_f64(SHARE_OF_TIMEOUT).min(most))
 }
 
-/// A body asks for room only once it has grown large, so that announcing one takes nothing.
+/// Reserves memory only once the body has grown large, so that a large Content-Length alone reserves none.
 async fn read(server: &Server, request: Request, deadline: Instant) -> Result<Bytes, Rejection> {
     let (limit, mut body) = (server.limits.max_request_bytes, request.into_body());
     let most = body.size_hint().exact().map_or(limit, |length| usize::try_from(length).unwrap_or(usize::MAX));

@@ -23,7 +23,7 @@ pub(super) struct View {
     stale: BTreeMap<GroupKind, Health>,
     client: Option<Client>,
     /// One for each side of the policies.
-    clusters: Vec<Arc<Engine>>,
+    engines: Vec<Arc<Engine>>,
 }
 
 impl View {
@@ -33,12 +33,12 @@ impl View {
         stale: BTreeMap<GroupKind, Health>,
         client: Option<Client>,
     ) -> anyhow::Result<View> {
-        let clusters = policies.sides.iter().map(|side| side.cluster(&objects).map(Arc::new));
-        Ok(View { clusters: clusters.collect::<anyhow::Result<_>>()?, policies, objects, stale, client })
+        let engines = policies.sides.iter().map(|side| side.engine(&objects).map(Arc::new));
+        Ok(View { engines: engines.collect::<anyhow::Result<_>>()?, policies, objects, stale, client })
     }
 
     pub(super) fn defects(&self) -> impl Iterator<Item = &Defect> {
-        self.clusters.iter().flat_map(|cluster| cluster.defects())
+        self.engines.iter().flat_map(|engine| engine.defects())
     }
 
     /// The kinds whose objects are too old to decide by.
@@ -51,27 +51,27 @@ impl View {
         self.policies.sides.iter().any(|side| side.mode == mode)
     }
 
-    /// The policies of one mode, among the objects that `review` needs. The API server is asked for those that the
-    /// watches lack or may have missed a change of. They serve this review alone: only a watch learns when they go.
-    pub(super) fn cluster(
+    /// The engine of one mode, with the objects that `review` needs. Those that a watch lacks or may hold stale are
+    /// fetched from kube-apiserver, and not cached, since only a watch would learn of their deletion.
+    pub(super) fn engine(
         &self,
         mode: Mode,
         review: &Review,
         deadline: Instant,
         metrics: &Metrics,
     ) -> anyhow::Result<Arc<Engine>> {
-        let mut sides = self.policies.sides.iter().zip(&self.clusters);
-        let (side, cluster) = sides.find(|(side, _)| side.mode == mode).context("no policy is in this mode")?;
-        let Some(client) = &self.client else { return Ok(Arc::clone(cluster)) };
+        let mut sides = self.policies.sides.iter().zip(&self.engines);
+        let (side, engine) = sides.find(|(side, _)| side.mode == mode).context("no policy is in this mode")?;
+        let Some(client) = &self.client else { return Ok(Arc::clone(engine)) };
         let (mut found, mut outdated) = (Vec::new(), Vec::new());
-        for key in review.lookups(cluster) {
+        for key in review.lookups(engine) {
             let Some(resource) = self.policies.watched.get(&key.kind) else { continue };
             let key = match resource.namespaced {
                 true if key.namespace.is_empty() => continue,
                 true => key,
                 false => ObjectKey { namespace: "".into(), ..key },
             };
-            let is_held = holds(cluster, &key);
+            let is_held = holds(engine, &key);
             if (!is_held || self.stale.contains_key(&key.kind)) && discovery::is_path_step(&key.name) {
                 metrics.cache_misses.inc();
                 let left = deadline.checked_duration_since(Instant::now()).context("the time is up")?;
@@ -81,10 +81,10 @@ impl View {
             }
         }
         if found.is_empty() && outdated.is_empty() {
-            return Ok(Arc::clone(cluster));
+            return Ok(Arc::clone(engine));
         }
         let is_current = |object: &&Value| !outdated.iter().any(|key| stands_for(key, object));
-        side.cluster(self.objects.iter().filter(is_current).chain(&found)).map(Arc::new)
+        side.engine(self.objects.iter().filter(is_current).chain(&found)).map(Arc::new)
     }
 }
 
@@ -94,10 +94,10 @@ fn stands_for(key: &ObjectKey, object: &Value) -> bool {
     own.kind == key.kind && own.namespace == key.namespace && (key.name.is_empty() || own.name == key.name)
 }
 
-fn holds(cluster: &Engine, key: &ObjectKey) -> bool {
+fn holds(engine: &Engine, key: &ObjectKey) -> bool {
     match key.name.as_str() {
-        "" => !cluster.list(&key.kind, &key.namespace).is_empty(),
-        name => cluster.get(&key.kind, &key.namespace, name).present().is_some(),
+        "" => !engine.list(&key.kind, &key.namespace).is_empty(),
+        name => engine.get(&key.kind, &key.namespace, name).present().is_some(),
     }
 }
 

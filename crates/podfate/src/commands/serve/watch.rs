@@ -1,4 +1,4 @@
-//! Follows the objects of one kind: a list, then a watch, and a list again when the watch has lost its place.
+//! List and watch of one kind, as an informer does it: a new list follows a 410 Gone.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -21,8 +21,8 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 const LONGEST_LAG: Duration = Duration::from_secs(30);
 
-/// What a watch has learnt.
-pub(super) enum News {
+/// A watch event.
+pub(super) enum Event {
     All(Vec<Value>),
     Stored(Value),
     Deleted(Value),
@@ -41,25 +41,26 @@ pub(super) enum Health {
 
 /// A running watch, which ends when this is dropped.
 pub(super) struct Watch {
-    pub(super) news: mpsc::Receiver<News>,
+    pub(super) events: mpsc::Receiver<Event>,
     ended: Arc<AtomicBool>,
 }
 
 struct Follower {
     client: Client,
     resource: Resource,
-    news: mpsc::Sender<News>,
+    events: mpsc::Sender<Event>,
     /// The resource version to go on from; empty when a list is due.
-    position: Text,
+    resource_version: Text,
     failing_since: Option<Instant>,
 }
 
 impl Watch {
     pub(super) fn start(server: Arc<Server>, client: Client, resource: Resource) -> std::io::Result<Watch> {
-        let (sender, news) = mpsc::channel();
-        let watch = Watch { news, ended: Arc::default() };
+        let (sender, events) = mpsc::channel();
+        let watch = Watch { events, ended: Arc::default() };
         let (ended, mut pause) = (Arc::clone(&watch.ended), SHORTEST_PAUSE);
-        let mut follower = Follower { client, resource, news: sender, position: Text::default(), failing_since: None };
+        let mut follower =
+            Follower { client, resource, events: sender, resource_version: Text::default(), failing_since: None };
         super::spawn("watch", move || {
             while !ended.load(Ordering::Relaxed) {
                 match follower.follow() {
@@ -67,7 +68,7 @@ impl Watch {
                     Err(error) => {
                         let lag = follower.failing_since.get_or_insert_with(Instant::now).elapsed();
                         let health = if lag < LONGEST_LAG { Health::Lagging } else { Health::Lost };
-                        _ = follower.news.send(News::Health(health));
+                        _ = follower.events.send(Event::Health(health));
                         server.metrics.watch_failures.inc();
                         log::error("watch failed", &error.context(follower.resource.to_string()));
                         pause = LONGEST_PAUSE.min(pause * 2);
@@ -88,22 +89,22 @@ impl Drop for Watch {
 
 impl Follower {
     fn follow(&mut self) -> anyhow::Result<()> {
-        if self.position.is_empty() {
-            let (objects, position) = list(&self.client, &self.resource, "")?;
-            self.position = position;
-            _ = self.news.send(News::All(objects));
+        if self.resource_version.is_empty() {
+            let (objects, resource_version) = list(&self.client, &self.resource, "")?;
+            self.resource_version = resource_version;
+            _ = self.events.send(Event::All(objects));
         }
         net::runtime()?.block_on(self.stream())
     }
 
     async fn stream(&mut self) -> anyhow::Result<()> {
-        let response = open(&self.client, &self.resource, &self.position).await?;
+        let response = open(&self.client, &self.resource, &self.resource_version).await?;
         if response.status() == 410 {
-            self.position = Text::default();
+            self.resource_version = Text::default();
             return Ok(());
         }
         self.failing_since = None;
-        _ = self.news.send(News::Health(Health::Current));
+        _ = self.events.send(Event::Health(Health::Current));
         let (mut body, mut pending) = (std::pin::pin!(response.into_body()), Vec::new());
         while let Some(frame) = tokio::time::timeout(SILENCE, body.frame()).await.context("the watch fell silent")? {
             for piece in frame?.into_data().unwrap_or_default().split_inclusive(|byte| *byte == b'\n') {
@@ -118,23 +119,28 @@ impl Follower {
 
     fn take(&mut self, event: &Value) -> anyhow::Result<()> {
         let object = &event["object"];
-        // An error has no version, so a list follows it.
-        self.position = object["metadata"]["resourceVersion"].text();
-        let news = match event["type"].str() {
-            "ADDED" | "MODIFIED" => News::Stored,
-            "DELETED" => News::Deleted,
+        // An ERROR event has no `resourceVersion`, which forces a new list.
+        self.resource_version = object["metadata"]["resourceVersion"].text();
+        let change = match event["type"].str() {
+            "ADDED" | "MODIFIED" => Event::Stored,
+            "DELETED" => Event::Deleted,
             "ERROR" if object["code"].int() != 410 => bail!("the server ends the watch: {}", object["message"].str()),
             _ => return Ok(()),
         };
-        _ = self.news.send(news(typed(object.clone(), &self.resource)));
+        _ = self.events.send(change(typed(object.clone(), &self.resource)));
         Ok(())
     }
 }
 
-/// Asks for the changes since `position`. The answer is a success, or a 410 if that is too long ago.
-async fn open(client: &Client, resource: &Resource, position: &str) -> anyhow::Result<Response<kube::client::Body>> {
-    let (path, position) = (discovery::collection(resource, ""), escaped(position));
-    let query = format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={position}");
+/// Asks for the changes since `resource_version`. The answer is a success, or a 410 if that is too long ago.
+async fn open(
+    client: &Client,
+    resource: &Resource,
+    resource_version: &str,
+) -> anyhow::Result<Response<kube::client::Body>> {
+    let (path, resource_version) = (discovery::collection(resource, ""), escaped(resource_version));
+    let query =
+        format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={resource_version}");
     let request = http::Request::get(format!("{path}?{query}")).header("Accept", "application/json");
     let kube = client.kube()?;
     let sent = kube.send(request.body(Vec::new().into())?);
@@ -146,8 +152,8 @@ async fn open(client: &Client, resource: &Resource, position: &str) -> anyhow::R
 
 /// Fails if the kind cannot be listed or watched.
 pub(super) fn try_once(client: &Client, resource: &Resource) -> anyhow::Result<()> {
-    let (_, position) = list(client, resource, "")?;
-    net::runtime()?.block_on(async { open(client, resource, &position).await.map(drop) })
+    let (_, resource_version) = list(client, resource, "")?;
+    net::runtime()?.block_on(async { open(client, resource, &resource_version).await.map(drop) })
 }
 
 /// The objects in `namespace`, or in all if that is empty, and their resource version.

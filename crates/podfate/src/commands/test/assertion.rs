@@ -42,7 +42,7 @@ impl Assertion {
         Ok(Assertion { node, wanted, message })
     }
 
-    /// How `messages` disappoint it, if they do.
+    /// Why `messages` fail the assertion, if they do.
     pub fn complaint(&self, messages: &[String]) -> Option<String> {
         let counts = |text: &&String| self.message.as_ref().is_none_or(|message| message.is_match(text));
         let found = messages.iter().filter(counts).count();

@@ -95,7 +95,7 @@ fn objects_of(field: &Node, group: &str, kind: &str) -> anyhow::Result<Vec<Manif
     }
 }
 
-/// The entry stays, so that places in the template hold.
+/// Disables a template's CEL. Its entry stays, so that paths into the template remain valid.
 fn hide_cel(template: &mut Value) {
     let entries =
         template.entry("spec").items_of_mut("targets").iter_mut().flat_map(|target| target.items_of_mut("code"));

@@ -1,4 +1,4 @@
-//! The URLs of a server and of the proxy before it.
+//! The URLs of an API server and of its proxy.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -8,7 +8,7 @@ use http::Uri;
 use hyper_util::client::proxy::matcher::Matcher;
 use percent_encoding::percent_decode_str;
 
-/// A URL, parted from its password. It is shown without its path too, where a gateway may keep a token.
+/// A URL with its credentials split off. It is displayed without its path too, where a gateway may keep a token.
 pub(super) struct Address {
     /// Without user, query and fragment.
     pub url: Uri,
@@ -64,8 +64,8 @@ impl Address {
         format!("{scheme}://{}{host}:{}", user.unwrap_or_default(), self.port()).parse().ok()
     }
 
-    /// The proxy before this server. The kubeconfig's `proxy-url` holds for any server. `$HTTPS_PROXY` and
-    /// `$HTTP_PROXY` hold for their scheme, but not on loopback or in `$NO_PROXY` (golang.org/x/net/http/httpproxy).
+    /// The proxy for this server. The kubeconfig's `proxy-url` always applies. `$HTTPS_PROXY` and `$HTTP_PROXY` apply
+    /// to their scheme, but not on loopback or in `$NO_PROXY` (golang.org/x/net/http/httpproxy).
     pub fn proxy(
         &self,
         configured: Option<&str>,
@@ -90,7 +90,7 @@ impl Address {
     }
 
     fn is_in(&self, no_proxy: &str) -> bool {
-        // Go takes `host:port` and `*.domain` too, and hyper neither.
+        // Go accepts `host:port` and `*.domain` in `$NO_PROXY`; hyper accepts neither.
         let port = format!(":{}", self.port());
         let hosts = no_proxy.split(',').map(str::trim).map(|entry| entry.strip_suffix(&port).unwrap_or(entry));
         let hosts: Vec<_> =

@@ -1,4 +1,4 @@
-//! What a kubeconfig's user shows to the server, and for how long that holds.
+//! The credentials of a kubeconfig's user, and when they expire.
 
 use std::time::{Duration, SystemTime};
 
@@ -45,7 +45,8 @@ impl Issuer {
             login: text("username").map(|name| (name, text("password").unwrap_or_default())),
             identity: Identity::of(data_or_file(user, "client-certificate")?, data_or_file(user, "client-key")?)?,
         };
-        // Any other credential stands in for the plugin's (`UpdateTransportConfig`, client-go's auth/exec/exec.go).
+        // client-go skips the exec plugin if any other credential is set (`UpdateTransportConfig`, client-go's
+        // auth/exec/exec.go).
         let needs_plugin = user.has("exec") && written == Credential::default() && !user.has("tokenFile");
         let plugin = needs_plugin.then(|| Plugin::of(&user["exec"], cluster, patience)).transpose()?;
         written.login = written.login.or(login);

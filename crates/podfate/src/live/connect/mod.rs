@@ -22,7 +22,7 @@ use credential::Issuer;
 use kubeconfig::{Context, Kubeconfigs, data_or_file};
 pub(super) use session::{Connection, Session, cause};
 
-/// The way out, wherever kubectl can connect and podfate cannot.
+/// The workaround wherever kubectl can connect and podfate cannot.
 const THROUGH_KUBECTL: &str = "run `kubectl proxy`, and use a kubeconfig whose server is its address";
 
 /// Which cluster is contacted.
@@ -88,7 +88,7 @@ impl Flags {
     }
 }
 
-/// A pod's own account.
+/// The in-cluster configuration, with the pod's ServiceAccount token.
 fn in_cluster() -> anyhow::Result<Connection> {
     let mut config = kube::Config::incluster().context("there is no kubeconfig, and the pod has no account's token")?;
     let user = map! { "tokenFile" => config.auth_info.token_file.take().unwrap_or_default() };

@@ -25,7 +25,7 @@ const LINGER: Duration = Duration::from_millis(500);
 pub(super) struct Plugin {
     /// The kubeconfig's `exec`.
     exec: Value,
-    /// What the plugin is told.
+    /// The `spec` of the ExecCredential that the plugin gets in `$KUBERNETES_EXEC_INFO`.
     spec: Value,
     patience: Duration,
 }
@@ -63,7 +63,8 @@ impl Plugin {
         command.envs(self.exec["env"].items().iter().map(|entry| (entry["name"].str(), entry["value"].str())));
         command.env("KUBERNETES_EXEC_INFO", info.to_string()).stdout(Stdio::piped());
         command.stdin(if self.spec["interactive"].is_true() { Stdio::inherit() } else { Stdio::null() });
-        // Its prompts are passed on. A pipe is not handed down, since a child that outlives podfate would keep it open.
+        // Prompts must reach a terminal. A pipe is copied, not inherited, since a child that outlives podfate would
+        // keep it open.
         command.stderr(if io::stderr().is_terminal() { Stdio::inherit() } else { Stdio::piped() });
         command.spawn().map_err(|error| match self.exec["installHint"].str().trim() {
             "" => anyhow!("it does not start: {error}"),
@@ -127,7 +128,7 @@ fn read(printed: Vec<u8>) -> anyhow::Result<(Credential, Option<SystemTime>)> {
     ensure!(identity.is_some() || text("token").is_some(), "it has no token and no client certificate");
     let expiry = text("expirationTimestamp").map(|time| time.parse::<jiff::Timestamp>()).transpose();
     let expiry = expiry.map_err(|_| anyhow!("its expirationTimestamp is no time"))?.map(SystemTime::from);
-    // One that is born expired, as by a wrong clock, serves until the server refuses it.
+    // A credential that is expired already, as with clock skew, is used until the server refuses it.
     let expiry = expiry.filter(|expiry| *expiry > SystemTime::now());
     Ok((Credential { token: text("token"), login: None, identity }, expiry))
 }

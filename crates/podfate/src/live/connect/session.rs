@@ -17,7 +17,7 @@ use crate::sensitive::{self, Values};
 /// Requests that waited for a credential share its failure, instead of each running the plugin in turn.
 const FAILURE_LIFE: Duration = Duration::from_secs(2);
 
-/// The way to one server.
+/// The connection to one API server.
 pub(in crate::live) struct Connection {
     /// Without a credential.
     pub(super) config: kube::Config,
@@ -38,7 +38,7 @@ pub(super) struct State {
 pub(in crate::live) struct Session {
     pub client: kube::Client,
     credential: Credential,
-    /// What no error may hold.
+    /// The strings to scrub from errors.
     secrets: Values,
     has_worked: AtomicBool,
 }
@@ -106,7 +106,7 @@ impl Connection {
         Ok(Arc::new(Session { client, credential, secrets, has_worked: false.into() }))
     }
 
-    /// Why a request of `session` got no answer, and the way out if there is one.
+    /// Why a request of `session` got no answer, with advice if there is any.
     pub fn unreachable(&self, session: &Session, error: &kube::Error) -> anyhow::Error {
         let is_socks_login = self.proxy.as_ref().is_some_and(|proxy| proxy.is_socks() && proxy.login().is_some());
         let advice = match causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>()) {

@@ -124,7 +124,7 @@ impl Style {
         }
         for step in trace.steps.iter().filter(|step| self.verbose || is_notable(step)) {
             let mut edits = step.edits();
-            // Before they are shortened, after which a value would not be recognised.
+            // Scrub before shortening, since a truncated secret would not be recognised.
             edits.iter_mut().flat_map(|edit| [&mut edit.old, &mut edit.new]).for_each(|value| secrets.scrub_all(value));
             let shown = if self.verbose { edits.len() } else { CHANGES_SHOWN };
             edits.iter().take(shown).for_each(|edit| timeline.push_str(&self.change(&step.actor, edit)));
@@ -199,7 +199,7 @@ fn sentence(trace: &Trace, is_own: bool) -> String {
     text
 }
 
-/// What every pod of every cluster gets is no news.
+/// Hides defaulting and the admission plugins that change every pod.
 fn is_notable(step: &Step) -> bool {
     let routine = ["ServiceAccount", "Priority", "DefaultTolerationSeconds", "StorageObjectInUseProtection"];
     step.author != Author::Server && !routine.contains(&step.actor.as_str())

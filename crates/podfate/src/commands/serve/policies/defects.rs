@@ -8,7 +8,7 @@ use super::lookups::{reads_inventory, replicated_kinds};
 use super::policy::{MODE, Policy, Role, mentions};
 use crate::live::kinds_looked_up;
 
-/// A fault in what every object has. Nothing else checks this for a kind without a schema.
+/// Checks kind, name, top-level fields and the mode annotation, which nothing else does for a kind without a schema.
 pub(super) fn malformed(object: &Value, release: &Release) -> Option<Defect> {
     let (role, gvk) = (Role::of(object), Gvk::of(object));
     let defect = |path: Pointer, why: String| Some(Defect::new(object, path, why));
@@ -40,7 +40,7 @@ pub(super) fn stray(objects: &[Value], watched: &[String]) -> Option<Defect> {
     read.extend(watched.iter().map(|kind| GroupKind::from(kind.as_str())).chain([NAMESPACE, CRD]));
     let of = |role| objects.iter().filter(move |object| Role::of(object) == role);
     let authorizes = of(Role::AdmissionPolicy).any(|policy| mentions(&policy["spec"], "authorizer"));
-    // With no list of kinds, the inventory is all that the files hold.
+    // With no SyncSet or Config, `data.inventory` holds every object of the files.
     let has_list = !replicated_kinds(objects).is_empty();
     let readers: Vec<_> = of(Role::Template).filter(|template| !has_list && reads_inventory(template)).collect();
     let is_read = |kind: GroupKind| {
@@ -56,7 +56,7 @@ pub(super) fn stray(objects: &[Value], watched: &[String]) -> Option<Defect> {
     Some(Defect::new(stray, "/kind", format!("it is no policy that is in force here, and none looks up a {kind}")))
 }
 
-/// One half of a policy, as a file that was cut off between two documents has it.
+/// A policy without its binding, or a template without its constraint, or the reverse, as in a truncated file.
 pub(super) fn unpaired(objects: &[Value], policies: &[Policy]) -> Option<Defect> {
     objects.iter().find_map(|object| {
         let is_used = || policies.iter().any(|policy| policy.definition == *object);

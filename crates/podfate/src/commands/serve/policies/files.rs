@@ -9,7 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::input::{Manifest, Source, manifests_in};
 
-/// The files and their bytes, to tell when they change. Times would miss a ConfigMap's swapped link.
+/// The files and their bytes, to detect changes. Modification times would miss the kubelet's symlink swap of a
+/// ConfigMap.
 #[derive(Clone, PartialEq, Default)]
 pub(crate) struct Files(Vec<(PathBuf, Option<Vec<u8>>)>);
 
@@ -31,7 +32,7 @@ impl Files {
         for (path, _) in &self.0 {
             let source = Arc::new(Source::read(path)?);
             let manifests = manifests_in(&source)?;
-            // That is how a failed command leaves the file that it was to write.
+            // A failed `command > file` leaves an empty file.
             ensure!(!manifests.is_empty(), "{}:1: this policy file is empty; remove it if that is meant", source.name);
             for Manifest { origin, .. } in &manifests {
                 if let Some((key, offset)) = origin.document.repeated_keys.first() {
@@ -44,7 +45,7 @@ impl Files {
         Ok(all)
     }
 
-    /// YAML that is cut off in a line may still parse, and select less. Only the earlier bytes can show that.
+    /// YAML that is truncated mid-line may still parse, and match less. Only its previous content can show that.
     pub(crate) fn ensure_not_truncated(&self, earlier: &Files) -> anyhow::Result<()> {
         for (path, bytes) in &self.0 {
             let before = earlier.0.iter().find(|(other, _)| other == path).and_then(|(_, bytes)| bytes.as_deref());

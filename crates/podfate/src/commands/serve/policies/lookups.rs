@@ -9,11 +9,11 @@ use podfate_data::{GroupKind, Gvk, Resource, Selector, Value};
 use super::policy::{Policy, Role, mentions};
 use crate::live::{Discovery, kinds_looked_up};
 
-/// The API server gives every namespace this label, so a request's namespace tells it.
+/// kube-apiserver sets this label to the namespace's name, so a selector on it needs no look-up.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 pub(super) const CLAIM: GroupKind = GroupKind::new("", "PersistentVolumeClaim");
 
-/// The kinds that are followed in the cluster.
+/// The kinds that are watched in the cluster.
 pub(super) type Watched = BTreeMap<GroupKind, Resource>;
 
 /// Finds the kinds that the policies look up, and where the server has them.
@@ -25,7 +25,7 @@ pub(super) fn watched(
 ) -> anyhow::Result<Watched> {
     let named = also.iter().map(String::as_str).chain(["Namespace"]).map(GroupKind::from);
     let named = named.map(|GroupKind { group, kind }| Gvk { group, version: "".into(), kind });
-    // A binding that finds the one object that it names in the files needs none from the cluster.
+    // A binding whose named params object is in the files needs no watch.
     let is_provided = |policy: &Policy| {
         let reference = &policy.object["spec"]["paramRef"];
         let is_named = |given: &Value| !reference.has("selector") && reference["namespace"].str() == given.namespace();
@@ -100,7 +100,7 @@ pub(super) fn namespace_reader(policy: &Policy) -> Option<(&Value, &'static str)
     selectors.into_iter().find(needs_labels).or(reads.then_some((definition, "/metadata/name")))
 }
 
-/// Why a policy could never find what it looks up, and so would let everything through or nothing.
+/// Why a policy could never find what it looks up, and so would admit everything or nothing.
 pub(super) fn unsupplied(policy: &Policy, objects: &[Value], watched: &Watched) -> Option<Defect> {
     let Policy { object, definition, .. } = policy;
     let is_supplied = |kind: &GroupKind| watched.contains_key(kind) || holds(objects, kind);
@@ -126,7 +126,7 @@ pub(super) fn unsupplied(policy: &Policy, objects: &[Value], watched: &Watched) 
         let why = "it reads data.inventory, which is empty: list the kinds that it reads in a SyncSet";
         return Some(Defect::new(definition, "/metadata/name", why));
     }
-    // A pod names its claims, so only the reviews that need some have to be refused.
+    // Missing PersistentVolumeClaims are tolerated here: `Case::add_gaps` refuses only the pods that use some.
     let lacks = |gvk: &&Gvk| gvk.group_kind() != CLAIM && !is_supplied(&gvk.group_kind());
     let missing = replicated.iter().filter(lacks).find(|gvk| reads_from_inventory(definition, &gvk.kind))?;
     Some(Defect::new(definition, "/metadata/name", format!("it reads data.inventory: {cure} each {}", missing.kind)))

@@ -26,7 +26,7 @@ use policy::{Policy, Role};
 pub(super) use side::Side;
 pub(super) use targets::Target;
 
-/// The first version whose policies may mutate.
+/// The first version with MutatingAdmissionPolicy.
 const OLDEST: Version = Version(32);
 const SECRET: GroupKind = GroupKind::new("", "Secret");
 
@@ -39,7 +39,7 @@ pub(super) struct Source {
     pub(super) client: Option<Client>,
 }
 
-/// Policies that all work.
+/// The policies, validated and compiled.
 pub(super) struct PolicySet {
     /// One for each mode that a policy has.
     pub(super) sides: Vec<Side>,
@@ -83,7 +83,7 @@ impl Source {
         also_watched: Vec<String>,
         client: Option<Client>,
     ) -> Source {
-        // A version that does not parse is far more often newer than those modelled than older.
+        // A server version that podfate does not know is more likely newer than older.
         let own = client.as_ref().map(|client| client.version.parse().unwrap_or(Version::NEWEST));
         let version = version.unwrap_or(own.unwrap_or(Version::DEFAULT).max(Version::DEFAULT)).max(OLDEST);
         Source { paths, mode, version, also_watched, client }
@@ -106,13 +106,13 @@ impl Source {
         let watched = discovery.as_ref().map(|it| lookups::watched(it, &objects, &policies, &self.also_watched));
         let watched = watched.transpose()?.unwrap_or_default();
         let whole = Side::new((self.mode, self.mode), &settings, &objects, &[], &watched)?;
-        let cluster = whole.cluster([])?;
-        sound(cluster.defects().next().cloned())?;
+        let engine = whole.engine([])?;
+        sound(engine.defects().next().cloned())?;
         sound(policies.iter().find_map(|policy| lookups::unsupplied(policy, &objects, &watched)))?;
 
         let (warning, enforcing): (Vec<_>, Vec<_>) = policies.iter().partition(|it| self.mode_of(it) == Mode::Warn);
         let side = |mode, others| Side::new((mode, self.mode), &settings, &objects, others, &watched);
-        // An expansion does nothing by itself, and serves the constraints of both modes.
+        // An ExpansionTemplate does nothing by itself, and serves the constraints of both modes.
         let enforcing: Vec<_> = enforcing.into_iter().filter(|policy| policy.role != Role::Expansion).collect();
         let sides = match self.mode == Mode::Warn || warning.is_empty() {
             true => vec![whole],
@@ -123,9 +123,9 @@ impl Source {
         let mut lacking = lookups::replicated_kinds(&objects).into_iter().map(|gvk| gvk.group_kind());
         Ok(PolicySet {
             sides,
-            outlines: self.outlines(&policies, &origins, &cluster, discovery.as_ref()),
+            outlines: self.outlines(&policies, &origins, &engine, discovery.as_ref()),
             namespaces: self.client.is_none().then(|| given.map(|object| object.name().into()).collect()),
-            lacks_only_claims: lacking.all(|kind| kind == lookups::CLAIM || cluster.knows_all(&kind)),
+            lacks_only_claims: lacking.all(|kind| kind == lookups::CLAIM || engine.knows_all(&kind)),
             reads_secrets: watched.contains_key(&SECRET) || lookups::holds(&objects, &SECRET),
             watched,
         })
@@ -139,13 +139,13 @@ impl Source {
         &self,
         policies: &[Policy],
         origins: &Origins,
-        cluster: &Engine,
+        engine: &Engine,
         api: Option<&Discovery>,
     ) -> Vec<Outline> {
         let plural = |kind: &GroupKind| {
             let sample = map! { "apiVersion" => format!("{}/v1", kind.group), "kind" => &kind.kind };
             let served = api.and_then(|api| api.kind(kind).ok()?.ok()?);
-            served.unwrap_or_else(|| cluster.resource_of(&sample)).plural
+            served.unwrap_or_else(|| engine.resource_of(&sample)).plural
         };
         let expansions = policies.iter().filter(|policy| policy.role == Role::Expansion);
         let expanded: Vec<_> = expansions.flat_map(|expansion| targets::of(expansion, &plural)).collect();
@@ -197,7 +197,7 @@ impl PolicySet {
             || request["kind"]["kind"] == "Namespace" && request["kind"]["group"].is_empty()
     }
 
-    /// The policies that may be for an `AdmissionRequest`, going by its resource alone.
+    /// The policies that may match an `AdmissionRequest`, going by its resource alone.
     pub(super) fn concerned(&self, request: &Value, mode: Mode, phase: Phase) -> impl Iterator<Item = &Outline> {
         self.outlines.iter().filter(move |policy| {
             (policy.mode, policy.phase) == (mode, phase) && policy.targets.iter().any(|target| target.concerns(request))

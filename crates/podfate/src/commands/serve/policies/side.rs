@@ -40,14 +40,14 @@ impl Side {
         objects.extend(gatekeeper_installation(&objects, watched));
         let (settings, watched) = (settings.clone(), watched.clone());
         let side = Side { mode, settings, objects, watched, has_watched_policies: mode == usual, compiled: None };
-        Ok(Side { compiled: Some(side.cluster([])?), ..side })
+        Ok(Side { compiled: Some(side.engine([])?), ..side })
     }
 
-    /// The policies among the objects of the watched kinds.
-    pub(crate) fn cluster<'a>(&self, found: impl IntoIterator<Item = &'a Value>) -> anyhow::Result<Engine> {
+    /// An engine with these policies and the watched objects `found`.
+    pub(crate) fn engine<'a>(&self, found: impl IntoIterator<Item = &'a Value>) -> anyhow::Result<Engine> {
         let mut builder = Builder::new(self.settings.clone(), podfate_engine::kinds());
         self.watched.values().filter_map(definition).for_each(|definition| builder.define(&definition));
-        // A review in a namespace that is not known gets refused, so the engine need assume nothing of one.
+        // `Case::add_gaps` refuses a review in an unknown namespace, so the engine need not assume one.
         self.watched.keys().cloned().chain([NAMESPACE]).for_each(|kind| builder.listed_whole(kind));
         self.objects.iter().for_each(|object| builder.define(object));
         let found = found.into_iter().filter(|object| self.has_watched_policies || Role::of(object) == Role::Data);
@@ -84,7 +84,7 @@ fn definition(resource: &Resource) -> Option<Value> {
     podfate_schema::built_in(&resource.gvk.group_kind()).is_none().then_some(definition)
 }
 
-/// The objects that tell the engine how Gatekeeper's kinds are served here, in place of a stock installation.
+/// A synthetic SyncSet and webhook configurations, which replace the engine's default Gatekeeper installation.
 fn gatekeeper_installation(objects: &[Value], watched: &Watched) -> Vec<Value> {
     // With no SyncSet at all, a template that reads a kind that nobody supplies would see none and say nothing.
     let mut kinds = BTreeSet::from([Gvk::new("v1", "Namespace")]);
@@ -107,8 +107,8 @@ fn gatekeeper_installation(objects: &[Value], watched: &Watched) -> Vec<Value> {
     installation
 }
 
-/// Gatekeeper skips its own namespace and those with its label, and guards that label with a webhook. Here nothing
-/// guards either, so only a Namespace in the files can be exempt.
+/// Gatekeeper skips its own namespace and those with `IGNORE_LABEL`, and guards that label with a webhook. Here nothing
+/// guards it, so only a Namespace in the policy files can be exempt.
 fn configuration(kind: &str, name: &str, objects: &[Value]) -> Value {
     let is_exempt = |object: &&Value| object["kind"] == "Namespace" && object.labels().has(IGNORE_LABEL);
     let exempt: Value = objects.iter().filter(is_exempt).map(Value::name).collect();

@@ -1,4 +1,4 @@
-//! The requests that a policy is for, and those that a webhook's rules send.
+//! The requests that a policy matches, and those that a webhook's rules send.
 
 use std::fmt;
 
@@ -46,7 +46,7 @@ impl Target {
         targets
     }
 
-    /// The requests that both are for.
+    /// The requests that both match.
     fn shared_with(&self, other: &Target) -> Option<Target> {
         let narrower = |ours: &Text, theirs: &Text| match (ours.as_str(), theirs.as_str()) {
             (ANY, _) => Some(theirs.clone()),
@@ -97,7 +97,7 @@ impl fmt::Display for Target {
     }
 }
 
-/// The requests that `policy` is for. `plural` names the resource of a kind.
+/// The requests that `policy` matches. `plural` names the resource of a kind.
 pub(super) fn of(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Target> {
     let spec = &policy.object["spec"];
     let applied = |entry| of_kinds(entry, "groups", &entry["operations"], plural);
@@ -127,7 +127,7 @@ fn of_binding(constraints: &Value, resources: &Value) -> Vec<Target> {
     wide.iter().flat_map(|wide| narrow.iter().filter_map(|narrow| wide.shared_with(narrow))).collect()
 }
 
-/// Gatekeeper takes an empty list for all, and its own webhooks get CREATE and UPDATE.
+/// In Gatekeeper an empty list matches all, and its webhooks get CREATE and UPDATE by default.
 fn of_kinds(entry: &Value, groups: &str, operations: &Value, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Target> {
     fn listed<'a>(list: &'a Value, otherwise: &[&'a str]) -> Vec<&'a str> {
         if list.is_empty() { otherwise.to_vec() } else { list.strs().collect() }

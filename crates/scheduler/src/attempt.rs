@@ -17,7 +17,7 @@ use crate::snapshot::{Incoming, Snapshot};
 use crate::storage::{Tie, claim_name};
 use crate::term::{Namespace, Term};
 
-/// The filters' findings. Unlike in the scheduler, every filter is asked about every node.
+/// The result of the filters for one pod. Unlike in kube-scheduler, every filter runs on every node.
 pub(crate) struct Attempt<'a> {
     pub(crate) cluster: &'a Cluster,
     pub(crate) snapshot: &'a Snapshot<'a>,
@@ -38,11 +38,11 @@ pub(crate) struct Attempt<'a> {
     // The filters fill in the rest for `fit`, which counts the pod's replicas.
     /// What each replica needs of its node, besides resources and host ports.
     pub(crate) needs: Vec<Need>,
-    /// How many replicas a domain of nodes holds.
+    /// Limits on the replicas in a topology domain.
     pub(crate) rules: Vec<Rule>,
-    /// Whether `needs` and `rules` are only upper bounds, so that the replicas must be placed one by one.
+    /// Whether `needs` and `rules` are only upper bounds, so that the replicas must be simulated one by one.
     pub(crate) is_irregular: bool,
-    /// The ReadWriteOnce claims: each with its name, its volume's field, and whether a replica has it for itself.
+    /// The ReadWriteOnce claims: each with its name, its volume's field, and whether each replica has its own.
     pub(crate) ties: Vec<(Tie, Text, Pointer, bool)>,
     /// For [`Incoming::takes`].
     pub(crate) takes: Vec<(Text, i64)>,
@@ -51,13 +51,13 @@ pub(crate) struct Attempt<'a> {
     pub(crate) devices: Option<DeviceClaims>,
 }
 
-/// The pod's resource claims, less those that have left a gap.
+/// The pod's ResourceClaims, without those that podfate could not evaluate.
 pub(crate) struct DeviceClaims {
     pub(crate) all: Arc<[Claim]>,
     /// Those that are not allocated yet, which `plan` is for.
     pub(crate) pending: Arc<[Claim]>,
     pub(crate) plan: Arc<Plan>,
-    /// What the filter cost, in looks at a device.
+    /// What the filter cost, in devices examined.
     pub(crate) work: usize,
     /// Whether some node counts as fitting only because podfate cannot tell.
     pub(crate) is_undecided: bool,
@@ -161,7 +161,7 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    /// The names that are on every shortlist, if there is one.
+    /// The intersection of the shortlists, if there is any.
     pub(crate) fn shortlist(&self) -> Option<BTreeSet<Text>> {
         self.shortlists.iter().map(|list| list.names.clone()).reduce(|a, b| &a & &b)
     }
@@ -172,7 +172,7 @@ impl<'a> Attempt<'a> {
             .map_or_else(|| self.nodes.all.clone(), |names| self.nodes.named(names.iter().map(Text::as_str)))
     }
 
-    /// A shortlisted node that does not exist, on which older schedulers give up.
+    /// A shortlisted node that does not exist. Before 1.30 kube-scheduler then fails the pod.
     pub(crate) fn fatally_absent_node(&self) -> Option<Text> {
         let names = self.shortlist().filter(|_| self.release().before(30))?;
         names.into_iter().find(|name| self.nodes.position(name).is_none())

@@ -1,11 +1,11 @@
-//! What limits how many like pods a cluster holds.
+//! The limits on how many identical pods a cluster holds.
 
 use podfate_data::{Pointer, Text};
 
 use crate::nodes::{Domains, NodeId, Nodes};
 use crate::set::NodeSet;
 
-/// Something of which each replica takes some from its node.
+/// Something that each replica consumes on its node, such as CPU, a host port or an attachment slot.
 pub(crate) struct Need {
     /// Pods of several sets compete for the needs that share a name.
     pub(crate) name: Text,
@@ -32,7 +32,7 @@ impl Need {
     }
 }
 
-/// A limit on the replicas in each domain of nodes.
+/// A limit on the replicas in each topology domain.
 #[derive(Clone)]
 pub(crate) struct Rule {
     /// Each node's domain, if it has one.
@@ -52,10 +52,10 @@ pub(crate) enum Shape {
         /// The pods in each domain; `None` for one that does not take part.
         counts: Vec<Option<i64>>,
         max_skew: i64,
-        /// Whether fewer domains take part than `minDomains`, so that the emptiest counts as empty.
+        /// Whether fewer domains take part than `minDomains`, so that the global minimum counts as zero.
         lacks_domains: bool,
     },
-    /// All follow the first into its domain.
+    /// All replicas must be in the first one's domain.
     Together,
 }
 
@@ -94,8 +94,8 @@ impl Rule {
         within
     }
 
-    /// How many replicas each entry of [`Rule::by_domain`] ends with, if they come until none fits.
-    /// Only `Together` depends on their order, and `is_lucky` chooses its roomiest domain or its tightest.
+    /// How many replicas each entry of [`Rule::by_domain`] holds once no more fit. Only `Together` depends on their
+    /// order: `is_lucky` chooses the domain with the most room, and otherwise that with the least.
     pub(crate) fn shares(&self, mut within: Vec<i64>, is_lucky: bool) -> Vec<i64> {
         match &self.shape {
             Shape::Caps(caps) => within.iter_mut().zip(caps).for_each(|(room, cap)| *room = *cap.min(room)),

@@ -1,4 +1,4 @@
-//! The pods that a new node gets before any other.
+//! The DaemonSet and static pods that a new node gets before any other.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +38,8 @@ impl Daemons {
         Daemons(daemons)
     }
 
-    /// The pods for a new `node`. If it is a copy of one, `neighbours` are the pods of that, static ones among them.
+    /// The pods for a new `node`. If it copies an existing node, `neighbours` are that node's pods, static ones
+    /// included.
     pub(crate) fn on(&self, node: &Value, neighbours: Option<Vec<&Value>>) -> Vec<Value> {
         let is_daemon = |pod: &&Value| daemon_set_of(pod).is_some() || pod.annotations().has(MIRROR);
         let mut pods: Vec<_> = neighbours.iter().flatten().copied().filter(is_daemon).cloned().collect();

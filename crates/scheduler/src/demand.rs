@@ -10,7 +10,8 @@ use podfate_registry::gates;
 pub(crate) const PODS: &str = "pods";
 const ANY_ADDRESS: &str = "0.0.0.0";
 
-/// The pod's requests that are not zero. While it is being resized, the larger of wish and state counts.
+/// The pod's non-zero requests. During an in-place resize, the larger of spec and status counts (`PodRequests`,
+/// k8s.io/component-helpers/resource/helpers.go).
 pub(crate) fn requests(pod: &Value, release: &Release) -> ResourceList {
     let mut spec = pod["spec"].clone();
     if !release.enabled(gates::POD_LEVEL_RESOURCES) {
@@ -25,7 +26,7 @@ pub(crate) fn requests(pod: &Value, release: &Release) -> ResourceList {
     requests
 }
 
-/// The same as the scheduler counts them, with the one place that every pod takes.
+/// [`requests`] in the scheduler's integer units, plus one of `pods`.
 pub(crate) fn counts(pod: &Value, release: &Release) -> Vec<(Text, i64)> {
     let counted = |(resource, amount): (Text, Quantity)| (resource.clone(), count(&resource, amount));
     requests(pod, release).into_iter().map(counted).chain([(PODS.into(), 1)]).collect()
@@ -50,7 +51,7 @@ pub(crate) fn count(resource: &str, amount: Quantity) -> i64 {
     if resource == "cpu" { amount.millis() } else { amount.units() }
 }
 
-/// A count of `resource`, written in the manner of `like`.
+/// A count of `resource` as a quantity in the format of `like`.
 pub(crate) fn amount(resource: &str, count: i64, like: Quantity) -> Quantity {
     let nanos_each = if resource == "cpu" { 1_000_000 } else { 1_000_000_000 };
     Quantity::from_nanos(i128::from(count) * nanos_each, like.format())

@@ -11,7 +11,7 @@ const STORAGE: &str = "storage.k8s.io";
 const NODE_STATUS: &[&str] =
     &["allocatable", "capacity", "conditions", "declaredFeatures", "features", "nodeInfo", "runtimeHandlers"];
 
-/// Its rows of the table of kinds.
+/// This crate's rows in the table of kinds.
 pub static KINDS: &[KindInfo] = &[
     KindInfo::cluster("", "Node", Capacity, PLACEMENT).with_status(NODE_STATUS),
     KindInfo::namespaced("", "Pod", Capacity, PLACEMENT).with_status(&[

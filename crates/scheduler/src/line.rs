@@ -1,4 +1,5 @@
-//! The scheduler's own words for a pod that fits no node.
+//! kube-scheduler's message for a pod that fits no node (`FitError.Error`,
+//! k8s.io/kubernetes/pkg/scheduler/framework/types.go).
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,10 +11,10 @@ use crate::nodes::{repels, untolerated};
 use crate::obstacle::{Cause, Stage, volume_not_found};
 use crate::set::NodeSet;
 
-/// Other versions stop at the first plugin that rules a node out.
+/// This version reports every plugin that rules a node out; the others stop at the first.
 const ASKS_EVERY_PLUGIN: Version = Version(25);
 
-/// The line of the FailedScheduling event, less its part about preemption. A pod that is never tried has none.
+/// The FailedScheduling event's message, without its part about preemption. A pod that is never tried has none.
 pub(crate) fn of(attempt: &Attempt) -> Option<String> {
     match attempt.halts.iter().map(|halt| (halt.stage, &halt.words)).min_by_key(|(stage, _)| *stage) {
         Some((Stage::PreEnqueue, _)) => None,

@@ -8,7 +8,7 @@ use podfate_data::Text;
 
 use crate::set::NodeSet;
 
-/// Reads as a slice. Most pods fit most nodes and nobody asks which, so listing them would make a scan quadratic.
+/// Derefs to a slice, built lazily: most pods fit most nodes, so always listing them would make a scan quadratic.
 #[derive(Clone, Default)]
 pub struct NodeNames {
     all: Arc<[Text]>,

@@ -34,7 +34,7 @@ pub struct Nodes {
     pub(crate) names: Arc<[Text]>,
     pub(crate) all: NodeSet,
     pub(crate) cordoned: NodeSet,
-    /// Those that say what they can hold.
+    /// Those with a `status.allocatable`.
     pub(crate) sized: NodeSet,
     /// Each distinct taint that keeps pods off, with the nodes that have it.
     pub taints: Vec<(Value, NodeSet)>,
@@ -46,7 +46,7 @@ pub struct Nodes {
     unlabelled: Domains,
 }
 
-/// The nodes, divided by the value of one label.
+/// The topology domains of one label: the nodes, grouped by its value.
 #[derive(Default)]
 pub(crate) struct Domains {
     by_value: HashMap<Text, usize>,
@@ -231,12 +231,12 @@ pub(crate) fn untolerated(spec: &Value, taint: &Value) -> bool {
     !spec["tolerations"].items().iter().any(|toleration| tolerates(toleration, taint))
 }
 
-/// Whether a taint is a filter, rather than a preference.
+/// Whether a taint keeps pods off, unlike `PreferNoSchedule`.
 pub(crate) fn repels(taint: &Value) -> bool {
     matches!(taint["effect"].str(), "NoSchedule" | "NoExecute")
 }
 
-/// A node with no pool label goes by its name, less the last part.
+/// A node's pool, from a well-known label or else from its name without the last part.
 fn pool_of(node: &Value) -> Text {
     let rank = |key: &str| POOL_LABELS.iter().position(|known| key.rsplit('/').next() == Some(known));
     let labels = node.labels().entries().iter().filter(|(_, value)| !value.is_empty());

@@ -12,7 +12,7 @@ use crate::term::Term;
 pub(crate) struct Obstacle {
     pub(crate) cause: Cause,
     pub(crate) nodes: NodeSet,
-    /// The pod's field that runs into it.
+    /// The pod's field that it concerns.
     pub(crate) path: Pointer,
 }
 
@@ -88,7 +88,7 @@ impl Cause {
     }
 }
 
-/// Why the scheduler gives up on the pod, whatever the nodes are like.
+/// Why kube-scheduler fails the pod as a whole, rather than node by node.
 pub(crate) struct Halt {
     pub(crate) stage: Stage,
     /// The scheduler's words.

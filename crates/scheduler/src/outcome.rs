@@ -21,7 +21,7 @@ pub enum Answer {
     Placed,
     /// It stays pending.
     Pending,
-    /// It names its node, whose kubelet turns it away.
+    /// It sets `nodeName`, and that node's kubelet rejects it.
     Rejected,
 }
 
@@ -34,13 +34,13 @@ pub struct Outcome {
     pub nodes: NodeNames,
     /// The scheduler's message, when none does.
     pub message: Option<String>,
-    /// Their paths hold in the pod.
+    /// Their paths refer to the pod.
     pub findings: Vec<Finding>,
     /// Every node that fits.
     pub fitting: NodeSet,
     /// The nodes that would fit if other pods left.
     pub crowded: NodeSet,
-    /// A workload of at most so many pods has room for this set's, with no need to ask [`crate::fit`].
+    /// If the whole workload has at most this many pods, this set's surely fit, and [`crate::fit`] can be skipped.
     pub surely_holds: i64,
 }
 
@@ -66,7 +66,7 @@ fn anywhere(attempt: Attempt) -> Outcome {
     Outcome { answer: Answer::Pending, message, ..Outcome::new(attempt, fitting, findings) }
 }
 
-/// A DaemonSet's pods differ only in the node that they are tied to, so one attempt with no tie answers for all.
+/// A DaemonSet's pods differ only in their node affinity, so one run of the filters without it answers for all.
 fn on_each(snapshot: &Snapshot, set: &PodSet) -> Outcome {
     let mut untied = PodSet { nodes: set.nodes.clone(), ..PodSet::of(set.pod.clone(), 1) };
     untied.pod.entry("spec").entry("affinity").remove("nodeAffinity");
@@ -84,7 +84,7 @@ fn on_each(snapshot: &Snapshot, set: &PodSet) -> Outcome {
     outcome
 }
 
-/// The kubelet fails such a pod rather than let it wait.
+/// The kubelet fails a pod that does not fit its `nodeName`, rather than leave it pending.
 fn on_named_node(attempt: Attempt, name: &str) -> Outcome {
     let node = attempt.nodes.named([name]);
     let findings = explain::named_node(&attempt, name, &node);

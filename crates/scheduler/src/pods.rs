@@ -60,7 +60,7 @@ pub(crate) struct BoundPods {
     /// Those that mount a network disk directly.
     pub(crate) disk_users: Vec<usize>,
     namespaces: HashMap<Text, NamespacePods>,
-    /// Each distinct anti-affinity term with its holders, under a label that its pods must have, if there is one.
+    /// Each distinct anti-affinity term with the pods that have it, indexed by a label that it requires, if any.
     anti_affinities: HashMap<Option<Label>, HashMap<Term, Vec<usize>>>,
     owned: HashMap<[Text; 3], Vec<usize>>,
 }
@@ -135,7 +135,7 @@ impl BoundPods {
         self.owned.get(&[key.namespace.clone(), key.kind.kind.clone(), key.name.clone()]).cloned().unwrap_or_default()
     }
 
-    /// The groups that `term` picks, each with its namespace.
+    /// The groups that `term` matches, each with its namespace.
     pub(crate) fn picked_by<'a>(&'a self, term: &'a Term) -> impl Iterator<Item = (&'a Namespace, &'a PodsByLabels)> {
         let reached: Vec<&NamespacePods> = match term.namespace_selector {
             Some(_) => self.namespaces.values().filter(|pods| term.covers(&pods.namespace)).collect(),
@@ -144,7 +144,7 @@ impl BoundPods {
         reached.into_iter().flat_map(|pods| pods.picked_by(term).map(|group| (&pods.namespace, group)))
     }
 
-    /// The anti-affinity terms that pick a pod with these labels, each with its holders.
+    /// The anti-affinity terms that match a pod with these labels, each with the pods that have it.
     pub(crate) fn repelling(&self, namespace: &Namespace, labels: &Value) -> Vec<(&Term, &[usize])> {
         let keys = labels.entries().iter().map(|(key, value)| Some((key.clone(), value.text()))).chain([None]);
         let terms = keys.filter_map(|key| self.anti_affinities.get(&key)).flatten();
@@ -194,7 +194,7 @@ impl NamespacePods {
     }
 }
 
-/// A pod that was written by hand lacks what admission adds from its classes.
+/// Adds the overhead and priority that admission would, which a hand-written pod lacks.
 fn as_admitted(cluster: &Cluster, pod: &Value) -> Value {
     let mut pod = pod.clone();
     let class = |pod: &Value, kind: &GroupKind, name: &str, field: &str| {

@@ -1,4 +1,4 @@
-//! Sets of nodes, a bit a node.
+//! Sets of nodes, as bit sets.
 
 /// Some of a snapshot's nodes. A set that was made before nodes were added holds none of those.
 #[derive(Clone, Debug, Default, Eq)]

@@ -25,7 +25,7 @@ pub struct Index {
     daemons: OnceLock<Daemons>,
 }
 
-/// All that has to be made again when nodes are added.
+/// The part of the index that is rebuilt when nodes are added.
 struct NodeIndex {
     nodes: Nodes,
     supply: OnceLock<Supply>,
@@ -99,7 +99,7 @@ pub struct Snapshot<'a> {
     pub(crate) cluster: &'a Cluster,
     pub(crate) index: &'a Index,
     grown: Option<Arc<NodeIndex>>,
-    /// In order.
+    /// Sorted.
     forgotten: Vec<PodId>,
     assumed: Vec<Assumed>,
     /// Made on first use, and again once pods are forgotten.
@@ -197,7 +197,7 @@ impl<'a> Snapshot<'a> {
         self.forgotten.binary_search(&id).is_err()
     }
 
-    /// Those of the bound pods `ids` that count.
+    /// Those of the bound pods `ids` that are not forgotten.
     fn present<'s>(&'s self, ids: impl IntoIterator<Item = &'s PodId>) -> impl Iterator<Item = &'s PodInfo> {
         ids.into_iter().filter(|id| self.counts(**id)).map(|id| self.pod(*id))
     }
@@ -268,7 +268,7 @@ impl<'a> Snapshot<'a> {
         self.present(&self.index.pods.disk_users).chain(self.assumed_where(has_disk))
     }
 
-    /// The node of each pod that all of `terms` pick. Terminating pods count unless `only_staying`.
+    /// The node of each pod that matches all of `terms`. Terminating pods count unless `only_staying`.
     pub(crate) fn hosts<'s>(&'s self, terms: &'s [Term], only_staying: bool) -> impl Iterator<Item = NodeId> {
         let groups = terms.first().into_iter().flat_map(|first| self.index.pods.picked_by(first));
         let groups = groups.filter(move |(namespace, group)| {
@@ -282,7 +282,7 @@ impl<'a> Snapshot<'a> {
         bound.map(|(_, node)| *node).chain(self.assumed_where(is_picked).map(|info| info.node))
     }
 
-    /// The anti-affinity terms that pick a pod with these labels, each with the pods that have it.
+    /// The anti-affinity terms that match a pod with these labels, each with the pods that have it.
     pub(crate) fn repelling(&self, namespace: &Namespace, labels: &Value) -> Vec<(&Term, Vec<&PodInfo>)> {
         let bound = self.index.pods.repelling(namespace, labels).into_iter();
         let mut found: Vec<(&Term, Vec<_>)> = bound.map(|(term, ids)| (term, self.present(ids).collect())).collect();
@@ -297,7 +297,7 @@ impl<'a> Snapshot<'a> {
         found
     }
 
-    /// The cluster's devices, and which are in use. Only a pod with claims asks, and so pays for their index.
+    /// The cluster's devices, and which are in use. Their index is built only when a pod with claims asks.
     pub(crate) fn devices(&self) -> View<'_> {
         let (inventory, nodes) =
             (self.index.inventory.get_or_init(|| Inventory::new(self.cluster, &self.index.pods)), self.nodes());

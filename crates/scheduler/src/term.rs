@@ -1,4 +1,4 @@
-//! The terms by which a pod picks other pods: affinity, anti-affinity and topology spread.
+//! The terms by which a pod selects other pods: affinity, anti-affinity and topology spread.
 
 use podfate_data::{Operator, Pointer, Release, Requirement, Selector, Text, Value};
 use podfate_registry::gates;
@@ -6,10 +6,10 @@ use podfate_registry::gates;
 /// The field of every affinity that holds its filters.
 pub(crate) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 
-/// Some pods, and the label by which nodes count as near them.
+/// A pod selector with a topology key (`AffinityTerm`, k8s.io/kubernetes/pkg/scheduler/framework/types.go).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Term {
-    /// `None` picks no pod.
+    /// `None` matches no pod.
     pub(crate) selector: Option<Selector>,
     pub(crate) namespaces: Vec<Text>,
     pub(crate) namespace_selector: Option<Selector>,
@@ -67,7 +67,7 @@ impl Term {
         self.covers(namespace) && self.selector.as_ref().is_some_and(|selector| selector.matches(labels))
     }
 
-    /// The requirements that name every value which a picked pod's label can have.
+    /// The selector's `In` requirements, by which matching pods can be looked up in an index.
     pub(crate) fn anchors(&self) -> impl Iterator<Item = &Requirement> {
         self.selector.iter().flat_map(|selector| &selector.0).filter(|needed| needed.operator == Operator::In)
     }

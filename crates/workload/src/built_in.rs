@@ -7,7 +7,7 @@ use crate::child::Idle;
 use crate::controller::{Context, Controller, Reconciled};
 use crate::{daemon_set, job, missed_nodes, replica_set, stateful_set};
 
-/// All of them. For a kind that has none, it asks for nothing.
+/// All built-in controllers. For a kind that has none, it creates nothing.
 pub struct BuiltIn;
 
 impl Controller for BuiltIn {
@@ -44,7 +44,7 @@ pub fn current_pods(context: &Context, stored: &Value) -> Option<i64> {
     (status.has("observedGeneration") || status.has("startTime") || context.is_live).then(|| status[field].int())
 }
 
-/// Whether a stored workload's controller is still asking for a pod, or one of its pods for a node.
+/// Whether a stored workload has fewer pods than it wants, or a pod without a node.
 fn lacks_pods(context: &Context, stored: &Value) -> bool {
     let status = &stored["status"];
     let has_condition =
@@ -60,7 +60,7 @@ fn lacks_pods(context: &Context, stored: &Value) -> bool {
     is_short || selector.is_some_and(|selector| unplaced.any(|pod| selector.matches(pod.labels())))
 }
 
-/// An update asks for a pod when it rolls out a template, scales up or resumes.
+/// Why an update creates no pod, unless it rolls out a template, scales up or resumes.
 fn changes_no_pod(workload: &Value, old: &Value) -> Option<Idle> {
     let (spec, former) = (&workload["spec"], &old["spec"]);
     let grows =

@@ -1,4 +1,5 @@
-//! Nodes that a DaemonSet seems meant for, and from which a taint keeps it. Its controller says nothing of those.
+//! Warns of nodes that a DaemonSet seems meant for, but whose taints it does not tolerate. Its controller is silent on
+//! those.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +22,7 @@ struct Daemon<'a> {
     spec: &'a Value,
     nodes: &'a [Value],
     selected: Vec<&'a Value>,
-    /// The labels that it requires, each with a value that will do unless any does.
+    /// The node labels that it requires, each with a value, or `None` if any will do.
     wanted: Vec<(&'a str, Option<&'a str>)>,
 }
 
@@ -70,7 +71,8 @@ impl<'a> Daemon<'a> {
         })
     }
 
-    /// A toleration that misses `taint` only by its effect, or that is of no use with the value or old key that it has.
+    /// A toleration that misses `taint` only by its effect, or that matches no node because of its value or outdated
+    /// key.
     fn near_toleration(&self, taint: &Value) -> Option<(String, Pointer)> {
         let mut tolerations = self.spec["tolerations"].items().iter().enumerate();
         let (index, toleration) = tolerations.find(|(_, toleration)| {
@@ -85,7 +87,8 @@ impl<'a> Daemon<'a> {
         Some((format!("it tolerates {}", words(toleration)), Pointer::new(TOLERATIONS).index(index)))
     }
 
-    /// A request for the resource that names the taint, or a label that picks just such nodes.
+    /// Another sign that it is meant for the `tainted` nodes: it requests the taint's resource, or selects them by a
+    /// label.
     fn other_sign(&self, taint: &Value, tainted: &[&Value]) -> Option<(String, Pointer)> {
         let key = taint["key"].str();
         if containers(self.spec).any(|container| container.fields["resources"]["limits"].has(key)) {

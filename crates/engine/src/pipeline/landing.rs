@@ -32,13 +32,13 @@ struct Admitted<'a> {
 /// What becomes of it.
 pub(super) struct Landing {
     pub(super) placement: Placement,
-    /// Their paths hold in the stored pod.
+    /// Their paths refer to the stored pod.
     pub(super) findings: Vec<(Phase, Finding)>,
     /// As [`Outcome::surely_holds`].
     pub(super) surely_holds: i64,
-    /// Whether it waits for something other than room.
+    /// Whether a scheduling gate holds it.
     pub(super) is_gated: bool,
-    /// What it takes to make room for it; for all of a DaemonSet's pods.
+    /// The preemptions and new nodes that it needs; for a DaemonSet, those of all its pods.
     pub(super) relief: Relief,
 }
 
@@ -52,7 +52,7 @@ pub(super) fn follow(
 ) -> Landing {
     let (pod, set) = (Admitted::of(requests, level, snapshot, &sets[position]), &sets[position]);
     let others = sets.iter().cloned().enumerate().filter(|(other, _)| *other != position);
-    // It may wait for the pods of another set to draw it.
+    // Its pod affinity may be to the pods of another set.
     let others = others.filter(|_| set.pod["spec"]["affinity"].has("podAffinity"));
     let others: Vec<_> = others.map(|(position, set)| (position, PodSet { count: 1, ..set })).collect();
     let mut outcome = place(snapshot, set);
@@ -89,7 +89,7 @@ pub(super) fn on_gained_nodes(
 ) -> (Vec<(Phase, Finding)>, Vec<Selector>) {
     let relieved = relief.applied_to(snapshot);
     let today = relieved.nodes().names_of(&nodes.and(&snapshot.nodes().selected(&Selector::default())));
-    // What is known of a new node's kubelet is known of the node that it copies.
+    // A new node's kubelet is checked by the facts of the node that it copies.
     let added = relief.new_nodes.iter().zip(requests.engine.all(&NODE).len()..).filter(|(_, id)| nodes.contains(*id));
     let added =
         added.map(|(node, _)| node.like.clone().unwrap_or_else(|| format!("a new node of {}", node.pool).into()));
@@ -110,8 +110,8 @@ impl<'a> Admitted<'a> {
     }
 }
 
-/// Tries preemption and the autoscalers for a pod that fits nowhere, after those of the `others` that it follows.
-/// Where they help, the findings of `outcome` that say otherwise are dropped.
+/// Tries preemption and the autoscalers for a pod that fits nowhere, after placing the `others` that its affinity may
+/// need. If they help, the `Unschedulable` findings of `outcome` are dropped.
 fn make_room(
     pod: Admitted,
     position: usize,
@@ -162,9 +162,8 @@ fn check_nodes(pod: Admitted, outcome: &Outcome, findings: &mut Vec<(Phase, Find
     expected
 }
 
-/// Reports what else has a say in the pod's place, and returns whether that leaves it unknown.
-/// Another scheduler may answer anything. The filters' own gaps, such as devices that were not given, can only rule out
-/// more nodes.
+/// Reports a custom `schedulerName`, and returns whether the placement is unknown. Another scheduler may do anything;
+/// the filters' own gaps, such as devices that were not given, can only rule out more nodes.
 fn leave_to_others(pod: Admitted, outcome: &mut Outcome) -> bool {
     let (spec, assume_pass) = (&pod.set.pod["spec"], pod.engine.assume_pass());
     let stands = |finding: &Finding| finding.is_gap && assume_pass.apply(finding.clone()).is_gap;
@@ -208,7 +207,7 @@ fn wait_at_gates(pod: Admitted, outcome: &mut Outcome) -> bool {
     is_gated
 }
 
-/// A misplacement, after the label that the pod lacks and the webhooks that were skipped on its way.
+/// A misplacement with its cause, if that is a missing label, perhaps from a webhook that failed open.
 fn with_cause(pod: Admitted, misplacement: Misplacement) -> Vec<Finding> {
     let skipped = pod.trace.findings.iter().filter(|finding| {
         let mutates = finding.place.object.as_ref().is_some_and(|object| object.kind == webhook::MUTATING);

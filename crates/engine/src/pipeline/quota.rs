@@ -21,7 +21,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         if level.is_pod() {
             count = (count - std::mem::take(&mut without_claims)).max(0);
         }
-        // An update's own request has paid its difference, and an object that is made again has paid already.
+        // Admission has charged an update's difference already, and of its children only pods and claims add usage.
         let is_paid =
             requests.question.old.is_some() && !level.is_pod() && level.trace.gvk.kind != "PersistentVolumeClaim";
         if count > 0 && !is_paid && (level.owner.is_some() || requests.question.old.is_none()) {
@@ -54,7 +54,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
     if requests.pods().any(|(_, level)| level.phase() == Phase::PodRequests) {
         fate.replicas = Some(Replicas { wanted: sum(&wanted), admitted: sum(&admitted), placed: None });
     }
-    // What exists is counted in the quota's status, and a Helm hook ends before the next one starts.
+    // An existing workload is in the quota's status already, and a Helm hook ends before the next one starts.
     let exists =
         || requests.question.old.map_or_else(|| engine.has_already(&requests.subject), |_| present.running.is_none());
     if !fate.charges.is_empty() && (exists() || requests.question.object.annotations().has(install::HOOK)) {

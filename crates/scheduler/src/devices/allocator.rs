@@ -1,5 +1,5 @@
-//! Finds devices for the requests of one part on one node. Like the scheduler's allocator it takes the first that
-//! will do, and goes back on a choice when a later request finds none.
+//! Finds devices for the requests of one [`Part`] on one node. Like kube-scheduler's allocator it takes the first that
+//! match, and backtracks when a later request finds none.
 
 use podfate_data::Release;
 
@@ -28,9 +28,9 @@ pub(crate) enum Stop {
     Error {
         /// The claim's position.
         claim: usize,
-        /// The scheduler's own.
+        /// kube-scheduler's message.
         words: String,
-        /// The same in podfate's.
+        /// The cause, for podfate's finding.
         why: String,
     },
     /// podfate cannot tell.
@@ -58,7 +58,7 @@ struct Search<'p, 's> {
     asks: &'s [&'p Ask],
     /// For each request and each of its choices, the devices that are worth a try.
     candidates: &'s [Vec<Vec<DeviceId>>],
-    /// Whether a branch can be left out once it has too few devices. It cannot if the allocator would stop in it.
+    /// Whether a branch with too few devices may be pruned. It may not if the allocator would hit an error in it.
     may_prune: bool,
     picks: Vec<Pick<'p>>,
     steps_left: usize,
@@ -108,7 +108,7 @@ impl<'p> Allocator<'p> {
         self.inventory.devices[device].is_shareable && self.release.before(36)
     }
 
-    /// The devices that are free for a choice, or where it wants all, those that it must get.
+    /// The devices that are free for a choice; with `allocationMode: All`, those that it must get.
     fn candidates(
         &self,
         ask: &Ask,
@@ -234,7 +234,7 @@ impl<'p> Search<'p, '_> {
         let room = MOST_DEVICES - self.picks.iter().filter(|pick| pick.ask.claim == ask.claim).count();
         for (index, (choice, list)) in ask.choices().iter().zip(lists).enumerate() {
             let count = choice.count.unwrap_or(list.len());
-            // From 1.33, all means at least one.
+            // From 1.33, `allocationMode: All` needs at least one device.
             let is_possible = count <= room && (count > 0 || self.allocator.release.before(33));
             if is_possible && self.pick(position, index, list, count)? {
                 return Ok(true);
@@ -273,7 +273,7 @@ impl<'p> Search<'p, '_> {
     /// The hold that a choice gets on a device, if it can have it beside the picks so far.
     fn try_device(&self, ask: &Ask, index: usize, id: DeviceId) -> Result<Option<Hold>, Stop> {
         let (choice, device) = (&ask.choices()[index], &self.allocator.inventory.devices[id]);
-        // Admin access goes to devices that other claims hold, and to each only once.
+        // Admin access may use devices that other claims hold, but each only once per claim.
         let blocks = |pick: &Pick| {
             pick.hold.device == id && pick.hold.share.is_none() && (!choice.is_admin || pick.ask.claim == ask.claim)
         };

@@ -52,7 +52,7 @@ pub(crate) struct Choice {
     pub(crate) class: Text,
     pub(crate) class_selectors: Vec<Text>,
     pub(crate) selectors: Vec<Text>,
-    /// `None` asks for all that match.
+    /// `None` is `allocationMode: All`.
     pub(super) count: Option<usize>,
     pub(crate) is_admin: bool,
     pub(super) tolerations: Value,

@@ -35,7 +35,7 @@ pub(crate) fn backing(cluster: &Cluster, nodes: &Nodes, resource: &str) -> Optio
         return None;
     }
     let without = without_plugin(nodes, resource);
-    // Where some nodes have the resource from a device plugin, devices that nobody has shown are left out.
+    // If a device plugin serves the resource on some nodes, DRA counts only when its class and slices are known.
     (class.is_some() && cluster.knows_all(&SLICE) || without == nodes.all).then_some(Backing { class, nodes: without })
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct Device {
     pub(super) site: usize,
     /// Equal for devices that no selector can tell apart.
     pub(super) model: usize,
-    /// Those that keep claims off, with those of DeviceTaintRules.
+    /// The taints that repel claims, those from DeviceTaintRules included.
     pub(super) taints: Vec<Value>,
     /// `allowMultipleAllocations`.
     pub(super) is_shareable: bool,
@@ -46,7 +46,7 @@ pub(super) struct Pool {
 }
 
 pub(super) enum Flaw {
-    /// It has another number of slices than they state.
+    /// Its number of slices differs from `resourceSliceCount`.
     Incomplete,
     /// With the scheduler's reason.
     Invalid(String),
@@ -65,7 +65,7 @@ pub(super) struct Allocated {
 pub(crate) struct Inventory {
     pub(super) devices: Vec<Device>,
     pub(super) pools: Vec<Pool>,
-    /// Each distinct way in which devices name their nodes: `nodeName`, `nodeSelector` or `allNodes`.
+    /// A site is one distinct `nodeName`, `nodeSelector` or `allNodes` by which devices name their nodes.
     pub(super) sites: Vec<Value>,
     /// What each shared counter starts from.
     pub(super) counters: Vec<i128>,
@@ -74,7 +74,7 @@ pub(crate) struct Inventory {
     pub(super) claims: HashMap<ClaimKey, usize>,
     pub(super) selectors: Selectors,
     /// The bound pods that have claims, where the cluster's ResourceClaims were not given.
-    pub(crate) unseen_holders: Vec<PodId>,
+    pub(crate) unread_holders: Vec<PodId>,
     site_ids: HashMap<String, usize>,
 }
 
@@ -201,7 +201,7 @@ impl Inventory {
         }
         if !cluster.knows_all(&CLAIM) {
             let has_claims = |id: &PodId| !pods.all[*id].pod["spec"]["resourceClaims"].is_empty();
-            self.unseen_holders = (0..pods.all.len()).filter(has_claims).collect();
+            self.unread_holders = (0..pods.all.len()).filter(has_claims).collect();
         }
     }
 }
@@ -242,7 +242,7 @@ fn taint_rules<'c>(cluster: &'c Cluster, pool: &Pool, device: &str) -> impl Iter
     cluster.all(&TAINT_RULE).iter().filter(applies)
 }
 
-/// Before 1.35 a rule could narrow its devices further.
+/// Whether a rule selects by class or by CEL, as it could before 1.35.
 fn is_narrow(rule: &Value) -> bool {
     ["deviceClassName", "selectors"].iter().any(|field| !rule["spec"]["deviceSelector"][*field].is_empty())
 }

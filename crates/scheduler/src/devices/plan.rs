@@ -1,5 +1,5 @@
-//! What can be known of some claims before anything is allocated: the devices that suit each request, the requests
-//! that have nothing to do with each other, and the nodes that are all the same to them.
+//! What is known of claims before allocation: the devices that match each request, the groups of requests that are
+//! independent ([`Part`]), and the nodes that are equivalent for each group ([`Domain`]).
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -30,7 +30,7 @@ pub(super) enum Mark {
     InFlawedPool,
     Tainted,
     Suits,
-    /// The allocator stops when it comes to it, or podfate cannot tell what it does.
+    /// The allocator returns an error on reaching it, or podfate cannot tell what it does.
     Stops,
 }
 
@@ -46,9 +46,9 @@ pub(crate) struct Ask {
     position: usize,
     /// For each of its choices and each device.
     pub(super) marks: Vec<Vec<Mark>>,
-    /// The nodes on which it is made.
+    /// The nodes on which the request applies: for an extended resource, those without a device plugin for it.
     made_on: NodeSet,
-    /// The nodes on which it is made, and that reach no device of its classes.
+    /// Those of them that reach no device of its classes.
     pub(crate) bare: NodeSet,
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct Part {
     footprint: Vec<bool>,
     /// Whether no two domains share a device or a counter.
     pub(crate) is_regular: bool,
-    /// Whether its devices are all the same to it, and it takes a fixed number of them whole.
+    /// Whether its devices are interchangeable, and it takes a fixed number of whole ones.
     pub(crate) is_countable: bool,
     /// Whether some of its devices tie a claim to the one node for which it was allocated, though others reach them.
     pub(crate) binds_to_node: bool,
@@ -149,7 +149,7 @@ fn marks(inventory: &Inventory, release: &Release, choice: &Choice) -> Vec<Mark>
     inventory.devices.iter().map(mark).collect()
 }
 
-/// A label for each request, equal for those that bear on each other.
+/// A label for each request, equal for requests that affect each other.
 fn independent(inventory: &Inventory, asks: &[Ask]) -> Vec<usize> {
     let mut labels: Vec<usize> = (0..asks.len()).collect();
     // Whether the allocator gets as far as an error depends on all the requests before.
@@ -200,7 +200,7 @@ impl Ask {
         self.choices().iter().any(|choice| choice.count.is_none())
     }
 
-    /// A tainted device matters only where all are wanted.
+    /// Whether `device` can affect the request. A tainted one does only with `allocationMode: All`.
     fn heeds(&self, device: DeviceId) -> bool {
         let least = |choice: &Choice| if choice.count.is_none() { Mark::Tainted } else { Mark::Suits };
         self.choices().iter().zip(&self.marks).any(|(choice, marks)| marks[device] >= least(choice))
@@ -267,7 +267,7 @@ impl Part {
         devices.into()
     }
 
-    /// How many of its devices no claim has for itself, in each domain.
+    /// How many of its devices are not exclusively allocated, in each domain.
     pub(crate) fn free(&self, usage: &Usage) -> Vec<i64> {
         let count = |devices: &[DeviceId]| devices.iter().filter(|device| !usage.taken[**device]).count() as i64;
         let free: HashMap<_, _> = self.at_site.iter().map(|(site, devices)| (site, count(devices))).collect();

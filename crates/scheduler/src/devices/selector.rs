@@ -1,4 +1,5 @@
-//! CEL selectors (k8s.io/dynamic-resource-allocation/cel). Each is compiled once, and evaluated once for each model.
+//! CEL selectors (k8s.io/dynamic-resource-allocation/cel). Each is compiled once, and evaluated once for each model,
+//! which is a group of devices with equal driver, attributes and capacity.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

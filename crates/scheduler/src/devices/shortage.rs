@@ -14,7 +14,7 @@ use super::view::View;
 use crate::nodes::NodeId;
 use crate::set::NodeSet;
 
-/// Of a pool's nodes, the best among so many speaks for all.
+/// At most this many of a pool's nodes are compared, and the nearest to fitting is reported.
 const MOST_COMPARED: usize = 50;
 
 /// A part of a plan that finds no devices.
@@ -24,7 +24,7 @@ pub(crate) struct Shortage {
     pub(crate) part: usize,
 }
 
-/// What becomes of the devices of its class that a node offers one choice.
+/// A node's devices of one choice's class: how many are free, in use, or ruled out and why.
 struct Tally<'a> {
     ask: &'a Ask,
     choice: &'a Choice,
@@ -58,7 +58,7 @@ impl Shortage {
         }
     }
 
-    /// The choices of the first request that is short even alone, and true; or else a choice of every request.
+    /// The choices of the first request that cannot be served even alone, and true; or else one choice of each request.
     fn blamed(&self, view: &View, nodes: &NodeSet) -> (Vec<Tally<'_>>, bool) {
         let on_node = |node: NodeId| -> Vec<Vec<Tally>> {
             let part = &self.plan.parts[self.part];

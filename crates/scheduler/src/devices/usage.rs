@@ -34,7 +34,7 @@ pub(crate) struct Allocation {
 
 #[derive(Clone)]
 pub(crate) struct Usage {
-    /// Whether a claim has each device for itself.
+    /// For each device, whether it is exclusively allocated.
     pub(super) taken: Vec<bool>,
     /// What is consumed of the devices that claims share.
     pub(super) shares: HashMap<DeviceId, Vec<i128>>,
@@ -44,7 +44,7 @@ pub(crate) struct Usage {
     consumers: Arc<[Option<i64>]>,
     /// The shared claims of assumed pods, with the number of those.
     assumed: HashMap<ClaimKey, (Arc<Allocation>, i64)>,
-    /// Equal where assumed pods hold the same, in whichever order they came.
+    /// A hash of what assumed pods hold, independent of their order.
     pub(crate) fingerprint: u64,
 }
 
@@ -55,8 +55,8 @@ impl Allocation {
 }
 
 impl Usage {
-    /// By the cluster's claims, with only the pods that `stay`. A claim is deallocated when its last pod ends
-    /// (k8s.io/kubernetes/pkg/controller/resourceclaim).
+    /// From the cluster's claims, counting only the pods for which `stays` holds. A claim is deallocated when its last
+    /// pod ends (k8s.io/kubernetes/pkg/controller/resourceclaim).
     pub(crate) fn new(inventory: &Inventory, stays: impl Fn(PodId) -> bool) -> Usage {
         let consumers = inventory.allocated.iter().map(|claim| {
             let left = claim.others + claim.pods.iter().filter(|pod| stays(**pod)).count();

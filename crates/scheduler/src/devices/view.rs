@@ -1,4 +1,4 @@
-//! The devices of one snapshot, and the questions that the filter and the count of replicas put to them.
+//! The devices of one snapshot, as the filter and the replica count query them.
 
 use std::sync::{Arc, PoisonError};
 

@@ -35,7 +35,8 @@ pub(super) fn run(attempt: &mut Attempt) {
     }
 }
 
-/// A bound pod counts only if it matches all the terms. While none does, a pod that matches its own terms can land anywhere.
+/// Required pod affinity. A bound pod counts only if it matches all the terms. While none does, a pod that matches its
+/// own terms can land anywhere.
 fn attract(attempt: &mut Attempt) {
     let (nodes, terms) = (attempt.nodes, Term::required(attempt.pod, "podAffinity", attempt.release()));
     if terms.is_empty() {
@@ -53,7 +54,7 @@ fn attract(attempt: &mut Attempt) {
     }
 }
 
-/// The replicas share every one of the terms' labels with the first.
+/// Keeps the replicas in the first one's domain, for every topology key of `terms`.
 fn together(attempt: &Attempt, terms: &[Term]) -> Rule {
     let keys: Vec<_> = terms.iter().map(|term| term.topology_key.as_str()).collect();
     let divisions: Vec<_> = keys.iter().map(|key| attempt.nodes.domains(key)).collect();
@@ -68,7 +69,7 @@ fn together(attempt: &Attempt, terms: &[Term]) -> Rule {
     Rule { domain_of, domains: known.len(), shape: Shape::Together, why, path: Term::path("podAffinity") }
 }
 
-/// The nodes of the pods that every one of `terms` picks.
+/// The nodes of the pods that match all of `terms`.
 fn hosts(attempt: &Attempt, terms: &[Term]) -> NodeSet {
     NodeSet::of(attempt.nodes.len(), attempt.snapshot.hosts(terms, false))
 }

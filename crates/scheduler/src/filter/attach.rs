@@ -47,7 +47,7 @@ pub(super) fn exclusive_use(attempt: &mut Attempt, claims: &[Claim]) {
 /// The volumes that a pod wants of one CSI driver.
 struct Wanted<'a> {
     volumes: HashSet<Text>,
-    /// How many of them each replica has for itself.
+    /// How many of them are per replica, rather than shared.
     private: i64,
     path: &'a Pointer,
 }

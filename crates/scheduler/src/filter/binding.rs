@@ -107,7 +107,7 @@ fn volume_of(attempt: &mut Attempt, claim: &Claim) -> Option<Value> {
     None
 }
 
-/// Each node gives each claim, smallest first, its smallest volume that is left; failing that, one is provisioned.
+/// On each node, each claim, smallest first, gets the smallest matching volume that is left, or else a provisioned one.
 fn bind(attempt: &mut Attempt, waiting: &[(&Claim, Value)]) {
     let (cluster, nodes, supply) = (attempt.cluster, attempt.nodes, attempt.snapshot.supply());
     let assumed = attempt.snapshot.taken_volumes();
@@ -176,7 +176,7 @@ fn local_hosts(volume: &Value) -> Option<BTreeSet<Text>> {
     Some(terms.iter().filter_map(of_term).flatten().collect::<BTreeSet<_>>()).filter(|hosts| !hosts.is_empty())
 }
 
-/// A node with no zone label at all is taken to be in a cluster of one zone.
+/// The nodes with a zone or region label. VolumeZone passes any other, taking it to be in a single-zone cluster.
 fn zoned(nodes: &Nodes) -> NodeSet {
     ZONE_LABELS.iter().fold(nodes.none(), |zoned, (key, _)| zoned.or(&nodes.labelled(key)))
 }

@@ -10,7 +10,7 @@ use crate::attempt::Attempt;
 use crate::obstacle::Halt;
 use crate::storage::{CLAIM, Claim, claim_name};
 
-/// The claims that exist or are about to. One that does not halts the scheduler.
+/// The claims that exist or are about to. A missing one fails the pod in PreFilter.
 pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
     let (cluster, pod) = (attempt.cluster, attempt.pod);
     let (mut claims, mut defects) = (Vec::<Claim>::new(), Vec::new());

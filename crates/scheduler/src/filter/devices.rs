@@ -9,14 +9,14 @@ use crate::devices::{Budget, Claim, MOST_CONSUMERS, Shortage, Stop, View};
 use crate::obstacle::{Cause, Halt, Stage};
 use crate::set::NodeSet;
 
-/// `daemon_nodes` are to have one pod each, if there are any.
+/// `daemon_nodes` are a DaemonSet's nodes, which get one pod each; empty for other pods.
 pub(super) fn run(attempt: &mut Attempt, daemon_nodes: &[Text]) {
     let claims = resource_claims::resolve(attempt);
     if claims.is_empty() || !attempt.halts.is_empty() {
         return;
     }
     let view = attempt.snapshot.devices();
-    // The scheduler comes to this filter only on the nodes that the others have left.
+    // kube-scheduler runs this filter only on the nodes that passed the others.
     let mut reached = attempt.fitting();
     if !daemon_nodes.is_empty() {
         reached = reached.and(&attempt.nodes.named(daemon_nodes.iter().map(Text::as_str)));
@@ -85,7 +85,7 @@ fn abort(claim: &Claim, words: String, why: &str) -> Halt {
     Halt { stage: Stage::Filter("DynamicResources"), words, finding: finding.at(claim.path.clone(), "").help(help) }
 }
 
-/// A claim that is allocated already holds the pod to its nodes.
+/// A claim that is allocated already ties the pod to the nodes that reach its devices.
 fn follow_allocation(attempt: &mut Attempt, view: &View, claim: &Claim, reached: &NodeSet) {
     let Some((allocation, consumers)) = view.allocation_of(claim) else { return };
     if consumers >= MOST_CONSUMERS {

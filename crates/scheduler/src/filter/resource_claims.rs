@@ -25,7 +25,7 @@ enum Flaw {
     Unknown(String, String),
 }
 
-/// The claims that the allocator can work on. Each of the others halts the scheduler, or leaves a gap.
+/// The claims that can be allocated. Each of the others fails the pod, or leaves a gap.
 pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
     let mut claims: Vec<Claim> = Vec::new();
     let named = attempt.spec()["resourceClaims"].items().iter().enumerate().map(|(index, entry)| {
@@ -173,7 +173,7 @@ fn of_extended_resources(attempt: &Attempt) -> Vec<(Text, Pointer, Result<Claim,
     claims.collect()
 }
 
-/// The claim, if it is allocated or all is known that its allocation depends on.
+/// The claim, if it is allocated already or everything that its allocation depends on is known.
 fn check(attempt: &Attempt, claim: Claim) -> Result<Claim, Flaw> {
     let (cluster, view) = (attempt.cluster, attempt.snapshot.devices());
     if view.allocation_of(&claim).is_some() {
@@ -197,7 +197,7 @@ fn check(attempt: &Attempt, claim: Claim) -> Result<Claim, Flaw> {
         return Err(Flaw::Unknown(why.into(), String::new()));
     }
     let selectors = || claim.spec.choices().flat_map(|choice| choice.class_selectors.iter().chain(&choice.selectors));
-    // With list attributes comes a function that podfate lacks, so its own error would prove nothing.
+    // DRAListTypeAttributes adds a CEL function that podfate lacks, so its compile error would prove nothing.
     let knows_cel = !cluster.release().enabled(gates::DRA_LIST_TYPE_ATTRIBUTES);
     if let Some((source, error)) = selectors().find_map(|it| Some((it, view.compile_error(it).filter(|_| knows_cel)?)))
     {
@@ -209,7 +209,7 @@ fn check(attempt: &Attempt, claim: Claim) -> Result<Claim, Flaw> {
         ));
     }
     let has_rules = cluster.release().enabled(gates::DRA_DEVICE_TAINT_RULES);
-    let hides_holders = view.inventory.unseen_holders.iter().any(|pod| attempt.snapshot.counts(*pod));
+    let hides_holders = view.inventory.unread_holders.iter().any(|pod| attempt.snapshot.counts(*pod));
     match claim {
         _ if claim.spec.requests.is_empty() => Ok(claim),
         _ if !cluster.knows_all(&SLICE) => Err(not_given(cluster, &SLICE, "the ResourceSlices")),

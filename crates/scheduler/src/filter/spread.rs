@@ -14,7 +14,7 @@ pub(super) fn run(attempt: &mut Attempt) {
     let Some(fully_labelled) = labelled.iter().cloned().reduce(|all, more| all.and(&more)) else { return };
     for ((index, constraint, term), labelled) in constraints.into_iter().zip(labelled) {
         let (key, domains) = (term.topology_key.clone(), nodes.domains(&term.topology_key));
-        // From 1.27 an empty selector picks no pod.
+        // From 1.27 an empty selector matches no pod.
         let is_blind = attempt.release().since(27) && term.selector.as_ref().is_some_and(|it| it.0.is_empty());
         let counts_itself = !is_blind && attempt.is_picked_by(&term);
         let terms = Vec::from_iter((!is_blind).then_some(term));

@@ -21,7 +21,7 @@ pub trait Autoscaler: Send + Sync {
         false
     }
 
-    /// What each of its pools has for these pods, in the order in which it tries them. None, if it is not installed.
+    /// What each of its pools offers these pods, in the order in which it tries them. Empty if it is not installed.
     fn pools(&self, pending: &Pending) -> Vec<Pool>;
 }
 
@@ -37,7 +37,7 @@ pub struct Pool {
 /// What a pool has for some pods.
 #[derive(Clone)]
 pub enum Offer {
-    /// Nodes, which the scheduler's filters are yet to judge.
+    /// Node templates, which still have to pass the scheduler's filters.
     Nodes {
         /// In the order in which they are tried.
         templates: Vec<NodeTemplate>,
@@ -46,7 +46,7 @@ pub enum Offer {
     },
     /// Nothing, for this reason.
     Nothing(String),
-    /// The cluster does not show what, for this reason.
+    /// The cluster's objects do not show what it would add, for this reason.
     Unknown(String),
 }
 
@@ -60,7 +60,7 @@ pub struct NodeTemplate {
     pub like: Option<Text>,
 }
 
-/// Like pods that fit no node.
+/// Identical pods that fit no node.
 pub struct Pending<'a> {
     /// Their cluster.
     pub cluster: &'a Cluster,
@@ -82,7 +82,7 @@ impl Pending<'_> {
         total
     }
 
-    /// The labels of nodes by which they are spread, drawn together or kept apart.
+    /// The topology keys of their spread constraints, pod affinity and anti-affinity.
     pub fn topology_keys(&self) -> Vec<Text> {
         let release = self.cluster.release();
         let affinities = ["podAffinity", "podAntiAffinity"].map(|kind| Term::required(self.pod, kind, release));

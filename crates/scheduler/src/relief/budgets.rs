@@ -30,7 +30,7 @@ impl Budgets {
     pub(super) fn of(cluster: &Cluster) -> Budgets {
         let mut budgets = HashMap::<Text, Vec<Budget>>::new();
         for object in cluster.all(&BUDGET) {
-            // To the scheduler, unlike the eviction API, an empty selector picks no pod.
+            // To the scheduler, unlike the eviction API, an empty selector matches no pod.
             if let Some(selector) = Selector::from_value(&object["spec"]["selector"]).ok().filter(|it| !it.0.is_empty())
             {
                 let allowed = object["status"]["disruptionsAllowed"].int();
@@ -41,7 +41,7 @@ impl Budgets {
         Budgets(budgets)
     }
 
-    /// For each of `pods`, the name of a budget that is violated if it goes after those before it.
+    /// For each of `pods`, the budget that evicting it violates once those before it are evicted.
     pub(super) fn violated_by<'a>(&self, pods: impl Iterator<Item = &'a Value>) -> Vec<Option<Text>> {
         let mut gone = HashMap::new();
         let violated = |pod: &'a Value| {

@@ -1,5 +1,5 @@
-//! What becomes of pods that find no room today. The scheduler preempts for them if it can; autoscalers leave a pod
-//! alone that has a nominated node, and add nodes for the others.
+//! Preemption and scale-up, for pods that fit no node today. kube-scheduler preempts for them if it can; autoscalers
+//! ignore a pod that has a nominated node, and add nodes for the others.
 
 mod autoscaler;
 mod budgets;
@@ -26,12 +26,12 @@ const MOST_PODS: i64 = 10_000;
 /// The most nodes that Kubernetes supports in a cluster.
 const MOST_NODES: usize = 5_000;
 
-/// The room that was made for a workload's pods.
+/// The preemptions and new nodes that a workload's pods need.
 #[derive(Clone, Default)]
 pub struct Relief {
     /// The pods that the scheduler evicts.
     pub victims: Vec<Victim>,
-    /// Whether it might as well choose others.
+    /// Whether kube-scheduler might choose other victims.
     pub is_by_chance: bool,
     /// The nodes that autoscalers add, in the order of their ids.
     pub new_nodes: Vec<NewNode>,
@@ -82,7 +82,7 @@ impl Relief {
         preemption::may_preempt(snapshot, set) || autoscalers.iter().any(|it| !it.pools(&pending).is_empty())
     }
 
-    /// Whether nothing had to give way, and no node is added.
+    /// Whether no pod is preempted, and no node is added.
     pub fn is_empty(&self) -> bool {
         self.victims.is_empty() && self.new_nodes.is_empty()
     }

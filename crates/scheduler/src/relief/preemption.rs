@@ -1,8 +1,8 @@
 //! kube-scheduler's DefaultPreemption (k8s.io/kubernetes/pkg/scheduler/framework/preemption, and
 //! plugins/defaultpreemption beside it).
 //!
-//! Resources are settled by arithmetic on the one node. The filters run again, on a fork, only for a pod that could be
-//! in the way by other means.
+//! Resources are settled by arithmetic on the one node. The filters run again, on a fork, only where a victim could
+//! matter in another way, such as by affinity or a host port.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -34,11 +34,11 @@ struct Cost {
     highest_priority: Option<i64>,
     sum_of_priorities: i64,
     victims: usize,
-    /// That of the most important victim.
+    /// The start time of the most important victim.
     start: Option<Reverse<Start>>,
 }
 
-/// When a pod started. The scheduler takes the present for one that has not.
+/// When a pod started. kube-scheduler uses the current time for one that has not.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Start {
     At(Text),
@@ -68,7 +68,7 @@ struct View {
     fitting: NodeSet,
     /// The nodes that would fit if other pods left.
     reach: NodeSet,
-    /// Those on which more than resources is in the way.
+    /// Those that also fail a filter other than NodeResourcesFit.
     tangled: NodeSet,
 }
 
@@ -80,7 +80,7 @@ struct Ranking {
     hopeless: NodeSet,
 }
 
-/// Preempts for up to `count` pods. Returns the node of each, and the nodes that chance might have given them instead.
+/// Preempts for up to `count` pods. Returns the node of each, and the nodes that kube-scheduler might choose instead.
 pub(super) fn anywhere(
     relief: &mut Relief,
     snapshot: &mut Snapshot,
@@ -176,7 +176,7 @@ impl<'a> Preemptor<'a> {
         Preemptor { set, terms, budgets, view: View::of(attempt), peers: Vec::new() }
     }
 
-    /// Whether a filter other than that of resources may care about `other`.
+    /// Whether `other` may matter to a filter other than NodeResourcesFit.
     fn heeds(&self, other: &Value, release: &Release) -> bool {
         let both = |test: &dyn Fn(&Value) -> bool| test(&self.set.pod) && test(other);
         let picks = |term: &Term, pod: &Value| term.selector.as_ref().is_some_and(|it| it.matches(pod.labels()));
@@ -191,7 +191,7 @@ impl<'a> Preemptor<'a> {
             || both(&|pod| pod["spec"].has("resourceClaims"))
     }
 
-    /// Takes away every pod of lower priority, and then gives back each that leaves room: first those that a budget
+    /// Removes every pod of lower priority, and then reprieves each that still leaves room: first those that a budget
     /// protects, and the more important before the less (`SelectVictimsOnNode`).
     fn candidate(&self, snapshot: &Snapshot, node: NodeId, effort: &mut Effort) -> Option<Candidate> {
         let (View { room, reach, tangled, .. }, spec) = (&self.view, &self.set.pod["spec"]);
@@ -211,7 +211,7 @@ impl<'a> Preemptor<'a> {
             fork.forget(gone.iter().copied());
             effort.attempt(&fork, self.set).fitting().contains(node)
         };
-        // A pod that attracts the preemptor may be among those that are taken away.
+        // The preemptor's pod affinity may depend on one of the removed pods.
         let needs_filters = tangled.contains(node) || spec["affinity"].has("podAffinity");
         let is_heeded = |id: &PodId| needs_filters && self.heeds(&snapshot.pod(*id).pod, snapshot.cluster.release());
         let heeded: Vec<_> = lower.iter().copied().filter(is_heeded).collect();
@@ -269,7 +269,7 @@ impl<'a> Preemptor<'a> {
         snapshot.forget(candidate.victims);
     }
 
-    /// Takes in that a pod has landed on `node`.
+    /// Updates the view and the ranking after a pod has landed on `node`.
     fn follow(&mut self, snapshot: &Snapshot, node: NodeId, ranking: &mut Ranking, effort: &mut Effort) {
         let (view, changed) = (&mut self.view, NodeSet::of(0, [node]));
         if view.room.is_exact {
@@ -307,11 +307,11 @@ impl Ranking {
         }
     }
 
-    /// Takes out the best candidate. Earlier evictions may have made it dearer, so it is worked out again.
+    /// Pops the best candidate. Earlier evictions may have raised its cost, so that is computed again.
     fn best(&mut self, preemptor: &Preemptor, snapshot: &Snapshot, effort: &mut Effort) -> Option<(NodeId, Candidate)> {
         let sample = SAMPLE.max(preemptor.view.reach.len() / 10);
         while !effort.is_spent() {
-            // The scheduler looks on until it has a candidate that violates no budget.
+            // kube-scheduler keeps searching until it has a candidate that violates no budget.
             let has_enough =
                 self.ranked.len() >= sample && self.ranked.first().is_some_and(|(cost, _)| cost.violations == 0);
             if !has_enough && let Some(node) = self.unexamined.pop_first() {

@@ -1,4 +1,4 @@
-//! Lands like pods one after another. Where a pod changes only its own node, arithmetic replaces the filters.
+//! Places identical pods one after another. Where a pod affects only its own node, arithmetic replaces the filters.
 
 use podfate_cluster::PodSet;
 use podfate_data::Text;
@@ -11,7 +11,7 @@ use crate::snapshot::Snapshot;
 use crate::term::Term;
 use crate::{demand, filter};
 
-/// The work after which podfate gives up, counted in looks at a node or a pod: a few seconds.
+/// The work after which podfate gives up, counted in nodes and pods examined: a few seconds.
 const MOST_EFFORT: usize = 200_000_000;
 
 /// The work that was done for one workload.
@@ -47,7 +47,7 @@ pub(super) struct Room {
     resources: Vec<(Text, Column)>,
     /// Host ports, and limits on the pods of a node.
     others: Vec<Column>,
-    /// Whether the columns say all that changes when a pod lands or leaves.
+    /// Whether the columns capture every effect of a pod that lands or leaves.
     pub(super) is_exact: bool,
 }
 

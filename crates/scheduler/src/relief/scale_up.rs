@@ -37,7 +37,7 @@ struct Choice {
 /// Why pools do not help.
 #[derive(Default)]
 struct Hindrances {
-    /// With the way round, if there is one.
+    /// The reason, and advice if there is any.
     known: BTreeMap<PoolKey, (String, Option<String>)>,
     unknown: BTreeMap<PoolKey, String>,
 }
@@ -83,7 +83,7 @@ pub(super) fn run(
     landed
 }
 
-/// Whether the pod waits for something that no new node has.
+/// Whether the pod is pending for a reason that no new node can cure.
 fn is_past_new_nodes(attempt: &Attempt) -> bool {
     !attempt.halts.is_empty()
         || attempt.shortlist().is_some()
@@ -151,7 +151,8 @@ fn fitting(
     choices
 }
 
-/// Lands pods on a fork with nodes to spare, and then repeats that with the nodes that were used, as far as limits allow.
+/// Places pods on a fork with spare nodes, and then adds only the nodes that were used, as far as the pools' limits
+/// allow.
 fn grow(relief: &mut Relief, snapshot: &mut Snapshot, (set, count): (&PodSet, i64), best: &[&Choice]) -> Vec<NodeId> {
     let (first, share) = (snapshot.nodes().len(), best.len() as i64);
     let most = ((MOST_NODES - relief.new_nodes.len()) as i64 + share - 1) / share;
@@ -179,7 +180,8 @@ fn grow(relief: &mut Relief, snapshot: &mut Snapshot, (set, count): (&PodSet, i6
     }
     let mut added = objects(relief, &used);
     for (index, (object, choice)) in added.iter_mut().zip(&used).enumerate() {
-        // A node of no known size has no room to spare, since nothing would count that against the limits.
+        // A node of unknown size is cut to fit its pods, since spare room would not be counted against the pool's
+        // limits.
         if object["status"]["capacity"].is_empty() && !choice.headroom.is_empty() {
             let pods = landed.iter().filter(|node| **node == first + index).count() as i64;
             let taken = choice.charges[1].iter().map(|(resource, each)| (resource.clone(), each.times(pods)));

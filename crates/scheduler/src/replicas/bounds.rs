@@ -1,4 +1,4 @@
-//! What arithmetic proves of how many pods land. For one group under at most one rule, the bounds are exact.
+//! Arithmetic bounds on how many pods land. For one group under at most one rule, they are exact.
 
 use std::collections::BTreeMap;
 
@@ -35,7 +35,8 @@ fn at_most(group: &Group) -> (i64, Option<Limit>) {
     }
 }
 
-/// The groups cannot take more of a resource than their nodes have between them. Small pods go furthest.
+/// The groups cannot take more of a resource than their nodes have in total. Serving small pods first maximises the
+/// count.
 fn at_most_together(groups: &[Group]) -> Option<(i64, Limit)> {
     let mut takers: BTreeMap<&str, Vec<(&Group, &Need)>> = BTreeMap::new();
     for group in groups.iter().filter(|_| groups.len() > 1) {
@@ -59,14 +60,14 @@ fn at_most_together(groups: &[Group]) -> Option<(i64, Limit)> {
     bounds.min_by_key(|(most, _)| *most)
 }
 
-/// How many land even if the pods of the `others`, and the group's own, land where they do most harm.
+/// How many land in the worst case, over all placements of the group's own pods and those of the `others`.
 fn at_least(group: &Group, others: &[&Group]) -> i64 {
     if group.attempt.is_irregular || others.iter().any(|other| group.heeds(other) == Reach::Domain) {
         return 0;
     }
     let rivals: Vec<_> = others.iter().copied().filter(|other| other.usable.intersects(&group.usable)).collect();
     let (mut room, (mut crowded, lost)) = (group.room.clone(), crowding(group, &rivals));
-    // A spread over single nodes lets each take at least what keeps it within `maxSkew` of today's emptiest.
+    // Under a spread by hostname, each node surely takes what keeps it within `maxSkew` of today's minimum.
     let is_minor = |rule: &&Rule| matches!(rule.shape, Shape::Spread { .. }) && rule.is_per_node();
     let main = group.rules.iter().position(|rule| !is_minor(&rule)).unwrap_or(0);
     for (_, rule) in group.rules.iter().enumerate().filter(|(index, _)| *index != main) {
@@ -83,7 +84,7 @@ fn at_least(group: &Group, others: &[&Group]) -> i64 {
     let Some(rule) = group.rules.get(main) else { return left(total(room), total(crowded)) };
     let within = rule.by_domain(&room).into_iter().zip(rule.by_domain(&crowded));
     let within: Vec<_> = within.map(|(room, crowded)| left(room, crowded)).collect();
-    // A domain that may hold one pod, and is not sure to, can still draw the first.
+    // The first pod may land in a domain that is not sure to have room, and strand the others there.
     let may_strand = |(sure, at_best): (&i64, i64)| *sure == 0 && at_best > 0;
     if matches!(rule.shape, Shape::Together) && within.iter().zip(rule.by_domain(&group.room)).any(may_strand) {
         return 0;
@@ -91,7 +92,7 @@ fn at_least(group: &Group, others: &[&Group]) -> i64 {
     total(rule.shares(within, false))
 }
 
-/// The group's room on each node if every rival that could land there did; and the most places that rivals can cost.
+/// The group's room on each node if every rival pod that could land there did; and the most slots that rivals can take.
 fn crowding(group: &Group, rivals: &[&Group]) -> (Vec<i64>, i64) {
     if rivals.is_empty() {
         return (group.room.clone(), 0);
@@ -120,7 +121,7 @@ fn crowding(group: &Group, rivals: &[&Group]) -> (Vec<i64>, i64) {
     }
     let mut crowded = group.room_after(|need, node| taken.get(need.name.as_str()).map_or(0, |column| column[node]));
     closed.iter().for_each(|node| crowded[node] = 0);
-    // Each rival's pod harms one node only.
+    // Each rival pod reduces the room on one node only.
     let mut harm: Vec<_> = group.room.iter().zip(&crowded).map(|(room, crowded)| room - crowded).collect();
     harm.sort_unstable_by(|a, b| b.cmp(a));
     let pods = usize::try_from(total(rivals.iter().map(|rival| rival.count))).unwrap_or(usize::MAX);

@@ -17,7 +17,7 @@ use crate::set::NodeSet;
 pub(super) struct DeviceLimits {
     /// Those with one name count the same thing for every group.
     pub(super) needs: Vec<Need>,
-    /// The most that one of its pods takes of other groups' needs, besides by its own.
+    /// The most that one of its pods consumes of other groups' device needs, which have other names.
     pub(super) spoils: Vec<(Text, i64)>,
     /// Whether the devices that pods get depend on the order in which they come.
     pub(super) is_ordered: bool,

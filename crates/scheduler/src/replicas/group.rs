@@ -37,7 +37,7 @@ pub(super) struct Group<'a> {
     terms: Terms,
 }
 
-/// The terms by which a pod picks others.
+/// The terms by which a pod selects others.
 #[derive(PartialEq)]
 struct Terms {
     affinity: Vec<Term>,
@@ -49,9 +49,9 @@ struct Terms {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     None,
-    /// Each closes its own node.
+    /// Each blocks only its own node.
     Node,
-    /// They open or close other nodes too.
+    /// They allow or block other nodes too.
     Domain,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Group<'a> {
             && [own, theirs].iter().all(|it| it.volumes.is_empty() && !it.is_irregular && !has_disk(it))
     }
 
-    /// How the pods of `other` bear on where this group's can land.
+    /// How the pods of `other` affect where this group's can land.
     pub(super) fn heeds(&self, other: &Group) -> Reach {
         let picks = |term: &&Term| other.attempt.is_picked_by(term);
         let repelling = other.terms.anti_affinity.iter().filter(|term| self.attempt.is_picked_by(term));
@@ -133,7 +133,7 @@ impl<'a> Group<'a> {
         if is_wide { Reach::Domain } else { apart.max().unwrap_or(Reach::None) }
     }
 
-    /// Fills in the room. If `is_open`, other groups may change its affinity and spread, which then bound nothing.
+    /// Computes `room`. If `is_open`, other groups' pods affect its affinity and spread, which then give no bound.
     fn measure(&mut self, is_open: bool) {
         let attempt = &mut self.attempt;
         let (nodes, spec) = (attempt.nodes, attempt.spec());
@@ -178,7 +178,7 @@ impl<'a> Group<'a> {
         room
     }
 
-    /// Whether one rule's arithmetic says all that there is to say of the group alone.
+    /// Whether arithmetic is exact for the group alone, which takes at most one rule.
     pub(super) fn is_simple(&self) -> bool {
         self.rules.len() <= 1 && !self.attempt.is_irregular
     }
@@ -189,7 +189,7 @@ impl<'a> Group<'a> {
 
     /// The need of which the usable nodes have least.
     pub(super) fn scarcest(&self) -> Option<Limit> {
-        // With no usable node, what keeps the pod off those that other pods could leave.
+        // With no usable node, report what keeps the pod off the nodes that would fit without other pods.
         let nearly = self.attempt.within_reach();
         if let Some(obstacle) = self.attempt.against(&nearly).next().filter(|_| self.usable.is_empty()) {
             let why = format!("no node fits the next pod ({})", obstacle.reason(&self.attempt, &nearly));
@@ -222,7 +222,8 @@ impl<'a> Group<'a> {
 /// Bounds the memory of a packing, where a node claims room for billions. Kubelets run 110 pods by default.
 const MOST_ON_A_NODE: i64 = 1000;
 
-/// Earlier replicas even out a spread that counts them. If `is_open`, other pods may lift any skew or affinity.
+/// The nodes that fit now or may later: replicas even out a spread that counts them, and if `is_open`, other pods may
+/// satisfy any spread or affinity.
 pub(super) fn usable(attempt: &Attempt, is_open: bool) -> NodeSet {
     let obstacles = attempt.obstacles.iter().filter(|obstacle| match obstacle.cause {
         Cause::Skew(_) => !is_open && attempt.rules.iter().all(|rule| rule.path != obstacle.path),

@@ -1,8 +1,8 @@
 //! How many pods of a workload find a node.
 //!
 //! podfate does not score nodes, so one packing that works proves little. The answer is the fewest and the most pods
-//! that land, over every order and every choice among the nodes that fit. Arithmetic settles most workloads in one
-//! pass over the nodes; the rest are searched, within a limit.
+//! that land, over every order and every choice among the nodes that fit. Arithmetic settles most workloads in one pass
+//! over the nodes; the rest are searched, within a limit.
 
 mod attachment;
 mod bounds;

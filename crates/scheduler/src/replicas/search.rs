@@ -1,4 +1,4 @@
-//! Tries every order of landing with the filters themselves. Nodes that no filter tells apart count as one choice.
+//! Searches every order of placement with the filters themselves. Equivalent nodes count as one choice.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,7 +12,7 @@ use crate::nodes::NodeId;
 use crate::snapshot::Snapshot;
 use crate::term::Term;
 
-/// The search stops after this much work, counted in looks at a node or a pod: a few tenths of a second.
+/// The search stops after this much work, counted in nodes and pods examined: a few tenths of a second.
 const BUDGET: usize = 20_000_000;
 /// What one run of the filters costs before it looks at any node, in the same unit.
 const FIXED_COST: usize = 400;
@@ -22,9 +22,9 @@ struct State<'a> {
     snapshot: Snapshot<'a>,
     /// By group.
     left: Vec<i64>,
-    /// How many pods of each group a place holds.
+    /// How many pods of each group are at each [`Symmetry::place`].
     loads: BTreeMap<usize, Vec<i64>>,
-    /// Equal for states that differ only in which of some like nodes hold the pods.
+    /// Equal for states that differ only by swapping equivalent nodes.
     key: u64,
 }
 

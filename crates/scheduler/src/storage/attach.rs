@@ -48,8 +48,8 @@ pub(crate) enum Tie {
     LocalVolume,
 }
 
-/// The attach-detach controller refuses a second node unless the volume's modes allow many, and only volumes that
-/// attach are its concern (`IsMultiAttachAllowed`, k8s.io/kubernetes/pkg/volume/util/util.go).
+/// The attach-detach controller refuses a second node unless the volume's access modes allow many, or the volume needs
+/// no attaching (`IsMultiAttachAllowed`, k8s.io/kubernetes/pkg/volume/util/util.go).
 pub(crate) fn tie(cluster: &Cluster, claim: &Claim) -> Option<Tie> {
     let volume = cluster.get(&VOLUME, "", claim.volume_name()).present();
     let spec = &volume.as_ref().unwrap_or(&claim.object)["spec"];

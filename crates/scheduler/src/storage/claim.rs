@@ -15,9 +15,9 @@ pub(crate) struct Claim {
     pub(crate) object: Value,
     /// The pod's volume.
     pub(crate) path: Pointer,
-    /// Whether no controller has had the time to bind it yet.
+    /// Whether it is yet to be created, so that the PersistentVolume controller has not bound it.
     pub(crate) is_new: bool,
-    /// Whether each replica has one like it for itself.
+    /// Whether each replica has its own, as with `volumeClaimTemplates` or an ephemeral volume.
     pub(crate) is_private: bool,
 }
 

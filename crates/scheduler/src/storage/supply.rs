@@ -48,7 +48,8 @@ impl Supply {
         supply
     }
 
-    /// The names of the volumes that could serve `claim`, each with its nodes. One that is kept for it is the only one.
+    /// The volumes that could serve `claim`, each with its nodes. One that is pre-bound to it by `claimRef` excludes
+    /// all others (`FindMatchingVolume`, k8s.io/component-helpers/storage/volume/pv_helpers.go).
     pub(crate) fn volumes_for(&self, claim: &Claim, class: Option<Text>) -> Vec<(&str, &NodeSet)> {
         let (wanted, size) = (&claim.object["spec"], size(claim));
         let selector = Selector::from_value(&wanted["selector"]).unwrap_or_default();

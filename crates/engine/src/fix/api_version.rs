@@ -25,7 +25,7 @@ pub(super) fn upgrade(cluster: &Cluster, draft: &mut Draft) {
     let spec = object.get_mut("spec");
     match (old.kind.as_str(), spec) {
         (kind, _) if new.kind != kind || NEEDS_ITS_AUTHOR.contains(&kind) => return,
-        // An empty selector used to select no pod, and now selects all.
+        // An empty selector matched no pod in policy/v1beta1, and matches all in policy/v1.
         ("PodDisruptionBudget", Some(spec)) if spec["selector"].entries().iter().all(|(_, terms)| terms.is_empty()) => {
             spec.remove("selector");
         }

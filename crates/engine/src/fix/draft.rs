@@ -23,7 +23,7 @@ impl Draft {
         path.find(&self.object).unwrap_or(Value::null())
     }
 
-    /// Sets a field, making the maps on the way to it. An item of a list must exist.
+    /// Sets a field, creating the maps above it. A list item on the path must exist.
     pub(super) fn set(&mut self, path: &Pointer, value: impl Into<Value>, why: &str) {
         let (value, mut object) = (value.into(), self.object.clone());
         let mut place = &mut object;
@@ -83,7 +83,7 @@ impl Draft {
         }
     }
 
-    /// The places of the pod specs.
+    /// The paths of the pod specs.
     pub(super) fn specs(&self) -> Vec<Pointer> {
         fn search(value: &Value, path: Pointer, found: &mut Vec<Pointer>) {
             if value["containers"].as_list().is_some() {
@@ -97,12 +97,12 @@ impl Draft {
         found
     }
 
-    /// The place of the pod spec that holds `path`.
+    /// The path of the pod spec that holds `path`.
     pub(super) fn spec_of(&self, path: &Pointer) -> Option<Pointer> {
         self.specs().into_iter().find(|spec| path.is_within(spec))
     }
 
-    /// The places of the containers that may have resources, in the spec at `spec`.
+    /// The paths of the containers in the pod spec at `spec`, except ephemeral ones, which have no resources.
     pub(super) fn containers(&self, spec: &Pointer) -> Vec<Pointer> {
         let own = containers(self.get(spec)).filter(|container| container.list != CONTAINER_LISTS[2]);
         own.map(|container| spec.clone().key(container.list).index(container.index)).collect()

@@ -1,4 +1,4 @@
-//! A webhook or policy says what it wants only by what it accepts. This tries the usual demands, and then undoes
+//! Fixes a refusal by a webhook or policy by trial, since it names no remedy: tries the usual demands, and then undoes
 //! whatever was not needed.
 
 use podfate_data::{Pointer, Value, map};
@@ -16,7 +16,7 @@ enum Step {
     Remove(Pointer),
 }
 
-/// A usual demand: what is the case when it is not met, and the steps that meet it.
+/// A usual demand: the condition that violates it, in words, and the steps that meet it.
 struct Demand {
     whenever: &'static str,
     /// Whether it is tried only with `--unsafe`.
@@ -69,7 +69,7 @@ impl Search<'_> {
         Some(found)
     }
 
-    /// The draft with `steps`, if the one who refused is asked again and accepts it.
+    /// The draft with `steps`, if the webhook or policy that refused now accepts it.
     fn attempt(&mut self, draft: &Draft, refusal: &Finding, steps: &[(&str, Step)]) -> Option<(Draft, Fate)> {
         let (mut draft, why) = (draft.clone(), format!("which {} then accepts", refusal.actor));
         for (_, step) in steps {

@@ -1,4 +1,4 @@
-//! The smallest change that gets a workload through. Whatever is proposed here has been through the chain again.
+//! The smallest change that gets a workload through. Every proposed change is checked by judging the result.
 
 mod api_version;
 mod draft;
@@ -30,7 +30,7 @@ pub struct Options {
     pub budget: usize,
 }
 
-/// What was made of a workload.
+/// The result of fixing a workload.
 pub struct Fixed {
     /// The manifest with the changes.
     pub object: Value,
@@ -56,7 +56,7 @@ pub fn fix(cluster: &Engine, question: Question, fate: &Fate, options: Options) 
     let mut search = Search { cluster, question, options, learned: Vec::new() };
     let needs_limits = |draft: &Draft| !options.allow_unsafe && !draft.sizing.chosen_limits.is_empty();
     let (mut draft, mut result) = search.run(fate, 0);
-    // Guessed amounts can overrun a quota or a LimitRange where smaller ones would fit. The smallest may starve it.
+    // Guessed amounts can overrun a quota or a LimitRange, so try smaller presets. The smallest needs `--unsafe`.
     for resource_preset in 1..resources::PRESETS - usize::from(!options.allow_unsafe) {
         if !draft.sizing.has_guessed || is_through(&result) || !draft.additions.is_empty() || needs_limits(&draft) {
             break;
@@ -132,7 +132,7 @@ impl Search<'_> {
             let before = draft.clone();
             remedies::apply(self.cluster, &mut draft, &fate, self.options.allow_unsafe);
             if !draft.additions.is_empty() {
-                // Until the cluster has them, no edit can be checked.
+                // No edit can be checked until the cluster has these new objects.
                 return (Draft { additions: draft.additions, ..before }, fate);
             }
             if draft.object != before.object {

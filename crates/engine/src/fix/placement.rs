@@ -16,7 +16,7 @@ impl Search<'_> {
     /// Only a draft that passes counts, so no toleration ever breaks a placement rule.
     pub(super) fn place(&mut self, draft: &Draft, fate: &Fate) -> Option<(Draft, Fate)> {
         let is_lost = matches!(fate.verdict(), Verdict::Unschedulable | Verdict::Misplaced);
-        // Then the pod lacks what a webhook should have given it, and the fix lies there.
+        // If a webhook failed open, the pod lacks what it would have added, and the fix is to repair the webhook.
         let lacks_a_webhook = fate.findings.iter().any(|finding| finding.id == Id::WebhookFailedOpen);
         let [spec] = &draft.specs()[..] else { return None };
         if !is_lost || lacks_a_webhook || !self.options.allow_unsafe {
@@ -61,7 +61,7 @@ fn missing_tolerations(cluster: &Cluster, spec: &Value) -> Vec<Vec<Value>> {
     let bars = |taint: &&Value| {
         taint["effect"] != "PreferNoSchedule" && !spec["tolerations"].items().iter().any(|own| tolerates(own, taint))
     };
-    // These mark a node that is unwell or belongs to the control plane.
+    // These mark an unhealthy node or the control plane, so no toleration is added for them.
     let is_reserved = |taint: &Value| {
         ["node.kubernetes.io/", "node-role.kubernetes.io/", "CriticalAddonsOnly"]
             .iter()

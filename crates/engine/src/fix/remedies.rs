@@ -80,7 +80,8 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
     true
 }
 
-/// A request is not valid above a LimitRange's default limit. One for a device or huge pages needs an equal limit.
+/// kube-apiserver refuses a request above a LimitRange's default limit, and one for an extended resource or huge pages
+/// without an equal limit. This adds the limit.
 fn limit_requests(draft: &mut Draft, fate: &Fate, path: &Pointer) -> bool {
     let mut containers = draft.spec_of(path).map(|spec| draft.containers(&spec)).unwrap_or_default().into_iter();
     let Some(container) = containers.find(|container| path.is_within(&container.clone().key("resources"))) else {
@@ -161,8 +162,8 @@ fn holds_data(value: &Value) -> bool {
     }
 }
 
-/// Removes every `Unconfined` seccomp setting, since a server may copy one between annotation and field, and so
-/// blame the other. Returns whether there was any.
+/// Removes every `Unconfined` seccomp setting, since kube-apiserver may copy one between annotation and field, and then
+/// blame the copy. Returns whether there was any.
 fn confine(draft: &mut Draft, why: &str) -> bool {
     let mut unconfined = Vec::new();
     for spec in draft.specs() {
@@ -187,7 +188,7 @@ fn volume_around(path: &Pointer) -> Option<Pointer> {
     ancestors.find(|path| split(path).is_some_and(|(holder, _)| holder.as_str().ends_with("/volumes")))
 }
 
-/// What every container inherits from its pod is set there, once, which also covers injected containers.
+/// Sets a field in the pod's `securityContext` if containers inherit it from there, which also covers injected ones.
 fn set_inheritable(draft: &mut Draft, path: &Pointer, value: &Value, why: &str) {
     let field = split(path).map(|(_, field)| field).unwrap_or_default();
     let is_inherited = matches!(field.as_str(), "runAsNonRoot" | "seccompProfile") && draft.get(path).is_null();
@@ -195,7 +196,7 @@ fn set_inheritable(draft: &mut Draft, path: &Pointer, value: &Value, why: &str) 
     draft.set(shared.as_ref().unwrap_or(path), value, why);
 }
 
-/// Of what a webhook adds, a manifest can change only what is inherited from the pod.
+/// A manifest can affect a container that a webhook injects only through the pod's `securityContext`.
 fn reach_injected(draft: &mut Draft, finding: &Finding, allow_unsafe: bool) {
     let field = match &finding.remedy {
         Some(Remedy::Set(value)) if allow_unsafe && finding.id == Id::PodSecurity => match value {

@@ -6,7 +6,7 @@ use podfate_data::{Pointer, Quantity, Value};
 use super::draft::{Draft, split};
 use crate::fate::Fate;
 
-/// How many sets of guessed amounts there are, from ample to bare.
+/// How many presets of guessed amounts there are, from the largest to the smallest.
 pub(super) const PRESETS: usize = 3;
 
 /// How a draft's amounts are chosen, and which were.
@@ -64,7 +64,7 @@ impl Draft {
         Quantity::of(&defaulted["resources"]["requests"][resource])
     }
 
-    /// What the container may fill besides what any process needs: its `emptyDir` volumes, and its runtime's heap.
+    /// The need that the manifest shows beyond the preset: the container's `emptyDir` volumes, and its runtime's heap.
     /// Files in a memory-backed `emptyDir` count against the memory limit of the container that wrote them.
     fn shown_need(&self, container: &Pointer, resource: &str) -> Option<Quantity> {
         let medium = match resource {
@@ -112,7 +112,7 @@ impl Draft {
         }
     }
 
-    /// Sets the amount that a LimitRange prescribes, unless it is a limit too low for what the container shows.
+    /// Sets the amount that a LimitRange prescribes, unless it is a limit below [`Draft::shown_need`].
     pub(super) fn set_amount(&mut self, path: &Pointer, amount: &Value, why: &str) {
         let Some(((container, side, resource), amount)) = amount_at(path).zip(Quantity::of(amount)) else {
             return self.set(path, amount, why);
@@ -156,8 +156,8 @@ impl Draft {
         self.set(path, amount, &format!("{why}{caveat}"));
     }
 
-    /// Gives the container the same share of its quotas' CPU as the memory limit that its author chose takes of their
-    /// memory. The namespace then runs out of CPU no sooner than of memory. A share that could starve it is not set.
+    /// Sets a CPU limit that takes the same share of the quota as the author's memory limit, so that the namespace runs
+    /// out of CPU no sooner than of memory. A share that could starve the container is not set.
     pub(super) fn share_cpu(&mut self, container: &Pointer, quotas: &[Value], why: &str) {
         let path = place(container, "limits", "cpu");
         let memory = self.amount(container, "limits", "memory").filter(|_| self.sizing.chosen_limits.is_empty());
@@ -176,7 +176,7 @@ impl Draft {
     }
 }
 
-/// What it takes to feed the container's accelerators, if it has any.
+/// The CPU or memory that it takes to keep the container's accelerators busy, if it has any.
 fn for_accelerators(container: &Value, resource: &str) -> Option<Quantity> {
     let each = match resource {
         "cpu" => "2",

@@ -1,4 +1,5 @@
-//! A ValidatingAdmissionPolicy that holds a namespace to a Pod Security level, but for some accounts and checks.
+//! A ValidatingAdmissionPolicy that keeps a namespace at a Pod Security level, exempting some ServiceAccounts from some
+//! checks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +18,7 @@ pub(super) fn name(namespace: &str, level: Level) -> String {
     format!("{namespace}.stays-{}", level.name())
 }
 
-/// What the policy of an earlier grant holds the namespace to, and whom it exempts.
+/// The level and the exemptions in the policy of an earlier grant, if there is one.
 pub(super) fn earlier(cluster: &Cluster, namespace: &str) -> Option<(Standard, Exemptions)> {
     let found = |level| Some((level, cluster.get(&POLICY, "", &name(namespace, level)).present()?));
     let (level, policy) = [Level::Restricted, Level::Baseline].into_iter().find_map(found)?;

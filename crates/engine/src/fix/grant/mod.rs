@@ -15,12 +15,12 @@ use crate::fate::Fate;
 /// The first version that serves ValidatingAdmissionPolicy by default.
 const POLICIES_SINCE: u8 = 30;
 
-/// Objects for the cluster, and what they open.
+/// Objects for the cluster, and the privileges that they grant.
 #[derive(Default)]
 pub struct Grant {
     /// In the order in which they are safe to apply.
     pub objects: Vec<Value>,
-    /// What it lets whom do, a sentence each.
+    /// Who may then do what, a sentence each.
     pub opens: Vec<String>,
     /// Why something was not granted.
     pub withheld: Vec<String>,
@@ -88,7 +88,7 @@ fn lower_level(cluster: &Cluster, grant: &mut Grant, name: &str, pods: &[&Value]
     let mut metadata = map! { "labels" => namespace.labels(), "name" => name };
     metadata.entry("labels").remove("kubernetes.io/metadata.name");
     metadata.entry("labels").set(Mode::Enforce.label(), level.name());
-    // Applying the namespace without them could take them away.
+    // `kubectl apply` would remove the annotations that the manifest omits.
     let annotations = namespace.annotations().entries().iter().filter(|(key, _)| !key.contains("last-applied"));
     annotations.for_each(|(key, value)| metadata.entry("annotations").set(key, value));
     grant.objects.push(map! { "apiVersion" => "v1", "kind" => "Namespace", "metadata" => metadata });

@@ -1,4 +1,4 @@
-//! A PodSecurityPolicy that admits one pod unchanged, for its account alone.
+//! A PodSecurityPolicy that admits one pod unchanged, for its ServiceAccount alone.
 
 use std::collections::BTreeSet;
 
@@ -66,7 +66,7 @@ fn distinct(values: impl Iterator<Item = Value>) -> Value {
     found.into()
 }
 
-/// A rule that would give the pod a default is left open, since the grant must not change the workload.
+/// A strategy that would default a field of the pod is `RunAsAny`, since the grant must not change the workload.
 fn rules(spec: &Value) -> Value {
     let own = || containers(spec).map(|container| &container.fields["securityContext"]);
     let volumes = || spec["volumes"].items().iter();

@@ -83,7 +83,7 @@ impl ByPhase {
     }
 
     /// The first phase that nothing has proved.
-    pub fn first_unproved(&self) -> Option<Phase> {
+    fn first_unproved(&self) -> Option<Phase> {
         Phase::ALL.into_iter().find(|phase| !self.0.contains(&(*phase, Evidence::Proved)))
     }
 }

@@ -150,7 +150,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Adds empty nodes, and returns them. Those that were there keep their ids.
-    pub fn add_nodes(&mut self, added: &[Value]) -> NodeSet {
+    pub(crate) fn add_nodes(&mut self, added: &[Value]) -> NodeSet {
         let before = self.nodes().len();
         self.grown = Some(NodeIndex::new(&[&self.nodes().objects, added].concat()));
         NodeSet::of(self.nodes().len(), before..self.nodes().len())

@@ -95,7 +95,7 @@ pub fn set_label(object: &mut Value, key: &str, value: impl Into<Value>) {
 }
 
 /// Sets one annotation.
-pub fn set_annotation(object: &mut Value, key: &str, value: impl Into<Value>) {
+pub(crate) fn set_annotation(object: &mut Value, key: &str, value: impl Into<Value>) {
     object.entry("metadata").entry("annotations").set(key, value);
 }
 

@@ -11,7 +11,8 @@ use crate::addon::{Addon, Extensions};
 
 const NAME: &str = "cluster-autoscaler";
 const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
-const STATUS: &str = "cluster-autoscaler-status";
+/// The ConfigMap in which cluster-autoscaler reports its groups, usually in `kube-system`.
+pub const STATUS: &str = "cluster-autoscaler-status";
 const ZONE: &str = "topology.kubernetes.io/zone";
 /// It adds no node for a pod of lower priority (`--expendable-pods-priority-cutoff`).
 const EXPENDABLE: i64 = -10;

@@ -12,6 +12,7 @@ mod operators;
 mod pod_default;
 
 pub use addon::{Addon, Extensions};
+pub use cluster_autoscaler::STATUS as AUTOSCALER_STATUS;
 pub use operators::unfollowed;
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use podfate_data::go::Quoted;
 use podfate_data::{Cause, Gate, Release, Text, Value, Version};
+use podfate_registry::gates;
 use podfate_schema::{DecodeError, Decoded};
 
 use crate::memo::Memo;
@@ -13,7 +14,7 @@ use crate::report::Report;
 use crate::{Validated, decode, openapi, rules, structure};
 
 /// Validation ratcheting: an update is not refused for an invalid value that it leaves unchanged.
-const RATCHETING: Gate = Gate::alpha("CRDValidationRatcheting", 28).on(30).locked(33);
+const RATCHETING: Gate = gates::CRD_VALIDATION_RATCHETING;
 
 /// A CustomResourceDefinition, with what has been compiled for it.
 pub struct Definition {

@@ -4,10 +4,15 @@
 use podfate_data::Gate;
 
 macro_rules! gates {
-    ($($constant:ident = $name:literal, alpha $alpha:literal $(, $stage:ident $minor:literal)*;)+) => {$(
-        #[doc = concat!("The gate `", $name, "`.")]
-        pub const $constant: Gate = Gate::alpha($name, $alpha)$(.$stage($minor))*;
-    )+};
+    ($($constant:ident = $name:literal, alpha $alpha:literal $(, $stage:ident $minor:literal)*;)+) => {
+        $(
+            #[doc = concat!("The gate `", $name, "`.")]
+            pub const $constant: Gate = Gate::alpha($name, $alpha)$(.$stage($minor))*;
+        )+
+
+        /// Every gate that podfate heeds.
+        pub const ALL: &[Gate] = &[$($constant),+];
+    };
 }
 
 gates! {
@@ -16,8 +21,10 @@ gates! {
     CLUSTER_TRUST_BUNDLE_PROJECTION = "ClusterTrustBundleProjection", alpha 29, on 37;
     CONTAINER_RESTART_RULES = "ContainerRestartRules", alpha 34, on 35;
     CONTAINER_STOP_SIGNALS = "ContainerStopSignals", alpha 33;
+    CRD_VALIDATION_RATCHETING = "CRDValidationRatcheting", alpha 28, on 30, locked 33;
     CRON_JOB_TIME_ZONE = "CronJobTimeZone", alpha 24, on 25, locked 27;
     CROSS_NAMESPACE_VOLUME_DATA_SOURCE = "CrossNamespaceVolumeDataSource", alpha 26;
+    CUSTOM_RESOURCE_VALIDATION_EXPRESSIONS = "CustomResourceValidationExpressions", alpha 23, on 25, locked 29;
     DAEMON_SET_UPDATE_SURGE = "DaemonSetUpdateSurge", alpha 21, on 22, locked 25;
     DOWNWARD_API_HUGE_PAGES = "DownwardAPIHugePages", alpha 20, on 22, locked 27;
     DRA_ADMIN_ACCESS = "DRAAdminAccess", alpha 32, on 34, locked 36;
@@ -55,6 +62,7 @@ gates! {
     MIN_DOMAINS_IN_POD_TOPOLOGY_SPREAD = "MinDomainsInPodTopologySpread", alpha 24, on 27, locked 30;
     MUTABLE_POD_RESOURCES_FOR_SUSPENDED_JOBS = "MutablePodResourcesForSuspendedJobs", alpha 35, on 36;
     MUTABLE_SCHEDULING_DIRECTIVES_FOR_SUSPENDED_JOBS = "MutableSchedulingDirectivesForSuspendedJobs", alpha 35, on 36;
+    MUTATING_ADMISSION_POLICY = "MutatingAdmissionPolicy", alpha 32, on 36;
     NODE_DECLARED_FEATURES = "NodeDeclaredFeatures", alpha 35, on 36, locked 37;
     NODE_INCLUSION_POLICY_IN_POD_TOPOLOGY_SPREAD = "NodeInclusionPolicyInPodTopologySpread", alpha 25, on 26, locked 33;
     POD_CERTIFICATE_REQUEST = "PodCertificateRequest", alpha 34, on 37;
@@ -63,6 +71,7 @@ gates! {
     POD_LIFECYCLE_SLEEP_ACTION = "PodLifecycleSleepAction", alpha 29, on 30, locked 34;
     POD_LIFECYCLE_SLEEP_ACTION_ALLOW_ZERO = "PodLifecycleSleepActionAllowZero", alpha 32, on 33, locked 34;
     POD_SCHEDULING_READINESS = "PodSchedulingReadiness", alpha 26, on 27, locked 30;
+    POD_TOPOLOGY_LABELS_ADMISSION = "PodTopologyLabelsAdmission", alpha 33, on 35;
     PROBE_TERMINATION_GRACE_PERIOD = "ProbeTerminationGracePeriod", alpha 21, on 25, locked 28;
     PROC_MOUNT_TYPE = "ProcMountType", alpha 12, on 33, locked 36;
     READ_WRITE_ONCE_POD = "ReadWriteOncePod", alpha 22, on 27, locked 29;
@@ -79,12 +88,16 @@ gates! {
     STATEFUL_SET_AUTO_DELETE_PVC = "StatefulSetAutoDeletePVC", alpha 23, on 27, locked 32;
     STATEFUL_SET_MIN_READY_SECONDS = "StatefulSetMinReadySeconds", alpha 22, on 23, locked 25;
     STATEFUL_SET_START_ORDINAL = "StatefulSetStartOrdinal", alpha 26, on 27, locked 31;
+    STRICT_COST_ENFORCEMENT_FOR_VAP = "StrictCostEnforcementForVAP", alpha 30, on 32, locked 32;
+    STRICT_COST_ENFORCEMENT_FOR_WEBHOOKS = "StrictCostEnforcementForWebhooks", alpha 30, on 32, locked 32;
     STRICT_IP_CIDR_VALIDATION = "StrictIPCIDRValidation", alpha 33, on 36;
     SUPPLEMENTAL_GROUPS_POLICY = "SupplementalGroupsPolicy", alpha 31, on 33, locked 35;
     TAINT_TOLERATION_COMPARISON_OPERATORS = "TaintTolerationComparisonOperators", alpha 35;
     USER_NAMESPACES_HOST_NETWORK_SUPPORT = "UserNamespacesHostNetworkSupport", alpha 35;
+    USER_NAMESPACES_POD_SECURITY_STANDARDS = "UserNamespacesPodSecurityStandards", alpha 29;
     USER_NAMESPACES_STATELESS_PODS_SUPPORT = "UserNamespacesStatelessPodsSupport", alpha 25;
     USER_NAMESPACES_SUPPORT = "UserNamespacesSupport", alpha 28, on 33, locked 36;
+    VALIDATING_ADMISSION_POLICY = "ValidatingAdmissionPolicy", alpha 26, on 30, locked 32;
     VOLUME_ATTRIBUTES_CLASS = "VolumeAttributesClass", alpha 29, on 34, locked 36;
     VOLUME_LIMIT_SCALING = "VolumeLimitScaling", alpha 35, on 37;
     WINDOWS_HOST_PROCESS_CONTAINERS = "WindowsHostProcessContainers", alpha 22, on 23, locked 26;

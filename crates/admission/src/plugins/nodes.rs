@@ -3,7 +3,8 @@
 //! podtopologylabels/admission.go).
 
 use podfate_cluster::NODE;
-use podfate_data::{Gate, Value, map};
+use podfate_data::{Value, map};
+use podfate_registry::gates;
 
 use super::plugin::{Plugin, creates};
 use crate::stage::{Notes, Outcome, Request};
@@ -11,11 +12,10 @@ use crate::stage::{Notes, Outcome, Request};
 pub(super) const TAINT_BY_CONDITION: Plugin =
     Plugin::on("TaintNodesByCondition").mutating(|request| creates(request, "", "Node"), taint_not_ready);
 
-pub(super) const TOPOLOGY_LABELS: Plugin = Plugin::on("PodTopologyLabels")
-    .since(33)
-    .mutating(|request| request.creates_pod() && request.cluster.release().enabled(TOPOLOGY_GATE), copy_topology);
-
-const TOPOLOGY_GATE: Gate = Gate::alpha("PodTopologyLabelsAdmission", 33).on(35);
+pub(super) const TOPOLOGY_LABELS: Plugin = Plugin::on("PodTopologyLabels").since(33).mutating(
+    |request| request.creates_pod() && request.cluster.release().enabled(gates::POD_TOPOLOGY_LABELS_ADMISSION),
+    copy_topology,
+);
 
 fn taint_not_ready(_: &Request, node: &mut Value, _: &mut Notes) -> Outcome {
     let taint = map! { "key" => "node.kubernetes.io/not-ready", "effect" => "NoSchedule" };

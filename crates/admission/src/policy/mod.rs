@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use podfate_cluster::{Cluster, Defect};
 use podfate_data::{Gate, GroupKind, ObjectKey, Value};
+use podfate_registry::gates;
 
 use crate::stage::{Prepared, ServerState};
 use binding::{Binding, Policy};
@@ -39,12 +40,12 @@ struct Family {
 }
 
 const VALIDATING: Family = Family {
-    gate: Gate::alpha("ValidatingAdmissionPolicy", 26).on(30).locked(32),
+    gate: gates::VALIDATING_ADMISSION_POLICY,
     introduced: 26,
     binding: GroupKind::new(GROUP, "ValidatingAdmissionPolicyBinding"),
 };
 const MUTATING: Family = Family {
-    gate: Gate::alpha("MutatingAdmissionPolicy", 32).on(36),
+    gate: gates::MUTATING_ADMISSION_POLICY,
     introduced: 32,
     binding: GroupKind::new(GROUP, "MutatingAdmissionPolicyBinding"),
 };

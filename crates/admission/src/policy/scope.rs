@@ -5,12 +5,10 @@ use podfate_cel::{CompileError, Env, Error, Program, Run, Type, Usage, Val};
 use podfate_cluster::{Cluster, Defect};
 use podfate_data::{Gate, ObjectKey, Pointer, Value};
 use podfate_finding::{Finding, Id, Place};
+use podfate_registry::gates;
 
 use super::inputs;
 use crate::stage::Stop;
-
-const STRICT_POLICIES: Gate = Gate::alpha("StrictCostEnforcementForVAP", 30).on(32).locked(32);
-const STRICT_WEBHOOKS: Gate = Gate::alpha("StrictCostEnforcementForWebhooks", 30).on(32).locked(32);
 
 /// What the expressions in one of the cluster's objects may refer to.
 #[derive(Clone)]
@@ -40,12 +38,12 @@ pub struct Fault {
 impl Scope {
     /// The scope of a policy in `owner`, which has `params` if it says so.
     pub fn of_policy(cluster: &Cluster, owner: &Value, has_params: bool) -> Scope {
-        let scope = Scope::new(cluster, owner, STRICT_POLICIES);
+        let scope = Scope::new(cluster, owner, gates::STRICT_COST_ENFORCEMENT_FOR_VAP);
         if has_params { scope } else { scope.changed(|env| env.hiding("params")) }
     }
 
     pub(crate) fn of_webhook(cluster: &Cluster, owner: &Value) -> Scope {
-        Scope::new(cluster, owner, STRICT_WEBHOOKS).changed(|env| env.hiding("params"))
+        Scope::new(cluster, owner, gates::STRICT_COST_ENFORCEMENT_FOR_WEBHOOKS).changed(|env| env.hiding("params"))
     }
 
     fn new(cluster: &Cluster, owner: &Value, strict_cost: Gate) -> Scope {

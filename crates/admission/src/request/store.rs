@@ -44,7 +44,7 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
 
 /// An update that is invalid only because it differs from the markers in a snapshot's object may change nothing.
 fn blame_snapshot(request: &Request, object: &Value, stop: Stop) -> Stop {
-    let Some(old) = request.old.filter(|old| request.cluster.settings().redacted && redaction::holds(old)) else {
+    let Some(old) = request.old.filter(|old| request.cluster.settings().is_snapshot && redaction::holds(old)) else {
         return stop;
     };
     let old = redaction::filled(old, object);

@@ -6,14 +6,14 @@ mod input;
 use std::sync::Arc;
 
 use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, RuntimeError, Type, Usage, Val};
-use podfate_data::{Cause, Gate, Value};
+use podfate_data::{Cause, Value};
+use podfate_registry::gates;
 
 use crate::Fault;
 use crate::node::{Node, Path, member};
 use crate::report::{At, Class, Report};
 
 const RULES: &str = "x-kubernetes-validations";
-const EXPRESSIONS: Gate = Gate::alpha("CustomResourceValidationExpressions", 23).on(25).locked(29);
 
 /// After an error of these types no rule runs, since the object may not fit its schema (`hasBlockingErr`,
 /// k8s.io/apiextensions-apiserver/pkg/registry/customresource/strategy.go).
@@ -30,7 +30,7 @@ pub struct Compiled {
 }
 
 pub fn check(root: &Node, earlier: &[Cause], report: &mut Report) {
-    if !report.release().enabled(EXPRESSIONS) {
+    if !report.release().enabled(gates::CUSTOM_RESOURCE_VALIDATION_EXPRESSIONS) {
         return;
     }
     let mut causes = earlier.iter().chain(report.found.faults.iter().map(|fault| &fault.cause));

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use podfate_cluster::{Settings, User};
 use podfate_data::{Gvk, Release, Selector, Version};
 use podfate_engine::{Expectation, Options};
+use podfate_registry::gates;
 use podfate_schema::Availability;
 
 use super::node_facts::FactsFile;
 use crate::config::{Config, Parsed, Switch};
+use crate::output::remark;
 use crate::webhooks;
 
 /// Flags follow kubectl's and kube-apiserver's.
@@ -140,6 +142,18 @@ impl Flags {
         match self.runtime_config.iter().find(|api| !is_api(&api.name)) {
             Some(api) => anyhow::bail!("--runtime-config names {}, which is no built-in GROUP/VERSION", api.name),
             None => Ok(()),
+        }
+    }
+
+    /// A server has many gates that podfate does not heed, so one that is not known is no error.
+    pub(super) fn warn_of_unknown_gates(&self) {
+        for switch in
+            self.feature_gates.iter().filter(|switch| gates::ALL.iter().all(|gate| gate.name() != switch.name))
+        {
+            remark(&format!(
+                "warning: the feature gate {} has no effect, since podfate has no rule for it",
+                switch.name
+            ));
         }
     }
 

@@ -83,6 +83,7 @@ impl ClusterSource {
     pub fn load_with(flags: Flags, config: Config, need: impl FnOnce(&str) -> Need) -> anyhow::Result<ClusterSource> {
         let flags = flags.or(&config);
         flags.verify_runtime_config()?;
+        flags.warn_of_unknown_gates();
         anyhow::ensure!(!flags.live || flags.cluster.is_empty(), "give either --cluster or a live cluster");
         let mut objects = Inputs::read(&flags.cluster, Reading { is_cluster: true, ..Reading::default() })?;
         objects.warn_of_empty();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use podfate_addons::AUTOSCALER_STATUS;
 use podfate_cluster::{CRD, KindInfo, NAMESPACE, Role, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 use rayon::prelude::*;
@@ -75,6 +76,9 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
         jobs.extend(fetcher.plan(info.kind.clone(), if info.role == Role::Capacity { all } else { own })?);
     }
     fetcher.run(&jobs)?;
+    if need.placement {
+        fetcher.read_autoscaler_status()?;
+    }
     if need.admission {
         fetcher.read_what_policies_read()?;
         fetcher.read_definitions()?;
@@ -141,7 +145,7 @@ impl Fetcher<'_> {
         for namespace in namespaces.iter().filter(|namespace| is_path_step(namespace)) {
             let listed = match resource.namespaced {
                 true => list(self.client, resource, namespace, &self.progress)?,
-                false if resource.gvk.group_kind() == NAMESPACE => self.get(resource, namespace)?,
+                false if resource.gvk.group_kind() == NAMESPACE => self.get(resource, "", namespace)?,
                 false => break,
             };
             match listed {
@@ -155,9 +159,9 @@ impl Fetcher<'_> {
         Ok((objects, Some((why, except))))
     }
 
-    /// One cluster-scoped object, or none.
-    fn get(&self, resource: &Resource, name: &str) -> anyhow::Result<Listed> {
-        let answer = self.client.get(&object(resource, "", name))?;
+    /// One object, or none.
+    fn get(&self, resource: &Resource, namespace: &str, name: &str) -> anyhow::Result<Listed> {
+        let answer = self.client.get(&object(resource, namespace, name))?;
         Ok(match answer.code {
             200 if !answer.body.has("metadata") => return Err(self.client.not_the_api(200, "JSON that is no object")),
             200 => Ok(vec![trimmed(answer.body)]),
@@ -169,6 +173,18 @@ impl Fetcher<'_> {
 
     fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Value> {
         self.state.objects.iter().filter(move |object| object["kind"] == kind)
+    }
+
+    /// On a managed cluster nothing else shows cluster-autoscaler, and its report lies outside the inputs' namespaces.
+    fn read_autoscaler_status(&mut self) -> anyhow::Result<()> {
+        let kind = GroupKind::new("", "ConfigMap");
+        let is_read = self.state.header.whole.contains(&kind)
+            || self.of_kind("ConfigMap").any(|map| map.name() == AUTOSCALER_STATUS);
+        if !is_read && let Ok(Some(resource)) = self.discovery.kind(&kind)? {
+            let found = self.get(&resource, "kube-system", AUTOSCALER_STATUS)?;
+            self.state.objects.extend(found.unwrap_or_default());
+        }
+        Ok(())
     }
 
     /// Policies' params, and the kinds that Gatekeeper replicates.
@@ -195,7 +211,7 @@ impl Fetcher<'_> {
         for kind in kinds {
             let found = match self.discovery.kind(kind)? {
                 Ok(Some(resource)) => {
-                    self.get(definitions, &resource.to_string())?.ok().filter(|found| !found.is_empty())
+                    self.get(definitions, "", &resource.to_string())?.ok().filter(|found| !found.is_empty())
                 }
                 Ok(None) => Some(Vec::new()),
                 Err(_) => None,

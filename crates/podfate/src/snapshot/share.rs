@@ -37,7 +37,7 @@ impl Sharing {
     /// `object` as the snapshot holds it. Its shape stays valid.
     pub(super) fn shared(&self, object: &Value) -> Value {
         let kind = Gvk::of(object).group_kind();
-        // By now a ConfigMap has values only if a policy takes it as params.
+        // By now a ConfigMap has values only if a verdict may rest on them.
         let is_parameters = object["kind"] == "ConfigMap"
             || self.parameters.contains(&kind) && podfate_schema::built_in(&kind).is_none();
         let mut shared = sensitive::rewritten(object, |found| self.stand_in(found, is_parameters));

@@ -1,5 +1,6 @@
 //! What is left out of a cluster's objects: bulk that no verdict reads, and the values of Secrets and ConfigMaps.
 
+use podfate_addons::AUTOSCALER_STATUS;
 use podfate_cluster::{KindInfo, VALUES_LEFT_OUT};
 use podfate_data::{Gvk, Map, Selector, Value};
 
@@ -39,7 +40,7 @@ pub fn trimmed(mut object: Value) -> Value {
     object
 }
 
-/// A ConfigMap keeps its values only if a policy's binding may take it as params.
+/// A ConfigMap keeps its values only if a policy's binding may take it as params, or if it is an autoscaler's report.
 pub fn drop_unread_data(objects: &mut [Value]) {
     let of_kind = |kind: &'static str| objects.iter().filter(move |object| object["kind"] == kind);
     let takes_config_maps = |policy: &&Value| policy["spec"]["paramKind"]["kind"] == "ConfigMap";
@@ -61,7 +62,7 @@ pub fn drop_unread_data(objects: &mut [Value]) {
             && if reference["name"].is_empty() { by_labels() } else { reference["name"] == map.name() }
     };
     for map in objects.iter_mut().filter(|object| object["kind"] == "ConfigMap") {
-        if !references.iter().any(|reference| selects(reference, map)) {
+        if map.name() != AUTOSCALER_STATUS && !references.iter().any(|reference| selects(reference, map)) {
             without_data(map);
         }
     }

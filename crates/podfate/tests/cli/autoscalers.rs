@@ -1,7 +1,8 @@
 //! Which pool Karpenter or cluster-autoscaler would grow for pods that fit no node, or why none.
 
+use crate::mock::{desk_for, read_among, serve};
 use crate::room::{APART, SPREAD, check, cpu, desk, node, old_pod, replicas, workload};
-use crate::support::pod;
+use crate::support::{objects, pod};
 
 const TYPE: &str = "node.kubernetes.io/instance-type";
 const ZONE: &str = "topology.kubernetes.io/zone";
@@ -195,5 +196,28 @@ fn an_autoscaler_whose_pools_are_not_shown_makes_the_verdict_unknown() {
             check(&cluster, &manifest, "").is("unknown", "").says(&format!("--assume-pass {name}"));
             check(&cluster, &manifest, &format!("--assume-pass {name}")).is("passes", "");
         }
+    }
+}
+
+#[test]
+fn a_snapshot_and_a_live_cluster_show_the_groups() {
+    let member = node("n", "eks.amazonaws.com/nodegroup: gpu,", "nvidia.com/gpu: 2,");
+    let manifest = replicas(2, "", &gpus(2));
+    for status in statuses("https://cloud.example/eks-gpu-2c1f", 1, "NoActivity") {
+        let saved = desk(&[member.clone(), status.clone()], &manifest);
+        saved.run("snapshot --cluster cluster.yaml s.yaml").exits(0);
+        saved.run("check in.yaml --cluster s.yaml -v").exits(0).says("1 new node in the pool eks-gpu-2c1f");
+
+        let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: default}}";
+        let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: default}}";
+        let cluster = objects(&[&status, &member, account, namespace].join("\n---\n"));
+        let live = desk_for(&serve(move |path, _| match path {
+            "/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status" => {
+                ("200 OK".into(), cluster[0].to_string())
+            }
+            _ => read_among(&cluster, path),
+        }));
+        live.run("snapshot -n default s.yaml").exits(0);
+        live.pipe(&manifest, "check --cluster s.yaml -v").says("1 new node in the pool eks-gpu-2c1f");
     }
 }

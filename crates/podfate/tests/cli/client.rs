@@ -202,7 +202,8 @@ fn an_empty_list_may_have_no_items() {
     for body in [r#"{"kind": "LimitRangeList", "metadata": {}}"#, r#"{"kind": "LimitRangeList", "items": null}"#] {
         let ran = answering("limitranges", "200 OK", body).run("snapshot").exits(0);
         let header = &objects(&ran.out)[0];
-        assert!(header["hidden"].is_empty() && header["whole"].strs().any(|kind| kind == "LimitRange"), "{header}");
+        let is_hidden = header["hidden"].items().iter().any(|hidden| hidden["kind"] == "LimitRange");
+        assert!(!is_hidden && header["whole"].strs().any(|kind| kind == "LimitRange"), "{header}");
     }
 }
 

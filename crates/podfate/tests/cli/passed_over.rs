@@ -202,3 +202,13 @@ fn text_that_kubectl_cannot_decode_is_refused_by_its_line_alone() {
             .never_says("hunter2");
     }
 }
+
+#[test]
+fn a_feature_gate_that_changes_nothing_is_named() {
+    let check =
+        |gate: &str| Desk::with(&[]).pipe(pod("a", "", ""), &format!("check --feature-gates {gate}=true")).exits(0);
+    check("ImageVolumes").says("the feature gate ImageVolumes has no effect");
+    for gate in ["ImageVolume", "MutatingAdmissionPolicy", "CRDValidationRatcheting"] {
+        check(gate).never_says("no effect");
+    }
+}

@@ -209,7 +209,8 @@ fn a_policy_that_reads_what_a_recording_left_out_is_a_gap() {
         ("pod.yaml", &pod("a", "", "")),
     ]);
     let check = |rest: &str| desk.run(&format!("check pod.yaml --cluster hook.yaml {rest}"));
-    check(&format!("--cluster reads.yaml --webhook-url hook.example={url} --record r.json")).exits(1);
+    check(&format!("--cluster reads.yaml --webhook-url hook.example={url}")).exits(1);
+    check(&format!("--webhook-url hook.example={url} --record r.json")).exits(0);
     check("--cluster reads.yaml --replay r.json").exits(3).says("recording left out");
     check("--cluster other.yaml --replay r.json").exits(0);
 }

@@ -18,6 +18,7 @@ mod sysctls;
 mod volumes;
 
 use podfate_data::Gate;
+use podfate_registry::gates;
 
 use super::subject::Subject;
 use super::{Level, Offence, Violation};
@@ -47,7 +48,7 @@ static CHECKS: [Check; 19] = [
 ];
 
 /// Before 1.35, this gate exempted pods with user namespaces under every policy version.
-const EARLY_USER_NAMESPACES: Gate = Gate::alpha("UserNamespacesPodSecurityStandards", 29);
+const EARLY_USER_NAMESPACES: Gate = gates::USER_NAMESPACES_POD_SECURITY_STANDARDS;
 
 pub(super) struct Check {
     id: &'static str,

@@ -37,6 +37,9 @@ impl Side {
             Some(other) => (other.role == Role::Constraint).then(|| without_actions(object)),
         };
         let mut objects: Vec<_> = objects.iter().filter_map(kept).collect();
+        // Gatekeeper reads the Config of its own namespace, and here it has none.
+        let configs = objects.iter_mut().filter(|object| Role::of(object) == Role::Replication);
+        configs.for_each(|config| _ = config.entry("metadata").remove("namespace"));
         objects.extend(gatekeeper_installation(&objects, watched));
         let (settings, watched) = (settings.clone(), watched.clone());
         let side = Side { mode, settings, objects, watched, has_watched_policies: mode == usual, compiled: None };

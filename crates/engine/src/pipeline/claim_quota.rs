@@ -1,41 +1,34 @@
 //! The ResourceClaims that are made from a pod's templates count against quotas too. A pod whose claim is refused
 //! stays pending (k8s.io/kubernetes/pkg/controller/resourceclaim).
 
-use podfate_admission::plugins::quota::{Budget, charges};
-use podfate_data::{GroupKind, map};
+use podfate_admission::plugins::quota::{self, Charge};
+use podfate_cluster::PodSet;
+use podfate_data::{GroupKind, Value, map};
 
-use super::requests::{Level, Requests};
-use crate::fate::Fate;
+use crate::engine::Engine;
 
 const TEMPLATE: GroupKind = GroupKind::new("resource.k8s.io", "ResourceClaimTemplate");
 
-/// How many of `count` copies of the pod at `level` get all their claims.
-pub(super) fn admit(requests: &Requests, level: &Level, mut count: i64, budget: &mut Budget, fate: &mut Fate) -> i64 {
-    let (engine, pod) = (requests.engine, &level.trace.object);
-    // The claims of a workload that runs are in the quota's status already.
-    if requests.question.old.is_some() || engine.has_already(&requests.subject) {
-        return count;
+/// What the claims of `count` copies of `pod` take, once the `replaced` pods and their claims are gone.
+pub(super) fn charges(engine: &Engine, pod: &Value, count: i64, replaced: Option<&PodSet>) -> Vec<Charge> {
+    // A workload that is made again has paid for its claims.
+    if engine.settings().recreates || !pod["spec"].has("resourceClaims") {
+        return Vec::new();
     }
-    for entry in pod["spec"]["resourceClaims"].items() {
-        let template = engine.get(&TEMPLATE, pod.namespace(), entry["resourceClaimTemplateName"].str()).present();
-        let Some(template) = template.filter(|_| count > 0) else { continue };
-        let claim = map! {
+    let old = replaced.map(|set| of_each_claim(engine, &set.pod, set.count)).unwrap_or_default();
+    Charge::summed(of_each_claim(engine, pod, count), &old)
+}
+
+fn of_each_claim(engine: &Engine, pod: &Value, count: i64) -> Vec<Charge> {
+    let names = pod["spec"]["resourceClaims"].items().iter().map(|entry| entry["resourceClaimTemplateName"].str());
+    let claim = |template: Value| {
+        map! {
             "apiVersion" => &template["apiVersion"],
             "kind" => "ResourceClaim",
             "metadata" => map! { "name" => template.name(), "namespace" => pod.namespace() },
             "spec" => &template["spec"]["spec"],
-        };
-        let charges = charges(engine, engine.state(), &claim, count, None);
-        if let Some((fitting, mut finding)) = budget.take(&charges, &format!("claims from {}", template.name())) {
-            if level.child().is_some_and(|child| child.takes_turns) && fitting > 0 {
-                finding.soften();
-            } else if level.trace.uncertain {
-                finding.doubt();
-            }
-            requests.report_all(fate, level.phase(), level, [finding]);
-            count = fitting;
         }
-        fate.charges.extend(charges);
-    }
-    count
+    };
+    let claims = names.filter_map(|name| engine.get(&TEMPLATE, pod.namespace(), name).present()).map(claim);
+    claims.flat_map(|claim| quota::charges(engine, engine.state(), &claim, count, None)).collect()
 }

@@ -1,10 +1,10 @@
 //! How many copies of each object the ResourceQuotas admit. A request, like a dry run, shows only the first.
 
 use podfate_admission::plugins::quota::{Budget, charges};
-use podfate_finding::Phase;
+use podfate_finding::{Finding, Phase};
 
 use super::present::Present;
-use super::requests::Requests;
+use super::requests::{Level, Requests};
 use super::{claim_quota, install};
 use crate::fate::{Fate, Replicas};
 
@@ -29,15 +29,10 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
             let charges = charges(engine, engine.state(), &level.trace.object, count, replaced);
             let noun = if level.is_pod() { "pods" } else { "like it" };
             // The request itself has shown that there is room for one.
-            if let Some((fitting, mut finding)) =
+            if let Some((fitting, finding)) =
                 budget.take(&charges, noun).filter(|_| count > 1 || level.is_pod() && has_sibling(requests))
             {
-                if level.child().is_some_and(|child| child.takes_turns) && fitting > 0 {
-                    finding.soften();
-                } else if level.trace.uncertain {
-                    finding.doubt();
-                }
-                requests.report_all(fate, level.phase(), level, [finding]);
+                report(requests, level, fitting, finding, fate);
                 if level.trace.gvk.is("", "PersistentVolumeClaim") {
                     without_claims = without_claims.max(count - fitting);
                 }
@@ -45,8 +40,15 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
             }
             fate.charges.extend(charges);
         }
-        if level.is_pod() {
-            count = claim_quota::admit(requests, level, count, &mut budget, fate);
+        let is_stored =
+            || level.owner.is_none() && (requests.question.old.is_some() || engine.has_already(&requests.subject));
+        if count > 0 && level.is_pod() && !is_stored() {
+            let charges = claim_quota::charges(engine, &level.trace.object, count, present.running.as_ref());
+            if let Some((fitting, finding)) = budget.take(&charges, "pods' resource claims") {
+                report(requests, level, fitting, finding, fate);
+                count = fitting;
+            }
+            fate.charges.extend(charges);
         }
         admitted.push(count);
     }
@@ -61,6 +63,16 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         fate.charges.clear();
     }
     admitted
+}
+
+/// Reports that only `fitting` copies of the object at `level` are admitted.
+fn report(requests: &Requests, level: &Level, fitting: i64, mut finding: Finding, fate: &mut Fate) {
+    if level.child().is_some_and(|child| child.takes_turns) && fitting > 0 {
+        finding.soften();
+    } else if level.trace.uncertain {
+        finding.doubt();
+    }
+    requests.report_all(fate, level.phase(), level, [finding]);
 }
 
 fn has_sibling(requests: &Requests) -> bool {

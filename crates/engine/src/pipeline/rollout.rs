@@ -9,6 +9,7 @@ use podfate_finding::{Finding, Id, Phase, Place, Remedy, Severity, some_of};
 use podfate_scheduler::{Limit, PodId, Relief, Snapshot, fit, pack, place};
 use podfate_workload::Rollout;
 
+use super::claim_quota;
 use super::present::Present;
 use super::replicas::ORDER;
 use super::requests::{Level, Requests};
@@ -95,7 +96,11 @@ pub(super) fn follow(
     }
     let bound = nodes.as_ref().map_or(0, |(_, own)| own.len() as i64);
     let mut replacement = Replacement {
-        charges: charges(engine, engine.state(), &new.pod, child.count, present.running.as_ref()),
+        charges: [
+            charges(engine, engine.state(), &new.pod, child.count, present.running.as_ref()),
+            claim_quota::charges(engine, &new.pod, child.count, present.running.as_ref()),
+        ]
+        .concat(),
         old: present.running.as_ref().map_or(bound, |running| running.count),
         by_ordinal: workload["kind"] == "StatefulSet",
         nodes,

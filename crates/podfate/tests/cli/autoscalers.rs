@@ -201,7 +201,7 @@ fn an_autoscaler_whose_pools_are_not_shown_makes_the_verdict_unknown() {
 
 #[test]
 fn a_snapshot_and_a_live_cluster_show_the_groups() {
-    let member = node("n", "eks.amazonaws.com/nodegroup: gpu,", "nvidia.com/gpu: 2,");
+    let member = node("a", "eks.amazonaws.com/nodegroup: gpu,", "nvidia.com/gpu: 2,");
     let manifest = replicas(2, "", &gpus(2));
     for status in statuses("https://cloud.example/eks-gpu-2c1f", 1, "NoActivity") {
         let saved = desk(&[member.clone(), status.clone()], &manifest);

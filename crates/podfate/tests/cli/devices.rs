@@ -226,7 +226,23 @@ fn claims_from_templates_count_against_quota() {
         format!("---\n{{apiVersion: v1, kind: ResourceQuota, metadata: {{name: q}}, spec: {{hard: {hard}}}}}\n");
     let cluster = gpus() + &template("") + &quota;
     check(&replicas(2, OWN), &cluster, "").exits(0);
-    check(&replicas(3, OWN), &cluster, "").exits(1).says("has room for 2 of 3 more claims from t");
+    check(&replicas(3, OWN), &cluster, "").exits(1).says("has room for 2 of 3 more pods' resource claims");
+}
+
+#[test]
+fn an_update_pays_for_the_claims_that_it_adds() {
+    let two = "{gpu.deviceclass.resource.k8s.io/devices: 2}";
+    let quota = format!(
+        "---\n{{apiVersion: v1, kind: ResourceQuota, metadata: {{name: q}}, spec: {{hard: {two}}}, status: {{hard: {two}, used: {two}}}}}"
+    );
+    let update = |new: String| {
+        let cluster = gpus() + &template("") + &quota;
+        let desk = Desk::with(&[("new.yaml", &new), ("old.yaml", &replicas(2, OWN)), ("cluster.yaml", &cluster)]);
+        desk.run("check new.yaml --old old.yaml --cluster cluster.yaml")
+    };
+    update(replicas(2, OWN)).exits(0);
+    update(replicas(3, OWN)).exits(1).says("has room for 2 of 3 pods' resource claims");
+    update(replicas(2, OWN).replace("image: i", "image: new")).exits(1).says("rollout-stuck").says("ResourceQuota q");
 }
 
 #[test]

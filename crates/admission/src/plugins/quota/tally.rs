@@ -19,6 +19,7 @@ pub struct Charge {
     copies: i64,
     /// What the quota has left before any input is applied.
     free: Quantity,
+    hard: Quantity,
     /// What the pods that they replace give back.
     returned: Quantity,
     place: Place,
@@ -46,13 +47,35 @@ pub fn charges(
         replaced.into_iter().for_each(|pods| ledger.release_pods(&meter, pods));
         charges.extend(before.into_iter().map(|(resource, each, free, place)| {
             let (quota, returned) = (ObjectKey::of(ledger.quota), ledger.free(resource) - free);
-            Charge { quota, resource: resource.clone(), each, copies, free, returned, place }
+            let hard = ledger.hard.get(resource).copied().unwrap_or_default();
+            Charge { quota, resource: resource.clone(), each, copies, free, hard, returned, place }
         }));
     }
     charges
 }
 
 impl Charge {
+    /// One charge for each limit, of the `parts` that every pod brings. Those of the `replaced` pods are given back.
+    pub fn summed(parts: Vec<Charge>, replaced: &[Charge]) -> Vec<Charge> {
+        let mut sums = Vec::<Charge>::new();
+        for part in parts {
+            match sums.iter_mut().find(|sum| sum.has_limit_of(&part)) {
+                Some(sum) => sum.each += part.each,
+                None => sums.push(part),
+            }
+        }
+        for sum in &mut sums {
+            let old = replaced.iter().filter(|old| old.has_limit_of(sum));
+            let held = old.fold(Quantity::default(), |held, old| held + old.each.times(old.copies));
+            sum.returned = held.min(sum.hard - sum.free);
+        }
+        sums
+    }
+
+    fn has_limit_of(&self, other: &Charge) -> bool {
+        self.quota == other.quota && self.resource == other.resource
+    }
+
     /// How many copies fit once `ended` of the `replaced` pods have ended.
     pub fn room(&self, ended: i64, replaced: i64) -> i64 {
         let returned = self.returned.nanos().checked_div(replaced.into()).unwrap_or(0).saturating_mul(ended.into());
@@ -113,7 +136,7 @@ impl Tally {
     pub fn add(&mut self, subject: &ObjectKey, charges: &[Charge]) -> Option<Finding> {
         let is_new = self.counted.insert(subject.clone());
         let mut warning = None;
-        for Charge { quota, resource, each, copies, free, returned, place } in charges.iter().filter(|_| is_new) {
+        for Charge { quota, resource, each, copies, free, returned, place, .. } in charges.iter().filter(|_| is_new) {
             let total = self.taken.entry((quota.clone(), resource.clone())).or_default();
             let had_room = *total <= *free;
             *total = each.times(*copies) + *total - *returned;

@@ -17,9 +17,8 @@ pub(crate) fn requests(pod: &Value, release: &Release) -> ResourceList {
     if !release.enabled(gates::POD_LEVEL_RESOURCES) {
         spec.remove("resources");
     }
-    let statuses = pod["status"]["containerStatuses"].items().iter();
-    for status in statuses.filter(|_| release.enabled(gates::IN_PLACE_POD_VERTICAL_SCALING)) {
-        raise_to_actual(&mut spec, status);
+    if release.enabled(gates::IN_PLACE_POD_VERTICAL_SCALING) {
+        count_resize(&mut spec, &pod["status"]);
     }
     let mut requests = resources::of_pod(&spec, "requests");
     requests.retain(|_, amount| *amount > Quantity::ZERO);
@@ -32,17 +31,40 @@ pub(crate) fn counts(pod: &Value, release: &Release) -> Vec<(Text, i64)> {
     requests(pod, release).into_iter().map(counted).chain([(PODS.into(), 1)]).collect()
 }
 
-fn raise_to_actual(spec: &mut Value, status: &Value) {
-    let actual = &status["resources"]["requests"];
-    let is_resized =
-        |container: &Value| container["name"] == status["name"] && container["resources"]["requests"] != *actual;
-    if actual.is_empty() || !spec["containers"].items().iter().any(is_resized) {
-        return;
+/// Sets the requests in `spec` to what the pod holds or is about to hold.
+fn count_resize(spec: &mut Value, status: &Value) {
+    let is_infeasible = status["resize"] == "Infeasible"
+        || status["conditions"]
+            .items()
+            .iter()
+            .any(|it| it["type"] == "PodResizePending" && it["reason"] == "Infeasible");
+    let held = |holder: &Value, status: &Value| {
+        let (wanted, both) =
+            (&holder["resources"]["requests"], [&status["resources"]["requests"], &status["allocatedResources"]]);
+        if both.iter().all(|held| held.is_empty() || *held == wanted) {
+            return None;
+        }
+        let mut larger = if is_infeasible { ResourceList::new() } else { resources::list(wanted) };
+        both.into_iter().for_each(|held| resources::raise(&mut larger, &resources::list(held)));
+        Some(larger)
+    };
+    for (list, statuses) in [("containers", "containerStatuses"), ("initContainers", "initContainerStatuses")] {
+        for status in status[statuses].items() {
+            let Some(index) = spec[list].items().iter().position(|it| it["name"] == status["name"]) else { continue };
+            if let Some(requests) = held(&spec[list][index], status) {
+                spec.items_of_mut(list)[index]
+                    .entry("resources")
+                    .set("requests", podfate_data::Map::from_iter(requests));
+            }
+        }
     }
-    for container in spec.items_of_mut("containers").iter_mut().filter(|container| is_resized(container)) {
-        let mut larger = resources::list(&container["resources"]["requests"]);
-        resources::raise(&mut larger, &resources::list(actual));
-        container.entry("resources").set("requests", larger.into_iter().collect::<podfate_data::Map>());
+    if let Some(mut requests) = held(spec, status).filter(|_| spec["resources"].has("requests")) {
+        // The pod's own status includes its overhead, which is added again later.
+        for (resource, overhead) in resources::list(&spec["overhead"]) {
+            let wanted = Quantity::of(&spec["resources"]["requests"][resource.as_str()]).unwrap_or_default();
+            requests.entry(resource).and_modify(|amount| *amount = (*amount - overhead).max(wanted));
+        }
+        spec.entry("resources").set("requests", podfate_data::Map::from_iter(requests));
     }
 }
 

@@ -46,11 +46,13 @@ pub(crate) struct NamespacePods {
     by_label: HashMap<Label, Vec<usize>>,
 }
 
-/// The bound pods that have not finished.
+/// The bound or nominated pods that have not finished.
 #[derive(Default)]
 pub(crate) struct BoundPods {
     pub(crate) all: Vec<PodInfo>,
     pub(crate) on_node: Vec<Vec<usize>>,
+    /// Those that wait for the room that they have preempted.
+    pub(crate) nominated: Vec<PodId>,
     pub(crate) lowest_priority: Option<i64>,
     /// What the pods on each node take of a resource.
     pub(crate) requested: HashMap<Text, Vec<i64>>,
@@ -81,8 +83,13 @@ impl BoundPods {
         let mut bound = BoundPods { on_node: vec![Vec::new(); nodes.len()], ..BoundPods::default() };
         let running =
             cluster.all(&POD).iter().filter(|pod| !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed"));
-        for (pod, node) in running.filter_map(|pod| Some((pod, nodes.position(pod["spec"]["nodeName"].str())?))) {
-            bound.add(cluster, pod, node);
+        for pod in running {
+            let bound_to = pod["spec"]["nodeName"].str();
+            let name = if bound_to.is_empty() { pod["status"]["nominatedNodeName"].str() } else { bound_to };
+            if let Some(node) = nodes.position(name) {
+                bound.nominated.extend(bound_to.is_empty().then_some(bound.all.len()));
+                bound.add(cluster, pod, node);
+            }
         }
         bound.lowest_priority = bound.all.iter().map(|info| info.priority).min();
         let mut first = 0;

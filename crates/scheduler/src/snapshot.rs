@@ -149,6 +149,14 @@ impl<'a> Snapshot<'a> {
         self.usage.take();
     }
 
+    /// Takes away the nominated pods that hold no room against `pod`: those of lower priority (`addGENominatedPods`,
+    /// k8s.io/kubernetes/pkg/scheduler/framework/runtime/framework.go), and all if it skips the scheduler.
+    pub fn forget_nominees_below(&mut self, pod: &Value) {
+        let (spec, pods) = (&pod["spec"], &self.index.pods);
+        let yields = |id: &PodId| !spec["nodeName"].is_empty() || pods.all[*id].priority < spec["priority"].int();
+        self.forget(pods.nominated.iter().copied().filter(yields));
+    }
+
     /// Adds empty nodes, and returns them. Those that were there keep their ids.
     pub(crate) fn add_nodes(&mut self, added: &[Value]) -> NodeSet {
         let before = self.nodes().len();

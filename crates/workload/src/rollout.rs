@@ -26,6 +26,7 @@ impl Rollout {
         let unavailable = match (workload["apiVersion"].str(), workload["kind"].str(), strategy["type"].str()) {
             ("apps/v1", "Deployment", "Recreate") => i64::MAX,
             ("apps/v1", "Deployment", _) => share(&strategy["rollingUpdate"]["maxUnavailable"], replicas, false),
+            (_, "StatefulSet", _) if strategy["rollingUpdate"]["partition"].int() >= replicas.max(1) => return None,
             ("apps/v1", "StatefulSet" | "DaemonSet", "RollingUpdate") => 0,
             _ => return None,
         };

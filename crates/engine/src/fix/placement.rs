@@ -22,7 +22,7 @@ impl Search<'_> {
         if !is_lost || lacks_a_webhook || !self.options.allow_unsafe {
             return None;
         }
-        let confined = confined(self.cluster, draft, spec);
+        let confined = confined(self.cluster, draft, spec, &fate.subject.namespace);
         let mut tolerations = missing_tolerations(self.cluster, draft.get(spec));
         tolerations.insert(0, Vec::new());
         let bases = [Some(draft).filter(|_| fate.verdict() == Verdict::Unschedulable), confined.as_ref()];
@@ -45,10 +45,11 @@ impl Search<'_> {
 }
 
 /// The draft with a node selector for the labels that placement rules name.
-fn confined(cluster: &Engine, draft: &Draft, spec: &Pointer) -> Option<Draft> {
+fn confined(cluster: &Engine, draft: &Draft, spec: &Pointer, namespace: &str) -> Option<Draft> {
     let template =
         super::draft::split(spec).map(|(template, _)| draft.get(&template).labels().clone()).unwrap_or_default();
-    let rules = cluster.options().expectations.iter().filter(|rule| rule.pods.matches(&template));
+    let pod = map! { "metadata" => map! { "labels" => template, "namespace" => namespace } };
+    let rules = cluster.options().expectations.iter().filter(|rule| rule.selects(&pod));
     let mut confined = draft.clone();
     for (key, value) in rules.flat_map(|rule| rule.labels()) {
         confined.set(&spec.clone().key("nodeSelector").key(key), value, "to keep it on the nodes that it is meant for");

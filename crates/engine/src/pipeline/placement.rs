@@ -23,7 +23,12 @@ pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], f
     let is_tied = |PodSet { pod, .. }: &PodSet| {
         !pod["spec"]["nodeName"].is_empty() || controller_of(pod).is_some_and(|owner| owner["kind"] == "DaemonSet")
     };
-    let snapshot = snapshot.filter(|_| !requests.engine.all(&NODE).is_empty() || !sets.iter().any(is_tied));
+    let mut snapshot = snapshot.filter(|_| !requests.engine.all(&NODE).is_empty() || !sets.iter().any(is_tied));
+    if let Some((snapshot, set)) =
+        snapshot.as_mut().zip(sets.iter().min_by_key(|set| set.pod["spec"]["priority"].int()))
+    {
+        snapshot.forget_nominees_below(&set.pod);
+    }
     let own = snapshot.as_ref().map(|snapshot| own_pods(requests, snapshot)).unwrap_or_default();
     let mut relief = Relief::default();
     match &snapshot {

@@ -45,7 +45,8 @@ impl Waivers {
                 })
                 || settings.unread.iter().any(|unread| unread.kind.kind == name)
                 || engine.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
-                || matches!(name, "Secret" | "ConfigMap" | "Kueue" | "kube-apiserver" | "landing-order")
+                || matches!(name, "Secret" | "ConfigMap" | "kube-apiserver" | "landing-order")
+                || matches!(name, "Kueue" | "Karpenter" | "cluster-autoscaler")
         });
     }
 

@@ -91,6 +91,9 @@ fn a_toleration_is_never_added_against_a_placement_rule() {
         r#"[{"effect":"NoSchedule","key":"pool","value":"secret"}]"#
     );
     desk.run("fix pod.yaml --cluster c.yaml --unsafe --expect-nodes pool=gone").exits(1).never_says("+++");
+    let rules = "[[placement]]\nnodes = 'pool=secret'\n[[placement]]\nnamespaces = ['other']\nnodes = 'pool=open'\n";
+    desk.write("podfate.toml", rules);
+    desk.run("fix pod.yaml --cluster c.yaml --unsafe -o yaml").exits(0).never_says("open");
 }
 
 #[test]

@@ -133,3 +133,36 @@ fn a_large_gang_evicts_one_pod_for_each_of_its_own() {
         assert_eq!(answer.0["placement"]["victims"].items().len(), 256);
     }
 }
+
+/// The verdict on a pod of two CPUs and priority 5, on a node of four that has a pod with this spec and status.
+fn beside(spec: &str, status: &str) -> String {
+    let other =
+        format!("{{apiVersion: v1, kind: Pod, metadata: {{name: other}}, spec: {{{spec}}}, status: {{{status}}}}}");
+    let class = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: five}, value: 5, preemptionPolicy: Never}";
+    let desk = desk(&[node("a", "", ""), other, class.into()], &pod("p", "priorityClassName: five,", &cpu(2)));
+    desk.run("snapshot --cluster cluster.yaml s.yaml").exits(0);
+    let verdict =
+        |file: &str| desk.run(&format!("check in.yaml -o json --cluster {file}")).result()["verdict"].str().to_owned();
+    assert_eq!(verdict("cluster.yaml"), verdict("s.yaml"));
+    verdict("s.yaml")
+}
+
+#[test]
+fn a_nominated_pod_holds_its_room_against_no_higher_priority() {
+    let spec = |priority| format!("priority: {priority}, containers: [{{{} name: c, image: i}}]", cpu(3));
+    assert_eq!([4, 5].map(|priority| beside(&spec(priority), "nominatedNodeName: a")), ["passes", "unschedulable"]);
+    assert_eq!(beside(&spec(5), ""), "passes");
+}
+
+#[test]
+fn a_pod_that_is_being_resized_counts_with_the_most_that_it_may_hold() {
+    let main = |amount| format!("nodeName: a, containers: [{{{} name: c, image: i}}],", cpu(amount));
+    let sidecar = format!("{} initContainers: [{{{} name: s, image: i, restartPolicy: Always}}]", main(0), cpu(1));
+    assert_eq!(beside(&sidecar, ""), "passes");
+    assert_eq!(beside(&sidecar, &format!("initContainerStatuses: [{{{} name: s}}]", cpu(3))), "unschedulable");
+    assert_eq!(beside(&main(1), "containerStatuses: [{name: c, allocatedResources: {cpu: 3}}]"), "unschedulable");
+    let small = format!("containerStatuses: [{{{} name: c}}],", cpu(1));
+    assert_eq!(beside(&main(3), &small), "unschedulable");
+    let refused = small + "conditions: [{type: PodResizePending, status: 'True', reason: Infeasible}]";
+    assert_eq!(beside(&main(3), &refused), "passes");
+}

@@ -141,6 +141,18 @@ fn a_read_write_once_claim_holds_its_pods_to_one_node() {
 
 const ONE_BY_ONE: &str = "strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}";
 
+#[test]
+fn a_volume_that_was_kept_for_an_earlier_claim_of_the_name_is_not_free() {
+    let templates =
+        format!("volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {{storageClassName: local, {CLAIM}}}}}]");
+    let verdict = |uid: &str| {
+        let holder = format!("claimRef: {{namespace: default, name: data-w-0, {uid}}}, local:");
+        let cluster = [nodes(&[8]), LOCAL.into(), volume("a", 0).replace("local:", &holder)].concat();
+        counts(&cluster, &workload("StatefulSet", &format!("replicas: 1, {templates}"), 8, ""))
+    };
+    assert_eq!(["", "uid: gone"].map(verdict), ["passes 1 1 1", "unschedulable 1 1 0"]);
+}
+
 fn update(cluster: &str, old: &str, new: &str, command: &str) -> Ran {
     let desk = Desk::with(&[("cluster.yaml", cluster), ("old.yaml", old), ("new.yaml", &new.replace("a:1", "a:2"))]);
     desk.run(&format!("{command} new.yaml --old old.yaml --cluster cluster.yaml"))

@@ -58,7 +58,9 @@ impl Supply {
         let usable = volumes.filter(|free| free.size >= size && is_block(&free.volume["spec"]) == is_block(wanted));
         let kept = usable.clone().find(|free| {
             let holder = &free.volume["spec"]["claimRef"];
-            holder["name"] == claim.name.as_str() && holder["namespace"] == claim.object.namespace()
+            holder["name"] == claim.name.as_str()
+                && holder["namespace"] == claim.object.namespace()
+                && (holder["uid"].is_empty() || holder["uid"] == claim.object["metadata"]["uid"])
         });
         let matching = usable.filter(|free| {
             let spec = &free.volume["spec"];

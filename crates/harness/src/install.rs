@@ -24,7 +24,7 @@ pub fn helm() -> Result<PathBuf> {
     Ok(environment("helm", &["kubernetes-helm"], &["helm"])?.join("helm"))
 }
 
-fn root() -> Result<PathBuf> {
+pub(crate) fn root() -> Result<PathBuf> {
     match std::env::var_os("PODFATE_PLANES") {
         Some(folder) => Ok(std::path::absolute(folder)?),
         None => Ok(std::env::home_dir().context("no home folder; set PODFATE_PLANES")?.join(".cache/podfate-planes")),

@@ -7,6 +7,7 @@ mod grammar;
 pub mod hooks;
 pub mod install;
 mod judge;
+pub mod node;
 pub mod plane;
 pub mod random;
 pub mod record;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use podfate_harness::{bench, hooks, plane, random, record, replay};
+use podfate_harness::{bench, hooks, node, plane, random, record, replay};
 
 /// As in podfate, so that the benchmark of parsing compares like with like.
 #[global_allocator]
@@ -18,6 +18,8 @@ enum Command {
     Plane(plane::Args),
     /// Record what real control planes answer to a suite
     Record(record::Args),
+    /// Record what a real node, in qemu, does with the pods of a suite
+    Node(node::Args),
     /// Compare podfate with the recordings, and print what differs
     Agree(replay::Args),
     /// Compare podfate with a real API server on seeded random pods
@@ -38,6 +40,7 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Plane(args) => args.run(),
         Command::Record(args) => args.run(),
+        Command::Node(args) => args.run(),
         Command::Agree(args) => args.run(),
         Command::Random(args) => args.run(),
         Command::Bench(args) => args.run(),

@@ -64,6 +64,7 @@ pub fn answers(suite: &Suite, version: Version, cases: &[Case]) -> Result<Vec<Va
             }
             Ok(rows)
         }
+        Mode::Node => bail!("`cargo harness node` records this mode"),
         Mode::Workload => workloads(&plane, cases),
         Mode::Schedule => placements(&plane, cases),
     }

@@ -12,7 +12,7 @@ use crate::compare::{self, Difference};
 use crate::hooks::Stage;
 use crate::judge::Judge;
 use crate::record::edited;
-use crate::suite::{Case, Suite};
+use crate::suite::{Case, Mode, Suite};
 
 /// How one suite fared on one version.
 pub struct Agreement {
@@ -37,6 +37,9 @@ impl Agreement {
 
 /// Replays the recorded cases whose name contains `filter`.
 pub fn replay(suite: &Suite, version: Version, filter: &str) -> Result<Agreement> {
+    if suite.mode == Mode::Node {
+        return crate::node::replay(suite, version, filter);
+    }
     replay_with(suite, version, filter, compare::differences)
 }
 

@@ -22,6 +22,8 @@ const SETTINGS: &[&str] = &[
     "feature-gates",
     "runtime-config",
     "update-pods",
+    "stacks",
+    "kernel-arguments",
 ];
 const COMPANION_SUFFIX: &str = "-workloads";
 
@@ -50,12 +52,19 @@ pub fn stream<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
     objects.into_iter().map(podfate_yaml::write).collect::<Vec<_>>().join("---\n")
 }
 
-fn read_lines(path: &Path) -> Result<Vec<Value>> {
+pub(crate) fn read_lines(path: &Path) -> Result<Vec<Value>> {
     let read = || -> Result<_> {
         let text = io::read_to_string(GzDecoder::new(File::open(path)?))?;
         text.lines().map(|line| Ok(Value::from_json(line)?)).collect()
     };
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub(crate) fn write_lines(path: &Path, rows: &[Value]) -> Result<()> {
+    let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+    rows.iter().try_for_each(|row| writeln!(packed, "{row}"))?;
+    path.parent().map(fs::create_dir_all).transpose()?;
+    Ok(fs::write(path, packed.finish()?)?)
 }
 
 /// What is recorded of each case.
@@ -65,6 +74,8 @@ pub enum Mode {
     Request,
     /// A create, and the first pod that a controller then asks for.
     Workload,
+    /// Whether a real kubelet starts the pod.
+    Node,
     /// A create, and the nodes that the scheduler finds fit.
     Schedule,
 }
@@ -125,6 +136,7 @@ impl Suite {
         }
         let mode = match settings["mode"].str() {
             "" | "request" => Mode::Request,
+            "node" => Mode::Node,
             "workload" => Mode::Workload,
             "schedule" => Mode::Schedule,
             other => bail!("{name}: unknown mode {other}"),
@@ -198,15 +210,22 @@ impl Suite {
 
     /// Replaces what a version answered.
     pub fn write_recording(&self, version: Version, rows: &[Value]) -> Result<()> {
-        let mut packed = GzEncoder::new(Vec::new(), Compression::best());
-        rows.iter().try_for_each(|row| writeln!(packed, "{row}"))?;
-        fs::create_dir_all(self.folder.join("recorded"))?;
-        Ok(fs::write(self.recording_path(version), packed.finish()?)?)
+        write_lines(&self.recording_path(version), rows)
     }
 
     /// Whether to record too what happens to a harmless update of each pod that is admitted.
     pub fn updates_pods(&self) -> bool {
         self.settings["update-pods"].is_true()
+    }
+
+    /// The folder that holds `suite.yaml`.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// A value of `suite.yaml`.
+    pub fn setting(&self, name: &str) -> &Value {
+        &self.settings[name]
     }
 
     /// The flags that kube-apiserver and podfate both take.

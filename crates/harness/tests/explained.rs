@@ -4,7 +4,7 @@ use anyhow::Result;
 use podfate_data::Value;
 use podfate_harness::compare::{Aspect, Difference};
 use podfate_harness::replay::replay_with;
-use podfate_harness::suite::Suite;
+use podfate_harness::suite::{Mode, Suite};
 
 /// The real refusal of the object or of its pod, or the scheduler's message.
 fn refusal(real: &Value) -> Option<&str> {
@@ -31,7 +31,7 @@ fn differences(real: &Value, result: &Value, _exit_code: u8) -> Vec<Difference> 
 #[test]
 fn every_recorded_refusal_is_explained_under_the_id_of_check() -> Result<()> {
     let mut wrong = Vec::new();
-    for suite in Suite::all()? {
+    for suite in Suite::all()?.into_iter().filter(|suite| suite.mode != Mode::Node) {
         for &version in &suite.versions {
             let agreement = replay_with(&suite, version, "", differences)?;
             if !agreement.differing.is_empty() {

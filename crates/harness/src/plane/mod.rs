@@ -154,7 +154,17 @@ impl Plane {
         wait(what, 120, || self.group.ensure_running().and_then(|()| probe()))
     }
 
-    fn start_manager(&self, name: &str, flags: &[&str]) -> Result<()> {
+    /// Starts a program in the control plane's folder, to end with it.
+    pub fn spawn(&self, name: &str, command: &mut Command) -> Result<()> {
+        self.group.spawn(name, command)
+    }
+
+    /// Fails if a server has ended.
+    pub fn ensure_running(&self) -> Result<()> {
+        self.group.ensure_running()
+    }
+
+    pub(crate) fn start_manager(&self, name: &str, flags: &[&str]) -> Result<()> {
         let mut manager = self.command("kube-controller-manager");
         manager.args(["--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false"]).args(flags);
         self.group.spawn(name, &mut manager)

@@ -18,6 +18,7 @@ pub mod generate;
 mod include;
 pub mod limits;
 mod lint;
+mod operation;
 mod parse;
 mod pattern;
 mod policy;
@@ -27,6 +28,7 @@ mod variables;
 
 pub use access::{Access, Caller};
 pub use include::{Includes, files_in};
+pub use operation::Operation;
 pub use parse::CAPABILITIES;
 pub use policy::{Options, Policy, SourceFile};
 pub use problem::{Kind, Problem, Span};

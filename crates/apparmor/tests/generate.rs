@@ -24,7 +24,46 @@ fn the_preset_protects_the_driver_alone() {
         assert!(!writable(&policy, &path), "{path}");
         assert!(policy.profiles[0].decide(&path, Access::Map, Caller::Owner).allowed);
     }
-    for path in ["/usr/lib64/libcudart.so.12", "/usr/bin/nvcc", "/dev/nvidia0", "/home/a/libcuda.so.1", "/usr/lib64/"] {
+    for path in [
+        "/usr/lib64/libcudart.so.12",
+        "/usr/bin/nvcc",
+        "/dev/nvidia0",
+        "/home/a/libcuda.so.550.120",
+        "/usr/lib64/libcuda.so.1",
+        "/usr/lib64/libnvidia-ml.so",
+        "/usr/lib64/gbm/",
+    ] {
+        assert!(writable(&policy, path), "{path}");
+    }
+}
+
+#[test]
+fn the_modules_and_the_folders_are_protected() {
+    let policy = generated(&Protected::nvidia(), &[]).unwrap();
+    let inside = "gbm/nvidia-drm_gbm.so nvidia/wine/_nvngx.dll nvidia/wine/nvngx.dll nvidia/xorg/nvidia_drv.so \
+        nvidia/xorg/libglxserver_nvidia.so.550.120 vdpau/libvdpau_nvidia.so.550.120";
+    for path in inside.split(' ').chain([""]).map(|name| format!("/usr/lib/x86_64-linux-gnu/{name}")) {
+        assert!(!writable(&policy, &path), "{path}");
+    }
+    for folder in ["/usr/", "/usr/lib/", "/usr/lib32/", "/usr/bin/", "/lib/firmware/nvidia/550.120/"] {
+        assert!(!writable(&policy, folder), "{folder}");
+    }
+    assert!(writable(&generated(&Protected::nvidia(), &["/usr/lib32/*"]).unwrap(), "/usr/lib32/"));
+}
+
+#[test]
+fn what_the_runtimes_default_denies_is_denied() {
+    let policy = generated(&Protected::nvidia(), &[]).unwrap();
+    let readable = |path| policy.profiles[0].decide(path, Access::Read, Caller::Owner).allowed;
+    let hidden = "/proc/kcore /proc/sysrq-trigger /sys/firmware/dmi/tables/DMI /sys/kernel/security/apparmor/profiles \
+        /sys/devices/virtual/powercap/intel-rapl/enabled";
+    hidden.split(' ').for_each(|path| assert!(!readable(path) && !writable(&policy, path), "{path}"));
+    let read_only = "/proc/mtrr /proc/irq/1/smp_affinity /proc/scsi/scsi /proc/sysvipc/shm /proc/sys/vm/swappiness \
+        /proc/sys/net/ipv4/ip_forward /proc/sys/kernel/core_pattern /proc/sys/kernel/sysrq /sys/kernel/uevent_helper \
+        /sys/fs/bpf/a /sys/fs/ceph/a /sys/module/nvidia/parameters/a";
+    read_only.split(' ').for_each(|path| assert!(readable(path) && !writable(&policy, path), "{path}"));
+    for path in ["/proc/1/oom_score_adj", "/proc/4711/attr/exec", "/proc/sys/kernel/shmmax", "/sys/fs/cgroup/a/cpu.max"]
+    {
         assert!(writable(&policy, path), "{path}");
     }
 }
@@ -36,7 +75,11 @@ fn an_exception_spares_no_neighbour() {
     for path in ["/usr/lib64/libnvidia-ml.so", "/usr/lib32/libnvidia-ml.so.550.120", "/usr/bin/nvidia-smi"] {
         assert!(writable(&policy, path), "{path}");
     }
-    for path in ["/usr/lib64/libnvidia-ml_loader.so", "/usr/lib64/libnvidia-ml.s", "/usr/local/nvidia/bin/nvidia-smi"] {
+    for path in [
+        "/usr/lib64/libnvidia-ml_loader.so.550.120",
+        "/usr/lib64/libnvidia-m.so.550.120",
+        "/usr/local/nvidia/bin/nvidia-smi",
+    ] {
         assert!(!writable(&policy, path), "{path}");
     }
 }
@@ -83,12 +126,12 @@ fn word(random: &mut Rng, letters: &[u8], longest: usize) -> String {
 #[test]
 fn exceptions_are_exact() {
     const STEMS: [(&str, &str); 3] =
-        [("/usr/lib64/", "libnvidia-"), ("/usr/lib/", "libcuda.so"), ("/lib/firmware/nvidia/1/", "gsp")];
+        [("/usr/lib64/", "libnvidia-"), ("/usr/lib/", "libcuda.so.1."), ("/lib/firmware/nvidia/1/", "gsp")];
     let (mut random, mut spared) = (Rng::with_seed(11), 0);
     let plain = generated(&Protected::nvidia(), &[]).unwrap();
     for round in 0..60 {
         let (folder, stem) = STEMS[round % 3];
-        let ending = if stem == "gsp" { ".bin" } else { "" };
+        let ending = [".so.1.2", "", ".bin"][round % 3];
         let exception = |random: &mut Rng| {
             let (head, tail) = (word(random, b"ab-?", 3), word(random, b"ab-?", 2));
             match random.u8(..4) {

@@ -1,11 +1,15 @@
 //! The AppArmor profiles that objects hold: whether they compile, and which names they give the nodes.
 
+mod loopholes;
+
 use std::collections::BTreeSet;
 
 use podfate_apparmor::{Kind, Options, Policy, Problem, Span};
 use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Gvk, ObjectKey, Pointer, Value};
 use podfate_finding::{Finding, Id, Place, Severity};
+
+pub use self::loopholes::loophole;
 
 /// security-profiles-operator's resource.
 pub const PROFILE: GroupKind = GroupKind::new("security-profiles-operator.x-k8s.io", "AppArmorProfile");
@@ -21,6 +25,20 @@ const ABSTRACT_RULES: &[(&str, &str)] = &[
     ("/capability/allowedCapabilities", "capability %,"),
 ];
 
+/// The first path in `lists`, a `spec.abstract`, for which the operator refuses the whole profile from 1.0 on, and its
+/// field (`Validate`, internal/pkg/daemon/apparmorprofile/crd2armor/crd2armor.go).
+pub fn refused_path(lists: &Value) -> Option<(Pointer, &str)> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_./*?+@{} -".contains(c);
+    let is_taken = |path: &str| {
+        path.is_empty() || path.starts_with("ptrace") || path.starts_with('/') && path.chars().all(is_plain)
+    };
+    ABSTRACT_RULES.iter().filter(|(list, _)| !list.starts_with("/capability")).find_map(|(list, _)| {
+        let list = Pointer::new(*list);
+        let (index, path) = list.find(lists)?.items().iter().enumerate().find(|(_, path)| !is_taken(path.str()))?;
+        Some((list.index(index), path.str()))
+    })
+}
+
 /// Profile text in an object.
 pub struct Held {
     /// The text.
@@ -31,6 +49,8 @@ pub struct Held {
     line_sources: Vec<Pointer>,
     /// The name that the text has to declare.
     resource_name: Option<String>,
+    /// A path for which the operator refuses it, and where the text has that.
+    refused: Option<(String, Span)>,
 }
 
 impl Held {
@@ -41,6 +61,7 @@ impl Held {
             path,
             line_sources: Vec::new(),
             resource_name,
+            refused: None,
         };
         match object["kind"].str() {
             "ConfigMap" if object["apiVersion"] == "v1" => {
@@ -60,9 +81,21 @@ impl Held {
         let mode = if spec["complainMode"].is_true() || spec["mode"] == "Complain" { "complain" } else { "enforce" };
         let mut text = format!("include <tunables/global> profile \"{}\" ({mode}) {{\n", object.name());
         let mut line_sources = vec![path.clone()];
+        let culprit = refused_path(&spec["abstract"]).filter(|_| object["apiVersion"].str().ends_with("/v1"));
+        let mut refused = None;
+        let listed = |list: &str| BTreeSet::from_iter(spec["abstract"]["filesystem"][list].strs());
+        let hidden = &listed("readOnlyPaths") & &listed("writeOnlyPaths");
         for (list, rules) in ABSTRACT_RULES {
             let list = path.clone().join(&Pointer::new(*list));
             for (index, item) in list.find(object).into_iter().flat_map(Value::items).enumerate() {
+                if let Some((field, name)) = &culprit
+                    && path.clone().join(field) == list.clone().index(index)
+                {
+                    refused = Some((name.to_string(), Span { start: text.len(), end: text.len(), file: 0 }));
+                }
+                // To be in both lists is the only way to be closed altogether, so its allow rules are no mistake.
+                let is_hidden = rules.contains("deny") && hidden.contains(item.str());
+                let rules = if is_hidden { "deny % rwlk," } else { *rules };
                 // The operator's own users slip ptrace rules in among the paths.
                 if !item.str().starts_with("ptrace") {
                     text.extend([&rules.replace('%', &item.str().replace('\n', " ")), "\n"]);
@@ -70,7 +103,7 @@ impl Held {
                 }
             }
         }
-        Held { text: text + "}\n", path, line_sources, resource_name: None }
+        Held { text: text + "}\n", path, line_sources, resource_name: None, refused }
     }
 
     /// Whether the text is made from `spec.abstract`. The operator adds rules of its own to those.
@@ -89,6 +122,15 @@ impl Held {
     /// What is wrong with `policy`, which is this text, and where in it.
     pub fn review(&self, policy: &Policy) -> Vec<(Span, Finding)> {
         let mut found = review(policy);
+        if let Some((path, span)) = &self.refused {
+            let message = format!("the operator never loads a profile with the path {path:.200}");
+            let help = "From 1.0 a path starts with / and has only letters, digits, spaces and _./*?+@{}-. \
+                List each alternative as a path of its own.";
+            found.push((
+                *span,
+                Finding::error(Id::AppArmorInvalid, message).help(help).by("security-profiles-operator"),
+            ));
+        }
         let mut profiles = policy.profiles.iter().filter(|profile| !profile.is_child);
         if let (Some(name), Some(first)) = (&self.resource_name, profiles.clone().next())
             && !profiles.any(|profile| profile.name == *name)
@@ -164,8 +206,8 @@ impl Delivered {
         for object in cluster.all(&PROFILE).iter().chain(cluster.all(&CONFIG_MAP)) {
             let is_input = cluster.is_input(&ObjectKey::of(object));
             let names = if is_input { &mut delivered.by_inputs } else { &mut delivered.by_cluster };
-            let valid =
-                Held::all_in(object).into_iter().map(|held| held.read_as_a_node_might()).filter(Policy::is_valid);
+            let taken = Held::all_in(object).into_iter().filter(|held| held.refused.is_none());
+            let valid = taken.map(|held| held.read_as_a_node_might()).filter(Policy::is_valid);
             names.extend(valid.flat_map(|policy| policy.profiles).map(|profile| profile.name));
         }
         delivered

@@ -159,6 +159,8 @@ ids! {
     RunAsNonRoot = "run-as-non-root",
     /// A ConfigMap, Secret or key that the pod needs does not exist.
     ConfigMissing = "config-missing",
+    /// A container has privileges with which it can get around its AppArmor profile.
+    AppArmorBypassable = "apparmor-bypassable",
     /// An AppArmor profile does not compile, or goes past one of podfate's limits.
     AppArmorInvalid = "apparmor-invalid",
     /// A class such as `[^m]` in an AppArmor rule leaves out more than the one name that was meant.

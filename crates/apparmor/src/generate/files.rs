@@ -7,7 +7,7 @@ use crate::problem::quote;
 /// Files to protect, as globs that hold for any driver version.
 #[derive(Clone, Debug, Default)]
 pub struct Protected {
-    /// Each folder with its slash, and the names in it, each with at most one star.
+    /// Each folder with its slash, and the names in it.
     folders: Vec<(String, Vec<String>)>,
 }
 
@@ -18,8 +18,17 @@ const LIBRARY_FOLDERS: &[&str] = &[
     "/usr/lib64/",
     "/usr/lib32/",
     "/usr/lib/",
+    "/lib/x86_64-linux-gnu/",
+    "/usr/local/lib/x86_64-linux-gnu/",
+    "/usr/local/nvidia/lib/x86_64-linux-gnu/",
     "/usr/local/nvidia/lib64/",
 ];
+/// The end of a library's file, and not of the links `.so` and `.so.1`, which `ldconfig` has to write.
+pub(super) const VERSIONED: &str = ".so.*.*";
+/// The folder of files that are protected wherever they are.
+pub(super) const ANYWHERE: &str = "/**/";
+/// Modules for VDPAU, GBM, Xorg and Wine. Packages create their folders, which therefore cannot be fixed in place.
+const MODULES: &str = "libvdpau_nvidia.so.*.* nvidia-drm_gbm.so libglxserver_nvidia.so.*.* nvidia_drv.so nvngx.dll _nvngx.dll nvngx_dlssg.dll";
 const PROGRAM_FOLDERS: &[&str] = &["/usr/bin/", "/usr/local/nvidia/bin/"];
 /// AppArmor sees resolved paths, and `/lib` is a link on some images and a folder on others.
 const FIRMWARE_FOLDERS: &[&str] = &["/lib/firmware/nvidia/*/", "/usr/lib/firmware/nvidia/*/"];
@@ -42,10 +51,10 @@ impl Protected {
     pub fn nvidia() -> Protected {
         let mut files = Protected::default();
         for folder in LIBRARY_FOLDERS {
-            LIBRARIES.split(' ').for_each(|library| files.add(folder, format!("{library}.so*")));
-            files.add(folder, "libnvidia-*".to_owned());
-            files.add(&format!("{folder}vdpau/"), "libvdpau_nvidia.so*".to_owned());
+            LIBRARIES.split(' ').for_each(|library| files.add(folder, format!("{library}{VERSIONED}")));
+            files.add(folder, format!("libnvidia-*{VERSIONED}"));
         }
+        MODULES.split(' ').for_each(|module| files.add(ANYWHERE, module.to_owned()));
         for folder in PROGRAM_FOLDERS {
             PROGRAMS.split(' ').for_each(|program| files.add(folder, program.to_owned()));
         }
@@ -59,7 +68,7 @@ impl Protected {
         let libraries: Vec<String> = LIBRARIES.split(' ').map(str::to_owned).chain(components).collect();
         let mut paths: Vec<String> = PROGRAMS.split(' ').map(|program| format!("/usr/bin/{program}")).collect();
         for version in VERSIONS {
-            for folder in LIBRARY_FOLDERS.iter().filter(|folder| !folder.starts_with("/usr/local/")) {
+            for folder in LIBRARY_FOLDERS.iter().filter(|folder| folder.starts_with("/usr/lib")) {
                 paths.extend(libraries.iter().map(|library| format!("{folder}{library}.so.{version}")));
             }
             for folder in FIRMWARE_FOLDERS.iter().map(|folder| folder.replace('*', version)) {
@@ -85,13 +94,27 @@ impl Protected {
         Ok(())
     }
 
+    /// Adds the files so far again below each of `roots`, into which the container's processes chroot.
+    pub fn add_chroots(&mut self, roots: &[String]) -> Result<(), Error> {
+        let folders = Vec::from_iter(self.folders.iter().filter(|(folder, _)| folder != ANYWHERE).cloned());
+        for root in roots.iter().map(|root| root.trim_end_matches('/')) {
+            if !root.starts_with('/') || root.split('/').skip(1).any(|step| matches!(step, "" | "." | "..")) {
+                return Err(Error(format!("{} is not the resolved path of a folder below /", quote(root))));
+            }
+            for (folder, names) in &folders {
+                names.iter().for_each(|name| self.add(&(literal(root) + folder), name.clone()));
+            }
+        }
+        Ok(())
+    }
+
     fn add_generalised(&mut self, folder: &str, name: &str) {
-        let literal = |text: &str| escape(text).replace("@\\{", "\\@\\{");
         let is_version = |part: &str| part.contains('.') && part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.'));
         let parts = folder.split('/').map(|part| if is_version(part) { "*/".to_owned() } else { literal(part) + "/" });
         let folder: String = parts.collect();
         let name = match name.split_once(".so.") {
-            Some((library, _)) => literal(library) + ".so*",
+            Some((library, version)) if version.contains('.') => literal(library) + VERSIONED,
+            Some((library, _)) => literal(library) + ".so.*",
             None => literal(name),
         };
         if ["/lib/", "/lib32/", "/lib64/", "/bin/", "/sbin/"].iter().any(|linked| folder.starts_with(linked)) {
@@ -116,6 +139,10 @@ impl Protected {
     pub(super) fn by_folder(&self) -> &[(String, Vec<String>)] {
         &self.folders
     }
+}
+
+fn literal(text: &str) -> String {
+    escape(text).replace("@\\{", "\\@\\{")
 }
 
 fn stays_writable(path: &str) -> bool {

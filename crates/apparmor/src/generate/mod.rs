@@ -1,9 +1,13 @@
 //! Profiles that allow what a container normally may do, and deny writing to chosen files.
 
 mod files;
+pub mod kernel;
 mod subtract;
 
+use std::collections::BTreeSet;
+
 pub use files::Protected;
+use files::{ANYWHERE, VERSIONED};
 
 use crate::limits::{self, Budget};
 use crate::pattern::{ByteSet, Pattern, Piece};
@@ -19,7 +23,7 @@ pub struct Error(String);
 pub struct Blueprint {
     /// The name under which it is loaded.
     pub name: String,
-    /// Whether the container may mount, by which it can also reach a protected file under another name.
+    /// Whether the container may mount and use [`RENAMING_CAPABILITIES`], and so reach a file under another name.
     pub allows_mount: bool,
     denials: Vec<Denial>,
 }
@@ -34,15 +38,9 @@ struct Denial {
 /// How many patterns the alternations of one glob may stand for.
 const ALTERNATIVES: usize = 256;
 
-/// Files in `/proc` and `/sys` through which writing would change the node's kernel.
-pub const KERNEL_FILES: &[&str] = &[
-    "/proc/sysrq-trigger",
-    "/proc/kcore",
-    "/proc/sys/kernel/core_pattern",
-    "/proc/sys/kernel/modprobe",
-    "/sys/firmware/**",
-    "/sys/kernel/security/**",
-];
+/// With these, a process opens a file under a name that no rule knows: through a detached mount (`open_tree`), which
+/// `deny mount` does not stop, or by its handle. Without seccomp, any process gets the first in a user namespace.
+pub const RENAMING_CAPABILITIES: [&str; 2] = ["sys_admin", "dac_read_search"];
 
 impl Blueprint {
     /// The profile `name` that protects `files`, less exactly those that match one of `exceptions`.
@@ -76,38 +74,71 @@ impl Blueprint {
 
     /// The profile's text. It includes no file, so it compiles on any node.
     pub fn text(&self) -> String {
-        let mount = if self.allows_mount { "mount,\n  pivot_root," } else { "deny mount," };
+        let mount = if self.allows_mount {
+            "mount,\n  umount,\n  pivot_root,".to_owned()
+        } else {
+            format!(
+                "audit deny mount,\n  audit deny umount,\n  audit deny capability {},",
+                RENAMING_CAPABILITIES.join(" ")
+            )
+        };
         let mut text = format!(
             "profile {} flags=(attach_disconnected,mediate_deleted) {{
   file,
   network,
   capability,
   {mount}
-  umount,
   signal (receive),
   signal (send) peer=@{{profile_name}}{{,//&*}},
   ptrace (tracedby, readby),
   ptrace (trace, read) peer=@{{profile_name}}{{,//&*}},
 
-  # The node's kernel.
-",
-            self.name
+  # What the runtime's default profile denies.
+{}",
+            self.name,
+            kernel::READ_ONLY
         );
-        text.extend(KERNEL_FILES.iter().map(|path| format!("  deny {path} wl,\n")));
+        text.extend(kernel::HIDDEN.iter().map(|path| format!("  audit deny {path} rwklx,\n")));
         text.push_str("\n  # The protected files.\n");
         for Denial { folders, names } in &self.denials {
-            let folders = any_folder(folders);
-            text.extend(names.iter().map(|name| format!("  deny {folders}{name} wl,\n")));
+            let folders = any_folder(&Vec::from_iter(folders.iter().map(|folder| self.reach(folder).to_owned())));
+            let folders = match folders.strip_prefix('/') {
+                Some(rest) if self.covers_chroots(&folders) => format!("/{{,**/}}{rest}"),
+                _ => folders,
+            };
+            text.extend(names.iter().map(|name| format!("  audit deny {folders}{name} wl,\n")));
         }
+        text.push_str("\n  # Their folders, since renaming one would take its files out of these rules.\n");
+        text.extend(self.fixed_folders().iter().map(|folder| format!("  audit deny {folder} w,\n")));
         text + "}\n"
     }
 
-    /// A glob for each protected name in each folder. Only an exception brings braces or brackets into one.
+    /// A container that mounts may run containers of its own, which need mount points with the driver's names.
+    fn reach<'a>(&self, folder: &'a str) -> &'a str {
+        if folder == ANYWHERE && self.allows_mount { "/usr/**/" } else { folder }
+    }
+
+    /// The kernel gives a file in a chroot its whole path, such as `/jail/usr/bin/nvidia-smi`.
+    fn covers_chroots(&self, folder: &str) -> bool {
+        !self.allows_mount && folder != ANYWHERE
+    }
+
+    /// Each folder on the way to a protected file.
+    fn fixed_folders(&self) -> BTreeSet<&str> {
+        let folders = self.denials.iter().flat_map(|denial| &denial.folders).filter(|folder| *folder != ANYWHERE);
+        folders.flat_map(|folder| folder.match_indices('/').skip(1).map(move |(end, _)| &folder[..=end])).collect()
+    }
+
+    /// A glob for each protected name in each folder, and the folders. Only an exception brings braces or brackets
+    /// into one.
     pub fn protected_paths(&self) -> Vec<String> {
         let in_folder = |denial: &Denial, folder: &str| -> Vec<String> {
-            denial.names.iter().map(|name| format!("{folder}{name}")).collect()
+            let roots = [""].into_iter().chain(self.covers_chroots(folder).then_some("/**"));
+            let folder = self.reach(folder);
+            roots.flat_map(|root| denial.names.iter().map(move |name| format!("{root}{folder}{name}"))).collect()
         };
-        self.denials.iter().flat_map(|denial| denial.folders.iter().flat_map(|at| in_folder(denial, at))).collect()
+        let files = self.denials.iter().flat_map(|denial| denial.folders.iter().flat_map(|at| in_folder(denial, at)));
+        files.chain(self.fixed_folders().into_iter().map(str::to_owned)).collect()
     }
 }
 
@@ -167,11 +198,19 @@ fn remainder(
     steps: &mut Budget,
 ) -> Result<Option<String>, Error> {
     let too_hard = |_| Error(format!("the exceptions take more than the limit of {} steps", limits::COMPARISON_STEPS));
-    let compile = |glob| Pattern::new(glob).map_err(|error| Error(error.message));
+    let compile = |glob: &str| Pattern::new(glob).map_err(|error| Error(error.message));
     let (folder_pattern, name_pattern, mut spared) = (compile(folder)?, compile(name)?, Vec::new());
+    // An exception for one of a library's links is no mistake, though links are writable anyway.
+    let with_links = name.replace(VERSIONED, ".so*");
+    let with_links = compile(&with_links)?;
     for exception in exceptions {
         for (place, pieces) in &exception.alternatives {
-            if name_pattern.overlap(&Pattern::from_pieces(pieces), steps).map_err(too_hard)?.is_none() {
+            let excepted = Pattern::from_pieces(pieces);
+            let is_whole_folder =
+                place.is_some() && matches!(pieces[..], [Piece::One(_), Piece::Many(_)] | [Piece::Many(_)]);
+            if with_links.overlap(&excepted, steps).map_err(too_hard)?.is_none()
+                || folder == ANYWHERE && is_whole_folder
+            {
                 continue;
             }
             if let Some(place) = place
@@ -184,7 +223,7 @@ fn remainder(
                 return Err(Error(format!("the exception {glob} covers only some of {folder}; name the file alone")));
             }
             exception.is_used = true;
-            spared.push(pieces.clone());
+            spared.extend(name_pattern.overlap(&excepted, steps).map_err(too_hard)?.map(|_| pieces.clone()));
         }
     }
     if spared.is_empty() {

@@ -1,7 +1,7 @@
 //! Builds a glob that matches one set of names except another.
 //!
 //! Deny beats allow, so an exception has to be cut out of the deny rule, and globs have no "not". But where every
-//! pattern has at most one star, it is enough to go through the bytes before the star from the left, and through those
+//! exception has at most one star, it is enough to go through the bytes before the star from the left, and through those
 //! after it from the right, and to write down each way of leaving the exceptions behind.
 
 use crate::limits::{Budget, Exhausted};
@@ -26,14 +26,17 @@ fn walk(mut kept: Names, mut spared: Names, backwards: bool, steps: &mut Budget)
     }
     let has_inner_star = |name: &Vec<Piece>| name.iter().skip(1).any(|piece| matches!(piece, Piece::Many(_)));
     let has_leading_star = |name: &Vec<Piece>| matches!(name.as_slice(), [Piece::Many(_), _, ..]);
-    let all = || kept.iter().chain(&spared);
-    if !backwards && !all().any(has_inner_star) && all().any(has_leading_star) {
+    if !backwards && !spared.iter().any(has_inner_star) && spared.iter().any(has_leading_star) {
         kept.iter_mut().chain(&mut spared).for_each(|name| name.reverse());
         return walk(kept, spared, true, steps);
     }
     let can_end = |names: &Names| names.iter().any(|name| name.is_empty() || is_star(name));
     let mut ways = Vec::from_iter((can_end(&kept) && !can_end(&spared)).then(String::new));
-    let firsts = all().flat_map(|name| name.iter().take(2)).map(|(Piece::One(set) | Piece::Many(set))| *set);
+    let firsts = kept
+        .iter()
+        .chain(&spared)
+        .flat_map(|name| name.iter().take(2))
+        .map(|(Piece::One(set) | Piece::Many(set))| *set);
     let mut rests: Vec<(ByteSet, (Names, Names))> = Vec::new();
     for part in ByteSet::NAME.split_by(firsts) {
         let rest = (after(&kept, part), after(&spared, part));

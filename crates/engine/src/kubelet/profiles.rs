@@ -13,6 +13,10 @@ use crate::apparmor::Delivered;
 const RUNTIME_PROFILES: [&str; 2] = ["cri-containerd.apparmor.d", "crio-default"];
 
 pub(super) fn apparmor(launch: &mut Launch) {
+    for container in pod::containers(launch.spec()) {
+        let name = confinement(launch.pod, &container).and_then(|(name, _)| name);
+        launch.findings.extend(name.and_then(|name| crate::apparmor::loophole(&container, name)));
+    }
     let mut wanted = BTreeMap::new();
     for (profile, path) in pod::containers(launch.spec()).filter_map(|container| confinement(launch.pod, &container)) {
         wanted.entry(profile).or_insert(path);

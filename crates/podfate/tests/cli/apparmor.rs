@@ -4,7 +4,7 @@ use indoc::indoc;
 use podfate_data::{Value, Version};
 use podfate_harness::plane::Plane;
 
-use crate::support::Desk;
+use crate::support::{Desk, pod};
 
 const REVIEWED: &str = include_str!("../../../../examples/driver-profile/reviewed.yaml");
 const SLURM: &str = include_str!("../../../../examples/driver-profile/slurm.yaml");
@@ -58,11 +58,73 @@ fn every_generated_form_protects_the_driver() {
 }
 
 #[test]
+fn a_path_that_the_operator_refuses_is_an_error_from_1_0() {
+    let resource = |version: &str, path: &str| {
+        let spec = format!("{{abstract: {{filesystem: {{readOnlyPaths: ['{path}']}}}}}}");
+        format!("{{apiVersion: {GROUP}/{version}, kind: AppArmorProfile, metadata: {{name: a}}, spec: {spec}}}")
+    };
+    for (version, path, code) in
+        [("v1", "/{a,b}/c", 1), ("v1", "/[ab]", 1), ("v1", "/proc/@{pid}/a*", 0), ("v1alpha1", "/{a,b}/c", 0)]
+    {
+        let desk = Desk::with(&[("p.yaml", &resource(version, path))]);
+        desk.expect("podfate apparmor lint p.yaml", code, if code == 1 { "never loads" } else { "1 valid" });
+    }
+}
+
+#[test]
+fn attach_and_check_name_what_a_containers_capabilities_leave_open() {
+    for (context, words) in [
+        ("privileged: true", Some("CRI-O")),
+        ("capabilities: {add: [CAP_SYS_ADMIN]}", Some("has SYS_ADMIN")),
+        ("capabilities: {add: [ALL], drop: [SYS_ADMIN, DAC_READ_SEARCH]}", Some("has SYS_MODULE")),
+        ("capabilities: {add: [IPC_LOCK]}", None),
+    ] {
+        let desk = Desk::with(&[("pod.yaml", &pod("a", "", &format!("securityContext: {{{context}}},")))]);
+        desk.run("check pod.yaml").never_says("apparmor-bypassable");
+        for command in ["apparmor attach pod.yaml --name gpu -w", "check pod.yaml"] {
+            let ran = desk.run(command).exits(0);
+            match words {
+                Some(words) => ran.says("apparmor-bypassable").says(words),
+                None => ran.never_says("apparmor-bypassable"),
+            };
+        }
+    }
+}
+
+#[test]
+fn query_knows_what_the_kernel_asks_for_each_operation() {
+    let desk = Desk::with(&[("p", "profile p {\n  /a rk,\n  /b rwk,\n  /c rw,\n}\n")]);
+    let allowed = |access: &str| {
+        let answers = desk.run(&format!("apparmor query p /a /b /c -o json --access {access}")).json();
+        Vec::from_iter(answers["answers"].items().iter().map(|answer| answer["allowed"].is_true()))
+    };
+    assert_eq!(allowed("k"), [true, true, false]);
+    assert_eq!(allowed("exclusive-lock"), [false, true, false]);
+    assert_eq!([allowed("utime"), allowed("setxattr")], [[true; 3]; 2]);
+    desk.expect("podfate apparmor query p /a --access k", 0, "only a shared lock");
+}
+
+#[test]
+fn the_driver_is_protected_in_a_chroot() {
+    let desk = Desk::with(&[]);
+    let ask = |flags: &str, path: &str, code| {
+        let generate = format!("podfate apparmor generate --preset nvidia --name gpu {flags}");
+        desk.expect(&format!("{generate} | podfate apparmor query - {path} --expect-denied"), code, "");
+    };
+    ask("", "/mnt/jail/usr/bin/nvidia-smi", 0);
+    ask("-o spo-1.0", "/mnt/jail/usr/bin/nvidia-smi", 0);
+    ask("", "/home/a/build/usr/bin/", 1);
+    ask("--allow-mount", "/tmp/nested/usr/bin/nvidia-smi", 1);
+    ask("--allow-mount --chroot /mnt/jail/", "/mnt/jail/usr/bin/nvidia-smi /mnt/jail/usr/bin/ /mnt/", 0);
+    desk.expect("podfate apparmor generate --preset nvidia --name gpu --chroot jail", 2, "resolved path");
+}
+
+#[test]
 fn the_files_may_come_from_a_cdi_spec() {
     let spec = "cdiVersion: 0.5.0\ncontainerEdits:\n  mounts:\n  - containerPath: /opt/libcuda.so.550.120\n";
     let desk = Desk::with(&[("cdi.yaml", spec), ("list", "/dev/nvidia0\n/opt/libcuda.so.550.120\n")]);
     for list in ["cdi.yaml", "list"] {
-        desk.expect(&format!("podfate apparmor generate --files {list} --name gpu"), 0, "deny /opt/libcuda.so* wl,");
+        desk.expect(&format!("podfate apparmor generate --files {list} --name gpu"), 0, "opt/libcuda.so.*.* wl,");
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
 use podfate_data::{Gvk, Pointer, Value, Version, map};
+use podfate_engine::apparmor::loophole;
 
 use super::Naming;
 use crate::config::Config;
@@ -120,6 +121,7 @@ impl Attacher<'_> {
         for container in self.args.chosen(object) {
             let own =
                 own_profile(template(object), &container).filter(|own| *own != format!("localhost/{}", self.name));
+            let loophole = loophole(&container, self.name).filter(|_| own.is_none() || !self.args.keep_own);
             let outcome = match own {
                 Some(own) if self.args.keep_own => format!("keeps its own {own}"),
                 _ => {
@@ -132,6 +134,9 @@ impl Attacher<'_> {
                 }
             };
             remark(&format!("{} {}, container {}: {outcome}", object["kind"].str(), object.name(), container.name()));
+            if let Some(warning) = loophole {
+                remark(&format!("warning[{}]: {}", warning.id.name(), warning.message));
+            }
         }
         changed
     }

@@ -24,7 +24,10 @@ pub(super) struct Recipe {
     /// Leave exactly these writable: a glob for a file's name, or for its path (repeatable)
     #[arg(long = "except", value_name = "GLOB")]
     exceptions: Vec<String>,
-    /// Let the container mount, by which it can also reach a protected file under another name
+    /// Protect the same files and their folders in this chroot too (repeatable)
+    #[arg(long = "chroot", value_name = "DIR")]
+    chroots: Vec<String>,
+    /// Let the container mount and use CAP_SYS_ADMIN, by which it can also reach a protected file under another name
     #[arg(long)]
     allow_mount: bool,
 }
@@ -38,6 +41,7 @@ impl Recipe {
         if files.is_empty() {
             bail!("there is nothing to protect: pass --preset nvidia, or --files with a list of the driver's files");
         }
+        files.add_chroots(&self.chroots)?;
         let mut blueprint = Blueprint::new(name, &files, &self.exceptions)?;
         blueprint.allows_mount = self.allow_mount;
         Ok(blueprint)

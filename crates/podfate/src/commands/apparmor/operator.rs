@@ -1,9 +1,9 @@
 //! security-profiles-operator's `AppArmorProfile`, in each generation of its API.
 
 use anyhow::{Context, bail};
-use podfate_apparmor::generate::{self, Blueprint};
+use podfate_apparmor::generate::{Blueprint, RENAMING_CAPABILITIES, kernel};
 use podfate_data::{Value, map};
-use podfate_engine::apparmor::PROFILE;
+use podfate_engine::apparmor::{PROFILE, refused_path};
 
 use crate::output::remark;
 
@@ -39,9 +39,12 @@ const INSTEAD: &str = "deliver it with a loader instead, which `podfate apparmor
 impl Delivery {
     pub fn of_blueprint(blueprint: &Blueprint) -> Delivery {
         let everything = || vec![Value::from("/**")];
-        let protected = generate::KERNEL_FILES.iter().map(|path| path.to_string()).chain(blueprint.protected_paths());
-        // The operator lets whoever has this capability mount.
-        let is_allowed = |name: &&&str| blueprint.allows_mount || **name != "sys_rawio";
+        // A path that is both read-only and write-only is neither read nor written.
+        let hidden = || kernel::HIDDEN.iter().map(|path| path.to_string());
+        let protected = hidden().chain(kernel::read_only_folders()).chain(blueprint.protected_paths());
+        // The operator lets whoever has sys_rawio mount.
+        let is_allowed =
+            |name: &&&str| blueprint.allows_mount || **name != "sys_rawio" && !RENAMING_CAPABILITIES.contains(name);
         let lists = map! {
             "capability" => map! {
                 "allowedCapabilities" => podfate_apparmor::CAPABILITIES.iter().filter(is_allowed).copied().collect::<Value>(),
@@ -50,6 +53,7 @@ impl Delivery {
             "filesystem" => map! {
                 "readOnlyPaths" => protected.collect::<Value>(),
                 "readWritePaths" => ["/", "/**"].into_iter().collect::<Value>(),
+                "writeOnlyPaths" => hidden().collect::<Value>(),
             },
             "network" => map! { "allowRaw" => true, "allowedProtocols" => map! { "allowTcp" => true, "allowUdp" => true } },
         };
@@ -107,9 +111,7 @@ impl Delivery {
         }
         let mut spec = map! { "abstract" => &self.lists };
         if generation == Generation::PlainLists {
-            let is_plain = |c: char| c.is_ascii_alphanumeric() || "_./*?+@{} -".contains(c);
-            let mut paths = self.lists["filesystem"].entries().iter().flat_map(|(_, paths)| paths.strs());
-            if let Some(path) = paths.find(|path| path.starts_with('/') && !path.chars().all(is_plain)) {
+            if let Some((_, path)) = refused_path(&self.lists) {
                 bail!(
                     "from 1.0 the operator takes no brackets or commas in a path, and this needs {path:.80}; {INSTEAD}"
                 );
@@ -120,7 +122,8 @@ impl Delivery {
         }
         if self.text.is_some() {
             remark(
-                "note: lists of paths cannot grant all that the text does, such as tracing or signalling other profiles",
+                "note: lists of paths cannot grant all that the text does, such as tracing or signalling other profiles, \
+                and log no refusal",
             );
         }
         Ok(spec)

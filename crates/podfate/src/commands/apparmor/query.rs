@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use podfate_apparmor::generate::Protected;
-use podfate_apparmor::{Access, Answer, Caller, Profile, limits};
+use podfate_apparmor::{Access, Answer, Caller, Operation, Profile, limits};
 use podfate_data::{Value, map};
 
 use super::Preset;
@@ -20,9 +20,9 @@ pub struct Args {
     /// Paths as the kernel sees them: without links, and with a slash after a folder
     #[arg(value_name = "PATH", value_parser = parse_path, required_unless_present = "preset")]
     paths: Vec<String>,
-    /// r, w, a, k, l, m or x; or read, write, append, lock, link, map or execute
+    /// r, w, a, k, l, m or x; or read, write, append, lock, link, map or execute; or exclusive-lock, utime or setxattr
     #[arg(long, default_value = "w", value_parser = parse_access)]
-    access: Access,
+    access: Operation,
     /// Also ask about the files of this set, and list those that are allowed
     #[arg(long, value_enum)]
     preset: Option<Preset>,
@@ -42,9 +42,8 @@ pub struct Args {
     output: PlainFormat,
 }
 
-fn parse_access(text: &str) -> Result<Access, &'static str> {
-    let is_named = |access: &Access| access.name() == text || text.chars().eq([access.letter()]);
-    Access::ALL.into_iter().find(is_named).ok_or("give one of r, w, a, k, l, m and x")
+fn parse_access(text: &str) -> Result<Operation, &'static str> {
+    Operation::named(text).ok_or("give one of r, w, a, k, l, m and x, or exclusive-lock, utime or setxattr")
 }
 
 fn parse_path(text: &str) -> Result<String, String> {
@@ -63,8 +62,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
     let (written, profile) = choose(&all, args.profile.as_deref())?;
     let caller = if args.not_owner { Caller::Other } else { Caller::Owner };
     let ask = |path: &String| {
-        let answer = profile.decide(path, args.access, caller);
-        (answer.allowed, describe(written, path, answer))
+        let answer = args.access.decide(profile, path, caller);
+        let mut described = describe(written, path, answer);
+        if args.access == Operation::Plain(Access::Lock) {
+            described.set("exclusive", Operation::ExclusiveLock.decide(profile, path, caller).allowed);
+        }
+        (answer.allowed, described)
     };
     let preset = args.preset.map(|Preset::Nvidia| Protected::nvidia_examples()).unwrap_or_default();
     let exposed: Vec<_> = preset.iter().map(ask).filter(|(allowed, _)| *allowed).collect();
@@ -121,8 +124,11 @@ fn line(answer: &Value) -> String {
         if rule.len() > SHOWN { format!("{}…", &rule[..rule.floor_char_boundary(SHOWN)]) } else { rule.into() };
     let why = match answer["line"].as_int() {
         Some(line) => format!("{}:{line}: {rule}", answer["file"].str()),
+        None if answer["allowed"].is_true() => "AppArmor does not mediate it".to_owned(),
         None => "no rule allows it".to_owned(),
     };
+    let is_shared_only = answer["allowed"].is_true() && answer["exclusive"].is_false();
+    let why = if is_shared_only { why + " but only a shared lock, since w is denied" } else { why };
     let word = if answer["allowed"].is_true() { "allowed" } else { "denied " };
     format!("{}\n", printable(&format!("{word} {}  ({why})", answer["path"].str())))
 }

@@ -1,4 +1,3 @@
 about: Pods that start on a real node, and the commonest ways in which one does not.
 mode: node
 versions: ["1.34"]
-stacks: [old]

@@ -21,7 +21,7 @@ pub struct Submission<'a> {
     /// Whether it is about an object that no real server holds, so that none can be asked.
     pub is_rehearsal: bool,
     /// The pods that its controller ends before it sends this one.
-    pub after: Option<&'a PodSet>,
+    pub after: &'a [PodSet],
     /// What the earlier request about the same object passed, by validator.
     pub passed: &'a [(Text, Passed)],
 }
@@ -36,7 +36,7 @@ impl<'a> Submission<'a> {
             authorize: true,
             uncertain: false,
             is_rehearsal: false,
-            after: None,
+            after: &[],
             passed: &[],
         }
     }

@@ -65,7 +65,7 @@ pub struct Request<'a> {
     /// The object before decoding, which drops the empty lists and maps that a few plugins tell from absent ones.
     pub sent: &'a Value,
     /// The pods that have ended by the time that it is sent, though the cluster still counts them.
-    pub after: Option<&'a PodSet>,
+    pub after: &'a [PodSet],
     /// The `AdmissionRequest`, if a real server sent one. Only that can be about a subresource or another operation.
     pub review: Option<&'a Value>,
 }

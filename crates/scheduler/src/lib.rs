@@ -29,7 +29,7 @@ pub use kinds::KINDS;
 pub use names::NodeNames;
 pub use nodes::{NodeId, Nodes};
 pub use outcome::{Answer, Outcome, SCHEDULER, place};
-pub use pods::{PodId, PodInfo};
+pub use pods::{PodId, PodInfo, owners};
 pub use relief::{Autoscaler, NODE_COUNT, NewNode, NodeTemplate, Offer, Pending, Pool, Relief, Unplaced, Victim};
 pub use replicas::{Fit, Limit, Packing, fit, pack};
 pub use set::NodeSet;

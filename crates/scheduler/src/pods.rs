@@ -222,12 +222,17 @@ fn as_admitted(cluster: &Cluster, pod: &Value) -> Value {
     pod
 }
 
-/// The kinds and names of a pod's owners. A Deployment names its ReplicaSets after itself and a hash.
-fn owners(pod: &Value) -> Vec<(Text, Text)> {
+/// The kinds and names of a pod's owners. A Deployment names its ReplicaSets after itself and a hash, and a CronJob its
+/// Jobs after itself and the minutes since 1970.
+pub fn owners(pod: &Value) -> Vec<(Text, Text)> {
     let mut found = Vec::new();
     for owner in pod["metadata"]["ownerReferences"].items() {
         let hash = pod.labels()["pod-template-hash"].as_str().filter(|_| owner["kind"] == "ReplicaSet");
         let deployment = hash.and_then(|hash| owner["name"].str().strip_suffix(hash)?.strip_suffix('-'));
+        let is_minutes = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
+        let scheduled =
+            owner["name"].str().rsplit_once('-').filter(|(_, end)| owner["kind"] == "Job" && is_minutes(end));
+        found.extend(scheduled.map(|(name, _)| ("CronJob".into(), name.into())));
         found.push((owner["kind"].text(), owner["name"].text()));
         found.extend(deployment.map(|name| ("Deployment".into(), name.into())));
     }

@@ -15,7 +15,7 @@ pub fn as_created(server: &ApiServer, manifest: &Value, user: &User) -> Value {
 /// The stored form of an applied `manifest`, with the status and cluster IP of `held`, its dump. A claim with no dump
 /// is assumed to be bound, which the returned flag says.
 pub fn as_stored(server: &ApiServer, manifest: &Value, held: Option<&Value>, user: &User) -> (Value, bool) {
-    let mut object = as_created(server, manifest, user);
+    let mut object = as_created(server, &held.map_or_else(|| manifest.clone(), |held| as_scaled(manifest, held)), user);
     let is_presumed_bound = held.is_none() && object["kind"] == "PersistentVolumeClaim";
     if let Some(status) = held.and_then(|held| held.get("status")) {
         object.set("status", status);
@@ -26,6 +26,15 @@ pub fn as_stored(server: &ApiServer, manifest: &Value, held: Option<&Value>, use
         object.entry("spec").set("clusterIP", address);
     }
     (object, is_presumed_bound)
+}
+
+/// A manifest that leaves `replicas` to an autoscaler keeps those of the `stored` object when it is applied.
+pub fn as_scaled(manifest: &Value, stored: &Value) -> Value {
+    let mut manifest = manifest.clone();
+    if let Some(replicas) = stored["spec"].get("replicas").filter(|_| manifest["spec"].has("template")) {
+        manifest.entry("spec").set_default("replicas", replicas);
+    }
+    manifest
 }
 
 /// `stored`, changed as the manifest has changed from `earlier` to `later`. What the cluster added stays.

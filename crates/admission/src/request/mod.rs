@@ -12,7 +12,7 @@ mod trace;
 use podfate_cluster::User;
 use podfate_data::{Gvk, Resource, Value};
 
-pub use apply::{as_created, as_stored, merged};
+pub use apply::{as_created, as_scaled, as_stored, merged};
 use chain::Chain;
 pub use decode::json_size;
 pub use origin::introduced_by;
@@ -52,7 +52,7 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
         return trace;
     }
     let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
-    dry_run::reconcile(server, trace, &object, ask, settings.recreates || submission.after.is_some())
+    dry_run::reconcile(server, trace, &object, ask, settings.recreates || !submission.after.is_empty())
 }
 
 /// Submits an update that passes the built-in plugins and validation, such as a new annotation. Unless a mutating

@@ -10,12 +10,17 @@ use crate::engine::Engine;
 const TEMPLATE: GroupKind = GroupKind::new("resource.k8s.io", "ResourceClaimTemplate");
 
 /// What the claims of `count` copies of `pod` take, once the `replaced` pods and their claims are gone.
-pub(super) fn charges(engine: &Engine, pod: &Value, count: i64, replaced: Option<&PodSet>) -> Vec<Charge> {
+pub(super) fn charges<'a>(
+    engine: &Engine,
+    pod: &Value,
+    count: i64,
+    replaced: impl IntoIterator<Item = &'a PodSet>,
+) -> Vec<Charge> {
     // A workload that is made again has paid for its claims.
     if engine.settings().recreates || !pod["spec"].has("resourceClaims") {
         return Vec::new();
     }
-    let old = replaced.map(|set| of_each_claim(engine, &set.pod, set.count)).unwrap_or_default();
+    let old: Vec<_> = replaced.into_iter().flat_map(|set| of_each_claim(engine, &set.pod, set.count)).collect();
     Charge::summed(of_each_claim(engine, pod, count), &old)
 }
 

@@ -25,7 +25,7 @@ use crate::fate::{Fate, Question};
 pub fn judge(engine: &Engine, question: Question) -> Fate {
     let mut requests = Requests::start(engine, question);
     let present = Present::of(&requests);
-    requests.follow_controllers(present.ended_first.as_ref());
+    requests.follow_controllers(&present.ended_first);
 
     let mut fate = requests.report();
     ask_queues(&requests, &mut fate);

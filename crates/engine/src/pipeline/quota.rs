@@ -25,7 +25,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         let is_paid =
             requests.question.old.is_some() && !level.is_pod() && level.trace.gvk.kind != "PersistentVolumeClaim";
         if count > 0 && !is_paid && (level.owner.is_some() || requests.question.old.is_none()) {
-            let replaced = present.running.as_ref().filter(|_| level.is_pod());
+            let replaced = present.replaced().filter(|_| level.is_pod());
             let charges = charges(engine, engine.state(), &level.trace.object, count, replaced);
             let noun = if level.is_pod() { "pods" } else { "like it" };
             // The request itself has shown that there is room for one.
@@ -43,7 +43,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         let is_stored =
             || level.owner.is_none() && (requests.question.old.is_some() || engine.has_already(&requests.subject));
         if count > 0 && level.is_pod() && !is_stored() {
-            let charges = claim_quota::charges(engine, &level.trace.object, count, present.running.as_ref());
+            let charges = claim_quota::charges(engine, &level.trace.object, count, present.replaced());
             if let Some((fitting, finding)) = budget.take(&charges, "pods' resource claims") {
                 report(requests, level, fitting, finding, fate);
                 count = fitting;
@@ -57,8 +57,12 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         fate.replicas = Some(Replicas { wanted: sum(&wanted), admitted: sum(&admitted), placed: None });
     }
     // An existing workload is in the quota's status already, and a Helm hook ends before the next one starts.
-    let exists =
-        || requests.question.old.map_or_else(|| engine.has_already(&requests.subject), |_| present.running.is_none());
+    let exists = || {
+        requests
+            .question
+            .old
+            .map_or_else(|| engine.has_already(&requests.subject), |_| present.replaced().next().is_none())
+    };
     if !fate.charges.is_empty() && (exists() || requests.question.object.annotations().has(install::HOOK)) {
         fate.charges.clear();
     }

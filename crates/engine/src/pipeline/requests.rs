@@ -92,11 +92,11 @@ impl<'a> Requests<'a> {
     }
 
     /// Makes the controllers' requests. Pods are admitted as if those in `ended_first` were gone.
-    pub(super) fn follow_controllers(&mut self, ended_first: Option<&PodSet>) {
+    pub(super) fn follow_controllers(&mut self, ended_first: &[PodSet]) {
         self.descend(0, 0, ended_first);
     }
 
-    fn descend(&mut self, owner: usize, depth: usize, ended_first: Option<&PodSet>) {
+    fn descend(&mut self, owner: usize, depth: usize, ended_first: &[PodSet]) {
         let (engine, level) = (self.engine, &mut self.levels[owner]);
         if !level.trace.decoded || level.is_pod() {
             return;
@@ -115,7 +115,7 @@ impl<'a> Requests<'a> {
         for mut child in children {
             standing = standing.max(if is_blocked { Standing::Blocked } else { Standing::Real });
             self.levels[owner].remarks.extend(introduce(engine, &kind, &mut child));
-            let after = ended_first.filter(|_| child.object["kind"] == "Pod");
+            let after = if child.object["kind"] == "Pod" { ended_first } else { &[] };
             let submission =
                 Submission { after, authorize: false, uncertain, ..Submission::create(&child.object, &child.user) };
             let trace = submit(engine, submission);

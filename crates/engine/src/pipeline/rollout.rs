@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use podfate_admission::plugins::quota::{Charge, charges};
-use podfate_cluster::PodSet;
+use podfate_cluster::{POD, PodSet};
 use podfate_data::{Value, map, pod};
 use podfate_finding::{Finding, Id, Phase, Place, Remedy, Severity, some_of};
 use podfate_scheduler::{Limit, PodId, Relief, Snapshot, fit, pack, place};
@@ -73,9 +73,10 @@ pub(super) fn follow(
     let Some(rollout) = present.rollout.or_else(|| Rollout::of(workload, child.count).filter(|_| is_changed())) else {
         return;
     };
+    let are_pods_listed = engine.settings().observed && engine.knows_all(&POD);
     let nodes = nodes.map(|(snapshot, own)| match &present.running {
         // The cluster's files need not hold the pods of a workload that is known to run.
-        Some(running) if own.is_empty() && !engine.settings().observed && child.nodes.is_empty() => {
+        Some(running) if own.is_empty() && !are_pods_listed && child.nodes.is_empty() => {
             let snapshot = pack(&snapshot, running);
             let own = snapshot.assumed_pods().collect();
             (snapshot, own)
@@ -108,6 +109,7 @@ pub(super) fn follow(
     };
     let rest = replacement.make_room(engine, rollout, relief);
     let prospect = rest.as_ref().map_or(Prospect::Pending, |rest| rest.prospect);
+    let prospect = if present.may_be_unchanged && prospect == Prospect::Pending { Prospect::Unknown } else { prospect };
     if prospect == Prospect::Vouched || report(requests, level, (&replacement, rollout), prospect, fate) {
         requests.report_all(fate, Phase::Scheduler, level, rest.into_iter().flat_map(|rest| rest.findings));
     }

@@ -5,7 +5,7 @@ mod subjects;
 
 use std::collections::HashMap;
 
-use podfate_admission::request::{as_stored, merged};
+use podfate_admission::request::{as_scaled, as_stored, merged};
 use podfate_cluster::{Builder, applied};
 use podfate_data::{ObjectKey, Value};
 use podfate_engine::Engine;
@@ -88,6 +88,12 @@ impl<'a> Checker<'a> {
         let earlier =
             old.and_then(|old| Some((&old.object, old.manifest.as_ref()?))).filter(|_| !object["metadata"].has("uid"));
         let sent = earlier.map(|(stored, manifest)| merged(stored, manifest, &placed()));
+        let scaled = || {
+            let is_unscaled = old.is_none() && object["spec"].has("template") && !object["spec"].has("replicas");
+            let key = is_unscaled.then(|| ObjectKey::of(&placed()))?;
+            Some(as_scaled(object, &self.engine.get(&key.kind, &key.namespace, &key.name).present()?))
+        };
+        let sent = sent.or_else(scaled);
         answer(Question { object: sent.as_ref().unwrap_or(object), old: old.map(|old| &old.object), user })
     }
 

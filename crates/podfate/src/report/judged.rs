@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use podfate_admission::request::{Author, Step, Trace};
+use podfate_admission::stage::Operation;
 use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Text, Value};
 use podfate_engine::fate::Fate;
@@ -28,6 +29,9 @@ pub struct Judged {
 impl Judged {
     /// `fate` is that of the user's `manifest`. What the cluster adds to it is shown only where it looks like a setting.
     pub fn new(cluster: &Cluster, manifest: &Value, mut fate: Fate, diagnostics: Vec<Diagnostic>) -> Judged {
+        if !sensitive::is_secret(manifest) && !fate.requests.iter().any(may_hold_foreign_values) {
+            return Judged::without(&Values::default(), manifest, fate, diagnostics);
+        }
         let users: Vec<_> = fate.requests.iter().map(|trace| trace.user.clone()).collect();
         let given = LazyCell::new(|| {
             let mut given: HashSet<_> = users.iter().map(|user| user.as_str()).collect();
@@ -88,6 +92,14 @@ impl Judged {
     pub fn secrets(&self) -> &Values {
         self.secrets.get_or_init(|| Values::of(&self.subject))
     }
+}
+
+/// Controllers and built-in plugins add only settings. Any other value comes from a stored object, a real server, a
+/// policy or a webhook.
+fn may_hold_foreign_values(trace: &Trace) -> bool {
+    trace.operation != Operation::Create
+        || trace.answered
+        || trace.steps.iter().any(|step| step.author == Author::Extension)
 }
 
 /// The annotations that MutatingAdmissionPolicies write. They follow from rules, which are no secret.

@@ -29,6 +29,7 @@ mod redacted;
 mod replicas;
 mod reports;
 mod room;
+mod running;
 mod scan;
 mod snapshots;
 mod suites;

@@ -76,7 +76,7 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
         return Ok(());
     }
     let (mut ledgers, usage) = (ledgers(request.cluster, &meter, object), meter.usage(object));
-    if let Some(ended) = request.after {
+    for ended in request.after {
         ledgers.iter_mut().for_each(|ledger| ledger.release_pods(&meter, ended));
     }
     // The server checks what every quota needs to know before it checks any quota's room.

@@ -26,12 +26,12 @@ pub struct Charge {
 }
 
 /// What `copies` of an admitted, new `object` take of the quotas that count it, once the `replaced` pods have ended.
-pub fn charges(
+pub fn charges<'a>(
     cluster: &Cluster,
     server: &ServerState,
     object: &Value,
     copies: i64,
-    replaced: Option<&PodSet>,
+    replaced: impl IntoIterator<Item = &'a PodSet> + Clone,
 ) -> Vec<Charge> {
     if !are_in(cluster, object.namespace()) || !server.plugins.contains(&PLUGIN.name) {
         return Vec::new();
@@ -44,7 +44,7 @@ pub fn charges(
         let counted = usage.iter().filter(|(resource, each)| ledger.hard.contains_key(*resource) && !each.is_zero());
         let before: Vec<_> =
             counted.map(|(resource, each)| (resource, *each, ledger.free(resource), ledger.place(resource))).collect();
-        replaced.into_iter().for_each(|pods| ledger.release_pods(&meter, pods));
+        replaced.clone().into_iter().for_each(|pods| ledger.release_pods(&meter, pods));
         charges.extend(before.into_iter().map(|(resource, each, free, place)| {
             let (quota, returned) = (ObjectKey::of(ledger.quota), ledger.free(resource) - free);
             let hard = ledger.hard.get(resource).copied().unwrap_or_default();

@@ -113,7 +113,7 @@ impl Review {
             user: &self.user,
             old: Some(&self.old).filter(|old| !old.is_null()),
             sent: &self.object,
-            after: None,
+            after: &[],
             review: Some(fields),
         })
     }

@@ -37,7 +37,7 @@ fn about_pod(
             user: &user,
             old,
             sent: &pod,
-            after: None,
+            after: &[],
             review: None,
         },
         &pod,

@@ -25,6 +25,7 @@ mod passed_over;
 mod placement;
 mod preemption;
 mod proof;
+mod real_node;
 mod redacted;
 mod replicas;
 mod reports;

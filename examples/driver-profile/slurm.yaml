@@ -18,6 +18,10 @@ spec:
           resources:
             limits:
               nvidia.com/gpu: 8
+          volumeMounts:
+            - {name: shm, mountPath: /dev/shm}
+      volumes:
+        - {name: shm, emptyDir: {medium: Memory}}
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -13,9 +13,8 @@ use podfate_finding::AssumePass;
 use podfate_scheduler::{Autoscaler, Index, Snapshot};
 use podfate_workload::{BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
 
-use crate::apparmor::Delivered;
 use crate::expectation::Expectation;
-use crate::kubelet::{self, NodeFacts, Site};
+use crate::kubelet::{self, NodeFacts, Site, Survey};
 
 /// The table of kinds, joined from the rows of every crate and add-on.
 pub fn kinds() -> &'static [KindInfo] {
@@ -53,7 +52,7 @@ pub struct Engine {
     /// The kinds that could not be read, and those that an older snapshot never listed.
     pub(crate) unread: Vec<UnreadKind>,
     index: OnceLock<Index>,
-    profiles: OnceLock<Delivered>,
+    survey: Survey,
 }
 
 impl Engine {
@@ -89,7 +88,7 @@ impl Engine {
             autoscalers,
             unread,
             index: OnceLock::new(),
-            profiles: OnceLock::new(),
+            survey: Survey::default(),
         })
     }
 
@@ -109,7 +108,7 @@ impl Engine {
     }
 
     pub(crate) fn site(&self) -> Site<'_> {
-        Site { cluster: self, facts: &self.options.node_facts, profiles: &self.profiles }
+        Site { cluster: self, facts: &self.options.node_facts, survey: &self.survey }
     }
 
     pub(crate) fn with_context<T>(&self, work: impl FnOnce(&Context) -> T) -> T {

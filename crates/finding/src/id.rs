@@ -161,6 +161,24 @@ ids! {
     ConfigMissing = "config-missing",
     /// A container has privileges with which it can get around its AppArmor profile.
     AppArmorBypassable = "apparmor-bypassable",
+    /// The kubelet cannot parse an image's name.
+    ImageNameInvalid = "image-name-invalid",
+    /// A limit of memory or storage is too small for any container.
+    LimitTooLow = "limit-too-low",
+    /// The node cannot set up one of the pod's volumes, or mount it where a container wants it.
+    MountFails = "mount-fails",
+    /// The CSI driver of one of the pod's volumes is not on the node, or does not serve such volumes.
+    CsiDriverMissing = "csi-driver-missing",
+    /// The pod's names, users or groups are such that the node cannot create it.
+    SandboxFails = "sandbox-fails",
+    /// The pod uses a feature that the node's container runtime lacks.
+    NodeFeatureMissing = "node-feature-missing",
+    /// A variable or an argument holds bytes that no process can be given.
+    EnvironmentInvalid = "environment-invalid",
+    /// A Service's variable has the name of one that the program reads.
+    ServiceLinkClash = "service-link-clash",
+    /// A container with several GPUs has only a small `/dev/shm`.
+    SharedMemorySmall = "shared-memory-small",
     /// An AppArmor profile does not compile, or goes past one of podfate's limits.
     AppArmorInvalid = "apparmor-invalid",
     /// A class such as `[^m]` in an AppArmor rule leaves out more than the one name that was meant.

@@ -19,5 +19,7 @@ pub(crate) fn read(root: &Root) -> AppArmor {
         let (name, mode) = line.trim_end().strip_suffix(')')?.rsplit_once(" (")?;
         Some((name.to_owned(), mode.to_owned()))
     };
-    AppArmor { enabled, profiles: listed.map(|text| text.lines().filter_map(profile).collect()) }
+    // `HostSupports`, containerd's pkg/apparmor/apparmor_linux.go. A root with no `/sbin` is a copy of some files.
+    let parser = root.exists("/sbin").then(|| root.exists("/sbin/apparmor_parser"));
+    AppArmor { enabled, parser, profiles: listed.map(|text| text.lines().filter_map(profile).collect()) }
 }

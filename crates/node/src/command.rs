@@ -62,7 +62,8 @@ pub(crate) fn words(line: &str) -> Vec<String> {
 /// What runs on a node, or would.
 pub(crate) struct Programs<'a> {
     root: &'a Root,
-    processes: Vec<Command>,
+    /// Each with its id.
+    processes: Vec<(u32, Command)>,
 }
 
 impl<'a> Programs<'a> {
@@ -70,13 +71,26 @@ impl<'a> Programs<'a> {
         let mut ids: Vec<u32> = root.names("/proc").iter().flatten().filter_map(|name| name.parse().ok()).collect();
         ids.sort_unstable();
         // Processes end while they are read, so a failure here is no news.
-        let lines = ids.iter().filter_map(|id| root.bytes(&format!("/proc/{id}/cmdline"), MAX_COMMAND_LINE).ok());
-        Programs { root, processes: lines.map(|line| process(&String::from_utf8_lossy(&line))).collect() }
+        let lines =
+            ids.iter().filter_map(|id| Some((*id, root.bytes(&format!("/proc/{id}/cmdline"), MAX_COMMAND_LINE).ok()?)));
+        Programs { root, processes: lines.map(|(id, line)| (id, process(&String::from_utf8_lossy(&line)))).collect() }
     }
 
     /// The processes of `program`, by rising id.
     pub(crate) fn running(&self, program: &str) -> impl Iterator<Item = &Command> {
-        self.processes.iter().filter(move |command| file_name(command.program()) == program)
+        self.processes.iter().map(|(_, command)| command).filter(move |command| file_name(command.program()) == program)
+    }
+
+    /// The `PATH` of the processes of `program`, joined. Nothing else of their environment is kept.
+    pub(crate) fn search_path(&self, program: &str) -> Option<String> {
+        let path = |(id, _): &(u32, Command)| {
+            let environment = self.root.bytes(&format!("/proc/{id}/environ"), MAX_COMMAND_LINE).ok()?;
+            String::from_utf8_lossy(&environment)
+                .split('\0')
+                .find_map(|set| Some(set.strip_prefix("PATH=")?.to_owned()))
+        };
+        let own = self.processes.iter().filter(|(_, command)| file_name(command.program()) == program);
+        Some(own.filter_map(path).collect::<Vec<_>>().join(":")).filter(|joined| !joined.is_empty())
     }
 
     /// How `program` was started, or else how the first of `units` would start it.

@@ -1,12 +1,13 @@
 //! The facts, as `podfate node -o json` prints them and `--node-facts` reads them. Null means that nobody knows.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 /// All that is known of one node.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Facts {
     /// The container runtime that the kubelet uses.
     pub runtime: Option<Runtime>,
@@ -14,8 +15,22 @@ pub struct Facts {
     pub apparmor: AppArmor,
     /// What the kubelet allows.
     pub kubelet: Kubelet,
+    /// What is at some paths that pods may mount.
+    pub host_paths: BTreeMap<String, PathType>,
     /// What is broken, could not be read, or had to be assumed.
     pub problems: Vec<Problem>,
+}
+
+/// What is at a path, in the words of a hostPath's `type`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum PathType {
+    Absent,
+    Directory,
+    File,
+    Socket,
+    CharDevice,
+    BlockDevice,
 }
 
 /// A container runtime and its handlers.
@@ -38,6 +53,10 @@ pub struct Runtime {
     pub handlers: Option<Vec<String>>,
     /// The handler of pods that name no RuntimeClass.
     pub default: Option<String>,
+    /// The program that a handler runs and the node lacks, by the handler's name.
+    pub missing_programs: BTreeMap<String, String>,
+    /// containerd's `disable_apparmor`.
+    pub disable_apparmor: bool,
     /// Handlers that a file declares in vain.
     pub unused: Vec<Unused>,
     /// The `toolkit.env` of gpu-operator's Helm chart that points at this runtime.
@@ -122,7 +141,9 @@ pub struct AppArmor {
     /// Whether the kernel enforces it.
     pub enabled: Option<bool>,
     /// The mode of each loaded profile, by name.
-    pub profiles: Option<std::collections::BTreeMap<String, String>>,
+    pub profiles: Option<BTreeMap<String, String>>,
+    /// Whether `/sbin/apparmor_parser` is there, without which containerd applies no profile.
+    pub parser: Option<bool>,
 }
 
 /// What the kubelet allows.
@@ -133,8 +154,20 @@ pub struct Kubelet {
     pub seccomp_root: Option<String>,
     /// The files in it.
     pub seccomp_profiles: Option<Vec<String>>,
+    /// Those of them that hold no JSON object.
+    pub invalid_seccomp_profiles: Vec<String>,
     /// Sysctls, or prefixes ending in `*`, that pods may set besides the safe ones.
     pub allowed_unsafe_sysctls: Option<Vec<String>>,
+    /// The end of a pod's FQDN.
+    pub cluster_domain: Option<String>,
+    /// How many IDs a pod's user namespace maps, if that is set.
+    pub ids_per_pod: Option<i64>,
+    /// The topology manager's policy.
+    pub topology_manager_policy: Option<String>,
+    /// How many NUMA nodes the machine has.
+    pub numa_nodes: Option<usize>,
+    /// The feature gates that are set.
+    pub feature_gates: BTreeMap<String, bool>,
 }
 
 /// How much a [`Problem`] matters.
@@ -164,6 +197,19 @@ pub struct Problem {
     pub line: Option<usize>,
     /// What to do about it.
     pub help: Option<String>,
+}
+
+impl Facts {
+    /// Why containerd applies no AppArmor profile though the kernel could, as a clause.
+    pub fn apparmor_obstacle(&self) -> Option<&'static str> {
+        let runtime = self.runtime.as_ref().filter(|runtime| runtime.name == RuntimeName::Containerd)?;
+        match self.apparmor.enabled {
+            Some(false) => None,
+            _ if runtime.disable_apparmor => Some("containerd's config sets disable_apparmor"),
+            Some(true) if self.apparmor.parser == Some(false) => Some("the node has no /sbin/apparmor_parser"),
+            _ => None,
+        }
+    }
 }
 
 impl Problem {

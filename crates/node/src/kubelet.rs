@@ -1,12 +1,15 @@
 //! The kubelet's flags and config file.
 
+use std::collections::BTreeMap;
+
 use podfate_data::Value;
 
-use crate::Kubelet;
 use crate::command::{Command, Programs};
 use crate::root::{Reported, Root, join};
+use crate::{Kubelet, Problem, Severity};
 
 const DEFAULT_ROOT: &str = "/var/lib/kubelet";
+const MAX_PROFILE: u64 = 4 << 20;
 
 /// How the kubelet is set up. One that k3s embeds has no command of its own.
 pub(crate) struct Setup {
@@ -39,11 +42,39 @@ impl Setup {
             let relative = |file: &String| Some(file.strip_prefix(folder)?.trim_start_matches('/').to_owned());
             Some(root.files_below(folder).ok()?.iter().filter_map(relative).collect())
         };
+        let seccomp_profiles: Option<Vec<String>> = seccomp_root.as_ref().and_then(profiles);
+        let is_invalid = |file: &&String| is_invalid_profile(root, &format!("{home}/seccomp/{file}"));
+        let numa_nodes = root.glob("/sys/devices/system/node/node[0-9]*").unwrap_or_default().len();
+        let policy = self.setting("topology-manager-policy", "topologyManagerPolicy");
         Kubelet {
-            seccomp_profiles: seccomp_root.as_ref().and_then(profiles),
+            invalid_seccomp_profiles: seccomp_profiles.iter().flatten().filter(is_invalid).cloned().collect(),
+            seccomp_profiles,
+            cluster_domain: self.setting("cluster-domain", "clusterDomain").or_else(|| self.default_of("")),
+            ids_per_pod: self.configured("userNamespaces").and_then(|set| set["idsPerPod"].as_int()),
+            topology_manager_policy: policy.or_else(|| self.default_of("none")),
+            numa_nodes: Some(numa_nodes).filter(|count| *count > 0),
+            feature_gates: self.feature_gates(),
             seccomp_root,
             allowed_unsafe_sysctls: self.unsafe_sysctls(),
         }
+    }
+
+    /// A flag overrides the config.
+    fn setting(&self, flag: &str, key: &str) -> Option<String> {
+        self.command.as_ref()?.flag(&[flag]).or_else(|| Some(self.configured(key)?.as_str()?.into()))
+    }
+
+    /// A default holds only if every config could be read.
+    fn default_of(&self, value: &str) -> Option<String> {
+        self.configs.as_ref().map(|_| value.into())
+    }
+
+    fn feature_gates(&self) -> BTreeMap<String, bool> {
+        let configured = self.configs.iter().flatten().flat_map(|config| config["featureGates"].entries());
+        let flags = self.command.iter().flat_map(|command| command.values(&["feature-gates"]));
+        let flagged = flags.flat_map(|list| list.split(',')).filter_map(|gate| gate.split_once('='));
+        let flagged = flagged.map(|(name, on)| (name.to_owned(), on.eq_ignore_ascii_case("true")));
+        configured.map(|(name, on)| (name.to_string(), on.is_true())).chain(flagged).collect()
     }
 
     fn unsafe_sysctls(&self) -> Option<Vec<String>> {
@@ -55,6 +86,19 @@ impl Setup {
         self.configs.as_ref()?;
         Some(self.configured("allowedUnsafeSysctls").into_iter().flat_map(Value::strs).map(String::from).collect())
     }
+}
+
+/// The folder may hold other files than profiles, so only one that is named like a profile is worth a warning.
+fn is_invalid_profile(root: &Root, path: &str) -> bool {
+    let Some(bytes) = root.bytes(path, MAX_PROFILE).ok().filter(|bytes| (bytes.len() as u64) < MAX_PROFILE) else {
+        return false;
+    };
+    let is_invalid = !Value::from_json(bytes).is_ok_and(|profile| profile.as_map().is_some());
+    if is_invalid && path.ends_with(".json") {
+        let message = "this seccomp profile holds no JSON object, so no container starts with it";
+        root.report(Problem::new(Severity::Warning, message).at(path, None));
+    }
+    is_invalid
 }
 
 /// `None` if a file that the command names is not there.

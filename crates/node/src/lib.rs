@@ -4,7 +4,9 @@ mod apparmor;
 mod command;
 mod containerd;
 mod crio;
+mod executables;
 mod facts;
+mod host_paths;
 mod kubelet;
 mod root;
 mod systemd;
@@ -13,20 +15,27 @@ use std::path::Path;
 
 pub use containerd::ContainerdVersion;
 pub use facts::{
-    AppArmor, Distribution, Facts, FoundBy, Kubelet, Problem, Runtime, RuntimeName, Severity, Unused, UnusedBecause,
-    Variable,
+    AppArmor, Distribution, Facts, FoundBy, Kubelet, PathType, Problem, Runtime, RuntimeName, Severity, Unused,
+    UnusedBecause, Variable,
 };
 
 use command::Programs;
 use root::Root;
 
 /// Reads the node whose `/` is the folder `root`. `containerd` overrides the version that its files suggest.
-pub fn read(root: &Path, containerd: Option<ContainerdVersion>) -> Facts {
+/// `host_paths` are looked at besides the usual ones.
+pub fn read(root: &Path, containerd: Option<ContainerdVersion>, host_paths: &[String]) -> Facts {
     let root = Root::new(root);
     let programs = Programs::new(&root);
     let kubelet = kubelet::Setup::find(&root, &programs);
     let runtime = runtime(&root, &programs, kubelet.runtime_endpoint().as_deref(), containerd);
-    Facts { runtime, apparmor: apparmor::read(&root), kubelet: kubelet.facts(&root), problems: root.into_problems() }
+    Facts {
+        runtime,
+        apparmor: apparmor::read(&root),
+        kubelet: kubelet.facts(&root),
+        host_paths: host_paths::read(&root, host_paths),
+        problems: root.into_problems(),
+    }
 }
 
 /// A node may have several runtimes installed. The kubelet's endpoint decides, then what runs, then what is there.

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use crate::{Problem, Severity};
+use crate::{PathType, Problem, Severity};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -70,6 +70,27 @@ impl Root {
     /// Whether something is, or may be, at `path`.
     pub(crate) fn exists(&self, path: &str) -> bool {
         !self.resolve(path).is_err_and(|error| is_absence(&error))
+    }
+
+    /// What is at `path`; `None` if that cannot be told.
+    pub(crate) fn path_type(&self, path: &str) -> Option<PathType> {
+        let found = match self.resolve(path).and_then(fs::metadata) {
+            Ok(metadata) => metadata.file_type(),
+            Err(error) => return is_absence(&error).then_some(PathType::Absent),
+        };
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::FileTypeExt;
+            let special = [
+                (found.is_socket(), PathType::Socket),
+                (found.is_char_device(), PathType::CharDevice),
+                (found.is_block_device(), PathType::BlockDevice),
+            ];
+            if let Some((_, special)) = special.into_iter().find(|(holds, _)| *holds) {
+                return Some(special);
+            }
+        }
+        if found.is_dir() { Some(PathType::Directory) } else { found.is_file().then_some(PathType::File) }
     }
 
     /// Up to `limit` bytes of a regular file. Opening a pipe or a device could block, or have effects.

@@ -21,7 +21,7 @@ fn node(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn read(files: &[(&str, &str)]) -> Facts {
-    podfate_node::read(node(files).path(), None)
+    podfate_node::read(node(files).path(), None, &[])
 }
 
 fn config(version: u8, top: &str, handlers: &[&str]) -> String {
@@ -36,7 +36,7 @@ fn config(version: u8, top: &str, handlers: &[&str]) -> String {
 }
 
 fn handlers(files: &[(&str, &str)], version: Option<&str>) -> Option<String> {
-    let facts = podfate_node::read(node(files).path(), version.map(|version| version.parse().unwrap()));
+    let facts = podfate_node::read(node(files).path(), version.map(|version| version.parse().unwrap()), &[]);
     Some(facts.runtime.unwrap().handlers?.join(" "))
 }
 
@@ -145,11 +145,11 @@ fn links_stay_inside_the_root() {
     for link in [target.clone(), format!("../../../../../../../..{target}")] {
         let root = node(&[(&target, &config(3, "", &["inside"])), ("/etc/containerd/other", "")]);
         std::os::unix::fs::symlink(link, root.path().join(&STOCK[1..])).unwrap();
-        assert_eq!(podfate_node::read(root.path(), None).runtime.unwrap().handlers.unwrap(), ["inside", "runc"]);
+        assert_eq!(podfate_node::read(root.path(), None, &[]).runtime.unwrap().handlers.unwrap(), ["inside", "runc"]);
     }
     let root = node(&[("/etc/containerd/other", "")]);
     std::os::unix::fs::symlink(STOCK, root.path().join(&STOCK[1..])).unwrap();
-    assert!(podfate_node::read(root.path(), None).problems[0].message.contains("symbolic links"));
+    assert!(podfate_node::read(root.path(), None, &[]).problems[0].message.contains("symbolic links"));
 }
 
 #[test]
@@ -190,4 +190,36 @@ fn any_unit_leads_to_an_absolute_config() {
         let config = config_path(&[(STOCK, ""), (UNIT, &format!("[Service]\nExecStart=containerd {unit}"))]);
         assert!(config.starts_with('/') && !config.contains("/../"), "{unit:?}: {config}");
     }
+}
+
+#[test]
+fn crio_keeps_its_built_in_handler_and_drops_one_without_a_program() {
+    let read = |config| read(&[("/etc/crio/crio.conf", config), ("/usr/bin/crun", ""), ("/opt/gpu", "")]);
+    let declared = "[crio.runtime]\ndefault_runtime = 'gpu'\nruntimes = {gpu = {runtime_path = '/opt/gpu'}, gone = {}}";
+    let facts = read(declared);
+    assert_eq!(facts.problems[0].severity, Severity::Warning);
+    assert_eq!(facts.runtime.unwrap().handlers.unwrap(), ["crun", "gpu"]);
+    let facts = read("[crio.runtime]\ndefault_runtime = 'gpu'");
+    assert_eq!(facts.problems[0].severity, Severity::Error);
+    assert_eq!(facts.runtime.unwrap().handlers.unwrap(), ["crun"]);
+}
+
+#[test]
+fn programs_are_sought_on_the_path_of_the_running_containerd() {
+    let config = config(3, "", &["runc"]);
+    let mut files = vec![(STOCK, &*config), ("/opt/runc", "")];
+    let missing = |files: &[(&str, &str)]| Vec::from_iter(read(files).runtime.unwrap().missing_programs.into_values());
+    assert!(missing(&files).is_empty(), "a copy of the config alone proves nothing");
+    files.push(("/usr/bin/containerd-shim-runc-v2", ""));
+    assert_eq!(missing(&files), ["runc"]);
+    files.extend([("/proc/5/cmdline", "containerd\0"), ("/proc/5/environ", "A=b\0PATH=/usr/bin:/opt\0")]);
+    assert!(missing(&files).is_empty());
+}
+
+#[test]
+fn containerd_needs_the_apparmor_parser() {
+    let mut files = vec![(STOCK, ""), ("/sys/module/apparmor/parameters/enabled", "Y"), ("/sbin/init", "")];
+    assert!(read(&files).apparmor_obstacle().unwrap().contains("apparmor_parser"));
+    files.push(("/sbin/apparmor_parser", ""));
+    assert_eq!(read(&files).apparmor_obstacle(), None);
 }

@@ -4,6 +4,7 @@ mod api_version;
 mod draft;
 mod experiment;
 pub mod grant;
+mod node;
 mod placement;
 mod remedies;
 mod resources;

@@ -6,9 +6,9 @@ use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Pointer, Quantity, Value, map};
 use podfate_finding::{Finding, Id, Remedy};
 
-use super::api_version;
 use super::draft::{Draft, split};
 use super::resources::amount_at;
+use super::{api_version, node};
 use crate::fate::Fate;
 
 /// The user of distroless images, for a container that asked for root.
@@ -75,7 +75,7 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
             draft.set_amount(path, amount, &why);
         }
         (Id::InvalidObject, _) => return limit_requests(draft, fate, path),
-        _ => return false,
+        _ => return node::cure(draft, finding),
     }
     true
 }
@@ -146,7 +146,9 @@ fn risky(draft: &mut Draft, finding: &Finding) {
         (Id::PodUpdateForbidden | Id::AppArmorDisabled, _) if field.to_lowercase().contains("apparmor") => {
             draft.remove(path, &why)
         }
-        (Id::SysctlForbidden, _) => draft.remove(if field == "name" { &holder } else { path }, &why),
+        (Id::SysctlForbidden, _) => {
+            draft.remove(if matches!(&*field, "name" | "value") { &holder } else { path }, &why)
+        }
         _ => {}
     }
     if field == "privileged" && draft.get(path).is_null() {

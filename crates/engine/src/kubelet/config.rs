@@ -1,19 +1,18 @@
-//! The ConfigMaps and Secrets that a pod cannot start without.
-
-use std::collections::BTreeSet;
+//! The ConfigMaps and Secrets that a pod cannot start without (`makeEnvironmentVariables`,
+//! pkg/kubelet/kubelet_pods.go, and `MakePayload` in pkg/volume/configmap and pkg/volume/secret).
 
 use podfate_cluster::{Cluster, Lookup};
 use podfate_data::{GroupKind, ObjectKey, Pointer, Value, pod};
 use podfate_finding::{Finding, Id};
 
-use super::Launch;
+use super::launch::{Launch, items, used_volumes};
 
-const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
-const SECRET: GroupKind = GroupKind::new("", "Secret");
-/// A controller puts it in every namespace.
+pub(super) const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
+pub(super) const SECRET: GroupKind = GroupKind::new("", "Secret");
+/// kube-controller-manager publishes this ConfigMap in every namespace.
 const ROOT_CA: &str = "kube-root-ca.crt";
 
-/// Kinds whose controllers write a Secret, with the field that names it where that is not their own name.
+/// Kinds whose controllers write a Secret, each with the field that names the Secret. Without it, the names are the same.
 const SECRET_WRITERS: [(GroupKind, &str); 3] = [
     (GroupKind::new("cert-manager.io", "Certificate"), "/spec/secretName"),
     (GroupKind::new("external-secrets.io", "ExternalSecret"), "/spec/target/name"),
@@ -46,13 +45,17 @@ impl Reference<'_> {
         match cluster.get(&self.kind, namespace, name) {
             Lookup::Present(object) if object["type"] == "kubernetes.io/service-account-token" => {}
             Lookup::Present(object) => {
-                let has = |key: &str| {
-                    ["data", "binaryData", "stringData"].iter().any(|field| object[*field].get(key).is_some())
-                };
+                // Only a volume reads `binaryData`.
+                let is_binary = |key: &str| object["binaryData"].has(key);
+                let has = |key: &str| object["data"].has(key) || is_binary(key) && !self.source.has("key");
                 for (key, path) in self.keys().filter(|(key, _)| !has(key)) {
                     let message =
                         format!("the pod does not start: couldn't find key {key} in {kind} {namespace}/{name}");
-                    let help = format!("Add the key to the {kind} {name}, or mark the reference optional.");
+                    let help = match is_binary(key) {
+                        true => "A variable cannot come from binaryData. Move the key to data, or mount it as a file."
+                            .into(),
+                        false => format!("Add the key to the {kind} {name}, or mark the reference optional."),
+                    };
                     findings.push(Finding::error(Id::ConfigMissing, message).at(path, "no such key").help(help));
                 }
             }
@@ -77,7 +80,7 @@ impl Reference<'_> {
         }
     }
 
-    /// The keys that it must have, each with its field.
+    /// The keys that the object must have, each with the field that names it.
     fn keys(&self) -> impl Iterator<Item = (&str, Pointer)> {
         let listed = items(self.source, "items").map(|(index, item)| (item, (self.path)().key("items").index(index)));
         let keyed = listed.chain(self.source.has("key").then(|| (self.source, (self.path)())));
@@ -108,7 +111,6 @@ fn role_that_creates(cluster: &Cluster, kind: &GroupKind, namespace: &str) -> Op
         .find(|role| cluster.is_input(role))
 }
 
-/// The kubelet sets up only the volumes that some container mounts.
 fn each_reference(spec: &Value, visit: &mut dyn FnMut(Reference)) {
     let mut either = |holder: &Value, path: &dyn Fn() -> Pointer, keys: [&str; 2], secret_field| {
         for (kind, key, field) in [(CONFIG_MAP, keys[0], "name"), (SECRET, keys[1], secret_field)] {
@@ -117,11 +119,10 @@ fn each_reference(spec: &Value, visit: &mut dyn FnMut(Reference)) {
             }
         }
     };
-    let mounts = pod::containers(spec).flat_map(|container| container.fields["volumeMounts"].items());
-    let mounted: BTreeSet<&str> = mounts.map(|mount| mount["name"].str()).collect();
-    for (index, volume) in items(spec, "volumes").filter(|(_, volume)| mounted.contains(volume["name"].str())) {
+    for (index, volume) in used_volumes(spec) {
         let path = || Pointer::new("/spec/volumes").index(index);
         either(volume, &path, ["configMap", "secret"], "secretName");
+        either(&volume["csi"], &|| path().key("csi"), ["", "nodePublishSecretRef"], "name");
         for (index, source) in items(&volume["projected"], "sources") {
             either(source, &|| path().key("projected").key("sources").index(index), ["configMap", "secret"], "name");
         }
@@ -135,8 +136,4 @@ fn each_reference(spec: &Value, visit: &mut dyn FnMut(Reference)) {
             either(&variable["valueFrom"], &path, ["configMapKeyRef", "secretKeyRef"], "name");
         }
     }
-}
-
-fn items<'a>(holder: &'a Value, list: &str) -> impl Iterator<Item = (usize, &'a Value)> + use<'a> {
-    holder[list].items().iter().enumerate()
 }

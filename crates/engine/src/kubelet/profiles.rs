@@ -6,32 +6,52 @@ use podfate_data::pod::{self, APPARMOR_PREFIX, Container};
 use podfate_data::{Pointer, Value};
 use podfate_finding::{Finding, Id, Severity};
 
-use super::{Launch, Need, Node, Site, Start, effective};
+use super::launch::{Launch, Need, Start, effective};
+use super::node::{Node, Site};
 use crate::apparmor::Delivered;
 
 /// Runtimes load these themselves, on first use.
 const RUNTIME_PROFILES: [&str; 2] = ["cri-containerd.apparmor.d", "crio-default"];
+const DISABLED: &str = "Cannot enforce AppArmor: AppArmor is not enabled on the host";
+const LEAVE_OFF: &str = "Leave the setting off, or keep the pod on nodes that have AppArmor.";
 
+/// The kubelet checks that the host has AppArmor (pkg/security/apparmor/validate.go), and the runtime that the profile
+/// is loaded (`GenerateApparmorSpecOpts`, containerd's internal/cri/sputil/apparmor_linux.go).
 pub(super) fn apparmor(launch: &mut Launch) {
     for container in pod::containers(launch.spec()) {
         let name = confinement(launch.pod, &container).and_then(|(name, _)| name);
         launch.findings.extend(name.and_then(|name| crate::apparmor::loophole(&container, name)));
     }
     let mut wanted = BTreeMap::new();
-    for (profile, path) in pod::containers(launch.spec()).filter_map(|container| confinement(launch.pod, &container)) {
-        wanted.entry(profile).or_insert(path);
+    for container in pod::containers(launch.spec()) {
+        let Some((profile, path)) = confinement(launch.pod, &container) else { continue };
+        // The runtimes take the annotation's prefix off the field's value too.
+        let profile = profile.map(|name| name.strip_prefix("localhost/").unwrap_or(name));
+        wanted.entry(profile).or_insert((path, true)).1 &= container.fields["securityContext"]["privileged"].is_true();
     }
-    for (profile, path) in wanted {
+    // The pod's own profile counts for the kubelet even if every container overrides it (`isRequired`, helpers.go there).
+    let of_pod = launch.spec()["securityContext"]["appArmorProfile"]["type"].str();
+    if wanted.is_empty() && !matches!(of_pod, "" | "Unconfined") {
+        let ask = |node: &Node| match node.facts.apparmor_enabled {
+            Some(true) => Start::Works,
+            Some(false) => Start::Fails(Id::AppArmorDisabled, DISABLED.into()),
+            None => Start::Unknown,
+        };
+        launch.require_fact(Need::new("AppArmor is enabled", "/spec/securityContext/appArmorProfile"), ask, LEAVE_OFF);
+    }
+    for (profile, (path, is_privileged)) in wanted {
         let (site, earlier) = (launch.site, launch.findings.len());
-        // One that the inputs deliver needs only AppArmor itself.
+        // A profile that comes with the inputs is not loaded yet, so only AppArmor itself is required.
         let profile = profile.filter(|name| !site.delivered().by_inputs.contains(*name));
         let statement =
             profile.map_or("AppArmor is enabled".into(), |name| format!("the AppArmor profile {name} is loaded"));
         let help = |id, _: &Node| match id {
-            Id::AppArmorDisabled => "Leave the setting off, or keep the pod on nodes that have AppArmor.".into(),
+            Id::AppArmorDisabled => LEAVE_OFF.into(),
             _ => "Load the profile on every node that the pod can land on.".into(),
         };
-        launch.require(Need { statement, path: path.clone() }, |node| enforces(node, profile), help);
+        // CRI-O applies no profile to a privileged container (server/container_create.go).
+        let ask = |node: &Node| enforces(node, profile.filter(|_| !(is_privileged && node.runs_crio())));
+        launch.require(Need::new(statement, path.clone()), ask, help);
         let is_refused = launch.findings[earlier..].iter().any(|finding| finding.severity == Severity::Error);
         let open = profile.filter(|name| !is_refused && !RUNTIME_PROFILES.contains(name));
         launch.findings.extend(open.and_then(|name| unprovided(site, name, &path)));
@@ -57,10 +77,11 @@ fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<
 
 fn enforces(node: &Node, profile: Option<&str>) -> Start {
     let profile = profile.filter(|name| !RUNTIME_PROFILES.contains(name));
+    if let Some(why) = node.facts.apparmor_obstacle.as_ref().filter(|_| node.facts.apparmor_enabled != Some(false)) {
+        return Start::Fails(Id::AppArmorDisabled, format!("apparmor is not supported, since {why}"));
+    }
     match (node.facts.apparmor_enabled, profile, &node.facts.apparmor_profiles) {
-        (Some(false), ..) => {
-            Start::Fails(Id::AppArmorDisabled, "Cannot enforce AppArmor: AppArmor is not enabled on the host".into())
-        }
+        (Some(false), ..) => Start::Fails(Id::AppArmorDisabled, DISABLED.into()),
         (Some(true), None, _) => Start::Works,
         (_, Some(name), Some(loaded)) if loaded.iter().any(|other| other == name) => Start::Works,
         (_, Some(name), Some(_)) if node.runs_crio() => {
@@ -74,7 +95,8 @@ fn enforces(node: &Node, profile: Option<&str>) -> Start {
     }
 }
 
-/// A privileged container runs with no seccomp profile, whatever it names.
+/// A privileged container runs with no seccomp profile, whatever it names (`GenerateSeccompSpecOpts`, containerd's
+/// internal/cri/sputil/seccomp_linux.go).
 pub(super) fn seccomp(launch: &mut Launch) {
     let spec = launch.spec();
     let mut wanted = BTreeMap::new();
@@ -90,6 +112,10 @@ pub(super) fn seccomp(launch: &mut Launch) {
         let parts =
             |path: &'_ str| path.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");
         let ask = |node: &Node| match &node.facts.seccomp_profiles {
+            _ if node.facts.invalid_seccomp_profiles.contains(&parts(file)) => Start::Fails(
+                Id::SeccompProfileMissing,
+                format!("decoding seccomp profile failed: {file} holds no JSON object"),
+            ),
             Some(files) if files.contains(&parts(file)) => Start::Works,
             Some(_) => Start::Fails(
                 Id::SeccompProfileMissing,
@@ -100,7 +126,7 @@ pub(super) fn seccomp(launch: &mut Launch) {
         let help = |_, _: &Node| {
             "Install the file below the kubelet's seccomp folder, by default /var/lib/kubelet/seccomp.".into()
         };
-        launch.require(Need { statement: format!("the seccomp profile {file} is installed"), path }, ask, help);
+        launch.require(Need::new(format!("the seccomp profile {file} is installed"), path), ask, help);
     }
 }
 

@@ -1,40 +1,44 @@
-//! The handler that a pod's RuntimeClass names.
+//! The runtime handler that makes the pod's sandbox (`GetSandboxRuntime`, containerd's internal/cri/config/config.go).
 
-use podfate_data::GroupKind;
 use podfate_data::go::Quoted;
 use podfate_finding::Id;
 
-use super::{Launch, Need, Node, Start};
-
-const RUNTIME_CLASS: GroupKind = GroupKind::new("node.k8s.io", "RuntimeClass");
+use super::launch::{Launch, Need, Start};
+use super::node::Node;
 
 pub(super) fn check(launch: &mut Launch) {
-    let Some(name) = launch.spec()["runtimeClassName"].as_str() else { return };
-    let class = launch.site.cluster.get(&RUNTIME_CLASS, "", name).present();
-    let path = "/spec/runtimeClassName".into();
-    let Some(handler) = class.as_ref().map(|class| class["handler"].str()) else {
-        let statement = format!("the runtime has the handler of the RuntimeClass {name}, which was not given");
-        return launch.require(Need { statement, path }, |_| Start::Unknown, |_, _| String::new());
+    let (class, path) = (launch.spec()["runtimeClassName"].str(), "/spec/runtimeClassName");
+    if class.is_empty() && !launch.site.has_broken_default() {
+        return;
+    }
+    let Some(handler) = launch.handler() else {
+        let statement = format!("the runtime has the handler of the RuntimeClass {class}, which was not given");
+        return launch.require(Need::new(statement, path), |_| Start::Unknown, |_, _| String::new());
     };
-    let ask = |node: &Node| match handlers(node) {
-        None => Start::Unknown,
-        Some(known) if known.contains(&handler) => Start::Works,
-        Some(_) if node.runs_crio() => Start::Fails(
-            Id::RuntimeHandlerMissing,
-            format!("failed to find runtime handler {handler} from runtime list"),
-        ),
-        Some(_) => Start::Fails(Id::RuntimeHandlerMissing, format!("no runtime for {} is configured", Quoted(handler))),
+    let handler = handler.as_str();
+    let fails = |words| Start::Fails(Id::RuntimeHandlerMissing, words);
+    // containerd lists a handler whether or not its program is there.
+    let ask = |node: &Node| match (node.facts.missing_program(handler), handlers(node)) {
+        (Some(program), _) => fails(format!("its runtime handler runs {program}, which is not on the node")),
+        _ if handler.is_empty() => Start::Works,
+        (_, None) => Start::Unknown,
+        (_, Some(known)) if known.contains(&handler) => Start::Works,
+        _ if node.runs_crio() => fails(format!("failed to find runtime handler {handler} from runtime list")),
+        _ => fails(format!("no runtime for {} is configured", Quoted(handler))),
     };
     let help = |_, node: &Node| {
+        if node.facts.missing_program(handler).is_some() {
+            return "Install the program, or correct its path in the config that podfate node names.".into();
+        }
         node.facts.handler_advice.get(handler).cloned().unwrap_or_else(|| {
             let known = handlers(node).filter(|known| !known.is_empty()).map_or("no handler".into(), |known| known.join(", "));
             format!("The runtime has {known}. Add {handler} to the config that podfate node names, or give the RuntimeClass a scheduling.nodeSelector for the nodes that have it.")
         })
     };
-    launch.require(Need { statement: format!("the runtime has the handler {handler}"), path }, ask, help);
+    launch.require(Need::new(format!("the runtime has the handler {handler}"), path), ask, help);
 }
 
-/// The status shows what the runtime has loaded, so it beats files that may have changed since. Old runtimes leave it out.
+/// The Node's status shows what the runtime has loaded, while its files may have changed since. Old runtimes report nothing.
 fn handlers<'a>(node: &'a Node) -> Option<Vec<&'a str>> {
     match node.object["status"]["runtimeHandlers"].items() {
         [] => Some(node.facts.handlers.as_ref()?.iter().map(String::as_str).collect()),

@@ -1,12 +1,13 @@
-//! The sysctls that a kubelet lets a pod set.
+//! The sysctls that a kubelet lets a pod set (pkg/kubelet/sysctl), and that the kernel then takes.
 
 use podfate_data::Pointer;
 use podfate_data::go::Quoted;
-use podfate_finding::{Finding, Id, Severity};
+use podfate_finding::{Finding, Id, Remedy, Severity};
 
-use super::{Launch, Need, Node, Start};
+use super::launch::{Launch, Need, Start};
+use super::node::Node;
 
-/// Each with the minor version from which every kubelet allows it.
+/// The safe sysctls, each with the minor version from which every kubelet allows it (safe_sysctls.go).
 const SAFE: [(&str, u8); 14] = [
     ("kernel.shm_rmid_forced", 0),
     ("net.ipv4.ip_local_port_range", 0),
@@ -24,13 +25,71 @@ const SAFE: [(&str, u8); 14] = [
     ("net.ipv4.tcp_notsent_lowat", 37),
 ];
 
-/// The starts of the names that belong to a namespace of the pod: its name, and the field that shares the host's.
+/// The prefixes of namespaced sysctls, each with its Linux namespace and the pod's field that shares the host's
+/// (k8s.io/component-helpers/node/util/sysctl/namespace.go).
 const NAMESPACED: [(&str, &str, &str); 5] = [
     ("net.", "net", "hostNetwork"),
     ("kernel.shm", "ipc", "hostIPC"),
     ("kernel.msg", "ipc", "hostIPC"),
     ("kernel.sem", "ipc", "hostIPC"),
     ("fs.mqueue.", "ipc", "hostIPC"),
+];
+
+/// Prefixes that the kubelet takes for namespaced, though in a pod's network namespace Linux hides these sysctls or
+/// makes them read-only (net/core/sysctl_net_core.c, net/ipv4/sysctl_net_ipv4.c and
+/// net/netfilter/nf_conntrack_standalone.c).
+const HOST_ONLY: [&str; 24] = [
+    "net.core.bpf_jit_",
+    "net.core.busy_",
+    "net.core.default_qdisc",
+    "net.core.dev_weight",
+    "net.core.flow_limit_",
+    "net.core.max_skb_frags",
+    "net.core.message_",
+    "net.core.netdev_",
+    "net.core.rmem_",
+    "net.core.rps_sock_flow_entries",
+    "net.core.wmem_",
+    "net.ipv4.inet_peer_",
+    "net.ipv4.neigh.default.",
+    "net.ipv4.route.gc_",
+    "net.ipv4.route.max_size",
+    "net.ipv4.tcp_low_latency",
+    "net.ipv4.tcp_max_orphans",
+    "net.ipv4.tcp_mem",
+    "net.ipv4.udp_mem",
+    "net.ipv6.neigh.default.",
+    "net.netfilter.nf_conntrack_buckets",
+    "net.netfilter.nf_conntrack_expect_max",
+    "net.netfilter.nf_conntrack_max",
+    "net.nf_conntrack_max",
+];
+
+const INT: i64 = i32::MAX as i64;
+const PORT: i64 = u16::MAX as i64;
+
+/// Sysctls that hold numbers: how many, and the least and the most that Linux takes.
+const NUMERIC: [(&str, usize, i64, i64); 20] = [
+    ("kernel.msgmax", 1, 0, INT),
+    ("kernel.msgmnb", 1, 0, INT),
+    ("kernel.sem", 4, -INT, INT),
+    ("kernel.shm_rmid_forced", 1, 0, 1),
+    ("kernel.shmall", 1, 0, i64::MAX),
+    ("kernel.shmmax", 1, 0, i64::MAX),
+    ("net.core.somaxconn", 1, 0, INT),
+    ("net.ipv4.ip_forward", 1, -INT, INT),
+    ("net.ipv4.ip_local_port_range", 2, 1, PORT),
+    ("net.ipv4.ip_unprivileged_port_start", 1, 0, PORT),
+    ("net.ipv4.ping_group_range", 2, 0, u32::MAX as i64 - 1),
+    ("net.ipv4.tcp_fin_timeout", 1, -INT, INT),
+    ("net.ipv4.tcp_keepalive_intvl", 1, -INT, INT),
+    ("net.ipv4.tcp_keepalive_probes", 1, 0, 255),
+    ("net.ipv4.tcp_keepalive_time", 1, -INT, INT),
+    ("net.ipv4.tcp_max_syn_backlog", 1, -INT, INT),
+    ("net.ipv4.tcp_rmem", 3, 1, INT),
+    ("net.ipv4.tcp_syncookies", 1, 0, 255),
+    ("net.ipv4.tcp_tw_reuse", 1, 0, 2),
+    ("net.ipv4.tcp_wmem", 3, 1, INT),
 ];
 
 pub(super) fn check(launch: &mut Launch) {
@@ -44,6 +103,10 @@ pub(super) fn check(launch: &mut Launch) {
                 .at(path.clone(), "")
                 .help(help)
         };
+        if !launch.has_own_kernel() {
+            let place = Pointer::new("/spec/securityContext/sysctls").index(index).key("value");
+            value(launch, &name, sysctl["value"].str(), place);
+        }
         match NAMESPACED.iter().find(|(start, ..)| name.starts_with(start)) {
             None => {
                 launch.findings.push(everywhere("allowlisted", "It is a setting of the whole node, so set it there."))
@@ -52,6 +115,10 @@ pub(super) fn check(launch: &mut Launch) {
                 let why = format!("allowed with host {namespace} enabled");
                 launch.findings.push(everywhere(&why, &format!("Set it on the node, or turn {field} off.")));
             }
+            Some(_) if HOST_ONLY.iter().any(|start| name.starts_with(start)) && !launch.has_own_kernel() => {
+                let words = format!("Linux lets no pod set {name}, even where the kubelet allows it");
+                launch.refuse(Id::SysctlForbidden, &words, path, "It is a setting of the whole node, so set it there.");
+            }
             Some(_)
                 if SAFE.iter().any(|(safe, since)| *safe == name && launch.site.cluster.release().since(*since)) => {}
             Some(_) => require_listed(launch, &name, path, words("allowlisted")),
@@ -59,6 +126,51 @@ pub(super) fn check(launch: &mut Launch) {
     }
 }
 
+/// The runtime writes the value to `/proc/sys`, and makes no sandbox if the kernel refuses it.
+fn value(launch: &mut Launch, name: &str, value: &str, path: Pointer) {
+    if is_valid(name, value) {
+        return;
+    }
+    let spaced = value.split(['-', ',', ':', ' ']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+    let is_cure = spaced.contains(' ') && is_valid(name, &spaced) && count_of(name) == Some(spaced.split(' ').count());
+    let words = format!("the kernel refuses {} for {name}: invalid argument", Quoted(value));
+    let help = "Write it as sysctl prints it: plain numbers within its range, with spaces between them.";
+    launch.refuse(Id::SysctlForbidden, &words, path, help).remedy = is_cure.then(|| Remedy::Set(spaced.into()));
+}
+
+fn count_of(name: &str) -> Option<usize> {
+    NUMERIC.iter().find(|(known, ..)| *known == name).map(|(_, count, ..)| *count)
+}
+
+fn is_valid(name: &str, value: &str) -> bool {
+    if name == "net.ipv4.ip_local_reserved_ports" {
+        let port = |text| number(text).filter(|port| (0..=PORT).contains(port));
+        return value.trim().split(',').filter(|range| !range.is_empty()).all(|range| {
+            let (low, high) = range.split_once('-').unwrap_or((range, range));
+            port(low).zip(port(high)).is_some_and(|(low, high)| low <= high)
+        });
+    }
+    let Some((_, count, least, most)) = NUMERIC.iter().find(|(known, ..)| *known == name) else { return true };
+    // The kernel ignores what follows the last number that it needs.
+    let numbers: Option<Vec<i64>> = value.split_ascii_whitespace().take(*count).map(number).collect();
+    numbers.is_some_and(|numbers| {
+        numbers.iter().all(|number| (least..=most).contains(&number))
+            && (name != "net.ipv4.ip_local_port_range" || numbers.is_sorted())
+    })
+}
+
+/// As C writes numbers (`proc_get_long`, Linux's kernel/sysctl.c).
+fn number(text: &str) -> Option<i64> {
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let (radix, digits) = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        Some(digits) => (16, digits),
+        None => (if digits.starts_with('0') { 8 } else { 10 }, digits),
+    };
+    let size = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    Some(sign * i64::try_from(size).unwrap_or(i64::MAX))
+}
+
+/// An unsafe sysctl needs the kubelet's `allowedUnsafeSysctls` (allowlist.go).
 fn require_listed(launch: &mut Launch, name: &str, path: Pointer, words: String) {
     let covers = |listed: &String| {
         dotted(listed).strip_suffix('*').map_or(dotted(listed) == name, |start| name.starts_with(start))
@@ -70,7 +182,7 @@ fn require_listed(launch: &mut Launch, name: &str, path: Pointer, words: String)
     };
     let statement = format!("the kubelet allows the unsafe sysctl {name}, which by default it does not");
     let earlier = launch.findings.len();
-    launch.require(Need { statement, path }, ask, |_, _| {
+    launch.require(Need::new(statement, path), ask, |_, _| {
         format!("Add {name} to the kubelet's allowedUnsafeSysctls, or drop it.")
     });
     for finding in &mut launch.findings[earlier..] {

@@ -1,6 +1,6 @@
 //! A config and its imports, combined as each version of containerd does it.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use toml::{Table, Value};
 
@@ -27,6 +27,17 @@ pub(super) struct Loaded {
     pub(super) handlers: Vec<String>,
     pub(super) default: Option<String>,
     pub(super) socket: Option<String>,
+    /// What each handler runs, by its name.
+    pub(super) launchers: BTreeMap<String, Launcher>,
+    pub(super) disable_apparmor: bool,
+}
+
+/// The settings of a handler that name programs.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Launcher {
+    pub(super) runtime_type: Option<String>,
+    pub(super) runtime_path: Option<String>,
+    pub(super) binary_name: Option<String>,
 }
 
 struct File {
@@ -34,11 +45,12 @@ struct File {
     content: Value,
 }
 
-/// What a plugin's `containerd` table says of handlers.
+/// What the CRI plugin's table says.
 #[derive(Clone, Default, PartialEq)]
 struct Section {
-    runtimes: Option<BTreeSet<String>>,
+    runtimes: Option<BTreeMap<String, Launcher>>,
     default: Option<String>,
+    disable_apparmor: Option<bool>,
 }
 
 /// With no version known, the files are read as by the oldest containerd that understands them.
@@ -46,21 +58,30 @@ pub(super) fn load(root: &Root, layout: &Layout, version: Option<ContainerdVersi
     let files = read_all(root, layout, version)?;
     let assumed = version.unwrap_or_else(|| oldest_reader(&files));
     let section = combine(&files, assumed).map_err(|problem| root.report(problem))?;
-    let differs =
-        |other: &&ContainerdVersion| **other > assumed && combine(&files, **other).is_ok_and(|by| by != section);
+    let differs = |other: &&ContainerdVersion| {
+        **other > assumed && combine(&files, **other).is_ok_and(|by| by.names() != section.names())
+    };
     if let Some(other) = [MERGING, MIGRATING].iter().find(differs).filter(|_| version.is_none()) {
         let message = format!("containerd is taken to be {assumed}; {other} makes other handlers of the same files");
         root.report(Problem::new(Severity::Note, message).help("Give its version with --containerd-version."));
     }
-    let Section { runtimes, default } = with_cri_enabled(root, &files, section);
-    let handlers = Vec::from_iter(runtimes.unwrap_or_default());
+    let Section { runtimes, default, disable_apparmor } = with_cri_enabled(root, &files, section);
+    let (launchers, disable_apparmor) = (runtimes.unwrap_or_default(), disable_apparmor == Some(true));
+    let handlers = Vec::from_iter(launchers.keys().cloned());
     if let Some(default) = default.as_ref().filter(|default| !handlers.contains(default)) {
         let message = format!("the default runtime {default:?} is not declared, so the CRI plugin does not start");
         let problem = Problem::new(Severity::Error, message).at(&layout.config, None);
         root.report(problem.help("Declare it in the same file as the other runtimes."));
     }
     let socket = files.iter().rev().find_map(File::socket).map(String::from);
-    Ok(Loaded { files: files.into_iter().map(|file| file.path).collect(), handlers, default, socket })
+    Ok(Loaded {
+        files: files.into_iter().map(|file| file.path).collect(),
+        handlers,
+        default,
+        socket,
+        launchers,
+        disable_apparmor,
+    })
 }
 
 /// Breadth first, and each file once.
@@ -137,7 +158,7 @@ fn combine(files: &[File], version: ContainerdVersion) -> Result<Section, Proble
     };
     // In 1.x, declaring any runtime drops the built-in one.
     if version > REPLACING || section.runtimes.is_none() {
-        section.runtimes.get_or_insert_default().insert(BUILT_IN.into());
+        section.runtimes.get_or_insert_default().entry(BUILT_IN.into()).or_default();
     }
     section.default.get_or_insert(BUILT_IN.into());
     Ok(section)
@@ -160,7 +181,10 @@ fn replaced(files: &[File], config_version: i64) -> Result<Section, Problem> {
         let kind =
             file.plugin(key).and_then(|plugin| plugin.get("containerd")?.get(table)?.get("runtime_type")?.as_str());
         if kind.is_some_and(|kind| !kind.is_empty()) {
-            section.runtimes.get_or_insert_with(|| [BUILT_IN.into()].into()).insert(handler.into());
+            section
+                .runtimes
+                .get_or_insert_with(|| [(BUILT_IN.into(), Launcher::default())].into())
+                .insert(handler.into(), Launcher { runtime_type: kind.map(String::from), ..Launcher::default() });
             section.default = (handler == "default").then(|| handler.into()).or(section.default);
         }
     }
@@ -197,8 +221,15 @@ impl File {
 
     fn section(&self, key: &str) -> Section {
         let field = |name: &str| self.plugin(key)?.get("containerd")?.get(name);
+        let text = |value: Option<&Value>| value?.as_str().filter(|text| !text.is_empty()).map(String::from);
+        let launcher = |(name, table): (&String, &Value)| {
+            let binary_name = text(table.get("options").and_then(|options| options.get("BinaryName")));
+            let (runtime_type, runtime_path) = (text(table.get("runtime_type")), text(table.get("runtime_path")));
+            (name.clone(), Launcher { runtime_type, runtime_path, binary_name })
+        };
         Section {
-            runtimes: field("runtimes").and_then(Value::as_table).map(|table| table.keys().cloned().collect()),
+            disable_apparmor: self.plugin(key).and_then(|plugin| plugin.get("disable_apparmor")?.as_bool()),
+            runtimes: field("runtimes").and_then(Value::as_table).map(|table| table.iter().map(launcher).collect()),
             default: field("default_runtime_name").and_then(Value::as_str).map(String::from),
         }
     }
@@ -211,15 +242,36 @@ impl File {
 }
 
 impl Section {
+    fn names(&self) -> (Vec<&String>, &Option<String>) {
+        (self.runtimes.iter().flat_map(BTreeMap::keys).collect(), &self.default)
+    }
+
     fn merge(mut self, later: Section) -> Section {
         if let Some(more) = later.runtimes {
-            self.runtimes.get_or_insert_default().extend(more);
+            let all = self.runtimes.get_or_insert_default();
+            for (name, new) in more {
+                let old = all.remove(&name).unwrap_or_default();
+                let merged = Launcher {
+                    runtime_type: new.runtime_type.or(old.runtime_type),
+                    runtime_path: new.runtime_path.or(old.runtime_path),
+                    binary_name: new.binary_name.or(old.binary_name),
+                };
+                all.insert(name, merged);
+            }
         }
-        Section { default: later.default.or(self.default), ..self }
+        Section {
+            default: later.default.or(self.default),
+            disable_apparmor: later.disable_apparmor.or(self.disable_apparmor),
+            ..self
+        }
     }
 
     /// Migration fills only the settings that the new key lacks.
     fn or(self, old: Section) -> Section {
-        Section { runtimes: self.runtimes.or(old.runtimes), default: self.default.or(old.default) }
+        Section {
+            runtimes: self.runtimes.or(old.runtimes),
+            default: self.default.or(old.default),
+            disable_apparmor: self.disable_apparmor.or(old.disable_apparmor),
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, ensure};
 use podfate_data::Text;
 use podfate_engine::kubelet::NodeFacts;
-use podfate_node::{Facts, Runtime, RuntimeName};
+use podfate_node::{Facts, PathType, Runtime, RuntimeName};
 
 use crate::input::Source;
 
@@ -37,7 +37,12 @@ impl FactsFile {
         let complaint = || format!("{} is not the output of podfate node -o json", self.path.display());
         ensure!(["runtime", "apparmor", "kubelet"].iter().any(|part| written.get(part).is_some()), complaint());
         let facts: Facts = serde_json::to_value(written).and_then(serde_json::from_value).with_context(complaint)?;
+        let word = |found: PathType| (found != PathType::Absent).then(|| format!("{found:?}"));
         Ok(NodeFacts {
+            apparmor_obstacle: facts.apparmor_obstacle().map(String::from),
+            host_paths: facts.host_paths.into_iter().map(|(path, found)| (path, word(found))).collect(),
+            default_handler: facts.runtime.as_ref().and_then(|runtime| runtime.default.clone()),
+            missing_programs: facts.runtime.iter().flat_map(|runtime| runtime.missing_programs.clone()).collect(),
             runtime: facts.runtime.as_ref().filter(|runtime| runtime.name == RuntimeName::CriO).map(|_| "cri-o".into()),
             handler_advice: facts.runtime.iter().flat_map(advice).collect(),
             handlers: facts.runtime.and_then(|runtime| runtime.handlers),
@@ -45,6 +50,12 @@ impl FactsFile {
             apparmor_profiles: facts.apparmor.profiles.map(|profiles| profiles.into_keys().collect()),
             seccomp_profiles: facts.kubelet.seccomp_profiles,
             allowed_unsafe_sysctls: facts.kubelet.allowed_unsafe_sysctls,
+            invalid_seccomp_profiles: facts.kubelet.invalid_seccomp_profiles,
+            cluster_domain: facts.kubelet.cluster_domain,
+            ids_per_pod: facts.kubelet.ids_per_pod,
+            topology_manager_policy: facts.kubelet.topology_manager_policy,
+            numa_nodes: facts.kubelet.numa_nodes,
+            feature_gates: facts.kubelet.feature_gates,
         })
     }
 }

@@ -73,7 +73,9 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     let (own, all) = (&need.namespaces, &BTreeSet::new());
     let mut jobs = Vec::new();
     for info in podfate_engine::kinds().iter().filter(|info| need.takes(info)) {
-        jobs.extend(fetcher.plan(info.kind.clone(), if info.role == Role::Capacity { all } else { own })?);
+        // The Services behind webhooks may be in any namespace.
+        let is_everywhere = info.role == Role::Capacity || need.backends && info.kind == super::backend::SERVICE;
+        jobs.extend(fetcher.plan(info.kind.clone(), if is_everywhere { all } else { own })?);
     }
     fetcher.run(&jobs)?;
     if need.placement {

@@ -17,6 +17,7 @@ mod formats;
 mod forward;
 mod grant;
 mod input;
+mod kubelet;
 mod leaks;
 mod live;
 mod manual;

@@ -45,7 +45,10 @@ pub(crate) fn run<'a>(snapshot: &'a Snapshot<'a>, set: &'a PodSet) -> Attempt<'a
 /// No scheduler sees a pod that names its node. The kubelet repeats a few of the filters
 /// (`generalFilter`, k8s.io/kubernetes/pkg/kubelet/lifecycle/predicate.go).
 fn as_kubelet(attempt: &mut Attempt, node: &str) {
+    let object = attempt.cluster.get(&podfate_cluster::NODE, "", node).present().unwrap_or_default();
     attempt.obstacles.retain(|obstacle| match &obstacle.cause {
+        // It ignores an extended resource that its Node does not list (`removeMissingExtendedResources`).
+        Cause::Short { resource, .. } if resource.contains('/') => object["status"]["allocatable"].has(resource),
         Cause::Taint(taint) => taint["effect"] == "NoExecute",
         cause => matches!(cause, Cause::Labels(_) | Cause::PortTaken(_) | Cause::Short { .. }),
     });

@@ -119,6 +119,7 @@ fn reason(item: &Item, written: &[Finding], args: &Args) -> &'static str {
         Id::NamespaceTerminating,
         Id::RuntimeHandlerMissing,
         Id::ConfigMissing,
+        Id::CsiDriverMissing,
     ]) {
         "the cluster or its nodes lack something, so the fix lies outside the manifest"
     } else if blockers().any(|finding| finding.introduced_by.is_some()) {

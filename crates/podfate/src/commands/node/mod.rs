@@ -21,6 +21,9 @@ pub struct Args {
     /// containerd's version [default: its binary's, else the oldest that understands the config]
     #[arg(long, value_name = "VERSION")]
     containerd_version: Option<ContainerdVersion>,
+    /// Also record what is at this path of the node, for a pod's hostPath; may be repeated
+    #[arg(long, value_name = "PATH")]
+    host_path: Vec<String>,
     /// The format; check --node-facts reads json and yaml
     #[arg(short, long, value_enum, default_value_t)]
     output: PlainFormat,
@@ -28,12 +31,12 @@ pub struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     ensure!(args.root.is_dir(), "{} is not a folder", args.root.display());
-    let facts = podfate_node::read(&args.root, args.containerd_version);
+    let facts = podfate_node::read(&args.root, args.containerd_version, &args.host_path);
     let is_containerd = facts.runtime.as_ref().is_some_and(|runtime| runtime.name == RuntimeName::Containerd);
     if args.containerd_version.is_some() && !is_containerd {
         crate::output::remark("warning: --containerd-version has no effect, since no containerd is found here");
     }
-    args.output.print(&Value::from_json(serde_json::to_vec(&facts)?)?, |_| text::render(&facts))?;
+    args.output.print(&Value::from_json(serde_json::to_vec(&facts)?)?, |_| text::render(&facts, &args.host_path))?;
     Ok(match facts.problems.iter().map(|problem| problem.severity).min() {
         Some(Severity::Error) => Exit::Failed,
         Some(Severity::Unknown) => Exit::Unknown,

@@ -1,15 +1,23 @@
 //! A node's facts for people.
 
+use std::path::Path;
+
 use podfate_data::{Value, map};
 use podfate_node::{AppArmor, Facts, FoundBy, Problem, Runtime, Severity, UnusedBecause};
 
 use crate::output::printable;
 
-pub(super) fn render(facts: &Facts) -> String {
+pub(super) fn render(facts: &Facts, host_paths: &[String]) -> String {
     let mut rows = facts.runtime.as_ref().map(runtime).unwrap_or_default();
     rows.extend(apparmor(&facts.apparmor));
     rows.push(("seccomp profiles", list(facts.kubelet.seccomp_profiles.as_deref())));
     rows.push(("unsafe sysctls", list(facts.kubelet.allowed_unsafe_sysctls.as_deref())));
+    let policy = facts.kubelet.topology_manager_policy.as_ref().filter(|policy| *policy != "none");
+    rows.extend(policy.map(|policy| ("topology manager", policy.clone())));
+    rows.extend(facts.apparmor_obstacle().map(|why| ("AppArmor in pods", format!("none, since {why}"))));
+    let asked =
+        facts.host_paths.iter().filter(|(path, _)| host_paths.iter().any(|it| Path::new(it) == Path::new(path)));
+    rows.extend(asked.map(|(path, found)| ("host path", format!("{path} ({found:?})"))));
     let mut text: String = rows.iter().map(|(name, value)| format!("{name:<18}{}\n", printable(value))).collect();
     text.extend(facts.problems.iter().map(problem));
     text.extend(facts.runtime.as_ref().and_then(helm_values));

@@ -1,0 +1,157 @@
+//! What stops a pod on its node. The suites with `mode: node` hold what a real node has confirmed.
+
+use crate::support::{Desk, Ran, findings, pod};
+
+const MOUNT: &str = "volumeMounts: [{name: v, mountPath: /v}],";
+
+fn node(labels: &str, runtime: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Node, metadata: {{name: n1, labels: {{{labels}}}}}, status: {{\
+         allocatable: {{cpu: 8, memory: 8Gi, pods: 9, nvidia.com/gpu: 8}}, \
+         nodeInfo: {{kubeletVersion: v1.34.1, containerRuntimeVersion: '{runtime}'}}}}}}\n"
+    )
+}
+
+fn check(pod: &str, cluster: &[&str], facts: &str) -> Ran {
+    let desk = Desk::with(&[("pod.yaml", pod), ("cluster.yaml", &cluster.join("\n---\n")), ("facts.yaml", facts)]);
+    let flag = if facts.is_empty() { "" } else { "--node-facts n1=facts.yaml" };
+    desk.run(&format!("check pod.yaml --cluster cluster.yaml -o json {flag}"))
+}
+
+#[track_caller]
+fn assert_kubelet(ran: Ran, expected: &str) {
+    let all = findings(&ran.result());
+    let own: Vec<_> = all.iter().filter_map(|finding| finding.strip_suffix(" kubelet")).collect();
+    assert_eq!((own.join(", "), ran.code), (expected.into(), expected.contains("error").into()), "{}", ran.out);
+}
+
+#[test]
+fn image_names_are_parsed() {
+    let digest = format!("a/b:1@sha256:{}", "0f".repeat(32));
+    let good = ["a", "Host.Example:5000/a__b/c--d:V1.0_x", "my_team/app", "[::1]:5000/a", &digest];
+    let bad = ["App", "a/B:1", "a:", "a:-1", "a:1:2", "a//b", "a_.b", "a@sha256:0f", "a:$(TAG)", &"0f".repeat(32)];
+    for (images, expected) in [(&good[..], ""), (&bad[..], "error image-name-invalid")] {
+        for image in images {
+            let pod = pod("p", "", "").replace("image: i", &format!("image: '{image}'"));
+            assert_kubelet(check(&pod, &[&node("", "")], ""), expected);
+        }
+    }
+}
+
+#[test]
+fn the_runtime_decides_features_and_a_group_alone() {
+    for (spec, runtime, expected) in [
+        ("hostUsers: false,", "containerd://1.7.20", "error node-feature-missing"),
+        ("hostUsers: false,", "containerd://2.0.1", ""),
+        ("securityContext: {supplementalGroupsPolicy: Strict},", "containerd://1.7.20", "error node-feature-missing"),
+        ("securityContext: {supplementalGroupsPolicy: Strict},", "", ""),
+        ("securityContext: {runAsGroup: 5},", "containerd://2.0.1", "error sandbox-fails"),
+        ("securityContext: {runAsGroup: 5},", "cri-o://1.33.0", ""),
+    ] {
+        assert_kubelet(check(&pod("p", spec, ""), &[&node("", runtime)], ""), expected);
+    }
+}
+
+#[test]
+fn several_gpus_need_whole_devices_and_shared_memory() {
+    let gpus = "resources: {limits: {nvidia.com/gpu: 2}},";
+    assert_kubelet(check(&pod("p", "", gpus), &[&node("", "")], ""), "warning shared-memory-small");
+    let roomy = pod("p", "volumes: [{name: v, emptyDir: {medium: Memory}}],", &[gpus, MOUNT].concat());
+    let roomy = roomy.replace("mountPath: /v", "mountPath: /dev/shm");
+    for (strategy, expected) in
+        [("none", ""), ("mps", "error device-unavailable"), ("time-slicing", "warning device-unavailable")]
+    {
+        assert_kubelet(
+            check(&roomy, &[&node(&format!("nvidia.com/gpu.sharing-strategy: {strategy}"), "")], ""),
+            expected,
+        );
+    }
+    check(&roomy, &[&node("", "")], "").exits(0).says("whether the topology manager admits");
+    check(&roomy, &[&node("", "")], "kubelet: {topologyManagerPolicy: single-numa-node, numaNodes: 2}").exits(3);
+    let unlisted = pod("p", "nodeName: n1,", "resources: {limits: {example.com/nic: 1}},");
+    assert_kubelet(check(&unlisted, &[&node("", "")], ""), "warning device-unavailable");
+}
+
+#[test]
+fn a_bound_claim_needs_its_driver_on_the_node() {
+    let volume = "{apiVersion: v1, kind: PersistentVolume, metadata: {name: pv}, spec: {csi: {driver: fs.example, volumeHandle: h}}}";
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeName: pv}, status: {phase: Bound}, \
+                 metadata: {name: c, annotations: {pv.kubernetes.io/bind-completed: 'yes'}}}";
+    let pod = pod("p", "volumes: [{name: v, persistentVolumeClaim: {claimName: c}}],", MOUNT);
+    for (driver, expected) in [("fs.example", ""), ("other.example", "error csi-driver-missing")] {
+        let listing = format!(
+            "{{apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {{name: n1}}, spec: {{drivers: [{{name: {driver}, nodeID: n1}}]}}}}"
+        );
+        assert_kubelet(check(&pod, &[&node("", ""), volume, claim, &listing], ""), expected);
+    }
+}
+
+#[test]
+fn a_service_named_after_a_program_overrides_its_port() {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: sglang}, spec: {ports: [{port: 80}]}}";
+    for (spec, container, expected) in [
+        ("", "command: [sglang],", "warning service-link-clash"),
+        ("", "command: [sglang], env: [{name: SGLANG_PORT, value: '80'}],", ""),
+        ("enableServiceLinks: false,", "command: [sglang],", ""),
+        ("", "", ""),
+    ] {
+        assert_kubelet(check(&pod("p", spec, container), &[&node("", ""), service], ""), expected);
+    }
+}
+
+#[test]
+fn a_value_that_was_left_out_is_not_taken_for_empty() {
+    let mount = "envFrom: [{configMapRef: {name: c}}], volumeMounts: [{name: v, mountPath: /v, subPathExpr: $(RUN)}],";
+    let pod = pod("p", "volumes: [{name: v, emptyDir: {}}],", mount);
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {RUN: ''}}";
+    assert_kubelet(check(&pod, &[&node("", ""), map], ""), "error mount-fails");
+    let trimmed = map.replace("name: c", "name: c, annotations: {podfate.dev/values-left-out: 'true'}");
+    check(&pod, &[&node("", ""), &trimmed], "").exits(0).says("not checked that the subPathExpr has a value for RUN");
+}
+
+#[test]
+fn node_facts_decide_programs_paths_and_profiles() {
+    let config = "version = 3\n[plugins.'io.containerd.cri.v1.runtime']\ndisable_apparmor = true";
+    let desk = Desk::with(&[
+        ("etc/containerd/config.toml", config),
+        ("usr/bin/containerd-shim-runc-v2", ""),
+        ("var/lib/kubelet/seccomp/cut.json", "{"),
+        ("data/file", ""),
+    ]);
+    let facts = || desk.run("node --root . --host-path /data/file --host-path /models -o json");
+    let (broken, cluster) = (facts().exits(1).out, node("", ""));
+    assert_kubelet(check(&pod("p", "", ""), &[&cluster], &broken), "error runtime-handler-missing");
+    desk.write("usr/bin/runc", "");
+    let facts = facts().exits(0).out;
+    let host_path = |fields| format!("volumes: [{{name: v, hostPath: {{{fields}}}}}],");
+    for (spec, expected) in [
+        (host_path("path: /data/file, type: File"), ""),
+        (host_path("path: /data/file, type: DirectoryOrCreate"), "error mount-fails"),
+        (host_path("path: /models/big, type: Directory"), "error mount-fails"),
+        (host_path("path: /elsewhere, type: Directory"), ""),
+    ] {
+        assert_kubelet(check(&pod("p", &spec, MOUNT), &[&cluster], &facts), expected);
+    }
+    for (context, expected) in [
+        ("appArmorProfile: {type: RuntimeDefault}", "error apparmor-disabled"),
+        ("seccompProfile: {type: Localhost, localhostProfile: cut.json}", "error seccomp-profile-missing"),
+    ] {
+        assert_kubelet(
+            check(&pod("p", &format!("securityContext: {{{context}}},"), ""), &[&cluster], &facts),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn fix_knows_the_plain_cures() {
+    let spec = "volumes: [{name: v, emptyDir: {medium: memory}}], \
+                securityContext: {runAsGroup: 7, sysctls: [{name: net.ipv4.ip_local_port_range, value: 2000-3000}]},";
+    let container = ["resources: {limits: {memory: 512m}, requests: {memory: 256m}},", MOUNT].concat();
+    let desk = Desk::with(&[("pod.yaml", &pod("p", spec, &container))]);
+    desk.run("check pod.yaml").exits(1);
+    desk.run("fix pod.yaml --write");
+    desk.run("check pod.yaml").exits(0);
+    let fixed = desk.read("pod.yaml");
+    assert!(["512Mi", "256Mi", "Memory", "2000 3000", "runAsGroup"].iter().all(|cure| fixed.contains(cure)), "{fixed}");
+}

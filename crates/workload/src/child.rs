@@ -14,8 +14,11 @@ pub struct Child {
     pub source: Pointer,
     /// How many such objects the controller creates for each owner.
     pub count: i64,
-    /// Whether the workload makes progress with fewer pods, as a Job does whose pods can run one after another.
-    pub takes_turns: bool,
+    /// The fewest pods with which the whole workload makes progress, unless it needs all: one, for a Job whose pods can
+    /// run one after another.
+    pub min_available: Option<i64>,
+    /// The stages in which it runs, where some of a workload's pods end before others start. Empty for all stages.
+    pub stages: Vec<usize>,
     /// Where each pod has its own PersistentVolumeClaims: groups of alike pods, each as its size and one pod's claims.
     /// The group of `object` comes first.
     pub claims: Vec<(i64, Vec<Value>)>,
@@ -48,8 +51,8 @@ impl Child {
     /// `source`.
     pub fn new(object: Value, controller: &str, source: &str) -> Child {
         let (user, source) = (User::service_account("kube-system", controller), source.into());
-        let (claims, nodes) = Default::default();
-        Child { object, user, source, count: 1, takes_turns: false, claims, nodes, idle: None, approximate: false }
+        let (min_available, stages, claims, nodes) = Default::default();
+        Child { object, user, source, count: 1, min_available, stages, claims, nodes, idle: None, approximate: false }
     }
 
     /// The place in `workload` of the child's field at `path`.

@@ -26,6 +26,20 @@ pub struct Reconciled {
     pub findings: Vec<Finding>,
     /// A selector for the object's pods, if their `ownerReferences` name another object.
     pub pod_labels: Option<Selector>,
+    /// How an operator starts on a new template, if it ends no old pod first.
+    pub surge: Option<Surge>,
+}
+
+/// The new pods that an operator creates while all the old ones still run.
+pub struct Surge {
+    /// Those that must be ready before it ends an old pod.
+    pub needed: Vec<Child>,
+    /// All that it creates until then. They compete for room.
+    pub created: Vec<Child>,
+    /// The strategy's path.
+    pub path: &'static str,
+    /// What would end the update with less room.
+    pub help: &'static str,
 }
 
 impl From<Vec<Child>> for Reconciled {

@@ -29,7 +29,7 @@ pub(crate) fn pod(context: &Context, set: &Value) -> Child {
     Child {
         count: i64::try_from(nodes.len().max(1)).unwrap_or(i64::MAX),
         nodes,
-        takes_turns: true,
+        min_available: Some(1),
         idle: Idle::when(none, "no node matches its selector, affinity and tolerations", "/spec/template/spec"),
         ..Child::new(pod, "daemon-set-controller", "/spec/template")
     }

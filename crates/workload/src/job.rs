@@ -37,7 +37,12 @@ pub(crate) fn pod(job: &Value, release: &Release) -> Child {
         .or_else(|| Idle::when(count <= 0, "its parallelism or completions are zero", "/spec/parallelism"));
     // An Indexed Job that starts all indexes at once is taken for a distributed job, whose pods need each other.
     let takes_turns = spec["completionMode"] != "Indexed" || spec["parallelism"].int() < spec["completions"].int();
-    Child { count, idle, takes_turns, ..Child::new(pod, "job-controller", "/spec/template") }
+    Child {
+        count,
+        idle,
+        min_available: takes_turns.then_some(1),
+        ..Child::new(pod, "job-controller", "/spec/template")
+    }
 }
 
 fn give_first_index(pod: &mut Value, job: &Value, release: &Release) {

@@ -15,7 +15,7 @@ pub mod template;
 
 pub use built_in::{BuiltIn, current_pods};
 pub use child::{Child, Idle};
-pub use controller::{Context, Controller, Queue, Reconciled};
+pub use controller::{Context, Controller, Queue, Reconciled, Surge};
 pub use kinds::KINDS;
-pub use rollout::Rollout;
+pub use rollout::{Rollout, share};
 pub use template::TemplateRule;

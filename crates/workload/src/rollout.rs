@@ -53,7 +53,7 @@ impl Rollout {
 }
 
 /// A number, or a percentage of `whole`.
-fn share(amount: &Value, whole: i64, rounds_up: bool) -> i64 {
+pub fn share(amount: &Value, whole: i64, rounds_up: bool) -> i64 {
     let percent = amount.str().strip_suffix('%').and_then(|digits| digits.parse::<i64>().ok());
     percent
         .map_or(amount.int(), |percent| percent.saturating_mul(whole).saturating_add(99 * i64::from(rounds_up)) / 100)

@@ -22,7 +22,7 @@ impl Controller for TemplateRule {
         let count = |holder: &Value| holder["replicas"].as_int().or(holder["parallelism"].as_int()).unwrap_or(1);
         let children = self.paths.iter().flat_map(|path| pods(workload, path, &self.creator, count));
         // The rule does not say that the pods need each other, so a shortfall is only a warning.
-        Vec::from_iter(children.map(|child| Child { takes_turns: true, ..child })).into()
+        Vec::from_iter(children.map(|child| Child { min_available: Some(1), ..child })).into()
     }
 }
 

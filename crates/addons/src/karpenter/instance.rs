@@ -8,6 +8,7 @@ use podfate_data::resources::{self, ResourceList};
 use podfate_data::{Map, Quantity, QuantityFormat, Text, Value};
 use podfate_scheduler::{NodeTemplate, Pending};
 
+use super::names::{self, has_no_gpu};
 use super::requirements::{INSTANCE_TYPE, Requirements, describes_instance};
 
 const GPUS: [(&str, &str); 2] = [("nvidia.com/gpu", "nvidia"), ("amd.com/gpu", "amd")];
@@ -21,6 +22,8 @@ const DEVICES: [&str; 6] = [
     "vpc.amazonaws.com/pod-eni",
 ];
 const MIB: i64 = 1 << 20;
+/// Only the instance types for in-memory databases have more.
+const MOST_GIB_PER_CPU: i64 = 32;
 /// The kubelet's default.
 const PODS_ON_A_NODE: i64 = 110;
 
@@ -91,12 +94,100 @@ impl Sizes<'_> {
             resources::add(&mut needed, &requests);
             needed.iter().all(|(resource, amount)| Quantity::of(&has[resource.as_str()]) >= Some(*amount))
         };
-        match variants.iter().map(|variant| self.made_to_fit(variant)).collect::<Result<Vec<_>, _>>() {
+        match self.unseen(variants, &models) {
             Ok(more) => templates.extend(more),
             Err(_) if templates.iter().any(holds_pod) => {}
             Err(lack) => return Err(lack),
         }
         Ok(templates)
+    }
+
+    /// Why the pool's limits may allow more nodes than its templates do: a named type is charged the most it may have.
+    pub(super) fn doubt(&self) -> Option<String> {
+        let limits = &self.pool["spec"]["limits"];
+        let requests = self.pending.requests();
+        self.unseen_names(&self.models().0)?.into_iter().find_map(|name| {
+            let gpus =
+                GPUS.iter().filter(|(gpu, _)| requests.contains_key(*gpu)).map(|(gpu, _)| (*gpu, names::gpus(name)));
+            let mut sizes = [("cpu", names::cpus(name)), ("memory", names::memory(name))].into_iter().chain(gpus);
+            let (resource, _) = sizes.find(|(resource, size)| size.is_none() && limits.has(resource))?;
+            Some(format!("no node shows how much of its limit of {resource} a {name} takes"))
+        })
+    }
+
+    /// The instance types that the requirements name, if they name any, and of which there is no node.
+    fn unseen_names(&self, models: &[&Value]) -> Option<Vec<&str>> {
+        let mut listed = self.requirements.listed(INSTANCE_TYPE)?;
+        listed.retain(|name| models.iter().all(|node| node.labels()[INSTANCE_TYPE] != *name));
+        Some(listed).filter(|listed| !listed.is_empty())
+    }
+
+    /// `variants` in the sizes that the cluster does not show. Named types that spend the fewest CPUs on a pod are first.
+    fn unseen(&self, variants: &[NodeTemplate], models: &[&Value]) -> Result<Vec<NodeTemplate>, Lack> {
+        let Some(listed) = self.unseen_names(models) else {
+            return variants.iter().map(|variant| self.made_to_fit(variant)).collect();
+        };
+        let (mut templates, mut lack) = (Vec::new(), None);
+        for name in listed {
+            let sizes = Sizes { requirements: &self.requirements.narrowed(name), ..*self };
+            match variants.iter().map(|variant| sizes.named(variant, name)).collect::<Result<Vec<_>, _>>() {
+                Ok(more) => templates.extend(more),
+                Err(why) => lack = lack.max(Some(why)),
+            }
+        }
+        let requests = self.pending.requests();
+        templates.sort_by_cached_key(|template| {
+            let nanos =
+                |list: &str, name: &str| Quantity::of(&template.node["status"][list][name]).map_or(0, |it| it.nanos());
+            let holds = requests.iter().filter_map(|(name, each)| nanos("allocatable", name).checked_div(each.nanos()));
+            nanos("capacity", "cpu") / holds.min().unwrap_or(1).max(1)
+        });
+        lack.filter(|_| templates.is_empty()).map_or(Ok(templates), Err)
+    }
+
+    /// A node of the type `name`. Karpenter charges its whole capacity to the pool's limits (`subtractMax`,
+    /// scheduling/scheduler.go).
+    fn named(&self, variant: &NodeTemplate, name: &str) -> Result<NodeTemplate, Lack> {
+        let mut template = self.made_to_fit(variant)?;
+        Requirements::label(template.node.entry("metadata").entry("labels"), INSTANCE_TYPE, name);
+        let (requests, mut needed) = (self.pending.requests(), self.pending.overhead(variant));
+        resources::add(&mut needed, &requests);
+        let (status, limits) = (template.node.entry("status"), &self.pool["spec"]["limits"]);
+        let gib = |amount: i64| Quantity::whole(amount << 30, QuantityFormat::Binary);
+        let most_cpus = names::cpus(name).unwrap_or(CPU.large);
+        // Each with its size, the most that it may be, and the thousandths of it that are left for pods.
+        let sizes = [
+            ("cpu", names::cpus(name).map(whole), whole(most_cpus), 990),
+            ("memory", names::memory(name).map(gib), gib(most_cpus * MOST_GIB_PER_CPU), 925),
+        ];
+        let gpus = GPUS.iter().filter(|(gpu, _)| requests.contains_key(*gpu));
+        let gpus = gpus.map(|(gpu, _)| (*gpu, names::gpus(name).map(whole), whole(GPU.large), 1000));
+        for (resource, size, most, share) in sizes.into_iter().chain(gpus) {
+            let (needed, is_gpu) = (needed.get(resource).copied().unwrap_or(Quantity::ZERO), share == 1000);
+            match size {
+                Some(size) if size > needed || is_gpu && size == needed => {
+                    let left = Quantity::from_nanos(size.nanos() / 1000 * share, size.format());
+                    status.entry("allocatable").set(resource, left.max(needed));
+                    status.entry("capacity").set(resource, size);
+                }
+                Some(size) if !is_gpu => {
+                    return Err(Lack::Sure(format!("a {name} has {size} {resource}, and the pod needs {needed}")));
+                }
+                None if status["capacity"].has(resource) => {}
+                None if !is_gpu || needed <= whole(names::has_gpu(name).into()) => {
+                    if limits.has(resource) {
+                        status.entry("capacity").set(resource, most.max(needed));
+                    }
+                }
+                _ => return Err(Lack::Possible(format!("no node shows that a {name} has {needed} {resource}"))),
+            }
+        }
+        // Every instance type has addresses and network interfaces for pods.
+        let is_device = |it: &str| DEVICES.contains(&it) && !it.ends_with("Address") && !it.ends_with("pod-eni");
+        match requests.iter().find(|(resource, _)| is_device(resource)) {
+            Some((device, each)) => Err(Lack::Possible(format!("no node shows that a {name} has {each} {device}"))),
+            None => Ok(template),
+        }
     }
 
     /// A node of each instance type that the requirements allow, and whether they allow no other type.
@@ -186,8 +277,15 @@ impl Sizes<'_> {
             return Err(Lack::Sure(format!("its limit is {limit} {resource}, and the pod needs {needed}")));
         }
         let listed = key.and_then(|key| self.requirements.listed(key)).into_iter().flatten();
-        let stated =
-            listed.filter_map(|units| units.parse().ok()).chain(least).map(of).filter(|size| suffices(*size)).min();
+        let sizes = self.key_ending(&["/instance-size"]).filter(|_| resource == "cpu");
+        let named = sizes.and_then(|key| self.requirements.listed(key)).into_iter().flatten().filter_map(names::cpus);
+        let stated = listed
+            .filter_map(|units| units.parse().ok())
+            .chain(named)
+            .chain(least)
+            .map(of)
+            .filter(|size| suffices(*size))
+            .min();
         match stated {
             Some(size) => Ok((size, true)),
             None if most.is_none() && needed > of(measure.large) => {
@@ -200,12 +298,12 @@ impl Sizes<'_> {
     fn gpus(&self, maker: &str, resource: &Text, needed: Quantity) -> Result<(Quantity, bool), Lack> {
         let requirements = self.requirements;
         let makers = self.key_ending(&["-gpu-manufacturer"]);
-        let names = self.key_ending(&["-gpu-name"]);
+        let models = self.key_ending(&["-gpu-name"]);
         let families = [INSTANCE_TYPE].into_iter().chain(self.key_ending(&["/instance-family", "/sku-name"]));
         let families = families.chain(self.key_ending(&["/instance-category", "/sku-family"]));
         let lists: Vec<_> = families.filter_map(|key| Some((key, requirements.listed(key)?))).collect();
         if makers.is_some_and(|key| !requirements.accepts(key, Some(maker)))
-            || names.is_some_and(|key| requirements.range(key) == (None, Some(0)))
+            || models.is_some_and(|key| requirements.range(key) == (None, Some(0)))
             || lists.iter().any(|(key, list)| list.iter().all(|name| has_no_gpu(key, name)))
         {
             return Err(Lack::Sure(format!("its requirements allow no instance type that has {resource}")));
@@ -233,29 +331,9 @@ impl Sizes<'_> {
     fn most_cpus(&self) -> Option<i64> {
         let keys = [INSTANCE_TYPE].into_iter().chain(self.key_ending(&["/instance-size"]));
         let most = |key| {
-            let counts = self.requirements.listed(key)?.into_iter().map(most_cpus_of);
+            let counts = self.requirements.listed(key)?.into_iter().map(names::cpus);
             counts.collect::<Option<Vec<_>>>()?.into_iter().max()
         };
         keys.filter_map(most).min()
     }
-}
-
-/// In EC2's names an `xlarge` has at most four CPUs, and `8xlarge` eight times as many.
-fn most_cpus_of(name: &str) -> Option<i64> {
-    match name.rsplit('.').next()? {
-        "nano" | "micro" | "small" | "medium" | "large" => Some(2),
-        "xlarge" => Some(4),
-        size => size.strip_suffix("xlarge")?.parse::<i64>().ok()?.checked_mul(4),
-    }
-}
-
-/// Whether the name of an instance type, family or category rules GPUs out. EC2's have them in the families that start
-/// with `g` or `p`, and Azure's in those that start with `N`.
-fn has_no_gpu(key: &str, name: &str) -> bool {
-    if key.starts_with("karpenter.azure.com/") || name.starts_with("Standard_") {
-        return !name.trim_start_matches("Standard_").starts_with('N');
-    }
-    let is_of_ec2 =
-        if key == INSTANCE_TYPE { most_cpus_of(name).is_some() } else { !key.starts_with("karpenter.k8s.gcp/") };
-    is_of_ec2 && !name.starts_with(['g', 'p'])
 }

@@ -1,6 +1,7 @@
 //! Karpenter (sigs.k8s.io/karpenter, pkg/controllers/provisioning): which of its NodePools would add what node.
 
 mod instance;
+mod names;
 mod requirements;
 
 use std::cmp::Reverse;
@@ -51,8 +52,10 @@ impl Autoscaler for Karpenter {
     fn pools(&self, pending: &Pending) -> Vec<Pool> {
         let mut given: Vec<_> = pending.cluster.all(&NODE_POOL).iter().collect();
         given.sort_by_key(|pool| Reverse((pool["spec"]["weight"].int(), pool.name())));
-        let mut pools: Vec<_> =
-            given.into_iter().map(|pool| Pool { name: pool.name().into(), offer: offer(pending, pool) }).collect();
+        let mut pools = Vec::new();
+        for pool in given {
+            pools.extend(offers(pending, pool).map(|offer| Pool { name: pool.name().into(), offer }));
+        }
         if *self.has_unseen_pools.get_or_init(|| has_unseen_pools(pending.cluster)) {
             let offer = Offer::Unknown("it runs in the cluster, and not all of its NodePools were given".into());
             pools.push(Pool { name: Text::default(), offer });
@@ -72,7 +75,15 @@ fn has_unseen_pools(cluster: &Cluster) -> bool {
         || cluster.all(&NODE).iter().any(is_unseen)
 }
 
-fn offer(pending: &Pending, pool: &Value) -> Offer {
+/// What the pool offers, and then why it may have more.
+fn offers(pending: &Pending, pool: &Value) -> impl Iterator<Item = Offer> {
+    let mut doubt = None;
+    let offer = offer(pending, pool, &mut doubt);
+    let more = doubt.filter(|_| matches!(offer, Offer::Nodes { .. })).map(Offer::Unknown);
+    [offer].into_iter().chain(more)
+}
+
+fn offer(pending: &Pending, pool: &Value, doubt: &mut Option<String>) -> Offer {
     if let Some(why) = idle(pool) {
         return Offer::Nothing(why);
     }
@@ -86,7 +97,9 @@ fn offer(pending: &Pending, pool: &Value) -> Offer {
             let bare =
                 |labels: Value| map! { "metadata" => map! { "labels" => labels }, "spec" => map! { "taints" => taints } };
             let variants: Vec<_> = variants.into_iter().map(|it| NodeTemplate { node: bare(it), like: None }).collect();
-            Sizes { pending, pool, requirements: &requirements, own: &own }.templates(&variants)
+            let sizes = Sizes { pending, pool, requirements: &requirements, own: &own };
+            *doubt = doubt.take().or_else(|| sizes.doubt());
+            sizes.templates(&variants)
         });
         match of_term {
             Ok(more) => templates.extend(more),
@@ -96,6 +109,7 @@ fn offer(pending: &Pending, pool: &Value) -> Offer {
     let tolerations = pending.pod["spec"]["tolerations"].items();
     let repels =
         |taint: &&Value| taint["effect"] != "PreferNoSchedule" && !tolerations.iter().any(|it| tolerates(it, taint));
+    doubt.take_if(|_| taints.items().iter().any(|taint| repels(&taint)));
     match (lack.filter(|_| templates.is_empty()), taints.items().iter().find(repels)) {
         (None, _) => Offer::Nodes { templates, headroom: headroom(pool, &own) },
         (Some(Lack::Sure(why)), _) => Offer::Nothing(why),

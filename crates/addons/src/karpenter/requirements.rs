@@ -109,6 +109,19 @@ impl Requirements {
         tests.into_iter().for_each(|test| self.tests.entry(normalized(&test.key).into()).or_default().push(test));
     }
 
+    /// These, for one instance type.
+    pub(super) fn narrowed(&self, instance_type: &str) -> Requirements {
+        let mut narrowed = self.clone();
+        narrowed.add(Selector::from_labels(&map! { INSTANCE_TYPE => instance_type }).0);
+        narrowed
+    }
+
+    /// Sets a label under each of its names.
+    pub(super) fn label(labels: &mut Value, key: &str, value: &str) {
+        let aliases = ALIASES.iter().filter(|(_, of)| *of == key).map(|(alias, _)| *alias);
+        aliases.chain([key]).for_each(|name| labels.set(name, value));
+    }
+
     pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
         self.tests.keys().map(Text::as_str)
     }
@@ -164,10 +177,9 @@ impl Requirements {
             if values.is_empty() || !is_varied && self.may_lack(key) {
                 continue;
             }
-            let names = || ALIASES.iter().filter(|(_, of)| *of == key).map(|(alias, _)| *alias).chain([key]);
             let with = |labels: &Value, value: &Text| {
                 let mut labels = labels.clone();
-                names().for_each(|name| labels.set(name, value));
+                Requirements::label(&mut labels, key, value);
                 labels
             };
             variants = variants.iter().flat_map(|labels| values.iter().map(|value| with(labels, value))).collect();

@@ -1,6 +1,7 @@
 //! Operators: the controllers of custom resources. Each has a file here, and a line in [`ALL`].
 
 mod argo_rollouts;
+mod copies;
 mod gitops;
 mod jobset;
 mod kuberay;
@@ -12,7 +13,8 @@ mod volcano;
 
 use podfate_cluster::{Cluster, KindInfo};
 use podfate_data::{GroupKind, Selector, Value, map};
-use podfate_workload::{Context, Controller, Reconciled};
+use podfate_workload::child::set_label;
+use podfate_workload::{Child, Context, Controller, Reconciled};
 
 pub use unfollowed::unfollowed;
 
@@ -57,6 +59,16 @@ impl Controller for Operator {
 /// `replicas` of a part of a custom resource, which is one unless it is given.
 fn replicas(holder: &Value) -> i64 {
     holder["replicas"].as_int().unwrap_or(1)
+}
+
+/// The key or index of the part of a custom resource that holds the child's template.
+fn part(child: &Child) -> String {
+    child.source.tokens().nth_back(1).unwrap_or_default().into_owned()
+}
+
+/// Sets labels whose keys share a `prefix`.
+fn set_labels(object: &mut Value, prefix: &str, labels: &[(&str, &str)]) {
+    labels.iter().for_each(|(name, value)| set_label(object, &format!("{prefix}/{name}"), *value));
 }
 
 /// The pods whose label `key` names `owner`.

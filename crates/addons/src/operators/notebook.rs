@@ -15,6 +15,8 @@ fn reconcile(notebook: &Value) -> Reconciled {
         let (pod, is_stopped) = (&mut child.object, notebook.annotations().has("kubeflow-resource-stopped"));
         pod.entry("metadata").set("name", format!("{}-0", notebook.name()));
         set_label(pod, "notebook-name", notebook.name());
+        set_label(pod, "apps.kubernetes.io/pod-index", "0");
+        set_label(pod, "statefulset.kubernetes.io/pod-name", format!("{}-0", notebook.name()));
         set_label(pod, "statefulset", notebook.name());
         // The notebook's own labels reach its pod, where PodDefaults select by them.
         notebook.labels().entries().iter().for_each(|(key, value)| set_label(pod, key, value));

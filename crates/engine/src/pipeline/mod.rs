@@ -10,7 +10,9 @@ mod replicas;
 mod requests;
 mod rollout;
 mod room;
+mod stages;
 mod summary;
+mod surge;
 mod unread;
 mod update;
 
@@ -29,8 +31,10 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
 
     let mut fate = requests.report();
     ask_queues(&requests, &mut fate);
-    let admitted = quota::admit(&requests, &present, &mut fate);
-    placement::follow(&requests, &present, &admitted, &mut fate);
+    stages::each(&mut requests, &mut fate, |requests, fate| {
+        let admitted = quota::admit(requests, &present, fate);
+        placement::follow(requests, &present, &admitted, fate);
+    });
     let refused_updates = update::follow(&requests, &mut fate);
     unread::report(&requests, &mut fate);
     install::report(&requests, &mut fate);

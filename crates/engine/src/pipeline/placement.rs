@@ -9,7 +9,7 @@ use podfate_scheduler::{PodId, Relief, Snapshot};
 use super::landing::{self, Landing};
 use super::present::Present;
 use super::requests::{Level, Requests};
-use super::{replicas, rollout, room};
+use super::{replicas, rollout, room, surge};
 use crate::fate::Fate;
 use crate::kubelet;
 
@@ -35,6 +35,7 @@ pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], f
         Some(snapshot) => relief = on_nodes(requests, snapshot, &own, (&levels, &sets), fate),
         None => levels.iter().for_each(|level| with_no_node(requests, level, fate)),
     }
+    surge::follow(requests, snapshot.as_ref(), &own, (&sets, &mut relief), fate);
     rollout::follow(requests, present, snapshot.clone().map(|snapshot| (snapshot, own)), (&sets, &mut relief), fate);
     if let Some(snapshot) = snapshot.filter(|_| !relief.is_empty()) {
         report_relief(requests, (&snapshot, &relief), (&levels, &sets), fate);

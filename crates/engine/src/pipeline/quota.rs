@@ -13,11 +13,14 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
     let engine = requests.engine;
     let (mut wanted, mut admitted) = (Vec::<i64>::new(), Vec::<i64>::new());
     let (mut budget, mut without_claims) = (Budget::default(), 0);
+    let mut shortfalls = Vec::new();
     for level in &requests.levels {
         let copies =
             |of: &[i64]| level.owner.as_ref().map_or(1, |(owner, child)| of[*owner].saturating_mul(child.count.max(0)));
         wanted.push(copies(&wanted));
-        let mut count = if level.is_admitted() { copies(&admitted) } else { 0 };
+        // A Job outlasts its stage, and its pods do not.
+        let is_absent = level.is_pod() && !requests.is_in_stage(level);
+        let mut count = if level.is_admitted() && !is_absent { copies(&admitted) } else { 0 };
         if level.is_pod() {
             count = (count - std::mem::take(&mut without_claims)).max(0);
         }
@@ -28,11 +31,12 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
             let replaced = present.replaced().filter(|_| level.is_pod());
             let charges = charges(engine, engine.state(), &level.trace.object, count, replaced);
             let noun = if level.is_pod() { "pods" } else { "like it" };
+            let is_repeated = level.is_pod() || level.child().is_some_and(|child| child.approximate);
             // The request itself has shown that there is room for one.
             if let Some((fitting, finding)) =
-                budget.take(&charges, noun).filter(|_| count > 1 || level.is_pod() && has_sibling(requests))
+                budget.take(&charges, noun).filter(|_| count > 1 || is_repeated && has_sibling(requests))
             {
-                report(requests, level, fitting, finding, fate);
+                shortfalls.push((level, fitting, finding));
                 if level.trace.gvk.is("", "PersistentVolumeClaim") {
                     without_claims = without_claims.max(count - fitting);
                 }
@@ -45,7 +49,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         if count > 0 && level.is_pod() && !is_stored() {
             let charges = claim_quota::charges(engine, &level.trace.object, count, present.replaced());
             if let Some((fitting, finding)) = budget.take(&charges, "pods' resource claims") {
-                report(requests, level, fitting, finding, fate);
+                shortfalls.push((level, fitting, finding));
                 count = fitting;
             }
             fate.charges.extend(charges);
@@ -53,6 +57,9 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         admitted.push(count);
     }
     let sum = |counts: &[i64]| requests.pods().map(|(position, _)| counts[position]).fold(0, i64::saturating_add);
+    for (level, fitting, finding) in shortfalls {
+        report(requests, level, if fitting > 0 { sum(&admitted) } else { 0 }, finding, fate);
+    }
     if requests.pods().any(|(_, level)| level.phase() == Phase::PodRequests) {
         fate.replicas = Some(Replicas { wanted: sum(&wanted), admitted: sum(&admitted), placed: None });
     }
@@ -69,9 +76,9 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
     admitted
 }
 
-/// Reports that only `fitting` copies of the object at `level` are admitted.
-fn report(requests: &Requests, level: &Level, fitting: i64, mut finding: Finding, fate: &mut Fate) {
-    if level.child().is_some_and(|child| child.takes_turns) && fitting > 0 {
+/// Reports that not all copies of the object at `level` are admitted, which leaves the workload with so many `pods`.
+fn report(requests: &Requests, level: &Level, pods: i64, mut finding: Finding, fate: &mut Fate) {
+    if level.child().and_then(|child| child.min_available).is_some_and(|least| pods >= least) {
         finding.soften();
     } else if level.trace.uncertain {
         finding.doubt();

@@ -65,11 +65,15 @@ pub(super) fn follow(
     });
     let Some(level) = levels.get(limit.set) else { return (None, relief) };
     let mut finding = shortfall(&fit, &limit, wanted);
-    if fit.least > 0 && level.child().is_some_and(|child| child.takes_turns) {
+    let min_available = level.child().and_then(|child| child.min_available);
+    if let Some(least) = min_available.filter(|least| *least > 1 && fit.least < *least) {
+        finding.message.push_str(&format!("; it needs at least {least}"));
+    }
+    if min_available.is_some_and(|least| fit.least >= least) {
         finding.message.push_str("; the others wait for their turn");
         finding.disarm();
         remarks.iter_mut().for_each(Finding::disarm);
-    } else if prospect == Prospect::Unknown {
+    } else if prospect == Prospect::Unknown || min_available.is_some_and(|least| least > 1 && fit.most >= least) {
         finding.doubt();
     }
     let is_bound = wanted == 1 || !sets[limit.set].pod["spec"]["nodeName"].is_empty();

@@ -42,6 +42,8 @@ pub(super) struct Requests<'a> {
     pub(super) levels: Vec<Level>,
     /// A selector for the subject's pods, if their `ownerReferences` name another object.
     pub(super) pod_labels: Option<Selector>,
+    /// The stage whose pods are being counted, as in [`Child::stages`].
+    pub(super) stage: Option<usize>,
 }
 
 impl Level {
@@ -83,7 +85,7 @@ impl<'a> Requests<'a> {
         let subject =
             ObjectKey { name: names.find(|name| !name.is_empty()).unwrap_or_default(), ..ObjectKey::of(&trace.object) };
         let levels = vec![Level { trace, standing: Standing::Real, owner: None, remarks: Vec::new() }];
-        Requests { engine, question, subject, levels, pod_labels: None }
+        Requests { engine, question, subject, levels, pod_labels: None, stage: None }
     }
 
     /// The user's own request.
@@ -102,7 +104,7 @@ impl<'a> Requests<'a> {
             return;
         }
         let old = self.question.old.filter(|_| owner == 0);
-        let Reconciled { mut children, findings, pod_labels } = engine.reconcile(&level.trace.object, old);
+        let Reconciled { mut children, findings, pod_labels, .. } = engine.reconcile(&level.trace.object, old);
         level.remarks = findings;
         if depth == DEEPEST && !std::mem::take(&mut children).is_empty() {
             level
@@ -176,7 +178,13 @@ impl<'a> Requests<'a> {
         let is_unplaced = self.question.old.is_none_or(|old| waits(old) && self.own().trace.answered);
         let pods =
             self.levels.iter().enumerate().filter(|(_, level)| level.is_pod() && level.standing != Standing::Idle);
-        pods.filter(move |(_, level)| level.owner.is_some() || is_unplaced)
+        pods.filter(move |(_, level)| (level.owner.is_some() || is_unplaced) && self.is_in_stage(level))
+    }
+
+    /// Whether the object of `level` runs in the current stage.
+    pub(super) fn is_in_stage(&self, level: &Level) -> bool {
+        let Some((stage, (owner, child))) = self.stage.zip(level.owner.as_ref()) else { return true };
+        (child.stages.is_empty() || child.stages.contains(&stage)) && self.is_in_stage(&self.levels[*owner])
     }
 
     /// The requests that would really be made.

@@ -90,6 +90,35 @@ fn requirements_and_known_instance_types_bound_the_size() {
 }
 
 #[test]
+fn limits_are_charged_the_whole_of_a_named_instance_type() {
+    let limited = |limits: &str, name: &str, count: u32, container: &str| {
+        let cluster = [pool("gpu", &format!("limits: {{{limits}}},"), &requires(TYPE, name))];
+        check(&cluster, &replicas(count, APART, container), "")
+    };
+    limited("cpu: 400", "p5.48xlarge", 2, &gpus(8)).is("passes", "gpu+2");
+    limited("cpu: 400", "p5.48xlarge", 10, &gpus(8)).is("unschedulable", "gpu+2").says("its limit of cpu");
+    limited("nvidia.com/gpu: 16", "p5.48xlarge", 3, &gpus(1)).is("unschedulable", "gpu+2");
+    for name in ["m5.4xlarge", "n2-standard-16", "Standard_D16s_v5"] {
+        limited("cpu: 40", name, 3, &cpu(1)).is("unschedulable", "gpu+2");
+    }
+    limited("cpu: 12", "g5.16xlarge, g5.xlarge", 3, &gpus(1)).is("passes", "gpu+3");
+    limited("memory: 130Gi", "m5.4xlarge", 3, &cpu(1)).is("unschedulable", "gpu+2").says("its limit of memory");
+    // The name does not tell this family's memory.
+    limited("memory: 130Gi", "i4i.4xlarge", 3, &cpu(1)).is("unknown", "").says("how much of its limit of memory");
+    limited("memory: 10Ti", "i4i.4xlarge", 3, &cpu(1)).is("passes", "gpu+3");
+}
+
+#[test]
+fn a_named_instance_type_is_not_taken_to_have_whatever_the_pod_asks_for() {
+    let on = |name: &str, container: &str| check(&with_pool("", &requires(TYPE, name)), &pod("p", "", container), "");
+    on("g5.xlarge", &gpus(1)).is("passes", "gpu+1");
+    on("g5.xlarge", &gpus(8)).is("unknown", "").says("no node shows that a g5.xlarge has 8");
+    on("g5.xlarge, g5.48xlarge", &gpus(8)).is("passes", "gpu+1");
+    on("Standard_NC24ads_A100_v4", &gpus(2)).is("unknown", "");
+    on("m5.4xlarge", "resources: {requests: {cpu: 8, memory: 100Gi}},").is("unschedulable", "").says("has 64Gi memory");
+}
+
+#[test]
 fn limits_count_the_nodes_that_a_pool_has() {
     let limited = known_pool("limits: {nvidia.com/gpu: 7},");
     check(&limited, &replicas(6, "", &gpus(1)), "").is("passes", "gpu+2").places(6);

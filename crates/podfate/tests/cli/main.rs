@@ -22,6 +22,7 @@ mod leaks;
 mod live;
 mod manual;
 mod mock;
+mod operators;
 mod passed_over;
 mod placement;
 mod preemption;

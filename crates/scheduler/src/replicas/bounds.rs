@@ -93,7 +93,7 @@ fn at_least(group: &Group, others: &[&Group]) -> i64 {
 }
 
 /// The group's room on each node if every rival pod that could land there did; and the most slots that rivals can take.
-fn crowding(group: &Group, rivals: &[&Group]) -> (Vec<i64>, i64) {
+pub(super) fn crowding(group: &Group, rivals: &[&Group]) -> (Vec<i64>, i64) {
     if rivals.is_empty() {
         return (group.room.clone(), 0);
     }

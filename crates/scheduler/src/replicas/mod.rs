@@ -9,6 +9,7 @@ mod bounds;
 #[cfg(test)]
 mod device_tests;
 mod devices;
+mod gangs;
 mod group;
 mod search;
 #[cfg(test)]
@@ -62,6 +63,7 @@ pub fn fit<'a>(snapshot: &Snapshot<'a>, sets: &[PodSet], may_search: bool) -> Fi
     let groups = Group::all(snapshot, sets);
     let wanted = total(groups.iter().map(|group| group.count));
     let mut fit = bounds::of(&groups);
+    gangs::narrow(&groups, &mut fit);
     if fit.least < wanted {
         match &groups[..] {
             [only] if only.is_simple() => fit.packing = Some(only.pack(snapshot, fit.most < wanted)),

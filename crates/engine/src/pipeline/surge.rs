@@ -1,0 +1,138 @@
+//! Whether an operator's update gets under way, where new pods must run before any old one ends.
+
+use podfate_admission::plugins::quota::{Budget, charges};
+use podfate_admission::request::as_created;
+use podfate_cluster::PodSet;
+use podfate_data::{Value, pod};
+use podfate_finding::{Finding, Id, Phase};
+use podfate_scheduler::{PodId, Relief, Snapshot, fit, pack};
+use podfate_workload::{Child, Surge};
+
+use super::replicas::ORDER;
+use super::requests::Requests;
+use super::room::{self, Prospect};
+use crate::engine::Engine;
+use crate::fate::Fate;
+
+const STOPS: &str = "since its strategy keeps all old pods until new ones run";
+
+/// `own` are the subject's bound pods, and `sets` the new ones. `relief` gains the room that the surge needs.
+pub(super) fn follow(
+    requests: &Requests,
+    snapshot: Option<&Snapshot>,
+    own: &[PodId],
+    (sets, relief): (&[PodSet], &mut Relief),
+    fate: &mut Fate,
+) {
+    let (engine, new) = (requests.engine, &requests.own().trace.object);
+    let templates = || requests.levels.iter().filter_map(|level| level.child()).filter(|child| child.approximate);
+    let is_changed = || match requests.question.old {
+        Some(old) => templates().any(|child| child.source.find(old) != child.source.find(new)),
+        None => snapshot.is_some_and(|snapshot| !own.is_empty() && !sets.iter().all(|set| runs(snapshot, own, set))),
+    };
+    if engine.settings().recreates
+        || templates().next().is_none()
+        || requests.pods().any(|(_, level)| level.trace.uncertain)
+        || fate.placement.as_ref().is_some_and(|placement| !placement.is_certain)
+        || fate.findings.iter().any(Finding::is_blocker)
+        || !is_changed()
+    {
+        return;
+    }
+    let Some(surge) = engine.reconcile(new, None).surge else { return };
+    let old = requests.question.old.map(|old| pod_sets(engine, &engine.reconcile(old, None).children));
+    if own.is_empty() && old.as_ref().is_none_or(Vec::is_empty) {
+        return;
+    }
+    let on_nodes = || {
+        let (mut snapshot, mut own) = (snapshot?.fork(), own.to_vec());
+        // The cluster's files need not hold the pods of a workload that is known to run.
+        if own.is_empty() && !engine.settings().observed {
+            snapshot = old.iter().flatten().fold(snapshot, |snapshot, set| pack(&snapshot, set));
+            own = snapshot.assumed_pods().collect();
+        }
+        Some((Phase::Scheduler, beside_old_pods(engine, (&snapshot, &own), &surge, sets, relief)?))
+    };
+    if let Some((phase, finding)) = under_quota(engine, &surge).map(|it| (Phase::PodRequests, it)).or_else(on_nodes) {
+        let finding = finding.by(requests.subject.kind.kind.clone()).at(surge.path, "").help(surge.help);
+        requests.report_all(fate, phase, requests.own(), [finding]);
+    }
+}
+
+/// Whether one of the `own` pods has the images and requests of `set`.
+fn runs(snapshot: &Snapshot, own: &[PodId], set: &PodSet) -> bool {
+    let images = |pod: &Value| Vec::from_iter(pod::containers(&pod["spec"]).map(|it| it.fields["image"].text()));
+    own.iter().any(|id| snapshot.has_demand_of(*id, &set.pod) && images(&snapshot.pod(*id).pod) == images(&set.pod))
+}
+
+fn pod_sets(engine: &Engine, children: &[Child]) -> Vec<PodSet> {
+    let made = children.iter().filter(|child| child.idle.is_none() && child.count > 0);
+    made.map(|child| PodSet::of(as_created(engine, &child.object, &child.user), child.count)).collect()
+}
+
+fn under_quota(engine: &Engine, surge: &Surge) -> Option<Finding> {
+    let mut budget = Budget::default();
+    let (_, refusal) = pod_sets(engine, &surge.needed)
+        .iter()
+        .find_map(|set| budget.take(&charges(engine, engine.state(), &set.pod, set.count, None), "new pods"))?;
+    let finding = Finding::error(Id::RolloutStuck, format!("the rollout stops, {STOPS}, and {}", refusal.message));
+    Some(Finding { related: refusal.related, ..finding })
+}
+
+fn beside_old_pods(
+    engine: &Engine,
+    (today, own): (&Snapshot, &[PodId]),
+    surge: &Surge,
+    all: &[PodSet],
+    relief: &mut Relief,
+) -> Option<Finding> {
+    let (needed, created) = (pod_sets(engine, &surge.needed), pod_sets(engine, &surge.created));
+    let may_stop = |why: &str| {
+        Finding::gap(Id::RolloutStuck, format!("the rollout may stop, {STOPS}, and {why}"))
+            .waived_by(ORDER, "the pods land in an order in which the rollout ends")
+    };
+    let prospect = find_room(engine, today, (&created, all), relief);
+    if prospect.is_placed() {
+        // Each old pod that ends makes room for a new one of its size.
+        let is_alike = |set: &PodSet| own.iter().any(|id| today.has_demand_of(*id, &set.pod));
+        let ends = all.iter().all(is_alike) || find_room(engine, today, (all, all), &mut relief.clone()).is_placed();
+        return (!ends).then(|| may_stop("the new pods differ in size, and do not all fit beside the old"));
+    }
+    let at_best = fit(&relief.applied_to(today), &needed, true);
+    let why = at_best.limit.map_or_else(|| "the new pods may keep each other off the nodes".into(), |limit| limit.why);
+    let may_get_room = || find_room(engine, today, (&needed, all), &mut relief.clone()).is_placed();
+    Some(match at_best.most < total(&needed) && prospect != Prospect::Unknown && !may_get_room() {
+        true => Finding::error(Id::RolloutStuck, format!("the rollout stops, {STOPS}, and {why}")),
+        false => may_stop(&why),
+    })
+}
+
+/// Whether `sets` are sure to land. If that takes preemption or new nodes, `relief` gains them, under the position of
+/// the like set among `all`.
+fn find_room(engine: &Engine, today: &Snapshot, (sets, all): (&[PodSet], &[PodSet]), relief: &mut Relief) -> Prospect {
+    let mut snapshot = relief.applied_to(today);
+    if fit(&snapshot, sets, true).least >= total(sets) {
+        return Prospect::Placed;
+    }
+    if !sets.iter().any(|set| Relief::is_possible(today, &engine.autoscalers, set)) {
+        return Prospect::Pending;
+    }
+    let position =
+        |set: &PodSet| all.iter().position(|it| it.pod["spec"]["containers"] == set.pod["spec"]["containers"]);
+    let left = sets.iter().map(|set| (position(set).unwrap_or(0), set.clone())).collect();
+    let (mut more, size) = (relief.clone(), |relief: &Relief| relief.victims.len() + relief.new_nodes.len());
+    match room::make(engine, &mut more, &mut snapshot, left).prospect {
+        // One order that works proves nothing.
+        Prospect::Placed if size(&more) == size(relief) => Prospect::Pending,
+        prospect => {
+            if prospect.is_placed() {
+                *relief = more;
+            }
+            prospect
+        }
+    }
+}
+
+fn total(sets: &[PodSet]) -> i64 {
+    sets.iter().map(|set| set.count).fold(0, i64::saturating_add)
+}

@@ -28,6 +28,8 @@ struct Replacement<'a> {
     charges: Vec<Charge>,
     /// How many old pods there are.
     old: i64,
+    /// How many of those were added because the update also raises `replicas`, if it does.
+    added: Option<i64>,
     /// Whether the old pods end from the highest ordinal down, as a StatefulSet's do.
     by_ordinal: bool,
 }
@@ -54,14 +56,16 @@ pub(super) fn follow(
 ) {
     let (engine, workload) = (requests.engine, &requests.own().trace.object);
     let Some((_, level)) = requests.pods().next().filter(|_| !engine.settings().recreates) else { return };
-    let Some(child) = level.child().filter(|child| child.claims.iter().all(|(_, claims)| claims.is_empty())) else {
-        return;
-    };
+    let Some(child) = level.child() else { return };
     let is_stopped =
-        |finding: &Finding| finding.is_blocker() && (level.is_admitted() || finding.id != Id::QuotaExceeded);
+        |finding: &&Finding| finding.is_blocker() && (level.is_admitted() || finding.id != Id::QuotaExceeded);
+    let blockers = Vec::from_iter(fate.findings.iter().filter(is_stopped).map(|finding| finding.id));
+    // Where the new pods would not all fit even alone, the rollout stops earlier still.
+    let is_short = !blockers.is_empty();
     if level.trace.uncertain
         || fate.placement.as_ref().is_some_and(|it| !it.is_certain)
-        || fate.findings.iter().any(is_stopped)
+        || !blockers.iter().all(|id| matches!(id, Id::QuotaExceeded | Id::ReplicasDoNotFit | Id::Unschedulable))
+        || is_short && !child.nodes.is_empty()
     {
         return;
     }
@@ -73,6 +77,11 @@ pub(super) fn follow(
     let Some(rollout) = present.rollout.or_else(|| Rollout::of(workload, child.count).filter(|_| is_changed())) else {
         return;
     };
+    // Pods with claims of their own are replaced in place, so only the final state can fall short.
+    if child.claims.iter().any(|(_, claims)| !claims.is_empty()) {
+        fate.replicas.iter_mut().filter(|_| is_short).for_each(|counts| counts.placed = None);
+        return;
+    }
     let are_pods_listed = engine.settings().observed && engine.knows_all(&POD);
     let nodes = nodes.map(|(snapshot, own)| match &present.running {
         // The cluster's files need not hold the pods of a workload that is known to run.
@@ -104,9 +113,24 @@ pub(super) fn follow(
         .concat(),
         old: present.running.as_ref().map_or(bound, |running| running.count),
         by_ordinal: workload["kind"] == "StatefulSet",
+        added: None,
         nodes,
         new,
     };
+    if let Some(running) = present.running.as_ref().filter(|_| workload["kind"] == "Deployment") {
+        replacement.scale_up_old(engine, running, rollout.replicas);
+    }
+    if is_short {
+        let (worst, best) = (replacement.stop(rollout, false), replacement.stop(rollout, true));
+        if let (Some(worst), Some(best), Some(counts)) =
+            (worst, best, fate.replicas.as_mut().filter(|_| relief.is_empty()))
+        {
+            let (ready, is_exact) = replacement.most_ready(rollout, worst.ready, best.ready);
+            counts.admitted = replacement.existing(rollout, ready).min(counts.admitted);
+            counts.placed = counts.placed.filter(|_| is_exact).map(|placed| placed.min(ready));
+        }
+        return;
+    }
     let rest = replacement.make_room(engine, rollout, relief);
     let prospect = rest.as_ref().map_or(Prospect::Pending, |rest| rest.prospect);
     let prospect = if present.may_be_unchanged && prospect == Prospect::Pending { Prospect::Unknown } else { prospect };
@@ -132,14 +156,22 @@ fn report(
     let Some(at_worst) = replacement.stop(rollout, false) else { return false };
     let at_best = replacement.stop(rollout, true);
     let is_sure = at_best.is_some();
+    let fewest = at_worst.ready;
     let Stop { ready, cause } = at_best.unwrap_or(at_worst);
+    let (most, is_exact) = if is_sure { replacement.most_ready(rollout, fewest, ready) } else { (ready, true) };
     let (why, phase, related) = match &cause {
         Cause::Quota(limit, place) => (format!("there is too little {limit}"), Phase::PodRequests, Some(place.clone())),
         Cause::Nodes(limit) => (limit.why.clone(), Phase::Scheduler, None),
     };
     let (kept, replicas) = (rollout.old_pods_left(replacement.old, ready), rollout.replicas);
-    let stop =
-        format!("with {ready} of {replicas} new pods running, since its strategy keeps {kept} of the old and {why}");
+    let stop = match is_exact {
+        true => {
+            format!("with {ready} of {replicas} new pods running, since its strategy keeps {kept} of the old and {why}")
+        }
+        false => {
+            format!("with at most {most} of {replicas} new pods running, since its strategy keeps old ones and {why}")
+        }
+    };
     let mut finding = match is_sure {
         true => Finding::error(Id::RolloutStuck, format!("the rollout stops {stop}")),
         false => {
@@ -168,15 +200,51 @@ fn report(
     if prospect == Prospect::Unknown {
         finding.doubt();
     } else if let Some(counts) = fate.replicas.as_mut().filter(|_| is_sure && level.is_admitted()) {
-        let exist = (replicas + rollout.surge - kept).min(counts.admitted);
-        counts.admitted = if phase == Phase::Scheduler { exist } else { ready };
-        counts.placed = counts.placed.map(|_| ready);
+        counts.admitted = replacement.existing(rollout, most).min(counts.admitted);
+        counts.placed = counts.placed.map(|_| most);
     }
     requests.report_all(fate, phase, requests.own(), [finding.by(requests.subject.kind.kind.clone())]);
     true
 }
 
 impl Replacement<'_> {
+    /// An update that also raises `replicas` first gets that many pods of the old template (`isScalingEvent`, in
+    /// k8s.io/kubernetes/pkg/controller/deployment/sync.go), and they take room that the new ones could have had.
+    fn scale_up_old(&mut self, engine: &Engine, running: &PodSet, replicas: i64) {
+        let Some(more) = Some(replicas.saturating_sub(self.old)).filter(|more| *more > 0) else { return };
+        let mut pod = running.pod.clone();
+        pod.entry("spec").remove("nodeName");
+        let rooms = charges(engine, engine.state(), &pod, more, None).into_iter().map(|charge| charge.room(0, 1));
+        let mut added = rooms.fold(more, i64::min);
+        if let Some((snapshot, own)) = &mut self.nodes {
+            let before = snapshot.assumed_pods().len();
+            *snapshot = pack(snapshot, &PodSet::of(pod, added));
+            own.extend(snapshot.assumed_pods().skip(before));
+            added = (snapshot.assumed_pods().len() - before) as i64;
+        }
+        (self.old, self.added) = (self.old + added, Some(added));
+    }
+
+    /// The most new pods that run where the rollout stops, from its unluckiest and luckiest stop; and whether it is
+    /// always that many. A new pod may win the race for the place of an old one that is being added.
+    fn most_ready(&self, rollout: Rollout, worst: i64, best: i64) -> (i64, bool) {
+        let most = best.saturating_add(self.added.unwrap_or(0)).min(rollout.replicas - 1);
+        (most, worst == best && self.added.is_none())
+    }
+
+    /// How many new pods each quota admits while `left` old ones exist.
+    fn quota_rooms(&self, left: i64) -> impl Iterator<Item = (i64, &Charge)> {
+        let charged = self.old - self.added.unwrap_or(0);
+        self.charges.iter().map(move |charge| (charge.room(charged - left, charged), charge))
+    }
+
+    /// How many new pods exist, pending or not, while `ready` of them run.
+    fn existing(&self, rollout: Rollout, ready: i64) -> i64 {
+        let kept = rollout.old_pods_left(self.old, ready);
+        let asked = rollout.replicas.saturating_add(rollout.surge) - kept;
+        self.quota_rooms(kept).map(|(room, _)| room).fold(asked, i64::min)
+    }
+
     /// Applies `relief`, and extends it wherever the rollout would stall: the pending pod preempts, or an autoscaler
     /// adds a node. Returns the pods for which neither helps.
     fn make_room(&mut self, engine: &Engine, rollout: Rollout, relief: &mut Relief) -> Option<Rest> {
@@ -208,7 +276,7 @@ impl Replacement<'_> {
         let leaving = self.nodes.as_ref().map(|(snapshot, own)| (snapshot, self.order(snapshot, own, is_lucky)));
         let mut cause = None;
         let ready = rollout.progress(self.old, |left| {
-            let rooms = self.charges.iter().map(|charge| (charge.room(self.old - left, self.old), charge.limit()));
+            let rooms = self.quota_rooms(left).map(|(room, charge)| (room, charge.limit()));
             let by_quota = rooms.map(|(room, (limit, place))| (room, Some(Cause::Quota(limit, place.clone()))));
             let by_nodes = leaving.as_ref().map(|(snapshot, pods)| {
                 let mut snapshot = snapshot.fork();

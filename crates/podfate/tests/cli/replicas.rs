@@ -222,3 +222,26 @@ fn a_rollout_heeds_host_ports_anti_affinity_and_exclusive_volumes() {
     update(&(nodes(&[8]) + running), &daemon(""), &surging, "check").exits(1).says("rollout-stuck");
     update(&(nodes(&[8]) + running), &daemon(""), &daemon(""), "check").exits(0);
 }
+
+/// The verdict of an update, and the new pods that are admitted and placed.
+fn stop(cluster: &str, old: &str, new: &str) -> String {
+    let result = update(cluster, old, new, "check -o json").result();
+    format!("{} {} {}", result["verdict"].str(), result["replicas"]["admitted"], result["replicas"]["placed"])
+}
+
+#[test]
+fn an_update_that_raises_replicas_first_adds_old_pods() {
+    let server = |replicas: u32| workload("Deployment", &format!("replicas: {replicas}"), 8, "");
+    for cluster in [nodes(&[8, 8, 8]), quota(24, 8) + &nodes(&[8, 8, 8, 8])] {
+        update(&cluster, &server(1), &server(3), "check").exits(1).says("error[rollout-stuck]").says("at most 2 of 3");
+    }
+    assert_eq!(stop(&(quota(24, 8) + &nodes(&[8, 8, 8, 8])), &server(1), &server(3)), "denied 2 2");
+    assert_eq!(stop(&nodes(&[8, 8, 8, 8]), &server(1), &server(3)), "passes 3 3");
+}
+
+#[test]
+fn an_update_whose_pods_cannot_all_fit_has_the_counts_at_which_it_stops() {
+    let server = |gpus| workload("Deployment", "replicas: 3", gpus, "");
+    assert_eq!(counts(&nodes(&[8, 8, 4]), &server(8)), "unschedulable 3 3 2");
+    assert_eq!(stop(&nodes(&[8, 8]), &server(4), &server(8)), "unschedulable 1 0");
+}

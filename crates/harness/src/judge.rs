@@ -1,6 +1,7 @@
 //! podfate's side of a comparison: `check`, in process, with its cluster built once.
 
 use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -33,6 +34,11 @@ impl<'a> Judge<'a> {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("cluster.yaml");
         fs::write(&file, cluster)?;
+        Judge::source_of(file, version, flags)
+    }
+
+    /// The same, from a file.
+    pub fn source_of(file: PathBuf, version: Version, flags: &[String]) -> Result<ClusterSource> {
         let fixed = ["check", "--no-config", "--complete"].into_iter().chain(flags.iter().map(String::as_str));
         let flags = CommandLine::try_parse_from(fixed)?.flags;
         ClusterSource::load(cluster_source::Flags { cluster: vec![file], kube_version: Some(version), ..flags })

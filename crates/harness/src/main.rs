@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use podfate_harness::{bench, hooks, node, plane, random, record, replay};
+use podfate_harness::{bench, hooks, node, plane, random, record, replay, scheduling};
 
 /// As in podfate, so that the benchmark of parsing compares like with like.
 #[global_allocator]
@@ -24,6 +24,8 @@ enum Command {
     Agree(replay::Args),
     /// Compare podfate with a real API server on seeded random pods
     Random(random::Args),
+    /// Compare podfate with the real scheduler and controllers on seeded random clusters and workloads
+    Scheduling(scheduling::Args),
     /// Measure podfate beside its peers
     Bench(bench::Args),
     /// Serve the webhooks of a suite on loopback
@@ -43,6 +45,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Node(args) => args.run(),
         Command::Agree(args) => args.run(),
         Command::Random(args) => args.run(),
+        Command::Scheduling(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Meter(args) => args.run(),
         Command::Parse(args) => args.run(),

@@ -1,6 +1,7 @@
 //! `harness record`: what real control planes answer to a suite's cases.
 
-use std::collections::BTreeSet;
+mod scheduling;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -18,8 +19,6 @@ pub(crate) const DRY_RUN: &str = "?fieldValidation=Strict&dryRun=All";
 const FOR_REAL: &str = "?fieldValidation=Strict";
 /// Long enough for a CronJob that runs every minute.
 const PATIENCE_WITH_CONTROLLERS: Duration = Duration::from_secs(90);
-/// The scheduler's cache drops a pod a moment after the API does.
-const SCHEDULER_LAG: Duration = Duration::from_millis(200);
 
 /// The suites to record.
 #[derive(clap::Args)]
@@ -66,7 +65,10 @@ pub fn answers(suite: &Suite, version: Version, cases: &[Case]) -> Result<Vec<Va
         }
         Mode::Node => bail!("`cargo harness node` records this mode"),
         Mode::Workload => workloads(&plane, cases),
-        Mode::Schedule => placements(&plane, cases),
+        Mode::Schedule => scheduling::placements(&plane, cases),
+        Mode::Devices => scheduling::devices(&plane, cases),
+        Mode::Preempt => scheduling::preemptions(&plane, cases),
+        Mode::Rollout => scheduling::rollouts(&plane, cases),
     }
 }
 
@@ -152,37 +154,6 @@ fn note_first_pod(rows: &mut [Value], event: &Value) {
             row.set_default("intermediate", answer);
         }
     }
-}
-
-fn placements(plane: &Plane, cases: &[Case]) -> Result<Vec<Value>> {
-    plane.start_scheduler()?;
-    let place = |case| {
-        let mut row = create(plane.client(), case, FOR_REAL)?;
-        if let Some(pod) = row.get("object").cloned() {
-            row.set("placement", placement(plane, &pod)?);
-            delete(plane.client(), &pod)?;
-            sleep(SCHEDULER_LAG);
-        }
-        Ok(row)
-    };
-    cases.iter().map(place).collect()
-}
-
-/// The nodes that pass the filters are those that the scheduler scores, or the only one, which it binds at once.
-fn placement(plane: &Plane, pod: &Value) -> Result<Value> {
-    let path = plane.client().path(pod)?;
-    let decided = plane.wait(&format!("a decision on {}", pod.name()), || {
-        let now = plane.client().get(&path)?.body;
-        Ok((now["spec"].has("nodeName") || !now["status"]["conditions"].is_empty()).then_some(now))
-    })?;
-    let Some(chosen) = decided["spec"]["nodeName"].as_str() else {
-        return Ok(map! { "nodes" => Vec::new(), "message" => &decided["status"]["conditions"][0]["message"] });
-    };
-    let log = plane.log("kube-scheduler")?;
-    let marker = format!(r#"final score for pod" pod="{}/{}" node=""#, pod.namespace(), pod.name());
-    let scored = log.split(&marker).skip(1).filter_map(|rest| rest.split('"').next());
-    let nodes: BTreeSet<&str> = scored.chain([chosen]).collect();
-    Ok(map! { "nodes" => Value::from_iter(nodes) })
 }
 
 fn create(client: &Client, case: &Case, query: &str) -> Result<Value> {

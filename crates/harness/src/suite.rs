@@ -78,6 +78,12 @@ pub enum Mode {
     Node,
     /// A create, and the nodes that the scheduler finds fit.
     Schedule,
+    /// The same, for pods with resource claims.
+    Devices,
+    /// The same with preemption on, and the pods that are evicted.
+    Preempt,
+    /// A create, and how many of the workload's pods are admitted and placed.
+    Rollout,
 }
 
 /// One request to make.
@@ -139,6 +145,9 @@ impl Suite {
             "node" => Mode::Node,
             "workload" => Mode::Workload,
             "schedule" => Mode::Schedule,
+            "devices" => Mode::Devices,
+            "preempt" => Mode::Preempt,
+            "rollout" => Mode::Rollout,
             other => bail!("{name}: unknown mode {other}"),
         };
         let versions = settings["versions"].strs().map(str::parse).collect::<Result<Vec<Version>, _>>();

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use podfate_data::Version;
 use podfate_harness::random::{self, Requests, Trial};
 use podfate_harness::suite::Suite;
-use podfate_harness::{compare, record};
+use podfate_harness::{compare, record, scheduling};
 
 /// How many cases of a suite are sent again.
 const SAMPLE: usize = 60;
@@ -26,9 +26,13 @@ fn random_cases_agree(trial: &Trial, version: Version) -> Result<()> {
 }
 
 fn recording_holds(name: &str, version: Version) -> Result<()> {
+    sample_holds(name, version, SAMPLE)
+}
+
+fn sample_holds(name: &str, version: Version, size: usize) -> Result<()> {
     let suite = Suite::open(Path::new(name))?;
     let recorded = suite.recorded_cases(version)?;
-    let step = recorded.len().div_ceil(SAMPLE);
+    let step = recorded.len().div_ceil(size);
     let (cases, rows): (Vec<_>, Vec<_>) = recorded.into_iter().step_by(step).unzip();
     let live = record::answers(&suite, version, &cases)?;
     ensure!(live.len() == rows.len(), "{name} {version}: {} of {} cases were answered", live.len(), rows.len());
@@ -69,4 +73,19 @@ fn recorded_workloads_match_live_controllers() -> Result<()> {
 #[ignore = "needs a real control plane"]
 fn recorded_placements_match_a_live_scheduler() -> Result<()> {
     recording_holds("incident-misplaced-notebook", Version(34))
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn recorded_replicas_and_victims_match_a_live_scheduler() -> Result<()> {
+    ["rollouts", "preemption"].iter().try_for_each(|suite| sample_holds(suite, Version(34), 12))
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn random_workloads_agree_with_the_scheduler() -> Result<()> {
+    let tally = scheduling::Args::seeded(1, 200).tally()?;
+    ensure!(tally.differ + tally.failed == 0 && tally.unknown <= 8, "{tally:?}");
+    ensure!((40..160).contains(&tally.ran), "the scenarios are too one-sided to show much: {tally:?}");
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod apparmor;
 mod cold;
 mod explain;
+mod gang;
 mod growth;
 mod inputs;
 mod load;
@@ -42,6 +43,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("parsing", parsing::run),
     ("growth", growth::run),
     ("placement", placement::run),
+    ("gang", gang::run),
     ("scan", scan::run),
     ("explain", explain::run),
     ("apparmor", apparmor::run),

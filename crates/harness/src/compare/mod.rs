@@ -30,6 +30,10 @@ pub enum Aspect {
     Warnings,
     /// The nodes that fit, or the scheduler's message.
     Placement,
+    /// The pods that are evicted to make room.
+    Victims,
+    /// How many pods are admitted and placed.
+    Replicas,
 }
 
 /// One disagreement.
@@ -92,6 +96,8 @@ pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Differenc
         found.extend(intermediate(&real["intermediate"], &result["requests"][1]));
     }
     found.extend(placement(&real["placement"], &result["placement"]));
+    found.extend(victims(real, &result["placement"]["victims"]));
+    found.extend(replicas(&real["replicas"], &result["replicas"]));
     let all = conclusion(real, result, exit_code).into_iter().chain(found);
     all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
@@ -108,6 +114,8 @@ pub fn drift(recorded: &Value, live: &Value) -> Vec<Difference> {
     found.extend(request(&recorded["pod"], &live["pod"], Author::Controller));
     found.extend(request(&recorded["laterUpdate"], &live["laterUpdate"], Author::User));
     found.extend(placement(&recorded["placement"], &live["placement"]));
+    found.extend(victims(recorded, &live["victims"]));
+    found.extend(replicas(&recorded["replicas"], &live["replicas"]));
     found
 }
 
@@ -284,8 +292,26 @@ fn placement(real: &Value, ours: &Value) -> Option<Difference> {
     let mut nodes: Vec<&str> = ours["nodes"].strs().collect();
     nodes.sort_unstable();
     let same_nodes = ours.has("nodes") && real["nodes"].strs().eq(nodes);
-    (!same_nodes || comparable(real["message"].str()) != comparable(ours["message"].str()))
-        .then(|| Difference::new(Aspect::Placement, real, ours))
+    let same_message = is_untried(real) || comparable(real["message"].str()) == comparable(ours["message"].str());
+    (!same_nodes || !same_message).then(|| Difference::new(Aspect::Placement, real, ours))
+}
+
+/// Whether the scheduler never tried the pod, as when its resource claim is missing.
+fn is_untried(placement: &Value) -> bool {
+    placement.has("nodes") && placement["nodes"].is_empty() && !placement.has("message")
+}
+
+/// Only a recording with preemption on has `victims`, and it names them without their namespace.
+fn victims(real: &Value, ours: &Value) -> Option<Difference> {
+    let real = real.get("victims").filter(|_| real.has("placement"))?;
+    let mut names: Vec<&str> = ours.strs().filter_map(|victim| victim.rsplit('/').next()).collect();
+    names.sort_unstable();
+    (!real.strs().eq(names)).then(|| Difference::new(Aspect::Victims, real, ours))
+}
+
+fn replicas(real: &Value, ours: &Value) -> Option<Difference> {
+    let differs = real.entries().iter().any(|(count, value)| ours[count.as_str()] != *value);
+    differs.then(|| Difference::new(Aspect::Replicas, real, ours))
 }
 
 /// Whether a controller's request was refused. A recording that merely has no pod proves nothing.
@@ -295,23 +321,33 @@ fn controller_is_refused(real: &Value) -> bool {
 
 /// The verdict and the exit code follow from the requests. Recordings say nothing of what happens on a node.
 fn conclusion(real: &Value, result: &Value, exit_code: u8) -> Option<Difference> {
-    let verdict = result["verdict"].str();
+    let (verdict, placement) = (result["verdict"].str(), &real["placement"]);
     let last = if real.has("pod") { &real["pod"] } else { real };
     let (expected, is_right) = if last.has("status")
         || controller_is_refused(real)
         || controller_is_refused(&real["companion"])
     {
         ("denied", verdict == "denied")
-    } else if real["placement"]["message"].str().starts_with("0/") {
-        // The recorded scheduler had preemption switched off, so it shows nothing of victims.
-        let expected = if result["placement"]["victims"].is_empty() { "unschedulable" } else { "passes" };
-        (expected, verdict == expected)
+    } else if let Some(counts) = real.get("replicas") {
+        let [wanted, admitted, placed] = ["wanted", "admitted", "placed"].map(|count| counts[count].int());
+        match (admitted < wanted, placed < admitted) {
+            (true, true) => ("denied or unschedulable", matches!(verdict, "denied" | "unschedulable")),
+            (true, false) => ("denied", verdict == "denied"),
+            (false, true) => ("unschedulable", verdict == "unschedulable"),
+            (false, false) => ("passes", verdict == "passes"),
+        }
+    } else if ["0/", "running "].iter().any(|start| placement["message"].str().starts_with(start))
+        || is_untried(placement)
+    {
+        // Where preemption was off, the recording cannot show whether it would have made room.
+        let evicts = !real.get("victims").unwrap_or(&result["placement"]["victims"]).is_empty();
+        if evicts { ("passes", verdict == "passes") } else { ("unschedulable", verdict == "unschedulable") }
     } else if real["laterUpdate"].has("status") {
         ("frozen", verdict == "frozen")
     } else {
         let spec = &last["object"]["spec"];
-        let is_foreign =
-            spec.has("resourceClaims") || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
+        let is_foreign = spec.has("resourceClaims") && !real.has("placement")
+            || spec.get("schedulerName").is_some_and(|name| *name != "default-scheduler");
         let has_no_pod = real.get("pod").is_some_and(Value::is_null);
         ("admitted", verdict != "frozen" && (has_no_pod || verdict != "denied" && (verdict != "unknown" || is_foreign)))
     };

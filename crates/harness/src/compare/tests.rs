@@ -1,6 +1,6 @@
 use podfate_data::Value;
 
-use super::Aspect::{self, Object, Placement, Reason, Verdict, Warnings};
+use super::Aspect::{self, Object, Placement, Reason, Replicas, Verdict, Victims, Warnings};
 use crate::record::edited;
 use crate::suite::documents;
 
@@ -133,4 +133,30 @@ fn a_refused_replica_set_is_compared_less_its_hash() {
     ];
     let result = format!("{{verdict: denied, requests: [{{code: 201}}, {set}]}}");
     assert_edits(&format!("{{code: 201, pod: null, intermediate: {set}}}"), &result, 1, edits);
+}
+
+#[test]
+fn replicas_are_compared_in_every_count_and_decide_the_verdict() {
+    let counts = "replicas: {wanted: 4, admitted: 4, placed: 3}";
+    let edits: &[(_, &[_])] = &[
+        ("{/replicas/placed: 2}", &[Replicas]),
+        ("{/replicas/placed: null}", &[Replicas]),
+        ("{/replicas/admitted: 3}", &[Replicas]),
+        ("{/verdict: denied}", &[Verdict]),
+    ];
+    let result = format!("{{verdict: unschedulable, requests: [{{code: 201}}], {counts}}}");
+    assert_edits(&format!("{{code: 201, {counts}}}"), &result, 1, edits);
+}
+
+#[test]
+fn victims_are_compared_by_name_and_let_the_pod_pass() {
+    let real = "{code: 201, placement: {nodes: [], message: 0/1 nodes}, victims: [a, b]}";
+    let result =
+        "{verdict: passes, requests: [{code: 201}], placement: {nodes: [], message: 0/1 nodes, victims: [x/b, x/a]}}";
+    let edits: &[(_, &[_])] = &[
+        ("{/placement/victims/0: x/c}", &[Victims]),
+        ("{/placement/victims: null}", &[Victims]),
+        ("{/verdict: unschedulable}", &[Verdict]),
+    ];
+    assert_edits(real, result, 0, edits);
 }

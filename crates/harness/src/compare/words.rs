@@ -63,13 +63,14 @@ fn with_sorted_items(text: &str, lead: &Regex, item: &Regex) -> Option<String> {
     Some(format!("{before}{}{}", items.join(", "), &rest[list.len()..]))
 }
 
-/// Masks the suffix of the token volume's name, and UIDs.
+/// Masks the suffixes of the token volume's name and of a generated resource claim's, and UIDs.
 pub fn without_random(text: &str) -> Cow<'_, str> {
     const SHORTEST: usize = "kube-api-access-xxxxx".len();
     if text.len() < SHORTEST || !text.contains('-') {
         return text.into();
     }
     let text = pattern!(r"kube-api-access-\w{5}").replace_all(text, "kube-api-access-*");
+    let text = pattern!(r"(filter plugin: claim \S+)-\w{5}:").replace_all(&text, "$1-*:");
     pattern!(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").replace_all(&text, "*").into_owned().into()
 }
 

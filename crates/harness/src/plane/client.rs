@@ -1,11 +1,12 @@
 //! A keep-alive client of one API server.
 
 use std::collections::HashMap;
+use std::io::{BufRead, BufReader};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use podfate_data::{Text, Value};
+use podfate_data::{Text, Value, map};
 use ureq::http::Request;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
@@ -128,6 +129,44 @@ impl Client {
             body: Value::from_json(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned().into()),
             warnings: response.headers().get_all("Warning").iter().map(|line| warning_text(line.as_bytes())).collect(),
         })
+    }
+
+    /// The events of a watch, until the server ends it. `path` holds the whole query.
+    pub fn watch(&self, path: &str) -> Result<impl Iterator<Item = Result<Value>> + use<>> {
+        let request = self.agent.get(format!("{}{path}", self.url)).header("Authorization", format!("Bearer {TOKEN}"));
+        let response = request.config().timeout_global(None).build().call().with_context(|| format!("GET {path}"))?;
+        ensure!(response.status().is_success(), "GET {path}: {}", response.status());
+        Ok(BufReader::new(response.into_body().into_reader()).lines().map(|line| Ok(Value::from_json(line?)?)))
+    }
+
+    /// The items of a collection, each with its `apiVersion` and `kind`.
+    pub fn list(&self, path: &str) -> Result<Vec<Value>> {
+        let list = self.get(path)?.success()?;
+        let typed = |mut item: Value| {
+            item.set("apiVersion", &list["apiVersion"]);
+            item.set("kind", list["kind"].str().trim_end_matches("List"));
+            item
+        };
+        Ok(list["items"].items().iter().cloned().map(typed).collect())
+    }
+
+    /// Creates an object, gives it its `status`, and returns it as stored.
+    pub fn create(&self, object: &Value) -> Result<Value> {
+        let create = || {
+            let stored = self.post(&self.collection(object)?, object)?.success()?;
+            // Only a Node keeps the status that it is created with.
+            match object.get("status").filter(|_| object["kind"] != "Node") {
+                Some(status) => self.merge(&(self.path(object)? + "/status"), &map! { "status" => status })?.success(),
+                None => Ok(stored),
+            }
+        };
+        create().with_context(|| format!("cannot store {} {}", object["kind"].str(), object.name()))
+    }
+
+    /// Deletes an object at once, if it exists.
+    pub fn remove(&self, object: &Value) -> Result<()> {
+        let answer = self.delete(&(self.path(object)? + "?gracePeriodSeconds=0&propagationPolicy=Background"))?;
+        if answer.code == 404 { Ok(()) } else { answer.success().map(drop) }
     }
 
     /// The path at which objects like this one are created. A kind that has just been defined is waited for.

@@ -4,6 +4,7 @@ mod client;
 mod command;
 mod load;
 mod process;
+mod scheduling;
 
 use std::fs;
 use std::net::TcpListener;
@@ -18,6 +19,7 @@ use podfate_data::{Value, Version, map};
 pub use self::client::{Answer, Client, Identity};
 pub use self::command::Args;
 use self::process::Group;
+pub use self::scheduling::Scores;
 use crate::install;
 use crate::tls::Credentials;
 

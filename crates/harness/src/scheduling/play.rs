@@ -68,12 +68,25 @@ impl<'a> Stage<'a> {
         while self.step(Duration::ZERO)? {}
         self.refresh(&mut cluster, &["ResourceQuota"])?;
         let outcome = self.apply(cluster, &scenario.workload, None, marker)?;
-        let runs = outcome.pods.iter().filter(|pod| is_bound(pod)).count() == wanted(&scenario.workload);
-        let Some(update) = scenario.update.as_ref().filter(|_| runs) else { return Ok(outcome) };
+        let placed = outcome.pods.iter().filter(|pod| is_bound(pod)).count();
+        let Some(mut update) = scenario.update.clone().filter(|_| placed > 0) else { return Ok(outcome) };
+        if placed < wanted(&scenario.workload) {
+            // Its owner makes do with the pods that fit, so the update meets a cluster or a quota that is full.
+            let mut smaller = scenario.workload.clone();
+            smaller.entry("spec").set("replicas", placed as i64);
+            client.put(&client.path(&smaller)?, &smaller)?.success()?;
+            self.settle(&smaller, marker)?;
+            if self.own_pods().len() != placed || !self.own_pods().into_iter().all(is_bound) {
+                return Ok(outcome);
+            }
+            if wanted(&update) == wanted(&scenario.workload) {
+                update.entry("spec").set("replicas", placed as i64);
+            }
+        }
         let mut cluster = outcome.cluster;
         let old = wait("the workload's status", PATIENCE_IN_SECONDS, || {
             std::thread::sleep(POLL);
-            let stored = client.get(&client.path(update)?)?.success()?;
+            let stored = client.get(&client.path(&update)?)?.success()?;
             Ok((stored["status"]["availableReplicas"].int() == wanted(&stored) as i64).then_some(stored))
         })?;
         self.refresh(&mut cluster, &["ResourceQuota", "PersistentVolume"])?;
@@ -81,8 +94,9 @@ impl<'a> Stage<'a> {
             "Deployment" => format!("/apis/apps/v1/namespaces/{}/replicasets", scenario.name),
             _ => format!("/api/v1/namespaces/{}/persistentvolumeclaims", scenario.name),
         };
-        cluster.extend(client.list(&made)?.into_iter().chain(outcome.pods).chain([old.clone()]));
-        self.apply(cluster, update, Some(old), marker)
+        cluster
+            .extend(client.list(&made)?.into_iter().chain(self.own_pods().into_iter().cloned()).chain([old.clone()]));
+        self.apply(cluster, &update, Some(old), marker)
     }
 
     fn own_pods(&self) -> Vec<&Value> {

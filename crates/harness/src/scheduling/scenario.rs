@@ -33,7 +33,7 @@ pub struct Scenario {
     /// The objects to store first, in order.
     pub cluster: Vec<Value>,
     pub workload: Value,
-    /// What replaces the workload once all its pods run.
+    /// What replaces the workload once its pods run.
     pub update: Option<Value>,
 }
 

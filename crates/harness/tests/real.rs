@@ -85,7 +85,7 @@ fn recorded_replicas_and_victims_match_a_live_scheduler() -> Result<()> {
 #[ignore = "needs a real control plane"]
 fn random_workloads_agree_with_the_scheduler() -> Result<()> {
     let tally = scheduling::Args::seeded(1, 200).tally()?;
-    ensure!(tally.differ + tally.failed == 0 && tally.unknown <= 8, "{tally:?}");
+    ensure!(tally.differ + tally.failed == 0 && tally.unknown + tally.void <= 8, "{tally:?}");
     ensure!((40..160).contains(&tally.ran), "the scenarios are too one-sided to show much: {tally:?}");
     Ok(())
 }

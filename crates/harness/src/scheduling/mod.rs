@@ -75,6 +75,8 @@ pub struct Tally {
     pub unknown: usize,
     /// Those that podfate got wrong.
     pub differ: usize,
+    /// Those in which the real cluster overran its own quota.
+    pub void: usize,
     /// Those that could not be played to their end.
     pub failed: usize,
 }
@@ -82,6 +84,7 @@ pub struct Tally {
 enum Judgement {
     Agrees,
     Unknown,
+    Void,
     Differs(Difference),
 }
 
@@ -92,14 +95,15 @@ impl Tally {
         match judgement {
             Judgement::Agrees => self.agree += 1,
             Judgement::Unknown => self.unknown += 1,
+            Judgement::Void => self.void += 1,
             Judgement::Differs(_) => self.differ += 1,
         }
     }
 
     fn print(&self, title: &str) {
-        let Tally { ran, agree, unknown, differ, failed } = self;
-        let all = agree + unknown + differ + failed;
-        println!("| {title} | {all} | {ran} | {agree} | {unknown} | {differ} | {failed} |");
+        let Tally { ran, agree, unknown, differ, void, failed } = self;
+        let all = agree + unknown + differ + void + failed;
+        println!("| {title} | {all} | {ran} | {agree} | {unknown} | {differ} | {void} | {failed} |");
     }
 }
 
@@ -154,7 +158,9 @@ impl Args {
                 }
             }
         }
-        println!("\n| | scenarios | all pods ran | agree | unknown | differ | failed |\n|---|--:|--:|--:|--:|--:|--:|");
+        println!(
+            "\n| | scenarios | all pods ran | agree | unknown | differ | void | failed |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+        );
         by_family.iter().for_each(|(family, tally)| tally.print(&format!("{family:?}").to_lowercase()));
         all.print("all");
         println!("\n{VERSION}, seed {seed}, in {:.0?}", start.elapsed());
@@ -177,12 +183,14 @@ impl Args {
         let update = real.old.as_ref().map_or(Value::Null, |old| map! { "old" => old });
         let (result, _) = Judge::new(&source)?.check(&Case::new(&map! { "object" => &real.workload }), &update)?;
         let judgement = match result["verdict"].str() {
+            _ if real.overran_quota => Judgement::Void,
             "unknown" => Judgement::Unknown,
             _ => agreement::difference(real, &result).map_or(Judgement::Agrees, Judgement::Differs),
         };
         let verdicts = agreement::verdicts(real);
         let heading = match &judgement {
             Judgement::Agrees => None,
+            Judgement::Void => Some("is void, since the cluster overran its quota".to_owned()),
             Judgement::Unknown => Some(format!("is unknown, and really {}", verdicts.join(" or "))),
             Judgement::Differs(difference) => Some(format!("differs {difference}")),
         };

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use podfate_data::{Text, Value, map};
+use podfate_data::{Quantity, Text, Value, map};
 
 use super::marker::Marker;
 use super::scenario::{SUBJECT, Scenario};
@@ -29,6 +29,8 @@ pub struct Outcome {
     pub pods: Vec<Value>,
     /// Whether the API server refuses a further pod.
     pub is_refused: bool,
+    /// Whether the cluster admitted more than its own quota allows, which nobody can foretell.
+    pub overran_quota: bool,
     /// The pods of others that were evicted.
     pub victims: Vec<Text>,
 }
@@ -161,7 +163,28 @@ impl<'a> Stage<'a> {
             self.settle(workload, marker)? == Controller::Refused
         };
         let pods = self.own_pods().into_iter().filter(|pod| is_of(pod, workload)).cloned().collect();
-        Ok(Outcome { cluster, workload: workload.clone(), old, pods, is_refused, victims: self.victims.clone() })
+        let overran_quota = self.overran_quota(&cluster)?;
+        Ok(Outcome {
+            cluster,
+            workload: workload.clone(),
+            old,
+            pods,
+            is_refused,
+            overran_quota,
+            victims: self.victims.clone(),
+        })
+    }
+
+    /// Whether a quota's use has risen above its limit. Admission and the quota controller both write the use, and the
+    /// controller counts from a cache that may lag.
+    fn overran_quota(&self, before: &[Value]) -> Result<bool> {
+        let Some(quota) = before.iter().find(|object| object["kind"] == "ResourceQuota") else { return Ok(false) };
+        let now = self.client.get(&self.client.path(quota)?)?.success()?;
+        let amount = |amounts: &Value, resource: &str| Quantity::of(&amounts[resource]);
+        Ok(quota["spec"]["hard"].entries().iter().any(|(resource, _)| {
+            let allowed = amount(&quota["spec"]["hard"], resource).max(amount(&quota["status"]["used"], resource));
+            amount(&now["status"]["used"], resource) > allowed
+        }))
     }
 
     /// Waits until all pods of the workload's template have nodes, or nobody has anything left to do.
@@ -177,7 +200,10 @@ impl<'a> Stage<'a> {
             let (changed, still) = (self.changed, self.changed.elapsed());
             if is_tried && still >= QUIET {
                 let controller = progress::controller(self.client, workload, &pods, self.pods.len())?;
-                if controller != Controller::Busy {
+                // With nothing pending and nothing refused, the controller is merely late.
+                if controller == Controller::Refused
+                    || controller == Controller::Content && pods.iter().any(|pod| waits(pod))
+                {
                     marker.pass()?;
                     while self.step(Duration::ZERO)? {}
                     if self.changed == changed {

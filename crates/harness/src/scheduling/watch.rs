@@ -12,9 +12,11 @@ use crate::plane::Client;
 /// The label that sends a pod's events to another inbox than its namespace's.
 pub const SCENARIO: &str = "scenario";
 
+type Inboxes = HashMap<Text, Sender<Value>>;
+
 /// The inboxes by scenario; `None` once the watch has failed.
 #[derive(Clone)]
-pub struct Watch(Arc<Mutex<Option<HashMap<Text, Sender<Value>>>>>);
+pub struct Watch(Arc<Mutex<Option<Inboxes>>>);
 
 impl Watch {
     /// Watches until the control plane ends.

@@ -74,17 +74,19 @@ pub fn controller(client: &Client, workload: &Value, pods: &[&Value], in_namespa
     } else {
         wanted(workload)
     };
+    let owned = |maker: &Value| {
+        pods.iter().filter(|pod| pod["metadata"]["ownerReferences"][0]["uid"] == maker["metadata"]["uid"]).count()
+    };
     if pods.len() >= asked {
-        let is_content = pods.len() == asked && (is_current || workload["kind"] == "Job");
+        // A step of a rollout moves a pod from one ReplicaSet to the other, and leaves their sum as it was.
+        let is_each_full = workload["kind"] != "Deployment" || makers.iter().all(|set| owned(set) == wanted(set));
+        let is_content = pods.len() == asked && is_each_full && (is_current || workload["kind"] == "Job");
         return Ok(if is_content { Controller::Content } else { Controller::Busy });
     }
     if !are_quotas_current(client, namespace, in_namespace)? {
         return Ok(Controller::Busy);
     }
     let mut state = Controller::Refused;
-    let owned = |maker: &Value| {
-        pods.iter().filter(|pod| pod["metadata"]["ownerReferences"][0]["uid"] == maker["metadata"]["uid"]).count()
-    };
     for maker in makers.iter().filter(|maker| owned(maker) != wanted(maker)) {
         let mut pod = maker["spec"]["template"].clone();
         pod.entry("metadata").set("generateName", "next-");

@@ -51,8 +51,10 @@ pub(super) fn check(launch: &mut Launch) {
         for list in ["command", "args"] {
             for (index, word) in items(container.fields, list) {
                 if let Some(why) = flaw(word.str().as_bytes(), 0) {
-                    let (words, path) = (format!("an argument {why}"), container.pointer().key(list).index(index));
-                    launch.refuse(Id::EnvironmentInvalid, &words, path, "Pass it in a file.");
+                    // The container starts, and only then fails to run its program.
+                    let warning = Finding::warning(Id::EnvironmentInvalid, format!("an argument {why}"));
+                    let path = container.pointer().key(list).index(index);
+                    launch.findings.push(warning.at(path, "").help("Pass it in a file."));
                 }
             }
         }
@@ -80,8 +82,23 @@ pub(super) fn check(launch: &mut Launch) {
     }
 }
 
+/// What a snapshot keeps of a Secret's or ConfigMap's value: nothing, or one byte if no variable can hold the value.
+pub fn left_out_value(is_base64: bool, value: &str) -> &'static str {
+    let decoded =
+        if is_base64 { STANDARD.decode(value).unwrap_or_default().into() } else { Cow::from(value.as_bytes()) };
+    match (flaw(&decoded, 0), is_base64) {
+        (Some(_), true) => "AA==",
+        (Some(_), false) => "\0",
+        (None, _) if std::str::from_utf8(&decoded).is_err() => "/w==",
+        (None, _) => "",
+    }
+}
+
 fn flaw(text: &[u8], before: usize) -> Option<&'static str> {
-    if text.contains(&0) {
+    if text == [0] {
+        // It may be the stand-in of `left_out_value`.
+        Some("holds a NUL byte, or is longer than 128 KiB")
+    } else if text.contains(&0) {
         Some("holds a NUL byte")
     } else {
         (before + text.len() >= MAX_STRING).then_some("is longer than 128 KiB: argument list too long")
@@ -108,12 +125,12 @@ fn bytes(launch: &mut Launch, container: &Container, (name, value): (&str, &[u8]
 /// A variable that is unset or empty is an error (`ExpandContainerVolumeMounts`, pkg/kubelet/container/helpers.go), and
 /// so is a result that leaves the volume (`makeMounts`, pkg/kubelet/kubelet_pods.go).
 fn sub_path(launch: &mut Launch, environment: &Environment, expression: &str, path: Pointer) {
-    let (mut missing, mut open) = (Vec::new(), Vec::new());
+    let (mut missing, mut open, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     let expanded = expand(expression, |name| {
         match environment.variables.get(name).map(|variable| &variable.content) {
             Some(Content::Known(value)) if !value.is_empty() => return Some(value.to_vec()),
             Some(Content::Later) => {}
-            Some(Content::LeftOut) => open.push(name),
+            Some(Content::LeftOut) => left_out.push(name),
             None if environment.may_gain(name) => open.push(name),
             _ => missing.push(name),
         }
@@ -125,6 +142,9 @@ fn sub_path(launch: &mut Launch, environment: &Environment, expression: &str, pa
     } else if expanded.starts_with(b"/") || expanded.split(|byte| *byte == b'/').any(|part| part == b"..") {
         let words = "its subPathExpr expands to a path that is absolute or contains '..'";
         launch.refuse(Id::MountFails, words, path, "Give its variables values that stay inside the volume.");
+    } else if !left_out.is_empty() {
+        let message = format!("the subPathExpr was not expanded, since {}", redaction::WHY);
+        launch.findings.push(Finding::gap(Id::MountFails, message).at(path, ""));
     } else if !open.is_empty() {
         let message = format!("not checked that the subPathExpr has a value for {}", some_of(&open));
         launch.findings.push(Finding::note(Id::NotChecked, message).at(path, ""));

@@ -26,6 +26,7 @@ use podfate_data::Value;
 use podfate_finding::Finding;
 use podfate_scheduler::NodeNames;
 
+pub use environment::left_out_value;
 use launch::Launch;
 pub use node::NodeFacts;
 pub(crate) use node::{Site, Survey};

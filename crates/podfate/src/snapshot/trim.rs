@@ -3,6 +3,7 @@
 use podfate_addons::AUTOSCALER_STATUS;
 use podfate_cluster::{KindInfo, VALUES_LEFT_OUT};
 use podfate_data::{Gvk, Map, Selector, Value};
+use podfate_engine::kubelet::left_out_value;
 
 use crate::sensitive::{self, Values, is_copy};
 
@@ -70,9 +71,11 @@ pub fn drop_unread_data(objects: &mut [Value]) {
 
 /// Empties the values of a ConfigMap or Secret. Its keys stay, since pods name them.
 fn without_data(object: &mut Value) {
+    let is_secret = object["kind"] == "Secret";
     for field in ["data", "binaryData", "stringData"] {
+        let kept = |value: &Value| if field == "data" { left_out_value(is_secret, value.str()) } else { "" };
         if let Some(data) = object.get_mut(field) {
-            data.make_map().iter_mut().for_each(|(_, value)| *value = "".into());
+            data.make_map().iter_mut().for_each(|(_, value)| *value = kept(value).into());
             object.entry("metadata").entry("annotations").set(VALUES_LEFT_OUT, "true");
         }
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use podfate_addons::gatekeeper::MUTATIONS;
 use podfate_data::{GroupKind, Gvk, Text, Value};
+use podfate_engine::kubelet::left_out_value;
 
 use crate::sensitive::{self, Class, Field, Found};
 
@@ -49,6 +50,8 @@ impl Sharing {
 
     fn stand_in(&self, found: &Found, is_parameters: bool) -> Option<Text> {
         let is_kept = match found.class {
+            // What trimming leaves of a value.
+            _ if left_out_value(true, found.text) == found.text || found.text == "\0" => true,
             Class::Annotation(key) => found.is_plain() || self.annotations.contains(key) && !found.shows_a_credential(),
             Class::Value(_) => is_parameters && (found.is_plain() || !found.shows_a_credential()),
             Class::Url => false,

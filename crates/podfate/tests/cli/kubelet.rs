@@ -106,7 +106,7 @@ fn a_value_that_was_left_out_is_not_taken_for_empty() {
     let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {RUN: ''}}";
     assert_kubelet(check(&pod, &[&node("", ""), map], ""), "error mount-fails");
     let trimmed = map.replace("name: c", "name: c, annotations: {podfate.dev/values-left-out: 'true'}");
-    check(&pod, &[&node("", ""), &trimmed], "").exits(0).says("not checked that the subPathExpr has a value for RUN");
+    check(&pod, &[&node("", ""), &trimmed], "").exits(3).says("the subPathExpr was not expanded");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use podfate_admission::plugins::quota::{Charge, charges};
 use podfate_cluster::{POD, PodSet};
 use podfate_data::{Value, map, pod};
 use podfate_finding::{Finding, Id, Phase, Place, Remedy, Severity, some_of};
-use podfate_scheduler::{Limit, PodId, Relief, Snapshot, fit, pack, place};
+use podfate_scheduler::{Budget, Limit, PodId, Relief, Snapshot, pack, place, room_for};
 use podfate_workload::Rollout;
 
 use super::claim_quota;
@@ -274,18 +274,18 @@ impl Replacement<'_> {
     /// Where the rollout stops if pods end and land in the luckiest order, or in the unluckiest.
     fn stop(&self, rollout: Rollout, is_lucky: bool) -> Option<Stop> {
         let leaving = self.nodes.as_ref().map(|(snapshot, own)| (snapshot, self.order(snapshot, own, is_lucky)));
-        let mut cause = None;
+        let (mut cause, mut reached, mut budget) = (None, 0, Budget::default());
         let ready = rollout.progress(self.old, |left| {
             let rooms = self.quota_rooms(left).map(|(room, charge)| (room, charge.limit()));
             let by_quota = rooms.map(|(room, (limit, place))| (room, Some(Cause::Quota(limit, place.clone()))));
             let by_nodes = leaving.as_ref().map(|(snapshot, pods)| {
                 let mut snapshot = snapshot.fork();
                 snapshot.forget(pods.iter().rev().skip(usize::try_from(left).unwrap_or(0)).copied());
-                let fit = fit(&snapshot, std::slice::from_ref(&self.new), true);
-                (if is_lucky { fit.most } else { fit.least }, fit.limit.map(Cause::Nodes))
+                let (room, limit) = room_for(&snapshot, &self.new, (reached, is_lucky), &mut budget);
+                (room, limit.map(Cause::Nodes))
             });
             let (room, why) = by_quota.chain(by_nodes).min_by_key(|(room, _)| *room).unwrap_or((i64::MAX, None));
-            cause = why;
+            (cause, reached) = (why, room);
             room
         });
         cause.filter(|_| ready < rollout.replicas).map(|cause| Stop { ready, cause })

@@ -25,6 +25,7 @@ mod mock;
 mod operators;
 mod passed_over;
 mod placement;
+mod plenty;
 mod preemption;
 mod proof;
 mod real_node;

@@ -2,37 +2,71 @@
 
 use std::collections::BTreeMap;
 
+use super::crowding::Crowding;
 use super::group::{Group, Reach};
-use super::{Fit, Limit};
-use crate::capacity::{Need, Rule, Shape, total};
+use super::spread::{Nested, Spread};
+use super::{Fit, Limit, least};
+use crate::capacity::{Need, Rule, total};
 use crate::set::NodeSet;
 
 pub(super) fn of<'a>(groups: &[Group]) -> Fit<'a> {
-    let (mut least, mut most, mut limits) = (0_i64, 0_i64, Vec::new());
-    for group in groups {
-        let others: Vec<_> = groups.iter().filter(|other| other.position != group.position).collect();
-        let (lower, (upper, limit)) = (at_least(group, &others).min(group.count), at_most(group));
-        (least, most) = (least.saturating_add(lower), most.saturating_add(upper.min(group.count)));
-        limits.extend(limit.filter(|_| lower < group.count).map(|limit| (upper >= group.count, limit)));
-    }
-    let mut limit = limits.into_iter().min_by_key(|(may_fit, _)| *may_fit).map(|(_, limit)| limit);
+    let (lower, upper) = (least::of(groups), Vec::from_iter(groups.iter().map(at_most)));
+    let least = total(lower.iter().copied());
+    let mut most = total(groups.iter().zip(&upper).map(|(group, (most, _))| group.count.min(*most)));
+    let short = groups.iter().zip(lower).zip(upper).filter(|((group, least), _)| *least < group.count);
+    let first = short.min_by_key(|((group, _), (most, _))| *most >= group.count);
+    let mut limit = first.and_then(|((group, _), (most, limit))| match limit {
+        None if most >= group.count => at_worst(group, groups),
+        limit => limit.or_else(|| group.scarcest()),
+    });
     if let Some((together, shared)) = at_most_together(groups).filter(|(together, _)| *together < most) {
         (most, limit) = (together, Some(shared));
     }
     Fit { least: least.min(most), most, limit, packing: None }
 }
 
-/// Each rule alone is an upper bound.
+/// Each rule alone is an upper bound, and so is each pair of nested ones. With it comes the rule that binds, if any does.
 fn at_most(group: &Group) -> (i64, Option<Limit>) {
     let under = |rule: &Rule, is_lucky| total(rule.shares(rule.by_domain(&group.room), is_lucky));
     let room = total(group.room.iter().copied());
     let most = group.rules.iter().map(|rule| under(rule, true)).fold(room, i64::min);
+    let spreads = if group.is_open || group.rules.len() < 2 { Vec::new() } else { Spread::all(&group.attempt) };
+    let pairs = spreads.iter().flat_map(|inner| group.rules.iter().map(move |outer| (outer, inner)));
+    let nested = pairs.filter(|(outer, inner)| outer.path != inner.rule.path).filter_map(|(outer, inner)| {
+        Some((Nested::of(outer, inner, &group.room)?.at_most(most.min(group.count))?, outer, inner.rule))
+    });
+    if let Some((most, outer, inner)) = nested.min_by_key(|(most, ..)| *most) {
+        return (most, Some(either(group, &[outer, inner])));
+    }
     let is_lucky = most < group.count;
     let tightest = group.rules.iter().min_by_key(|rule| under(rule, is_lucky));
-    match tightest.filter(|rule| under(rule, is_lucky) < room) {
-        Some(rule) => (most, Some(group.limit(&rule.why, &rule.path))),
-        None => (most, group.scarcest()),
+    let binding = tightest.filter(|rule| under(rule, is_lucky) < room.min(group.count));
+    (most, binding.map(|rule| group.limit(&rule.why, &rule.path)))
+}
+
+/// What may stop a group for which the nodes have room.
+fn at_worst(group: &Group, groups: &[Group]) -> Option<Limit> {
+    let room = Crowding::of(&[group], groups, &group.usable, &[]);
+    if let Some(need) = room.scarcest().filter(|_| room.in_all() < group.count) {
+        return Some(group.limit(&need.why, &need.path));
     }
+    let rules: Vec<_> = group.rules.iter().chain(&group.open_rules).collect();
+    let heeds_others = groups.iter().any(|other| other.position != group.position && group.heeds(other) != Reach::None);
+    if !rules.is_empty() {
+        Some(either(group, &rules))
+    } else if heeds_others {
+        Some(group.limit("the pods keep each other off the nodes", &"/spec".into()))
+    } else if group.attempt.is_irregular && group.attempt.devices.is_some() {
+        Some(group.limit("the nodes run out of devices for the pods' claims", &"/spec/resourceClaims".into()))
+    } else {
+        group.scarcest()
+    }
+}
+
+/// Rules that stop a pod between them: each node breaks one or another.
+fn either(group: &Group, rules: &[&Rule]) -> Limit {
+    let why = Vec::from_iter(rules.iter().map(|rule| rule.why.as_str())).join(", or ");
+    group.limit(&why, &rules.first().map(|rule| rule.path.clone()).unwrap_or_default())
 }
 
 /// The groups cannot take more of a resource than their nodes have in total. Serving small pods first maximises the
@@ -58,72 +92,4 @@ fn at_most_together(groups: &[Group]) -> Option<(i64, Limit)> {
         Some((wanted - lacking, largest.limit(&need.why, &need.path)))
     });
     bounds.min_by_key(|(most, _)| *most)
-}
-
-/// How many land in the worst case, over all placements of the group's own pods and those of the `others`.
-fn at_least(group: &Group, others: &[&Group]) -> i64 {
-    if group.attempt.is_irregular || others.iter().any(|other| group.heeds(other) == Reach::Domain) {
-        return 0;
-    }
-    let rivals: Vec<_> = others.iter().copied().filter(|other| other.usable.intersects(&group.usable)).collect();
-    let (mut room, (mut crowded, lost)) = (group.room.clone(), crowding(group, &rivals));
-    // Under a spread by hostname, each node surely takes what keeps it within `maxSkew` of today's minimum.
-    let is_minor = |rule: &&Rule| matches!(rule.shape, Shape::Spread { .. }) && rule.is_per_node();
-    let main = group.rules.iter().position(|rule| !is_minor(&rule)).unwrap_or(0);
-    for (_, rule) in group.rules.iter().enumerate().filter(|(index, _)| *index != main) {
-        let (Shape::Spread { counts, max_skew, lacks_domains }, true) = (&rule.shape, rule.is_per_node()) else {
-            return 0;
-        };
-        let emptiest = counts.iter().flatten().min().filter(|_| !lacks_domains).copied().unwrap_or(0);
-        for (node, domain) in rule.domain_of.iter().enumerate() {
-            let sure = (emptiest + max_skew - domain.and_then(|domain| counts[domain]).unwrap_or(0)).max(0);
-            (room[node], crowded[node]) = (room[node].min(sure), crowded[node].min(sure));
-        }
-    }
-    let left = |room: i64, crowded: i64| room.saturating_sub(lost).max(crowded);
-    let Some(rule) = group.rules.get(main) else { return left(total(room), total(crowded)) };
-    let within = rule.by_domain(&room).into_iter().zip(rule.by_domain(&crowded));
-    let within: Vec<_> = within.map(|(room, crowded)| left(room, crowded)).collect();
-    // The first pod may land in a domain that is not sure to have room, and strand the others there.
-    let may_strand = |(sure, at_best): (&i64, i64)| *sure == 0 && at_best > 0;
-    if matches!(rule.shape, Shape::Together) && within.iter().zip(rule.by_domain(&group.room)).any(may_strand) {
-        return 0;
-    }
-    total(rule.shares(within, false))
-}
-
-/// The group's room on each node if every rival pod that could land there did; and the most slots that rivals can take.
-pub(super) fn crowding(group: &Group, rivals: &[&Group]) -> (Vec<i64>, i64) {
-    if rivals.is_empty() {
-        return (group.room.clone(), 0);
-    }
-    let each = |rival: &Group, need: &Need| {
-        let spoils = rival.devices.spoils.iter().map(|(name, each)| (name, *each));
-        let takes = rival.needs.iter().map(|it| (&it.name, it.each)).chain(spoils);
-        total(takes.filter(|(name, _)| **name == need.name).map(|(_, each)| each))
-    };
-    let mut taken: BTreeMap<&str, Vec<i64>> = BTreeMap::new();
-    let (mut closed, mut by_size) = (NodeSet::default(), 0_i64);
-    for rival in rivals {
-        let mut displaced = 0;
-        for need in &group.needs {
-            let (each, column) =
-                (each(rival, need), taken.entry(&need.name).or_insert_with(|| vec![0; group.room.len()]));
-            displaced = displaced.max(each.saturating_add(need.each - 1) / need.each.max(1));
-            for node in rival.usable.iter().filter(|_| each > 0) {
-                column[node] = column[node].saturating_add(each.saturating_mul(rival.room[node]));
-            }
-        }
-        if group.heeds(rival) == Reach::Node {
-            (closed, displaced) = (closed.or(&rival.usable), i64::MAX);
-        }
-        by_size = by_size.saturating_add(displaced.saturating_mul(rival.count));
-    }
-    let mut crowded = group.room_after(|need, node| taken.get(need.name.as_str()).map_or(0, |column| column[node]));
-    closed.iter().for_each(|node| crowded[node] = 0);
-    // Each rival pod reduces the room on one node only.
-    let mut harm: Vec<_> = group.room.iter().zip(&crowded).map(|(room, crowded)| room - crowded).collect();
-    harm.sort_unstable_by(|a, b| b.cmp(a));
-    let pods = usize::try_from(total(rivals.iter().map(|rival| rival.count))).unwrap_or(usize::MAX);
-    (crowded, by_size.min(total(harm.into_iter().take(pods))))
 }

@@ -2,7 +2,7 @@
 //! anti-affinity may keep other gangs out of it, as under JobSet's and LeaderWorkerSet's `exclusive-topology`.
 
 use super::Fit;
-use super::bounds::crowding;
+use super::crowding::Crowding;
 use super::group::Group;
 use crate::capacity::{Rule, Shape, total};
 use crate::storage::Tie;
@@ -136,12 +136,14 @@ impl<'g, 'a> Member<'g, 'a> {
                 return false;
             }
         }
-        let (crowded, lost) = crowding(group, &rivals);
-        let sure = self
-            .room
+        let (fitting, domains) = (group.attempt.fitting(), group.attempt.nodes.domains(&self.affinity.topology_key));
+        let mut nodes = vec![Vec::new(); domains.len()];
+        fitting
             .iter()
-            .zip(self.by_domain(&crowded))
-            .map(|(room, crowded)| room.saturating_sub(lost).max(crowded));
+            .filter_map(|node| Some((node, domains.of(node)?)))
+            .for_each(|(node, domain)| nodes[domain].push(node));
+        let crowding = Crowding::of(&[group], rivals, &fitting, &[]);
+        let sure = nodes.iter().zip(&self.room).map(|(nodes, room)| crowding.within(nodes).min(*room));
         sure.zip(open).all(|(sure, open)| *open == 0 || sure >= group.count)
     }
 }

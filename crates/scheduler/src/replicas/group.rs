@@ -4,8 +4,9 @@ use podfate_cluster::PodSet;
 use podfate_data::{Pointer, Text};
 use podfate_finding::Id;
 
+use super::Limit;
 use super::devices::{self, DeviceLimits};
-use super::{Limit, Packing};
+use super::spread::Spread;
 use crate::attempt::Attempt;
 use crate::capacity::{Need, Rule, Shape, total};
 use crate::demand::{self, PODS};
@@ -26,13 +27,21 @@ pub(super) struct Group<'a> {
     pub(super) attempt: Attempt<'a>,
     /// The nodes that fit now, or may once other pods of the workload have landed.
     pub(super) usable: NodeSet,
+    /// Those of them that need no pod of another group.
+    pub(super) usable_alone: NodeSet,
+    /// Whether other groups' pods allow or block whole domains for it.
+    pub(super) is_open: bool,
     pub(super) needs: Vec<Need>,
     /// How many of `needs`, from the first, are resources or devices.
     pub(super) resources: usize,
     /// The rules that `needs` cannot express.
     pub(super) rules: Vec<Rule>,
+    /// If it is open, its spreads and its affinity, which are then no upper bounds and not among `rules`.
+    pub(super) open_rules: Vec<Rule>,
     /// How many of the pods each node holds, by `needs` alone.
     pub(super) room: Vec<i64>,
+    /// No node gets more of the pods, by `needs` and its spreads.
+    pub(super) most_on: Vec<i64>,
     pub(super) devices: DeviceLimits,
     terms: Terms,
 }
@@ -90,13 +99,32 @@ impl<'a> Group<'a> {
             let is_open = others().any(|other| groups[index].heeds(other) == Reach::Domain);
             groups[index].measure(is_open);
         }
+        for index in 0..groups.len() {
+            groups[index].most_on = groups[index].room_within_spreads(&groups);
+        }
         groups
     }
 
     fn new(attempt: Attempt<'a>, position: usize, set: &'a PodSet) -> Group<'a> {
-        let (needs, rules, room, devices) = Default::default();
+        let (needs, rules, open_rules, room, most_on, devices) = Default::default();
         let (terms, usable) = (Terms::of(&attempt), usable(&attempt, false));
-        Group { position, set, count: set.count, attempt, usable, needs, resources: 0, rules, room, devices, terms }
+        Group {
+            position,
+            set,
+            count: set.count,
+            attempt,
+            usable_alone: usable.clone(),
+            usable,
+            is_open: false,
+            needs,
+            resources: 0,
+            rules,
+            open_rules,
+            room,
+            most_on,
+            devices,
+            terms,
+        }
     }
 
     fn is_like(&self, other: &Group, terms: &[Term]) -> bool {
@@ -118,6 +146,16 @@ impl<'a> Group<'a> {
 
     /// How the pods of `other` affect where this group's can land.
     pub(super) fn heeds(&self, other: &Group) -> Reach {
+        if self.counts(other) { Reach::Domain } else { self.is_repelled_by(other) }
+    }
+
+    /// Whether its affinity or a spread counts the pods of `other`.
+    pub(super) fn counts(&self, other: &Group) -> bool {
+        self.terms.affinity.iter().chain(&self.terms.spread).any(|term| other.attempt.is_picked_by(term))
+    }
+
+    /// How the pods of `other` keep this group's off, by anti-affinity or by their volumes.
+    pub(super) fn is_repelled_by(&self, other: &Group) -> Reach {
         let picks = |term: &&Term| other.attempt.is_picked_by(term);
         let repelling = other.terms.anti_affinity.iter().filter(|term| self.attempt.is_picked_by(term));
         let apart = self.terms.anti_affinity.iter().filter(picks).chain(repelling).map(|term| {
@@ -125,19 +163,63 @@ impl<'a> Group<'a> {
         });
         // The rules that come from volumes count a group's own pods only.
         let has_volume_rule = |it: &Group| {
-            let mut rules = it.attempt.rules.iter().chain(&it.rules);
+            let mut rules = it.attempt.rules.iter().chain(&it.rules).chain(&it.open_rules);
             !it.attempt.volumes.is_empty() || rules.any(|rule| rule.path.is_within(&"/spec/volumes".into()))
         };
-        let is_wide = self.terms.affinity.iter().chain(&self.terms.spread).any(|term| picks(&term))
-            || has_volume_rule(self) && has_volume_rule(other);
+        let is_wide = has_volume_rule(self) && has_volume_rule(other);
         if is_wide { Reach::Domain } else { apart.max().unwrap_or(Reach::None) }
+    }
+
+    /// Whether the two have the same spreads and affinity, which count the same pods on the same nodes.
+    pub(super) fn has_terms_of(&self, other: &Group) -> bool {
+        let (own, theirs, Terms { affinity, spread, .. }) = (&self.attempt, &other.attempt, &self.terms);
+        let fields = ["nodeName", "nodeSelector", "tolerations", "topologySpreadConstraints"];
+        (affinity, spread) == (&other.terms.affinity, &other.terms.spread)
+            && affinity.iter().chain(spread).all(|term| own.is_picked_by(term) == theirs.is_picked_by(term))
+            && fields.iter().all(|field| own.spec()[*field] == theirs.spec()[*field])
+            && own.spec()["affinity"]["nodeAffinity"] == theirs.spec()["affinity"]["nodeAffinity"]
+    }
+
+    /// Whether two groups with the same terms can be counted as one, of pods as large as the larger.
+    pub(super) fn pools_with(&self, other: &Group) -> bool {
+        self.usable_alone == other.usable_alone
+            && self.counts(other)
+            && [self, other].iter().all(|it| it.has_only_terms())
+    }
+
+    /// For an open group: whether its rules are its affinity and its spreads, all of which count its own pods.
+    pub(super) fn has_only_terms(&self) -> bool {
+        let spreads = self.open_rules.iter().filter(|rule| matches!(rule.shape, Shape::Spread { .. })).count();
+        self.rules.is_empty()
+            && spreads == self.terms.spread.len()
+            && self.open_rules.len() == spreads + usize::from(self.goes_first())
+    }
+
+    /// Whether its affinity matches itself and no pod yet, so that its first pod may land anywhere.
+    pub(super) fn goes_first(&self) -> bool {
+        self.attempt.rules.iter().any(|rule| rule.path == Term::path("podAffinity"))
+    }
+
+    pub(super) fn affinity(&self) -> &[Term] {
+        &self.terms.affinity
+    }
+
+    pub(super) fn is_among(&self, groups: &[&Group]) -> bool {
+        groups.iter().any(|group| group.position == self.position)
+    }
+
+    /// What one of its pods takes of another group's `need`.
+    pub(super) fn takes_of(&self, need: &Need) -> i64 {
+        let spoils = self.devices.spoils.iter().map(|(name, each)| (name, *each));
+        let takes = self.needs.iter().map(|it| (&it.name, it.each)).chain(spoils);
+        total(takes.filter(|(name, _)| **name == need.name).map(|(_, each)| each))
     }
 
     /// Computes `room`. If `is_open`, other groups' pods affect its affinity and spread, which then give no bound.
     fn measure(&mut self, is_open: bool) {
         let attempt = &mut self.attempt;
         let (nodes, spec) = (attempt.nodes, attempt.spec());
-        self.usable = usable(attempt, is_open);
+        (self.usable, self.is_open) = (usable(attempt, is_open), is_open);
         let resources = demand::counts(attempt.pod, attempt.release()).into_iter();
         self.needs = resources.map(|(resource, each)| resource_need(attempt, resource, each)).collect();
         self.needs.append(&mut self.devices.needs);
@@ -161,19 +243,23 @@ impl<'a> Group<'a> {
                     let name = format!("rule {} of {}", rule.path, self.position).into();
                     self.needs.push(Need { name, free, each: 1, why: rule.why, path: rule.path });
                 }
-                Shape::Spread { .. } | Shape::Together if is_open => {}
+                Shape::Spread { .. } | Shape::Together if is_open => self.open_rules.push(rule),
                 _ => self.rules.push(rule),
             }
         }
-        self.room = self.room_after(|_, _| 0);
+        self.room = vec![0; nodes.len()];
+        for node in self.usable.iter() {
+            self.room[node] = self.needs.iter().map(|need| need.room(node, 0)).fold(self.count, i64::min);
+        }
     }
 
-    /// How many of the pods each node holds, once others have `taken` some of each need there.
-    pub(super) fn room_after(&self, taken: impl Fn(&Need, usize) -> i64) -> Vec<i64> {
-        let mut room = vec![0; self.attempt.nodes.len()];
-        for node in self.usable.iter() {
-            let rooms = self.needs.iter().map(|need| need.room(node, taken(need, node)));
-            room[node] = rooms.fold(self.count, i64::min);
+    fn room_within_spreads(&self, groups: &[Group]) -> Vec<i64> {
+        let mut room = self.room.clone();
+        for spread in Spread::all(&self.attempt) {
+            let level = spread.highest_minimum(groups);
+            for (room, domain) in room.iter_mut().zip(&spread.rule.domain_of) {
+                *room = domain.map_or(0, |domain| spread.allowance(domain, level)).min(*room);
+            }
         }
         room
     }
@@ -189,28 +275,32 @@ impl<'a> Group<'a> {
 
     /// The need of which the usable nodes have least.
     pub(super) fn scarcest(&self) -> Option<Limit> {
-        // With no usable node, report what keeps the pod off the nodes that would fit without other pods.
-        let nearly = self.attempt.within_reach();
-        if let Some(obstacle) = self.attempt.against(&nearly).next().filter(|_| self.usable.is_empty()) {
-            let why = format!("no node fits the next pod ({})", obstacle.reason(&self.attempt, &nearly));
-            return Some(self.limit(&why, &obstacle.path));
+        if self.usable.is_empty() {
+            return Some(self.last_obstacle());
         }
         let supply = |need: &&Need| total(self.usable.iter().map(|node| need.room(node, 0)));
         self.needs.iter().min_by_key(supply).map(|need| self.limit(&need.why, &need.path))
     }
 
-    /// Fills the nodes in their order, as far as the first rule allows.
-    pub(super) fn pack<'s>(&self, snapshot: &Snapshot<'s>, is_lucky: bool) -> Packing<'s> {
-        let rule = self.rules.first();
-        let mut shares = rule.map_or(vec![i64::MAX], |rule| rule.shares(rule.by_domain(&self.room), is_lucky));
-        let (mut snapshot, incoming, mut left) = (snapshot.fork(), self.attempt.incoming(), self.count);
-        for node in self.usable.iter() {
-            let share = &mut shares[rule.map_or(0, |rule| rule.domain_of[node].unwrap_or(rule.domains))];
-            let here = self.room[node].min(*share).min(left);
-            (0..here.min(MOST_ON_A_NODE)).for_each(|_| snapshot.assume(&incoming, node));
-            (*share, left) = (*share - here, left - here);
+    /// What keeps the pod off the nodes that would fit without other pods, or else off those that pass most filters.
+    fn last_obstacle(&self) -> Limit {
+        let (attempt, mut nodes) = (&self.attempt, self.attempt.within_reach());
+        let nearest = attempt.obstacles.iter().find(|obstacle| obstacle.nodes.intersects(&nodes));
+        let obstacle = nearest.or_else(|| {
+            nodes = attempt.considered();
+            attempt.obstacles.iter().find(|obstacle| {
+                let rest = nodes.without(&obstacle.nodes);
+                let is_last = rest.is_empty();
+                if !is_last {
+                    nodes = rest;
+                }
+                is_last
+            })
+        });
+        match obstacle.filter(|_| !nodes.is_empty()) {
+            Some(it) => self.limit(&format!("no node fits the next pod ({})", it.reason(attempt, &nodes)), &it.path),
+            None => self.limit("no node fits the next pod", &"/spec".into()),
         }
-        Packing { snapshot, left: Vec::from_iter(self.rest(left)) }
     }
 
     /// `count` of the pods, if that is any.
@@ -218,9 +308,6 @@ impl<'a> Group<'a> {
         (count > 0).then(|| (self.position, PodSet { count, ..self.set.clone() }))
     }
 }
-
-/// Bounds the memory of a packing, where a node claims room for billions. Kubelets run 110 pods by default.
-const MOST_ON_A_NODE: i64 = 1000;
 
 /// The nodes that fit now or may later: replicas even out a spread that counts them, and if `is_open`, other pods may
 /// satisfy any spread or affinity.

@@ -6,12 +6,16 @@
 
 mod attachment;
 mod bounds;
+mod crowding;
 #[cfg(test)]
 mod device_tests;
 mod devices;
 mod gangs;
 mod group;
+mod least;
+mod packing;
 mod search;
+mod spread;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +24,7 @@ use podfate_data::Pointer;
 use podfate_finding::Id;
 
 use self::group::Group;
+pub use self::search::Budget;
 use crate::attempt::Attempt;
 use crate::capacity::total;
 use crate::set::NodeSet;
@@ -66,8 +71,8 @@ pub fn fit<'a>(snapshot: &Snapshot<'a>, sets: &[PodSet], may_search: bool) -> Fi
     gangs::narrow(&groups, &mut fit);
     if fit.least < wanted {
         match &groups[..] {
-            [only] if only.is_simple() => fit.packing = Some(only.pack(snapshot, fit.most < wanted)),
-            _ if may_search => search::refine(snapshot, &groups, &mut fit),
+            [only] if only.is_simple() => fit.packing = Some(packing::of(only, snapshot, fit.most < wanted)),
+            _ if may_search => search::refine(snapshot, &groups, &mut fit, &mut Budget::default()),
             _ => {}
         }
     }
@@ -76,10 +81,32 @@ pub fn fit<'a>(snapshot: &Snapshot<'a>, sets: &[PodSet], may_search: bool) -> Fi
     fit
 }
 
-/// `snapshot` with as many pods of `set` on it as fit, in any order.
+/// One step of a rollout: how many pods of `set` land in the luckiest order or in the unluckiest, and what stops the next.
+/// The unluckiest is searched for only if arithmetic does not get beyond the pods that are `ready` already.
+pub fn room_for(
+    snapshot: &Snapshot,
+    set: &PodSet,
+    (ready, is_lucky): (i64, bool),
+    budget: &mut Budget,
+) -> (i64, Option<Limit>) {
+    let groups = Group::all(snapshot, std::slice::from_ref(set));
+    let mut found = bounds::of(&groups);
+    let is_exact = groups.iter().all(Group::is_simple) || found.least == found.most;
+    if !is_exact && (is_lucky || found.least <= ready) {
+        search::refine(snapshot, &groups, &mut found, budget);
+    }
+    attachment::confine(&groups, &mut found);
+    let room = if is_lucky { found.most } else { found.least };
+    // What stops the unluckiest order early is not what stops the luckiest in the end.
+    let next = (room <= ready && room < found.most).then(|| [PodSet { count: room + 1, ..set.clone() }]);
+    let early = next.and_then(|next| fit(snapshot, &next, false).limit);
+    (room, early.or(found.limit).filter(|_| found.least < set.count))
+}
+
+/// `snapshot` with as many pods of `set` on it as fit, in one order that the filters allow.
 pub fn pack<'a>(snapshot: &Snapshot<'a>, set: &PodSet) -> Snapshot<'a> {
     let groups = Group::all(snapshot, std::slice::from_ref(set));
-    groups.first().map_or_else(|| snapshot.fork(), |group| group.pack(snapshot, true).snapshot)
+    groups.first().map_or_else(|| snapshot.fork(), |group| packing::of(group, snapshot, true).snapshot)
 }
 
 /// A node that fits holds one pod, so a workload with no more pods than that has room, unless they keep each other off.

@@ -12,8 +12,15 @@ use crate::nodes::NodeId;
 use crate::snapshot::Snapshot;
 use crate::term::Term;
 
-/// The search stops after this much work, counted in nodes and pods examined: a few tenths of a second.
-const BUDGET: usize = 20_000_000;
+/// The work that searches may still do, counted in nodes and pods examined. It lasts for a few tenths of a second.
+pub struct Budget(usize);
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget(20_000_000)
+    }
+}
+
 /// What one run of the filters costs before it looks at any node, in the same unit.
 const FIXED_COST: usize = 400;
 
@@ -36,7 +43,8 @@ struct Symmetry {
 }
 
 /// Narrows the bounds of `fit` to what really happens, if the budget allows, and gives it a packing.
-pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fit<'a>) {
+pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fit<'a>, budget: &mut Budget) {
+    let allowed = budget.0;
     let symmetry = Symmetry::of(groups);
     let incoming: Vec<_> = groups.iter().map(|group| group.attempt.incoming()).collect();
     let wanted = total(groups.iter().map(|group| group.count));
@@ -47,7 +55,7 @@ pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fi
     let placed = |state: &Rc<State>| wanted - total(state.left.iter().copied());
     let is_ordered = groups.iter().any(|group| group.devices.is_ordered);
     let mut visited = HashSet::new();
-    while let Some(state) = next.take().filter(|_| work < BUDGET).map(Rc::new) {
+    while let Some(state) = next.take().map(Rc::new) {
         // The same pods on the same nodes may hold other devices, which shows only once they are placed.
         let is_new = !is_ordered || visited.insert((state.key, state.snapshot.devices().usage.fingerprint));
         let mut is_final = is_new;
@@ -57,7 +65,10 @@ pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fi
             let mut tried = HashSet::new();
             let attempt = filter::run(&state.snapshot, group.set);
             match &attempt.devices {
-                Some(devices) if devices.is_undecided => return,
+                Some(devices) if devices.is_undecided => {
+                    budget.0 = allowed.saturating_sub(work);
+                    return;
+                }
                 Some(devices) => work += FIXED_COST + devices.work,
                 None => {}
             }
@@ -76,7 +87,7 @@ pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fi
         }
         let is_settled =
             worst.as_ref().is_some_and(|it| placed(it) < wanted) && best.as_ref().map(placed) == Some(wanted);
-        next = steps.pop_if(|_| !is_settled && work < BUDGET).map(|(parent, index, node, load, key)| {
+        next = steps.pop_if(|_| !is_settled && work < allowed).map(|(parent, index, node, load, key)| {
             let mut state =
                 State { snapshot: parent.snapshot.fork(), left: parent.left.clone(), loads: parent.loads.clone(), key };
             state.snapshot.assume(&incoming[index], node);
@@ -85,6 +96,7 @@ pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fi
             state
         });
     }
+    budget.0 = allowed.saturating_sub(work);
     let (Some(worst), Some(best)) = (worst, best) else { return };
     if steps.is_empty() {
         (fit.least, fit.most) = (placed(&worst), placed(&best));

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use podfate_cluster::{Builder, Cluster, PodSet, Settings};
 use podfate_data::Value;
 
-use super::fit;
+use super::{fit, pack};
 use crate::filter;
 use crate::snapshot::{Index, Snapshot};
 
@@ -87,18 +87,87 @@ fn ends(
     found
 }
 
+/// Sets of several sizes under the same terms, some of them tied to a zone as by a bound claim.
+fn random_kin(rng: &mut Rng) -> Vec<PodSet> {
+    let keys = [&["zone"][..], &["host"], &["zone", "host"], &["region", "zone"], &["region", "zone", "host"], &[]];
+    let keys = keys[rng.usize(..keys.len())];
+    let spreads: String = keys.iter().map(|key| spread(key, "app: a", 1 + rng.usize(..4) / 3)).collect();
+    let term = format!(
+        "{{topologyKey: zone, labelSelector: {{matchLabels: {{{}}}}}}}",
+        ["app: a", "role: r0"][rng.usize(..2)]
+    );
+    let (roles, follows, is_pinned) = (rng.usize(1..4), keys.is_empty() || rng.u8(..6) == 0, rng.bool());
+    let set = |role| {
+        let mut more = format!("topologySpreadConstraints: [{}],", if rng.u8(..8) == 0 { "" } else { &spreads });
+        if follows && (role > 0 || rng.bool()) {
+            more +=
+                &format!("affinity: {{podAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}},");
+        }
+        if is_pinned && rng.u8(..4) > 0 {
+            more += &format!("volumes: [{{name: d, persistentVolumeClaim: {{claimName: z{role}}}}}],");
+        }
+        PodSet::of(
+            pod("new", &format!("app: a, role: r{role}"), rng.usize(..3), &more),
+            rng.i64(1..=[8, 3, 2][roles - 1]),
+        )
+    };
+    (0..roles).map(set).collect()
+}
+
+/// The claim `z0`, say, with its volume in that zone.
+fn zonal_claim(zone: usize) -> [Value; 2] {
+    let claim = format!(
+        "{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: z{zone}, namespace: a, annotations:
+        {{pv.kubernetes.io/bind-completed: 'yes'}}}}, spec: {{accessModes: [ReadWriteMany], volumeName: z{zone}}}}}"
+    );
+    let volume = format!(
+        "{{apiVersion: v1, kind: PersistentVolume, metadata: {{name: z{zone}}}, spec: {{accessModes: [ReadWriteMany], nodeAffinity:
+        {{required: {{nodeSelectorTerms: [{{matchExpressions: [{{key: zone, operator: In, values: [z{zone}]}}]}}]}}}}}}}}"
+    );
+    [object(&claim), object(&volume)]
+}
+
+/// Each node is in one of three zones, and some have pods that the terms count.
+fn random_cluster(rng: &mut Rng) -> Cluster {
+    let (count, zones) = (rng.usize(1..5), rng.usize(..4));
+    let zone = |rng: &mut Rng, index| if zones < 2 { rng.usize(..3) } else { index % zones };
+    let mut objects: Vec<_> = (0..count).map(|index| node(index, zone(rng, index), rng.usize(2..9))).collect();
+    for index in 0..rng.usize(..4) {
+        objects.push(pod(&format!("old{index}"), "app: a", 1, &format!("nodeName: n{},", rng.usize(..count))));
+    }
+    cluster(objects.into_iter().chain((0..3).flat_map(zonal_claim)))
+}
+
 #[test]
-fn every_order_lies_within_the_bounds_and_the_verdict_is_never_needlessly_open() {
+fn the_filters_allow_each_pod_of_an_invented_placement() {
     for seed in 0..600 {
         let mut rng = Rng::with_seed(seed);
-        let count = rng.usize(1..5);
-        let mut objects: Vec<_> = (0..count).map(|index| node(index, rng.usize(..3), rng.usize(2..7))).collect();
-        for index in 0..rng.usize(..3) {
-            objects.push(pod(&format!("old{index}"), "app: a", 1, &format!("nodeName: n{},", rng.usize(..count))));
+        let cluster = random_cluster(&mut rng);
+        let set = if rng.bool() { random_set(&mut rng, 0, 8) } else { random_kin(&mut rng).remove(0) };
+        let index = Index::new(&cluster);
+        let mut replay = Snapshot::new(&cluster, &index);
+        let packed = pack(&replay, &set);
+        let mut nodes: Vec<_> = packed.assumed_pods().map(|id| packed.pod(id).node).collect();
+        let is_whole = nodes.len() as i64 == set.count;
+        while !nodes.is_empty() {
+            let attempt = filter::run(&replay, &set);
+            let (fitting, incoming) = (attempt.fitting(), attempt.incoming());
+            let next = nodes.iter().position(|node| fitting.contains(*node));
+            replay.assume(&incoming, nodes.remove(next.unwrap_or_else(|| panic!("seed {seed}"))));
         }
-        let roles = rng.usize(1..3);
-        let sets: Vec<_> = (0..roles).map(|role| random_set(&mut rng, role, if roles == 1 { 6 } else { 3 })).collect();
-        let cluster = cluster(objects);
+        assert!(is_whole || filter::run(&replay, &set).fitting().is_empty(), "seed {seed}");
+    }
+}
+
+#[test]
+fn every_order_lies_within_the_bounds_and_the_verdict_is_never_needlessly_open() {
+    for seed in 0..1500 {
+        let mut rng = Rng::with_seed(seed);
+        let (cluster, roles) = (random_cluster(&mut rng), rng.usize(1..3));
+        let sets: Vec<_> = match rng.bool() {
+            true => (0..roles).map(|role| random_set(&mut rng, role, if roles == 1 { 6 } else { 3 })).collect(),
+            false => random_kin(&mut rng),
+        };
         let index = Index::new(&cluster);
         let snapshot = Snapshot::new(&cluster, &index);
         let ends = ends(&snapshot, &sets, Vec::new(), &mut HashSet::new());

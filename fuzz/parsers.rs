@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use podfate_apparmor::{Access, Caller, Options, Policy};
 use podfate_cel::{Env, Type, Usage, Val};
-use podfate_data::{Pointer, Quantity, Selector, Value, Version, diff, map};
 use podfate_cluster::{Builder, Settings, User};
+use podfate_data::{Pointer, Quantity, Selector, Value, Version, diff, map};
 use podfate_engine::fate::Question;
 use podfate_engine::judge;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value};
+use podfate_data::{GroupKind, Gvk, ObjectKey, ServerVersion, Text, Value};
 use podfate_finding::Finding;
 use podfate_schema::Availability;
 
@@ -69,10 +69,10 @@ impl Builder {
     }
 
     /// The release whose schema reads `gvk`, if it is built in. Files may be older or newer than the version asked for.
-    fn release_serving(&self, gvk: &Gvk) -> Option<Release> {
+    fn release_serving(&self, gvk: &Gvk) -> Option<ServerVersion> {
         match podfate_schema::availability(gvk, &self.settings.release) {
             Availability::Served(_) | Availability::OffByDefault(_) => Some(self.settings.release.clone()),
-            Availability::NotYet { since } => Some(Release::stock(since)),
+            Availability::NotYet { since } => Some(ServerVersion::stock(since)),
             _ => None,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use podfate_crd::Served;
-use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Resource, Text, Value, map};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Resource, ServerVersion, Text, Value, map};
 use podfate_finding::Finding;
 use podfate_schema::Availability;
 
@@ -49,7 +49,7 @@ impl Cluster {
     }
 
     /// Its version and feature gates.
-    pub fn release(&self) -> &Release {
+    pub fn release(&self) -> &ServerVersion {
         &self.settings.release
     }
 

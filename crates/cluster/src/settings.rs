@@ -1,6 +1,6 @@
 //! A cluster's configuration, and the kinds that could not be read.
 
-use podfate_data::{GroupKind, Release, Text, Version};
+use podfate_data::{GroupKind, ServerVersion, Text, Version};
 use podfate_finding::{Finding, Id};
 
 /// The annotation that marks a ConfigMap or Secret whose keys are known, and whose values are not.
@@ -28,7 +28,7 @@ pub struct PodSecurityDefault {
 #[derive(Clone)]
 pub struct Settings {
     /// Its version and feature gates.
-    pub release: Release,
+    pub release: ServerVersion,
     /// `--runtime-config`: API versions, such as `resource.k8s.io/v1beta1` or `api/all`, and whether they are on.
     pub runtime_config: Vec<(String, bool)>,
     /// Whether [`REDACTED`] stands for values that were left out, of a snapshot or of recorded replies.
@@ -55,7 +55,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         Settings {
-            release: Release::stock(Version::DEFAULT),
+            release: ServerVersion::stock(Version::DEFAULT),
             runtime_config: Vec::new(),
             redacted: false,
             is_snapshot: false,

@@ -2,7 +2,7 @@
 //! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning/algorithm.go, and `Default`,
 //! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting/algorithm.go).
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 use podfate_schema::{DecodeError, Decoded, UnknownField};
 
 use crate::node::{EMBEDDED, Path, Step, member};
@@ -14,7 +14,7 @@ const MOST_DEFAULTS: usize = 1_000_000;
 /// Strict decoding reports at most this many unknown fields, so no more get a suggestion.
 const MOST_ADVISED: usize = 100;
 
-pub fn run(mut object: Value, schema: &Value, prunes: bool, release: &Release) -> Result<Decoded, DecodeError> {
+pub fn run(mut object: Value, schema: &Value, prunes: bool, release: &ServerVersion) -> Result<Decoded, DecodeError> {
     let mut walk = Walk { release, prunes, in_metadata: Vec::new(), pruned: Vec::new(), defaults: 0 };
     walk.value(&mut object, schema, &Path::default(), false)?;
     walk.pruned.sort_by(|a, b| a.path.cmp(&b.path));
@@ -23,7 +23,7 @@ pub fn run(mut object: Value, schema: &Value, prunes: bool, release: &Release) -
 }
 
 struct Walk<'a> {
-    release: &'a Release,
+    release: &'a ServerVersion,
     prunes: bool,
     in_metadata: Vec<UnknownField>,
     pruned: Vec<UnknownField>,

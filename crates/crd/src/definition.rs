@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use podfate_data::go::Quoted;
-use podfate_data::{Cause, Gate, Release, Text, Value, Version};
+use podfate_data::{Cause, Gate, ServerVersion, Text, Value, Version};
 use podfate_registry::gates;
 use podfate_schema::{DecodeError, Decoded};
 
@@ -35,7 +35,7 @@ impl Definition {
     }
 
     /// The version with this name, if it is served.
-    pub fn served<'a>(&'a self, name: &str, release: &'a Release) -> Option<Served<'a>> {
+    pub fn served<'a>(&'a self, name: &str, release: &'a ServerVersion) -> Option<Served<'a>> {
         let entry = self.served_entries().find(|entry| entry["name"] == name)?;
         Some(Served { definition: self, entry, release })
     }
@@ -50,7 +50,7 @@ impl Definition {
 pub struct Served<'a> {
     pub(crate) definition: &'a Definition,
     pub(crate) entry: &'a Value,
-    pub(crate) release: &'a Release,
+    pub(crate) release: &'a ServerVersion,
 }
 
 impl<'a> Served<'a> {

@@ -4,7 +4,7 @@
 use std::fmt::Display;
 
 use podfate_data::go::Quoted;
-use podfate_data::{Cause, Pointer, Release, Value};
+use podfate_data::{Cause, Pointer, ServerVersion, Value};
 
 use crate::Served;
 
@@ -83,7 +83,7 @@ impl<'a> Report<'a> {
         Report { served, found: Validated::default(), progress: 0 }
     }
 
-    pub fn release(&self) -> &'a Release {
+    pub fn release(&self) -> &'a ServerVersion {
         self.served.release
     }
 
@@ -115,7 +115,7 @@ impl<'a> Report<'a> {
 }
 
 /// A value as the release quotes it: in Go's syntax before 1.34, then as JSON.
-pub fn printed(value: &Value, release: &Release) -> String {
+pub fn printed(value: &Value, release: &ServerVersion) -> String {
     match value {
         Value::Str(text) => Quoted(text).to_string(),
         Value::Float(number) => go_float(*number),

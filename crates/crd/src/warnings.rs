@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 
 use podfate_data::go::Quoted;
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::openapi::formats;
 
 /// A warning for each format of a string that the API server will ignore, unless `old` had it already.
-pub fn definition_warnings(definition: &Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+pub fn definition_warnings(definition: &Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     if release.before(34) {
         return Vec::new();
     }
@@ -18,7 +18,7 @@ pub fn definition_warnings(definition: &Value, old: Option<&Value>, release: &Re
     ignored.difference(&told).map(|format| format!("unrecognized format {}", Quoted(format))).collect()
 }
 
-fn ignored_formats<'a>(definition: &'a Value, release: &Release) -> BTreeSet<&'a str> {
+fn ignored_formats<'a>(definition: &'a Value, release: &ServerVersion) -> BTreeSet<&'a str> {
     let versions = definition["spec"]["versions"].items();
     let mut pending: Vec<&Value> = versions.iter().map(|version| &version["schema"]["openAPIV3Schema"]).collect();
     let mut ignored = BTreeSet::new();

@@ -3,7 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 use podfate_crd::{Definition, Validated};
-use podfate_data::{Release, Value, Version, map};
+use podfate_data::{ServerVersion, Value, Version, map};
 
 fn yaml(text: &str) -> Value {
     podfate_yaml::read(text).unwrap().remove(0).value
@@ -15,7 +15,7 @@ fn defined(spec_schema: &str) -> Definition {
 }
 
 fn judge(spec_schema: &str, minor: u8, spec: &str, old: Option<&str>) -> Validated {
-    let (definition, release) = (defined(spec_schema), Release::stock(Version(minor)));
+    let (definition, release) = (defined(spec_schema), ServerVersion::stock(Version(minor)));
     let object = |spec| map! { "spec" => yaml(spec) };
     definition.served("v1", &release).unwrap().validate(&object(spec), old.map(object).as_ref(), &[])
 }
@@ -26,7 +26,7 @@ fn messages(found: &Validated) -> Vec<&str> {
 
 #[test]
 fn only_served_versions_are_found() {
-    let (definition, release) = (defined("{}"), Release::stock(Version(34)));
+    let (definition, release) = (defined("{}"), ServerVersion::stock(Version(34)));
     assert_eq!(["v1", "v2", "v3"].map(|name| definition.served(name, &release).is_some()), [true, false, false]);
 }
 
@@ -72,7 +72,7 @@ fn what_cannot_be_evaluated_is_neither_passed_nor_refused() {
 #[test]
 fn defaults_that_multiply_are_refused() {
     let level = |inner: String, _| format!("{{default: [{}], items: {inner}}}", ["null"; 20].join(", "));
-    let (definition, release) = (defined(&(0..12).fold("{}".into(), level)), Release::stock(Version(34)));
+    let (definition, release) = (defined(&(0..12).fold("{}".into(), level)), ServerVersion::stock(Version(34)));
     let error = definition.served("v1", &release).unwrap().decode(map! {}).unwrap_err();
     assert!(error.message.contains("defaults add more than"));
 }

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use podfate_crd::Definition;
-use podfate_data::{Gvk, Release, Value};
+use podfate_data::{Gvk, ServerVersion, Value};
 
 fn documents(path: &Path) -> Vec<Value> {
     podfate_yaml::read(&std::fs::read_to_string(path).unwrap()).unwrap().into_iter().map(|read| read.value).collect()
@@ -32,7 +32,7 @@ fn admitted_objects_are_stored_as_real_servers_store_them() {
         let definition = Definition::new(documents(&folder.join("cluster.yaml")).remove(0));
         let cases = documents(&folder.join("cases.yaml"));
         for recording in std::fs::read_dir(folder.join("recorded")).unwrap().map(Result::unwrap) {
-            let release = Release::stock(recording.file_name().to_str().unwrap().parse().unwrap());
+            let release = ServerVersion::stock(recording.file_name().to_str().unwrap().parse().unwrap());
             // An object in any other version has also been pruned and defaulted by the storage version's schema.
             let is_stored_as_sent = |answer: &&Value| answer["object"]["apiVersion"] == "example.org/v1";
             for answer in answers(&recording.path()).iter().filter(is_stored_as_sent) {

@@ -1,7 +1,7 @@
 //! The syntaxes of names, with the API server's error messages (`IsDNS1123Label`, `IsQualifiedName` and their like,
 //! k8s.io/apimachinery/pkg/util/validation/validation.go).
 
-use podfate_data::Release;
+use podfate_data::ServerVersion;
 
 /// A syntax that a string must have.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -110,7 +110,7 @@ impl Faults<'_> {
         }
     }
 
-    fn qualified_name(&mut self, release: &Release) -> &mut Self {
+    fn qualified_name(&mut self, release: &ServerVersion) -> &mut Self {
         let (prefix, name) = self.text.split_once('/').map_or((None, self.text), |(prefix, name)| (Some(prefix), name));
         if name.contains('/') {
             let subject = if release.since(35) { "a valid label key" } else { "a qualified name" };
@@ -128,7 +128,7 @@ impl Faults<'_> {
             .unless(is_name_part(name), format_args!("name part {NAME_PART}"))
     }
 
-    fn port_name(&mut self, release: &Release) -> &mut Self {
+    fn port_name(&mut self, release: &ServerVersion) -> &mut Self {
         let letter = if release.since(25) { "letter (a-z)" } else { "letter or number (a-z, 0-9)" };
         let text = self.text;
         let inner = |byte| is_lower(byte) || byte == b'-';
@@ -146,13 +146,13 @@ impl Faults<'_> {
     }
 }
 
-fn label_unit(release: &Release) -> &'static str {
+fn label_unit(release: &ServerVersion) -> &'static str {
     if release.since(35) { "bytes" } else { "characters" }
 }
 
 impl Syntax {
     /// The API server's error messages for `text`; none if it is well formed.
-    pub fn faults(self, text: &str, release: &Release) -> Vec<String> {
+    pub fn faults(self, text: &str, release: &ServerVersion) -> Vec<String> {
         let mut faults = Faults { text, found: Vec::new() };
         match self {
             Syntax::DnsLabel if release.since(27) && text.contains('.') && is_subdomain(text) => {
@@ -204,6 +204,6 @@ impl Syntax {
 
     /// Whether `text` is well formed. That is the same in every version; only the messages differ.
     pub fn accepts(self, text: &str) -> bool {
-        self.faults(text, &Release::stock(podfate_data::Version::DEFAULT)).is_empty()
+        self.faults(text, &ServerVersion::stock(podfate_data::Version::DEFAULT)).is_empty()
     }
 }

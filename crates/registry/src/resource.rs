@@ -1,7 +1,7 @@
 //! The classes of resource names (`IsNativeResource` and `IsExtendedResourceName`, pkg/apis/core/helper/helpers.go),
 //! and a pod's QoS class (`ComputePodQOS`, pkg/apis/core/helper/qos/qos.go).
 
-use podfate_data::{Quantity, Release, Value};
+use podfate_data::{Quantity, ServerVersion, Value};
 
 use crate::gates;
 use crate::names::Syntax;
@@ -23,7 +23,7 @@ pub fn is_extended_resource(name: &str) -> bool {
 }
 
 /// `Guaranteed`, `Burstable` or `BestEffort`, for a pod spec that has its defaults.
-pub fn qos_class(spec: &Value, release: &Release) -> &'static str {
+pub fn qos_class(spec: &Value, release: &ServerVersion) -> &'static str {
     let pod_level = release.enabled(gates::POD_LEVEL_RESOURCES) && spec.has("resources");
     let containers = spec["containers"].items().iter().chain(spec["initContainers"].items());
     let holders = containers.filter(|_| !pod_level).chain(pod_level.then_some(spec));

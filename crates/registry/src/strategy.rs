@@ -1,7 +1,7 @@
 //! What the API server does for one kind. Upstream calls this the kind's strategy (`RESTCreateStrategy` and
 //! `RESTUpdateStrategy`, k8s.io/apiserver/pkg/registry/rest/create.go and update.go), and keeps defaults apart from it.
 
-use podfate_data::{Pointer, Release, Value};
+use podfate_data::{Pointer, ServerVersion, Value};
 
 use crate::field::Field;
 use crate::names::Syntax;
@@ -17,13 +17,13 @@ pub struct Strategy {
     /// The route to the pod template. It is defaulted, and its disabled fields are dropped, for every kind alike.
     pub template: Option<&'static str>,
     /// The syntax of `metadata.name`. The flag is true for an update.
-    pub name_syntax: fn(&Release, bool) -> Syntax,
+    pub name_syntax: fn(&ServerVersion, bool) -> Syntax,
     /// A field that cannot be converted to the API server's internal type, and the error.
     pub conversion_error: fn(&Value) -> Option<(Pointer, String)>,
     /// Runs after decoding and after each mutation, so a second call must change nothing.
-    pub defaults: fn(&mut Value, &Release),
+    pub defaults: fn(&mut Value, &ServerVersion),
     /// Runs between mutating admission and validation, and returns warnings.
-    pub prepare: fn(&mut Value, Option<&Value>, &Release) -> Vec<String>,
+    pub prepare: fn(&mut Value, Option<&Value>, &ServerVersion) -> Vec<String>,
     /// The routes to the fields whose changes `metadata.generation` counts, from 1. With none, it is left to `prepare`.
     pub generation: &'static [&'static str],
     /// All the rules for the object itself, on create and on update. `None` if podfate does not know them.

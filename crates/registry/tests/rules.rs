@@ -5,7 +5,7 @@
 
 #![allow(clippy::unwrap_used)]
 
-use podfate_data::{Gvk, Pointer, Release, Value, Version, map};
+use podfate_data::{Gvk, Pointer, ServerVersion, Value, Version, map};
 use podfate_registry::{FieldError, Problem, forbidden_pod_changes, prepare, set_defaults, validate, warnings};
 
 const POD: &str = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p", "namespace": "ml", "labels": {"a": "b"}},
@@ -18,8 +18,8 @@ const POD: &str = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p
     "hostAliases": [{"ip": "127.0.0.1"}],
     "tolerations": [{"key": "a", "value": "1"}]}}"#;
 
-fn release(minor: u8) -> Release {
-    Release::stock(Version(minor))
+fn release(minor: u8) -> ServerVersion {
+    ServerVersion::stock(Version(minor))
 }
 
 fn edited(mut object: Value, path: &str, value: impl Into<Value>) -> Value {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use podfate_cluster::{Cluster, PodSet};
-use podfate_data::{Pointer, Release, Text, Value};
+use podfate_data::{Pointer, ServerVersion, Text, Value};
 use podfate_finding::Finding;
 
 use crate::capacity::{Need, Rule};
@@ -134,7 +134,7 @@ impl<'a> Attempt<'a> {
         &self.pod["spec"]
     }
 
-    pub(crate) fn release(&self) -> &'a Release {
+    pub(crate) fn release(&self) -> &'a ServerVersion {
         self.cluster.release()
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use podfate_data::resources::{self, ResourceList};
-use podfate_data::{Pointer, Quantity, Release, Text, Value, pod};
+use podfate_data::{Pointer, Quantity, ServerVersion, Text, Value, pod};
 use podfate_registry::gates;
 
 /// The resource of which every pod takes one.
@@ -12,7 +12,7 @@ const ANY_ADDRESS: &str = "0.0.0.0";
 
 /// The pod's non-zero requests. During an in-place resize, the larger of spec and status counts (`PodRequests`,
 /// k8s.io/component-helpers/resource/helpers.go).
-pub(crate) fn requests(pod: &Value, release: &Release) -> ResourceList {
+pub(crate) fn requests(pod: &Value, release: &ServerVersion) -> ResourceList {
     let mut spec = pod["spec"].clone();
     if !release.enabled(gates::POD_LEVEL_RESOURCES) {
         spec.remove("resources");
@@ -26,7 +26,7 @@ pub(crate) fn requests(pod: &Value, release: &Release) -> ResourceList {
 }
 
 /// [`requests`] in the scheduler's integer units, plus one of `pods`.
-pub(crate) fn counts(pod: &Value, release: &Release) -> Vec<(Text, i64)> {
+pub(crate) fn counts(pod: &Value, release: &ServerVersion) -> Vec<(Text, i64)> {
     let counted = |(resource, amount): (Text, Quantity)| (resource.clone(), count(&resource, amount));
     requests(pod, release).into_iter().map(counted).chain([(PODS.into(), 1)]).collect()
 }
@@ -113,7 +113,7 @@ impl fmt::Display for HostPort {
 }
 
 /// The ports that a pod holds for as long as it runs, each with its field.
-pub(crate) fn host_ports(spec: &Value, release: &Release) -> Vec<(HostPort, Pointer)> {
+pub(crate) fn host_ports(spec: &Value, release: &ServerVersion) -> Vec<(HostPort, Pointer)> {
     let mut found = Vec::new();
     for container in pod::containers(spec) {
         let lasts = container.list == "containers" || container.is_sidecar() && release.since(34);

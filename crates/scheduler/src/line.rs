@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_data::go::Quoted;
-use podfate_data::{Release, Value, Version};
+use podfate_data::{ServerVersion, Value, Version};
 
 use crate::attempt::Attempt;
 use crate::nodes::{repels, untolerated};
@@ -108,7 +108,7 @@ fn comes_first(attempt: &Attempt, taint: &Value, node: &Value) -> bool {
     first.is_some_and(|first| first["key"] == taint["key"] && first["effect"] == taint["effect"])
 }
 
-fn words(cause: &Cause, release: &Release) -> String {
+fn words(cause: &Cause, release: &ServerVersion) -> String {
     let fixed = match cause {
         Cause::Cordoned => "node(s) were unschedulable",
         Cause::Taint(_) if release.since(34) => "node(s) had untolerated taint(s)",

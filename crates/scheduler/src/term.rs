@@ -1,6 +1,6 @@
 //! The terms by which a pod selects other pods: affinity, anti-affinity and topology spread.
 
-use podfate_data::{Operator, Pointer, Release, Requirement, Selector, Text, Value};
+use podfate_data::{Operator, Pointer, Requirement, Selector, ServerVersion, Text, Value};
 use podfate_registry::gates;
 
 /// The field of every affinity that holds its filters.
@@ -40,13 +40,13 @@ impl Term {
     }
 
     /// The required terms of the pod's `podAffinity` or `podAntiAffinity`.
-    pub(crate) fn required(pod: &Value, kind: &str, release: &Release) -> Vec<Term> {
+    pub(crate) fn required(pod: &Value, kind: &str, release: &ServerVersion) -> Vec<Term> {
         let merges_keys = || release.enabled(gates::MATCH_LABEL_KEYS_IN_POD_AFFINITY);
         pod["spec"]["affinity"][kind][REQUIRED].items().iter().map(|term| Term::new(term, pod, merges_keys())).collect()
     }
 
     /// The terms of the pod's topology spread constraints that are filters, each with its index and constraint.
-    pub(crate) fn spreads<'a>(pod: &'a Value, release: &Release) -> Vec<(usize, &'a Value, Term)> {
+    pub(crate) fn spreads<'a>(pod: &'a Value, release: &ServerVersion) -> Vec<(usize, &'a Value, Term)> {
         let merges_keys = || release.enabled(gates::MATCH_LABEL_KEYS_IN_POD_TOPOLOGY_SPREAD);
         let all = pod["spec"]["topologySpreadConstraints"].items().iter().enumerate();
         let filters = all.filter(|(_, constraint)| constraint["whenUnsatisfiable"] == "DoNotSchedule");

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use podfate_data::{GroupKind, Gvk, Release, Resource, Text, Version};
+use podfate_data::{GroupKind, Gvk, Resource, ServerVersion, Text, Version};
 
 use crate::spelling;
 use crate::table::{Table, Versions, option};
@@ -128,7 +128,7 @@ pub(crate) fn root(gvk: &Gvk, version: Version) -> Option<&'static StructRef> {
 }
 
 /// Whether `release` serves `gvk`, and if not, what to write instead.
-pub fn availability(gvk: &Gvk, release: &Release) -> Availability {
+pub fn availability(gvk: &Gvk, release: &ServerVersion) -> Availability {
     if let Some(entry) = served(gvk, release.version) {
         let state = if entry.state == State::On { Availability::Served } else { Availability::OffByDefault };
         return state(entry.resource());
@@ -155,18 +155,18 @@ fn is_reserved(group: &str) -> bool {
 }
 
 /// The best version of a kind that `release` serves, in `group` if there is one.
-fn preferred(group: &str, kind: &str, release: &Release) -> Option<Gvk> {
+fn preferred(group: &str, kind: &str, release: &ServerVersion) -> Option<Gvk> {
     let candidates = of_kind(kind).filter(|entry| entry.is_in(release.version));
     candidates.min_by_key(|entry| (entry.group != group, entry.preference())).map(Entry::gvk)
 }
 
 /// The successor that upstream names may be gone too, so only its group and kind count.
-fn replacement(gvk: &Gvk, release: &Release) -> Option<Gvk> {
+fn replacement(gvk: &Gvk, release: &ServerVersion) -> Option<Gvk> {
     let named = of_gvk(gvk).find_map(Entry::successor).map(|(api_version, kind)| Gvk::new(api_version, kind));
     named.iter().chain([gvk]).find_map(|wanted| preferred(&wanted.group, &wanted.kind, release))
 }
 
-fn suggestion(gvk: &Gvk, release: &Release) -> Option<Gvk> {
+fn suggestion(gvk: &Gvk, release: &ServerVersion) -> Option<Gvk> {
     let kinds = ENTRIES.iter().filter(|entry| entry.is_in(release.version)).map(|entry| entry.kind);
     preferred(&gvk.group, spelling::nearest(&gvk.kind, kinds)?, release)
 }
@@ -185,7 +185,7 @@ pub fn served_resources() -> impl Iterator<Item = Resource> {
 }
 
 /// The API versions in which `release` serves a kind by default, the preferred one first.
-pub fn served_versions(kind: &GroupKind, release: &Release) -> Vec<Gvk> {
+pub fn served_versions(kind: &GroupKind, release: &ServerVersion) -> Vec<Gvk> {
     let mut entries: Vec<_> = of_kind(&kind.kind)
         .filter(|entry| entry.group == kind.group && entry.state == State::On && entry.is_in(release.version))
         .collect();
@@ -194,7 +194,7 @@ pub fn served_versions(kind: &GroupKind, release: &Release) -> Vec<Gvk> {
 }
 
 /// The warning that `release` sends with every answer about a deprecated kind.
-pub fn deprecation_warning(gvk: &Gvk, release: &Release) -> Option<String> {
+pub fn deprecation_warning(gvk: &Gvk, release: &ServerVersion) -> Option<String> {
     let entry = served(gvk, release.version)?;
     let since = entry.minor("deprecated").filter(|since| *since <= release.version)?;
     let removal = entry.minor("removed").map(|removed| format!(", unavailable in v{removed}+")).unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use podfate_data::{Gvk, Release, Value, Version};
+use podfate_data::{Gvk, ServerVersion, Value, Version};
 
 use crate::kinds;
 use crate::table::{Table, Versions, option};
@@ -198,7 +198,7 @@ pub struct Type {
 
 impl Type {
     /// The type of a built-in kind, if `release` can serve it.
-    pub fn of(gvk: &Gvk, release: &Release) -> Option<Type> {
+    pub fn of(gvk: &Gvk, release: &ServerVersion) -> Option<Type> {
         let root = kinds::root(gvk, release.version)?;
         Some(Type { target: Target::Kind(root), merging: None, version: release.version })
     }

@@ -2,12 +2,12 @@
 
 #![allow(clippy::unwrap_used)]
 
-use podfate_data::{Gvk, Map, Release, Value, Version, map};
+use podfate_data::{Gvk, Map, ServerVersion, Value, Version, map};
 use podfate_schema::{DecodeError, Decoded, Shape, Type, decode};
 
 fn pod(spec: &str, minor: u8) -> Result<Decoded, DecodeError> {
     let object = map! { "spec" => Value::from_json(spec).unwrap() };
-    decode(object, &Gvk::new("v1", "Pod"), &Release::stock(Version(minor)))
+    decode(object, &Gvk::new("v1", "Pod"), &ServerVersion::stock(Version(minor)))
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn decoding_twice_changes_nothing_and_an_error_points_at_a_value() {
     let mut rng = fastrand::Rng::with_seed(2);
     let (mut decoded, mut refused) = (0, 0);
     for _ in 0..600 {
-        let release = Release::stock(Version(rng.u8(Version::OLDEST.0..=Version::NEWEST.0)));
+        let release = ServerVersion::stock(Version(rng.u8(Version::OLDEST.0..=Version::NEWEST.0)));
         let (api_version, kind) = rng.choice([("v1", "Pod"), ("v1", "Secret"), ("batch/v1", "CronJob")]).unwrap();
         let gvk = Gvk::new(api_version, kind);
         let object = random(Type::of(&gvk, &release).unwrap(), 0, &mut rng);

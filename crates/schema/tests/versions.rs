@@ -2,15 +2,15 @@
 
 #![allow(clippy::unwrap_used)]
 
-use podfate_data::{GroupKind, Gvk, Release, Version};
+use podfate_data::{GroupKind, Gvk, ServerVersion, Version};
 use podfate_schema::{Availability, Merging, Type, availability, stock_bindings, stock_object};
 
 fn on(minor: u8, api_version: &str, kind: &str) -> Availability {
-    availability(&Gvk::new(api_version, kind), &Release::stock(Version(minor)))
+    availability(&Gvk::new(api_version, kind), &ServerVersion::stock(Version(minor)))
 }
 
 fn pod_spec(minor: u8) -> Type {
-    Type::of(&Gvk::new("v1", "Pod"), &Release::stock(Version(minor))).unwrap().field("spec").unwrap().value_type()
+    Type::of(&Gvk::new("v1", "Pod"), &ServerVersion::stock(Version(minor))).unwrap().field("spec").unwrap().value_type()
 }
 
 #[test]

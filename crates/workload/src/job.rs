@@ -1,7 +1,7 @@
 //! Jobs and CronJobs (k8s.io/kubernetes/pkg/controller/job and cronjob).
 
 use podfate_cluster::generated;
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::child::{Child, Idle, owned, pod_of, set_annotation};
 
@@ -21,7 +21,7 @@ pub(crate) fn of_cron_job(cron_job: &Value) -> Child {
     Child { idle, ..Child::new(job, "cronjob-controller", "/spec/jobTemplate") }
 }
 
-pub(crate) fn pod(job: &Value, release: &Release) -> Child {
+pub(crate) fn pod(job: &Value, release: &ServerVersion) -> Child {
     let spec = &job["spec"];
     let mut pod = pod_of(job, &spec["template"]);
     if release.since(26) {
@@ -45,7 +45,7 @@ pub(crate) fn pod(job: &Value, release: &Release) -> Child {
     }
 }
 
-fn give_first_index(pod: &mut Value, job: &Value, release: &Release) {
+fn give_first_index(pod: &mut Value, job: &Value, release: &ServerVersion) {
     let name = job.name();
     pod.entry("metadata").set("generateName", format!("{}-0-", &name[..name.floor_char_boundary(LONGEST_STEM)]));
     pod.entry("spec").set("hostname", format!("{name}-0"));

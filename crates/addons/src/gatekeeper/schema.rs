@@ -2,7 +2,7 @@
 
 use podfate_cluster::Defect;
 use podfate_crd::Definition;
-use podfate_data::{Release, Value, Version, map};
+use podfate_data::{ServerVersion, Value, Version, map};
 
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 
@@ -43,7 +43,7 @@ pub(super) fn conform(owner: &Value, spec: Value, schema: Value) -> Result<Value
     let root = map! { "openAPIV3Schema" => object_of(map! { "spec" => schema }) };
     let version = map! { "name" => "v1", "served" => true, "schema" => root };
     let definition = Definition::new(map! { "spec" => map! { "versions" => vec![version] } });
-    let release = Release::stock(Version::DEFAULT);
+    let release = ServerVersion::stock(Version::DEFAULT);
     let Some(served) = definition.served("v1", &release) else { return Ok(spec) };
     let decoded =
         served.decode(map! { "spec" => spec }).map_err(|error| Defect::new(owner, error.pointer, error.explanation))?;

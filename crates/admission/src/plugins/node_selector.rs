@@ -2,7 +2,7 @@
 //! plugin/pkg/admission/podnodeselector/admission.go).
 
 use podfate_data::go::Quoted;
-use podfate_data::{Map, Pointer, Release, Status, Value};
+use podfate_data::{Map, Pointer, ServerVersion, Status, Value};
 use podfate_finding::Place;
 use podfate_registry::names::Syntax;
 
@@ -50,7 +50,7 @@ fn compatible_selector(request: &Request, pod: &Value) -> Outcome<Map> {
 }
 
 /// The labels in `a=b,c=d`; or the server's words for what is wrong.
-fn parse(text: &str, release: &Release) -> Result<Map, String> {
+fn parse(text: &str, release: &ServerVersion) -> Result<Map, String> {
     let check = |syntax: Syntax, field: &str, text: &str| match syntax.faults(text, release).join("; ") {
         faults if faults.is_empty() => Ok(()),
         faults => Err(format!("{field}: Invalid value: {}: {faults}", Quoted(text))),

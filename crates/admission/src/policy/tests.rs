@@ -1,7 +1,7 @@
 //! What the recorded suites cannot show: findings, gaps and defects.
 
 use podfate_cluster::{Builder, Settings, User};
-use podfate_data::{Release, Version};
+use podfate_data::{ServerVersion, Version};
 use podfate_finding::{Finding, Id};
 
 use crate::client::Submission;
@@ -14,7 +14,8 @@ const PODS: &str = "{resourceRules: [{apiGroups: [''], apiVersions: [v1], operat
 const DENY: &str = "validationActions: [Deny]";
 
 fn cluster(minor: u8, policy: &str, binding: &str) -> ApiServer {
-    let mut builder = Builder::new(Settings { release: Release::stock(Version(minor)), ..Settings::default() }, KINDS);
+    let mut builder =
+        Builder::new(Settings { release: ServerVersion::stock(Version(minor)), ..Settings::default() }, KINDS);
     let head = "apiVersion: admissionregistration.k8s.io/v1, metadata: {name: p}, kind: ValidatingAdmissionPolicy";
     builder.add(object(&format!("{{{head}, spec: {{matchConstraints: {PODS}, {policy}}}}}")));
     builder.add(object(&format!("{{{head}Binding, spec: {{policyName: p, {binding}}}}}")));

@@ -10,7 +10,7 @@ mod rbac;
 use podfate_admission::request::{Trace, submit};
 use podfate_admission::{ApiServer, Flags, KINDS, Submission};
 use podfate_cluster::{Builder, Settings, User};
-use podfate_data::{Release, Value, Version};
+use podfate_data::{ServerVersion, Value, Version};
 use podfate_finding::{Id, Severity};
 
 fn object(yaml: &str) -> Value {
@@ -34,7 +34,7 @@ struct Setup {
 
 fn settings(minor: u8, plugins: &[&str]) -> Setup {
     let enable_plugins = plugins.iter().map(|name| name.to_string()).collect();
-    let settings = Settings { release: Release::stock(Version(minor)), ..Settings::default() };
+    let settings = Settings { release: ServerVersion::stock(Version(minor)), ..Settings::default() };
     Setup { settings, flags: Flags { enable_plugins, ..Flags::default() } }
 }
 

@@ -12,7 +12,7 @@ const WORST: &str = "hostNetwork: true, hostPID: true, volumes: [{name: a, hostP
         seccompProfile: {type: Unconfined}, seLinuxOptions: {user: u, type: t}, windowsOptions: {hostProcess: true}}}]";
 
 fn failed(level: Level, pinned: Option<u32>, server: u8, pod: &Value) -> Vec<&'static str> {
-    let found = violations(Standard { level, pinned }, pod, &Release::stock(Version(server)));
+    let found = violations(Standard { level, pinned }, pod, &ServerVersion::stock(Version(server)));
     found.iter().map(|violation| violation.check).collect()
 }
 
@@ -34,7 +34,7 @@ fn apply(offence: &Offence, pod: &mut Value) {
 
 #[test]
 fn one_round_of_remedies_passes_every_standard() {
-    let release = Release::stock(Version::NEWEST);
+    let release = ServerVersion::stock(Version::NEWEST);
     for (level, minor) in
         [Level::Baseline, Level::Restricted].into_iter().flat_map(|level| (0..=37).map(move |minor| (level, minor)))
     {
@@ -51,7 +51,7 @@ fn one_round_of_remedies_passes_every_standard() {
 #[test]
 fn an_offence_names_its_field_and_container() {
     let standard = Standard { level: Level::Baseline, pinned: None };
-    let found = violations(standard, &pod(WORST), &Release::stock(Version::DEFAULT));
+    let found = violations(standard, &pod(WORST), &ServerVersion::stock(Version::DEFAULT));
     let offence = &found.iter().find(|violation| violation.check == "capabilities_baseline").unwrap().offences[0];
     assert_eq!(offence.path, Pointer::new("/spec/containers/0/securityContext/capabilities/add/0"));
     assert_eq!(

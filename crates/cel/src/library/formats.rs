@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use podfate_data::time::{Timestamp, parse_date};
-use podfate_data::{Release, Version};
+use podfate_data::{ServerVersion, Version};
 use podfate_registry::names::Syntax;
 
 use super::url::Url;
@@ -73,7 +73,7 @@ fn is_base64(text: &str) -> bool {
 }
 
 impl Format {
-    fn faults(self, text: &str, release: &Release) -> Vec<String> {
+    fn faults(self, text: &str, release: &ServerVersion) -> Vec<String> {
         let unless = |fine: bool, fault: &str| if fine { Vec::new() } else { vec![fault.to_owned()] };
         match self {
             Format::Name(syntax) => syntax.faults(text, release),
@@ -97,6 +97,6 @@ impl Format {
 fn validate(args: &[Val], server: u8) -> Outcome {
     let [format, Val::Str(text)] = args else { return Err(Fail::NoOverload) };
     let Some(Opaque::Format(format)) = format.as_opaque() else { return Err(Fail::NoOverload) };
-    let faults = format.faults(text, &Release::stock(Version(server)));
+    let faults = format.faults(text, &ServerVersion::stock(Version(server)));
     Ok(Val::optional((!faults.is_empty()).then(|| Val::list(faults.into_iter().map(Val::from)))))
 }

@@ -7,7 +7,7 @@ use std::net::{IpAddr, Ipv6Addr};
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 use podfate_cel::Val;
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 use podfate_registry::names::Syntax;
 
 use crate::node::Node;
@@ -65,7 +65,7 @@ fn test_for(format: &str) -> Option<Option<Test>> {
 }
 
 /// The schema's format, if this version validates it.
-pub fn enforced<'a>(schema: &'a Value, release: &Release) -> Option<&'a str> {
+pub fn enforced<'a>(schema: &'a Value, release: &ServerVersion) -> Option<&'a str> {
     schema["format"].as_str().filter(|format| match (schema["type"].str(), *format) {
         ("integer", "int32" | "int64") | ("number", "float" | "double") => release.since(36),
         (_, "k8s-long-name" | "k8s-short-name") if release.before(35) => false,

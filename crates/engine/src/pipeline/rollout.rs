@@ -193,6 +193,9 @@ fn report(
     } else if replacement.stop(Rollout { unavailable: i64::MAX, ..one_by_one }, false).is_none() {
         let help = "With the strategy Recreate it ends, with no pod running meanwhile.";
         finding.at("/spec/strategy", "").help(help).cured_by(Remedy::Set(map! { "type" => "Recreate" }))
+    } else if !is_sure && requests.question.old.is_none() && !fate.findings.iter().any(|finding| finding.is_gap) {
+        // The count has taken the running pods as proof that all fit, but new ones may land otherwise.
+        finding.at("/spec/strategy", "")
     } else {
         // No strategy would help, so the replicas themselves do not fit, which is reported already.
         return false;

@@ -5,7 +5,7 @@ use podfate_admission::stage::Operation;
 use podfate_admission::{Submission, webhook};
 use podfate_cluster::{Cluster, User};
 use podfate_data::pod::APPARMOR_PREFIX;
-use podfate_data::{EditOp, Gvk, Pointer, Release, Text, Value, Version};
+use podfate_data::{EditOp, Gvk, Pointer, ServerVersion, Text, Value, Version};
 use podfate_finding::{Finding, Id, Phase};
 
 use super::requests::Requests;
@@ -73,7 +73,7 @@ fn client_name(version: Version) -> Text {
 
 /// The object after a round trip through the Go types of `version`.
 fn as_read_by(version: Version, object: &Value) -> Value {
-    let decoded = podfate_schema::decode(object.clone(), &Gvk::of(object), &Release::stock(version));
+    let decoded = podfate_schema::decode(object.clone(), &Gvk::of(object), &ServerVersion::stock(version));
     decoded.map_or_else(|_| object.clone(), |decoded| decoded.object)
 }
 

@@ -1,6 +1,6 @@
 //! Kinds that the cluster does not serve.
 
-use podfate_data::{GroupKind, Gvk, Release, Version};
+use podfate_data::{GroupKind, Gvk, ServerVersion, Version};
 use podfate_finding::Id;
 use podfate_schema::Availability;
 
@@ -98,7 +98,7 @@ fn absent(group: &str, version: &str, kind: &str) -> Reading {
         Reading::new(Id::ApiRemoved, SERVER, "the cluster does not serve a built-in API").varying(&name, detail)
     };
     let is_built_in = podfate_schema::built_in(&gvk.group_kind()).is_some();
-    match podfate_schema::availability(&gvk, &Release::stock(Version::NEWEST)) {
+    match podfate_schema::availability(&gvk, &ServerVersion::stock(Version::NEWEST)) {
         Availability::Removed { since, replacement } => removed(match replacement {
             Some(new) => format!("{name} was removed in Kubernetes {since}, so use {}", new.api_version()),
             None => format!("{name} was removed in Kubernetes {since}, and nothing replaces it"),

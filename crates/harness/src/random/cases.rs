@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use podfate_data::{EditOp, Gvk, Release, Value, Version, diff, map};
+use podfate_data::{EditOp, Gvk, ServerVersion, Value, Version, diff, map};
 use podfate_schema::Type;
 
 use super::faults;
@@ -24,14 +24,14 @@ pub struct Requests {
 /// The first `count` cases of a seed. Of objects that are only created, about a third have one or two mistakes.
 pub fn cases(requests: Requests, version: Version, seed: u64, count: usize) -> Result<Vec<Case>> {
     let grammar = Grammar::parse(concat!(include_str!("pods.yaml"), include_str!("workloads.yaml")))?;
-    let mut maker = Maker { grammar, release: Release::stock(version), rng: Rng::with_seed(seed) };
+    let mut maker = Maker { grammar, release: ServerVersion::stock(version), rng: Rng::with_seed(seed) };
     let subject = if requests.workloads { "workload" } else { "pod" };
     (0..count).map(|_| if requests.updates { maker.update(subject) } else { maker.creation(subject) }).collect()
 }
 
 struct Maker {
     grammar: Grammar,
-    release: Release,
+    release: ServerVersion,
     rng: Rng,
 }
 

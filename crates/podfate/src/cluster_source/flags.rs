@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use podfate_cluster::{Settings, User};
-use podfate_data::{Gvk, Release, Selector, Version};
+use podfate_data::{Gvk, Selector, ServerVersion, Version};
 use podfate_engine::{Expectation, Options};
 use podfate_registry::gates;
 use podfate_schema::Availability;
@@ -132,7 +132,10 @@ impl Flags {
         };
         let is_built_in = |group: &str, version: &str| {
             let gvk = Gvk::new(&format!("{group}/{version}"), "");
-            !matches!(podfate_schema::availability(&gvk, &Release::stock(Version::DEFAULT)), Availability::NotBuiltIn)
+            !matches!(
+                podfate_schema::availability(&gvk, &ServerVersion::stock(Version::DEFAULT)),
+                Availability::NotBuiltIn
+            )
         };
         let is_api = |name: &str| match name.split('/').collect::<Vec<_>>()[..] {
             ["api", "all" | "ga" | "beta" | "alpha" | "v1"] | ["v1"] | ["v1", _] => true,
@@ -168,7 +171,7 @@ impl Flags {
         let gates = self.feature_gates.iter().map(|gate| (gate.name.as_str().into(), gate.on)).collect();
         let expected = self.expect_nodes.clone().map(|nodes| Expectation { nodes, ..Expectation::default() });
         let settings = Settings {
-            release: Release { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
+            release: ServerVersion { version: self.kube_version.unwrap_or(Version::DEFAULT), gates },
             runtime_config: self.runtime_config.iter().map(|api| (api.name.clone(), api.on)).collect(),
             complete: self.complete,
             namespace: self.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default").into(),

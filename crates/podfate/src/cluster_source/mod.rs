@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use podfate_admission::webhook;
 use podfate_cluster::{Builder, Defect, Lookup, NODE, Settings, User};
-use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value, pod};
+use podfate_data::{GroupKind, Gvk, ObjectKey, ServerVersion, Text, Value, pod};
 use podfate_engine::{Engine, Options};
 use rayon::prelude::*;
 
@@ -48,7 +48,7 @@ pub struct ClusterSource {
     /// The cluster's own objects, as written.
     pub objects: Inputs,
     /// The release that a live cluster or snapshot really has.
-    pub own_release: Option<Release>,
+    pub own_release: Option<ServerVersion>,
     /// The connection to a live cluster.
     pub client: Option<Client>,
     /// The dry runs of a live cluster.

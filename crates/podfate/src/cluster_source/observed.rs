@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use podfate_cluster::{Defect, UnreadKind};
-use podfate_data::{Release, Version};
+use podfate_data::{ServerVersion, Version};
 
 use super::{ClusterSource, Flags};
 use crate::input::Manifest;
@@ -49,8 +49,10 @@ impl ClusterSource {
             }
             own => own.ok().flatten(),
         };
-        self.own_release = own
-            .map(|version| Release { version, gates: [header.feature_gates, settings.release.gates.clone()].concat() });
+        self.own_release = own.map(|version| ServerVersion {
+            version,
+            gates: [header.feature_gates, settings.release.gates.clone()].concat(),
+        });
         if let Some(own) =
             self.own_release.as_ref().filter(|own| flags.kube_version.is_none_or(|asked| asked == own.version))
         {

@@ -1,6 +1,6 @@
 //! What a failed command leaves where its output should be: an error, or only a part of a dump.
 
-use podfate_data::{Gvk, Release, Text, Value, Version};
+use podfate_data::{Gvk, ServerVersion, Text, Value, Version};
 use podfate_schema::Availability;
 
 use super::recognise::is_list;
@@ -114,7 +114,7 @@ pub(super) fn in_cluster(object: &Value) -> Option<String> {
         return None;
     }
     // A newer server may have kinds that podfate does not know. Its objects have a uid.
-    match podfate_schema::availability(&gvk, &Release::stock(Version::DEFAULT)) {
+    match podfate_schema::availability(&gvk, &ServerVersion::stock(Version::DEFAULT)) {
         Availability::NoSuchKind { suggestion } if !object["metadata"].has("uid") => {
             let advice = suggestion.map(|meant| format!(": write {} in {}", meant.kind, meant.api_version()));
             Some(format!("no cluster has the kind {} in {}{}", gvk.kind, gvk.api_version(), advice.unwrap_or_default()))

@@ -20,14 +20,14 @@ const DEPLOYMENT: &str =
     "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {a: b}},
     template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: i}]}}}}";
 
-struct Release {
+struct ServerVersion {
     plane: Plane,
     /// Where the webhooks are sent.
     site: Site,
     ended_pods: HashSet<String>,
 }
 
-impl Release {
+impl ServerVersion {
     /// A pod's command, with its policies and its account's rights.
     fn command(&self, site: &Site, spec: &Value) -> Result<Command> {
         let name = spec["volumes"][0]["configMap"]["name"].str();
@@ -97,7 +97,7 @@ fn a_trial_stops_nothing_and_a_bad_policy_fails_the_upgrade() -> Result<()> {
     let (plane, files) = (Plane::start(Version::DEFAULT, &[])?, Site::new()?);
     plane.load(&[yaml(HOME)])?;
     plane.start_controllers()?;
-    let mut release = Release { plane, site: Site::new()?, ended_pods: HashSet::new() };
+    let mut release = ServerVersion { plane, site: Site::new()?, ended_pods: HashSet::new() };
     let (good, broken) = (on_deployments(""), on_deployments("").replace("'false'", "'1 +'"));
 
     assert_says(release.upgrade(&[&extra(&files, &broken)?])?, "house.yaml:6");

@@ -3,12 +3,12 @@
 pub mod pod;
 pub mod volume;
 
-use podfate_data::{Gvk, Quantity, Release, Value};
+use podfate_data::{Gvk, Quantity, ServerVersion, Value};
 
 use crate::{kinds, walk};
 
 /// Fills in what the API server fills in when it decodes `object`. A second call changes nothing.
-pub fn set_defaults(gvk: &Gvk, object: &mut Value, release: &Release) {
+pub fn set_defaults(gvk: &Gvk, object: &mut Value, release: &ServerVersion) {
     let strategy = kinds::strategy(gvk);
     (strategy.defaults)(object, release);
     if let Some(route) = strategy.template {

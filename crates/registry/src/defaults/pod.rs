@@ -2,7 +2,7 @@
 //! pkg/apis/core/v1/defaults.go).
 
 use podfate_data::resources::{self, is_pod_level};
-use podfate_data::{Map, Release, Value, map, pod};
+use podfate_data::{Map, ServerVersion, Value, map, pod};
 
 use super::{fill, inherit, round_amounts, round_resources, volume};
 use crate::resource::HUGE_PAGES;
@@ -18,7 +18,7 @@ const DISCARDED_ANNOTATIONS: [&str; 4] = [
 ];
 
 /// A Pod gets a template's defaults and some of its own, such as requests copied from limits.
-pub fn pod(pod: &mut Value, release: &Release) {
+pub fn pod(pod: &mut Value, release: &ServerVersion) {
     let spec = pod.entry("spec");
     for list in ["containers", "initContainers"] {
         for container in spec.items_of_mut(list) {
@@ -42,7 +42,7 @@ pub fn pod(pod: &mut Value, release: &Release) {
     template(pod, release);
 }
 
-pub fn template(template: &mut Value, release: &Release) {
+pub fn template(template: &mut Value, release: &ServerVersion) {
     for key in DISCARDED_ANNOTATIONS {
         if template.annotations().has(key) {
             template.entry("metadata").entry("annotations").remove(key);
@@ -128,7 +128,7 @@ fn resize_policy(container: &mut Value) {
 
 /// With pod-level limits, a missing pod-level request defaults to the containers' total, or else to the limit
 /// (`defaultPodRequests`).
-fn pod_level_resources(spec: &mut Value, release: &Release) {
+fn pod_level_resources(spec: &mut Value, release: &ServerVersion) {
     let total = |spec: &Value, side, wanted: &dyn Fn(&str) -> bool| {
         Value::from(resources::of_containers(spec, side).into_iter().filter(|(name, _)| wanted(name)).collect::<Map>())
     };

@@ -1,14 +1,14 @@
 //! Defaults of volumes and PersistentVolumeClaims (`SetDefaults_Volume`, `SetDefaults_PersistentVolumeClaimSpec` and
 //! one function for each volume source, pkg/apis/core/v1/defaults.go).
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use super::{fill, round_resources};
 use crate::{gates, image, walk};
 
 const FILE_MODE: i32 = 0o644;
 
-pub fn volume(volume: &mut Value, release: &Release) {
+pub fn volume(volume: &mut Value, release: &ServerVersion) {
     if volume.entries().iter().all(|(key, _)| key == "name") {
         volume.set("emptyDir", map! {});
     }
@@ -16,7 +16,7 @@ pub fn volume(volume: &mut Value, release: &Release) {
 }
 
 /// Defaults the volume sources in a pod's volume, or in a PersistentVolume's spec.
-pub fn sources(volume: &mut Value, release: &Release) {
+pub fn sources(volume: &mut Value, release: &ServerVersion) {
     for (kind, source) in volume.make_map().iter_mut() {
         match kind.as_str() {
             "secret" | "configMap" => source.set_default("defaultMode", FILE_MODE),

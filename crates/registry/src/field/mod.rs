@@ -10,19 +10,19 @@ use std::fmt::{self, Display};
 use std::ops::Deref;
 
 use podfate_data::pod::CONTAINER_LISTS;
-use podfate_data::{Gate, Pointer, Quantity, QuantityFormat, Release, Value};
+use podfate_data::{Gate, Pointer, Quantity, QuantityFormat, ServerVersion, Value};
 
 use crate::{FieldError, walk};
 
 /// Collects the errors and warnings for one object.
 pub struct Report<'a> {
-    release: &'a Release,
+    release: &'a ServerVersion,
     errors: RefCell<Vec<FieldError>>,
     warnings: RefCell<Vec<String>>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(release: &'a Release) -> Report<'a> {
+    pub fn new(release: &'a ServerVersion) -> Report<'a> {
         Report { release, errors: RefCell::default(), warnings: RefCell::default() }
     }
 
@@ -199,7 +199,7 @@ impl<'a> Field<'a> {
         counted % 1000 != 0
     }
 
-    pub fn release(&self) -> &'a Release {
+    pub fn release(&self) -> &'a ServerVersion {
         self.report.release
     }
 

@@ -1,6 +1,6 @@
 //! CronJobs.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use super::job;
 use crate::defaults::fill;
@@ -27,7 +27,7 @@ const LONGEST_NAME: usize = 52;
 const CRON_JOB_PAGE: &str = "see https://kubernetes.io/docs/concepts/workloads/controllers/cron-jobs/ for more details";
 
 /// `SetDefaults_CronJob`, pkg/apis/batch/v1/defaults.go.
-fn defaults(cron_job: &mut Value, release: &Release) {
+fn defaults(cron_job: &mut Value, release: &ServerVersion) {
     let spec = cron_job.entry("spec");
     walk::change(spec, "jobTemplate.spec.podFailurePolicy", &mut |policy| {
         job::failure_policy(policy, release.since(34))
@@ -39,7 +39,7 @@ fn defaults(cron_job: &mut Value, release: &Release) {
 }
 
 /// `cronJobStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/batch/cronjob/strategy.go.
-fn prepare(cron_job: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+fn prepare(cron_job: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     gated::drop_from_spec(cron_job, old, GATED_FIELDS, release);
     reset_status(cron_job, old, map! {});
     Vec::new()

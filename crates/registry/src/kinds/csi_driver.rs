@@ -1,6 +1,6 @@
 //! CSIDrivers.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::defaults::fill;
 use crate::field::Field;
@@ -12,7 +12,7 @@ pub const STRATEGY: Strategy =
     Strategy { defaults, prepare, validate_update, ..Strategy::cluster("storage.k8s.io", "CSIDriver") };
 
 /// `SetDefaults_CSIDriver`, pkg/apis/storage/v1/defaults.go.
-fn defaults(driver: &mut Value, release: &Release) {
+fn defaults(driver: &mut Value, release: &ServerVersion) {
     let spec = driver.entry("spec");
     spec.set_default("attachRequired", true);
     for name in ["podInfoOnMount", "requiresRepublish", "storageCapacity"] {
@@ -27,7 +27,7 @@ fn defaults(driver: &mut Value, release: &Release) {
 
 /// A new driver has no generation, but an update counts one (`csiDriverStrategy.PrepareForUpdate`,
 /// pkg/registry/storage/csidriver/strategy.go).
-fn prepare(driver: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(driver: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     if old.is_some() {
         count_generation(driver, old, &["spec"]);
     }

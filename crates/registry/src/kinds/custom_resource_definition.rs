@@ -1,6 +1,6 @@
 //! CustomResourceDefinitions. What they mean for custom resources is in `podfate-crd`.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::fill;
 use crate::strategy::Strategy;
@@ -13,7 +13,7 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 /// `SetDefaults_CustomResourceDefinitionSpec`, k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1/defaults.go.
-fn defaults(definition: &mut Value, _: &Release) {
+fn defaults(definition: &mut Value, _: &ServerVersion) {
     let spec = definition.entry("spec");
     let kind = spec["names"]["kind"].text();
     if !kind.is_empty() {

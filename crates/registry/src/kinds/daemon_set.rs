@@ -1,7 +1,7 @@
 //! DaemonSets.
 
 use podfate_data::go::Quoted;
-use podfate_data::{Pointer, Release, Value, map};
+use podfate_data::{Pointer, ServerVersion, Value, map};
 
 use crate::defaults::rolling_strategy;
 use crate::field::Field;
@@ -39,7 +39,7 @@ fn conversion_error(set: &Value) -> Option<(Pointer, String)> {
 }
 
 /// `SetDefaults_DaemonSet`, pkg/apis/apps/v1/defaults.go.
-fn defaults(object: &mut Value, _: &Release) {
+fn defaults(object: &mut Value, _: &ServerVersion) {
     object.entry("metadata").entry("annotations").set_default(TEMPLATE_GENERATION, "0");
     let spec = object.entry("spec");
     spec.set_default("revisionHistoryLimit", 10);
@@ -47,7 +47,7 @@ fn defaults(object: &mut Value, _: &Release) {
 }
 
 /// `daemonSetStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/apps/daemonset/strategy.go.
-fn prepare(set: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(set: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     let status = map! {
         "currentNumberScheduled" => 0, "numberMisscheduled" => 0, "desiredNumberScheduled" => 0, "numberReady" => 0,
     };

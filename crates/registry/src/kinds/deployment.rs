@@ -1,6 +1,6 @@
 //! Deployments.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::rolling_strategy;
 use crate::field::Field;
@@ -22,7 +22,7 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 /// `SetDefaults_Deployment`, pkg/apis/apps/v1/defaults.go.
-fn defaults(deployment: &mut Value, _: &Release) {
+fn defaults(deployment: &mut Value, _: &ServerVersion) {
     let spec = deployment.entry("spec");
     spec.set_default("replicas", 1);
     spec.set_default("revisionHistoryLimit", 10);
@@ -31,7 +31,7 @@ fn defaults(deployment: &mut Value, _: &Release) {
 }
 
 /// `deploymentStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/apps/deployment/strategy.go.
-fn prepare(deployment: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(deployment: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     reset_status(deployment, old, map! {});
     Vec::new()
 }

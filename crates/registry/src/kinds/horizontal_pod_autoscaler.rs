@@ -1,6 +1,6 @@
 //! HorizontalPodAutoscalers.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::fill;
 use crate::strategy::Strategy;
@@ -8,7 +8,7 @@ use crate::strategy::Strategy;
 pub const STRATEGY: Strategy = Strategy { defaults, ..Strategy::namespaced("autoscaling", "HorizontalPodAutoscaler") };
 
 /// `SetDefaults_HorizontalPodAutoscaler`, pkg/apis/autoscaling/v2/defaults.go and its like in the other API versions.
-fn defaults(autoscaler: &mut Value, _: &Release) {
+fn defaults(autoscaler: &mut Value, _: &ServerVersion) {
     let cpu = match autoscaler["apiVersion"].str() {
         "autoscaling/v1" => None,
         "autoscaling/v2beta1" => Some(map! { "name" => "cpu", "targetAverageUtilization" => 80 }),

@@ -1,6 +1,6 @@
 //! Jobs.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::{fill, labels_from_template};
 use crate::field::Field;
@@ -29,7 +29,7 @@ const GATED_FIELDS: &[gated::Feature] = &[
 ];
 
 /// `SetDefaults_Job`, pkg/apis/batch/v1/defaults.go.
-fn defaults(object: &mut Value, release: &Release) {
+fn defaults(object: &mut Value, release: &ServerVersion) {
     labels_from_template(object);
     let spec = object.entry("spec");
     if !spec.has("parallelism") {
@@ -57,7 +57,7 @@ pub fn failure_policy(policy: &mut Value, fills_status: bool) {
 }
 
 /// `jobStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/batch/job/strategy.go.
-fn prepare(job: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+fn prepare(job: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     if old.is_none() && !release.enabled(gates::JOB_MANAGED_BY) {
         walk::remove(job, "spec.managedBy");
     }
@@ -73,7 +73,7 @@ fn prepare(job: &mut Value, old: Option<&Value>, release: &Release) -> Vec<Strin
 }
 
 /// Before 1.27, an annotation marks the Jobs whose pods are tracked with finalizers.
-fn tracking_annotation(job: &mut Value, old: Option<&Value>, release: &Release) {
+fn tracking_annotation(job: &mut Value, old: Option<&Value>, release: &ServerVersion) {
     let tracked = old.map_or(release.enabled(gates::JOB_TRACKING_WITH_FINALIZERS), |old| {
         release.enabled(gates::JOB_TRACKING_WITH_FINALIZERS) || old.annotations().has(TRACKING)
     });
@@ -85,7 +85,7 @@ fn tracking_annotation(job: &mut Value, old: Option<&Value>, release: &Release) 
     }
 }
 
-fn generate_selector(job: &mut Value, release: &Release) {
+fn generate_selector(job: &mut Value, release: &ServerVersion) {
     let (name, uid) = (job["metadata"]["name"].text(), job["metadata"]["uid"].text());
     // Labels that were defaulted from the template's are the same map in the API server, and so gain what it gains.
     let follows_template = job.labels().is_empty() || job.labels().shares_storage(job["spec"]["template"].labels());

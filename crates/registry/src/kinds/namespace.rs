@@ -1,6 +1,6 @@
 //! Namespaces.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::fill;
 use crate::names::Syntax;
@@ -11,7 +11,7 @@ pub const STRATEGY: Strategy =
     Strategy { name_syntax: |_, _| Syntax::DnsLabel, defaults, prepare, ..Strategy::cluster("", "Namespace") };
 
 /// `SetDefaults_Namespace`, pkg/apis/core/v1/defaults.go.
-fn defaults(namespace: &mut Value, _: &Release) {
+fn defaults(namespace: &mut Value, _: &ServerVersion) {
     let name = namespace["metadata"]["name"].clone();
     if !name.is_empty() {
         namespace.entry("metadata").entry("labels").set("kubernetes.io/metadata.name", name);
@@ -20,7 +20,7 @@ fn defaults(namespace: &mut Value, _: &Release) {
 }
 
 /// `namespaceStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/core/namespace/strategy.go.
-fn prepare(namespace: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(namespace: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     if let Some(old) = old {
         walk::assign(namespace.entry("spec"), "finalizers", &old["spec"]["finalizers"]);
         walk::assign(namespace, "status", &old["status"]);

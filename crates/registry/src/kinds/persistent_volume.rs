@@ -1,6 +1,6 @@
 //! PersistentVolumes.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::defaults::{fill, volume};
 use crate::field::Field;
@@ -10,7 +10,7 @@ use crate::{Problem, change, walk};
 pub const STRATEGY: Strategy = Strategy { defaults, validate_update, ..Strategy::cluster("", "PersistentVolume") };
 
 /// `SetDefaults_PersistentVolume`, pkg/apis/core/v1/defaults.go.
-fn defaults(object: &mut Value, release: &Release) {
+fn defaults(object: &mut Value, release: &ServerVersion) {
     fill(object.entry("spec"), "persistentVolumeReclaimPolicy", "Retain");
     object.entry("spec").set_default("volumeMode", "Filesystem");
     volume::sources(object.entry("spec"), release);

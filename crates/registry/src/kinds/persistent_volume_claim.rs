@@ -1,6 +1,6 @@
 //! PersistentVolumeClaims.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::field::Field;
 use crate::prepare::{gated, reset_status};
@@ -21,7 +21,7 @@ const GATED_FIELDS: &[gated::Feature] = &[(gates::VOLUME_ATTRIBUTES_CLASS, &["vo
 
 /// `persistentvolumeclaimStrategy.PrepareForCreate` and `PrepareForUpdate`,
 /// pkg/registry/core/persistentvolumeclaim/strategy.go.
-fn prepare(claim: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+fn prepare(claim: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     gated::drop_from_spec(claim, old, GATED_FIELDS, release);
     reset_status(claim, old, map! { "phase" => "Pending" });
     data_sources(claim.entry("spec"), old.map(|old| &old["spec"]), release);
@@ -31,7 +31,7 @@ fn prepare(claim: &mut Value, old: Option<&Value>, release: &Release) -> Vec<Str
 /// Drops a data source that the API server ignores, and copies the one that is left between `dataSource` and
 /// `dataSourceRef` (`EnforceDataSourceBackwardsCompatibility` and `NormalizeDataSources`,
 /// pkg/api/persistentvolumeclaim/util.go).
-fn data_sources(spec: &mut Value, old: Option<&Value>, release: &Release) {
+fn data_sources(spec: &mut Value, old: Option<&Value>, release: &ServerVersion) {
     let had = |key| old.is_some_and(|old| old.has(key));
     let foreign = !spec["dataSourceRef"]["namespace"].is_empty();
     let disabled = !release.enabled(gates::ANY_VOLUME_DATA_SOURCE)

@@ -1,6 +1,6 @@
 //! Pods.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::field::Field;
 use crate::prepare::{count_generation, gated, pod, reset_status};
@@ -17,7 +17,7 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 /// `podStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/core/pod/strategy.go.
-fn prepare(pod: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+fn prepare(pod: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     gated::drop_from_pod(pod, old, "", release);
     let stated_class = pod["status"]["qosClass"].text();
     reset_status(pod, old, map! { "phase" => "Pending" });

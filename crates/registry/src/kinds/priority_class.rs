@@ -1,6 +1,6 @@
 //! PriorityClasses.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::Problem;
 use crate::field::Field;
@@ -14,7 +14,7 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 /// `SetDefaults_PriorityClass`, pkg/apis/scheduling/v1/defaults.go.
-fn defaults(class: &mut Value, _: &Release) {
+fn defaults(class: &mut Value, _: &ServerVersion) {
     class.set_default("preemptionPolicy", "PreemptLowerPriority");
 }
 

@@ -1,6 +1,6 @@
 //! ReplicaSets.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::field::Field;
 use crate::prepare::reset_status;
@@ -20,12 +20,12 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 /// `SetDefaults_ReplicaSet`, pkg/apis/apps/v1/defaults.go.
-fn defaults(set: &mut Value, _: &Release) {
+fn defaults(set: &mut Value, _: &ServerVersion) {
     set.entry("spec").set_default("replicas", 1);
 }
 
 /// `rsStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/apps/replicaset/strategy.go.
-fn prepare(set: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(set: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     reset_status(set, old, map! { "replicas" => 0 });
     Vec::new()
 }

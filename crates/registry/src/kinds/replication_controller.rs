@@ -1,6 +1,6 @@
 //! ReplicationControllers.
 
-use podfate_data::{Release, Selector, Value, map};
+use podfate_data::{Selector, ServerVersion, Value, map};
 
 use crate::defaults::{fill, labels_from_template};
 use crate::field::Field;
@@ -21,7 +21,7 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 /// `SetDefaults_ReplicationController`, pkg/apis/core/v1/defaults.go.
-fn defaults(object: &mut Value, _: &Release) {
+fn defaults(object: &mut Value, _: &ServerVersion) {
     labels_from_template(object);
     let spec = object.entry("spec");
     let labels = spec["template"].labels().clone();
@@ -32,7 +32,7 @@ fn defaults(object: &mut Value, _: &Release) {
 }
 
 /// `rcStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/core/replicationcontroller/strategy.go.
-fn prepare(controller: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(controller: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     reset_status(controller, old, map! { "replicas" => 0 });
     Vec::new()
 }

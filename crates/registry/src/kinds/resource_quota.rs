@@ -1,6 +1,6 @@
 //! ResourceQuotas.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::defaults::round_amounts;
 use crate::field::Field;
@@ -10,7 +10,7 @@ use crate::{Problem, walk};
 pub const STRATEGY: Strategy = Strategy { defaults, validate_update, ..Strategy::namespaced("", "ResourceQuota") };
 
 /// `SetDefaults_ResourceList`, pkg/apis/core/v1/defaults.go.
-fn defaults(object: &mut Value, _: &Release) {
+fn defaults(object: &mut Value, _: &ServerVersion) {
     walk::change(object, "spec", &mut |spec| round_amounts(spec, "hard"));
     walk::change(object, "status", &mut |status| ["hard", "used"].iter().for_each(|k| round_amounts(status, k)));
 }

@@ -1,6 +1,6 @@
 //! RoleBindings and ClusterRoleBindings.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use super::RBAC;
 use crate::defaults::fill;
@@ -13,7 +13,7 @@ pub const NAMESPACED: Strategy =
 pub const CLUSTER: Strategy = Strategy { kind: "ClusterRoleBinding", namespaced: false, ..NAMESPACED };
 
 /// `SetDefaults_RoleBinding` and `SetDefaults_Subject`, pkg/apis/rbac/v1/defaults.go.
-fn defaults(binding: &mut Value, _: &Release) {
+fn defaults(binding: &mut Value, _: &ServerVersion) {
     fill(binding.entry("roleRef"), "apiGroup", RBAC);
     for subject in binding.items_of_mut("subjects") {
         if matches!(subject["kind"].str(), "User" | "Group") {

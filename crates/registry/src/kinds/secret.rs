@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use super::config_map::immutable_data;
 use crate::Problem;
@@ -14,7 +14,7 @@ pub const STRATEGY: Strategy = Strategy { defaults, validate_update, ..Strategy:
 
 /// `SetDefaults_Secret`, pkg/apis/core/v1/defaults.go. `stringData` moves into `data`
 /// (`Convert_v1_Secret_To_core_Secret`, pkg/apis/core/v1/conversion.go).
-fn defaults(secret: &mut Value, _: &Release) {
+fn defaults(secret: &mut Value, _: &ServerVersion) {
     fill(secret, "type", "Opaque");
     for (key, text) in secret.remove("stringData").unwrap_or_default().entries() {
         secret.entry("data").set(key, STANDARD.encode(text.str()));

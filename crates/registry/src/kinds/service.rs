@@ -1,6 +1,6 @@
 //! Services.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::defaults::fill;
 use crate::field::Field;
@@ -28,12 +28,12 @@ const TYPE_DEPENDENT: [DependentField; 9] = [
 const ONCE_SET: &str = "may not change once set";
 
 /// `ValidateServiceName`, pkg/apis/core/validation/validation.go.
-fn name_syntax(release: &Release, _: bool) -> Syntax {
+fn name_syntax(release: &ServerVersion, _: bool) -> Syntax {
     if release.enabled(gates::RELAXED_SERVICE_NAME_VALIDATION) { Syntax::DnsLabel } else { Syntax::Dns1035Label }
 }
 
 /// `SetDefaults_Service`, pkg/apis/core/v1/defaults.go.
-fn defaults(service: &mut Value, _: &Release) {
+fn defaults(service: &mut Value, _: &ServerVersion) {
     let spec = service.entry("spec");
     fill(spec, "sessionAffinity", "None");
     fill(spec, "type", "ClusterIP");
@@ -60,7 +60,7 @@ fn defaults(service: &mut Value, _: &Release) {
 
 /// An update that changes the type drops the fields that only the old type needs, unless it changes them too
 /// (`dropTypeDependentFields`, pkg/registry/core/service/strategy.go).
-fn prepare(service: &mut Value, old: Option<&Value>, _: &Release) -> Vec<String> {
+fn prepare(service: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
     let (spec, old) = (service.entry("spec"), &old.unwrap_or(Value::null())["spec"]);
     for (field, is_needed) in TYPE_DEPENDENT {
         if is_needed(old) && !is_needed(spec) && spec[field] == old[field] {

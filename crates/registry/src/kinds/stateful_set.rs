@@ -1,6 +1,6 @@
 //! StatefulSets.
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::{fill, volume};
 use crate::field::Field;
@@ -30,12 +30,12 @@ const GATED_FIELDS: &[gated::Feature] = &[
 
 /// From 1.27 a new name must be a DNS label (`ValidateStatefulSetName`, pkg/apis/apps/validation/validation.go). One
 /// that is stored already stays valid.
-fn name_syntax(release: &Release, is_update: bool) -> Syntax {
+fn name_syntax(release: &ServerVersion, is_update: bool) -> Syntax {
     if release.since(27) && !is_update { Syntax::DnsLabel } else { Syntax::DnsSubdomain }
 }
 
 /// `SetDefaults_StatefulSet`, pkg/apis/apps/v1/defaults.go.
-fn defaults(set: &mut Value, release: &Release) {
+fn defaults(set: &mut Value, release: &ServerVersion) {
     let spec = set.entry("spec");
     spec.set_default("replicas", 1);
     spec.set_default("revisionHistoryLimit", 10);
@@ -66,7 +66,7 @@ fn defaults(set: &mut Value, release: &Release) {
 }
 
 /// `statefulSetStrategy.PrepareForCreate` and `PrepareForUpdate`, pkg/registry/apps/statefulset/strategy.go.
-fn prepare(set: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+fn prepare(set: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     gated::drop_from_spec(set, old, GATED_FIELDS, release);
     reset_status(set, old, map! { "replicas" => 0, "availableReplicas" => 0 });
     Vec::new()

@@ -1,6 +1,6 @@
 //! StorageClasses.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use crate::field::Field;
 use crate::strategy::Strategy;
@@ -10,7 +10,7 @@ pub const STRATEGY: Strategy =
     Strategy { defaults, validate_update, ..Strategy::cluster("storage.k8s.io", "StorageClass") };
 
 /// `SetDefaults_StorageClass`, pkg/apis/storage/v1/defaults.go.
-fn defaults(class: &mut Value, _: &Release) {
+fn defaults(class: &mut Value, _: &ServerVersion) {
     class.set_default("reclaimPolicy", "Delete");
     class.set_default("volumeBindingMode", "Immediate");
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use podfate_data::{Gate, Release, Text, Value, pod};
+use podfate_data::{Gate, ServerVersion, Text, Value, pod};
 
 use crate::gates::*;
 use crate::walk;
@@ -57,13 +57,13 @@ const POD: &[Feature] = &[
 ];
 
 /// Drops the fields of disabled `features` from the object's `spec`.
-pub fn drop_from_spec(object: &mut Value, old: Option<&Value>, features: &[Feature], release: &Release) {
+pub fn drop_from_spec(object: &mut Value, old: Option<&Value>, features: &[Feature], release: &ServerVersion) {
     let old = old.unwrap_or(Value::null());
     walk::change(object, "spec", &mut |spec| drop_features(features, spec, &old["spec"], release));
 }
 
 /// Drops the fields of disabled features from the pod template at `route`, or from a pod if the route is empty.
-pub fn drop_from_pod(object: &mut Value, old: Option<&Value>, route: &str, release: &Release) {
+pub fn drop_from_pod(object: &mut Value, old: Option<&Value>, route: &str, release: &ServerVersion) {
     let old = walk::get(old.unwrap_or(Value::null()), route);
     walk::change(object, route, &mut |pod| pod_spec(pod.entry("spec"), &old["spec"], release));
 }
@@ -75,7 +75,7 @@ fn uses(spec: &Value, route: &str) -> bool {
     }
 }
 
-fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &Release) {
+fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &ServerVersion) {
     for (_, routes) in features.iter().filter(|(gate, _)| !release.enabled(*gate)) {
         if routes.iter().any(|route| uses(spec, route)) && !routes.iter().any(|route| uses(old, route)) {
             for route in *routes {
@@ -91,7 +91,7 @@ fn drop_features(features: &[Feature], spec: &mut Value, old: &Value, release: &
 }
 
 /// From 1.30, a lifecycle hook that is left without an action is dropped too, and so is an empty `lifecycle`.
-fn drop_from_container(container: &mut Value, route: &str, release: &Release) {
+fn drop_from_container(container: &mut Value, route: &str, release: &ServerVersion) {
     let tidies = release.since(30) && route.starts_with("lifecycle");
     let mut route = route;
     while walk::exists(container, route) {
@@ -105,7 +105,7 @@ fn drop_from_container(container: &mut Value, route: &str, release: &Release) {
     }
 }
 
-fn pod_spec(spec: &mut Value, old: &Value, release: &Release) {
+fn pod_spec(spec: &mut Value, old: &Value, release: &ServerVersion) {
     drop_features(POD, spec, old, release);
     let user_namespaces =
         if release.since(28) { USER_NAMESPACES_SUPPORT } else { USER_NAMESPACES_STATELESS_PODS_SUPPORT };

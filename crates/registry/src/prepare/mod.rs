@@ -7,7 +7,7 @@ mod profiles;
 
 use std::collections::HashSet;
 
-use podfate_data::{Gvk, Release, Value};
+use podfate_data::{Gvk, ServerVersion, Value};
 
 use crate::{change, kinds, walk};
 
@@ -15,7 +15,7 @@ use crate::{change, kinds, walk};
 ///
 /// `old` is the stored object of an update. `metadata.uid` and `metadata.name` must be set already.
 /// Returns the warnings that the API server sends at this point, whether or not the object then proves valid.
-pub fn prepare(gvk: &Gvk, object: &mut Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+pub fn prepare(gvk: &Gvk, object: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     system_metadata(object.entry("metadata"), old.map(|old| &old["metadata"]));
     let mut warnings = Vec::from_iter(drop_repeated_owners(object));
     let strategy = kinds::strategy(gvk);

@@ -1,6 +1,6 @@
 //! What the API server adds to a new pod (`podStrategy.PrepareForCreate`, pkg/registry/core/pod/strategy.go).
 
-use podfate_data::{Release, Value, map};
+use podfate_data::{ServerVersion, Value, map};
 
 use super::profiles;
 use crate::{gates, qos_class, walk};
@@ -13,7 +13,7 @@ const AFFINITY_TERMS: [&str; 4] = [
 ];
 
 /// Returns warnings. `stated_class` is the `status.qosClass` that the client sent, which is kept from 1.29.
-pub fn create(pod: &mut Value, stated_class: &str, release: &Release) -> Vec<String> {
+pub fn create(pod: &mut Value, stated_class: &str, release: &ServerVersion) -> Vec<String> {
     let class =
         if release.since(29) && !stated_class.is_empty() { stated_class } else { qos_class(&pod["spec"], release) };
     pod.entry("status").set("qosClass", class);

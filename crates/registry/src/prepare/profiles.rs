@@ -1,7 +1,7 @@
 //! Copies seccomp and AppArmor profiles between a new pod's annotations and its fields, for kubelets that know only one
 //! of the two (`applySeccompVersionSkew` and `applyAppArmorVersionSkew`, pkg/registry/core/pod/strategy.go).
 
-use podfate_data::{Map, Release, Text, Value, pod};
+use podfate_data::{Map, ServerVersion, Text, Value, pod};
 
 use crate::profile::{self, APPARMOR_DEPRECATED, APPARMOR_PREFIX, LONGEST_APPARMOR_NAME, SECCOMP_POD, SECCOMP_PREFIX};
 
@@ -13,7 +13,7 @@ fn annotate(pod: &mut Value, added: Vec<(Text, Value)>) {
 }
 
 /// Annotations become fields until 1.26; only 1.24 also copies the other way.
-pub fn copy_seccomp(pod: &mut Value, release: &Release) {
+pub fn copy_seccomp(pod: &mut Value, release: &ServerVersion) {
     let (annotations, mut added) = (pod.annotations().clone(), Vec::new());
     let mut copy = |holder: &mut Value, prefix: &str, name: &str| {
         let field = &holder["securityContext"]["seccompProfile"];
@@ -39,7 +39,7 @@ pub fn copy_seccomp(pod: &mut Value, release: &Release) {
 }
 
 /// Annotations become fields; until 1.33 fields also become annotations. Returns warnings.
-pub fn copy_apparmor(pod: &mut Value, release: &Release) -> Vec<String> {
+pub fn copy_apparmor(pod: &mut Value, release: &ServerVersion) -> Vec<String> {
     let (annotations, mut added, mut warnings) = (pod.annotations().clone(), Vec::new(), Vec::new());
     if pod["spec"]["os"]["name"] == "windows" {
         return warnings;

@@ -13,7 +13,7 @@ pub mod workload;
 
 use std::collections::HashSet;
 
-use podfate_data::{Gvk, Release, Resource, Value};
+use podfate_data::{Gvk, Resource, ServerVersion, Value};
 
 pub use self::pod::forbidden_pod_changes;
 use crate::FieldError;
@@ -29,13 +29,13 @@ pub fn is_fully_validated(gvk: &Gvk) -> bool {
 /// Everything that the API server finds wrong with a prepared object, metadata included. `old` makes it an update.
 ///
 /// An error that the API server lists twice is given once.
-pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<FieldError> {
+pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &ServerVersion) -> Vec<FieldError> {
     let strategy = kinds::strategy(gvk);
     // Once the stored object has any seLinuxChangePolicy, an update may choose among all of its values.
     let has_policy = |old: &&Value| {
         walk::exists(walk::get(old, strategy.template.unwrap_or_default()), "spec.securityContext.seLinuxChangePolicy")
     };
-    let widened = old.filter(has_policy).map(|_| Release {
+    let widened = old.filter(has_policy).map(|_| ServerVersion {
         gates: [&release.gates[..], &[(gates::SELINUX_MOUNT.name().into(), true)]].concat(),
         ..*release
     });
@@ -50,7 +50,7 @@ pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Releas
     errors
 }
 
-fn broken_rules(strategy: &Strategy, object: &Value, old: Option<&Value>, release: &Release) -> Vec<FieldError> {
+fn broken_rules(strategy: &Strategy, object: &Value, old: Option<&Value>, release: &ServerVersion) -> Vec<FieldError> {
     let report = Report::new(release);
     let root = report.root(object);
     let fields = root.at("metadata");
@@ -66,7 +66,7 @@ pub fn validate_metadata(
     object: &Value,
     old: Option<&Value>,
     resource: &Resource,
-    release: &Release,
+    release: &ServerVersion,
 ) -> Vec<FieldError> {
     let report = Report::new(release);
     let strategy = kinds::strategy(&resource.gvk);

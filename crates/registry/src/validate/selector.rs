@@ -1,7 +1,7 @@
 //! Label selectors (`ValidateLabelSelector`, k8s.io/apimachinery/pkg/apis/meta/v1/validation/validation.go).
 
 use podfate_data::go::Quoted;
-use podfate_data::{Release, Selector, Value, Version};
+use podfate_data::{Selector, ServerVersion, Value, Version};
 
 use super::metadata;
 use crate::error::Tightening;
@@ -42,7 +42,7 @@ pub fn operands(expression: &Field) {
 
 /// Whether the selector matches these labels, or `None` if it is malformed. An absent selector matches nothing.
 pub fn picks(written: &Value, labels: &Value) -> Option<bool> {
-    let strictest = Release::stock(Version::NEWEST);
+    let strictest = ServerVersion::stock(Version::NEWEST);
     let report = Report::new(&strictest);
     selector(&report.root(written));
     let usable = Selector::from_value(written).ok().filter(|_| report.into_errors().is_empty())?;

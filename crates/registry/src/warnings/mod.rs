@@ -6,7 +6,7 @@ mod placement;
 pub mod pod;
 pub mod volume;
 
-use podfate_data::{Gvk, Release, Value};
+use podfate_data::{Gvk, ServerVersion, Value};
 
 use crate::field::{Field, Report};
 use crate::kinds;
@@ -16,7 +16,7 @@ use crate::names::Syntax;
 const MOST_COMPARED: usize = 256;
 
 /// The API server's warnings, most starting with their field path. It sends them only if the object is valid.
-pub fn warnings(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Release) -> Vec<String> {
+pub fn warnings(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
     let report = Report::new(release);
     (kinds::strategy(gvk).warn)(&report.root(object), old);
     report.into_warnings()

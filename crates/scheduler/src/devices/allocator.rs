@@ -1,7 +1,7 @@
 //! Finds devices for the requests of one [`Part`] on one node. Like kube-scheduler's allocator it takes the first that
 //! match, and backtracks when a later request finds none.
 
-use podfate_data::Release;
+use podfate_data::ServerVersion;
 
 use super::capacity::{consumption, nanos};
 use super::claim::{Choice, Claim, MOST_DEVICES};
@@ -46,7 +46,7 @@ pub(super) struct Pick<'p> {
 
 pub(super) struct Allocator<'p> {
     pub(super) inventory: &'p Inventory,
-    pub(super) release: &'p Release,
+    pub(super) release: &'p ServerVersion,
     /// Those that the plan is for.
     pub(super) claims: &'p [Claim],
     pub(super) part: &'p Part,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use podfate_data::Release;
+use podfate_data::ServerVersion;
 use podfate_data::pod::tolerates;
 
 use super::capacity::consumption;
@@ -86,7 +86,7 @@ impl Plan {
         inventory: &Inventory,
         topology: &Topology,
         nodes: &Nodes,
-        release: &Release,
+        release: &ServerVersion,
         claims: &[Claim],
     ) -> Plan {
         let mut asks = Vec::new();
@@ -113,7 +113,7 @@ impl Plan {
     }
 }
 
-fn marks(inventory: &Inventory, release: &Release, choice: &Choice) -> Vec<Mark> {
+fn marks(inventory: &Inventory, release: &ServerVersion, choice: &Choice) -> Vec<Mark> {
     let sources = choice.class_selectors.iter().chain(&choice.selectors);
     let answers: Vec<_> = sources.map(|source| inventory.selectors.answers(source).ok()).collect();
     let mark = |device: &Device| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, Type, Usage, Val};
-use podfate_data::{Release, Text, Value, Version};
+use podfate_data::{ServerVersion, Text, Value, Version};
 
 /// What one selector may cost over all models. The scheduler allows a million for each device.
 const BUDGET: u64 = 20_000_000;
@@ -41,12 +41,12 @@ pub(super) struct Selectors {
 
 impl Default for Selectors {
     fn default() -> Selectors {
-        Selectors::new(&Release::stock(Version::DEFAULT))
+        Selectors::new(&ServerVersion::stock(Version::DEFAULT))
     }
 }
 
 impl Selectors {
-    pub(super) fn new(release: &Release) -> Selectors {
+    pub(super) fn new(release: &ServerVersion) -> Selectors {
         let by_domain = |value| Type::map(Type::String, Type::map(Type::String, value));
         let fields = [
             ("driver", Type::String),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError};
 
 use podfate_cel::CompileError;
-use podfate_data::{Release, Text, Value, map};
+use podfate_data::{ServerVersion, Text, Value, map};
 
 use super::allocator::{Allocator, Budget, Pick, Stop};
 use super::claim::Claim;
@@ -22,7 +22,7 @@ pub(crate) struct View<'a> {
     pub(crate) topology: &'a Topology,
     pub(crate) usage: &'a Usage,
     pub(crate) nodes: &'a Nodes,
-    pub(crate) release: &'a Release,
+    pub(crate) release: &'a ServerVersion,
 }
 
 impl View<'_> {

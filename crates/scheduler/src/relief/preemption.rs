@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use podfate_cluster::PodSet;
-use podfate_data::{Release, Text, Value};
+use podfate_data::{ServerVersion, Text, Value};
 
 use super::budgets::Budgets;
 use super::room::{Effort, Room};
@@ -177,7 +177,7 @@ impl<'a> Preemptor<'a> {
     }
 
     /// Whether `other` may matter to a filter other than NodeResourcesFit.
-    fn heeds(&self, other: &Value, release: &Release) -> bool {
+    fn heeds(&self, other: &Value, release: &ServerVersion) -> bool {
         let both = |test: &dyn Fn(&Value) -> bool| test(&self.set.pod) && test(other);
         let picks = |term: &Term, pod: &Value| term.selector.as_ref().is_some_and(|it| it.matches(pod.labels()));
         let has_storage = |pod: &Value| {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 use podfate_cluster::{Builder, Cluster, PodSet, Settings};
-use podfate_data::{Release, Value, Version};
+use podfate_data::{ServerVersion, Value, Version};
 
 use super::fit;
 use crate::snapshot::{Index, Snapshot};
@@ -45,7 +45,7 @@ fn from_template(name: &str) -> String {
 }
 
 fn cluster(objects: impl IntoIterator<Item = Value>) -> Cluster {
-    let settings = Settings { release: Release::stock(Version(36)), complete: true, ..Settings::default() };
+    let settings = Settings { release: ServerVersion::stock(Version(36)), complete: true, ..Settings::default() };
     let mut builder = Builder::new(settings, &[]);
     for name in ["gpu", "link"] {
         let selector = format!("{{cel: {{expression: \"device.driver == '{name}'\"}}}}");

@@ -8,7 +8,7 @@ mod scalar;
 mod walk;
 
 use podfate_data::go::Quoted;
-use podfate_data::{Gvk, Pointer, Release, Status, Text, Value};
+use podfate_data::{Gvk, Pointer, ServerVersion, Status, Text, Value};
 
 use crate::types::StructRef;
 use crate::{Type, kinds};
@@ -53,7 +53,7 @@ pub struct DecodeError {
 /// Decodes an object of a built-in kind. One of any other kind comes back as it is.
 ///
 /// Whatever does not change shares its storage with `object`, and decoding the result changes nothing.
-pub fn decode(object: Value, gvk: &Gvk, release: &Release) -> Result<Decoded, DecodeError> {
+pub fn decode(object: Value, gvk: &Gvk, release: &ServerVersion) -> Result<Decoded, DecodeError> {
     let (Some(root), Some(view)) = (kinds::root(gvk, release.version), Type::of(gvk, release)) else {
         return Ok(Decoded { object, unknown_fields: Vec::new() });
     };
@@ -61,7 +61,7 @@ pub fn decode(object: Value, gvk: &Gvk, release: &Release) -> Result<Decoded, De
 }
 
 /// Decodes the `metadata` of an object of any kind. Paths start below it.
-pub fn decode_metadata(metadata: Value, release: &Release) -> Result<Decoded, DecodeError> {
+pub fn decode_metadata(metadata: Value, release: &ServerVersion) -> Result<Decoded, DecodeError> {
     static OBJECT_META: StructRef = StructRef::new("meta.v1.ObjectMeta");
     decode_struct(metadata, &OBJECT_META, release, None)
 }
@@ -70,7 +70,7 @@ pub fn decode_metadata(metadata: Value, release: &Release) -> Result<Decoded, De
 fn decode_struct(
     object: Value,
     root: &'static StructRef,
-    release: &Release,
+    release: &ServerVersion,
     view: Option<Type>,
 ) -> Result<Decoded, DecodeError> {
     let mut walk = walk::Walk::new(release.version, view);
@@ -85,7 +85,7 @@ pub fn type_refusal(gvk: &Gvk, error: &DecodeError) -> Status {
 }
 
 /// The 400 for unknown fields under strict validation, if there are any. 1.24 ignores the request to be strict.
-pub fn strict_refusal(gvk: &Gvk, release: &Release, unknown_fields: &[UnknownField]) -> Option<Status> {
+pub fn strict_refusal(gvk: &Gvk, release: &ServerVersion, unknown_fields: &[UnknownField]) -> Option<Status> {
     if unknown_fields.is_empty() || release.before(25) {
         return None;
     }

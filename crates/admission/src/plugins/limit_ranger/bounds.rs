@@ -2,7 +2,7 @@
 
 use podfate_data::pod::containers_in;
 use podfate_data::resources::{self, ResourceList};
-use podfate_data::{Pointer, Quantity, QuantityFormat, Release, Value, go};
+use podfate_data::{Pointer, Quantity, QuantityFormat, ServerVersion, Value, go};
 use podfate_finding::{Finding, Id, Place, Remedy};
 use podfate_registry::gates;
 
@@ -100,7 +100,7 @@ fn consumers(request: &Request, object: &Value, per: &str) -> Vec<Consumer> {
 }
 
 /// What a pod asks for, without its overhead.
-fn total(spec: &Value, side: &str, release: &Release) -> ResourceList {
+fn total(spec: &Value, side: &str, release: &ServerVersion) -> ResourceList {
     if release.before(27) {
         return total_of_stated_everywhere(spec, side);
     }

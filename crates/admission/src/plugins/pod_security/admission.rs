@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use podfate_cluster::{NAMESPACE, POD, POD_SECURITY_DEFAULT};
 use podfate_data::go::Quoted;
 use podfate_data::pod::{SECCOMP_POD, SECCOMP_PREFIX, containers, template_path};
-use podfate_data::{Cause, Pointer, Release, Status, Value};
+use podfate_data::{Cause, Pointer, ServerVersion, Status, Value};
 use podfate_finding::{Finding, Id, Place, Severity};
 
 use super::labels::{BadLabel, bad_labels};
@@ -129,7 +129,7 @@ fn by_default(request: &Request, namespace: &Value, pod: &Value, notes: &mut Not
 }
 
 /// An update is judged only if it changes an image, or a seccomp annotation that the server still honours.
-fn is_judged_again(old: &Value, new: &Value, release: &Release) -> bool {
+fn is_judged_again(old: &Value, new: &Value, release: &ServerVersion) -> bool {
     let images = |pod: &Value| -> Vec<_> {
         containers(&pod["spec"]).map(|container| (container.list, container.fields["image"].text())).collect()
     };

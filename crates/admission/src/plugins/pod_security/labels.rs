@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use podfate_data::{Pointer, Release, Value};
+use podfate_data::{Pointer, ServerVersion, Value};
 
 /// How much a pod may do, from the most to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -94,7 +94,7 @@ impl Mode {
 
     /// The standard to which `namespace` holds pods in this mode. A level that cannot be read enforces the most,
     /// and audits and warns of nothing.
-    pub fn standard(self, namespace: &Value, release: &Release) -> Standard {
+    pub fn standard(self, namespace: &Value, release: &ServerVersion) -> Standard {
         let (labels, source) = (namespace.labels(), self.source(namespace, release));
         let unreadable = if self == Mode::Enforce { Level::Restricted } else { Level::Privileged };
         let level = labels.get(source.label()).map(|level| Level::named(level.str()).unwrap_or(unreadable));
@@ -104,12 +104,12 @@ impl Mode {
     }
 
     /// The place of the label that gives this mode its level.
-    pub(super) fn path(self, namespace: &Value, release: &Release) -> Pointer {
+    pub(super) fn path(self, namespace: &Value, release: &ServerVersion) -> Pointer {
         Pointer::new("/metadata/labels").key(self.source(namespace, release).label())
     }
 
     /// From 1.26, a namespace that says nothing of warnings warns of what it enforces.
-    fn source(self, namespace: &Value, release: &Release) -> Mode {
+    fn source(self, namespace: &Value, release: &ServerVersion) -> Mode {
         let follows = self == Mode::Warn && release.since(26) && !namespace.labels().has(self.label());
         if follows { Mode::Enforce } else { self }
     }

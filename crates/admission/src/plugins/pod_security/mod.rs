@@ -7,7 +7,7 @@ mod checks;
 mod labels;
 mod subject;
 
-use podfate_data::{Pointer, Release, Text, Value};
+use podfate_data::{Pointer, ServerVersion, Text, Value};
 use podfate_finding::Remedy;
 
 pub(super) use admission::PLUGIN;
@@ -47,7 +47,7 @@ pub struct Offence {
 }
 
 /// The checks of `standard` that `pod` fails on a server of `release`, in the server's order.
-pub fn violations(standard: Standard, pod: &Value, release: &Release) -> Vec<Violation> {
+pub fn violations(standard: Standard, pod: &Value, release: &ServerVersion) -> Vec<Violation> {
     if standard.level == Level::Privileged {
         return Vec::new();
     }

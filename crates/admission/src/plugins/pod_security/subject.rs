@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use podfate_data::pod::{Container, containers};
-use podfate_data::{Pointer, Release, Value};
+use podfate_data::{Pointer, ServerVersion, Value};
 
 use super::{Offence, Remedy};
 
 pub(super) struct Subject<'a> {
     pub(super) pod: &'a Value,
     /// The API server's release, on which the messages depend.
-    pub(super) release: &'a Release,
+    pub(super) release: &'a ServerVersion,
     /// The policy version, as a minor version.
     pub(super) rules: u32,
     /// The spec, then the containers.
@@ -27,7 +27,7 @@ pub(super) struct Holder<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn new(pod: &'a Value, release: &'a Release, rules: u32) -> Subject<'a> {
+    pub(super) fn new(pod: &'a Value, release: &'a ServerVersion, rules: u32) -> Subject<'a> {
         let containers = containers(&pod["spec"]).map(|container| Holder::new(Some(container), container.fields));
         let holders = std::iter::once(Holder::new(None, &pod["spec"])).chain(containers).collect();
         Subject { pod, release, rules, holders }

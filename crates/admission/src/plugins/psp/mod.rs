@@ -11,7 +11,7 @@ mod review;
 mod volumes;
 
 use podfate_cluster::User;
-use podfate_data::{GroupKind, Release, Value};
+use podfate_data::{GroupKind, ServerVersion, Value};
 use podfate_finding::{Finding, Id, Place};
 
 use super::plugin::{Plugin, new_pods, pods};
@@ -26,7 +26,7 @@ pub(super) const PLUGIN: Plugin =
 pub const POLICY: GroupKind = GroupKind::new("policy", "PodSecurityPolicy");
 
 /// The fields of `pod` that `policy` forbids, after the policy's defaults are applied.
-pub fn faults(policy: &Value, pod: &Value, release: &Release) -> Vec<Fault> {
+pub fn faults(policy: &Value, pod: &Value, release: &ServerVersion) -> Vec<Fault> {
     review::faults(policy, &defaults::applied(policy, pod), release)
 }
 

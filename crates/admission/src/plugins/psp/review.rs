@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use podfate_data::pod::{Container, containers};
-use podfate_data::{Pointer, Release, Value};
+use podfate_data::{Pointer, ServerVersion, Value};
 
 use super::{host, identity, profiles, volumes};
 
@@ -26,14 +26,14 @@ pub(super) struct Review<'a> {
     /// The policy's spec.
     pub(super) rules: &'a Value,
     pub(super) pod: &'a Value,
-    pub(super) release: &'a Release,
+    pub(super) release: &'a ServerVersion,
     /// The container being judged; `None` while it is the pod.
     pub(super) container: Option<Container<'a>>,
     faults: Vec<Fault>,
 }
 
 /// In the server's order.
-pub(super) fn faults(policy: &Value, pod: &Value, release: &Release) -> Vec<Fault> {
+pub(super) fn faults(policy: &Value, pod: &Value, release: &ServerVersion) -> Vec<Fault> {
     let mut review = Review { policy, rules: &policy["spec"], pod, release, container: None, faults: Vec::new() };
     let of_pod = [
         identity::pod_groups,

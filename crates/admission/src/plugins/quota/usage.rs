@@ -2,7 +2,7 @@
 
 use podfate_data::pod::containers;
 use podfate_data::resources::{self, ResourceList};
-use podfate_data::{GroupKind, Pointer, Quantity, QuantityFormat, Release, Resource, Text, Value};
+use podfate_data::{GroupKind, Pointer, Quantity, QuantityFormat, Resource, ServerVersion, Text, Value};
 use podfate_registry::gates;
 
 use super::scope::is_terminating;
@@ -31,14 +31,14 @@ pub(super) enum Counted {
 /// Measures the objects of one kind.
 pub(super) struct Meter<'a> {
     pub(super) counted: Counted,
-    pub(super) release: &'a Release,
+    pub(super) release: &'a ServerVersion,
     resource: &'a Resource,
     /// The names under which each object counts as one.
     tallies: Vec<Text>,
 }
 
 impl<'a> Meter<'a> {
-    pub(super) fn new(resource: &'a Resource, release: &'a Release) -> Meter<'a> {
+    pub(super) fn new(resource: &'a Resource, release: &'a ServerVersion) -> Meter<'a> {
         let counted = match (resource.gvk.group.as_str(), resource.gvk.kind.as_str()) {
             ("", "Pod") => Counted::Pod,
             ("", "Service") => Counted::Service,
@@ -147,7 +147,7 @@ fn count(number: i64) -> Quantity {
     Quantity::whole(number, QuantityFormat::Decimal)
 }
 
-fn of_pod(spec: &Value, release: &Release) -> ResourceList {
+fn of_pod(spec: &Value, release: &ServerVersion) -> ResourceList {
     let mut usage = ResourceList::new();
     for side in ["requests", "limits"] {
         // Older servers add the overhead to limits that are not set, too.

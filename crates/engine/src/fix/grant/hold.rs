@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_admission::plugins::pod_security::{Level, Standard, in_cel};
 use podfate_cluster::Cluster;
-use podfate_data::{GroupKind, Release, Text, Value, map};
+use podfate_data::{GroupKind, ServerVersion, Text, Value, map};
 
 const API_VERSION: &str = "admissionregistration.k8s.io/v1";
 const POLICY: GroupKind = GroupKind::new("admissionregistration.k8s.io", "ValidatingAdmissionPolicy");
@@ -36,7 +36,7 @@ pub(super) fn earlier(cluster: &Cluster, namespace: &str) -> Option<(Standard, E
 }
 
 /// The policy and its binding.
-pub(super) fn policy(namespace: &str, standard: Standard, release: &Release, exempt: &Exemptions) -> [Value; 2] {
+pub(super) fn policy(namespace: &str, standard: Standard, release: &ServerVersion, exempt: &Exemptions) -> [Value; 2] {
     let name = name(namespace, standard.level);
     let list = |items: &[&str]| items.iter().copied().collect::<Value>();
     let validation = |(check, rule): (&str, String)| {

@@ -1,6 +1,6 @@
 //! The path in a pod's spec of a diff's line. `*` is a list item whose index the diff does not show.
 
-use podfate_data::{Gvk, Pointer, Release, Version};
+use podfate_data::{Gvk, Pointer, ServerVersion, Version};
 use podfate_schema::{Shape, Type};
 
 use super::DEEPEST;
@@ -17,7 +17,7 @@ pub fn whole(tokens: &[String]) -> (String, Pointer) {
 
 /// A unified diff shows only the end of a path. The Pod schema tells which `omitted` steps can come before it.
 pub fn completed(shown: &[String], omitted: usize) -> (String, Pointer) {
-    let pod = Type::of(&Gvk::new("v1", "Pod"), &Release::stock(Version::NEWEST));
+    let pod = Type::of(&Gvk::new("v1", "Pod"), &ServerVersion::stock(Version::NEWEST));
     let mut paths: Vec<_> =
         pod.and_then(|pod| pod.field("spec")).map(|spec| (Vec::new(), spec.value_type())).into_iter().collect();
     for _ in 0..omitted.min(DEEPEST) {

@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow, bail};
 use http::Uri;
 use podfate_admission::webhook::{self, Endpoint};
 use podfate_cluster::{Builder, Settings};
-use podfate_data::{Release, Value, Version, map};
+use podfate_data::{ServerVersion, Value, Version, map};
 use podfate_finding::{Finding, Id};
 
 use crate::cluster_source::{ClusterSource, Origins};
@@ -63,7 +63,7 @@ struct Subject {
     endpoint: Endpoint,
     caller: Result<Caller, String>,
     forward: Option<Forward>,
-    release: Release,
+    release: ServerVersion,
     origins: Origins,
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         (None, url) => at_url(&args, url.clone().context("name a webhook, or give --url")?, authority.as_deref()),
     };
     if let Some(version) = args.kube_version {
-        subject.release = Release::stock(version);
+        subject.release = ServerVersion::stock(version);
     }
     let name = subject.endpoint.name();
     let unknown =
@@ -166,7 +166,13 @@ fn at_url(args: &Args, url: Uri, authority: Option<&[u8]>) -> Subject {
     };
     let endpoint = Endpoint { configuration, index: 0, is_input: false };
     let caller = Ok(Caller::redirected(&endpoint, url, authority));
-    Subject { endpoint, caller, forward: None, release: Release::stock(Version::DEFAULT), origins: Origins::new() }
+    Subject {
+        endpoint,
+        caller,
+        forward: None,
+        release: ServerVersion::stock(Version::DEFAULT),
+        origins: Origins::new(),
+    }
 }
 
 /// Its configuration without selectors, and failing closed. The other webhooks in it keep their indices, but lose their

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use podfate_data::{Edit, Release, Value};
+use podfate_data::{Edit, ServerVersion, Value};
 
 use crate::field::Field;
 use crate::walk::{self, REQUIRED};
@@ -11,7 +11,7 @@ use crate::{Problem, change, gates, qos_class};
 const LASTING_CONTAINERS: [&str; 2] = ["containers", "initContainers"];
 
 /// The changes to a pod's spec that no update may make, with paths from the top of the pod.
-pub fn forbidden_pod_changes(new: &Value, old: &Value, release: &Release) -> Vec<Edit> {
+pub fn forbidden_pod_changes(new: &Value, old: &Value, release: &ServerVersion) -> Vec<Edit> {
     let (mut fixed, old) = (new["spec"].clone(), &old["spec"]);
     if fixed == *old {
         return Vec::new();
@@ -22,15 +22,15 @@ pub fn forbidden_pod_changes(new: &Value, old: &Value, release: &Release) -> Vec
 }
 
 /// Whether a plain update may resize a pod, as it could before the `resize` subresource.
-fn resizes_by_update(release: &Release) -> bool {
+fn resizes_by_update(release: &ServerVersion) -> bool {
     release.before(32) && release.enabled(gates::IN_PLACE_POD_VERTICAL_SCALING)
 }
 
-fn is_gated(spec: &Value, release: &Release) -> bool {
+fn is_gated(spec: &Value, release: &ServerVersion) -> bool {
     spec.has("schedulingGates") && release.since(27)
 }
 
-fn undo_allowed_changes(spec: &mut Value, old: &Value, release: &Release) {
+fn undo_allowed_changes(spec: &mut Value, old: &Value, release: &ServerVersion) {
     for list in LASTING_CONTAINERS {
         if spec[list].items().len() != old[list].items().len() {
             continue;
@@ -96,7 +96,7 @@ pub fn update(pod: &Field, old: &Value) {
 }
 
 /// The error's message. The API server appends a diff of its Go structs, which podfate leaves out.
-fn refusal(release: &Release) -> String {
+fn refusal(release: &ServerVersion) -> String {
     let (comma, or) = if release.since(27) { (",", ",") } else { (", ", " or ") };
     let resize = if resizes_by_update(release) { ",`spec.containers[*].resources` (for CPU/memory only)" } else { "" };
     format!(

@@ -1,6 +1,6 @@
 //! The checks as CEL, for a policy that stands in for the plugin.
 
-use podfate_data::{Release, Value};
+use podfate_data::{ServerVersion, Value};
 
 use super::{Check, Waiver, capabilities, in_force, se_linux, sysctls, volumes};
 use crate::plugins::pod_security::Standard;
@@ -17,7 +17,7 @@ pub const VARIABLES: [(&str, &str); 4] = [
 ];
 
 /// Each check of `standard` by its id, as an expression that holds for the pods that pass it.
-pub fn rules(standard: Standard, release: &Release) -> Vec<(&'static str, String)> {
+pub fn rules(standard: Standard, release: &ServerVersion) -> Vec<(&'static str, String)> {
     let newest = u32::from(release.version.0);
     let version = standard.pinned.map_or(newest, |pinned| pinned.min(newest));
     let waived = |check: &Check, rule: String| match check.waiver {
@@ -28,7 +28,7 @@ pub fn rules(standard: Standard, release: &Release) -> Vec<(&'static str, String
     in_force(standard.level, version).map(|check| (check.id, waived(check, rule(check.id, version, release)))).collect()
 }
 
-fn rule(check: &str, version: u32, release: &Release) -> String {
+fn rule(check: &str, version: u32, release: &ServerVersion) -> String {
     let list = |items: &[&str]| items.iter().copied().collect::<Value>();
     let allowed = |table: &[(&str, u32)]| {
         table.iter().filter(|(_, since)| *since <= version).map(|(name, _)| *name).collect::<Value>()

@@ -1,7 +1,7 @@
 //! Objects that a cluster would store, but that would leave a policy unenforced here.
 
 use podfate_cluster::{CRD, Defect, NAMESPACE};
-use podfate_data::{GroupKind, Gvk, Pointer, Release, Value};
+use podfate_data::{GroupKind, Gvk, Pointer, ServerVersion, Value};
 use podfate_schema::Availability;
 
 use super::lookups::{reads_inventory, replicated_kinds};
@@ -9,7 +9,7 @@ use super::policy::{MODE, Policy, Role, mentions};
 use crate::live::kinds_looked_up;
 
 /// Checks kind, name, top-level fields and the mode annotation, which nothing else does for a kind without a schema.
-pub(super) fn malformed(object: &Value, release: &Release) -> Option<Defect> {
+pub(super) fn malformed(object: &Value, release: &ServerVersion) -> Option<Defect> {
     let (role, gvk) = (Role::of(object), Gvk::of(object));
     let defect = |path: Pointer, why: String| Some(Defect::new(object, path, why));
     if let Availability::NoSuchKind { suggestion } = podfate_schema::availability(&gvk, release) {

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use podfate_cluster::{Builder, Defect, NAMESPACE, Settings};
-use podfate_data::{GroupKind, Gvk, ObjectKey, Release, Text, Value, Version, map};
+use podfate_data::{GroupKind, Gvk, ObjectKey, ServerVersion, Text, Value, Version, map};
 use podfate_engine::Engine;
 
 use super::Mode;
@@ -94,7 +94,7 @@ impl Source {
     }
 
     pub(super) fn load(&self, files: &Files) -> anyhow::Result<PolicySet> {
-        let settings = Settings { release: Release::stock(self.version), now: now(), ..Settings::default() };
+        let settings = Settings { release: ServerVersion::stock(self.version), now: now(), ..Settings::default() };
         let (objects, origins) = stored(files, &settings)?;
         let sound = |defect: Option<Defect>| defect.map_or(Ok(()), |it| Err(broken(&it, origins.get(&it.object))));
         let policies = Policy::all_in(&objects);

@@ -85,17 +85,17 @@ impl Gate {
 
 /// A version with the feature gates that its API servers were started with.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Release {
+pub struct ServerVersion {
     /// The minor version.
     pub version: Version,
     /// `--feature-gates`; the last setting of a name wins.
     pub gates: Vec<(Text, bool)>,
 }
 
-impl Release {
+impl ServerVersion {
     /// `version` with its default gates.
-    pub const fn stock(version: Version) -> Release {
-        Release { version, gates: Vec::new() }
+    pub const fn stock(version: Version) -> ServerVersion {
+        ServerVersion { version, gates: Vec::new() }
     }
 
     /// Whether this is 1.`minor` or newer.
@@ -131,8 +131,8 @@ mod tests {
     #[test]
     fn a_gate_obeys_the_flag_only_between_alpha_and_locked() {
         const GATE: Gate = Gate::alpha("G", 28).on(29).locked(33);
-        let with = |minor, on| Release { version: Version(minor), gates: vec![("G".into(), on)] }.enabled(GATE);
+        let with = |minor, on| ServerVersion { version: Version(minor), gates: vec![("G".into(), on)] }.enabled(GATE);
         assert_eq!([with(27, true), with(28, true), with(30, false), with(33, false)], [false, true, false, true]);
-        assert_eq!([28, 29].map(|minor| Release::stock(Version(minor)).enabled(GATE)), [false, true]);
+        assert_eq!([28, 29].map(|minor| ServerVersion::stock(Version(minor)).enabled(GATE)), [false, true]);
     }
 }

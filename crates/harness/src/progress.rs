@@ -79,7 +79,16 @@ pub fn controller(client: &Client, workload: &Value, pods: &[&Value], in_namespa
     };
     if pods.len() >= asked {
         // A step of a rollout moves a pod from one ReplicaSet to the other, and leaves their sum as it was.
-        let is_each_full = workload["kind"] != "Deployment" || makers.iter().all(|set| owned(set) == wanted(set));
+        // So do the counts in the Deployment's status, but for `updatedReplicas`.
+        let revision = |object: &Value| object.annotations()["deployment.kubernetes.io/revision"].text();
+        let is_settled = |set: &Value| {
+            let is_own = |pod: &&&Value| pod["metadata"]["ownerReferences"][0]["uid"] == set["metadata"]["uid"];
+            let ready = pods.iter().filter(is_own).filter(|pod| is_ready(pod)).count();
+            owned(set) == wanted(set)
+                && set["status"]["readyReplicas"].int() == ready as i64
+                && (revision(set) != revision(&stored) || status["updatedReplicas"].int() == owned(set) as i64)
+        };
+        let is_each_full = workload["kind"] != "Deployment" || makers.iter().all(is_settled);
         let is_content = pods.len() == asked && is_each_full && (is_current || workload["kind"] == "Job");
         return Ok(if is_content { Controller::Content } else { Controller::Busy });
     }

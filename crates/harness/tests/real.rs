@@ -78,7 +78,7 @@ fn recorded_placements_match_a_live_scheduler() -> Result<()> {
 #[test]
 #[ignore = "needs a real control plane"]
 fn recorded_replicas_and_victims_match_a_live_scheduler() -> Result<()> {
-    ["rollouts", "preemption"].iter().try_for_each(|suite| sample_holds(suite, Version(34), 12))
+    ["rollouts", "preemption", "devices"].iter().try_for_each(|suite| sample_holds(suite, Version(34), 12))
 }
 
 #[test]

@@ -89,6 +89,7 @@ pub const READERS: &[Reader] = &[
         ),
         whole,
     ),
+    fallback(&["filter plugin"], r#"running "\w+" filter plugin: "#, whole),
     fallback(&["FailedScheduling"], r"Warning\]? FailedScheduling\b", |message| {
         let reason = EVENT_COLUMNS.replace(&message.rest(), "");
         Vec::from_iter((!reason.contains("deleting pod")).then(|| unschedulable(&reason)))

@@ -190,7 +190,7 @@ fn an_api_can_be_switched_off() {
 
 #[test]
 fn one_mistake_is_said_once() {
-    let web = deployment("web", 1, "{containers: [{name: a, image: i, resources: {limits: {memory: 512m}}}]}");
+    let web = deployment("web", 1, "{containers: [{name: a, image: i, resources: {requests: {memory: 512m}}}]}");
     let desk = Desk::with(&[]);
     desk.pipe(&web, "check").exits(0).says("fractional byte").says("1 warning");
     desk.pipe(web.replace("image: i, ", ""), "check")

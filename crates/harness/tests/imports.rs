@@ -40,7 +40,7 @@ fn first_names(source: &str, prefix: &str) -> Vec<String> {
 fn imported_by(path: &Path, depth: usize) -> Vec<String> {
     if path.is_dir() {
         let inner = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().path();
-        let files = fs::read_dir(path).unwrap().map(inner).filter(|file| !file.ends_with("tests.rs"));
+        let files = fs::read_dir(path).unwrap().map(inner).filter(|file| !file.to_string_lossy().ends_with("tests.rs"));
         return files.flat_map(|file| imported_by(&file, depth + usize::from(!file.ends_with("mod.rs")))).collect();
     }
     let source = fs::read_to_string(path).unwrap();

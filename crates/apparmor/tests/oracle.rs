@@ -100,7 +100,7 @@ fn generated_profiles_compile() {
         &["libnvidia-ml.so*"],
         &["libnvidia-{ml,cfg}.so.1", "nvidia-smi", "/usr/lib64/libcuda.so.5??.*"],
         &["*.so.1", "gsp_tu*.bin"],
-        &["libnvidia-[-a ,!^\\]]-x"],
+        &["libnvidia-[-a ,!^\\]]-x.so"],
     ];
     for (index, exceptions) in exceptions.into_iter().enumerate() {
         let exceptions: Vec<String> = exceptions.iter().map(|glob| glob.to_string()).collect();

@@ -285,7 +285,9 @@ impl Replacement<'_> {
                 let mut snapshot = snapshot.fork();
                 snapshot.forget(pods.iter().rev().skip(usize::try_from(left).unwrap_or(0)).copied());
                 let (room, limit) = room_for(&snapshot, &self.new, (reached, is_lucky), &mut budget);
-                (room, limit.map(Cause::Nodes))
+                // A rollout that stops must have a cause, even where no single rule is to blame.
+                let (id, why) = (Id::ReplicasDoNotFit, "the old pods keep the next one off the nodes".into());
+                (room, Some(Cause::Nodes(limit.unwrap_or(Limit { id, set: 0, why, path: "/spec".into() }))))
             });
             let (room, why) = by_quota.chain(by_nodes).min_by_key(|(room, _)| *room).unwrap_or((i64::MAX, None));
             (cause, reached) = (why, room);

@@ -1,6 +1,6 @@
 //! A workload that the cluster has already.
 
-use crate::room::{APART, check, cpu, desk, node, replicas, workload};
+use crate::room::{APART, check, cpu, desk, node, old_pod, replicas, workload};
 
 fn two_nodes() -> Vec<String> {
     vec![node("a", "", ""), node("b", "", "")]
@@ -69,4 +69,18 @@ fn a_cron_job_or_an_operators_job_does_not_compete_with_its_own_pods() {
         check(&cluster(owner), &manifest, "").is("passes", "");
         check(&cluster("other"), &manifest, "").is("denied", "");
     }
+}
+
+#[test]
+fn a_surge_pod_that_a_spread_with_too_few_domains_refuses_stops_the_rollout() {
+    let rule = |key: &str, more: &str| {
+        format!(
+            "{{labelSelector: {{matchLabels: {{app: w}}}}, topologyKey: {key}, whenUnsatisfiable: DoNotSchedule, {more}}}"
+        )
+    };
+    let (zones, hosts) = (rule("zone", "maxSkew: 3, minDomains: 2"), rule("kubernetes.io/hostname", "maxSkew: 1"));
+    let manifest = replicas(3, &format!("topologySpreadConstraints: [{zones}, {hosts}],"), "");
+    let old_pods = ["x", "y", "z"].map(|name| old_pod("a", "", "").replace("w-abc-a", name));
+    let cluster = [&[node("a", "zone: z,", "")], &old_pods[..]].concat();
+    check(&cluster, &manifest, "").is("unschedulable", "").says("rollout-stuck");
 }

@@ -183,7 +183,16 @@ impl<'a> Stage<'a> {
         let amount = |amounts: &Value, resource: &str| Quantity::of(&amounts[resource]);
         Ok(quota["spec"]["hard"].entries().iter().any(|(resource, _)| {
             let allowed = amount(&quota["spec"]["hard"], resource).max(amount(&quota["status"]["used"], resource));
-            amount(&now["status"]["used"], resource) > allowed
+            // The status may have lost a pod, so the requests of those that exist are summed too.
+            let requested = |name: &str| {
+                let each = |pod: &Value| podfate_data::resources::of_pod(&pod["spec"], "requests").get(name).copied();
+                let live = self.pods.values().filter(|pod| {
+                    !is_terminating(pod) && !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed")
+                });
+                live.filter_map(each).reduce(|sum, more| sum + more)
+            };
+            amount(&now["status"]["used"], resource).max(resource.strip_prefix("requests.").and_then(requested))
+                > allowed
         }))
     }
 

@@ -80,7 +80,7 @@ fn a_surge_pod_that_a_spread_with_too_few_domains_refuses_stops_the_rollout() {
     };
     let (zones, hosts) = (rule("zone", "maxSkew: 3, minDomains: 2"), rule("kubernetes.io/hostname", "maxSkew: 1"));
     let manifest = replicas(3, &format!("topologySpreadConstraints: [{zones}, {hosts}],"), "");
-    let old_pods = ["x", "y", "z"].map(|name| old_pod("a", "", "").replace("w-abc-a", name));
+    let old_pods = ["p0", "p1", "p2"].map(|name| old_pod("a", "", "").replace("w-abc-a", name));
     let cluster = [&[node("a", "zone: z,", "")], &old_pods[..]].concat();
     check(&cluster, &manifest, "").is("unschedulable", "").says("rollout-stuck");
 }

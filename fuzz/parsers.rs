@@ -13,9 +13,10 @@ use podfate_engine::judge;
 
 type Parser = fn(&str);
 
-const PARSERS: [(&str, Parser); 9] = [
+const PARSERS: [(&str, Parser); 10] = [
     ("apparmor", apparmor),
     ("cel", cel),
+    ("jmespath", jmespath),
     ("manifests", manifests),
     ("pasted", |text| drop(podfate_explain::explain(text))),
     ("quantity", quantity),
@@ -81,6 +82,11 @@ fn cel(text: &str) {
     if let Ok(program) = env.compile(text, &[]) {
         _ = env.run(&[Val::from(&object)]).eval(&program);
     }
+}
+
+fn jmespath(text: &str) {
+    let object = map! { "a" => Value::from_iter([1, 2]), "b" => map! { "c" => "1Gi" } };
+    _ = podfate_jmespath::Expression::parse(text).and_then(|expression| expression.search(&object));
 }
 
 fn rego(text: &str) {

@@ -2,9 +2,9 @@
 
 use podfate_admission::webhook::MUTATING;
 use podfate_cluster::{Cluster, KindInfo, Role};
-use podfate_data::{GroupKind, Pointer, Value};
+use podfate_data::{GroupKind, Pointer};
 use podfate_finding::{Finding, Id};
-use podfate_workload::Queue;
+use podfate_workload::{Candidate, Decision, Queue};
 
 use crate::addon::{Addon, Extensions};
 
@@ -29,7 +29,7 @@ impl Addon for Kueue {
 }
 
 impl Queue for Kueue {
-    fn admit(&self, _: &Cluster, object: &Value) -> Vec<Finding> {
+    fn resume(&self, candidate: &Candidate) -> Option<Decision> {
         let gap = |name: &str| {
             Finding::gap(
                 Id::QueueNotEvaluated,
@@ -40,6 +40,8 @@ impl Queue for Kueue {
             .help("If you know that the queue admits it, pass --assume-pass Kueue.")
             .waived_by("Kueue", format!("the queue {name} admits its workloads"))
         };
-        object.labels()[QUEUE_LABEL].as_str().map(gap).into_iter().collect()
+        let name =
+            candidate.object.labels()[QUEUE_LABEL].as_str().filter(|_| !candidate.cluster.settings().recreates)?;
+        Some(Decision { findings: vec![gap(name)], ..Decision::default() })
     }
 }

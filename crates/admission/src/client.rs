@@ -22,6 +22,8 @@ pub struct Submission<'a> {
     pub is_rehearsal: bool,
     /// The pods that its controller ends before it sends this one.
     pub after: &'a [PodSet],
+    /// The objects that lead to it, from its owner upwards. The cluster need not hold them yet.
+    pub owners: &'a [Value],
     /// What the earlier request about the same object passed, by validator.
     pub passed: &'a [(Text, Passed)],
 }
@@ -37,6 +39,7 @@ impl<'a> Submission<'a> {
             uncertain: false,
             is_rehearsal: false,
             after: &[],
+            owners: &[],
             passed: &[],
         }
     }

@@ -66,6 +66,8 @@ pub struct Request<'a> {
     pub sent: &'a Value,
     /// The pods that have ended by the time that it is sent, though the cluster still counts them.
     pub after: &'a [PodSet],
+    /// The objects that lead to it, from its owner upwards. The cluster need not hold them yet.
+    pub owners: &'a [Value],
     /// The `AdmissionRequest`, if a real server sent one. Only that can be about a subresource or another operation.
     pub review: Option<&'a Value>,
 }

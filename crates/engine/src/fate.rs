@@ -7,6 +7,7 @@ use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 pub use podfate_finding::Verdict;
 use podfate_finding::{ByPhase, Evidence, Finding, Phase};
 use podfate_scheduler::NodeNames;
+pub use podfate_workload::Admission;
 
 /// A manifest that a user applies.
 #[derive(Clone, Copy)]
@@ -66,6 +67,8 @@ pub struct Fate {
     /// The requests that would really be made, the user's own first. A simulated pod update is included if it is
     /// refused.
     pub requests: Vec<Trace>,
+    /// What its queue decides, if it has one.
+    pub queue: Option<Admission>,
     /// Where its first pod can land, if any node is known.
     pub placement: Option<Placement>,
     /// How far its pods get, if a controller asks for any now.
@@ -81,7 +84,7 @@ impl Fate {
     /// Before any phase has given evidence.
     pub(crate) fn new(gvk: Gvk, subject: ObjectKey) -> Fate {
         let (requests, findings, charges, evidence) = Default::default();
-        Fate { gvk, subject, requests, placement: None, replicas: None, findings, charges, evidence }
+        Fate { gvk, subject, requests, queue: None, placement: None, replicas: None, findings, charges, evidence }
     }
 
     /// The verdict that the evidence supports.

@@ -93,6 +93,8 @@ impl ByPhase {
 pub enum Verdict {
     /// The API server refuses the object or its pods.
     Denied,
+    /// A queue holds the workload.
+    Queued,
     /// The pods fit no nodes.
     Unschedulable,
     /// A pod can land outside the nodes that it is meant for.
@@ -112,6 +114,7 @@ impl Verdict {
     pub fn name(self) -> &'static str {
         match self {
             Verdict::Denied => "denied",
+            Verdict::Queued => "queued",
             Verdict::Unschedulable => "unschedulable",
             Verdict::Misplaced => "misplaced",
             Verdict::FailsOnNode => "fails-on-node",
@@ -132,9 +135,8 @@ pub fn verdict(evidence: &ByPhase) -> Verdict {
     let of_piece = |(phase, piece): &(Phase, Evidence)| match (piece, phase) {
         (Evidence::Proved | Evidence::Assumed(_), _) => Verdict::Passes,
         (Evidence::Unknown, _) => Verdict::Unknown,
-        (Evidence::Failed(_), Phase::Request | Phase::Controller | Phase::Queue | Phase::PodRequests) => {
-            Verdict::Denied
-        }
+        (Evidence::Failed(_), Phase::Request | Phase::Controller | Phase::PodRequests) => Verdict::Denied,
+        (Evidence::Failed(_), Phase::Queue) => Verdict::Queued,
         // A webhook that failed open is an error only when it caused a misplacement.
         (Evidence::Failed(Id::Misplaced | Id::WebhookFailedOpen), Phase::Scheduler) => Verdict::Misplaced,
         (Evidence::Failed(_), Phase::Scheduler) => Verdict::Unschedulable,
@@ -171,6 +173,7 @@ mod tests {
         assert_eq!(after(Phase::Request, Finding::gap(Id::WebhookNotEvaluated, "")), Verdict::Unknown);
         assert_eq!(after(Phase::Update, Finding::error(Id::PodUpdateForbidden, "")), Verdict::Frozen);
         assert_eq!(after(Phase::Scheduler, Finding::error(Id::Misplaced, "")), Verdict::Misplaced);
+        assert_eq!(after(Phase::Queue, Finding::error(Id::QueueFull, "")), Verdict::Queued);
         assert_eq!(after(Phase::PodRequests, Finding::error(Id::QuotaExceeded, "")), Verdict::Denied);
         assert_eq!(after(Phase::Node, Finding::error(Id::ConfigMissing, "")), Verdict::Denied);
     }

@@ -123,7 +123,17 @@ ids! {
 
     /// The pod fits no node, or waits at a scheduling gate.
     Unschedulable = "unschedulable",
-    /// The workload names a queue that podfate does not evaluate.
+    /// The workload's queue does not admit it, however much quota is free.
+    QueueNeverAdmits = "queue-never-admits",
+    /// The workload waits in its queue, since others hold the quota or are ahead of it.
+    QueueFull = "queue-full",
+    /// The workload's queue makes room by evicting other workloads.
+    QueuePreempts = "queue-preempts",
+    /// The workload's queue admits it with fewer pods than it asks for.
+    QueueAdmitsPart = "queue-admits-part",
+    /// A queue, or an object that it refers to, cannot work as written.
+    QueueBroken = "queue-broken",
+    /// The workload's queue decides by something that podfate cannot evaluate.
     QueueNotEvaluated = "queue-not-evaluated",
     /// An update cannot advance: its new pods need what the old ones hold, and its strategy keeps the old ones.
     RolloutStuck = "rollout-stuck",

@@ -1,4 +1,4 @@
-//! The traits that controllers, operators and queues implement.
+//! The trait that controllers and operators implement.
 
 use podfate_cluster::Cluster;
 use podfate_data::{Selector, Text, Value};
@@ -52,10 +52,4 @@ impl From<Vec<Child>> for Reconciled {
 pub trait Controller: Send + Sync {
     /// What it does about the stored `object`, which was `old` before an update.
     fn reconcile(&self, context: &Context, object: &Value, old: Option<&Value>) -> Reconciled;
-}
-
-/// Something that holds workloads back until there is quota for them.
-pub trait Queue: Send + Sync {
-    /// The queue's findings on a stored workload or pod; none if the queue does not manage it.
-    fn admit(&self, cluster: &Cluster, object: &Value) -> Vec<Finding>;
 }

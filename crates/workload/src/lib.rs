@@ -8,6 +8,7 @@ mod daemon_set;
 mod job;
 mod kinds;
 mod missed_nodes;
+mod queue;
 mod replica_set;
 mod rollout;
 mod stateful_set;
@@ -15,7 +16,8 @@ pub mod template;
 
 pub use built_in::{BuiltIn, current_pods};
 pub use child::{Child, Idle};
-pub use controller::{Context, Controller, Queue, Reconciled, Surge};
+pub use controller::{Context, Controller, Reconciled, Surge};
 pub use kinds::KINDS;
+pub use queue::{Admission, Candidate, Decision, Effect, Queue};
 pub use rollout::{Rollout, share};
 pub use template::TemplateRule;

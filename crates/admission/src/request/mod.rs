@@ -31,8 +31,20 @@ fn request_of<'a>(
     placed: &Value,
 ) -> Request<'a> {
     let [namespace, name] = ["namespace", "name"].map(|field| placed["metadata"][field].text());
-    let Submission { user, old, object: sent, after, .. } = submission;
-    Request { cluster: server, server: &server.state, resource, namespace, name, user, old, sent, after, review: None }
+    let Submission { user, old, object: sent, after, owners, .. } = submission;
+    Request {
+        cluster: server,
+        server: &server.state,
+        resource,
+        namespace,
+        name,
+        user,
+        old,
+        sent,
+        after,
+        owners,
+        review: None,
+    }
 }
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.

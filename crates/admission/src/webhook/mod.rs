@@ -24,6 +24,11 @@ pub const VALIDATING: GroupKind = GroupKind::new("admissionregistration.k8s.io",
 pub trait Webhook: Send + Sync {
     /// Its answer to a request that its configuration matches.
     fn review(&self, request: &Request, object: &Value, notes: &mut Notes) -> Result<Reply, Failure>;
+
+    /// Whether it is a model that reads a kind in each of its versions, so that the object needs no conversion.
+    fn reads_every_version(&self) -> bool {
+        false
+    }
 }
 
 /// Calls or replays real webhooks.

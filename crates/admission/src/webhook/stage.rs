@@ -52,7 +52,9 @@ impl Hook {
             || request.cluster.settings().is_snapshot && request.old.into_iter().chain([object]).any(redaction::holds);
         let remote = self.remote.as_ref().filter(|_| !is_redacted());
         let webhook = remote.or(self.model.as_ref()).ok_or_else(|| self.not_evaluated())?;
-        if let Match::Converted(version) = self.rules(request) {
+        if let Match::Converted(version) = self.rules(request)
+            && !webhook.reads_every_version()
+        {
             return Err(self.gap(&format!("it takes the object as {version}, to which podfate cannot convert it"), ""));
         }
         let reply = webhook.review(request, object, notes).map_err(|failure| failure.into_stop(&self.endpoint))?;

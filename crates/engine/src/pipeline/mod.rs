@@ -5,6 +5,7 @@ mod install;
 mod landing;
 mod placement;
 mod present;
+mod queue;
 mod quota;
 mod replicas;
 mod requests;
@@ -30,7 +31,7 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
     requests.follow_controllers(&present.ended_first);
 
     let mut fate = requests.report();
-    ask_queues(&requests, &mut fate);
+    queue::report(&requests, &mut fate);
     stages::each(&mut requests, &mut fate, |requests, fate| {
         let admitted = quota::admit(requests, &present, fate);
         placement::follow(requests, &present, &admitted, fate);
@@ -44,17 +45,4 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
     summary::add_cluster_findings(engine, &mut fate);
     summary::tidy(&mut fate.findings);
     fate
-}
-
-/// Asks the queues about each object from the manifest down to its pods, until one answers. Suspended workloads are
-/// included, since a queue resumes them.
-fn ask_queues(requests: &Requests, fate: &mut Fate) {
-    let (engine, has_pods) = (requests.engine, requests.levels.iter().any(|level| level.is_pod()));
-    let asked = requests.levels.iter().filter(|_| has_pods && !engine.settings().recreates).map(|level| {
-        (level, Vec::from_iter(engine.queues.iter().flat_map(|queue| queue.admit(engine, &level.trace.object))))
-    });
-    if let Some((level, findings)) = asked.into_iter().find(|(_, findings)| !findings.is_empty()) {
-        requests.report_all(fate, Phase::Queue, level, findings);
-    }
-    fate.prove(Phase::Queue);
 }

@@ -7,6 +7,7 @@ use podfate_data::{Gvk, ObjectKey, Selector, Value};
 use podfate_finding::{Finding, Id, Phase, Severity};
 use podfate_workload::{Child, Reconciled};
 
+use super::queue::Queued;
 use super::update;
 use crate::engine::Engine;
 use crate::fate::{Fate, Question};
@@ -44,6 +45,7 @@ pub(super) struct Requests<'a> {
     pub(super) pod_labels: Option<Selector>,
     /// The stage whose pods are being counted, as in [`Child::stages`].
     pub(super) stage: Option<usize>,
+    pub(super) queued: Queued,
 }
 
 impl Level {
@@ -85,7 +87,7 @@ impl<'a> Requests<'a> {
         let subject =
             ObjectKey { name: names.find(|name| !name.is_empty()).unwrap_or_default(), ..ObjectKey::of(&trace.object) };
         let levels = vec![Level { trace, standing: Standing::Real, owner: None, remarks: Vec::new() }];
-        Requests { engine, question, subject, levels, pod_labels: None, stage: None }
+        Requests { engine, question, subject, levels, pod_labels: None, stage: None, queued: Queued::default() }
     }
 
     /// The user's own request.
@@ -96,9 +98,11 @@ impl<'a> Requests<'a> {
     /// Makes the controllers' requests. Pods are admitted as if those in `ended_first` were gone.
     pub(super) fn follow_controllers(&mut self, ended_first: &[PodSet]) {
         self.descend(0, 0, ended_first);
+        self.admit_pods();
     }
 
     fn descend(&mut self, owner: usize, depth: usize, ended_first: &[PodSet]) {
+        self.resume(owner);
         let (engine, level) = (self.engine, &mut self.levels[owner]);
         if !level.trace.decoded || level.is_pod() {
             return;
@@ -114,12 +118,18 @@ impl<'a> Requests<'a> {
         self.pod_labels = self.pod_labels.take().or(pod_labels);
         let (mut standing, uncertain, kind) = (level.standing, level.trace.uncertain, level.trace.gvk.kind.clone());
         let mut is_blocked = level.trace.refusal.is_some();
+        let owners = &self.objects_from(owner);
         for mut child in children {
             standing = standing.max(if is_blocked { Standing::Blocked } else { Standing::Real });
             self.levels[owner].remarks.extend(introduce(engine, &kind, &mut child));
             let after = if child.object["kind"] == "Pod" { ended_first } else { &[] };
-            let submission =
-                Submission { after, authorize: false, uncertain, ..Submission::create(&child.object, &child.user) };
+            let submission = Submission {
+                after,
+                owners,
+                authorize: false,
+                uncertain,
+                ..Submission::create(&child.object, &child.user)
+            };
             let trace = submit(engine, submission);
             // The StatefulSet controller creates no pod whose claim was refused.
             is_blocked |= trace.gvk.is("", "PersistentVolumeClaim") && trace.refusal.is_some();
@@ -178,7 +188,9 @@ impl<'a> Requests<'a> {
         let is_unplaced = self.question.old.is_none_or(|old| waits(old) && self.own().trace.answered);
         let pods =
             self.levels.iter().enumerate().filter(|(_, level)| level.is_pod() && level.standing != Standing::Idle);
-        pods.filter(move |(_, level)| (level.owner.is_some() || is_unplaced) && self.is_in_stage(level))
+        pods.filter(move |(position, level)| {
+            (level.owner.is_some() || is_unplaced) && self.is_in_stage(level) && !self.is_held(*position)
+        })
     }
 
     /// Whether the object of `level` runs in the current stage.
@@ -188,7 +200,8 @@ impl<'a> Requests<'a> {
     }
 
     /// The requests that would really be made.
-    pub(super) fn into_traces(self) -> impl Iterator<Item = Trace> {
+    pub(super) fn into_traces(mut self) -> impl Iterator<Item = Trace> {
+        self.restore_stored();
         self.levels.into_iter().filter(|level| level.standing == Standing::Real).map(|level| level.trace)
     }
 

@@ -1,8 +1,8 @@
 //! One result of `-o json` and `-o yaml`. These fields are a contract: add to them, and never change one.
 
 use podfate_admission::request::Trace;
-use podfate_data::{Cause, Edit, EditOp, ObjectKey, Status, Value, map};
-use podfate_engine::fate::{Placement, Replicas};
+use podfate_data::{Cause, Edit, EditOp, Map, ObjectKey, Status, Value, map};
+use podfate_engine::fate::{Admission, Placement, Replicas};
 
 use super::{Diagnostic, Judged};
 
@@ -20,6 +20,7 @@ impl Judged {
             "assumptions" => fate.assumptions().into_iter().map(assumption).collect::<Value>(),
             "findings" => self.diagnostics.iter().map(Diagnostic::to_value).collect::<Value>(),
             "placement" => fate.placement.as_ref().map_or(Value::Null, placement),
+            "queue" => fate.queue.as_ref().map_or(Value::Null, queue),
             "replicas" => fate.replicas.map_or(Value::Null, replicas),
             "requests" => fate.requests.iter().map(request).collect::<Value>(),
             "subject" => subject,
@@ -30,7 +31,21 @@ impl Judged {
 
 fn assumption(object: &ObjectKey) -> Value {
     let parts = [("kind", &object.kind.kind), ("name", &object.name), ("namespace", &object.namespace)];
-    parts.into_iter().filter(|(_, part)| !part.is_empty()).collect::<podfate_data::Map>().into()
+    parts.into_iter().filter(|(_, part)| !part.is_empty()).collect::<Map>().into()
+}
+
+fn queue(admission: &Admission) -> Value {
+    let Admission { cluster_queue, admitted, count, flavors, preempts, message, .. } = admission;
+    let flavors = flavors.iter().map(|(set, flavors)| (set.clone(), Map::from_iter(flavors.clone())));
+    let details = [
+        ("clusterQueue", cluster_queue.into()),
+        ("flavors", Map::from_iter(flavors).into()),
+        ("message", message.as_deref().unwrap_or_default().into()),
+        ("preempts", preempts.iter().map(String::as_str).collect::<Value>()),
+    ];
+    let given = details.into_iter().filter(|(_, value)| !value.is_empty());
+    let counted = count.map(|count| ("count", count.into()));
+    Map::from_iter(given.chain(counted).chain([("admitted", Value::from(*admitted))])).into()
 }
 
 fn replicas(Replicas { wanted, admitted, placed }: Replicas) -> Value {
@@ -84,7 +99,7 @@ fn status(status: &Status) -> Value {
     let cause = |cause: &Cause| {
         let fields = [("field", &cause.field), ("message", &cause.message), ("reason", &cause.reason)];
         let given = fields.into_iter().filter(|(_, text)| !text.is_empty());
-        Value::from(given.map(|(field, text)| (field, text.as_str())).collect::<podfate_data::Map>())
+        Value::from(given.map(|(field, text)| (field, text.as_str())).collect::<Map>())
     };
     map! {
         "details" => map! { "causes" => status.causes.iter().map(cause).collect::<Value>() },

@@ -114,6 +114,7 @@ impl Review {
             old: Some(&self.old).filter(|old| !old.is_null()),
             sent: &self.object,
             after: &[],
+            owners: &[],
             review: Some(fields),
         })
     }

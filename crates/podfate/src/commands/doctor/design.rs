@@ -38,6 +38,7 @@ fn about_pod(
             old,
             sent: &pod,
             after: &[],
+            owners: &[],
             review: None,
         },
         &pod,

@@ -1,12 +1,13 @@
 //! A subject's timeline, a line for each request and for what was done to it.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anstyle::AnsiColor;
 use podfate_admission::request::{Author, Step, Trace};
 use podfate_admission::stage::Operation;
 use podfate_data::{Edit, EditOp, Value};
-use podfate_engine::fate::{Placement, Replicas};
+use podfate_engine::fate::{Admission, Placement, Replicas};
 use podfate_finding::{Id, Severity, Verdict, some_of};
 
 use super::Style;
@@ -67,9 +68,29 @@ impl Style {
                 self.request(&mut timeline, trace, index == 0, judged.secrets());
             }
         }
+        timeline.extend(fate.queue.as_ref().map(|admission| self.queue(admission, fate.verdict())));
         timeline.extend(fate.placement.as_ref().map(|placement| self.placement(placement)));
         timeline.extend(fate.replicas.and_then(|replicas| self.replicas(replicas)));
         timeline
+    }
+
+    fn queue(self, admission: &Admission, verdict: Verdict) -> String {
+        let Admission { by, cluster_queue, admitted, flavors, preempts, .. } = admission;
+        let (mark, outcome) = match (admitted, verdict) {
+            (true, _) => (Mark::Passed, "admitted"),
+            (false, Verdict::Queued | Verdict::Denied) => (Mark::Stopped, "held"),
+            (false, _) => (Mark::Unknown, "not yet admitted"),
+        };
+        let mut text = format!("{outcome} by {by}");
+        if !cluster_queue.is_empty() {
+            _ = write!(text, " in the queue {cluster_queue}");
+        }
+        let flavors = Vec::from_iter(BTreeSet::from_iter(flavors.values().flat_map(|set| set.values())));
+        if !flavors.is_empty() {
+            _ = write!(text, ", on {}", some_of(&flavors));
+        }
+        let victims = (!preempts.is_empty()).then(|| self.line(3, mark, &format!("preempts {}", some_of(preempts))));
+        self.line(1, mark, &text) + &victims.unwrap_or_default()
     }
 
     /// Says how many pods get through, where some do and others do not.
@@ -159,6 +180,7 @@ impl Style {
 
 fn outcome(Judged { fate, diagnostics, .. }: &Judged) -> &'static str {
     let is_stuck = diagnostics.iter().any(|finding| finding.id == Id::RolloutStuck);
+    let is_for_now = diagnostics.iter().all(|it| it.severity != Severity::Error || it.id == Id::QueueFull);
     match fate.verdict() {
         Verdict::Denied | Verdict::Unschedulable if is_stuck => "is stored, but its rollout never ends",
         Verdict::Denied if fate.replicas.is_some_and(|pods| pods.admitted > 0) => "is stored, but gets too few pods",
@@ -169,6 +191,8 @@ fn outcome(Judged { fate, diagnostics, .. }: &Judged) -> &'static str {
             "is stored, but gets no pod"
         }
         Verdict::Denied => "is refused",
+        Verdict::Queued if is_for_now => "waits in its queue",
+        Verdict::Queued => "is stored, but its queue never admits it",
         Verdict::Unschedulable => "fits no node",
         Verdict::Misplaced => "runs on the wrong nodes",
         Verdict::FailsOnNode => "does not start on the node",

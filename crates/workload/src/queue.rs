@@ -1,0 +1,98 @@
+//! The trait that queues implement: they hold a workload back until there is quota for it.
+
+use std::collections::BTreeMap;
+
+use podfate_cluster::{Cluster, PodSet};
+use podfate_data::{Quantity, Text, Value};
+use podfate_finding::Finding;
+
+use crate::child::Child;
+
+/// Something that holds workloads back until there is quota for them. Each method is asked about the stored objects
+/// from the manifest down to its pods, and not about those below one that it has answered for.
+pub trait Queue: Send + Sync {
+    /// Decides before the object's controller acts, as Kueue does for a suspended job or a gated pod.
+    fn resume(&self, _candidate: &Candidate) -> Option<Decision> {
+        None
+    }
+
+    /// Decides once the pods are known, as a scheduler's queue does. `pods` are those at or below the object, as the
+    /// API server stores them, with their counts for one copy of the object. There is at least one set.
+    fn admit(&self, _candidate: &Candidate, _pods: &[PodSet]) -> Option<Decision> {
+        None
+    }
+}
+
+/// A stored workload or pod that a queue may manage.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    /// The cluster.
+    pub cluster: &'a Cluster,
+    /// The object, as the API server stores it.
+    pub object: &'a Value,
+    /// The objects above it, from its owner up to the manifest's.
+    pub owners: &'a [Value],
+    /// The manifest's stored object, if the manifest is an update.
+    pub old: Option<&'a Value>,
+    /// How many such objects the controllers create.
+    pub copies: i64,
+    /// The fewest copies with which the workload makes progress, unless it needs all.
+    pub min_available: Option<i64>,
+    /// What the queues have decided on the workload's other objects.
+    pub earlier: &'a [Decision],
+    /// The nodes that a pod spec's selector, affinity and tolerations allow, full or not.
+    pub suitable_nodes: &'a dyn Fn(&Value) -> Vec<Text>,
+    /// What the controller of an object would create.
+    pub children: &'a dyn Fn(&Value) -> Vec<Child>,
+}
+
+/// A queue's answer about one object.
+#[derive(Default)]
+pub struct Decision {
+    /// What the result shows; `None` if the queue was not evaluated.
+    pub admission: Option<Admission>,
+    /// What becomes of the pods.
+    pub effect: Effect,
+    /// An error makes the verdict `queued`. Their paths refer to the candidate's object.
+    pub findings: Vec<Finding>,
+}
+
+/// What a queue's answer does to the pods at or below its object.
+#[derive(Default)]
+pub enum Effect {
+    /// They go on as they are.
+    #[default]
+    None,
+    /// They go on, changed by the queue.
+    Released {
+        /// The object that its controller acts on from now on, such as a Job that is no longer suspended.
+        resumed: Option<Value>,
+        /// The change of each stored pod, such as lifting a scheduling gate.
+        pods: Box<dyn Fn(&mut Value)>,
+    },
+    /// Those that their controller creates are never scheduled.
+    Pending,
+    /// Their controller does not create them.
+    NotCreated,
+}
+
+/// What a queue gives a workload: the result's `queue`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Admission {
+    /// Who decides, such as `Kueue`.
+    pub by: Text,
+    /// The queue whose quota counts; empty if there is none.
+    pub cluster_queue: Text,
+    /// Whether the workload may start now.
+    pub admitted: bool,
+    /// How many pods have quota.
+    pub count: Option<i64>,
+    /// The flavor of each resource, by pod set.
+    pub flavors: BTreeMap<Text, BTreeMap<Text, Text>>,
+    /// The quota that it takes, by flavor and resource. A queue without flavors leaves the flavor empty.
+    pub usage: BTreeMap<(Text, Text), Quantity>,
+    /// The workloads that the queue evicts for it, as `namespace/name`.
+    pub preempts: Vec<String>,
+    /// Why it waits, in the queue's own words.
+    pub message: Option<String>,
+}

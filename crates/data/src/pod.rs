@@ -75,6 +75,11 @@ pub fn controller_of(object: &Value) -> Option<&Value> {
     object["metadata"]["ownerReferences"].items().iter().find(|reference| reference["controller"].is_true())
 }
 
+/// Whether the pod has ended for good, and so holds no room and no quota.
+pub fn is_finished(pod: &Value) -> bool {
+    matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed")
+}
+
 /// Whether `toleration` tolerates `taint` (`Toleration.ToleratesTaint`, k8s.io/api/core/v1/toleration.go).
 pub fn tolerates(toleration: &Value, taint: &Value) -> bool {
     let covers = |field: &str| toleration[field].is_empty() || toleration[field] == taint[field];

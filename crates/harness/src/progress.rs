@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use podfate_data::{Value, map};
+use podfate_data::pod::is_finished;
+use podfate_data::{Quantity, Value, map, resources};
 
 use crate::plane::Client;
 
@@ -128,4 +129,22 @@ pub fn are_quotas_current(client: &Client, namespace: &str, pods: usize) -> Resu
         are_current &= is_seen && is_right;
     }
     Ok(are_current)
+}
+
+/// Whether the namespace's `pods` use more than the quota allows, or than they did when it was as `before`. Admission and
+/// the quota controller both write the use, and the controller counts from a cache that may lag.
+pub fn has_overrun<'a>(client: &Client, before: &Value, pods: impl Iterator<Item = &'a Value>) -> Result<bool> {
+    let now = client.get(&client.path(before)?)?.success()?;
+    let live = pods.filter(|pod| !is_terminating(pod) && !is_finished(pod));
+    let requests = Vec::from_iter(live.map(|pod| resources::of_pod(&pod["spec"], "requests")));
+    let amount = |amounts: &Value, resource: &str| Quantity::of(&amounts[resource]);
+    Ok(before["spec"]["hard"].entries().iter().any(|(resource, _)| {
+        let allowed = amount(&before["spec"]["hard"], resource).max(amount(&before["status"]["used"], resource));
+        // The status may have lost a pod, so those that exist are counted too.
+        let counted = match resource.strip_prefix("requests.") {
+            Some(name) => requests.iter().filter_map(|pod| pod.get(name).copied()).reduce(|sum, more| sum + more),
+            None => Quantity::of(&requests.len().to_string().into()).filter(|_| resource == "pods"),
+        };
+        amount(&now["status"]["used"], resource).max(counted) > allowed
+    }))
 }

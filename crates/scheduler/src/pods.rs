@@ -81,8 +81,7 @@ impl PodInfo {
 impl BoundPods {
     pub(crate) fn new(cluster: &Cluster, nodes: &Nodes) -> BoundPods {
         let mut bound = BoundPods { on_node: vec![Vec::new(); nodes.len()], ..BoundPods::default() };
-        let running =
-            cluster.all(&POD).iter().filter(|pod| !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed"));
+        let running = cluster.all(&POD).iter().filter(|pod| !podfate_data::pod::is_finished(pod));
         for pod in running {
             let bound_to = pod["spec"]["nodeName"].str();
             let name = if bound_to.is_empty() { pod["status"]["nominatedNodeName"].str() } else { bound_to };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use podfate_data::{Text, Value, map};
 
 use super::{FOR_REAL, create};
@@ -16,6 +16,9 @@ use crate::suite::Case;
 const SCHEDULER_LAG: Duration = Duration::from_millis(300);
 /// The scheduler says nothing of a pod whose claim or template is missing.
 const PATIENCE_WITH_CLAIMS: Duration = Duration::from_secs(20);
+/// Marks the row of a case in which the cluster overran its quota.
+const VOID: &str = "void";
+const MOST_PLAYS: usize = 5;
 const CLAIMS: &str = "/apis/resource.k8s.io/v1/resourceclaims";
 
 /// Creates each case's object. If it is admitted, `follow` adds to its row and undoes it.
@@ -120,31 +123,62 @@ pub(super) fn rollouts(plane: &Plane, cases: &[Case]) -> Result<Vec<Value>> {
     let client = plane.client();
     plane.start_only(&["deployment", "replicaset", "statefulset", "job", "garbagecollector", "resourcequota"])?;
     plane.start_scheduler()?;
-    each(plane, cases, |workload, row| {
-        let home = format!("/api/v1/namespaces/{}", workload.namespace());
-        let is_own = |pod: &&Value| pod.labels()["app"] == workload.name();
-        let mut before = None;
-        let [admitted, placed] = plane.wait(&format!("the pods of {}", workload.name()), || {
-            let all = client.list(&format!("{home}/pods"))?;
-            let pods = Vec::from_iter(all.iter().filter(is_own));
-            let counts = [pods.len(), pods.iter().filter(|pod| is_bound(pod)).count()];
-            let is_at_rest = pods.iter().all(|pod| is_bound(pod) || unscheduled(pod).is_some())
-                && progress::controller(client, workload, &pods, all.len())? != Controller::Busy;
-            before = before.filter(|(earlier, _)| *earlier == counts && is_at_rest).or(Some((counts, Instant::now())));
-            let is_quiet = before.is_some_and(|(_, since)| since.elapsed() > progress::QUIET);
-            Ok((counts[1] == wanted(workload) || is_quiet).then_some(counts))
-        })?;
-        let [wanted, admitted, placed] = [wanted(workload), admitted, placed].map(|count| count as i64);
-        row.set("replicas", map! { "wanted" => wanted, "admitted" => admitted, "placed" => placed });
-        client.remove(workload)?;
-        plane.wait(&format!("the end of {}", workload.name()), || {
-            let sets = client.list(&format!("/apis/apps/v1/namespaces/{}/replicasets", workload.namespace()))?;
-            let pods = client.list(&format!("{home}/pods"))?;
-            pods.iter().filter(is_own).try_for_each(|pod| client.remove(pod))?;
-            let is_gone = !sets.iter().chain(&pods).any(|object| is_own(&object));
-            let quotas = client.list(&format!("{home}/resourcequotas"))?;
-            let mut used = quotas.iter().flat_map(|quota| quota["status"]["used"].entries());
-            Ok((is_gone && used.all(|(_, amount)| *amount == "0")).then_some(()))
+    let play = |case: &Case| {
+        each(plane, std::slice::from_ref(case), |workload, row| {
+            let quotas = client.list(&format!("/api/v1/namespaces/{}/resourcequotas", workload.namespace()))?;
+            let (replicas, pods) = replicas_at_rest(plane, workload)?;
+            row.set("replicas", replicas);
+            for mut quota in quotas {
+                // Its use is already that of this workload's first pods.
+                quota.remove("status");
+                if progress::has_overrun(client, &quota, pods.iter())? {
+                    row.set(VOID, true);
+                }
+            }
+            remove_with_pods(plane, workload)
         })
+    };
+    // A cluster that overran its own quota has given no answer, so it is asked again.
+    let answer = |case: &Case| {
+        let mut rows = (0..MOST_PLAYS).map(|_| play(case));
+        let valid = rows.find(|rows| !rows.as_ref().is_ok_and(|rows| rows.iter().any(|row| row.has(VOID))));
+        valid.context("the cluster overran its quota each time")?
+    };
+    Ok(cases.iter().map(answer).collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn is_own(object: &Value, workload: &Value) -> bool {
+    object.labels()["app"] == workload.name()
+}
+
+/// The counts of the workload's pods once nothing moves, and all pods in its namespace.
+fn replicas_at_rest(plane: &Plane, workload: &Value) -> Result<(Value, Vec<Value>)> {
+    let (client, mut before) = (plane.client(), None);
+    let ([admitted, placed], all) = plane.wait(&format!("the pods of {}", workload.name()), || {
+        let all = client.list(&format!("/api/v1/namespaces/{}/pods", workload.namespace()))?;
+        let pods = Vec::from_iter(all.iter().filter(|pod| is_own(pod, workload)));
+        let counts = [pods.len(), pods.iter().filter(|pod| is_bound(pod)).count()];
+        let is_at_rest = pods.iter().all(|pod| is_bound(pod) || unscheduled(pod).is_some())
+            && progress::controller(client, workload, &pods, all.len())? != Controller::Busy;
+        before = before.filter(|(earlier, _)| *earlier == counts && is_at_rest).or(Some((counts, Instant::now())));
+        let is_quiet = before.is_some_and(|(_, since)| since.elapsed() > progress::QUIET);
+        Ok((counts[1] == wanted(workload) || is_quiet).then_some((counts, all)))
+    })?;
+    let [wanted, admitted, placed] = [wanted(workload), admitted, placed].map(|count| count as i64);
+    Ok((map! { "wanted" => wanted, "admitted" => admitted, "placed" => placed }, all))
+}
+
+fn remove_with_pods(plane: &Plane, workload: &Value) -> Result<()> {
+    let (client, namespace) = (plane.client(), workload.namespace());
+    client.remove(workload)?;
+    plane.wait(&format!("the end of {}", workload.name()), || {
+        let sets = client.list(&format!("/apis/apps/v1/namespaces/{namespace}/replicasets"))?;
+        let pods = client.list(&format!("/api/v1/namespaces/{namespace}/pods"))?;
+        pods.iter().filter(|pod| is_own(pod, workload)).try_for_each(|pod| client.remove(pod))?;
+        let is_gone = !sets.iter().chain(&pods).any(|object| is_own(object, workload));
+        let is_counted = is_gone && progress::are_quotas_current(client, namespace, pods.len())?;
+        let quotas = client.list(&format!("/api/v1/namespaces/{namespace}/resourcequotas"))?;
+        let mut used = quotas.iter().flat_map(|quota| quota["status"]["used"].entries());
+        Ok((is_counted && used.all(|(_, amount)| *amount == "0")).then_some(()))
     })
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use podfate_data::{Quantity, Text, Value, map};
+use podfate_data::{Text, Value, map};
 
 use super::marker::Marker;
 use super::scenario::{SUBJECT, Scenario};
@@ -163,7 +163,10 @@ impl<'a> Stage<'a> {
             self.settle(workload, marker)? == Controller::Refused
         };
         let pods = self.own_pods().into_iter().filter(|pod| is_of(pod, workload)).cloned().collect();
-        let overran_quota = self.overran_quota(&cluster)?;
+        let overran_quota = match cluster.iter().find(|object| object["kind"] == "ResourceQuota") {
+            Some(quota) => progress::has_overrun(self.client, quota, self.pods.values())?,
+            None => false,
+        };
         Ok(Outcome {
             cluster,
             workload: workload.clone(),
@@ -173,27 +176,6 @@ impl<'a> Stage<'a> {
             overran_quota,
             victims: self.victims.clone(),
         })
-    }
-
-    /// Whether a quota's use has risen above its limit. Admission and the quota controller both write the use, and the
-    /// controller counts from a cache that may lag.
-    fn overran_quota(&self, before: &[Value]) -> Result<bool> {
-        let Some(quota) = before.iter().find(|object| object["kind"] == "ResourceQuota") else { return Ok(false) };
-        let now = self.client.get(&self.client.path(quota)?)?.success()?;
-        let amount = |amounts: &Value, resource: &str| Quantity::of(&amounts[resource]);
-        Ok(quota["spec"]["hard"].entries().iter().any(|(resource, _)| {
-            let allowed = amount(&quota["spec"]["hard"], resource).max(amount(&quota["status"]["used"], resource));
-            // The status may have lost a pod, so the requests of those that exist are summed too.
-            let requested = |name: &str| {
-                let each = |pod: &Value| podfate_data::resources::of_pod(&pod["spec"], "requests").get(name).copied();
-                let live = self.pods.values().filter(|pod| {
-                    !is_terminating(pod) && !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed")
-                });
-                live.filter_map(each).reduce(|sum, more| sum + more)
-            };
-            amount(&now["status"]["used"], resource).max(resource.strip_prefix("requests.").and_then(requested))
-                > allowed
-        }))
     }
 
     /// Waits until all pods of the workload's template have nodes, or nobody has anything left to do.

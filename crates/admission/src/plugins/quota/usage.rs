@@ -97,8 +97,7 @@ impl<'a> Meter<'a> {
     }
 
     pub(super) fn usage(&self, object: &Value) -> ResourceList {
-        let finished =
-            self.counted == Counted::Pod && ["Succeeded", "Failed"].contains(&object["status"]["phase"].str());
+        let finished = self.counted == Counted::Pod && podfate_data::pod::is_finished(object);
         let tallies = self.tallies.iter().filter(|name| !finished || name.starts_with("count/"));
         let mut usage: ResourceList = tallies.map(|name| (name.clone(), count(1))).collect();
         usage.extend(match self.counted {

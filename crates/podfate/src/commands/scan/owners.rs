@@ -27,7 +27,7 @@ fn controller(object: &Value) -> Option<(Gvk, ObjectKey)> {
 pub(super) fn running<'a>(cluster: &'a Cluster, namespaces: &[Text]) -> Vec<Running<'a>> {
     let counts = |pod: &&Value| {
         (namespaces.is_empty() || namespaces.iter().any(|name| name == pod.namespace()))
-            && !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed")
+            && !podfate_data::pod::is_finished(pod)
             && !pod.annotations().has("kubernetes.io/config.mirror")
     };
     let mut groups = BTreeMap::<_, (Gvk, Vec<&Value>)>::new();

@@ -66,6 +66,8 @@ struct Node {
     pool: Value,
     /// What is left of [`AMOUNTS`].
     free: [i64; 3],
+    /// Whether a pod holds the host port. A kubelet refuses a second one.
+    is_port_taken: bool,
 }
 
 const AMOUNTS: [&str; 3] = ["gpus", "cpu", "memory"];
@@ -143,7 +145,7 @@ impl Draft<'_> {
                 let mut object = object("v1", "Node", &name, spec);
                 object.entry("metadata").set("labels", labels);
                 object.set("status", map! { "capacity" => &allocatable, "allocatable" => &allocatable });
-                self.nodes.push(Node { object, pool: pool.clone(), free });
+                self.nodes.push(Node { object, pool: pool.clone(), free, is_port_taken: false });
             }
         }
         Ok(())
@@ -169,9 +171,13 @@ impl Draft<'_> {
             }
             let before = self.cluster.len();
             for replica in 0..resident["replicas"].int() {
-                let fits = |node: &&mut Node| node.free.iter().zip(amounts).all(|(free, amount)| *free >= amount);
+                let fits = |node: &&mut Node| {
+                    node.free.iter().zip(amounts).all(|(free, amount)| *free >= amount)
+                        && !(node.is_port_taken && resident.has("port"))
+                };
                 let Some(node) = self.rng.choice(Vec::from_iter(self.nodes.iter_mut().filter(fits))) else { break };
                 node.free.iter_mut().zip(amounts).for_each(|(free, amount)| *free -= amount);
+                node.is_port_taken |= resident.has("port");
                 pod.entry("spec").set("nodeName", node.object.name());
                 pod.entry("metadata").set("name", format!("{app}-{replica}"));
                 self.add(pod.clone());

@@ -20,4 +20,5 @@ pub use controller::{Context, Controller, Reconciled, Surge};
 pub use kinds::KINDS;
 pub use queue::{Admission, Candidate, Decision, Effect, Queue};
 pub use rollout::{Rollout, share};
+pub use stateful_set::{kept_pods, ordinal};
 pub use template::TemplateRule;

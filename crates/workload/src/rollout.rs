@@ -23,10 +23,11 @@ impl Rollout {
         let spec = &workload["spec"];
         let strategy = spec.get("strategy").unwrap_or(&spec["updateStrategy"]);
         let surge = share(&strategy["rollingUpdate"]["maxSurge"], replicas, true);
+        let partition = strategy["rollingUpdate"]["partition"].int();
         let unavailable = match (workload["apiVersion"].str(), workload["kind"].str(), strategy["type"].str()) {
             ("apps/v1", "Deployment", "Recreate") => i64::MAX,
             ("apps/v1", "Deployment", _) => share(&strategy["rollingUpdate"]["maxUnavailable"], replicas, false),
-            (_, "StatefulSet", _) if strategy["rollingUpdate"]["partition"].int() >= replicas.max(1) => return None,
+            (_, "StatefulSet", _) if partition >= spec["replicas"].int().max(1) => return None,
             ("apps/v1", "StatefulSet" | "DaemonSet", "RollingUpdate") => 0,
             _ => return None,
         };

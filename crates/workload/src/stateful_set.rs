@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use podfate_cluster::Cluster;
+use podfate_cluster::{Cluster, POD};
 use podfate_data::{GroupKind, Text, Value, map};
 
 use crate::child::{Child, Idle, pod_of, revision, set_label};
@@ -14,7 +14,9 @@ const CLAIM: GroupKind = GroupKind::new("", "PersistentVolumeClaim");
 
 /// The claims that do not exist yet, and then the first pod, or the first that an update from `old` adds.
 pub(crate) fn claims_and_pod(cluster: &Cluster, set: &Value, old: Option<&Value>) -> Vec<Child> {
-    let spec = &set["spec"];
+    let kept = kept_pods(cluster, set).len() as i64;
+    let (set, old) = (&without_first(set, kept), old.map(|old| without_first(old, kept)));
+    let (spec, old) = (&set["spec"], old.as_ref());
     let added = old.and_then(|old| first_added(set, old));
     // A new template also replaces the existing pods, whose volumes may tie them to nodes, so start at the first.
     let only_grows = old.is_some_and(|old| old["spec"]["template"] == spec["template"]);
@@ -83,6 +85,31 @@ pub(crate) fn claims_and_pod(cluster: &Cluster, set: &Value, old: Option<&Value>
     }
     children.push(Child { count, claims, ..child(pod, "/spec/template") });
     children
+}
+
+/// The names of the cluster's pods that an update leaves as they are, since they lie below its `partition`.
+pub fn kept_pods(cluster: &Cluster, set: &Value) -> Vec<Text> {
+    let (all, partition) = (ordinals(set), set["spec"]["updateStrategy"]["rollingUpdate"]["partition"].int());
+    if set["kind"] != "StatefulSet" || cluster.settings().recreates || partition >= set["spec"]["replicas"].int() {
+        return Vec::new();
+    }
+    let runs =
+        |name: &Text| cluster.get(&POD, set.namespace(), name).present().is_some_and(|pod| pod["spec"].has("nodeName"));
+    (all.start..all.start.saturating_add(partition)).map(|ordinal| pod_name(set, ordinal)).take_while(runs).collect()
+}
+
+fn without_first(set: &Value, pods: i64) -> Value {
+    let (mut rest, all) = (set.clone(), ordinals(set));
+    if pods > 0 {
+        rest.entry("spec").set("replicas", (set["spec"]["replicas"].int() - pods).max(0));
+        rest.entry("spec").entry("ordinals").set("start", all.start + pods);
+    }
+    rest
+}
+
+/// The ordinal that ends the name of a StatefulSet's pod or claim.
+pub fn ordinal(name: &str) -> Option<i64> {
+    name.rsplit_once('-')?.1.parse().ok()
 }
 
 /// The ordinals of `set` that have their claim from `template` already.

@@ -1,6 +1,7 @@
 //! Follows one manifest through every phase. Each reports its findings, and calls `Fate::prove` if it reaches its end.
 
 mod claim_quota;
+mod in_place;
 mod install;
 mod landing;
 mod placement;
@@ -11,6 +12,7 @@ mod replicas;
 mod requests;
 mod rollout;
 mod room;
+mod scale_down;
 mod stages;
 mod summary;
 mod surge;

@@ -1,10 +1,13 @@
 //! Schedules the admitted pods: the first of each set alone, then all together, then the rollout.
 
+use std::collections::BTreeSet;
+
 use podfate_cluster::{NODE, PodSet, key};
 use podfate_data::pod::controller_of;
 use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id, Phase};
 use podfate_scheduler::{PodId, Relief, Snapshot};
+use podfate_workload::kept_pods;
 
 use super::landing::{self, Landing};
 use super::present::Present;
@@ -83,6 +86,8 @@ fn own_pods(requests: &Requests, snapshot: &Snapshot) -> Vec<PodId> {
     let labelled =
         requests.pod_labels.iter().flat_map(|labels| snapshot.pods_matching(&requests.subject.namespace, labels));
     let mut pods: Vec<_> = keys.flat_map(|key| snapshot.pods_of(&key)).chain(labelled).collect();
+    let kept = BTreeSet::from_iter(kept_pods(requests.engine, &requests.own().trace.object));
+    pods.retain(|id| !kept.contains(snapshot.pod(*id).pod.name()));
     pods.sort_unstable();
     pods.dedup();
     pods

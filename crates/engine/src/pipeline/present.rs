@@ -3,9 +3,10 @@
 use podfate_admission::plugins::quota;
 use podfate_admission::request::as_created;
 use podfate_cluster::{POD, PodSet, redaction};
+use podfate_data::pod::is_finished;
 use podfate_data::{Gvk, Map, Value};
 use podfate_scheduler::owners;
-use podfate_workload::{Rollout, current_pods};
+use podfate_workload::{Rollout, current_pods, kept_pods};
 
 use super::requests::Requests;
 use crate::engine::Engine;
@@ -57,7 +58,9 @@ impl Present {
         if is_changed {
             running.pod = of_another_revision(&running.pod);
         }
-        let wanted = new["spec"]["replicas"].as_int().unwrap_or(running.count);
+        let kept = kept_pods(engine, new).len() as i64;
+        let wanted = new["spec"]["replicas"].as_int().unwrap_or(running.count) - kept;
+        running.count = (running.count - kept).max(0);
         let rollout = Rollout::of(new, wanted).filter(|_| is_changed);
         let ended = match rollout {
             Some(rollout) => running.count - rollout.old_pods_left(running.count, 0),
@@ -103,7 +106,7 @@ fn of_another_revision(pod: &Value) -> Value {
 fn listed_pods(engine: &Engine, owner: &Value) -> Vec<PodSet> {
     let labels = engine.reconcile(owner, None).pod_labels;
     let is_own = |pod: &&Value| {
-        !matches!(pod["status"]["phase"].str(), "Succeeded" | "Failed")
+        !is_finished(pod)
             && (labels.as_ref().is_some_and(|labels| labels.matches(pod.labels()))
                 || owners(pod).iter().any(|(kind, name)| owner["kind"] == kind.as_str() && name == owner.name()))
     };
@@ -117,7 +120,7 @@ fn pods_of(engine: &Engine, stored: &Value) -> Option<PodSet> {
         let child = engine.reconcile(&owner, None).children.pop()?;
         owner = as_created(engine, &child.object, &child.user);
         if Gvk::of(&owner).is("", "Pod") {
-            let asked = if child.idle.is_some() { 0 } else { child.count };
+            let asked = if child.idle.is_some() { 0 } else { child.count + kept_pods(engine, stored).len() as i64 };
             return Some(PodSet::of(
                 owner,
                 engine.with_context(|context| current_pods(context, stored)).unwrap_or(asked),

@@ -1,7 +1,5 @@
 //! Whether an update gets from the old pods to the new, under its strategy.
 
-use std::collections::HashMap;
-
 use podfate_admission::plugins::quota::{Charge, charges};
 use podfate_cluster::{POD, PodSet};
 use podfate_data::{Value, map, pod};
@@ -9,11 +7,12 @@ use podfate_finding::{Finding, Id, Phase, Place, Remedy, Severity, some_of};
 use podfate_scheduler::{Budget, Limit, PodId, Relief, Snapshot, pack, place, room_for};
 use podfate_workload::Rollout;
 
-use super::claim_quota;
 use super::present::Present;
 use super::replicas::ORDER;
 use super::requests::{Level, Requests};
 use super::room::{self, Prospect, Rest};
+use super::scale_down::ScaleDown;
+use super::{claim_quota, in_place};
 use crate::engine::Engine;
 use crate::fate::Fate;
 
@@ -42,7 +41,8 @@ struct Stop {
 
 enum Cause {
     Quota(String, Place),
-    Nodes(Limit),
+    /// With the old pods that have ended by then.
+    Nodes(Limit, Vec<PodId>),
 }
 
 /// `nodes` is the cluster with the subject's bound pods; `sets` are the admitted new pods. `relief` holds the
@@ -77,10 +77,14 @@ pub(super) fn follow(
     let Some(rollout) = present.rollout.or_else(|| Rollout::of(workload, child.count).filter(|_| is_changed())) else {
         return;
     };
-    // Pods with claims of their own are replaced in place, so only the final state can fall short.
+    // A pod with claims of its own is replaced in place. Quota can then fall short only at the start or the end.
     if child.claims.iter().any(|(_, claims)| !claims.is_empty()) {
-        fate.replicas.iter_mut().filter(|_| is_short).for_each(|counts| counts.placed = None);
-        return;
+        let stop = nodes
+            .filter(|_| !is_short)
+            .and_then(|(snapshot, own)| in_place::stop(engine, (&relief.applied_to(&snapshot), &own), sets));
+        let is_stuck = is_short || stop.as_ref().is_some_and(Finding::is_blocker);
+        fate.replicas.iter_mut().filter(|_| is_stuck).for_each(|counts| counts.placed = None);
+        return requests.report_all(fate, Phase::Scheduler, requests.own(), stop);
     }
     let are_pods_listed = engine.settings().observed && engine.knows_all(&POD);
     let nodes = nodes.map(|(snapshot, own)| match &present.running {
@@ -161,7 +165,7 @@ fn report(
     let (most, is_exact) = if is_sure { replacement.most_ready(rollout, fewest, ready) } else { (ready, true) };
     let (why, phase, related) = match &cause {
         Cause::Quota(limit, place) => (format!("there is too little {limit}"), Phase::PodRequests, Some(place.clone())),
-        Cause::Nodes(limit) => (limit.why.clone(), Phase::Scheduler, None),
+        Cause::Nodes(limit, _) => (limit.why.clone(), Phase::Scheduler, None),
     };
     let (kept, replicas) = (rollout.old_pods_left(replacement.old, ready), rollout.replicas);
     let stop = match is_exact {
@@ -256,12 +260,11 @@ impl Replacement<'_> {
         for stops in 0..=MOST_STOPS {
             let mut snapshot = relief.applied_to(&today);
             self.nodes = Some((snapshot.fork(), own.clone()));
-            let Stop { ready, cause: Cause::Nodes(limit) } = self.stop(rollout, false)? else { return None };
+            let Stop { ready, cause: Cause::Nodes(limit, ended) } = self.stop(rollout, false)? else { return None };
             if limit.id == Id::MultiAttach {
                 return None;
             }
             let kept = rollout.old_pods_left(self.old, ready);
-            let ended = self.order(&snapshot, &own, false).into_iter().rev().skip(usize::try_from(kept).unwrap_or(0));
             snapshot.forget(ended);
             let exist = rollout.replicas.saturating_add(rollout.surge) - kept;
             let count = if stops == MOST_STOPS - 1 { self.new.count } else { exist.min(self.new.count) };
@@ -276,50 +279,28 @@ impl Replacement<'_> {
 
     /// Where the rollout stops if pods end and land in the luckiest order, or in the unluckiest.
     fn stop(&self, rollout: Rollout, is_lucky: bool) -> Option<Stop> {
-        let leaving = self.nodes.as_ref().map(|(snapshot, own)| (snapshot, self.order(snapshot, own, is_lucky)));
+        let on_nodes = self
+            .nodes
+            .as_ref()
+            .map(|(snapshot, own)| (snapshot, ScaleDown::new((snapshot, own), &self.new, self.by_ordinal, is_lucky)));
         let (mut cause, mut reached, mut budget) = (None, 0, Budget::default());
         let ready = rollout.progress(self.old, |left| {
             let rooms = self.quota_rooms(left).map(|(room, charge)| (room, charge.limit()));
             let by_quota = rooms.map(|(room, (limit, place))| (room, Some(Cause::Quota(limit, place.clone()))));
-            let by_nodes = leaving.as_ref().map(|(snapshot, pods)| {
-                let mut snapshot = snapshot.fork();
-                snapshot.forget(pods.iter().rev().skip(usize::try_from(left).unwrap_or(0)).copied());
-                let (room, limit) = room_for(&snapshot, &self.new, (reached, is_lucky), &mut budget);
-                // A rollout that stops must have a cause, even where no single rule is to blame.
-                let (id, why) = (Id::ReplicasDoNotFit, "the old pods keep the next one off the nodes".into());
-                (room, Some(Cause::Nodes(limit.unwrap_or(Limit { id, set: 0, why, path: "/spec".into() }))))
+            let by_nodes = on_nodes.as_ref().and_then(|(snapshot, scale_down)| {
+                let rooms = scale_down.choices(left).into_iter().map(|ended| {
+                    let mut snapshot = snapshot.fork();
+                    snapshot.forget(ended.iter().copied());
+                    let (room, limit) = room_for(&snapshot, &self.new, (reached, is_lucky), &mut budget);
+                    (room, Some(Cause::Nodes(limit, ended)))
+                });
+                rooms.min_by_key(|(room, _)| if is_lucky { -room } else { *room })
             });
             let (room, why) = by_quota.chain(by_nodes).min_by_key(|(room, _)| *room).unwrap_or((i64::MAX, None));
             (cause, reached) = (why, room);
             room
         });
         cause.filter(|_| ready < rollout.replicas).map(|cause| Stop { ready, cause })
-    }
-
-    /// The old pods in the order of their deletion. The best case empties one suitable node after another; the worst
-    /// starts on nodes that no new pod can use, and then takes one pod from each node in turn.
-    fn order(&self, snapshot: &Snapshot, own: &[PodId], is_lucky: bool) -> Vec<PodId> {
-        let mut vacated = snapshot.fork();
-        vacated.forget(own.iter().copied());
-        let (useful, mut on_node) = (place(&vacated, &self.new).fitting, HashMap::new());
-        let mut pods: Vec<_> = own
-            .iter()
-            .map(|id| {
-                let turn = on_node.entry(snapshot.pod(*id).node).or_insert(0_usize);
-                *turn += 1;
-                (*id, *turn)
-            })
-            .collect();
-        pods.sort_by_cached_key(|(id, turn)| {
-            let (pod, node) = (&snapshot.pod(*id).pod, snapshot.pod(*id).node);
-            let ordinal = pod.name().rsplit('-').next().and_then(|end| end.parse::<usize>().ok());
-            match (ordinal.filter(|_| self.by_ordinal), is_lucky) {
-                (Some(ordinal), _) => (false, usize::MAX - ordinal, 0),
-                (None, true) => (!useful.contains(node), on_node[&node], node),
-                (None, false) => (useful.contains(node), usize::MAX - (on_node[&node] - turn), node),
-            }
-        });
-        pods.into_iter().map(|(id, _)| id).collect()
     }
 }
 

@@ -245,3 +245,56 @@ fn an_update_whose_pods_cannot_all_fit_has_the_counts_at_which_it_stops() {
     assert_eq!(counts(&nodes(&[8, 8, 4]), &server(8)), "unschedulable 3 3 2");
     assert_eq!(stop(&nodes(&[8, 8]), &server(4), &server(8)), "unschedulable 1 0");
 }
+
+/// A running pod of the workload `w`, which belongs to the `owner` kind.
+fn running(owner: &str, index: usize, node: usize, gpus: u32) -> String {
+    let name = if owner == "ReplicaSet" { "w-a" } else { "w" };
+    format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: {name}-{index}, labels: {{pod-template-hash: a}}, ownerReferences:
+        [{{apiVersion: apps/v1, kind: {owner}, name: {name}, uid: u}}]}}, spec: {}}}\n---\n",
+        pod_spec(gpus, &format!("nodeName: n{node},"))
+    )
+}
+
+fn all_running(owner: &str, nodes: &[usize], gpus: u32) -> String {
+    nodes.iter().enumerate().map(|(index, node)| running(owner, index, *node, gpus)).collect()
+}
+
+#[test]
+fn how_far_a_rollout_gets_depends_on_which_old_pods_end() {
+    let server = |gpus| {
+        workload("Deployment", "replicas: 6, strategy: {rollingUpdate: {maxSurge: 2, maxUnavailable: 0}}", gpus, "")
+    };
+    // One new pod lands on n1. A second follows only if the old pod that ends for it is on n1 too.
+    let cluster = nodes(&[3, 6]) + &all_running("ReplicaSet", &[0, 0, 0, 1, 1, 1], 1);
+    assert_eq!(stop(&cluster, &server(1), &server(2)), "unschedulable 4 null");
+}
+
+#[test]
+fn a_stateful_set_with_claims_needs_room_at_each_step() {
+    let set = |gpus| {
+        let templates = format!("volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {{{CLAIM}}}}}]");
+        workload("StatefulSet", &format!("replicas: 2, {templates}"), gpus, "")
+    };
+    let verdict =
+        |gpus: &[u32]| update(&(nodes(gpus) + &all_running("StatefulSet", &[0, 1], 3)), &set(3), &set(4), "check");
+    // Both new pods fit n0, and the first of them is kept out by the old w-0.
+    verdict(&[8, 3]).exits(0);
+    let cluster = nodes(&[8, 3]) + &all_running("StatefulSet", &[0, 1], 3).replacen("gpu: 3", "gpu: 5", 1);
+    update(&cluster, &set(3), &set(4), "check").exits(1).says("the rollout stops at w-1");
+    verdict(&[8, 8]).exits(0);
+}
+
+#[test]
+fn pods_below_a_partition_stay_as_they_are() {
+    let set = |partition, gpus| {
+        let strategy = format!("updateStrategy: {{rollingUpdate: {{partition: {partition}}}}}");
+        workload("StatefulSet", &format!("replicas: 3, {strategy}"), gpus, "")
+    };
+    let cluster = nodes(&[4, 4, 8]) + &all_running("StatefulSet", &[0, 1, 2], 4);
+    assert_eq!(stop(&cluster, &set(0, 4), &set(2, 8)), "passes 1 1");
+    assert_eq!(stop(&cluster, &set(0, 4), &set(1, 8)), "unschedulable 2 1");
+    let short = quota(15, 12) + &cluster;
+    update(&short, &set(0, 4), &set(2, 8), "check").exits(1).says("ResourceQuota q");
+    update(&(quota(16, 12) + &cluster), &set(0, 4), &set(2, 8), "check").exits(0);
+}

@@ -88,7 +88,7 @@ pub fn room_for(
     set: &PodSet,
     (ready, is_lucky): (i64, bool),
     budget: &mut Budget,
-) -> (i64, Option<Limit>) {
+) -> (i64, Limit) {
     let groups = Group::all(snapshot, std::slice::from_ref(set));
     let mut found = bounds::of(&groups);
     let is_exact = groups.iter().all(Group::is_simple) || found.least == found.most;
@@ -100,7 +100,15 @@ pub fn room_for(
     // What stops the unluckiest order early is not what stops the luckiest in the end.
     let next = (room <= ready && room < found.most).then(|| [PodSet { count: room + 1, ..set.clone() }]);
     let early = next.and_then(|next| fit(snapshot, &next, false).limit);
-    (room, early.or(found.limit).filter(|_| found.least < set.count))
+    // Something stops the next pod, even where no single rule is to blame.
+    let (id, why) = (Id::ReplicasDoNotFit, "the old pods keep the next one off the nodes".into());
+    (room, early.or(found.limit).unwrap_or(Limit { id, set: 0, why, path: "/spec".into() }))
+}
+
+/// How many pods of `set` each node holds, if none lands on any other.
+pub fn room_by_node(snapshot: &Snapshot, set: &PodSet) -> Vec<i64> {
+    let group = Group::all(snapshot, std::slice::from_ref(set)).pop();
+    group.map_or_else(|| vec![0; snapshot.nodes().len()], |group| group.room)
 }
 
 /// `snapshot` with as many pods of `set` on it as fit, in one order that the filters allow.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use podfate_data::{Text, Version};
 
-use crate::{CompileError, Program, Run, Type, Val, check, syntax};
+use crate::{CompileError, Library, Program, Run, Type, Val, check, syntax};
 
 /// Whether an expression is being written or is stored already. So that a cluster can be rolled back, an API server
 /// takes in new expressions only the libraries of the minor version before its own.
@@ -29,6 +29,7 @@ pub struct Env {
     pub(crate) bindings: bool,
     pub(crate) escaped_fields: bool,
     pub(crate) strict_cost: bool,
+    pub(crate) library: Option<&'static Library>,
 }
 
 impl Env {
@@ -44,6 +45,7 @@ impl Env {
             bindings: false,
             escaped_fields: false,
             strict_cost: true,
+            library: None,
         }
     }
 
@@ -74,6 +76,12 @@ impl Env {
     #[must_use]
     pub fn with_bindings(self) -> Env {
         Env { bindings: true, ..self }
+    }
+
+    /// Adds a product's functions, which [`Run::with_host`] answers.
+    #[must_use]
+    pub fn with_library(self, library: &'static Library) -> Env {
+        Env { library: Some(library), ..self }
     }
 
     /// Reads `self.a__dash__b` as the field `a-b` and `self.__if__` as `if`, as a CRD's rules do.

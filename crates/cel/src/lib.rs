@@ -38,6 +38,7 @@ pub use env::{Env, Usage};
 pub use error::{CompileError, Error, RuntimeError};
 pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Redaction, Run};
 pub use library::authz::{AccessCheck, Authorizer, Decision};
+pub use library::hosted::{Host, Library};
 pub use program::Program;
 pub use syntax::is_identifier;
 pub use types::{ObjectType, Type};

@@ -17,21 +17,28 @@ use crate::stage::{Notes, Outcome, Request, Stop};
 const OWN_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
 
 /// A `matchConstraints` or `matchResources`.
-struct Resources {
+pub struct MatchResources {
     fields: Value,
     selectors: Selectors,
 }
 
-impl Resources {
-    fn new(owner: &Value, field: &str) -> Result<Resources, Defect> {
+impl MatchResources {
+    /// The one in `spec.FIELD` of `owner`.
+    pub fn new(owner: &Value, field: &str) -> Result<MatchResources, Defect> {
         let fields = owner["spec"][field].clone();
         let selectors = Selectors::new(&fields).map_err(|(path, error)| {
             Defect::new(owner, Pointer::new("/spec").key(field).join(&path), error.to_string())
         })?;
-        Ok(Resources { fields, selectors })
+        Ok(MatchResources { fields, selectors })
     }
 
-    fn rules(&self, request: &Request) -> Match {
+    /// Whether its rules and its selectors match the request.
+    pub fn select(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
+        self.rules(request) != Match::No && self.selectors.select(request, object, notes)
+    }
+
+    /// How its rules match the request.
+    pub fn rules(&self, request: &Request) -> Match {
         let matching = |rules| match_rules(rules, request, self.fields["matchPolicy"] != "Exact");
         match &self.fields["resourceRules"] {
             _ if matching(&self.fields["excludeResourceRules"]) != Match::No => Match::No,
@@ -44,7 +51,7 @@ impl Resources {
 /// A policy, apart from its expressions.
 pub(super) struct Policy {
     object: Value,
-    resources: Resources,
+    resources: MatchResources,
     param_kind: Option<ParamKind>,
 }
 
@@ -53,7 +60,7 @@ impl Policy {
         let param_kind = Some(&object["spec"]["paramKind"]).filter(|kind| !kind.is_null());
         Ok(Policy {
             object: object.clone(),
-            resources: Resources::new(object, "matchConstraints")?,
+            resources: MatchResources::new(object, "matchConstraints")?,
             param_kind: param_kind.map(|kind| ParamKind::new(cluster, kind)),
         })
     }
@@ -63,7 +70,7 @@ impl Policy {
 pub(super) struct Binding {
     policy: Arc<Policy>,
     pub(super) object: Value,
-    resources: Resources,
+    resources: MatchResources,
     param_selector: Selector,
 }
 
@@ -77,7 +84,7 @@ impl Binding {
         Ok(Binding {
             policy,
             object: object.clone(),
-            resources: Resources::new(object, "matchResources")?,
+            resources: MatchResources::new(object, "matchResources")?,
             param_selector,
         })
     }
@@ -94,9 +101,7 @@ impl Binding {
     pub(super) fn selects(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
         let gvk = &request.resource.gvk;
         let exempt = gvk.group == super::GROUP && OWN_KINDS.iter().any(|kind| gvk.kind.starts_with(kind));
-        let mut by = |resources: &Resources| {
-            resources.rules(request) != Match::No && resources.selectors.select(request, object, notes)
-        };
+        let mut by = |resources: &MatchResources| resources.select(request, object, notes);
         !exempt && by(&self.policy.resources) && (self.unserved_kind().is_some() || by(&self.resources))
     }
 

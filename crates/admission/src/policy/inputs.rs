@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Redaction, Run, Type, Val};
+use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Host, Redaction, Run, Type, Val};
 use podfate_cluster::{REDACTED, User, redaction};
 use podfate_data::{Gvk, Text, Value, map};
 
@@ -32,8 +32,10 @@ static DECLARED: LazyLock<[(&str, Type); 7]> = LazyLock::new(|| {
     ]
 });
 
-pub(super) fn declare(env: Env) -> Env {
-    DECLARED.iter().fold(env, |env, (name, declared)| env.input(name, declared.clone()))
+/// `params` is the name and the type of that input.
+pub(super) fn declare(env: Env, params: &(&str, Type)) -> Env {
+    let inputs = DECLARED.iter().enumerate().map(|(position, input)| if position == PARAMS { params } else { input });
+    inputs.fold(env, |env, (name, declared)| env.input(name, declared.clone()))
 }
 
 /// An object type with some strings and some other fields.
@@ -86,6 +88,7 @@ pub struct Inputs<'a> {
     pub(super) object: Value,
     values: [Val; 7],
     access: Option<Access<'a>>,
+    host: Option<&'a dyn Host>,
     redaction: Option<Redaction>,
 }
 
@@ -125,7 +128,7 @@ impl<'a> Inputs<'a> {
         let unknown = Val::Unknown("there is no authorizer to ask".into());
         let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), unknown.clone(), unknown];
         let redaction = is_redacted.then_some(Redaction { marker: REDACTED, why: redaction::WHY });
-        Inputs { object: object.clone(), values, access: None, redaction }
+        Inputs { object: object.clone(), values, access: None, host: None, redaction }
     }
 
     /// With `params`.
@@ -133,6 +136,17 @@ impl<'a> Inputs<'a> {
     pub fn with_params(mut self, params: &Value) -> Inputs<'a> {
         self.values[PARAMS] = params.into();
         self
+    }
+
+    /// With what answers the functions of a product's library.
+    #[must_use]
+    pub fn with_host(self, host: &'a dyn Host) -> Inputs<'a> {
+        Inputs { host: Some(host), ..self }
+    }
+
+    pub(super) fn with_object(mut self, object: Value) -> Inputs<'a> {
+        self.values[OBJECT] = (&object).into();
+        Inputs { object, ..self }
     }
 
     /// With the objects in another version of their kind, which differs in nothing but its name.
@@ -160,13 +174,14 @@ impl<'a> Inputs<'a> {
         inputs
     }
 
-    pub(super) fn run<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
+    /// Starts evaluating expressions of `scope`.
+    pub fn run<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
         let run = self.run_unauthorized(scope);
         if let Some(access) = &self.access { run.with_authorizer(access) } else { run }
     }
 
     pub(super) fn run_unauthorized<'r>(&'r self, scope: &'r Scope) -> Run<'r> {
-        scope.env.run(&self.values).with_redaction(self.redaction)
+        scope.env.run(&self.values).with_redaction(self.redaction).with_host(self.host)
     }
 }
 

@@ -23,9 +23,11 @@ use podfate_data::{Gate, GroupKind, ObjectKey, Value};
 use podfate_registry::gates;
 
 use crate::stage::{Prepared, ServerState};
+pub use binding::MatchResources;
 use binding::{Binding, Policy};
 pub use conditions::Conditions;
 pub use inputs::Inputs;
+pub use mutating::Mutations;
 pub use scope::{Expression, Fault, Scope};
 pub use validating::{denial, warning};
 pub use validations::{Failure, Validations};

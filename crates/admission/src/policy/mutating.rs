@@ -10,11 +10,11 @@ use podfate_data::{Cause, Pointer, Status, Value};
 
 use super::binding::Binding;
 use super::patches::{Failed, patched};
-use super::{Conditions, Expression, Inputs, Scope};
+use super::{Conditions, Expression, Fault, Inputs, Scope};
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop};
 
 /// A mutating policy's expressions.
-pub(super) struct Mutations {
+pub struct Mutations {
     scope: Scope,
     conditions: Conditions,
     patches: Vec<Expression>,
@@ -24,7 +24,12 @@ impl Mutations {
     pub(super) fn new(cluster: &Cluster, policy: &Value) -> Result<Mutations, Defect> {
         let scope = Scope::of_policy(cluster, policy, policy["spec"].has("paramKind"));
         let conditions = Conditions::new(&scope, &"/spec/matchConditions".into())?;
-        let scope = scope.with_variables(&"/spec/variables".into())?.changed(|env| env.with_patch_types());
+        Mutations::in_scope(&scope.with_variables(&"/spec/variables".into())?, conditions)
+    }
+
+    /// Compiles the `spec.mutations` of the scope's owner.
+    pub fn in_scope(scope: &Scope, conditions: Conditions) -> Result<Mutations, Defect> {
+        let scope = scope.changed(|env| env.with_patch_types());
         let compile = |(path, mutation): (Pointer, &Value)| {
             let (field, result) = match mutation["patchType"].str() {
                 "JSONPatch" => ("jsonPatch", Type::list(Type::json_patch())),
@@ -34,6 +39,23 @@ impl Mutations {
         };
         let patches = scope.items(&"/spec/mutations".into()).map(compile).collect::<Result<_, _>>()?;
         Ok(Mutations { scope, conditions, patches })
+    }
+
+    /// Every expression, for [`Inputs::new`].
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> + Clone {
+        self.conditions.expressions.iter().chain(&self.patches)
+    }
+
+    /// The object after all mutations, with no defaults between them; none if the conditions do not hold.
+    pub fn apply(&self, request: &Request, mut inputs: Inputs) -> Result<Option<Value>, Fault> {
+        if !self.conditions.hold(&inputs)? {
+            return Ok(None);
+        }
+        for patch in &self.patches {
+            let object = patched(patch, &self.scope, request, &inputs);
+            inputs = inputs.with_object(object.map_err(|(Failed::Fault(fault, _) | Failed::Fatal(fault))| fault)?);
+        }
+        Ok(Some(inputs.object))
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
     })?;
     match &value {
         Val::List(operations) => {
-            check_values(patch, request, operations)?;
+            check_values(patch, libraries(scope, request), operations)?;
             let mut operations = as_json(patch, &value)?;
             // In a policy, a `test` for null always fails. NaN equals nothing, and so has that effect.
             for test in operations.items_mut().iter_mut().filter(|operation| operation["op"] == "test") {
@@ -41,22 +41,33 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
                     test.set("value", f64::NAN);
                 }
             }
-            apply_operations(patch, request, object, operations.items())
+            apply_operations(patch, scope, request, object, operations.items())
         }
-        _ => Ok(apply_configuration(patch, request, object, &value)?),
+        _ => Ok(apply_configuration(patch, scope, request, object, &value)?),
     }
+}
+
+/// The minor version of the code that applies the patch.
+fn libraries(scope: &Scope, request: &Request) -> u8 {
+    scope.product.unwrap_or(request.cluster.release().version).0
 }
 
 fn as_json(patch: &Expression, value: &Val) -> Result<Value, Fault> {
     value.to_json().map_err(|error| patch.gap(format!("its patch is no plain JSON: {error}")))
 }
 
-fn apply_configuration(patch: &Expression, request: &Request, object: &Value, fields: &Val) -> Result<Value, Fault> {
+fn apply_configuration(
+    patch: &Expression,
+    scope: &Scope,
+    request: &Request,
+    object: &Value,
+    fields: &Val,
+) -> Result<Value, Fault> {
     let gvk = &request.resource.gvk;
     check_names(patch, fields)?;
     let layout = Layout::of(request).ok_or_else(|| patch.gap(format!("podfate has no schema for {}", gvk.kind)))?;
     let json = as_json(patch, fields)?;
-    let duplicates = || request.cluster.release().before(35).then(|| apply::duplicate(object, layout)).flatten();
+    let duplicates = || (libraries(scope, request) < 35).then(|| apply::duplicate(object, layout)).flatten();
     let unusable = || duplicates().map(|why| format!("failed to convert original object to typed object: {why}"));
     if let Some(why) = validate::objection(fields, layout).or_else(unusable) {
         return Err(patch.fault(format!("error applying patch: {why}")));
@@ -64,6 +75,9 @@ fn apply_configuration(patch: &Expression, request: &Request, object: &Value, fi
     let mut merged = apply::merged(object, &json, layout);
     for field in ["apiVersion", "kind"] {
         merged.set(field, &object[field]);
+    }
+    if scope.product.is_some() {
+        return Ok(merged);
     }
     request.recode(merged).map_err(|error| {
         let kind = format!("{}/{}, Kind={}", gvk.group, gvk.version, gvk.kind);
@@ -73,11 +87,14 @@ fn apply_configuration(patch: &Expression, request: &Request, object: &Value, fi
 
 fn apply_operations(
     patch: &Expression,
+    scope: &Scope,
     request: &Request,
     object: &Value,
     operations: &[Value],
 ) -> Result<Value, Failed> {
     let patched = match patch::apply(object, operations) {
+        // A product knows the object only as JSON.
+        Ok(patched) if scope.product.is_some() => return Ok(patched),
         Ok(patched) => patched,
         Err(PatchError::TestFailed(_)) => return Ok(object.clone()),
         Err(error) => return Err(patch.fault(format!("JSON Patch: {error}")).into()),
@@ -94,7 +111,7 @@ fn apply_operations(
 }
 
 /// Refuses the values of `JSONPatch{}` that servers cannot turn into JSON.
-fn check_values(patch: &Expression, request: &Request, operations: &List) -> Result<(), Failed> {
+fn check_values(patch: &Expression, libraries: u8, operations: &List) -> Result<(), Failed> {
     for operation in operations.iter() {
         let Val::Struct(operation) = operation else { continue };
         let Some(value) = operation.fields.get(&"value".into()) else { continue };
@@ -103,7 +120,7 @@ fn check_values(patch: &Expression, request: &Request, operations: &List) -> Res
             let why = "JSONPath valueExpression evaluated to a type that could not marshal to JSON";
             return Err(patch.fault(format!("{why}: proto: invalid type: {go_type}")).into());
         }
-        if request.cluster.release().before(37) && holds_object(&value) {
+        if libraries < 37 && holds_object(&value) {
             let why =
                 "the API server panics on an Object{} inside a list or map of a JSONPatch value; write a plain map";
             return Err(Failed::Fatal(patch.fault(why.into())));

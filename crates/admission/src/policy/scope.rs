@@ -3,7 +3,7 @@
 
 use podfate_cel::{CompileError, Env, Error, Program, Run, Type, Usage, Val};
 use podfate_cluster::{Cluster, Defect};
-use podfate_data::{Gate, ObjectKey, Pointer, Value};
+use podfate_data::{Gate, ObjectKey, Pointer, Value, Version};
 use podfate_finding::{Finding, Id, Place};
 use podfate_registry::gates;
 
@@ -15,11 +15,14 @@ use crate::stage::Stop;
 pub struct Scope {
     pub(super) env: Env,
     pub(super) owner: Value,
+    /// The version of Kubernetes' libraries in the product that evaluates them, unless kube-apiserver does.
+    pub(super) product: Option<Version>,
 }
 
 /// A compiled expression, and where it is written.
 pub struct Expression {
-    pub(super) program: Program,
+    /// The compiled form.
+    pub program: Program,
     /// The field that holds it.
     pub place: Place,
 }
@@ -49,11 +52,26 @@ impl Scope {
     fn new(cluster: &Cluster, owner: &Value, strict_cost: Gate) -> Scope {
         let usage = if cluster.is_input(&ObjectKey::of(owner)) { Usage::New } else { Usage::Stored };
         let env = Env::new(cluster.release().version, usage).with_strict_cost(cluster.release().enabled(strict_cost));
-        Scope { env: inputs::declare(env), owner: owner.clone() }
+        Scope { env: inputs::declare(env, &("params", Type::Dyn)), owner: owner.clone(), product: None }
     }
 
-    pub(super) fn changed(&self, change: impl FnOnce(Env) -> Env) -> Scope {
-        Scope { env: change(self.env.clone()), owner: self.owner.clone() }
+    /// The scope of a product's policy. It has no `authorizer`, and `params` is the name and type of that input.
+    pub fn of_product(owner: &Value, libraries: Version, params: &(&str, Type)) -> Scope {
+        let env = inputs::declare(Env::new(libraries, Usage::Stored), params);
+        let env = env.hiding("authorizer").hiding("authorizer.requestResource");
+        Scope { env, owner: owner.clone(), product: Some(libraries) }
+    }
+
+    /// The same scope, for the expressions in another object.
+    #[must_use]
+    pub fn for_owner(&self, owner: &Value) -> Scope {
+        Scope { owner: owner.clone(), ..self.clone() }
+    }
+
+    /// With a changed environment.
+    #[must_use]
+    pub fn changed(&self, change: impl FnOnce(Env) -> Env) -> Scope {
+        Scope { env: change(self.env.clone()), owner: self.owner.clone(), product: self.product }
     }
 
     /// Defines a variable that the owner does not write itself.
@@ -72,13 +90,13 @@ impl Scope {
     }
 
     /// The items of the owner's list at `path`, each with its place.
-    pub(super) fn items(&self, path: &Pointer) -> impl Iterator<Item = (Pointer, &Value)> {
+    pub fn items(&self, path: &Pointer) -> impl Iterator<Item = (Pointer, &Value)> {
         let items = path.find(&self.owner).map(Value::items).unwrap_or_default();
         items.iter().enumerate().map(|(index, item)| (path.clone().index(index), item))
     }
 
     /// Compiles the expression at `path`, which must have one of the types `results`.
-    pub(super) fn compile(&self, path: Pointer, results: &[Type]) -> Result<Expression, Defect> {
+    pub fn compile(&self, path: Pointer, results: &[Type]) -> Result<Expression, Defect> {
         let source = path.find(&self.owner).map(Value::str).unwrap_or_default();
         if source.trim().is_empty() {
             return Err(Defect::new(&self.owner, path.clone(), format!("{} is required", path.to_field_path())));
@@ -91,13 +109,15 @@ impl Scope {
 
     fn defect(&self, path: Pointer, error: &CompileError) -> Defect {
         let line = if let CompileError::Source { line, .. } = error { Some(*line) } else { None };
-        let message = format!("the server would refuse this expression: {}", error.summary());
+        let judge = if self.product.is_some() { "the policy engine" } else { "the server" };
+        let message = format!("{judge} would refuse this expression: {}", error.summary());
         Defect { line, ..Defect::new(&self.owner, path, message) }
     }
 }
 
 impl Expression {
-    pub(super) fn eval(&self, run: &mut Run) -> Result<Val, Fault> {
+    /// Its value in a run of its scope.
+    pub fn eval(&self, run: &mut Run) -> Result<Val, Fault> {
         run.eval(&self.program).map_err(|error| {
             let message = match error {
                 Error::Budget | Error::Unknown(_) => error.to_string(),
@@ -107,7 +127,8 @@ impl Expression {
         })
     }
 
-    pub(super) fn labelled(&self, label: &str) -> Place {
+    /// Its place, with a label.
+    pub fn labelled(&self, label: &str) -> Place {
         Place { label: label.into(), ..self.place.clone() }
     }
 
@@ -129,7 +150,7 @@ impl Fault {
     }
 
     /// The warning that `actor` was not evaluated.
-    pub(super) fn not_evaluated(&self, actor: &str) -> Finding {
+    pub fn not_evaluated(&self, actor: &str) -> Finding {
         let message = format!("{actor} was not evaluated: {}", self.error);
         Finding::warning(Id::PolicyNotEvaluated, message).placed(Place { label: String::new(), ..*self.place.clone() })
     }

@@ -52,6 +52,11 @@ impl Run<'_> {
             Body::Versioned(body) => body(args, self.env.server),
             Body::Pattern(body) => call.patterns.apply(body, args),
             Body::Authorize => authz::check(self.authorizer, args),
+            Body::Hosted => {
+                let host =
+                    self.host.ok_or_else(|| Fail::unknown(format_args!("nothing answers {}()", function.name)))?;
+                Ok(host.call(function.name, args).ok_or(Fail::NoOverload)??)
+            }
             Body::Special => Err(Fail::NoOverload),
         }
     }

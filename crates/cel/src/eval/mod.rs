@@ -14,7 +14,7 @@ use podfate_data::{Pointer, Text, Value};
 
 use crate::error::{Fail, Outcome, fail};
 use crate::program::{Item, Node};
-use crate::{Authorizer, Dict, Env, Error, List, Program, RuntimeError, Struct, Val};
+use crate::{Authorizer, Dict, Env, Error, Host, List, Program, RuntimeError, Struct, Val};
 use blame::Blame;
 pub use redaction::Redaction;
 
@@ -36,6 +36,7 @@ pub struct Run<'a> {
     env: &'a Env,
     inputs: &'a [Val],
     authorizer: Option<&'a dyn Authorizer>,
+    host: Option<&'a dyn Host>,
     redaction: Option<Redaction>,
     budget: u64,
     variables: Vec<Option<Outcome>>,
@@ -58,6 +59,7 @@ impl<'a> Run<'a> {
             env,
             inputs,
             authorizer: None,
+            host: None,
             redaction: None,
             budget: POLICY_BUDGET,
             variables: Vec::new(),
@@ -83,6 +85,12 @@ impl<'a> Run<'a> {
         Run { authorizer: Some(authorizer), ..self }
     }
 
+    /// Sets who answers the functions of the environment's library. Without one, their results are unknown.
+    #[must_use]
+    pub fn with_host(self, host: Option<&'a dyn Host>) -> Run<'a> {
+        Run { host, ..self }
+    }
+
     /// Sets how the inputs mark the values that were left out of them, if any were.
     #[must_use]
     pub fn with_redaction(self, redaction: Option<Redaction>) -> Run<'a> {
@@ -105,7 +113,7 @@ impl<'a> Run<'a> {
     pub fn deciding_field(&self, program: &Program, object: &Value) -> Option<Pointer> {
         let mut again =
             Run { authorizer: self.authorizer, blame: Some(Blame::new(object)), ..self.env.run(self.inputs) };
-        again.redaction = self.redaction;
+        (again.redaction, again.host) = (self.redaction, self.host);
         let _result = again.program(program);
         again.blame?.pointer()
     }
@@ -164,6 +172,8 @@ impl<'a> Run<'a> {
         let message = |error: Error| format!("composited variable {} fails to evaluate: {error}", Quoted(name));
         let outcome = self.program(program).map_err(|failure| match Error::from(failure) {
             unknown @ Error::Unknown(_) => unknown.into(),
+            // Only kube-apiserver names the variable.
+            error @ Error::Runtime(_) if self.env.library.is_some() => error.into(),
             error @ Error::Runtime(RuntimeError::NoSuchKey(_)) => {
                 Error::Runtime(RuntimeError::NoSuchKey(message(error))).into()
             }

@@ -4,6 +4,7 @@ pub mod authz;
 pub mod convert;
 mod cost;
 pub mod formats;
+pub mod hosted;
 pub mod lists;
 pub mod net;
 mod operators;
@@ -62,6 +63,8 @@ pub enum Body {
     /// Takes the second argument compiled, the first as text, and any others.
     Pattern(fn(&Regex, &str, &[Val]) -> Outcome),
     Authorize,
+    /// The run's host answers.
+    Hosted,
     /// The checker compiles it to a node of its own, not to a call.
     Special,
 }
@@ -155,7 +158,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 
 /// What `env` offers under `name`.
 pub fn named(env: &Env, name: &str) -> impl Iterator<Item = &'static Entry> {
-    ENTRIES.iter().filter(move |entry| entry.function.name == name && entry.function.is_in(env))
+    let hosted = env.library.into_iter().flat_map(|library| library.0.iter());
+    ENTRIES.iter().chain(hosted).filter(move |entry| entry.function.name == name && entry.function.is_in(env))
 }
 
 #[cfg(test)]

@@ -32,3 +32,10 @@ pub(crate) fn shows_installation(cluster: &Cluster, definition: &str, configurat
 pub(crate) fn is_served_at(endpoint: &Endpoint, path: &str) -> bool {
     endpoint.client()["service"]["path"] == path || endpoint.client()["url"].str().ends_with(path)
 }
+
+/// Whether the name of a webhook's Service or configuration holds one of a product's `marks`. The namespace shows
+/// nothing, since products share one.
+pub(crate) fn bears_mark(endpoint: &Endpoint, marks: &[&str]) -> bool {
+    let names = [endpoint.client()["service"]["name"].str(), endpoint.configuration.name()];
+    names.iter().any(|name| marks.iter().any(|mark| name.contains(mark)))
+}

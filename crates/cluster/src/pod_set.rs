@@ -11,6 +11,8 @@ pub struct PodSet {
     pub count: i64,
     /// The PersistentVolumeClaims that the controller creates for `pod`. Each other pod gets its own copies.
     pub claims: Vec<Value>,
+    /// What an operator creates for all of them to share: claims, ConfigMaps, Secrets and ServiceAccounts.
+    pub shared: Vec<Value>,
     /// The nodes that get one pod each, as from a DaemonSet; `pod` is pinned to the first. Empty if the scheduler
     /// chooses.
     pub nodes: Vec<Text>,

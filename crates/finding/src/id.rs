@@ -46,6 +46,8 @@ ids! {
     PodUpdateForbidden = "pod-update-forbidden",
     /// A webhook or client built on older API types loses a field.
     FieldDropped = "field-dropped",
+    /// The object is stored, and its operator cannot act on it.
+    OperatorRefuses = "operator-refuses",
 
     /// The namespace does not exist.
     NamespaceMissing = "namespace-missing",
@@ -208,7 +210,7 @@ ids! {
     ClusterLoosened = "cluster-loosened",
     /// The controller would ask for no pod now.
     NoPod = "no-pod",
-    /// The pod was read from a custom resource's template; its operator may add to it.
+    /// The pod was read from a template that `podfate.toml` names; its operator may add to it.
     PodApproximate = "pod-approximate",
     /// The object seems to hold a pod template that podfate does not follow.
     PodTemplateUnknown = "pod-template-unknown",

@@ -26,6 +26,8 @@ pub(crate) struct Attempt<'a> {
     pub(crate) namespace: Namespace,
     /// The claims that the pod's controller makes for it alone.
     pub(crate) claims: &'a [Value],
+    /// As in [`PodSet::shared`].
+    pub(crate) shared: &'a [Value],
     /// In the scheduler's order.
     pub(crate) obstacles: Vec<Obstacle>,
     /// In the scheduler's order; it reports the first.
@@ -89,6 +91,7 @@ impl<'a> Attempt<'a> {
             pod,
             namespace,
             claims: &set.claims,
+            shared: &set.shared,
             obstacles,
             halts,
             shortlists,

@@ -2,6 +2,7 @@
 
 use podfate_cluster::{User, generated, trace_back};
 use podfate_data::{Pointer, Text, Value, map};
+use podfate_finding::Place;
 
 /// An object that a controller creates for a workload.
 #[derive(Clone, Debug)]
@@ -26,8 +27,23 @@ pub struct Child {
     pub nodes: Vec<Text>,
     /// Why the controller would not create it now.
     pub idle: Option<Idle>,
-    /// Whether podfate knows only the template, and not what the operator adds to it.
-    pub approximate: bool,
+    /// Whether an operator creates it, rather than kube-controller-manager.
+    pub is_of_operator: bool,
+    /// Whether its own controller is not followed, because its pods are among its owner's children.
+    pub is_leaf: bool,
+    /// The parts that do not come from their place under `source`. The first that holds a path counts.
+    pub origins: Vec<Origin>,
+}
+
+/// Where a part of a child comes from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The part's path in the child.
+    pub part: Pointer,
+    /// The object that it is copied from, such as a runtime; `None` for the workload.
+    pub holder: Option<Value>,
+    /// Its path there.
+    pub path: Pointer,
 }
 
 /// Why a controller creates nothing for now.
@@ -51,19 +67,50 @@ impl Child {
     /// `source`.
     pub fn new(object: Value, controller: &str, source: &str) -> Child {
         let (user, source) = (User::service_account("kube-system", controller), source.into());
-        let (min_available, stages, claims, nodes) = Default::default();
-        Child { object, user, source, count: 1, min_available, stages, claims, nodes, idle: None, approximate: false }
+        let (min_available, stages, claims, nodes, idle, is_of_operator, is_leaf, origins) = Default::default();
+        Child {
+            object,
+            user,
+            source,
+            count: 1,
+            min_available,
+            stages,
+            claims,
+            nodes,
+            idle,
+            is_of_operator,
+            is_leaf,
+            origins,
+        }
     }
 
-    /// The place in `workload` of the child's field at `path`.
-    pub fn place_in(&self, workload: &Value, path: &Pointer) -> Pointer {
-        match path.as_str() {
-            "/metadata/namespace" => path.clone(),
-            "/metadata/name" | "/metadata/generateName" => "/metadata/name".into(),
-            _ => {
-                let source = self.source.find(workload).unwrap_or(Value::null());
-                self.source.clone().join(&trace_back(path, &self.object, source))
-            }
+    /// A create by an operator that runs as the user `creator`.
+    pub fn of_operator(object: Value, creator: &str, source: &str) -> Child {
+        Child { user: User::new(creator, &[] as &[&str]), is_of_operator: true, ..Child::new(object, "", source) }
+    }
+
+    /// Says that the child's `part` comes from `path` in the workload.
+    #[must_use]
+    pub fn taking(mut self, part: &str, path: &str) -> Child {
+        self.origins.push(Origin { part: part.into(), holder: None, path: path.into() });
+        self
+    }
+
+    /// Moves `place` from a field of the child to the field that it comes from, in `workload` or in another object.
+    pub fn trace(&self, workload: &Value, place: &mut Place) {
+        let path = &place.path;
+        let whole = Origin { part: Pointer::default(), holder: None, path: self.source.clone() };
+        let origin = match (self.origins.iter().find(|origin| path.is_within(&origin.part)), path.as_str()) {
+            (_, "/metadata/namespace") => return,
+            (None, "/metadata/name" | "/metadata/generateName") => return place.path = "/metadata/name".into(),
+            (origin, _) => origin.unwrap_or(&whole),
+        };
+        let rest = Pointer::new(path.as_str().strip_prefix(origin.part.as_str()).unwrap_or_default());
+        let copy = origin.part.find(&self.object).unwrap_or(Value::null());
+        let original = origin.path.find(origin.holder.as_ref().unwrap_or(workload)).unwrap_or(Value::null());
+        place.path = origin.path.clone().join(&trace_back(&rest, copy, original));
+        if let Some(holder) = &origin.holder {
+            place.object = Place::of(holder, "", "").object;
         }
     }
 }
@@ -98,7 +145,7 @@ pub fn set_label(object: &mut Value, key: &str, value: impl Into<Value>) {
 }
 
 /// Sets one annotation.
-pub(crate) fn set_annotation(object: &mut Value, key: &str, value: impl Into<Value>) {
+pub fn set_annotation(object: &mut Value, key: &str, value: impl Into<Value>) {
     object.entry("metadata").entry("annotations").set(key, value);
 }
 

@@ -1,7 +1,7 @@
-//! Custom resources whose pods podfate knows only from their templates.
+//! The pods of a custom resource's templates.
 
-use podfate_cluster::User;
 use podfate_data::{GroupKind, Pointer, Value};
+use podfate_finding::{Finding, Id};
 
 use crate::child::{Child, Idle, pod_of};
 use crate::controller::{Context, Controller, Reconciled};
@@ -22,7 +22,13 @@ impl Controller for TemplateRule {
         let count = |holder: &Value| holder["replicas"].as_int().or(holder["parallelism"].as_int()).unwrap_or(1);
         let children = self.paths.iter().flat_map(|path| pods(workload, path, &self.creator, count));
         // The rule does not say that the pods need each other, so a shortfall is only a warning.
-        Vec::from_iter(children.map(|child| Child { min_available: Some(1), ..child })).into()
+        let children = Vec::from_iter(children.map(|child| Child { min_available: Some(1), ..child }));
+        let note = |_| {
+            let kind = &self.kind.kind;
+            let message = format!("the pod is approximate: it is the {kind}'s template, to which its operator adds");
+            Finding::note(Id::PodApproximate, message)
+        };
+        Reconciled { findings: Vec::from_iter(children.first().map(note)), ..children.into() }
     }
 }
 
@@ -39,8 +45,7 @@ pub fn pods(workload: &Value, pattern: &str, creator: &str, count: impl Fn(&Valu
         let count = count(holder);
         let idle =
             suspension(workload).or_else(|| Idle::when(count <= 0, "this group has no replicas", source.as_str()));
-        let user = User::new(creator, &[] as &[&str]);
-        Child { user, count, idle, approximate: true, ..Child::new(pod, "", source.as_str()) }
+        Child { count, idle, ..Child::of_operator(pod, creator, source.as_str()) }
     };
     expand(&Pointer::new(pattern), workload).into_iter().map(child).collect()
 }

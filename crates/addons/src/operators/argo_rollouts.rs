@@ -7,7 +7,8 @@ use podfate_workload::{Child, Reconciled, Surge, share, template};
 
 use super::{Operator, replicas};
 
-pub(super) const OPERATOR: Operator = Operator { kinds: &[("argoproj.io", "Rollout")], reconcile };
+pub(super) const OPERATOR: Operator =
+    Operator { kinds: &[("argoproj.io", "Rollout")], reconcile: |_, object, _| reconcile(object), ..Operator::BARE };
 
 fn reconcile(rollout: &Value) -> Reconciled {
     let (spec, creator) = (&rollout["spec"], "system:serviceaccount:kube-system:replicaset-controller");

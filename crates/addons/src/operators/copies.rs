@@ -7,7 +7,7 @@ use podfate_workload::{Child, Reconciled};
 
 /// Each child goes through admission, so a workload is split into no more than this.
 const MOST_CHILDREN: i64 = 64;
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 /// The name by which `--assume-pass` vouches for the rules that were set aside.
 const WAIVER: &str = "group-placement";
 

@@ -15,7 +15,8 @@ pub(super) const OPERATOR: Operator = Operator {
         ("helm.toolkit.fluxcd.io", "HelmRelease"),
         ("kustomize.toolkit.fluxcd.io", "Kustomization"),
     ],
-    reconcile,
+    reconcile: |_, object, _| reconcile(object),
+    ..Operator::BARE
 };
 
 fn reconcile(object: &Value) -> Reconciled {

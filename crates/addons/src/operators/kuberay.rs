@@ -6,8 +6,11 @@ use podfate_workload::{Idle, Reconciled, template};
 
 use super::{Operator, copies, set_labels};
 
-pub(super) const OPERATOR: Operator =
-    Operator { kinds: &[("ray.io", "RayCluster"), ("ray.io", "RayJob"), ("ray.io", "RayService")], reconcile };
+pub(super) const OPERATOR: Operator = Operator {
+    kinds: &[("ray.io", "RayCluster"), ("ray.io", "RayJob"), ("ray.io", "RayService")],
+    reconcile: |_, object, _| reconcile(object),
+    ..Operator::BARE
+};
 
 const CREATOR: &str = "system:serviceaccount:default:kuberay-operator";
 /// The labels that tell the hosts of a group apart.

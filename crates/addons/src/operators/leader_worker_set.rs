@@ -7,7 +7,11 @@ use podfate_workload::{Child, Reconciled, Surge, share, template};
 
 use super::{Operator, copies, labelled, replicas, set_labels};
 
-pub(super) const OPERATOR: Operator = Operator { kinds: &[("leaderworkerset.x-k8s.io", "LeaderWorkerSet")], reconcile };
+pub(super) const OPERATOR: Operator = Operator {
+    kinds: &[("leaderworkerset.x-k8s.io", "LeaderWorkerSet")],
+    reconcile: |_, object, _| reconcile(object),
+    ..Operator::BARE
+};
 
 const CREATOR: &str = "system:serviceaccount:kube-system:statefulset-controller";
 const PREFIX: &str = "leaderworkerset.sigs.k8s.io";

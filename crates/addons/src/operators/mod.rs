@@ -1,24 +1,29 @@
 //! Operators: the controllers of custom resources. Each has a file here, and a line in [`ALL`].
 
 mod argo_rollouts;
+mod children;
 mod copies;
 mod gitops;
 mod jobset;
 mod kuberay;
 mod leader_worker_set;
 mod notebook;
+mod operator;
+mod review;
 mod training;
 mod unfollowed;
 mod volcano;
+mod webhook;
 
-use podfate_cluster::{Cluster, KindInfo};
-use podfate_data::{GroupKind, Selector, Value, map};
+use podfate_data::{Selector, Value, map};
+use podfate_workload::Child;
 use podfate_workload::child::set_label;
-use podfate_workload::{Child, Context, Controller, Reconciled};
 
 pub use unfollowed::unfollowed;
 
-use crate::addon::{Addon, Extensions};
+use operator::Operator;
+use review::Review;
+use webhook::{Hook, Wording};
 
 pub(crate) static ALL: &[Operator] = &[
     argo_rollouts::OPERATOR,
@@ -30,31 +35,6 @@ pub(crate) static ALL: &[Operator] = &[
     training::OPERATOR,
     volcano::OPERATOR,
 ];
-
-/// An operator that reads no other objects and has no webhook. One that does implements [`Addon`] itself.
-#[derive(Clone, Copy)]
-pub(crate) struct Operator {
-    /// The groups and kinds that it reconciles.
-    kinds: &'static [(&'static str, &'static str)],
-    reconcile: fn(&Value) -> Reconciled,
-}
-
-impl Addon for Operator {
-    fn kinds(&self) -> &'static [KindInfo] {
-        &[]
-    }
-
-    fn register(&self, _: &Cluster, into: &mut Extensions) {
-        into.controllers
-            .extend(self.kinds.iter().map(|(group, kind)| (GroupKind::new(group, kind), Box::new(*self) as _)));
-    }
-}
-
-impl Controller for Operator {
-    fn reconcile(&self, _: &Context, object: &Value, _: Option<&Value>) -> Reconciled {
-        (self.reconcile)(object)
-    }
-}
 
 /// `replicas` of a part of a custom resource, which is one unless it is given.
 fn replicas(holder: &Value) -> i64 {

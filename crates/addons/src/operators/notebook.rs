@@ -6,7 +6,8 @@ use podfate_workload::{Idle, Reconciled, template};
 
 use super::{Operator, labelled};
 
-pub(super) const OPERATOR: Operator = Operator { kinds: &[("kubeflow.org", "Notebook")], reconcile };
+pub(super) const OPERATOR: Operator =
+    Operator { kinds: &[("kubeflow.org", "Notebook")], reconcile: |_, object, _| reconcile(object), ..Operator::BARE };
 
 fn reconcile(notebook: &Value) -> Reconciled {
     let creator = "system:serviceaccount:kube-system:statefulset-controller";

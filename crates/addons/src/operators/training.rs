@@ -11,8 +11,11 @@ const PREFIX: &str = "training.kubeflow.org";
 const INDEX: &str = "training.kubeflow.org/replica-index";
 const ROLE: &str = "training.kubeflow.org/job-role";
 
-pub(super) const OPERATOR: Operator =
-    Operator { kinds: &[(GROUP, "MPIJob"), (GROUP, "PyTorchJob"), (GROUP, "TFJob"), (GROUP, "XGBoostJob")], reconcile };
+pub(super) const OPERATOR: Operator = Operator {
+    kinds: &[(GROUP, "MPIJob"), (GROUP, "PyTorchJob"), (GROUP, "TFJob"), (GROUP, "XGBoostJob")],
+    reconcile: |_, object, _| reconcile(object),
+    ..Operator::BARE
+};
 
 fn reconcile(job: &Value) -> Reconciled {
     let (framework, account) = match job["kind"].str() {

@@ -5,7 +5,8 @@ use podfate_workload::{Child, Reconciled, template};
 
 use super::{Operator, copies, part, replicas, set_labels};
 
-pub(super) const OPERATOR: Operator = Operator { kinds: &[("batch.volcano.sh", "Job")], reconcile };
+pub(super) const OPERATOR: Operator =
+    Operator { kinds: &[("batch.volcano.sh", "Job")], reconcile: |_, object, _| reconcile(object), ..Operator::BARE };
 
 fn reconcile(job: &Value) -> Reconciled {
     let (spec, creator) = (&job["spec"], "system:serviceaccount:volcano-system:volcano-controllers");

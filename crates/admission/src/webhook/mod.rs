@@ -3,6 +3,7 @@
 mod endpoint;
 mod failure;
 mod stage;
+pub mod typed;
 pub mod wire;
 
 use podfate_cluster::{Cluster, Defect};

@@ -18,8 +18,11 @@ use crate::kubelet;
 
 pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], fate: &mut Fate) {
     let pods = requests.pods().filter(|(_, level)| level.is_admitted());
-    let of_level =
-        |(position, level)| pod_sets(requests, level, admitted[position]).into_iter().map(move |set| (level, set));
+    let of_level = |(position, level)| {
+        pod_sets(requests, level, admitted[position])
+            .into_iter()
+            .map(move |set| (level, PodSet { shared: requests.shared(), ..set }))
+    };
     let (levels, sets): (Vec<&Level>, Vec<PodSet>) = pods.flat_map(of_level).unzip();
     let snapshot = requests.pods().next().and_then(|_| requests.engine.snapshot());
     // Node pools alone say nothing about a pod that is pinned to a node, by `nodeName` or by a DaemonSet.

@@ -31,7 +31,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
             let replaced = present.replaced().filter(|_| level.is_pod());
             let charges = charges(engine, engine.state(), &level.trace.object, count, replaced);
             let noun = if level.is_pod() { "pods" } else { "like it" };
-            let is_repeated = level.is_pod() || level.child().is_some_and(|child| child.approximate);
+            let is_repeated = level.is_pod() || level.child().is_some_and(|child| child.is_of_operator);
             // The request itself has shown that there is room for one.
             if let Some((fitting, finding)) =
                 budget.take(&charges, noun).filter(|_| count > 1 || is_repeated && has_sibling(requests))

@@ -104,7 +104,7 @@ impl<'a> Requests<'a> {
     fn descend(&mut self, owner: usize, depth: usize, ended_first: &[PodSet]) {
         self.resume(owner);
         let (engine, level) = (self.engine, &mut self.levels[owner]);
-        if !level.trace.decoded || level.is_pod() {
+        if !level.trace.decoded || level.is_pod() || level.child().is_some_and(|child| child.is_leaf) {
             return;
         }
         let old = self.question.old.filter(|_| owner == 0);
@@ -116,12 +116,12 @@ impl<'a> Requests<'a> {
                 .push(Finding::gap(Id::PodTemplateUnknown, format!("more than {DEEPEST} controllers lie on the way")));
         }
         self.pod_labels = self.pod_labels.take().or(pod_labels);
-        let (mut standing, uncertain, kind) = (level.standing, level.trace.uncertain, level.trace.gvk.kind.clone());
+        let (mut standing, uncertain, object) = (level.standing, level.trace.uncertain, level.trace.object.clone());
         let mut is_blocked = level.trace.refusal.is_some();
         let owners = &self.objects_from(owner);
         for mut child in children {
             standing = standing.max(if is_blocked { Standing::Blocked } else { Standing::Real });
-            self.levels[owner].remarks.extend(introduce(engine, &kind, &mut child));
+            self.levels[owner].remarks.extend(introduce(engine, &object, &mut child));
             let after = if child.object["kind"] == "Pod" { ended_first } else { &[] };
             let submission = Submission {
                 after,
@@ -193,6 +193,15 @@ impl<'a> Requests<'a> {
         })
     }
 
+    /// The objects that operators create for the workload's pods to share.
+    pub(super) fn shared(&self) -> Vec<Value> {
+        let is_shared = |level: &&Level| {
+            let kinds = ["ConfigMap", "PersistentVolumeClaim", "Secret", "ServiceAccount"];
+            level.child().is_some_and(|child| child.is_of_operator) && kinds.iter().any(|it| level.trace.gvk.is("", it))
+        };
+        self.levels.iter().filter(is_shared).map(|level| level.trace.object.clone()).collect()
+    }
+
     /// Whether the object of `level` runs in the current stage.
     pub(super) fn is_in_stage(&self, level: &Level) -> bool {
         let Some((stage, (owner, child))) = self.stage.zip(level.owner.as_ref()) else { return true };
@@ -224,33 +233,32 @@ impl<'a> Requests<'a> {
         }
         let Some((owner, child)) = &level.owner else { return finding };
         let owner = &self.levels[*owner];
-        for path in finding.own_paths() {
-            *path = child.place_in(&owner.trace.object, path);
-        }
+        let places = std::iter::once(&mut finding.place).chain(&mut finding.related);
+        places.filter(|place| place.object.is_none()).for_each(|place| child.trace(&owner.trace.object, place));
         self.lift_stored(owner, finding)
     }
 }
 
-/// Notes that a child of a `kind` is idle or approximate, and drops the unknown fields of an approximate one.
-fn introduce(engine: &Engine, kind: &str, child: &mut Child) -> Vec<Finding> {
-    let mut findings = Vec::new();
+/// Notes that a child of `owner` is idle, and drops the unknown fields of an operator's.
+fn introduce(engine: &Engine, owner: &Value, child: &mut Child) -> Vec<Finding> {
+    let (kind, mut findings) = (owner["kind"].str(), Vec::new());
     if let Some(idle) = &child.idle {
         let message = format!("the {kind} asks for no pod now, since {}; what would stop one is a warning", idle.why);
         findings.push(Finding::note(Id::NoPod, message).at(idle.path.clone(), ""));
     }
-    if !child.approximate {
+    if !child.is_of_operator {
         return findings;
     }
-    let message = format!("the pod is approximate: it is the {kind}'s template, to which its operator adds");
-    findings.push(Finding::note(Id::PodApproximate, message));
     // An operator reads the template into Go types, so the server never sees a field that they lack.
     let gvk = Gvk::of(&child.object);
     let Ok(decoded) = podfate_schema::decode(child.object.clone(), &gvk, engine.release()) else { return findings };
-    child.object = decoded.object;
     findings.extend(decoded.unknown_fields.into_iter().map(|field| {
         let message = format!("a {} has no field {}, so it is lost", gvk.kind.to_lowercase(), field.path);
         let finding = Finding { help: field.suggestion, ..Finding::warning(Id::UnknownField, message) };
-        finding.at(child.source.clone().join(&field.pointer), "unknown field")
+        let mut finding = finding.at(field.pointer, "unknown field");
+        child.trace(owner, &mut finding.place);
+        finding
     }));
+    child.object = decoded.object;
     findings
 }

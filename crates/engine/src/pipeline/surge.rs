@@ -25,7 +25,7 @@ pub(super) fn follow(
     fate: &mut Fate,
 ) {
     let (engine, new) = (requests.engine, &requests.own().trace.object);
-    let templates = || requests.levels.iter().filter_map(|level| level.child()).filter(|child| child.approximate);
+    let templates = || requests.levels.iter().filter_map(|level| level.child()).filter(|child| child.is_of_operator);
     let is_changed = || match requests.question.old {
         Some(old) => templates().any(|child| child.source.find(old) != child.source.find(new)),
         None => snapshot.is_some_and(|snapshot| !own.is_empty() && !sets.iter().all(|set| runs(snapshot, own, set))),

@@ -131,12 +131,12 @@ fn custom_resources_are_followed_by_table_and_never_passed_in_silence() {
         custom("batch.volcano.sh/v1alpha1", "Job", &format!("{{tasks: [{template}]}}")),
     ];
     for manifest in known {
-        desk.pipe(manifest, "check - --cluster cluster.yaml").exits(1).says("error[pod-security]").says("approximate");
+        desk.pipe(manifest, "check - --cluster cluster.yaml").exits(1).says("error[pod-security]");
     }
     let own = custom("example.com/v1", "Fleet", &format!("{{ships: [{template}]}}"));
     desk.pipe(&own, "check - --cluster cluster.yaml").exits(3).says("pod-template-unknown");
     desk.write("podfate.toml", "cluster = 'cluster.yaml'\n[[pod-templates]]\ngroup = 'example.com'\nkind = 'Fleet'\npaths = ['spec.ships[*].template']");
-    desk.pipe(&own, "check -").exits(1).says("error[pod-security]");
+    desk.pipe(&own, "check -").exits(1).says("error[pod-security]").says("approximate");
 }
 
 #[test]

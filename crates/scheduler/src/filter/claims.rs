@@ -21,6 +21,8 @@ pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
         let path = Pointer::new("/spec/volumes").index(index);
         let made = attempt.claims.iter().find(|claim| claim.name() == name);
         let is_private = made.is_some() || volume.has("ephemeral");
+        let made =
+            made.or_else(|| attempt.shared.iter().find(|it| it["kind"] == CLAIM.kind.as_str() && it.name() == name));
         let (object, is_new) = match (cluster.get(&CLAIM, pod.namespace(), &name), made) {
             _ if volume.has("ephemeral") => (from_template(pod, &name, volume), true),
             (Lookup::Present(claim), _) => (claim.clone(), is_unapplied(cluster, &claim)),

@@ -263,7 +263,14 @@ impl Sizes<'_> {
         let of = |units: i64| whole(measure.unit).times(units);
         let key = self.key_ending(&measure.labels);
         let (least, most) = key.map_or((None, None), |key| self.requirements.range(key));
-        let most = most.into_iter().chain(self.most_cpus().filter(|_| resource == "cpu")).min();
+        let families = self.key_ending(&["/instance-family"]).and_then(|key| self.requirements.listed(key));
+        let by_family = Vec::from_iter(families.iter().flatten().map(|family| names::most_in_family(family, resource)));
+        let known = by_family.iter().flatten().copied().max();
+        let are_all_known = by_family.iter().all(Option::is_some);
+        let bounds = [most, self.most_cpus().filter(|_| resource == "cpu"), known.filter(|_| are_all_known)];
+        // Of a family that is not known, no more is taken for granted than nearly every family has.
+        let large = if are_all_known { measure.large } else { known.unwrap_or(0).max(2 * measure.usual).max(1) };
+        let most = bounds.into_iter().flatten().min();
         // The kubelet and the system keep some of an instance's CPU and memory.
         let suffices = |size: Quantity| size > needed || size == needed && measure.usual == 0;
         if let Some(most) = most.filter(|most| !suffices(of(*most))) {
@@ -288,7 +295,7 @@ impl Sizes<'_> {
             .min();
         match stated {
             Some(size) => Ok((size, true)),
-            None if most.is_none() && needed > of(measure.large) => {
+            None if most.is_none() && needed > of(large) => {
                 Err(Lack::Possible(format!("few instance types, if any, have {needed} {resource}")))
             }
             None => Ok((needed.max(of(most.unwrap_or(i64::MAX).min(measure.usual))), false)),

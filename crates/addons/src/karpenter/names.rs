@@ -7,8 +7,12 @@ pub(super) fn cpus(name: &str) -> Option<i64> {
     ec2_cpus(name).or_else(|| Some(compute_engine(name)?.2)).or_else(|| Some(azure(name)?.1))
 }
 
-/// An `xlarge` has four CPUs, and `8xlarge` eight times as many.
+/// An `xlarge` has four CPUs, and `8xlarge` eight times as many, but for a few old families and those for HPC.
 fn ec2_cpus(name: &str) -> Option<i64> {
+    let odd = ["c1.", "c4.8x", "d2.8x", "hpc", "m1.", "m2.", "t1.", "t2.nano", "t2.micro", "t2.small"];
+    if odd.iter().any(|start| name.starts_with(start)) {
+        return None;
+    }
     match name.rsplit('.').next()? {
         "medium" if name.contains('.') && !name.starts_with('t') => Some(1),
         "nano" | "micro" | "small" | "medium" | "large" => Some(2),
@@ -67,6 +71,31 @@ pub(super) fn gpus(name: &str) -> Option<i64> {
         ("g4dn" | "g5" | "g6" | "g6e", _) | ("p3", "2xlarge") | ("p5", "4xlarge") => Some(1),
         _ => None,
     }
+}
+
+/// The most of `resource` that any size of an EC2 family has, in CPUs, MiB or GPUs (karpenter-provider-aws, "Instance
+/// Types").
+pub(super) fn most_in_family(family: &str, resource: &str) -> Option<i64> {
+    let [cpus, gib, gpus] = match family {
+        "t2" | "t3" | "t3a" | "t4g" => [8, 32, 0],
+        "g4ad" => [64, 256, 4],
+        "g4dn" => [96, 384, 8],
+        "g5" | "g6" | "g7" => [192, 768, 8],
+        "g5g" => [64, 128, 2],
+        "g6e" => [192, 1536, 8],
+        "gr6" => [32, 256, 1],
+        "p3" => [64, 488, 8],
+        "p3dn" => [96, 768, 8],
+        "p4d" | "p4de" => [96, 1152, 8],
+        "g7e" | "p5" | "p5e" | "p5en" | "p6-b200" => [192, 2048, 8],
+        "p6-b300" => [192, 4096, 8],
+        _ => return None,
+    };
+    Some(match resource {
+        "cpu" => cpus,
+        "memory" => gib << 10,
+        _ => gpus,
+    })
 }
 
 /// Whether an instance type is of a family whose every size has a GPU.

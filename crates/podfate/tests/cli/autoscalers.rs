@@ -119,6 +119,19 @@ fn a_named_instance_type_is_not_taken_to_have_whatever_the_pod_asks_for() {
 }
 
 #[test]
+fn a_family_of_instance_types_has_a_largest_size() {
+    let of = |families: &str, container: &str| {
+        check(&with_pool("", &requires("karpenter.k8s.aws/instance-family", families)), &pod("p", "", container), "")
+    };
+    of("g5g", &gpus(4)).is("unschedulable", "").says("at most 2 nvidia.com/gpu");
+    of("g5g, g5", &gpus(4)).is("passes", "gpu+1");
+    of("g5g, g99", &gpus(4)).is("unknown", "");
+    of("t3", &cpu(12)).is("unschedulable", "");
+    of("c5", &cpu(12)).is("passes", "gpu+1");
+    of("c5", &cpu(120)).is("unknown", "");
+}
+
+#[test]
 fn limits_count_the_nodes_that_a_pool_has() {
     let limited = known_pool("limits: {nvidia.com/gpu: 7},");
     check(&limited, &replicas(6, "", &gpus(1)), "").is("passes", "gpu+2").places(6);

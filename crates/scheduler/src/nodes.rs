@@ -91,6 +91,11 @@ impl Nodes {
         self.objects.len()
     }
 
+    /// The value of a node's label.
+    pub fn label(&self, node: NodeId, key: &str) -> Option<&str> {
+        self.objects.get(node)?.labels()[key].as_str()
+    }
+
     pub(crate) fn none(&self) -> NodeSet {
         NodeSet::none(self.len())
     }

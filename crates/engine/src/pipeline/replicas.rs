@@ -2,7 +2,7 @@
 
 use podfate_cluster::PodSet;
 use podfate_finding::{Finding, Id, Phase, Severity};
-use podfate_scheduler::{Fit, Limit, Packing, Relief, SCHEDULER, Snapshot, fit, place};
+use podfate_scheduler::{Fit, Limit, Packing, Relief, SCHEDULER, Snapshot, chooses_domain, fit, place};
 
 use super::landing::Landing;
 use super::requests::{Level, Requests};
@@ -112,6 +112,14 @@ fn make_room<'a>(
     if !is_sure && (may_fit || relief.is_empty() && !rest.prospect.is_placed()) {
         return (None, rest.findings, rest.prospect);
     }
+    // Several pods preempt at once, before any of them has landed or a victim has gone, so their affinity may end up
+    // in another domain, or without the pods that it needs.
+    let is_race = wanted > 1 && !relief.victims.is_empty();
+    if is_race && sets.iter().any(|set| chooses_domain(snapshot, set)) {
+        fit.most = wanted;
+        return (None, rest.findings, rest.prospect);
+    }
+    let is_drawn = is_race && sets.iter().any(|set| set.pod["spec"]["affinity"].has("podAffinity"));
     relief.is_by_chance |= fit.least < fit.most;
     let placed = if is_vouched { wanted } else { wanted - total(rest.left.iter().map(|(_, set)| set)) };
     // The scheduler binds pods that share a volume wherever there is room, and only then do they fail.
@@ -119,7 +127,13 @@ fn make_room<'a>(
     *fit = match relieved.limit {
         Some(Limit { id: Id::MultiAttach, .. }) => relieved,
         limit => Fit {
-            least: if is_sure { wanted } else { (placed - doubtful).max(fit.least) },
+            least: if is_sure {
+                wanted
+            } else if is_drawn {
+                fit.least
+            } else {
+                (placed - doubtful).max(fit.least)
+            },
             most: placed.max(fit.most),
             limit: limit.or(fit.limit.take()),
             packing: Some(Packing { snapshot: packed, left: rest.left }),

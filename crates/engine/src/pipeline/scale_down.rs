@@ -3,14 +3,18 @@
 //! became ready, so the choices that leave the most and the least room are tried.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_cluster::PodSet;
-use podfate_scheduler::{NodeId, PodId, Snapshot, place, room_by_node};
+use podfate_scheduler::{NodeId, PodId, Snapshot, is_spread_with, place, room_by_node, topology_keys};
 use podfate_workload::ordinal;
 
 /// Of more old pods than this, only whole nodes and turns among the nodes are tried.
 const MOST_WEIGHED: usize = 10_000;
+/// Where a rule spans nodes, every choice is tried if there are no more than this.
+const MOST_CHOICES: usize = 128;
+/// Otherwise one choice is tried for each of so many domains.
+const MOST_DOMAINS: usize = 8;
 
 /// The old pods, as they end in the best case or in the worst.
 pub(super) struct ScaleDown<'a> {
@@ -18,8 +22,12 @@ pub(super) struct ScaleDown<'a> {
     new: &'a PodSet,
     is_lucky: bool,
     is_ordered: bool,
+    /// Whether a spread of the new pods counts the old ones.
+    is_counted: bool,
     by_node: BTreeMap<NodeId, Vec<PodId>>,
     order: Vec<PodId>,
+    /// The order of the worst case.
+    in_turns: Vec<PodId>,
     weighed: OnceCell<Weighed>,
 }
 
@@ -46,17 +54,32 @@ impl<'a> ScaleDown<'a> {
         let (useful, mut by_node) = (place(&vacated, new).fitting, BTreeMap::<_, Vec<_>>::new());
         own.iter().for_each(|id| by_node.entry(snapshot.pod(*id).node).or_default().push(*id));
         let ordinal = |id: PodId| ordinal(snapshot.pod(id).pod.name()).filter(|_| is_ordered);
-        let mut ranked = Vec::new();
-        for (node, pods) in &by_node {
-            ranked.extend(pods.iter().enumerate().map(|(turn, id)| match (ordinal(*id), is_lucky) {
-                (Some(ordinal), _) => (false, -ordinal, 0, *id),
-                (None, true) => (!useful.contains(*node), pods.len() as i64, *node, *id),
-                (None, false) => (useful.contains(*node), turn as i64 - pods.len() as i64, *node, *id),
-            }));
+        let order = |is_lucky| {
+            let mut ranked = Vec::new();
+            for (node, pods) in &by_node {
+                ranked.extend(pods.iter().enumerate().map(|(turn, id)| match (ordinal(*id), is_lucky) {
+                    (Some(ordinal), _) => (false, -ordinal, 0, *id),
+                    (None, true) => (!useful.contains(*node), pods.len() as i64, *node, *id),
+                    (None, false) => (useful.contains(*node), turn as i64 - pods.len() as i64, *node, *id),
+                }));
+            }
+            ranked.sort_unstable();
+            Vec::from_iter(ranked.into_iter().map(|(.., id)| id))
+        };
+        let (order, in_turns) = (order(is_lucky), order(false));
+        let is_ordered = own.iter().all(|id| ordinal(*id).is_some());
+        let is_counted = own.first().is_some_and(|id| is_spread_with(snapshot, new, *id));
+        ScaleDown {
+            snapshot,
+            new,
+            is_lucky,
+            is_ordered,
+            is_counted,
+            by_node,
+            order,
+            in_turns,
+            weighed: OnceCell::new(),
         }
-        ranked.sort_unstable();
-        let (is_ordered, order) = (own.iter().all(|id| ordinal(*id).is_some()), ranked.iter().map(|it| it.3).collect());
-        ScaleDown { snapshot, new, is_lucky, is_ordered, by_node, order, weighed: OnceCell::new() }
     }
 
     /// The choices of ended pods that are worth trying, while so many are `left`. There is always one.
@@ -66,16 +89,61 @@ impl<'a> ScaleDown<'a> {
         if self.is_ordered || count == 0 || count == self.order.len() || self.order.len() > MOST_WEIGHED {
             return vec![plain];
         }
+        // A spread that counts old pods too refills the places that they leave, so their ends stay even.
+        if self.is_counted {
+            let in_turns = self.is_lucky.then(|| self.in_turns[..count].to_vec());
+            return [plain].into_iter().chain(in_turns).collect();
+        }
+        // Rules that span nodes are not weighed, so with one of them another choice may be the more extreme.
+        let keys = topology_keys(self.snapshot, self.new);
+        if !keys.is_empty()
+            && let Some(all) = self.all_choices(count)
+        {
+            return all;
+        }
+        let weighed = self.weighed_choice(&plain);
+        let by_domain = keys.iter().flat_map(|key| self.domain_choices(key, count));
+        [plain].into_iter().chain(weighed).chain(by_domain).collect()
+    }
+
+    /// Every way to share `count` ended pods among the nodes, if those are few.
+    fn all_choices(&self, count: usize) -> Option<Vec<Vec<PodId>>> {
+        let (mut choices, mut later) = (vec![Vec::new()], self.order.len());
+        for pods in self.by_node.values() {
+            later -= pods.len();
+            let grown = choices.iter().flat_map(|choice: &Vec<PodId>| {
+                let missing = count - choice.len();
+                (missing.saturating_sub(later)..=missing.min(pods.len())).map(|share| [choice, &pods[..share]].concat())
+            });
+            choices = Some(Vec::from_iter(grown.take(MOST_CHOICES + 1))).filter(|all| all.len() <= MOST_CHOICES)?;
+        }
+        Some(choices)
+    }
+
+    /// For each domain of `key`, the choice in which its pods end first, or in the worst case last.
+    fn domain_choices(&self, key: &str, count: usize) -> Vec<Vec<PodId>> {
+        let domain = |id: &PodId| self.snapshot.nodes().label(self.snapshot.pod(*id).node, key);
+        let domains = BTreeSet::from_iter(self.order.iter().map(domain));
+        let choice = |chosen| {
+            let mut order = self.order.clone();
+            order.sort_by_key(|id| (domain(id) == chosen) != self.is_lucky);
+            order.truncate(count);
+            order
+        };
+        domains.into_iter().take(MOST_DOMAINS).map(choice).collect()
+    }
+
+    /// The choice of as many pods as `plain` that is extreme by the nodes' own room, unless `plain` is as extreme.
+    fn weighed_choice(&self, plain: &[PodId]) -> Option<Vec<PodId>> {
         let Weighed { room, shares } = self.weighed.get_or_init(|| self.weigh());
         let (mut weighed, mut in_plain, mut gain) = (Vec::new(), BTreeMap::new(), 0_i64);
         plain.iter().for_each(|id| *in_plain.entry(self.snapshot.pod(*id).node).or_insert(0) += 1);
         for (((node, pods), room), shares) in self.by_node.iter().zip(room).zip(shares).rev() {
-            let share = usize::from(shares[count - weighed.len()]);
+            let share = usize::from(shares[plain.len() - weighed.len()]);
             gain += room[share] - room[in_plain.get(node).copied().unwrap_or(0)];
             weighed.extend(&pods[..share]);
         }
-        // Rules that span nodes are not weighed, so the plain choice may still be the more extreme.
-        if gain == 0 { vec![plain] } else { vec![plain, weighed] }
+        (gain != 0).then_some(weighed)
     }
 
     fn weigh(&self) -> Weighed {

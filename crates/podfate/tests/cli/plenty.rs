@@ -79,6 +79,14 @@ fn a_rollout_under_spreads_starts_from_old_pods_that_keep_to_them() {
 }
 
 #[test]
+fn a_rollout_whose_spreads_count_one_revision_ends_whichever_old_pods_go_first() {
+    for keys in [&["zone", "host"][..], &["zone"], &["host"]] {
+        let spread = spread(keys).replace("maxSkew", "matchLabelKeys: [pod-template-hash], maxSkew");
+        update(&nodes("g", 12, 8), &workload("Deployment", "replicas: 40", &spread)).exits(0);
+    }
+}
+
+#[test]
 fn pods_that_their_volumes_tie_to_zones_fit_if_the_zones_come_out_even() {
     let claim = |ordinal: usize, zone: usize| {
         format!(

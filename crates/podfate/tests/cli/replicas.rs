@@ -298,3 +298,27 @@ fn pods_below_a_partition_stay_as_they_are() {
     update(&short, &set(0, 4), &set(2, 8), "check").exits(1).says("ResourceQuota q");
     update(&(quota(16, 12) + &cluster), &set(0, 4), &set(2, 8), "check").exits(0);
 }
+
+#[test]
+fn a_spread_may_wait_for_the_old_pod_in_one_zone() {
+    let spread = "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 2, minDomains: 3, whenUnsatisfiable:
+        DoNotSchedule, labelSelector: {matchLabels: {app: w}}}],";
+    let server = workload("Deployment", "replicas: 3, strategy: {rollingUpdate: {maxUnavailable: 0}}", 1, spread);
+    let verdict = |gpus: &[u32]| stop(&(nodes(gpus) + &all_running("ReplicaSet", &[0, 1, 2], 1)), &server, &server);
+    // Two new pods fill z0's share, and the old pods that end for them may both be there too.
+    assert!(verdict(&[2, 1, 2]).starts_with("unknown"));
+    assert_eq!(verdict(&[2, 3, 2]), "passes 3 3");
+}
+
+#[test]
+fn pods_that_preempt_at_once_may_gather_in_any_zone() {
+    let together = "priority: 2000000000, priorityClassName: system-cluster-critical, affinity: {podAffinity:
+        {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: w}}}]}},";
+    let gang = workload("Deployment", "replicas: 4", 2, together);
+    let full = |gpus: &[u32]| {
+        let others = gpus.iter().enumerate().map(|(node, gpus)| running("Job", node, node, *gpus));
+        nodes(gpus) + &String::from_iter(others)
+    };
+    assert_eq!(counts(&full(&[4, 8]), &gang), "unknown 4 4 null");
+    assert_eq!(counts(&full(&[8]), &gang), "passes 4 4 4");
+}

@@ -19,16 +19,21 @@ mod spread;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use podfate_cluster::PodSet;
-use podfate_data::Pointer;
+use podfate_data::{Pointer, Text};
 use podfate_finding::Id;
 
 use self::group::Group;
 pub use self::search::Budget;
 use crate::attempt::Attempt;
 use crate::capacity::total;
+use crate::filter;
+use crate::pods::PodId;
 use crate::set::NodeSet;
 use crate::snapshot::Snapshot;
+use crate::term::Term;
 
 /// How many of the pods land.
 pub struct Fit<'a> {
@@ -109,6 +114,28 @@ pub fn room_for(
 pub fn room_by_node(snapshot: &Snapshot, set: &PodSet) -> Vec<i64> {
     let group = Group::all(snapshot, std::slice::from_ref(set)).pop();
     group.map_or_else(|| vec![0; snapshot.nodes().len()], |group| group.room)
+}
+
+/// The topology keys by which the pod's affinities and spreads span several nodes.
+pub fn topology_keys(snapshot: &Snapshot, set: &PodSet) -> BTreeSet<Text> {
+    let (pod, release) = (&set.pod, snapshot.cluster.release());
+    let affinities = ["podAffinity", "podAntiAffinity"].into_iter().flat_map(|kind| Term::required(pod, kind, release));
+    let wide = affinities.filter(|term| !snapshot.nodes().domains(&term.topology_key).are_single_nodes());
+    wide.chain(Term::spreads(pod, release).into_iter().map(|(.., term)| term)).map(|term| term.topology_key).collect()
+}
+
+/// Whether a spread of the set's pods counts the pod `other`.
+pub fn is_spread_with(snapshot: &Snapshot, set: &PodSet, other: PodId) -> bool {
+    let mut selectors =
+        Term::spreads(&set.pod, snapshot.cluster.release()).into_iter().filter_map(|(.., term)| term.selector);
+    selectors.any(|selector| selector.matches(snapshot.pod(other).pod.labels()))
+}
+
+/// Whether the pods' affinity is to each other, so that the first to land chooses among several domains for all.
+pub fn chooses_domain(snapshot: &Snapshot, set: &PodSet) -> bool {
+    let attempt = filter::run(snapshot, set);
+    let mut own = attempt.rules.iter().filter(|rule| rule.path == Term::path("podAffinity"));
+    own.any(|rule| BTreeSet::from_iter(attempt.within_reach().iter().filter_map(|node| rule.domain_of[node])).len() > 1)
 }
 
 /// `snapshot` with as many pods of `set` on it as fit, in one order that the filters allow.

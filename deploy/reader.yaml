@@ -34,7 +34,7 @@ rules:
 - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}
 - {apiGroups: [kueue.x-k8s.io], resources: [localqueues], verbs: [list]}
 - {apiGroups: [kubeflow.org], resources: [poddefaults], verbs: [list]}
-- {apiGroups: [kyverno.io], resources: [clusterpolicies, policies], verbs: [list]}
+- {apiGroups: [kyverno.io], resources: [clusterpolicies, policies, policyexceptions], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
 - apiGroups:
   - admissionregistration.k8s.io

@@ -13,10 +13,11 @@ use podfate_engine::judge;
 
 type Parser = fn(&str);
 
-const PARSERS: [(&str, Parser); 10] = [
+const PARSERS: [(&str, Parser); 11] = [
     ("apparmor", apparmor),
     ("cel", cel),
     ("jmespath", jmespath),
+    ("kyverno", kyverno),
     ("manifests", manifests),
     ("pasted", |text| drop(podfate_explain::explain(text))),
     ("quantity", quantity),
@@ -87,6 +88,18 @@ fn cel(text: &str) {
 fn jmespath(text: &str) {
     let object = map! { "a" => Value::from_iter([1, 2]), "b" => map! { "c" => "1Gi" } };
     _ = podfate_jmespath::Expression::parse(text).and_then(|expression| expression.search(&object));
+}
+
+/// The first document is both a pattern and a policy, and the second is held against it.
+fn kyverno(text: &str) {
+    let documents = podfate_yaml::read(text).unwrap_or_default();
+    let [first, second, ..] = &documents[..] else { return };
+    podfate_kyverno::Pattern::new(&first.value).matches(&second.value);
+    if let Ok(policy) = podfate_kyverno::Policy::compile(&first.value) {
+        let stand_ins = podfate_kyverno::StandIns::default();
+        policy.mutate(&stand_ins.request(&second.value), &[]);
+        policy.validate(&stand_ins.request(&second.value), &[]);
+    }
 }
 
 fn rego(text: &str) {

@@ -7,7 +7,7 @@ pub mod gatekeeper;
 mod installation;
 mod karpenter;
 mod kueue;
-mod kyverno;
+pub mod kyverno;
 mod operators;
 mod pod_default;
 
@@ -20,7 +20,7 @@ pub fn all() -> Vec<Box<dyn Addon>> {
     let products: [Box<dyn Addon>; 6] = [
         Box::new(pod_default::PodDefaults),
         Box::new(gatekeeper::Gatekeeper::default()),
-        Box::new(kyverno::Kyverno),
+        Box::new(kyverno::Kyverno::default()),
         Box::new(kueue::Kueue),
         Box::new(karpenter::Karpenter::default()),
         Box::new(cluster_autoscaler::ClusterAutoscaler::default()),

@@ -193,6 +193,12 @@ impl Notes {
         self.findings.push(finding);
     }
 
+    /// Takes over the warnings and findings of `other`.
+    pub fn absorb(&mut self, other: Notes) {
+        self.warnings.extend(other.warnings);
+        self.findings.extend(other.findings);
+    }
+
     /// Records that `object` is taken to exist, with a statement such as `ServiceAccount ml/runner exists`.
     pub fn assume(&mut self, object: ObjectKey, statement: impl Into<String>) {
         self.add(Finding::assumption(object, statement));

@@ -80,7 +80,7 @@ ids! {
     AdmissionPolicy = "admission-policy",
     /// A Gatekeeper constraint is violated.
     Gatekeeper = "gatekeeper",
-    /// A Kyverno policy objects, or applies: `check` does not evaluate these.
+    /// A Kyverno policy objects or fails.
     Kyverno = "kyverno",
     /// A policy, template, mutator or webhook configuration cannot work as written.
     PolicyBroken = "policy-broken",
@@ -228,7 +228,7 @@ ids! {
 impl Id {
     /// Whether it is about a policy or webhook that was not evaluated.
     pub fn is_not_evaluated(self) -> bool {
-        matches!(self, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated | Id::Kyverno)
+        matches!(self, Id::WebhookNotEvaluated | Id::PolicyNotEvaluated)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::finding::Finding;
 use crate::id::Id;
 
-/// The name that stands for every webhook.
+/// The name that stands for every webhook, and for the policies behind Kyverno's.
 const ALL_WEBHOOKS: &str = "all";
 
 /// The names given to `--assume-pass`. Nothing else interprets them.
@@ -19,7 +19,7 @@ impl AssumePass {
     /// As [`AssumePass::apply`], for a finding from the webhook `stage`. Naming that webhook waives all its policies.
     pub fn apply_within(&self, stage: &str, finding: Finding) -> Finding {
         let is_named = |name: &str| !name.is_empty() && self.0.iter().any(|given| given == name);
-        let is_webhook = matches!(finding.id, Id::WebhookNotEvaluated | Id::Kyverno);
+        let is_webhook = finding.id == Id::WebhookNotEvaluated || stage.contains(".kyverno.svc");
         let statement = match &finding.waiver {
             Some(waiver) if is_named(&waiver.name) => waiver.statement.clone(),
             None if finding.is_gap

@@ -15,8 +15,8 @@ mod stateful_set;
 pub mod template;
 
 pub use built_in::{BuiltIn, current_pods};
-pub use controller::{Context, Controller, Reconciled, Surge};
 pub use child::{Child, Idle, Origin};
+pub use controller::{Context, Controller, Reconciled, Surge};
 pub use kinds::KINDS;
 pub use queue::{Admission, Candidate, Decision, Effect, Queue};
 pub use rollout::{Rollout, share};

@@ -1,74 +1,134 @@
-//! Kyverno's policies, which are named and not evaluated.
+//! Kyverno's webhooks, with ClusterPolicies and Policies.
 
 use super::*;
 
-const FOR_PODS: &str =
-    "{apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: {name: p}, spec: {matchConstraints:
-        {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}}}";
+const NO_WEB: &str =
+    "validate: {failureAction: Enforce, message: No web., pattern: {metadata: {labels: {app: '!web'}}}}";
 
-fn policy(rule: &str) -> String {
+fn policy_with(spec: &str, rule: &str) -> String {
+    let scope = if rule.contains("match:") { "" } else { "match: {any: [{resources: {kinds: [Pod]}}]}," };
     format!(
-        "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: p}}, spec: {{rules: [{{name: r, {rule}}}]}}}}"
+        "{{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {{name: p}}, spec: {{{spec} rules: [{{name: r, {scope} {rule}}}]}}}}"
     )
 }
 
-#[test]
-fn a_policy_is_unknown_unless_it_cannot_match() {
-    let cases = [
-        ("match: {resources: {kinds: [Pod]}}", true),
-        ("match: {any: [{resources: {kinds: [Job]}}, {resources: {kinds: ['v1/*'], namespaces: ['s?op']}}]}", true),
-        ("match: {any: [{subjects: [{kind: User, name: x}]}]}", true),
-        ("match: {resources: {kinds: [Pod]}}, exclude: {any: [{resources: {namespaces: [shop]}, roles: [x]}]}", true),
-        ("match: {resources: {kinds: [Pod]}}, exclude: {any: [{resources: {namespaces: ['sh*']}}]}", false),
-        ("match: {all: [{resources: {kinds: [Pod]}}, {resources: {selector: {matchLabels: {app: db}}}}]}", false),
-        ("match: {resources: {kinds: [Service, Pod/exec]}}", false),
-        ("match: {resources: {kinds: [Pod], operations: [DELETE]}}", false),
-    ];
-    for (rule, may_match) in cases {
-        let trace = admit_pod(&[&policy(rule)]);
-        let named: Vec<_> = findings(&trace, Id::Kyverno).iter().map(|finding| finding.actor.as_str()).collect();
-        assert_eq!((trace.has_gap, named), (may_match, if may_match { vec!["p"] } else { vec![] }), "{rule}");
-    }
+fn policy(rule: &str) -> String {
+    policy_with("", rule)
+}
+
+/// A rule that refuses if the context entry `it`, from `source`, is `yes`.
+fn reading(source: &str, variable: &str) -> String {
+    let condition = format!("{{key: '{{{{ {variable} }}}}', operator: Equals, value: 'yes'}}");
+    policy(&format!(
+        "context: [{{name: it, {source}}}], validate: {{failureAction: Enforce, deny: {{conditions: [{condition}]}}}}"
+    ))
+}
+
+/// `refused`, `unknown` or `passes`.
+fn outcome(objects: &[&str]) -> &'static str {
+    let trace = admit_pod(objects);
+    if trace.has_gap { "unknown" } else { trace.refusal.map_or("passes", |_| "refused") }
 }
 
 #[test]
-fn only_a_mutating_rule_puts_later_refusals_in_doubt() {
-    let is_uncertain =
-        |part| admit_pod(&[&policy(&format!("match: {{resources: {{kinds: [Pod]}}}}, {part}: {{}}"))]).uncertain;
-    assert_eq!([is_uncertain("mutate"), is_uncertain("validate")], [true, false]);
+fn a_refusal_has_kyvernos_words_and_points_at_the_field_and_the_rule() {
+    let trace =
+        admit_pod(&[&policy(&NO_WEB.replace("No web.", "The label app may be anything, as long as it isn't web"))]);
+    let words = "admission webhook \"validate.kyverno.svc-fail\" denied the request: \n\n\
+        resource Pod/shop/web was blocked due to the following policies \n\np:\n  \
+        r: 'validation error: The label app may be anything, as long as it isn''t web. rule\n    \
+        r failed at path /metadata/labels/app/'\n";
+    assert_eq!((refusal(&trace), trace.refusal.as_ref().unwrap().code), (words, 400));
+    let finding = findings(&trace, Id::Kyverno)[0];
+    let places = [&finding.place, &finding.related[0]].map(|place| place.path.as_str());
+    assert_eq!((finding.actor.as_str(), places), ("p", ["/metadata/labels/app", "/spec/rules/0/name"]));
 }
 
 #[test]
-fn a_rule_for_pods_reaches_their_controllers() {
-    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: j},
-        spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}";
-    for policy in [FOR_PODS, &policy("match: {resources: {kinds: [Pod]}}")] {
-        let cluster = cluster(&[policy]);
-        assert!(create(&cluster, job).has_gap && passes(&create(&cluster, &namespace("a", ""))));
-    }
-}
-
-#[test]
-fn its_webhook_passes_only_when_the_policies_are_known() {
-    let webhook = configuration("Validating", "validate.kyverno.svc-fail", "pods");
-    assert!(admit_pod(&[&webhook]).has_gap);
-    assert!(passes(&admit_pod(&[&webhook, &policy("match: {resources: {kinds: [Service]}}")])));
-}
-
-#[test]
-fn a_policy_that_can_only_audit_is_no_gap() {
-    for (spec, validate, is_gap) in [
-        ("", "", false),
-        ("validationFailureAction: enforce,", "", true),
-        ("validationFailureAction: Enforce,", "failureAction: Audit", false),
-        ("validationFailureAction: audit,", "failureAction: Enforce", true),
-        ("validationFailureActionOverrides: [{action: Enforce, namespaces: [shop]}],", "", true),
-        ("", "failureActionOverrides: [{action: Enforce, namespaces: [shop]}]", true),
+fn audit_warns_and_each_rule_has_its_own_action() {
+    for (spec, validate, wanted) in [
+        ("", "", "passes"),
+        ("validationFailureAction: enforce,", "", "refused"),
+        ("validationFailureAction: Enforce,", "failureAction: Audit,", "passes"),
+        ("validationFailureActionOverrides: [{action: Enforce, namespaces: ['sh*']}],", "", "refused"),
+        ("", "failureAction: Enforce, failureActionOverrides: [{action: Audit, namespaces: [shop]}],", "passes"),
     ] {
-        let rule = format!("match: {{resources: {{kinds: [Pod]}}}}, validate: {{{validate}}}");
-        let policy = policy(&rule).replace("spec: {", &format!("spec: {{{spec} "));
-        assert_eq!(admit_pod(&[&policy]).has_gap, is_gap, "{policy}");
+        let policy = policy_with(spec, &NO_WEB.replace("failureAction: Enforce,", validate));
+        assert_eq!((outcome(&[&policy]), findings(&admit_pod(&[&policy]), Id::Kyverno).len()), (wanted, 1), "{policy}");
     }
-    let with = |actions: &str| FOR_PODS.replace("spec: {", &format!("spec: {{validationActions: [{actions}], "));
-    assert_eq!(["Audit, Warn", "Deny"].map(|actions| admit_pod(&[&with(actions)]).has_gap), [false, true]);
+    let warnings = |spec| admit_pod(&[&policy_with(spec, &NO_WEB.replace("Enforce", "Audit"))]).warnings.len();
+    assert_eq!(["", "emitWarning: true,"].map(warnings), [0, 1]);
+}
+
+#[test]
+fn an_error_refuses_unless_it_is_ignored() {
+    let mutation = "mutate: {patchStrategicMerge: {metadata: {labels: {a: '{{ request.object.nothing }}'}}}}";
+    assert!(
+        refusal(&admit_pod(&[&policy(mutation)]))
+            .contains("mutation policy p error: failed to apply policy p rules [r: ")
+    );
+    assert_eq!(outcome(&[&policy_with("failurePolicy: Ignore,", mutation)]), "passes");
+}
+
+#[test]
+fn a_mutation_comes_before_validation() {
+    let mutation =
+        policy("mutate: {patchStrategicMerge: {metadata: {labels: {app: api}}}}").replace("name: p}", "name: q}");
+    assert_eq!(outcome(&[&policy(NO_WEB), &mutation]), "passes");
+}
+
+#[test]
+fn a_context_entry_is_answered_from_the_cluster_or_unknown() {
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: m, namespace: shop}, data: {closed: 'yes'}}";
+    let by_name = reading("configMap: {name: m, namespace: '{{ request.namespace }}'}", "it.data.closed");
+    let listed =
+        reading("apiCall: {urlPath: /api/v1/namespaces/shop/configmaps, jmesPath: 'items[0].data.closed'}", "it");
+    for policy in [by_name, listed] {
+        assert_eq!(
+            [outcome(&[&policy, map]), outcome(&[&policy, &map.replace("yes", "no")]), outcome(&[&policy])],
+            ["refused", "passes", "unknown"]
+        );
+    }
+}
+
+#[test]
+fn what_lies_outside_the_cluster_is_unknown_only_where_it_is_reached() {
+    let registry = "imageRegistry: {reference: a}";
+    assert_eq!(
+        [outcome(&[&reading(registry, "it.a")]), outcome(&[&reading(registry, "request.name")])],
+        ["unknown", "passes"]
+    );
+    assert_eq!(outcome(&[&reading(registry, "it.a").replace("Enforce", "Audit")]), "passes");
+    let verifying = |images: &str| policy(&format!("verifyImages: [{{imageReferences: ['{images}']}}]"));
+    assert_eq!([outcome(&[&verifying("a.io/*")]), outcome(&[&verifying("b.io/*")])], ["unknown", "passes"]);
+    for name in ["p", "all"] {
+        assert!(passes(&create(&cluster_with(Settings::default(), &[name], &[&verifying("*")]), POD)));
+    }
+}
+
+#[test]
+fn a_role_is_read_from_the_bindings() {
+    let excluding = format!("exclude: {{any: [{{clusterRoles: [cluster-admin]}}]}}, {NO_WEB}");
+    assert_eq!(outcome(&[&policy(&excluding)]), "passes");
+    assert_eq!(outcome(&[&policy(&format!("match: {{any: [{{clusterRoles: [edit]}}]}}, {NO_WEB}"))]), "unknown");
+}
+
+#[test]
+fn the_installation_filters_requests_and_may_ignore_exceptions() {
+    let policy = policy(NO_WEB);
+    assert!(passes(&create(&cluster(&[&policy]), &POD.replace("shop", "kube-system"))));
+    let config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kyverno, namespace: kyverno}, data: {resourceFilters: '[Pod,sh*,*]'}}";
+    assert_eq!(outcome(&[&policy, config]), "passes");
+    let exception = "{apiVersion: kyverno.io/v2, kind: PolicyException, metadata: {name: e, namespace: shop},
+        spec: {exceptions: [{policyName: p, ruleNames: [r]}], match: {any: [{resources: {kinds: [Pod]}}]}}}";
+    let controller = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: k, namespace: kyverno}, spec: {selector: {matchLabels: {a: b}},
+        template: {metadata: {labels: {a: b}}, spec: {containers: [{name: kyverno, image: k, args: [--enablePolicyException=false]}]}}}}";
+    assert_eq!([outcome(&[&policy, exception]), outcome(&[&policy, exception, controller])], ["passes", "refused"]);
+}
+
+#[test]
+fn its_webhook_runs_the_policies_only_when_they_are_known() {
+    let webhook = configuration("Validating", "validate.kyverno.svc-fail", "pods");
+    assert_eq!([outcome(&[&webhook]), outcome(&[&webhook, &policy(NO_WEB)])], ["unknown", "refused"]);
+    assert_eq!(outcome(&[&webhook.replace("[pods]", "[services]"), &policy(NO_WEB)]), "passes");
 }

@@ -21,6 +21,11 @@ impl Conditions {
         Ok(Conditions { scope: scope.clone(), expressions: expressions.collect::<Result<_, _>>()? })
     }
 
+    /// Every expression, for [`Inputs::new`].
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> + Clone {
+        self.expressions.iter()
+    }
+
     /// Whether all are true. A false one wins over the errors of others, so an unknown one is reported before those.
     pub fn hold(&self, inputs: &Inputs) -> Result<bool, Fault> {
         if self.expressions.is_empty() {

@@ -260,7 +260,8 @@ fn refuse(trace: &mut Trace, refusal: Refusal) {
     };
     let is_foreseen = trace.findings.iter().any(|own| own.is_blocker() && confirms(own));
     let could_not_know = refusal.findings.iter().any(|real| {
-        real.id == Id::RbacForbidden || refusal.status.message.contains("webhook \"") && real.id != Id::Gatekeeper
+        real.id == Id::RbacForbidden
+            || refusal.status.message.contains("webhook \"") && !matches!(real.id, Id::Gatekeeper | Id::Kyverno)
     });
     for own in trace.findings.iter_mut().filter(|own| own.is_blocker()) {
         own.behind_refusal = !confirms(own);

@@ -27,8 +27,12 @@ struct Demand {
 impl Search<'_> {
     /// The smallest change that lifts the first refusal by a webhook or policy.
     pub(super) fn experiment(&mut self, draft: &Draft, fate: &Fate) -> Option<(Draft, Fate)> {
-        let is_opaque =
-            |id| matches!(id, Id::WebhookDenied | Id::WebhookDeniedSilently | Id::Gatekeeper | Id::AdmissionPolicy);
+        let is_opaque = |id| {
+            matches!(
+                id,
+                Id::WebhookDenied | Id::WebhookDeniedSilently | Id::Gatekeeper | Id::Kyverno | Id::AdmissionPolicy
+            )
+        };
         let refusal = fate.findings.iter().find(|finding| finding.is_blocker() && is_opaque(finding.id))?;
         let mut demands = demands(draft);
         demands.retain(|demand| !demand.steps.is_empty() && (!demand.is_risky || self.options.allow_unsafe));

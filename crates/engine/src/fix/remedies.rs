@@ -74,10 +74,21 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
         (Id::LimitRange, Some(Remedy::Set(amount))) if draft.get(path).is_null() && amount_at(path).is_some() => {
             draft.set_amount(path, amount, &why);
         }
+        (Id::Kyverno, Some(Remedy::Set(value))) if draft.get(path).is_null() && is_tag(path) => {
+            draft.set(path, value, &why)
+        }
         (Id::InvalidObject, _) => return limit_requests(draft, fate, path),
         _ => return node::cure(draft, finding),
     }
     true
+}
+
+/// Whether `path` is a label, or an annotation that does not choose a container's security profile.
+fn is_tag(path: &Pointer) -> bool {
+    split(path).is_some_and(|(holder, key)| {
+        ["/metadata/labels", "/metadata/annotations"].iter().any(|tags| holder.as_str().ends_with(tags))
+            && !key.contains(".security.")
+    })
 }
 
 /// kube-apiserver refuses a request above a LimitRange's default limit, and one for an extended resource or huge pages
@@ -115,13 +126,13 @@ fn risky(draft: &mut Draft, finding: &Finding) {
     let is_whole = matches!(field.as_str(), "spec" | "template" | "containers" | "initContainers" | "volumes" | "name");
     match (finding.id, &finding.remedy) {
         _ if is_whole => {}
-        (Id::PodSecurity, _) if path.as_str().contains("seccomp") && confine(draft, &why) => {}
+        (Id::PodSecurity | Id::Kyverno, _) if path.as_str().contains("seccomp") && confine(draft, &why) => {}
         // Before 1.25, Pod Security demands fields that validation forbids where `os.name` is `windows`.
         (Id::InvalidObject, _) if !draft.changes.is_empty() && path.as_str().contains("/securityContext/") => {
             let os = draft.spec_of(path).map(|spec| spec.key("os")).filter(|os| draft.get(os)["name"] == "windows");
             os.into_iter().for_each(|os| draft.remove(&os, &why));
         }
-        (Id::PodSecurity | Id::RunAsNonRoot | Id::Psp, _)
+        (Id::PodSecurity | Id::Kyverno | Id::RunAsNonRoot | Id::Psp, _)
             if field == "runAsUser" && draft.get(path).as_int() == Some(0) =>
         {
             draft.set(path, NOT_ROOT, &why);

@@ -83,6 +83,7 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     }
     if need.admission {
         fetcher.read_what_policies_read()?;
+        fetcher.read_kyverno_settings()?;
         fetcher.read_definitions()?;
         server_flags::read(client, &mut fetcher.state.header)?;
         if need.placement {
@@ -184,6 +185,19 @@ impl Fetcher<'_> {
             || self.of_kind("ConfigMap").any(|map| map.name() == AUTOSCALER_STATUS);
         if !is_read && let Ok(Some(resource)) = self.discovery.kind(&kind)? {
             let found = self.get(&resource, "kube-system", AUTOSCALER_STATUS)?;
+            self.state.objects.extend(found.unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// Kyverno's ConfigMap says which requests its policies never see.
+    fn read_kyverno_settings(&mut self) -> anyhow::Result<()> {
+        let Some((namespace, name)) = podfate_addons::kyverno::reads::own_config_map(&self.state.objects) else {
+            return Ok(());
+        };
+        let is_read = self.of_kind("ConfigMap").any(|map| map.namespace() == namespace);
+        if !is_read && let Ok(Some(resource)) = self.discovery.kind(&GroupKind::new("", "ConfigMap"))? {
+            let found = self.get(&resource, namespace, name)?;
             self.state.objects.extend(found.unwrap_or_default());
         }
         Ok(())

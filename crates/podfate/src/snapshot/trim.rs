@@ -41,7 +41,7 @@ pub fn trimmed(mut object: Value) -> Value {
     object
 }
 
-/// A ConfigMap keeps its values only if a policy's binding may take it as params, or if it is an autoscaler's report.
+/// A ConfigMap keeps its values only if a policy may read it, if it configures Kyverno, or if it is an autoscaler's report.
 pub fn drop_unread_data(objects: &mut [Value]) {
     let of_kind = |kind: &'static str| objects.iter().filter(move |object| object["kind"] == kind);
     let takes_config_maps = |policy: &&Value| policy["spec"]["paramKind"]["kind"] == "ConfigMap";
@@ -62,7 +62,8 @@ pub fn drop_unread_data(objects: &mut [Value]) {
         (reference["namespace"].is_empty() || reference["namespace"] == map.namespace())
             && if reference["name"].is_empty() { by_labels() } else { reference["name"] == map.name() }
     };
-    for map in objects.iter_mut().filter(|object| object["kind"] == "ConfigMap") {
+    let is_read_by_kyverno = podfate_addons::kyverno::reads::config_maps(objects);
+    for map in objects.iter_mut().filter(|object| object["kind"] == "ConfigMap" && !is_read_by_kyverno(object)) {
         if map.name() != AUTOSCALER_STATUS && !references.iter().any(|reference| selects(reference, map)) {
             without_data(map);
         }

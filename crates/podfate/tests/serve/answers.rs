@@ -128,3 +128,16 @@ fn what_is_no_review_gets_a_400() {
     assert_eq!(served.caller.get("/validate").unwrap().0, 405);
     assert_eq!(served.refusal(&good), None);
 }
+
+#[test]
+fn a_kyverno_policy_patches_and_refuses() {
+    let policy = "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: house}, spec: {rules: [
+        {name: tier, match: {resources: {kinds: [Pod]}}, mutate: {patchStrategicMerge: {metadata: {labels: {+(tier): low}}}}},
+        {name: owner, match: {resources: {kinds: [Pod]}},
+         validate: {failureAction: Enforce, message: No owner., pattern: {metadata: {labels: {owner: '?*'}}}}}]}}";
+    let served = Served::start(policy, &[]);
+    let owned = review(&pod("labels: {owner: a}"), None);
+    assert_eq!(served.patch(&owned), yaml("[{op: add, path: /metadata/labels/tier, value: low}]"));
+    assert_eq!(served.refusal(&owned), None);
+    assert_eq!(served.refusal(&review(&pod(""), None)).unwrap(), "the rule house/owner refuses: No owner");
+}

@@ -1,5 +1,6 @@
 //! Objects that a cluster would store, but that would leave a policy unenforced here.
 
+use podfate_addons::kyverno::reads;
 use podfate_cluster::{CRD, Defect, NAMESPACE};
 use podfate_data::{GroupKind, Gvk, Pointer, ServerVersion, Value};
 use podfate_schema::Availability;
@@ -26,7 +27,9 @@ pub(super) fn malformed(object: &Value, release: &ServerVersion) -> Option<Defec
         (Role::Replication, _) if gvk.kind == "Config" && object.name() != "config" => {
             defect("/metadata/name".into(), "Gatekeeper reads only the Config that is named config".into())
         }
-        (Role::Data | Role::Replication | Role::Expansion, Some(_)) => defect(mode(), "this kind has no mode".into()),
+        (Role::Data | Role::Replication | Role::Expansion | Role::Exception, Some(_)) => {
+            defect(mode(), "this kind has no mode".into())
+        }
         (_, Some(value)) if !matches!(value.str(), "warn" | "enforce") => {
             defect(mode(), "the mode is either warn or enforce".into())
         }
@@ -39,7 +42,8 @@ pub(super) fn stray(objects: &[Value], watched: &[String]) -> Option<Defect> {
     let mut read: Vec<_> = kinds_looked_up(objects).iter().map(Gvk::group_kind).collect();
     read.extend(watched.iter().map(|kind| GroupKind::from(kind.as_str())).chain([NAMESPACE, CRD]));
     let of = |role| objects.iter().filter(move |object| Role::of(object) == role);
-    let authorizes = of(Role::AdmissionPolicy).any(|policy| mentions(&policy["spec"], "authorizer"));
+    let authorizes = of(Role::AdmissionPolicy).any(|policy| mentions(&policy["spec"], "authorizer"))
+        || of(Role::Kyverno).any(reads::names_roles);
     // With no SyncSet or Config, `data.inventory` holds every object of the files.
     let has_list = !replicated_kinds(objects).is_empty();
     let readers: Vec<_> = of(Role::Template).filter(|template| !has_list && reads_inventory(template)).collect();
@@ -51,7 +55,9 @@ pub(super) fn stray(objects: &[Value], watched: &[String]) -> Option<Defect> {
                     podfate_schema::built_in(&kind).is_some() || mentions(&template["spec"]["targets"], &kind.kind)
                 })
     };
-    let stray = of(Role::Data).find(|object| !is_read(Gvk::of(object).group_kind()))?;
+    let is_read_by_kyverno = reads::config_maps(objects);
+    let configures_kyverno = |object: &Value| object["kind"] == "ConfigMap" && is_read_by_kyverno(object);
+    let stray = of(Role::Data).find(|object| !is_read(Gvk::of(object).group_kind()) && !configures_kyverno(object))?;
     let kind = Gvk::of(stray).group_kind();
     Some(Defect::new(stray, "/kind", format!("it is no policy that is in force here, and none looks up a {kind}")))
 }

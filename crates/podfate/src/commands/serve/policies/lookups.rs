@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, anyhow, ensure};
+use podfate_addons::kyverno::reads;
 use podfate_cluster::{Defect, NAMESPACE};
 use podfate_data::{GroupKind, Gvk, Resource, Selector, Value};
 
@@ -32,6 +33,8 @@ pub(super) fn watched(
         reference.is_null() || parameters(policy, objects).any(is_named)
     };
     let wanting = policies.iter().filter(|policy| !is_provided(policy)).map(|policy| &policy.definition);
+    let with_rules = policies.iter().filter(|policy| policy.role == Role::Kyverno).map(|policy| &policy.object);
+    let wanting = wanting.chain(with_rules);
     let mut watched = Watched::new();
     for gvk in named.chain(kinds_looked_up(wanting)).chain(replicated_kinds(objects)) {
         let kind = gvk.group_kind();
@@ -76,7 +79,9 @@ pub(super) fn reads_inventory(template: &Value) -> bool {
 
 /// Whether it reads objects that a request does not name, so that the API server cannot be asked for just those.
 pub(super) fn reads_whole_kinds(policy: &Policy) -> bool {
-    reads_inventory(&policy.definition) || mentions(&policy.definition["spec"], "authorizer")
+    reads_inventory(&policy.definition)
+        || mentions(&policy.definition["spec"], "authorizer")
+        || policy.role == Role::Kyverno && !reads::kinds(&policy.object, &[]).is_empty()
 }
 
 fn reads_from_inventory(template: &Value, kind: &str) -> bool {
@@ -87,6 +92,10 @@ fn reads_from_inventory(template: &Value, kind: &str) -> bool {
 /// The object and the field by which a policy depends on more of a namespace than its name.
 pub(super) fn namespace_reader(policy: &Policy) -> Option<(&Value, &'static str)> {
     let Policy { object, definition, .. } = policy;
+    if policy.role == Role::Kyverno {
+        let words = ["namespaceSelector", "namespaceObject"];
+        return words.iter().any(|word| reads::mentions(&object["spec"], word)).then_some((object, "/metadata/name"));
+    }
     let selectors = [
         (object, "/spec/matchResources/namespaceSelector"),
         (object, "/spec/match/namespaceSelector"),
@@ -113,6 +122,14 @@ pub(super) fn unsupplied(policy: &Policy, objects: &[Value], watched: &Watched) 
     if takes_parameters && !watched.contains_key(&kind) && parameters(policy, objects).next().is_none() {
         let why = format!("it finds no parameters: {cure} the {} that it refers to", kind.kind);
         return Some(Defect::new(object, "/spec/paramRef", why));
+    }
+    if policy.role == Role::Kyverno {
+        let missing = reads::kinds(object, &[]).into_iter().find(|gvk| !is_supplied(&gvk.group_kind()))?;
+        return Some(Defect::new(
+            object,
+            "/metadata/name",
+            format!("it looks up objects: {cure} each {}", missing.kind),
+        ));
     }
     if !reads_inventory(definition) {
         return None;

@@ -1,7 +1,9 @@
 //! The part that each object of the files plays, and the policies that they make up.
 
 use podfate_addons::gatekeeper::{CONSTRAINTS, MUTATIONS};
+use podfate_addons::kyverno;
 use podfate_data::{Gvk, Value};
+use podfate_kyverno::RuleKind;
 
 use crate::commands::serve::Mode;
 use crate::commands::serve::answer::Phase;
@@ -20,6 +22,10 @@ pub(super) enum Role {
     /// Gatekeeper's Config, or a SyncSet.
     Replication,
     PodDefault,
+    /// A ClusterPolicy or Policy of Kyverno.
+    Kyverno,
+    /// A PolicyException to those.
+    Exception,
     /// Something for policies to look up.
     Data,
 }
@@ -40,15 +46,19 @@ impl Role {
             ("expansion.gatekeeper.sh", "ExpansionTemplate") => Role::Expansion,
             ("config.gatekeeper.sh", "Config") | ("syncset.gatekeeper.sh", "SyncSet") => Role::Replication,
             ("kubeflow.org", "PodDefault") => Role::PodDefault,
+            (kyverno::GROUP, "ClusterPolicy" | "Policy") => Role::Kyverno,
+            (kyverno::GROUP, "PolicyException") => Role::Exception,
             _ => Role::Data,
         }
     }
 }
 
-/// An object that acts on requests: a binding, constraint, mutator, expansion or PodDefault.
+/// An object that acts on requests: a binding, constraint, mutator, expansion, PodDefault or Kyverno policy.
 #[derive(Clone)]
 pub(super) struct Policy {
     pub(super) role: Role,
+    /// A Kyverno policy that mutates and validates counts once for each.
+    phase: Phase,
     pub(super) object: Value,
     /// A binding's admission policy, or a constraint's template. Null for the others, and where it is missing.
     pub(super) definition: Value,
@@ -65,15 +75,25 @@ impl Policy {
                 (Role::Constraint, Role::Template) => other["spec"]["crd"]["spec"]["names"]["kind"] == kind,
                 _ => false,
             };
-            matches!(role, Role::Binding | Role::Constraint | Role::Mutator | Role::Expansion | Role::PodDefault).then(
-                || Policy {
-                    role,
-                    object: object.clone(),
-                    definition: objects.iter().find(defines).cloned().unwrap_or_default(),
-                },
-            )
+            let definition = || objects.iter().find(defines).cloned().unwrap_or_default();
+            let phases = match role {
+                Role::Binding if kind.starts_with("Mutating") => vec![Phase::Mutate],
+                Role::Mutator | Role::PodDefault => vec![Phase::Mutate],
+                Role::Binding | Role::Constraint | Role::Expansion => vec![Phase::Validate],
+                Role::Kyverno => {
+                    let has = |part: &str| object["spec"]["rules"].items().iter().any(|rule| rule.has(part));
+                    let mutates = (has("mutate") || has("verifyImages")).then_some(Phase::Mutate);
+                    mutates
+                        .into_iter()
+                        .chain((has("validate") || mutates.is_none()).then_some(Phase::Validate))
+                        .collect()
+                }
+                _ => Vec::new(),
+            };
+            let in_phase = |phase| Policy { role, phase, object: object.clone(), definition: definition() };
+            phases.into_iter().map(in_phase).collect::<Vec<_>>()
         };
-        objects.iter().filter_map(policy).collect()
+        objects.iter().flat_map(policy).collect()
     }
 
     /// Its name in answers and metrics.
@@ -82,8 +102,16 @@ impl Policy {
     }
 
     pub(super) fn phase(&self) -> Phase {
-        let mutates = matches!(self.role, Role::Mutator | Role::PodDefault);
-        if mutates || self.definition["kind"] == "MutatingAdmissionPolicy" { Phase::Mutate } else { Phase::Validate }
+        self.phase
+    }
+
+    /// The phase in which a rule of Kyverno runs.
+    pub(super) fn phase_of(rule: RuleKind) -> Option<Phase> {
+        match rule {
+            RuleKind::Mutate | RuleKind::VerifyImages => Some(Phase::Mutate),
+            RuleKind::Validate => Some(Phase::Validate),
+            RuleKind::Background => None,
+        }
     }
 
     /// Its mode in a server that enforces.
@@ -97,6 +125,9 @@ impl Policy {
         let spec = &self.object["spec"];
         match self.role {
             Role::Binding => self.phase() == Phase::Mutate || spec["validationActions"].strs().any(|is| is == "Deny"),
+            Role::Kyverno => {
+                self.phase == Phase::Mutate || ["Enforce", "enforce"].iter().any(|word| mentions(spec, word))
+            }
             Role::Constraint => !matches!(spec["enforcementAction"].str(), "warn" | "dryrun"),
             _ => true,
         }

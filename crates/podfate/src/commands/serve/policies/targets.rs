@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use podfate_data::{GroupKind, Text, Value, map};
+use podfate_data::{GroupKind, Resource, Text, Value, map};
+use podfate_kyverno::wildcard_matches;
 
-use super::policy::{Policy, Role};
+use super::policy::{Policy, Role, mentions};
 use crate::commands::serve::answer::Phase;
 
 const ANY: &str = "*";
@@ -104,6 +105,7 @@ pub(super) fn of(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Ta
     let targets = match policy.role {
         Role::Binding => of_binding(&policy.definition["spec"]["matchConstraints"], &spec["matchResources"]),
         Role::PodDefault => vec![Target::new("", "pods", "CREATE")],
+        Role::Kyverno => return of_kyverno(policy, plural),
         _ if spec.has("applyTo") => spec["applyTo"].items().iter().flat_map(applied).collect(),
         _ => {
             let operations = &policy.definition["spec"]["targets"][0]["operations"];
@@ -117,6 +119,42 @@ pub(super) fn of(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Ta
     let excluded = Target::listed_in(excluded.filter(|rule| rule["resourceNames"].is_empty()));
     let targets = targets.into_iter().flat_map(|target| target.for_each_operation(policy.phase()));
     targets.filter(|target| !excluded.iter().any(|excluded| excluded.covers(target))).collect()
+}
+
+/// A rule that names no operation is for CREATE and UPDATE, and for DELETE if it speaks of that.
+fn of_kyverno(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Target> {
+    let Ok(compiled) = podfate_kyverno::Policy::compile(&policy.object) else { return Vec::new() };
+    let mut targets = Vec::new();
+    for (selector, _, index) in compiled.kinds().filter(|(_, kind, _)| Policy::phase_of(*kind) == Some(policy.phase()))
+    {
+        let rule = &policy.object["spec"]["rules"][index];
+        let is_named = |operation: &str| mentions(&rule["match"], operation);
+        let operations = match selector.subresource.as_str() {
+            "attach" | "exec" | "portforward" | "proxy" => vec!["CONNECT"],
+            _ if ["CREATE", "UPDATE", "DELETE"].into_iter().any(is_named) => {
+                ["CREATE", "UPDATE", "DELETE"].into_iter().filter(|operation| is_named(operation)).collect()
+            }
+            _ if rule.has("validate") && mentions(&rule["validate"], "DELETE") => vec!["CREATE", "UPDATE", "DELETE"],
+            _ => vec!["CREATE", "UPDATE"],
+        };
+        // A kind without a group is most likely the built-in one.
+        let is_meant =
+            |own: &Resource| own.gvk.kind == selector.kind && wildcard_matches(&selector.group, &own.gvk.group);
+        let built_in = podfate_schema::served_resources()
+            .filter(is_meant)
+            .map(|own| own.gvk.group)
+            .find(|own| own != "extensions");
+        let is_open = |part: &Text| part.contains(['*', '?']);
+        let group =
+            built_in.unwrap_or_else(|| if is_open(&selector.group) { ANY.into() } else { selector.group.clone() });
+        let kind =
+            GroupKind { group: if group == ANY { "".into() } else { group.clone() }, kind: selector.kind.clone() };
+        let resource = if is_open(&selector.kind) { ANY.into() } else { plural(&kind) };
+        let resource =
+            format!("{resource}/{}", if is_open(&selector.subresource) { ANY } else { &selector.subresource });
+        targets.extend(operations.into_iter().map(|operation| Target::new(&group, &resource, operation)));
+    }
+    targets
 }
 
 fn of_binding(constraints: &Value, resources: &Value) -> Vec<Target> {

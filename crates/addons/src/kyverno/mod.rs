@@ -1,0 +1,65 @@
+//! Kyverno's webhooks, which run its policies. The language of ClusterPolicy and Policy is `podfate_kyverno`. Upstream
+//! files are named by their path in kyverno/kyverno.
+
+mod config;
+mod installation;
+mod lookups;
+pub mod reads;
+mod refusal;
+mod review;
+mod unevaluated;
+
+use std::sync::{Arc, OnceLock};
+
+use podfate_cluster::{Cluster, KindInfo, Role};
+use podfate_data::GroupKind;
+use podfate_finding::Phase;
+
+use crate::addon::{Addon, Extensions};
+use installation::{Compiled, Installation};
+
+/// The API group of ClusterPolicy, Policy and their exceptions.
+pub const GROUP: &str = "kyverno.io";
+const CLUSTER_POLICY: GroupKind = GroupKind::new(GROUP, "ClusterPolicy");
+const POLICY: GroupKind = GroupKind::new(GROUP, "Policy");
+const EXCEPTION: GroupKind = GroupKind::new(GROUP, "PolicyException");
+
+const POLICIES: &str = "policies.kyverno.io";
+const ANY: &[Phase] = KindInfo::REQUESTS;
+
+static KINDS: [KindInfo; 9] = [
+    KindInfo::cluster(GROUP, "ClusterPolicy", Role::Policy, ANY),
+    KindInfo::namespaced(GROUP, "Policy", Role::Policy, ANY),
+    // An exception only lifts a rule, so one that was not read leaves just a refusal in doubt.
+    KindInfo::namespaced(GROUP, "PolicyException", Role::Policy, &[]),
+    KindInfo::cluster(POLICIES, "ImageValidatingPolicy", Role::Policy, ANY),
+    KindInfo::cluster(POLICIES, "MutatingPolicy", Role::Policy, ANY),
+    KindInfo::cluster(POLICIES, "ValidatingPolicy", Role::Policy, ANY),
+    KindInfo::namespaced(POLICIES, "NamespacedImageValidatingPolicy", Role::Policy, ANY),
+    KindInfo::namespaced(POLICIES, "NamespacedMutatingPolicy", Role::Policy, ANY),
+    KindInfo::namespaced(POLICIES, "NamespacedValidatingPolicy", Role::Policy, ANY),
+];
+
+/// The add-on, with its policies once they are compiled.
+#[derive(Default)]
+pub(crate) struct Kyverno {
+    compiled: OnceLock<Arc<Compiled>>,
+}
+
+impl Addon for Kyverno {
+    fn kinds(&self) -> &'static [KindInfo] {
+        &KINDS
+    }
+
+    fn register(&self, cluster: &Cluster, into: &mut Extensions) {
+        let compiled = self.compiled.get_or_init(|| Compiled::new(cluster).into());
+        let knows_policies = cluster.knows_all(&CLUSTER_POLICY)
+            || KINDS.iter().filter(|info| info.kind != EXCEPTION).any(|info| has_stored(cluster, &info.kind));
+        into.webhooks.push(Box::new(Installation::new(cluster, compiled.clone(), knows_policies)));
+        into.webhooks.push(Box::new(unevaluated::Installation::new(cluster, knows_policies)));
+    }
+}
+
+fn has_stored(cluster: &Cluster, kind: &GroupKind) -> bool {
+    cluster.all(kind).iter().any(|object| !cluster.is_input(&podfate_data::ObjectKey::of(object)))
+}

@@ -1,0 +1,78 @@
+//! A JMESPath expression in a policy (`Query`, pkg/engine/context/evaluate.go).
+
+use podfate_data::{Pointer, Text, Value};
+use podfate_jmespath::{Error, Expression};
+
+use crate::halt::{Evaluated, Halt};
+
+pub(crate) struct Query {
+    pub text: Text,
+    /// Kyverno reports a syntax error only when it reaches the expression.
+    parsed: Result<Expression, Error>,
+}
+
+impl Query {
+    pub fn new(text: &str) -> Query {
+        Query { text: text.trim().into(), parsed: Expression::parse(text.trim()) }
+    }
+
+    pub fn syntax_error(&self) -> Option<&Error> {
+        self.parsed.as_ref().err().filter(|error| !error.is_gap())
+    }
+
+    /// Its value in a rule's variables.
+    pub fn search_variables(&self, variables: &Value) -> Evaluated<Value> {
+        match self.syntax_error() {
+            Some(_) if self.text.is_empty() => Err(Halt::Error("invalid query (nil)".into())),
+            Some(error) => Err(Halt::Error(format!("incorrect query {}: {error}", self.text))),
+            None => self.search(variables).map_err(|halt| halt.within("JMESPath query failed")),
+        }
+    }
+
+    pub fn search(&self, data: &Value) -> Evaluated<Value> {
+        let halt = |error: &Error| if error.is_gap() { Halt::Unknown } else { Halt::Error }(error.to_string());
+        self.parsed.as_ref().map_err(halt)?.search(data).map_err(|error| halt(&error))
+    }
+
+    /// Whether it may read the variable `name`, by Kyverno's test (`NewDeferredLoader`, pkg/engine/context/deferred.go).
+    pub fn names_variable(&self, name: &str) -> bool {
+        self.has_word(name, |before| before == '.' || before.is_ascii_alphanumeric())
+    }
+
+    /// Whether it may read a field called `name`, or compute something from all the fields of a map.
+    pub fn may_read_field(&self, name: &str) -> bool {
+        const WHOLESALE: [&str; 6] = [".*", "*.", "values(", "items(", "to_string(", "lookup("];
+        self.has_word(name, |before| before.is_ascii_alphanumeric())
+            || WHOLESALE.iter().any(|sign| self.text.contains(sign))
+    }
+
+    fn has_word(&self, word: &str, joins: fn(char) -> bool) -> bool {
+        self.text.contains(word)
+            && self.text.match_indices(word).any(|(start, _)| {
+                !self.text[..start].ends_with(joins)
+                    && !self.text[start + word.len()..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            })
+    }
+
+    /// The plain path that follows the first mention of `root`, such as `/spec/replicas` after `request.object`.
+    pub fn path_after(&self, root: &str) -> Option<Pointer> {
+        let (mut rest, mut path) = (self.text.split_once(root)?.1, Pointer::default());
+        if rest.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            return None;
+        }
+        loop {
+            let (step, after) = if let Some(quoted) = rest.strip_prefix(".\"") {
+                quoted.split_once('"').unwrap_or_default()
+            } else if let Some(plain) = rest.strip_prefix('.') {
+                plain.split_at(plain.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(plain.len()))
+            } else {
+                let index = rest.strip_prefix('[').and_then(|inner| inner.split_once(']'));
+                index.filter(|(index, _)| index.parse::<usize>().is_ok()).unwrap_or_default()
+            };
+            if step.is_empty() || after.starts_with('(') {
+                return Some(path);
+            }
+            (path, rest) = (path.key(step), after);
+        }
+    }
+}

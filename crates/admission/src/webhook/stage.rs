@@ -153,6 +153,10 @@ impl Mutator for Hook {
             return Err(self.bad_patch("the patched object is of another kind"));
         }
         *object = request.recode(changed).map_err(|error| self.bad_patch(&error.message))?;
+        // The patched object is decoded anew, so a Job's labels are no longer the same map as its template's.
+        if let Some(labels) = Pointer::new("/metadata/labels").find_mut(object).filter(|it| it.as_map().is_some()) {
+            labels.make_map();
+        }
         Ok(())
     }
 

@@ -183,3 +183,12 @@
 - id: device-unavailable
   message: 'Pod Allocate failed due to rpc error: code = Unknown desc = failed to find gpu id, which is unexpected'
   says: [failed to find gpu id]
+- id: queue-never-admits
+  message: "couldn't assign flavors to pod set main: resource memory unavailable in ClusterQueue"
+  says: [memory, coveredResources]
+- id: queue-full
+  message: "couldn't assign flavors to pod set main: insufficient unused quota for cpu in flavor general, 2 more needed"
+  says: [2 more needed, hold the quota]
+- id: queue-never-admits
+  message: "LocalQueue trainig doesn't exist"
+  says: [trainig, queue-name]

@@ -9,6 +9,7 @@ mod message;
 mod node;
 mod plugins;
 mod policies;
+mod queues;
 mod scheduler;
 mod updates;
 mod validation;
@@ -70,7 +71,7 @@ const PROGRESS: &[Reader] = &[
     },
 ];
 
-const FAMILIES: [&[Reader]; 11] = [
+const FAMILIES: [&[Reader]; 12] = [
     access::READERS,
     api::READERS,
     validation::READERS,
@@ -78,6 +79,7 @@ const FAMILIES: [&[Reader]; 11] = [
     plugins::READERS,
     policies::READERS,
     webhooks::READERS,
+    queues::READERS,
     scheduler::READERS,
     node::READERS,
     confinement::READERS,

@@ -56,7 +56,6 @@ pub const READERS: &[Reader] = &[
             "scale up in zones",
             "InsufficientInstanceCapacity",
             "non-empty scheduling gates",
-            "assign flavors to pod set",
             "enough sibling pods",
             "gets rejected",
             "nodeinfo not found",
@@ -64,7 +63,7 @@ pub const READERS: &[Reader] = &[
         concat!(
             r"no nodes available to schedule pods|nodeinfo not found for node name",
             r"|(\d+/\d+ )?tasks in gang unschedulable|incompatible with (nodepool|provisioner)",
-            r"|Node scale up in zones [^:]* failed|InsufficientInstanceCapacity|couldn't assign flavors to pod set",
+            r"|Node scale up in zones [^:]* failed|InsufficientInstanceCapacity",
             r"|Scheduling is blocked due to non-empty scheduling gates",
             r"|cannot find enough sibling pods|PodGroup \S+ gets rejected",
         ),

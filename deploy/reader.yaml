@@ -32,7 +32,9 @@ rules:
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
 - {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, csistoragecapacities, storageclasses], verbs: [list]}
 - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}
-- {apiGroups: [kueue.x-k8s.io], resources: [localqueues], verbs: [list]}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]
+  verbs: [list]
 - {apiGroups: [kubeflow.org], resources: [poddefaults], verbs: [list]}
 - {apiGroups: [kyverno.io], resources: [clusterpolicies, policies, policyexceptions], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}

@@ -13,6 +13,7 @@ mod pod_default;
 
 pub use addon::{Addon, Extensions};
 pub use cluster_autoscaler::STATUS as AUTOSCALER_STATUS;
+pub use kueue::{kueue_config_map, trim_kueue_config};
 pub use operators::unfollowed;
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.

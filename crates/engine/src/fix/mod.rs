@@ -6,6 +6,7 @@ mod experiment;
 pub mod grant;
 mod node;
 mod placement;
+mod queue;
 mod remedies;
 mod resources;
 

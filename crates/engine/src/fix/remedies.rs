@@ -8,7 +8,7 @@ use podfate_finding::{Finding, Id, Remedy};
 
 use super::draft::{Draft, split};
 use super::resources::amount_at;
-use super::{api_version, node};
+use super::{api_version, node, queue};
 use crate::fate::Fate;
 
 /// The user of distroless images, for a container that asked for root.
@@ -78,6 +78,7 @@ fn safe(cluster: &Cluster, draft: &mut Draft, fate: &Fate, finding: &Finding) ->
             draft.set(path, value, &why)
         }
         (Id::InvalidObject, _) => return limit_requests(draft, fate, path),
+        (Id::QueueNeverAdmits, _) => return queue::cure(draft, finding),
         _ => return node::cure(draft, finding),
     }
     true

@@ -26,6 +26,10 @@ impl Requests<'_> {
         if self.decisions_above(position).next().is_none() {
             self.ask(position, |queue, candidate| queue.resume(candidate));
         }
+        // A queue that was not evaluated may give the pod tolerations and a node selector.
+        let is_open = |decision: &Decision| decision.admission.is_none() && self.has_gap(decision);
+        let is_uncertain = self.levels[position].is_pod() && self.decisions_above(position).any(|(_, it)| is_open(it));
+        self.levels[position].trace.uncertain |= is_uncertain;
         let (level, mut changed) = (&self.levels[position], None);
         for (decided, decision) in self.decisions_above(position) {
             let Effect::Released { resumed, pods } = &decision.effect else { continue };
@@ -82,6 +86,11 @@ impl Requests<'_> {
     fn below(&self, position: usize) -> Range<usize> {
         let is_below = |other: &usize| self.lineage(*other).any(|owner| owner == position);
         position + 1..position + 1 + (position + 1..self.levels.len()).take_while(is_below).count()
+    }
+
+    /// Whether a decision rests on something that was not evaluated, and that the user has not vouched for.
+    fn has_gap(&self, decision: &Decision) -> bool {
+        decision.findings.iter().any(|it| it.is_gap && self.engine.assume_pass().apply(it.clone()).is_gap)
     }
 
     /// The decisions on the object at `position` and on its owners.

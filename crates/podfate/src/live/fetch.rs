@@ -80,6 +80,7 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     fetcher.run(&jobs)?;
     if need.placement {
         fetcher.read_autoscaler_status()?;
+        fetcher.read_kueue_config()?;
     }
     if need.admission {
         fetcher.read_what_policies_read()?;
@@ -198,6 +199,25 @@ impl Fetcher<'_> {
         let is_read = self.of_kind("ConfigMap").any(|map| map.namespace() == namespace);
         if !is_read && let Ok(Some(resource)) = self.discovery.kind(&GroupKind::new("", "ConfigMap"))? {
             let found = self.get(&resource, namespace, name)?;
+            self.state.objects.extend(found.unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// Kueue's configuration lies beside its webhooks' Service, outside the inputs' namespaces.
+    fn read_kueue_config(&mut self) -> anyhow::Result<()> {
+        let (kind, wanted) = (GroupKind::new("", "ConfigMap"), podfate_addons::kueue_config_map);
+        let Some((namespace, name)) = self.of_kind("MutatingWebhookConfiguration").find_map(wanted) else {
+            return Ok(());
+        };
+        let is_read = self.state.header.whole.contains(&kind)
+            || self.of_kind("ConfigMap").any(|map| map.name() == name && map.namespace() == namespace);
+        if !is_read
+            && is_path_step(&namespace)
+            && is_path_step(&name)
+            && let Ok(Some(resource)) = self.discovery.kind(&kind)?
+        {
+            let found = self.get(&resource, &namespace, &name)?;
             self.state.objects.extend(found.unwrap_or_default());
         }
         Ok(())

@@ -42,6 +42,7 @@ pub fn trimmed(mut object: Value) -> Value {
 }
 
 /// A ConfigMap keeps its values only if a policy may read it, if it configures Kyverno, or if it is an autoscaler's report.
+/// Kueue's keeps the settings that are read.
 pub fn drop_unread_data(objects: &mut [Value]) {
     let of_kind = |kind: &'static str| objects.iter().filter(move |object| object["kind"] == kind);
     let takes_config_maps = |policy: &&Value| policy["spec"]["paramKind"]["kind"] == "ConfigMap";
@@ -64,7 +65,9 @@ pub fn drop_unread_data(objects: &mut [Value]) {
     };
     let is_read_by_kyverno = podfate_addons::kyverno::reads::config_maps(objects);
     for map in objects.iter_mut().filter(|object| object["kind"] == "ConfigMap" && !is_read_by_kyverno(object)) {
-        if map.name() != AUTOSCALER_STATUS && !references.iter().any(|reference| selects(reference, map)) {
+        let is_read_whole =
+            map.name() == AUTOSCALER_STATUS || references.iter().any(|reference| selects(reference, map));
+        if !is_read_whole && !podfate_addons::trim_kueue_config(map) {
             without_data(map);
         }
     }

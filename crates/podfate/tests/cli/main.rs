@@ -18,6 +18,7 @@ mod forward;
 mod grant;
 mod input;
 mod kubelet;
+mod kueue;
 mod kyverno;
 mod leaks;
 mod live;

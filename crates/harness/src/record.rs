@@ -64,6 +64,7 @@ pub fn answers(suite: &Suite, version: Version, cases: &[Case]) -> Result<Vec<Va
             Ok(rows)
         }
         Mode::Node => bail!("`cargo harness node` records this mode"),
+        Mode::Queue => bail!("this mode needs {} beside the control plane", suite.setting("recorded-with").str()),
         Mode::Workload => workloads(&plane, cases),
         Mode::Schedule => scheduling::placements(&plane, cases),
         Mode::Devices => scheduling::devices(&plane, cases),

@@ -16,6 +16,7 @@ use crate::plane::Identity;
 const SETTINGS: &[&str] = &[
     "about",
     "origin",
+    "recorded-with",
     "versions",
     "mode",
     "enable-admission-plugins",
@@ -84,6 +85,8 @@ pub enum Mode {
     Preempt,
     /// A create, and how many of the workload's pods are admitted and placed.
     Rollout,
+    /// A create, and whether Kueue admits the workload.
+    Queue,
 }
 
 /// One request to make.
@@ -148,6 +151,7 @@ impl Suite {
             "devices" => Mode::Devices,
             "preempt" => Mode::Preempt,
             "rollout" => Mode::Rollout,
+            "queue" => Mode::Queue,
             other => bail!("{name}: unknown mode {other}"),
         };
         let versions = settings["versions"].strs().map(str::parse).collect::<Result<Vec<Version>, _>>();

@@ -10,6 +10,7 @@ mod load;
 mod measure;
 mod parsing;
 mod placement;
+mod queues;
 mod rego;
 mod scan;
 mod serve;
@@ -44,6 +45,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("growth", growth::run),
     ("placement", placement::run),
     ("gang", gang::run),
+    ("queues", queues::run),
     ("scan", scan::run),
     ("explain", explain::run),
     ("apparmor", apparmor::run),

@@ -34,6 +34,8 @@ pub enum Aspect {
     Victims,
     /// How many pods are admitted and placed.
     Replicas,
+    /// Whether a queue admits it, to which flavors, and whom it evicts.
+    Queue,
 }
 
 /// One disagreement.
@@ -98,6 +100,7 @@ pub fn differences(real: &Value, result: &Value, exit_code: u8) -> Vec<Differenc
     found.extend(placement(&real["placement"], &result["placement"]));
     found.extend(victims(real, &result["placement"]["victims"]));
     found.extend(replicas(&real["replicas"], &result["replicas"]));
+    found.extend(real.get("queue").and_then(|real| queue(real, &result["queue"])));
     let all = conclusion(real, result, exit_code).into_iter().chain(found);
     all.map(|difference| (difference.aspect, difference)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
@@ -216,6 +219,10 @@ fn content(object: &Value, author: Author) -> Value {
     if author == Author::Controller || object["metadata"].has("generateName") {
         content.entry("metadata").remove("name");
     }
+    // Kueue hashes a pod as Go serializes it.
+    if let Some(hash) = Pointer::new("/metadata/annotations").key("kueue.x-k8s.io/role-hash").find_mut(&mut content) {
+        *hash = "*".into();
+    }
     match object["kind"].str() {
         "Pod" => content.set("qosClass", &object["status"]["qosClass"]),
         "Service" => without_allocated(content.entry("spec")),
@@ -314,6 +321,15 @@ fn replicas(real: &Value, ours: &Value) -> Option<Difference> {
     differs.then(|| Difference::new(Aspect::Replicas, real, ours))
 }
 
+/// Kueue's message is not compared, since it names just one cause, picked from a Go map. The recording names victims
+/// without their namespace.
+fn queue(real: &Value, ours: &Value) -> Option<Difference> {
+    let mut fields = ["clusterQueue", "admitted", "flavors", "count"].into_iter();
+    let victims = ours["preempts"].strs().filter_map(|victim| victim.rsplit('/').next());
+    let is_same = fields.all(|field| real[field] == ours[field]) && real["preempts"].strs().eq(victims);
+    (!is_same).then(|| Difference::new(Aspect::Queue, real, ours))
+}
+
 /// Whether a controller's request was refused. A recording that merely has no pod proves nothing.
 fn controller_is_refused(real: &Value) -> bool {
     real["pod"].has("status") || real["intermediate"].has("status")
@@ -328,6 +344,9 @@ fn conclusion(real: &Value, result: &Value, exit_code: u8) -> Option<Difference>
         || controller_is_refused(&real["companion"])
     {
         ("denied", verdict == "denied")
+    } else if let Some(queue) = real.get("queue") {
+        let expected = if queue["admitted"].is_false() { "queued" } else { "passes" };
+        (expected, verdict == expected)
     } else if let Some(counts) = real.get("replicas") {
         let [wanted, admitted, placed] = ["wanted", "admitted", "placed"].map(|count| counts[count].int());
         match (admitted < wanted, placed < admitted) {

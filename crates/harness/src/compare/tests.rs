@@ -62,6 +62,20 @@ fn frozen_is_right_exactly_when_a_later_update_was_refused() {
 }
 
 #[test]
+fn a_queues_answer_is_compared_in_its_flavors_and_victims() {
+    let agrees = |queue: &str, verdict: &str, exit_code| {
+        let real = yaml("{code: 201, queue: {admitted: true, count: 2, flavors: {main: {cpu: a}}, preempts: [v]}}");
+        let result = yaml(&format!("{{verdict: {verdict}, requests: [{{code: 201}}], queue: {queue}}}"));
+        super::differences(&real, &result, exit_code).is_empty()
+    };
+    let same = "{admitted: true, count: 2, flavors: {main: {cpu: a}}, preempts: [team/v]}";
+    assert!(agrees(same, "passes", 0) && !agrees(same, "queued", 1) && !agrees("null", "passes", 0));
+    for (from, to) in [("true", "false"), ("2", "1"), ("cpu: a", "cpu: b"), ("/v", "/w")] {
+        assert!(!agrees(&same.replace(from, to), "passes", 0), "{to}");
+    }
+}
+
+#[test]
 fn a_refusal_is_compared_in_its_causes() {
     let request = "{code: 422, status: {message: m, details: {causes: [{field: f, reason: r, message: a b}]}}}";
     let edits: &[(_, &[_])] = &[

@@ -290,9 +290,12 @@ fn devices_count_under_the_name_that_the_configuration_gives_their_class() {
     let template = "---\n{apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, metadata: {name: two}, spec: {spec: \
                     {devices: {requests: [{name: a, exactly: {deviceClassName: gpus, count: 2}}]}}}}\n";
     let claims = "resourceClaims: [{name: a, resourceClaimTemplateName: two}], containers";
-    let (cluster, job) = (cluster(8, "") + template, job(3, 1).replace("containers", claims));
-    let mapped = config("resources: {deviceClassMappings: [{name: cpu, deviceClassNames: [gpus]}]}");
-    run(&(cluster.clone() + &mapped), &job, "check").exits(1).says("it needs 9 of cpu");
+    let (cluster, job) = (
+        cluster(8, "").replace("[cpu]", "[gpu]").replace("name: cpu", "name: gpu") + template,
+        job(5, 0).replace("containers", claims),
+    );
+    let mapped = config("resources: {deviceClassMappings: [{name: gpu, deviceClassNames: [gpus]}]}");
+    run(&(cluster.clone() + &mapped), &job, "check").exits(1).says("it needs 10 of gpu");
     run(&(cluster.clone() + &config("resources: {}")), &job, "check").exits(1).says("lack DeviceClass gpus");
     run(&cluster, &job, "check").says("its configuration, which says how, was not given");
 }

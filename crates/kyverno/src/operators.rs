@@ -66,7 +66,7 @@ impl Operator {
             }
             (_, Value::Map(_)) => None,
             (Operator::Set { any, inside }, Value::List(keys)) => {
-                let test = membership(keys, value, any);
+                let test = membership(keys, value, any, inside);
                 let fits = |test: Membership| {
                     let mut results = keys.iter().map(|key| test(&printed(key)) == inside);
                     if any { results.any(|fits| fits) } else { results.all(|fits| fits) }
@@ -193,18 +193,23 @@ fn contains(value: &Value, key: &str) -> Option<bool> {
 type Membership = Box<dyn Fn(&str) -> bool>;
 
 /// The test of whether one of a list of keys is in `value`. Only the `Any` operators take a number or a boolean.
-fn membership(keys: &[Value], value: &Value, takes_scalar: bool) -> Option<Membership> {
+fn membership(keys: &[Value], value: &Value, any: bool, inside: bool) -> Option<Membership> {
     let list = match value {
         Value::List(_) => value.clone(),
         Value::Str(text) if matches!(keys, [only] if printed(only) == text.as_str()) => {
             return Some(Box::new(|_| true));
+        }
+        // `AnyNotIn` looks for a key beyond the bounds, which one that is no number never is.
+        Value::Str(text) if is_range(text) && any && !inside => {
+            let beyond = Scalar::new(&text.replacen('-', "!-", 1).into());
+            return Some(Box::new(move |key| !beyond.accepts(&key.into())));
         }
         Value::Str(text) if is_range(text) => {
             let range = Scalar::new(value);
             return Some(Box::new(move |key| range.accepts(&key.into())));
         }
         Value::Str(_) => listed_in(value)?,
-        Value::Bool(_) | Value::Int(_) | Value::Float(_) if takes_scalar => vec![value.clone()].into(),
+        Value::Bool(_) | Value::Int(_) | Value::Float(_) if any => vec![value.clone()].into(),
         _ => return None,
     };
     Some(Box::new(move |key| is_among(&list, key)))

@@ -10,7 +10,7 @@ use crate::request::{Request, Requester, Surroundings};
 pub struct RuleValues {
     /// The policy's name.
     pub policy: Text,
-    /// The rule's name. An autogen rule has values of its own.
+    /// The rule's name. Its autogen rules get the values too.
     pub rule: Text,
     /// A map from a variable's dotted name to its value.
     pub values: Value,
@@ -98,7 +98,8 @@ impl Surroundings for StandIns {
     }
 
     fn add_rule_values(&self, policy: &str, rule: &str, variables: &mut Value) {
-        for own in self.rules.iter().filter(|own| own.policy == policy && own.rule == rule) {
+        let names = ["", "autogen-", "autogen-cronjob-"].map(|prefix| rule.strip_prefix(prefix));
+        if let Some(own) = self.rules.iter().find(|own| own.policy == policy && names.contains(&Some(&own.rule))) {
             own.values.entries().iter().for_each(|(name, value)| add(variables, name, value));
             own.foreach_values.entries().iter().for_each(|(name, values)| add(variables, name, &values[0]));
         }

@@ -81,6 +81,11 @@ impl Template {
         if let Template::Fixed(value) = self { Some(value) } else { None }
     }
 
+    /// The text as written, if it is a string with variables.
+    pub fn text(&self) -> &str {
+        if let Template::Text(phrase) = self { &phrase.text } else { "" }
+    }
+
     pub fn queries(&self) -> Vec<&Query> {
         match self {
             Template::Text(phrase) => phrase.variables.iter().map(|variable| &variable.query).collect(),
@@ -102,10 +107,10 @@ impl Template {
             Template::Map(fields) => {
                 let mut rendered = Vec::with_capacity(fields.len());
                 for (key, value) in fields {
-                    let written = if let Template::Text(phrase) = key { phrase.text.clone() } else { Text::default() };
+                    let written = key.text();
                     let name = match key.render_in(variables, round)? {
                         Value::Str(name) => name,
-                        Value::Null => written,
+                        Value::Null => written.into(),
                         _ => {
                             let message = format!("expected string after substituting variables in key \"{written}\"");
                             return Err(Halt::Error(message));

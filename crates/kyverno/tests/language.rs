@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 use podfate_data::{Map, Value, map};
-use podfate_kyverno::{Exception, Pattern, Policy, Response, StandIns, Status};
+use podfate_kyverno::{Exception, Pattern, Policy, Response, RuleValues, StandIns, Status};
 
 const POD: &str = "{apiVersion: v1, kind: Pod, metadata: {name: web, namespace: shop, labels: {app: web, a.io/tier: '2'}},
     spec: {containers: [{name: main, image: 'nginx:1', resources: {limits: {memory: 1Gi}}}, {name: log, image: a.io/log}]}}";
@@ -88,7 +88,7 @@ fn operators_are_false_where_they_cannot_compare() {
         ("GreaterThan", "[[2Gi, 1G], ['2', 1], [1.10.0, 1.9.0], [2m, 90]]", "[[a, 1], [1, 1]]"),
         ("AnyIn", "[[[a, b], [b]], [ab, ['a*']], [[3], '1-5'], [a, '[\"a\"]']]", "[[[], [a]], [ab, '[\"a*\"]']]"),
         ("AllIn", "[[[], [a]], [[a, b], [b, a]]]", "[[[a, b], [b]]]"),
-        ("AnyNotIn", "[[[a, b], [b]], [[9], '1-5']]", "[[[], [a]], [a, null]]"),
+        ("AnyNotIn", "[[[a, b], [b]], [[9], '1-5']]", "[[[], [a]], [a, null], [[a], '1-5']]"),
         ("AllNotIn", "[[[a], [b]]]", "[[[a, b], [b]]]"),
         ("NotIn", "[[a, [b]]]", "[[a, b]]"),
     ] {
@@ -153,6 +153,7 @@ fn patches_change_what_kyverno_changes() {
             "{app: web, b: c}",
         ),
         ("patchStrategicMerge: {spec: {containers: [{<(image): 'b.io/*'}], hostPID: true}}", "/spec/hostPID", "null"),
+        ("patchesJson6902: '[{op: add, path: /spec/a/-1/b/-1, value: 1}]'", "/spec/a", "[{b: [1]}]"),
         ("patchesJson6902: '[{op: add, path: /spec/a/-, value: 1}, {op: remove, path: /spec/b/c}]'", "/spec/a", "[1]"),
         (
             "foreach: [{list: request.object.spec.containers, order: Descending,
@@ -179,6 +180,16 @@ fn autogen_follows_the_template_unless_a_rule_selects_by_name() {
     assert_eq!(response.rules[0].message, format!("validation error: true it is. {ending}"));
     let named = policy(&format!("match: {{resources: {{kinds: [Pod], names: [a]}}}}, {test}"));
     assert_eq!(Policy::compile(&named).unwrap().rules().count(), 1);
+}
+
+#[test]
+fn a_tests_values_for_a_rule_stand_in_for_its_autogen_rules_too() {
+    let values =
+        RuleValues { policy: "p".into(), rule: "r".into(), values: yaml("{m.data.a: b}"), ..RuleValues::default() };
+    let rule = "context: [{name: m, configMap: {name: m}}], validate: {message: '{{ m.data.a }}', deny: {}}";
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: j}}";
+    let response = apply_with(rule, job, &StandIns { rules: vec![values], ..StandIns::default() }, &[]);
+    assert_eq!(response.result_of("autogen-r").unwrap().message, "b");
 }
 
 #[test]

@@ -33,10 +33,10 @@ fn outcome(objects: &[&str]) -> &'static str {
 #[test]
 fn a_refusal_has_kyvernos_words_and_points_at_the_field_and_the_rule() {
     let trace =
-        admit_pod(&[&policy(&NO_WEB.replace("No web.", "The label app may be anything, as long as it isn't web"))]);
+        admit_pod(&[&policy(&NO_WEB.replace("No web.", "The label app may be anything; as long as it isn't web"))]);
     let words = "admission webhook \"validate.kyverno.svc-fail\" denied the request: \n\n\
         resource Pod/shop/web was blocked due to the following policies \n\np:\n  \
-        r: 'validation error: The label app may be anything, as long as it isn''t web. rule\n    \
+        r: 'validation error: The label app may be anything; as long as it isn''t web. rule\n    \
         r failed at path /metadata/labels/app/'\n";
     assert_eq!((refusal(&trace), trace.refusal.as_ref().unwrap().code), (words, 400));
     let finding = findings(&trace, Id::Kyverno)[0];

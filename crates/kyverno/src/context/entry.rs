@@ -88,8 +88,13 @@ impl Entry {
 
     fn render(&self, template: &Template, context: &mut Context) -> Evaluated<Value> {
         let rendered = template.render(context);
-        rendered
-            .map_err(|halt| halt.within(format_args!("failed to substitute variables in context entry {}", self.name)))
+        rendered.map_err(|halt| {
+            halt.within(format_args!(
+                "failed to substitute variables in context entry {} {}",
+                self.name,
+                template.text()
+            ))
+        })
     }
 
     /// Runs `search` with the selection, if there is one.

@@ -73,6 +73,11 @@ fn make_way(pointer: &Pointer, object: &mut Value) -> Evaluated<()> {
                 pad(holder, index.saturating_add(1))?;
                 &mut holder.items_mut()[index]
             }
+            (true, _) if step == "-1" => {
+                pad(holder, 1)?;
+                let last = holder.items().len() - 1;
+                &mut holder.items_mut()[last]
+            }
             (false, _) if holder.as_map().is_some() => holder.entry(step),
             _ => return Ok(()),
         };

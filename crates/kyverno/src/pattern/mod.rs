@@ -9,7 +9,7 @@ use podfate_data::{Text, Value};
 
 pub(crate) use anchor::Anchor;
 pub(crate) use scalar::{Scalar, split_comparison, split_range};
-pub(crate) use walk::Fit;
+pub(crate) use walk::{Fit, go_type};
 
 /// A parsed pattern. Every value is one.
 pub struct Pattern(Node);

@@ -309,7 +309,7 @@ fn holds_marker(value: &Value) -> bool {
     redaction::is_marker(value) || value.items().iter().any(redaction::is_marker)
 }
 
-fn go_type(value: &Value) -> &'static str {
+pub(crate) fn go_type(value: &Value) -> &'static str {
     match value {
         Value::Null => "<nil>",
         Value::Bool(_) => "bool",

@@ -11,7 +11,7 @@ use crate::conditions::Conditions;
 use crate::context::{Context, Entry};
 use crate::exception::Exception;
 use crate::halt::{Evaluated, Halt, unless_error};
-use crate::pattern::{Fit, Pattern};
+use crate::pattern::{Fit, Pattern, go_type};
 use crate::query::Query;
 use crate::response::{Cause, Outcome, Status};
 use crate::template::Template;
@@ -275,7 +275,10 @@ impl Validation {
                 let is_map = element.as_map().is_some();
                 if each.is_scoped == Some(true) && !is_map {
                     let why = "cannot use elementScope=true foreach rules for elements that are not maps";
-                    return Err(Halt::Error(format!("failed to process foreach: {why}")));
+                    return Err(Halt::Error(format!(
+                        "failed to process foreach: {why}, expected type=map got type={}",
+                        go_type(element)
+                    )));
                 }
                 let inner = if each.is_scoped.unwrap_or(is_map) {
                     Subject { value: element, is_element: true, ..subject }

@@ -24,6 +24,8 @@ pub struct Submission<'a> {
     pub after: &'a [PodSet],
     /// The objects that lead to it, from its owner upwards. The cluster need not hold them yet.
     pub owners: &'a [Value],
+    /// What the workload's operator has created by then, as in [`PodSet::shared`]. The cluster need not hold it yet.
+    pub shared: &'a [Value],
     /// What the earlier request about the same object passed, by validator.
     pub passed: &'a [(Text, Passed)],
 }
@@ -40,6 +42,7 @@ impl<'a> Submission<'a> {
             is_rehearsal: false,
             after: &[],
             owners: &[],
+            shared: &[],
             passed: &[],
         }
     }

@@ -68,6 +68,8 @@ pub struct Request<'a> {
     pub after: &'a [PodSet],
     /// The objects that lead to it, from its owner upwards. The cluster need not hold them yet.
     pub owners: &'a [Value],
+    /// What the workload's operator has created by then, as in [`PodSet::shared`]. The cluster need not hold it yet.
+    pub shared: &'a [Value],
     /// The `AdmissionRequest`, if a real server sent one. Only that can be about a subresource or another operation.
     pub review: Option<&'a Value>,
 }

@@ -107,8 +107,8 @@ impl Engine {
         is_known.then(|| Snapshot::new(self, self.index.get_or_init(|| Index::new(self))))
     }
 
-    pub(crate) fn site(&self) -> Site<'_> {
-        Site { cluster: self, facts: &self.options.node_facts, survey: &self.survey }
+    pub(crate) fn site<'a>(&'a self, shared: &'a [Value]) -> Site<'a> {
+        Site { cluster: self, facts: &self.options.node_facts, survey: &self.survey, shared }
     }
 
     pub(crate) fn with_context<T>(&self, work: impl FnOnce(&Context) -> T) -> T {

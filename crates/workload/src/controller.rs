@@ -26,13 +26,13 @@ pub struct Reconciled {
     pub findings: Vec<Finding>,
     /// A selector for the object's pods, if their `ownerReferences` name another object.
     pub pod_labels: Option<Selector>,
-    /// How an operator starts on a new template, if it ends no old pod first.
+    /// How an operator goes over to a new template, unless it ends all old pods first.
     pub surge: Option<Surge>,
 }
 
 /// The new pods that an operator creates while all the old ones still run.
 pub struct Surge {
-    /// Those that must be ready before it ends an old pod.
+    /// Those that must be ready before it ends an old pod; none if it ends some first.
     pub needed: Vec<Child>,
     /// All that it creates until then. They compete for room.
     pub created: Vec<Child>,

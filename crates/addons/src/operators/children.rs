@@ -23,3 +23,56 @@ pub(super) fn unless_present(cluster: &Cluster, object: Value, creator: &str, so
     let stored = cluster.get(&Gvk::of(&object).group_kind(), object.namespace(), object.name()).present();
     stored.is_none().then(|| Child::of_operator(object, creator, source))
 }
+
+/// A ConfigMap or Secret with these keys. Only the keys decide whether a pod starts, so the values are stand-ins.
+pub(super) fn with_keys(kind: &str, name: &str, owner: &Value, keys: &[&str]) -> Value {
+    let mut object = named(kind, name, owner, Value::null());
+    keys.iter().for_each(|key| object.entry("data").set(key, "AAAA"));
+    object
+}
+
+/// The Secret with which MPI's launcher logs in to its workers.
+pub(super) fn ssh_secret(name: &str, owner: &Value) -> Value {
+    let mut secret = with_keys("Secret", name, owner, &["ssh-privatekey", "ssh-publickey"]);
+    secret.set("type", "kubernetes.io/ssh-auth");
+    secret
+}
+
+/// The source of a volume that holds an [`ssh_secret`].
+pub(super) fn ssh_volume(secret: &str) -> Value {
+    let files = [("ssh-privatekey", "id_rsa"), ("ssh-publickey", "id_rsa.pub"), ("ssh-publickey", "authorized_keys")];
+    let items = Value::from_iter(files.map(|(key, path)| map! { "key" => key, "path" => path }));
+    map! { "secret" => map! { "secretName" => secret, "items" => items } }
+}
+
+/// Adds the volume `name` with this `source` to a pod's spec, unless it has one of that name.
+pub(super) fn add_volume(spec: &mut Value, name: &str, mut source: Value) {
+    if spec["volumes"].items().iter().all(|volume| volume["name"] != name) {
+        source.set("name", name);
+        spec.entry("volumes").push(source);
+    }
+}
+
+pub(super) fn mount(container: &mut Value, volume: &str, path: &str) {
+    container.entry("volumeMounts").push(map! { "name" => volume, "mountPath" => path });
+}
+
+/// Gives a container a variable, unless it has one of that name.
+pub(super) fn default_variable(container: &mut Value, name: &str, value: &str) {
+    if container["env"].items().iter().all(|variable| variable["name"] != name) {
+        container.entry("env").push(map! { "name" => name, "value" => value });
+    }
+}
+
+/// A container's `resources`, each side as CPU and memory.
+pub(super) fn resources(requests: (&str, &str), limits: (&str, &str)) -> Value {
+    let side = |(cpu, memory): (&str, &str)| map! { "cpu" => cpu, "memory" => memory };
+    map! { "requests" => side(requests), "limits" => side(limits) }
+}
+
+/// A Job that `owner` controls, with this pod `template`.
+pub(super) fn job(name: &str, owner: &Value, template: Value) -> Value {
+    let mut job = owned("batch/v1", "Job", owner, &map! { "spec" => map! { "template" => template } });
+    job.entry("metadata").set("name", name);
+    job
+}

@@ -10,6 +10,7 @@ mod leader_worker_set;
 mod notebook;
 mod operator;
 mod review;
+mod trainer;
 mod training;
 mod unfollowed;
 mod volcano;
@@ -32,6 +33,7 @@ pub(crate) static ALL: &[Operator] = &[
     kuberay::OPERATOR,
     leader_worker_set::OPERATOR,
     notebook::OPERATOR,
+    trainer::OPERATOR,
     training::OPERATOR,
     volcano::OPERATOR,
 ];

@@ -85,6 +85,33 @@ impl<'a> Review<'a> {
         }
     }
 
+    /// `field.Required`.
+    pub(super) fn required(&mut self, field: &str, detail: impl Display) -> &mut Fault {
+        self.field_error(field, "FieldValueRequired", format!("Required value: {detail}"))
+    }
+
+    /// `field.Forbidden`.
+    pub(super) fn forbidden(&mut self, field: &str, detail: impl Display) -> &mut Fault {
+        self.field_error(field, "FieldValueForbidden", format!("Forbidden: {detail}"))
+    }
+
+    /// `field.NotSupported`, unless `value` is among the `supported` ones.
+    pub(super) fn one_of(&mut self, field: &str, value: &str, supported: &[&str]) {
+        if !supported.contains(&value) {
+            let all = Vec::from_iter(supported.iter().map(|it| Quoted(it).to_string())).join(", ");
+            let message = format!("Unsupported value: {}: supported values: {all}", Quoted(value));
+            self.field_error(field, "FieldValueNotSupported", message);
+        }
+    }
+
+    /// `IsDomainPrefixedPath`, for the name of a controller.
+    pub(super) fn manager(&mut self, field: &str, name: &str) {
+        match name.split_once('/').filter(|(domain, path)| !domain.is_empty() && !path.is_empty()) {
+            Some((domain, _)) => self.syntax(field, domain, Syntax::DnsSubdomain),
+            None => _ = self.invalid(field, name, r#"must be a domain-prefixed path (such as "acme.io/foo")"#),
+        }
+    }
+
     /// `ValidateImmutableField`. A value that a snapshot left out counts as unchanged.
     pub(super) fn immutable(&mut self, field: &str, new: &Value, old: &Value) {
         if let Some(inside) = first_difference(new, &redaction::filled(old, new)) {

@@ -122,11 +122,24 @@ fn route(request: &Request, notes: &mut Notes) -> Outcome {
                 .related(Place::of(definition, "/spec/versions", "the versions that it serves"))
                 .help(format!("Use one of these versions: {}.", served.join(", ")))
         }
+        Serving::Missing if comes_with_operator(request) => {
+            let name = request.resource.to_string();
+            notes.assume(key(&CRD, "", &name), format!("CustomResourceDefinition {name} exists"));
+            return Ok(());
+        }
         Serving::Missing => Finding::error(Id::CrdMissing, format!("nothing in the cluster serves {}", named(gvk)))
             .help("Install its CustomResourceDefinition first. For a chart, render it with --include-crds."),
     };
     let status = Status::new(404, "NotFound", "the server could not find the requested resource");
     Err(Stop::refused(status, [finding.at("/apiVersion", "")]))
+}
+
+/// Whether the kind is taken to be installed with the operator that creates it, though the cluster's files lack it. An
+/// operator's own kinds come together, even where the files are said to be complete.
+fn comes_with_operator(request: &Request) -> bool {
+    let settings = request.cluster.settings();
+    let is_own = |owner: &Value| Gvk::of(owner).group == request.resource.gvk.group;
+    !settings.observed && request.owners.first().is_some_and(|owner| !settings.complete || is_own(owner))
 }
 
 fn unserved(request: &Request, availability: Availability) -> Option<Finding> {

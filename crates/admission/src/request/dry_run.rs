@@ -1,7 +1,7 @@
 //! A real server's dry run. It decides; the local chain supplies the blame.
 
 use podfate_cluster::{CRD, Cluster, NAMESPACE, SERVICE_ACCOUNT};
-use podfate_data::{GroupKind, Map, ObjectKey, Text, Value, diff};
+use podfate_data::{GroupKind, Gvk, Map, ObjectKey, Pointer, Text, Value, diff};
 use podfate_finding::{Finding, Id, Severity};
 
 use super::chain::{SERVER, warning_finding};
@@ -15,12 +15,13 @@ use crate::webhook;
 pub(super) fn reconcile(
     cluster: &ApiServer,
     mut trace: Trace,
-    sent: &Value,
+    (sent, shared): (&Value, &[Value]),
     ask: impl Fn(&Value) -> Result<DryRun, String>,
     replaces_pods: bool,
 ) -> Trace {
     let mut answer = ask(sent);
-    let decider = |answer: &Result<DryRun, String>| input_that_decides(cluster, &trace, sent, answer.as_ref().ok()?);
+    let decider =
+        |answer: &Result<DryRun, String>| input_that_decides(cluster, &trace, (sent, shared), answer.as_ref().ok()?);
     let account = decider(&answer).filter(|input| input.kind == SERVICE_ACCOUNT && trace.refusal.is_none());
     let with_default =
         account.as_ref().and_then(|account| with_default_account(cluster, &trace.object, sent, account, &ask));
@@ -68,8 +69,8 @@ pub(super) fn reconcile(
         trace.user = user;
     }
     match answer.outcome {
-        Ok(object) => admit(&mut trace, object, &mutators),
-        Err(refusal) => refuse(&mut trace, refusal),
+        Ok(object) => admit(cluster, &mut trace, object, &mutators),
+        Err(refusal) => refuse(cluster, &mut trace, refusal),
     }
     trace
 }
@@ -92,7 +93,7 @@ fn with_default_account(
 ) -> Option<Result<DryRun, String>> {
     const NAMES: [&str; 2] = ["serviceAccount", "serviceAccountName"];
     const MOUNTS_TOKEN: &str = "automountServiceAccountToken";
-    let stored = server.get(&account.kind, &account.namespace, &account.name).present()?;
+    let stored = server.get(&account.kind, &account.namespace, &account.name).present().unwrap_or_default();
     let mut pod = sent.clone();
     let spec = pod.entry("spec");
     NAMES.into_iter().for_each(|field| spec.set(field, "default"));
@@ -126,8 +127,13 @@ fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
 }
 
 /// The input that the server would need in order to give the answer that counts.
-fn input_that_decides(cluster: &Cluster, trace: &Trace, sent: &Value, answer: &DryRun) -> Option<ObjectKey> {
-    let is_input = |key: &ObjectKey| cluster.is_input(key);
+fn input_that_decides(
+    cluster: &Cluster,
+    trace: &Trace,
+    (sent, shared): (&Value, &[Value]),
+    answer: &DryRun,
+) -> Option<ObjectKey> {
+    let is_input = |key: &ObjectKey| cluster.is_input(key) || shared.iter().any(|made| ObjectKey::of(made) == *key);
     let Err(refusal) = &answer.outcome else {
         let behind = |wanted: fn(&Finding) -> bool| {
             let findings = trace.findings.iter().filter(move |finding| wanted(finding));
@@ -192,7 +198,7 @@ fn rules_behind(cluster: &Cluster, id: Id, namespace: &str) -> Vec<ObjectKey> {
     cluster.list(&kind, namespace).iter().map(ObjectKey::of).collect()
 }
 
-fn admit(trace: &mut Trace, mut object: Value, mutators: &[Text]) {
+fn admit(cluster: &Cluster, trace: &mut Trace, mut object: Value, mutators: &[Text]) {
     if trace.surely_refused() {
         let message =
             format!("the server admits this {}, which podfate's own chain refuses; the server wins", trace.gvk.kind);
@@ -214,10 +220,13 @@ fn admit(trace: &mut Trace, mut object: Value, mutators: &[Text]) {
         before.set("status", &object["status"]);
     }
     let Some(first) = diff(&before, &object).into_iter().next() else { return };
-    if mutators.is_empty() && trace.gvk.is("", "Pod") {
+    let is_pod = trace.gvk.is("", "Pod");
+    let path = if is_pod { Some(first.path) } else { defaulted_otherwise(cluster, &before, &object) };
+    if let Some(path) = path.filter(|_| mutators.is_empty()) {
         let message = format!(
-            "the server stores the pod otherwise than podfate's own chain, first at {}; the server wins",
-            first.path.to_field_path()
+            "the server stores the {} otherwise than podfate's own chain, first at {}; the server wins",
+            if is_pod { "pod" } else { &trace.gvk.kind },
+            path.to_field_path()
         );
         trace.findings.push(Finding::warning(Id::ServerDisagrees, message).by(SERVER).help(DISAGREEMENT));
     }
@@ -227,6 +236,24 @@ fn admit(trace: &mut Trace, mut object: Value, mutators: &[Text]) {
         (mutators.join(" or ").into(), Author::Extension)
     };
     trace.steps.push(Step { actor, author, before, after: object });
+}
+
+/// Where a custom resource's spec differs from what the models of its webhooks made of it.
+fn defaulted_otherwise(cluster: &Cluster, local: &Value, real: &Value) -> Option<Pointer> {
+    let gvk = Gvk::of(local);
+    let names_group = |rule: &Value| rule["apiGroups"].strs().any(|group| gvk.group == group);
+    let is_defaulted = podfate_schema::built_in(&gvk.group_kind()).is_none()
+        && webhook::endpoints(cluster)
+            .any(|it| it.is_mutating() && it.fields()["rules"].items().iter().any(names_group));
+    let [local, real] = [local, real].map(|object| {
+        let mut spec = object["spec"].clone();
+        // Kubeflow Trainer stamps each of these with its own clock.
+        spec.items_of_mut("runtimePatches").iter_mut().for_each(|patch| _ = patch.remove("time"));
+        spec
+    });
+    webhook::typed::first_difference(&local, &real)
+        .filter(|_| is_defaulted)
+        .map(|path| Pointer::new("/spec").join(&path))
 }
 
 const DISAGREEMENT: &str = "The server may have plugins, defaults or exemptions that no listing shows. \
@@ -253,15 +280,23 @@ fn with_stand_ins(object: &Value, local: &Value) -> Value {
     replaced(object, &pairs)
 }
 
-fn refuse(trace: &mut Trace, refusal: Refusal) {
+fn refuse(cluster: &Cluster, trace: &mut Trace, refusal: Refusal) {
     let is_webhooks = |id| matches!(id, Id::WebhookDenied | Id::WebhookDeniedSilently);
     let confirms = |own: &Finding| {
         refusal.findings.iter().any(|real| real.id == own.id && (!is_webhooks(own.id) || real.actor == own.actor))
     };
     let is_foreseen = trace.findings.iter().any(|own| own.is_blocker() && confirms(own));
+    // The local chain had an answer from each listed webhook that left no gap.
+    let was_evaluated = |real: &Finding| {
+        is_webhooks(real.id)
+            && !trace.settled.contains(&real.actor)
+            && webhook::endpoints(cluster).any(|hook| real.actor == hook.name())
+    };
     let could_not_know = refusal.findings.iter().any(|real| {
         real.id == Id::RbacForbidden
-            || refusal.status.message.contains("webhook \"") && !matches!(real.id, Id::Gatekeeper | Id::Kyverno)
+            || refusal.status.message.contains("webhook \"")
+                && !matches!(real.id, Id::Gatekeeper | Id::Kyverno)
+                && !was_evaluated(real)
     });
     for own in trace.findings.iter_mut().filter(|own| own.is_blocker()) {
         own.behind_refusal = !confirms(own);

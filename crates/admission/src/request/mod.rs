@@ -31,7 +31,7 @@ fn request_of<'a>(
     placed: &Value,
 ) -> Request<'a> {
     let [namespace, name] = ["namespace", "name"].map(|field| placed["metadata"][field].text());
-    let Submission { user, old, object: sent, after, owners, .. } = submission;
+    let Submission { user, old, object: sent, after, owners, shared, .. } = submission;
     Request {
         cluster: server,
         server: &server.state,
@@ -43,6 +43,7 @@ fn request_of<'a>(
         sent,
         after,
         owners,
+        shared,
         review: None,
     }
 }
@@ -64,7 +65,13 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
         return trace;
     }
     let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
-    dry_run::reconcile(server, trace, &object, ask, settings.recreates || !submission.after.is_empty())
+    dry_run::reconcile(
+        server,
+        trace,
+        (&object, submission.shared),
+        ask,
+        settings.recreates || !submission.after.is_empty(),
+    )
 }
 
 /// Submits an update that passes the built-in plugins and validation, such as a new annotation. Unless a mutating

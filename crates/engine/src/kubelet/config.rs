@@ -5,6 +5,7 @@ use podfate_cluster::{Cluster, Lookup};
 use podfate_data::{GroupKind, ObjectKey, Pointer, Value, pod};
 use podfate_finding::{Finding, Id};
 
+use super::Site;
 use super::launch::{Launch, items, used_volumes};
 
 pub(super) const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
@@ -31,18 +32,19 @@ struct Reference<'a> {
 }
 
 pub(super) fn check(launch: &mut Launch) {
-    let (cluster, namespace) = (launch.site.cluster, launch.pod.namespace());
-    each_reference(launch.spec(), &mut |reference| reference.check(cluster, namespace, &mut launch.findings));
+    let (site, namespace) = (launch.site, launch.pod.namespace());
+    each_reference(launch.spec(), &mut |reference| reference.check(site, namespace, &mut launch.findings));
 }
 
 impl Reference<'_> {
-    fn check(&self, cluster: &Cluster, namespace: &str, findings: &mut Vec<Finding>) {
+    fn check(&self, site: Site, namespace: &str, findings: &mut Vec<Finding>) {
         let Some(name) = self.source[self.field].as_str() else { return };
         if self.source["optional"].is_true() || self.kind == CONFIG_MAP && name == ROOT_CA {
             return;
         }
-        let kind = &self.kind.kind;
-        match cluster.get(&self.kind, namespace, name) {
+        let (cluster, kind) = (site.cluster, &self.kind.kind);
+        let made = site.shared.iter().find(|it| it["kind"] == kind.as_str() && it.name() == name).cloned();
+        match made.map_or_else(|| cluster.get(&self.kind, namespace, name), Lookup::Present) {
             Lookup::Present(object) if object["type"] == "kubernetes.io/service-account-token" => {}
             Lookup::Present(object) => {
                 // Only a volume reads `binaryData`.

@@ -19,6 +19,8 @@ pub(crate) struct Site<'a> {
     pub(crate) cluster: &'a Cluster,
     pub(crate) facts: &'a BTreeMap<Text, NodeFacts>,
     pub(crate) survey: &'a Survey,
+    /// What the pod's operator creates for it, which the cluster does not hold yet.
+    pub(crate) shared: &'a [Value],
 }
 
 /// What holds of the whole cluster. Each part is worked out once, and spares most pods a look at every node.

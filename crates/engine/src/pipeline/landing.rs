@@ -156,8 +156,9 @@ fn check_nodes(pod: Admitted, outcome: &Outcome, findings: &mut Vec<(Phase, Find
         findings.extend(with_cause(pod, misplacement).into_iter().map(|finding| (Phase::Scheduler, finding)));
     }
     if !outcome.nodes.is_empty() {
-        findings
-            .extend(kubelet::check(engine.site(), &set.pod, &outcome.nodes).into_iter().map(|it| (Phase::Node, it)));
+        findings.extend(
+            kubelet::check(engine.site(&set.shared), &set.pod, &outcome.nodes).into_iter().map(|it| (Phase::Node, it)),
+        );
     }
     expected
 }

@@ -176,8 +176,11 @@ fn with_no_node(requests: &Requests, level: &Level, fate: &mut Fate) {
     });
     let assumed = Finding { assumes: Some(key(&NODE, "", "").into()), ..note };
     requests.report_all(fate, Phase::Scheduler, level, [assumed].into_iter().chain(gaps));
-    let mut findings =
-        kubelet::check(engine.site(), &trace.object, &engine.options().node_facts.keys().cloned().collect());
+    let mut findings = kubelet::check(
+        engine.site(&requests.shared()),
+        &trace.object,
+        &engine.options().node_facts.keys().cloned().collect(),
+    );
     findings.iter_mut().filter(|_| trace.uncertain).for_each(Finding::doubt);
     requests.report_all(fate, Phase::Node, level, findings);
 }

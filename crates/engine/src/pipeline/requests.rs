@@ -1,7 +1,7 @@
 //! The API requests that a manifest leads to: the user's own, and those of the controllers below it.
 
 use podfate_admission::Submission;
-use podfate_admission::request::{Trace, introduced_by, stored, submit};
+use podfate_admission::request::{Author, Trace, introduced_by, stored, submit};
 use podfate_cluster::{PodSet, User, trace_back};
 use podfate_data::{Gvk, ObjectKey, Selector, Value};
 use podfate_finding::{Finding, Id, Phase, Severity};
@@ -109,7 +109,9 @@ impl<'a> Requests<'a> {
         }
         let old = self.question.old.filter(|_| owner == 0);
         let Reconciled { mut children, findings, pod_labels, .. } = engine.reconcile(&level.trace.object, old);
-        level.remarks = findings;
+        // An operator's complaint about a field adds nothing to its webhook's refusal of that field.
+        let is_refused = |own: &Finding| level.trace.findings.iter().any(|it| it.is_blocker() && it.place == own.place);
+        level.remarks = findings.into_iter().filter(|it| it.id != Id::OperatorRefuses || !is_refused(it)).collect();
         if depth == DEEPEST && !std::mem::take(&mut children).is_empty() {
             level
                 .remarks
@@ -117,14 +119,23 @@ impl<'a> Requests<'a> {
         }
         self.pod_labels = self.pod_labels.take().or(pod_labels);
         let (mut standing, uncertain, object) = (level.standing, level.trace.uncertain, level.trace.object.clone());
-        let mut is_blocked = level.trace.refusal.is_some();
+        let mut is_blocked =
+            level.trace.refusal.is_some() || level.remarks.iter().any(|it| it.severity == Severity::Error);
+        // An operator's Job with a single pod, such as a launcher, cannot wait for the workload's other pods to end.
+        let sole = level
+            .child()
+            .filter(|job| job.is_of_operator && job.count == 1 && object["spec"]["completions"].int() <= 1);
+        let sole = sole.filter(|_| level.trace.gvk.is("batch", "Job")).map(|job| job.min_available);
         let owners = &self.objects_from(owner);
         for mut child in children {
             standing = standing.max(if is_blocked { Standing::Blocked } else { Standing::Real });
             self.levels[owner].remarks.extend(introduce(engine, &object, &mut child));
             let after = if child.object["kind"] == "Pod" { ended_first } else { &[] };
+            child.min_available = sole.filter(|_| child.count == 1).unwrap_or(child.min_available);
+            let shared = &self.shared();
             let submission = Submission {
                 after,
+                shared,
                 owners,
                 authorize: false,
                 uncertain,
@@ -132,7 +143,8 @@ impl<'a> Requests<'a> {
             };
             let trace = submit(engine, submission);
             // The StatefulSet controller creates no pod whose claim was refused.
-            is_blocked |= trace.gvk.is("", "PersistentVolumeClaim") && trace.refusal.is_some();
+            is_blocked |= (child.is_leaf || trace.gvk.is("", "PersistentVolumeClaim")) && trace.refusal.is_some();
+            self.levels[owner].remarks.extend(changed_template(&child, &trace));
             let standing = if child.idle.is_some() { Standing::Idle } else { standing };
             self.levels.push(Level { trace, standing, owner: Some((owner, child)), remarks: Vec::new() });
             self.descend(self.levels.len() - 1, depth + 1, ended_first);
@@ -261,4 +273,19 @@ fn introduce(engine: &Engine, owner: &Value, child: &mut Child) -> Vec<Finding> 
     }));
     child.object = decoded.object;
     findings
+}
+
+/// The gap for a child whose pods were made from its template as it was sent, if a policy or webhook changes the spec
+/// there.
+fn changed_template(child: &Child, trace: &Trace) -> Option<Finding> {
+    let spec = |object: &Value| object["spec"]["template"]["spec"].clone();
+    let mut steps = trace.steps.iter().filter(|step| child.is_leaf && matches!(step.author, Author::Extension));
+    let step = steps.find(|step| spec(&step.before) != spec(&step.after))?;
+    let (actor, kind) = (&step.actor, &trace.gvk.kind);
+    let message = format!(
+        "{actor} changes the template of the {kind} {}, and podfate judged the pods without that",
+        trace.object.name()
+    );
+    let help = format!("If the change cannot stop them, pass --assume-pass {actor}.");
+    Some(Finding::gap(Id::PodTemplateUnknown, message).by(actor.clone()).at(child.source.clone(), "").help(help))
 }

@@ -1,9 +1,9 @@
-//! Whether an operator's update gets under way, where new pods must run before any old one ends.
+//! Whether an operator's update gets through, where new pods must run beside old ones.
 
 use podfate_admission::plugins::quota::{Budget, charges};
 use podfate_admission::request::as_created;
 use podfate_cluster::PodSet;
-use podfate_data::{Value, pod};
+use podfate_data::{Value, resources};
 use podfate_finding::{Finding, Id, Phase};
 use podfate_scheduler::{PodId, Relief, Snapshot, fit, pack};
 use podfate_workload::{Child, Surge};
@@ -25,7 +25,8 @@ pub(super) fn follow(
     fate: &mut Fate,
 ) {
     let (engine, new) = (requests.engine, &requests.own().trace.object);
-    let templates = || requests.levels.iter().filter_map(|level| level.child()).filter(|child| child.is_of_operator);
+    let children = || requests.levels.iter().filter_map(|level| level.owner.as_ref()).filter(|(owner, _)| *owner == 0);
+    let templates = || children().map(|(_, child)| child).filter(|child| child.is_of_operator);
     let is_changed = || match requests.question.old {
         Some(old) => templates().any(|child| child.source.find(old) != child.source.find(new)),
         None => snapshot.is_some_and(|snapshot| !own.is_empty() && !sets.iter().all(|set| runs(snapshot, own, set))),
@@ -39,7 +40,7 @@ pub(super) fn follow(
     {
         return;
     }
-    let Some(surge) = engine.reconcile(new, None).surge else { return };
+    let Some(surge) = engine.reconcile(new, requests.question.old).surge else { return };
     let old = requests.question.old.map(|old| pod_sets(engine, &engine.reconcile(old, None).children));
     if own.is_empty() && old.as_ref().is_none_or(Vec::is_empty) {
         return;
@@ -59,15 +60,46 @@ pub(super) fn follow(
     }
 }
 
-/// Whether one of the `own` pods has the images and requests of `set`.
+/// Whether one of the `own` pods has the images and requests of `set`. It may have more containers, from a webhook.
 fn runs(snapshot: &Snapshot, own: &[PodId], set: &PodSet) -> bool {
-    let images = |pod: &Value| Vec::from_iter(pod::containers(&pod["spec"]).map(|it| it.fields["image"].text()));
-    own.iter().any(|id| snapshot.has_demand_of(*id, &set.pod) && images(&snapshot.pod(*id).pod) == images(&set.pod))
+    let images = |pod: &Value| Vec::from_iter(pod["spec"]["containers"].items().iter().map(|it| it["image"].text()));
+    let has_images = |pod: &Value| images(&set.pod).iter().all(|image| images(pod).contains(image));
+    own.iter().any(|id| snapshot.has_demand_of(*id, &set.pod) && has_images(&snapshot.pod(*id).pod))
 }
 
+/// The pods that `children` are, or lead to.
 fn pod_sets(engine: &Engine, children: &[Child]) -> Vec<PodSet> {
-    let made = children.iter().filter(|child| child.idle.is_none() && child.count > 0);
-    made.map(|child| PodSet::of(as_created(engine, &child.object, &child.user), child.count)).collect()
+    let of_child = |child: &Child| {
+        let object = as_created(engine, &child.object, &child.user);
+        let sets = match object["kind"] == "Pod" {
+            true => vec![PodSet::of(object, 1)],
+            false => pod_sets(engine, &engine.reconcile(&object, None).children),
+        };
+        Vec::from_iter(sets.into_iter().map(|set| PodSet { count: set.count.saturating_mul(child.count), ..set }))
+    };
+    children
+        .iter()
+        .filter(|child| child.idle.is_none() && child.count > 0 && !child.is_leaf)
+        .flat_map(of_child)
+        .collect()
+}
+
+/// Whether old pods can give way to new ones step by step, given that the new ones fit once all old ones are gone. A
+/// smaller old pod takes no more than one new pod's place, and a larger one leaves room for a new pod that may go where
+/// it was. Pods are paired by their first container's name.
+fn gives_way(old: &[&Value], new: &[PodSet]) -> bool {
+    let covers = |large: &Value, small: &Value| {
+        let [large, small] = [large, small].map(|pod| resources::of_pod(&pod["spec"], "requests"));
+        small.iter().all(|(name, amount)| amount.is_zero() || large.get(name).is_some_and(|own| own >= amount))
+    };
+    let name = |pod: &Value| pod["spec"]["containers"][0]["name"].text();
+    let rules =
+        |pod: &Value| [&pod["spec"]["nodeSelector"], &pod["spec"]["affinity"]["nodeAffinity"]].map(Value::clone);
+    let grows = |old: &&Value| new.iter().any(|set| name(&set.pod) == name(old) && covers(&set.pod, old));
+    let shrinks = |set: &PodSet| {
+        old.iter().any(|old| name(old) == name(&set.pod) && covers(old, &set.pod) && rules(old) == rules(&set.pod))
+    };
+    old.iter().all(grows) || new.iter().all(shrinks)
 }
 
 fn under_quota(engine: &Engine, surge: &Surge) -> Option<Finding> {
@@ -88,14 +120,19 @@ fn beside_old_pods(
 ) -> Option<Finding> {
     let (needed, created) = (pod_sets(engine, &surge.needed), pod_sets(engine, &surge.created));
     let may_stop = |why: &str| {
-        Finding::gap(Id::RolloutStuck, format!("the rollout may stop, {STOPS}, and {why}"))
+        let since = if needed.is_empty() { "since it replaces only some pods at a time" } else { STOPS };
+        Finding::gap(Id::RolloutStuck, format!("the rollout may stop, {since}, and {why}"))
             .waived_by(ORDER, "the pods land in an order in which the rollout ends")
     };
-    let prospect = find_room(engine, today, (&created, all), relief);
+    let prospect =
+        if created.is_empty() { Prospect::Placed } else { find_room(engine, today, (&created, all), relief) };
     if prospect.is_placed() {
         // Each old pod that ends makes room for a new one of its size.
         let is_alike = |set: &PodSet| own.iter().any(|id| today.has_demand_of(*id, &set.pod));
-        let ends = all.iter().all(is_alike) || find_room(engine, today, (all, all), &mut relief.clone()).is_placed();
+        let old = Vec::from_iter(own.iter().map(|id| &today.pod(*id).pod));
+        let ends = all.iter().all(is_alike)
+            || needed.is_empty() && gives_way(&old, all)
+            || find_room(engine, today, (all, all), &mut relief.clone()).is_placed();
         return (!ends).then(|| may_stop("the new pods differ in size, and do not all fit beside the old"));
     }
     let at_best = fit(&relief.applied_to(today), &needed, true);

@@ -24,6 +24,7 @@ mod leaks;
 mod live;
 mod manual;
 mod mock;
+mod operator_models;
 mod operators;
 mod passed_over;
 mod placement;

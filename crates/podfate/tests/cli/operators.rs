@@ -7,7 +7,7 @@ const HOST: &str = "kubernetes.io/hostname";
 /// Racks with so many nodes each. A node has 4 CPUs.
 fn racks(sizes: &[usize]) -> Vec<String> {
     let nodes = sizes.iter().enumerate().flat_map(|(rack, size)| (0..*size).map(move |index| (rack, index)));
-    nodes.map(|(rack, index)| node(&format!("n{rack}-{index}"), &format!("rack: r{rack},"), "")).collect()
+    nodes.map(|(rack, index)| node(&format!("n{rack}-{index}"), &format!("rack: r{rack},"), "memory: 16Gi,")).collect()
 }
 
 fn with_quota(mut cluster: Vec<String>, pods: u32, used: u32) -> Vec<String> {
@@ -52,7 +52,9 @@ fn leader_worker_set(annotations: &str, own: &str, (groups, size): (u32, u32), t
 }
 
 fn pytorch(own: &str, workers: u32, template: &str) -> String {
-    let roles = format!("Master: {{template: {template}}}, Worker: {{replicas: {workers}, template: {template}}}");
+    let template = template.replace("name: c,", "name: pytorch,");
+    let roles =
+        format!("Master: {{replicas: 1, template: {template}}}, Worker: {{replicas: {workers}, template: {template}}}");
     custom("kubeflow.org/v1", "PyTorchJob", "", &format!("{own} pytorchReplicaSpecs: {{{roles}}}"))
 }
 

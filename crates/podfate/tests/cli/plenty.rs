@@ -7,7 +7,7 @@ fn nodes(prefix: &str, count: usize, gpus: u32) -> String {
     let node = |index| {
         format!(
             "{{apiVersion: v1, kind: Node, metadata: {{name: {prefix}{index}, labels: {{host: {prefix}{index}, zone: z{}}}}},
-            status: {{allocatable: {{cpu: 96, pods: 110, nvidia.com/gpu: {gpus}}}}}}}\n---\n",
+            status: {{allocatable: {{cpu: 96, memory: 1Ti, pods: 110, nvidia.com/gpu: {gpus}}}}}}}\n---\n",
             index % 3
         )
     };

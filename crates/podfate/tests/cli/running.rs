@@ -54,7 +54,7 @@ fn a_cron_job_or_an_operators_job_does_not_compete_with_its_own_pods() {
         "{{apiVersion: batch/v1, kind: CronJob, metadata: {{name: w}}, spec: {{schedule: '@daily', jobTemplate: {{spec: {{{template}}}}}}}}}"
     );
     let torch = format!(
-        "{{apiVersion: kubeflow.org/v1, kind: PyTorchJob, metadata: {{name: w}}, spec: {{pytorchReplicaSpecs: {{Master: {{{template}}}}}}}}}"
+        "{{apiVersion: kubeflow.org/v1, kind: PyTorchJob, metadata: {{name: w}}, spec: {{pytorchReplicaSpecs: {{Master: {{replicas: 1, {template}}}}}}}}}"
     );
     let quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: 4}}, status: {hard: {cpu: 4}, used: {cpu: 4}}}";
     for (manifest, kind, owner) in [(cron, "Job", "w-29000000"), (torch, "PyTorchJob", "w")] {

@@ -99,10 +99,7 @@ fn label(review: &mut Review, field: &str, (text, shown): (&str, &str), too_long
 
 fn validate_manager(review: &mut Review, manager: &str) {
     let field = "spec.managedBy";
-    match manager.split_once('/').filter(|(domain, path)| !domain.is_empty() && !path.is_empty()) {
-        Some((domain, _)) => review.syntax(field, domain, Syntax::DnsSubdomain),
-        None => _ = review.invalid(field, manager, r#"must be a domain-prefixed path (such as "acme.io/foo")"#),
-    }
+    review.manager(field, manager);
     if manager.len() > LONGEST_NAME {
         review.field_error(field, "FieldValueTooLong", "Too long: may not be more than 63 bytes");
     }

@@ -51,7 +51,8 @@ fn check(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome {
 fn look_up(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome<Value> {
     let namespace = &request.namespace;
     let name = pod["spec"]["serviceAccountName"].as_str().unwrap_or("default");
-    match request.cluster.get(&SERVICE_ACCOUNT, namespace, name) {
+    let made = request.shared.iter().find(|it| it["kind"] == "ServiceAccount" && it.name() == name).cloned();
+    match made.map_or_else(|| request.cluster.get(&SERVICE_ACCOUNT, namespace, name), Lookup::Present) {
         Lookup::Present(account) => Ok(account),
         Lookup::Unknown => {
             notes.assume(

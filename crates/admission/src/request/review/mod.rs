@@ -115,6 +115,7 @@ impl Review {
             sent: &self.object,
             after: &[],
             owners: &[],
+            shared: &[],
             review: Some(fields),
         })
     }

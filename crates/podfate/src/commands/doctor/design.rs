@@ -39,6 +39,7 @@ fn about_pod(
             sent: &pod,
             after: &[],
             owners: &[],
+            shared: &[],
             review: None,
         },
         &pod,

@@ -8,17 +8,19 @@ mod installation;
 mod karpenter;
 mod kueue;
 pub mod kyverno;
+pub mod openshift;
 mod operators;
 mod pod_default;
 
-pub use addon::{Addon, Extensions};
+pub use addon::{Addon, Adviser, Extensions};
 pub use cluster_autoscaler::STATUS as AUTOSCALER_STATUS;
 pub use kueue::{kueue_config_map, trim_kueue_config};
 pub use operators::unfollowed;
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.
 pub fn all() -> Vec<Box<dyn Addon>> {
-    let products: [Box<dyn Addon>; 6] = [
+    let products: [Box<dyn Addon>; _] = [
+        Box::new(openshift::OpenShift),
         Box::new(pod_default::PodDefaults),
         Box::new(gatekeeper::Gatekeeper::default()),
         Box::new(kyverno::Kyverno::default()),

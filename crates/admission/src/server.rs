@@ -7,7 +7,7 @@ use podfate_cluster::{Cluster, Defect};
 use podfate_finding::AssumePass;
 
 use crate::client::LiveServer;
-use crate::plugins::{Enabled, UnknownPlugin};
+use crate::plugins::{AddedPlugin, Enabled, UnknownPlugin};
 use crate::stage::{Prepared, ServerState};
 use crate::webhook::{Connector, Provider};
 use crate::{policy, webhook};
@@ -35,6 +35,7 @@ pub struct ApiServer {
     pub(crate) live: Option<Arc<dyn LiveServer>>,
     policies: Arc<Prepared>,
     webhooks: Prepared,
+    plugin_defects: Vec<Defect>,
 }
 
 impl ApiServer {
@@ -50,10 +51,30 @@ impl ApiServer {
             plugins: plugins.names().to_vec(),
             assume_pass: flags.assume_pass.clone(),
             rbac: Default::default(),
+            pod_security: None,
         };
         let policies = earlier.map_or_else(|| policy::prepare(&cluster, &state).into(), |old| old.policies.clone());
         let webhooks = webhook::prepare(&cluster, providers, flags.connector.as_deref());
-        Ok(ApiServer { cluster, state, plugins, live: flags.live.clone(), policies, webhooks })
+        Ok(ApiServer {
+            cluster,
+            state,
+            plugins,
+            live: flags.live.clone(),
+            policies,
+            webhooks,
+            plugin_defects: Vec::new(),
+        })
+    }
+
+    /// The same server with the plugins that add-ons bring.
+    #[must_use]
+    pub fn with_plugins(mut self, added: Vec<AddedPlugin>) -> ApiServer {
+        for plugin in added {
+            self.plugins.insert(plugin.before, plugin.mutator, plugin.validator);
+            self.state.pod_security = plugin.pod_security.or(self.state.pod_security.take());
+            self.plugin_defects.extend(plugin.defects);
+        }
+        self
     }
 
     /// What its stages share.
@@ -73,7 +94,7 @@ impl ApiServer {
 
     /// Every policy and webhook that cannot work as written.
     pub fn defects(&self) -> impl Iterator<Item = &Defect> {
-        self.policies.defects.iter().chain(&self.webhooks.defects)
+        self.policies.defects.iter().chain(&self.webhooks.defects).chain(&self.plugin_defects)
     }
 }
 

@@ -43,6 +43,8 @@ pub struct ServerState {
     pub assume_pass: AssumePass,
     /// Who may do what.
     pub rbac: rbac::Index,
+    /// How an added plugin changes what Pod Security sees.
+    pub pod_security: Option<Box<dyn PodSecurityPatch>>,
 }
 
 /// Everything about a request but its object.
@@ -289,6 +291,23 @@ pub trait Mutator: Stage {
 pub trait Validator: Stage {
     /// Judges `object`.
     fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome;
+}
+
+/// What a distribution puts before Pod Security, in place of the stored namespace and the pod as it was sent.
+pub trait PodSecurityPatch: Send + Sync {
+    /// Gives the request's `namespace`, which is null if it was not given, the labels that controllers keep on it.
+    fn label(&self, request: &Request, pod: &Value, namespace: &mut Value);
+
+    /// What the plugin would make of a template's pod, or of a pod that it has refused.
+    fn foresee(&self, request: &Request, pod: &Value) -> Option<Foreseen>;
+}
+
+/// A pod with a plugin's defaults.
+pub struct Foreseen {
+    /// The pod.
+    pub pod: Value,
+    /// Whether the plugin admits it. If not, it gets these defaults once the refusal is mended.
+    pub is_admitted: bool,
 }
 
 /// The stages of one family, each list in the order in which it runs.

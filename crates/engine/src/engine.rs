@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use podfate_addons::{Addon, Extensions};
+use podfate_addons::{Addon, Adviser, Extensions};
 use podfate_admission::plugins::UnknownPlugin;
 use podfate_admission::{ApiServer, Flags};
 use podfate_cluster::{CRD, Cluster, KindInfo, NODE, UnreadKind};
@@ -49,6 +49,7 @@ pub struct Engine {
     controllers: HashMap<GroupKind, Box<dyn Controller>>,
     pub(crate) queues: Vec<Box<dyn Queue>>,
     pub(crate) autoscalers: Vec<Box<dyn Autoscaler>>,
+    pub(crate) advisers: Vec<Adviser>,
     /// The kinds that could not be read, and those that an older snapshot never listed.
     pub(crate) unread: Vec<UnreadKind>,
     index: OnceLock<Index>,
@@ -74,11 +75,11 @@ impl Engine {
     ) -> Result<Engine, UnknownPlugin> {
         let mut extensions = Extensions::default();
         addons.iter().for_each(|addon| addon.register(&cluster, &mut extensions));
-        let Extensions { webhooks, mut controllers, queues, autoscalers } = extensions;
+        let Extensions { plugins, webhooks, mut controllers, queues, autoscalers, advisers } = extensions;
         controllers
             .extend(options.pod_templates.iter().rev().map(|rule| (rule.kind.clone(), Box::new(rule.clone()) as _)));
         let unread = cluster.settings().unread.iter().cloned().chain(never_listed(&cluster)).collect();
-        let server = ApiServer::new(cluster, &options.flags, webhooks, earlier)?;
+        let server = ApiServer::new(cluster, &options.flags, webhooks, earlier)?.with_plugins(plugins);
         Ok(Engine {
             server,
             options,
@@ -86,6 +87,7 @@ impl Engine {
             controllers,
             queues,
             autoscalers,
+            advisers,
             unread,
             index: OnceLock::new(),
             survey: Survey::default(),

@@ -1,5 +1,6 @@
 //! The admission plugins that are compiled into the API server.
 
+mod added;
 mod anti_affinity;
 mod catalog;
 mod default_class;
@@ -16,6 +17,7 @@ pub mod psp;
 mod pull_images;
 pub mod quota;
 mod runtime_class;
+pub mod security_context;
 mod security_context_deny;
 mod service_account;
 mod storage;
@@ -25,7 +27,9 @@ mod unmodelled;
 
 use podfate_data::Version;
 
-use crate::stage::{Stages, Validator};
+use crate::stage::{Mutator, Stages, Validator};
+pub use added::AddedPlugin;
+pub use node_selector::of_project as project_node_selector;
 
 /// Why no server would start with the plugins that were asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -85,7 +89,23 @@ impl Enabled {
         self.names.push(plugin.name);
     }
 
-    /// Their names.
+    /// Puts an added plugin's phases before those of the built-in plugin `before`, whether or not that is on.
+    pub(crate) fn insert(
+        &mut self,
+        before: &str,
+        mutator: Option<Box<dyn Mutator>>,
+        validator: Option<Box<dyn Validator>>,
+    ) {
+        let rest = || catalog::PLUGINS.iter().skip_while(|plugin| plugin.name != before);
+        let is_later = |actor: &str| rest().any(|plugin| plugin.name == actor);
+        let Stages { mutators, validators } = &mut self.stages;
+        let position = mutators.iter().take_while(|stage| !is_later(stage.actor())).count();
+        mutators.splice(position..position, mutator);
+        let position = validators.iter().take_while(|stage| !is_later(stage.actor())).count();
+        validators.splice(position..position, validator);
+    }
+
+    /// The names of the built-in ones.
     pub fn names(&self) -> &[&'static str] {
         &self.names
     }

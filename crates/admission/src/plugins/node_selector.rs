@@ -6,28 +6,44 @@ use podfate_data::{Map, Pointer, ServerVersion, Status, Value};
 use podfate_finding::Place;
 use podfate_registry::names::Syntax;
 
-use super::namespace;
 use super::plugin::{Plugin, bare_error, new_pods, objection};
-use crate::stage::{Notes, Outcome, Request, Stop};
+use super::{AddedPlugin, namespace};
+use crate::stage::{Outcome, Request, Stop};
 
 pub(super) const PLUGIN: Plugin = Plugin::off("PodNodeSelector")
-    .mutating(new_pods, confine)
-    .validating(new_pods, |request, pod, _| compatible_selector(request, pod).map(drop));
+    .mutating(new_pods, |request, pod, _| confine(request, pod, NAMESPACE))
+    .validating(new_pods, |request, pod, _| compatible_selector(request, pod, NAMESPACE).map(drop));
 
-const ANNOTATION: &str = "scheduler.alpha.kubernetes.io/node-selector";
+const OF_PROJECT: Plugin = Plugin::off("OriginPodNodeEnvironment")
+    .mutating(has_project_selector, |request, pod, _| confine(request, pod, PROJECT))
+    .validating(has_project_selector, |request, pod, _| compatible_selector(request, pod, PROJECT).map(drop));
 
-fn confine(request: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
-    for (key, value) in compatible_selector(request, pod)?.entries() {
+/// The annotation that holds a selector, and the server's word for what has it.
+type Source = (&'static str, &'static str);
+const NAMESPACE: Source = ("scheduler.alpha.kubernetes.io/node-selector", "namespace");
+const PROJECT: Source = ("openshift.io/node-selector", "project");
+
+/// OpenShift's plugin of the same rule (openshift-kube-apiserver/admission/scheduler/nodeenv in openshift/kubernetes).
+pub fn of_project(before: &'static str) -> AddedPlugin {
+    AddedPlugin { before, mutator: OF_PROJECT.mutator(), validator: OF_PROJECT.validator(), ..AddedPlugin::default() }
+}
+
+fn has_project_selector(request: &Request) -> bool {
+    new_pods(request) && !namespace::of(request).annotations().has(NAMESPACE.0)
+}
+
+fn confine(request: &Request, pod: &mut Value, source: Source) -> Outcome {
+    for (key, value) in compatible_selector(request, pod, source)?.entries() {
         pod.entry("spec").entry("nodeSelector").set(key, value);
     }
     Ok(())
 }
 
 /// The namespace's selector, if it can be read and the pod's own agrees with it.
-fn compatible_selector(request: &Request, pod: &Value) -> Outcome<Map> {
+fn compatible_selector(request: &Request, pod: &Value, (annotation, holder): Source) -> Outcome<Map> {
     let namespace = namespace::of(request);
-    let source = || Place::of(&namespace, Pointer::new("/metadata/annotations").key(ANNOTATION), "");
-    let selector = parse(namespace.annotations()[ANNOTATION].str(), request.cluster.release()).map_err(|words| {
+    let source = || Place::of(&namespace, Pointer::new("/metadata/annotations").key(annotation), "");
+    let selector = parse(namespace.annotations()[annotation].str(), request.cluster.release()).map_err(|words| {
         let finding = objection(format!("the node selector of Namespace {} cannot be read", request.namespace))
             .placed(source())
             .help("Write it as key=value pairs with commas between them. Until then the namespace takes no pod.");
@@ -45,7 +61,7 @@ fn compatible_selector(request: &Request, pod: &Value) -> Outcome<Map> {
     if conflicts.is_empty() {
         return Ok(selector);
     }
-    let why = "pod node label selector conflicts with its namespace node label selector";
+    let why = format!("pod node label selector conflicts with its {holder} node label selector");
     Err(Stop::refused(Status::forbidden(request.resource, pod.name(), why), conflicts))
 }
 

@@ -101,7 +101,12 @@ fn with_default_account(
         spec.set_default(field, &stored[field]);
     }
     let mut answer = match ask(&pod) {
-        Ok(answer) if !server.state.plugins.contains(&"PodSecurityPolicy") => answer,
+        // A pod that was given an SCC may have had it through its account.
+        Ok(answer)
+            if !server.state.plugins.contains(&"PodSecurityPolicy") && !local.annotations().has("openshift.io/scc") =>
+        {
+            answer
+        }
         other => return other.err().map(Err),
     };
     match &mut answer.outcome {
@@ -192,6 +197,11 @@ fn rules_behind(cluster: &Cluster, id: Id, namespace: &str) -> Vec<ObjectKey> {
         }
         Id::QuotaExceeded => (GroupKind::new("", "ResourceQuota"), namespace),
         Id::QuotaMustSpecify | Id::LimitRange => (GroupKind::new("", "LimitRange"), namespace),
+        Id::Scc => {
+            let groups = ["rbac.authorization.k8s.io", "security.openshift.io"];
+            let grants = cluster.changed_inputs().filter(|key| groups.contains(&key.kind.group.as_str()));
+            return grants.min().cloned().into_iter().collect();
+        }
         Id::Psp => (GroupKind::new("policy", "PodSecurityPolicy"), ""),
         _ => return Vec::new(),
     };

@@ -46,5 +46,6 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
     crate::apparmor::faults(question.object).for_each(|finding| fate.report(Phase::Node, finding));
     summary::add_cluster_findings(engine, &mut fate);
     summary::tidy(&mut fate.findings);
+    engine.advisers.iter().for_each(|advise| advise(&fate.requests, &mut fate.findings));
     fate
 }

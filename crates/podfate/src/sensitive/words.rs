@@ -28,7 +28,7 @@ const COPIES: [&str; 3] = ["kapp.k14s.io/original", "kubernetes.io/change-cause"
 
 /// The domains, with their subdomains, whose annotations hold settings and never free text. `kubernetes.io` as a whole
 /// is not one: an ingress controller's annotations there hold snippets of configuration.
-const SETTING_DOMAINS: [&str; 28] = [
+const SETTING_DOMAINS: [&str; 31] = [
     "alpha.kubernetes.io",
     "apparmor.security.beta.kubernetes.io",
     "batch.kubernetes.io",
@@ -39,6 +39,7 @@ const SETTING_DOMAINS: [&str; 28] = [
     "gatekeeper.sh",
     "helm.sh",
     "ingressclass.kubernetes.io",
+    "inject.istio.io",
     "karpenter.sh",
     "kueue.x-k8s.io",
     "kyverno.io",
@@ -50,6 +51,8 @@ const SETTING_DOMAINS: [&str; 28] = [
     "rbac.authorization.kubernetes.io",
     "resource.kubernetes.io",
     "scheduling.k8s.io",
+    "security.openshift.io",
+    "sidecar.istio.io",
     "storageclass.beta.kubernetes.io",
     "storageclass.kubernetes.io",
     "topology.kubernetes.io",

@@ -76,7 +76,12 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
     if is_pod && request.old.is_some_and(|old| !is_judged_again(old, pod, request.cluster.release())) {
         return Ok(());
     }
-    let namespace = namespace::of(request);
+    let (mut namespace, patch) = (namespace::of(request), request.server.pod_security.as_deref());
+    patch.into_iter().for_each(|patch| patch.label(request, pod, &mut namespace));
+    // The server warns of a template as it is written, if a distribution's plugin refuses its pod.
+    let foreseen = patch.and_then(|patch| patch.foresee(request, pod));
+    let is_refused = foreseen.as_ref().is_some_and(|foreseen| !foreseen.is_admitted);
+    let pod = foreseen.as_ref().filter(|_| is_pod || !is_refused).map_or(pod, |foreseen| &foreseen.pod);
     let ruling = |mode| Ruling::new(mode, request, &namespace, pod);
     let enforced = match namespace.labels().has(Mode::Enforce.label()) || !is_pod {
         true => ruling(Mode::Enforce),
@@ -92,7 +97,7 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
         Some(warned) => {
             notes.warn(format!("would violate {}", warned.server_words()));
             // The refusal of the template's pod names each field, and once is enough.
-            if enforced.is_some() {
+            if enforced.is_some() || is_refused {
                 notes.add(warned.summary(Severity::Warning, "the server warns", root));
             } else {
                 warned.findings(Severity::Warning, root).for_each(|finding| notes.add(finding));

@@ -1,11 +1,10 @@
 //! The defaults that a policy gives a pod (each strategy's `Generate`, pkg/security/podsecuritypolicy).
 
-use std::collections::BTreeSet;
-
 use podfate_data::Value;
 use podfate_data::pod::each_container_mut;
 
 use super::profiles;
+use crate::plugins::security_context::defaults::{fill, fill_capabilities};
 
 /// `pod` with the defaults of `policy`.
 pub(super) fn applied(policy: &Value, pod: &Value) -> Value {
@@ -41,27 +40,6 @@ fn fill_container(rules: &Value, inherited: &Value, container: &mut Value) {
     fill(container, "allowPrivilegeEscalation", rules["allowPrivilegeEscalation"].is_false().then(|| false.into()));
 }
 
-/// Sets a field of the holder's `securityContext`, unless it is set.
-fn fill(holder: &mut Value, field: &str, default: Option<Value>) {
-    if let Some(default) = default {
-        holder.entry("securityContext").set_default(field, default);
-    }
-}
-
 fn first_id(strategy: &Value) -> Option<Value> {
     (strategy["rule"] == "MustRunAs").then(|| strategy["ranges"][0]["min"].int().into())
-}
-
-/// If anything is added, both lists are sorted; if not, they stay as written.
-fn fill_capabilities(rules: &Value, container: &mut Value) {
-    let own = container["securityContext"]["capabilities"].clone();
-    let [mut added, mut dropped] = ["add", "drop"].map(|list| own[list].strs().collect::<BTreeSet<_>>());
-    let stated = added.len() + dropped.len();
-    added.extend(rules["defaultAddCapabilities"].strs().filter(|name| !dropped.contains(name)));
-    dropped.extend(rules["requiredDropCapabilities"].strs());
-    if added.len() + dropped.len() > stated {
-        for (list, names) in [("add", added), ("drop", dropped)].into_iter().filter(|(_, names)| !names.is_empty()) {
-            container.entry("securityContext").entry("capabilities").set(list, names.into_iter().collect::<Value>());
-        }
-    }
 }

@@ -1,11 +1,8 @@
 //! Who a container runs as: user, groups and SELinux label.
 
-use std::collections::BTreeSet;
-
-use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Value};
 
-use super::review::{Review, in_ranges, invalid};
+use crate::plugins::security_context::{Review, checks, in_ranges, invalid};
 
 pub(super) fn pod_groups(review: &mut Review) {
     for field in ["fsGroup", "supplementalGroups"] {
@@ -16,20 +13,13 @@ pub(super) fn pod_groups(review: &mut Review) {
 
 pub(super) fn user(review: &mut Review) {
     let (strategy, (id, path)) = (&review.rules["runAsUser"], review.effective("runAsUser"));
-    let (promise, promise_path) = review.effective("runAsNonRoot");
-    let why = match (strategy["rule"].str(), id.as_int()) {
-        ("MustRunAsNonRoot", _) if promise.is_false() => {
-            let words = invalid(&review.in_context("runAsNonRoot"), false, "must be true");
-            review.fault(promise_path, "runAsUser", "may run as root", words);
-            None
+    match (strategy["rule"].str(), id.as_int()) {
+        ("MustRunAsNonRoot", _) => checks::non_root(review),
+        ("MustRunAs", Some(id)) if !in_ranges(&strategy["ranges"], id) => {
+            let words = review.invalid("runAsUser", id, must_be_in(strategy));
+            review.fault(path, "runAsUser", format_args!("runs as user {id}"), words);
         }
-        ("MustRunAsNonRoot", Some(0)) => Some("running with the root UID is forbidden".into()),
-        ("MustRunAs", Some(id)) if !in_ranges(&strategy["ranges"], id) => Some(must_be_in(strategy)),
-        _ => None,
-    };
-    if let Some(why) = why {
-        let words = invalid(&review.in_context("runAsUser"), id, why);
-        review.fault(path, "runAsUser", format_args!("runs as user {id}"), words);
+        _ => {}
     }
     let place = review.here().key("securityContext");
     groups(review, "runAsGroup", &place);
@@ -60,30 +50,7 @@ fn must_be_in(strategy: &Value) -> String {
 }
 
 pub(super) fn se_linux(review: &mut Review) {
-    let (strategy, (label, path)) = (&review.rules["seLinux"], review.effective("seLinuxOptions"));
-    if strategy["rule"] != "MustRunAs" {
-        return;
+    if review.rules["seLinux"]["rule"] == "MustRunAs" {
+        checks::se_linux(review, "seLinux");
     }
-    for field in ["level", "role", "type", "user"] {
-        let (own, required) = (label[field].str(), strategy["seLinuxOptions"][field].str());
-        if own != required && (field != "level" || level(own) != level(required)) {
-            let words = invalid(
-                &review.in_context("seLinuxOptions").key(field),
-                Quoted(own),
-                format_args!("must be {required}"),
-            );
-            review.fault(
-                path.clone().key(field),
-                "seLinux",
-                format_args!("has the SELinux {field} {}", Quoted(own)),
-                words,
-            );
-        }
-    }
-}
-
-/// An SELinux level, as its sensitivity and its categories in any order.
-fn level(text: &str) -> (&str, BTreeSet<&str>) {
-    text.split_once(':')
-        .map_or((text, BTreeSet::new()), |(sensitivity, categories)| (sensitivity, categories.split(',').collect()))
 }

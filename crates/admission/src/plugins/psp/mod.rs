@@ -7,7 +7,6 @@ mod defaults;
 mod host;
 mod identity;
 mod profiles;
-mod review;
 mod volumes;
 
 use podfate_cluster::User;
@@ -15,9 +14,9 @@ use podfate_data::{GroupKind, ServerVersion, Value};
 use podfate_finding::{Finding, Id, Place};
 
 use super::plugin::{Plugin, new_pods, pods};
+use super::security_context::{Fault, Review, checks, without_collector_fields};
 use crate::rbac::{self, Access, Decision};
 use crate::stage::{Notes, Outcome, Request, Stop};
-pub use review::Fault;
 
 pub(super) const PLUGIN: Plugin =
     Plugin::off("PodSecurityPolicy").through(24).mutating(new_pods, choose).validating(pods, confirm);
@@ -27,7 +26,31 @@ pub const POLICY: GroupKind = GroupKind::new("policy", "PodSecurityPolicy");
 
 /// The fields of `pod` that `policy` forbids, after the policy's defaults are applied.
 pub fn faults(policy: &Value, pod: &Value, release: &ServerVersion) -> Vec<Fault> {
-    review::faults(policy, &defaults::applied(policy, pod), release)
+    review(policy, &defaults::applied(policy, pod), release)
+}
+
+/// Validates a defaulted pod in the server's order (`simpleProvider`, pkg/security/podsecuritypolicy/provider.go).
+fn review(policy: &Value, pod: &Value, release: &ServerVersion) -> Vec<Fault> {
+    let of_pod = [
+        identity::pod_groups,
+        profiles::seccomp,
+        identity::se_linux,
+        host::namespaces,
+        host::sysctls,
+        volumes::check,
+        host::runtime_class,
+    ];
+    let of_container = [
+        identity::user,
+        identity::se_linux,
+        profiles::app_armor,
+        profiles::seccomp,
+        host::privileges,
+        host::ports,
+        checks::hardening,
+    ];
+    let naming = |review: &Review| review.here().key("securityContext").to_field_path();
+    Review::new(policy, "/spec", naming, pod, release).run(&of_pod, &of_container)
 }
 
 /// The result of trying one policy on a pod.
@@ -47,7 +70,7 @@ impl<'a> Attempt<'a> {
         if sent.has("supplementalGroups") && is_emptied(request.sent) && is_emptied(pod) && !is_emptied(&result) {
             result.entry("spec").entry("securityContext").remove("supplementalGroups");
         }
-        Attempt { policy, faults: review::faults(policy, &result, request.cluster.release()), result }
+        Attempt { policy, faults: review(policy, &result, request.cluster.release()), result }
     }
 }
 
@@ -74,15 +97,6 @@ fn confirm(request: &Request, pod: &Value, notes: &mut Notes) -> Outcome {
         }
         _ => Ok(()),
     }
-}
-
-/// The garbage collector's fields, whose update needs no policy.
-fn without_collector_fields(pod: &Value) -> Value {
-    let mut pod = pod.clone();
-    for field in ["ownerReferences", "finalizers", "selfLink", "managedFields"] {
-        pod.entry("metadata").remove(field);
-    }
-    pod
 }
 
 /// The server skips a policy that demands an SELinux label and names none.

@@ -4,23 +4,19 @@ use podfate_data::go::Quoted;
 use podfate_data::pod::containers;
 use podfate_data::{Pointer, Value};
 
-use super::review::{Review, allows, invalid};
+use crate::plugins::security_context::checks::{forbid_volume, is_token, lists_driver, volume_kind};
+use crate::plugins::security_context::{Review, allows, invalid};
 
 pub(super) fn check(review: &mut Review) {
     let allowed = &review.rules["volumes"];
     for (index, volume) in review.pod["spec"]["volumes"].items().iter().enumerate() {
-        let Some((field, source)) = volume.entries().iter().find(|(field, _)| field != "name") else { continue };
+        let Some((kind, source)) = volume_kind(volume) else { continue };
         let (name, place) = (volume["name"].str(), Pointer::new("/spec/volumes").index(index));
-        match if field == "cephfs" { "cephFS" } else { field.as_str() } {
-            // The service account token used to be a `secret` volume, so a policy that allows those allows the token
-            // too.
-            "projected" if allows(allowed, "secret") && source["sources"].items().iter().all(is_part_of_token) => {}
-            kind if !allows(allowed, kind) => {
-                let words = invalid(&place, Quoted(kind), format_args!("{kind} volumes are not allowed to be used"));
-                review.fault(place, "volumes", format_args!("has the {kind} volume {name}"), words);
-            }
+        match kind {
+            "projected" if allows(allowed, "secret") && is_token(source, |map| map["name"] == "kube-root-ca.crt") => {}
+            _ if !allows(allowed, kind) => forbid_volume(review, index, kind, "volumes"),
             "hostPath" => host_path(review, name, source["path"].str(), place.key("hostPath")),
-            "flexVolume" if !lists(&review.rules["allowedFlexVolumes"], "driver", source) => {
+            "flexVolume" if !lists_driver(&review.rules["allowedFlexVolumes"], "driver", source) => {
                 let driver = source["driver"].str();
                 let words = invalid(
                     &place.clone().key("driver"),
@@ -30,7 +26,7 @@ pub(super) fn check(review: &mut Review) {
                 let path = place.key("flexVolume").key("driver");
                 review.fault(path, "allowedFlexVolumes", format_args!("uses the volume driver {driver}"), words);
             }
-            "csi" if !lists(&review.rules["allowedCSIDrivers"], "name", source) => {
+            "csi" if !lists_driver(&review.rules["allowedCSIDrivers"], "name", source) => {
                 let (driver, path) = (source["driver"].str(), place.key("csi").key("driver"));
                 let words = invalid(&path, Quoted(driver), "Inline CSI driver is not allowed to be used");
                 review.fault(path, "allowedCSIDrivers", format_args!("uses the volume driver {driver}"), words);
@@ -38,23 +34,6 @@ pub(super) fn check(review: &mut Review) {
             _ => {}
         }
     }
-}
-
-/// Whether `drivers` has the source's driver under `field`. An empty list allows any.
-fn lists(drivers: &Value, field: &str, source: &Value) -> bool {
-    drivers.is_empty() || drivers.items().iter().any(|driver| driver[field] == source["driver"])
-}
-
-fn is_part_of_token(source: &Value) -> bool {
-    let is_namespace =
-        |item: &Value| item["path"] == "namespace" && item["fieldRef"]["fieldPath"] == "metadata.namespace";
-    !source.is_empty()
-        && source.entries().iter().all(|(kind, part)| match kind.as_str() {
-            "serviceAccountToken" => part["path"] == "token" && part["audience"].is_empty(),
-            "configMap" => part["name"] == "kube-root-ca.crt",
-            "downwardAPI" => part["items"].items().iter().all(is_namespace),
-            _ => false,
-        })
 }
 
 fn host_path(review: &mut Review, volume: &str, path: &str, place: Pointer) {

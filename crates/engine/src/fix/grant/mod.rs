@@ -2,12 +2,13 @@
 
 mod hold;
 mod psp;
+mod scc;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_admission::plugins::pod_security::{Level, Mode, Standard, violations};
 use podfate_cluster::{Cluster, NAMESPACE};
-use podfate_data::{Text, Value, map};
+use podfate_data::{ObjectKey, Text, Value, map};
 use podfate_finding::Id;
 
 use crate::fate::Fate;
@@ -26,7 +27,7 @@ pub struct Grant {
     pub withheld: Vec<String>,
 }
 
-/// The grant for those of `fates` whose pods PodSecurityPolicy or Pod Security refuses.
+/// The grant for those of `fates` whose pods PodSecurityPolicy, OpenShift's SCCs or Pod Security refuse.
 pub fn for_refused(cluster: &Cluster, fates: &[&Fate]) -> Grant {
     let mut grant = Grant::default();
     let mut by_namespace = BTreeMap::<Text, Vec<&Value>>::new();
@@ -37,7 +38,10 @@ pub fn for_refused(cluster: &Cluster, fates: &[&Fate]) -> Grant {
         let pods = fate.requests.iter().filter(|trace| trace.gvk.is("", "Pod") && trace.refusal.is_some());
         for (index, pod) in pods.map(|trace| &trace.object).enumerate() {
             if is_refused_by(Id::Psp) {
-                psp::add(&mut grant, &fate.subject, index, pod);
+                psp::add(&mut grant, &policy_name(&fate.subject, index), pod);
+            }
+            if is_refused_by(Id::Scc) {
+                scc::add(cluster, &mut grant, &policy_name(&fate.subject, index), pod);
             }
             if is_refused_by(Id::PodSecurity) || is_held {
                 by_namespace.entry(fate.subject.namespace.clone()).or_default().push(pod);
@@ -46,6 +50,31 @@ pub fn for_refused(cluster: &Cluster, fates: &[&Fate]) -> Grant {
     }
     by_namespace.iter().for_each(|(namespace, pods)| lower_level(cluster, &mut grant, namespace, pods));
     grant
+}
+
+/// `index` tells apart the pods of one workload.
+fn policy_name(workload: &ObjectKey, index: usize) -> String {
+    let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
+    let ObjectKey { kind, namespace, name } = workload;
+    format!("{namespace}.{}.{}{suffix}", kind.kind.to_lowercase(), name.trim_end_matches('-'))
+}
+
+/// The Role and RoleBinding, both called `name`, that let `account` use `policy`.
+fn role_to_use(group: &str, resource: &str, policy: &str, name: &str, namespace: &str, account: &str) -> [Value; 2] {
+    const RBAC: &str = "rbac.authorization.k8s.io";
+    let list = |item: &str| vec![Value::from(item)];
+    let rule = map! { "apiGroups" => list(group), "resourceNames" => list(policy), "resources" => list(resource), "verbs" => list("use") };
+    let metadata = map! { "name" => name, "namespace" => namespace };
+    [
+        map! { "apiVersion" => format!("{RBAC}/v1"), "kind" => "Role", "metadata" => &metadata, "rules" => vec![rule] },
+        map! {
+            "apiVersion" => format!("{RBAC}/v1"),
+            "kind" => "RoleBinding",
+            "metadata" => &metadata,
+            "roleRef" => map! { "apiGroup" => RBAC, "kind" => "Role", "name" => name },
+            "subjects" => vec![map! { "kind" => "ServiceAccount", "name" => account, "namespace" => namespace }],
+        },
+    ]
 }
 
 fn account(pod: &Value) -> &str {

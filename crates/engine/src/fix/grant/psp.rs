@@ -3,18 +3,12 @@
 use std::collections::BTreeSet;
 
 use podfate_data::pod::containers;
-use podfate_data::{ObjectKey, Value, map};
+use podfate_data::{Value, map};
 
-use super::{Grant, account, who_gains};
+use super::{Grant, account, role_to_use, who_gains};
 
-const RBAC: &str = "rbac.authorization.k8s.io";
-
-/// `index` tells apart the pods of one workload.
-pub(super) fn add(grant: &mut Grant, workload: &ObjectKey, index: usize, pod: &Value) {
-    let (namespace, account) = (&workload.namespace, account(pod));
-    let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
-    let name =
-        format!("{namespace}.{}.{}{suffix}", workload.kind.kind.to_lowercase(), workload.name.trim_end_matches('-'));
+pub(super) fn add(grant: &mut Grant, name: &str, pod: &Value) {
+    let (namespace, account) = (pod.namespace(), account(pod));
     let spec = rules(&pod["spec"]);
     grant.opens.push(format!(
         "ServiceAccount {namespace}/{account} may run pods with: {}. {}",
@@ -22,7 +16,7 @@ pub(super) fn add(grant: &mut Grant, workload: &ObjectKey, index: usize, pod: &V
         who_gains(namespace, account)
     ));
 
-    let mut metadata = map! { "name" => name.as_str() };
+    let mut metadata = map! { "name" => name };
     let seccomp =
         pod.annotations().entries().iter().filter(|(key, _)| key.contains("seccomp.security.alpha.kubernetes.io/"));
     let mut profiles: BTreeSet<_> = seccomp.map(|(_, profile)| profile.str().to_owned()).collect();
@@ -32,20 +26,17 @@ pub(super) fn add(grant: &mut Grant, workload: &ObjectKey, index: usize, pod: &V
         let allowed = format!("{},", Vec::from_iter(profiles).join(","));
         metadata.entry("annotations").set("seccomp.security.alpha.kubernetes.io/allowedProfileNames", allowed);
     }
-    let list = |item: &str| vec![Value::from(item)];
-    let rule = map! { "apiGroups" => list("policy"), "resourceNames" => list(&name), "resources" => list("podsecuritypolicies"), "verbs" => list("use") };
-    let local = map! { "name" => format!("psp:{name}"), "namespace" => namespace };
-    grant.objects.extend([
+    grant.objects.push(
         map! { "apiVersion" => "policy/v1beta1", "kind" => "PodSecurityPolicy", "metadata" => metadata, "spec" => spec },
-        map! { "apiVersion" => format!("{RBAC}/v1"), "kind" => "Role", "metadata" => &local, "rules" => vec![rule] },
-        map! {
-            "apiVersion" => format!("{RBAC}/v1"),
-            "kind" => "RoleBinding",
-            "metadata" => &local,
-            "roleRef" => map! { "apiGroup" => RBAC, "kind" => "Role", "name" => &local["name"] },
-            "subjects" => vec![map! { "kind" => "ServiceAccount", "name" => account, "namespace" => namespace }],
-        },
-    ]);
+    );
+    grant.objects.extend(role_to_use(
+        "policy",
+        "podsecuritypolicies",
+        name,
+        &format!("psp:{name}"),
+        namespace,
+        account,
+    ));
 }
 
 fn contexts(spec: &Value) -> impl Iterator<Item = &Value> {

@@ -126,7 +126,7 @@ fn reason(item: &Item, written: &[Finding], args: &Args) -> &'static str {
         "what stops it is put there by a webhook or policy, so the fix lies outside the manifest"
     } else if blockers().any(is_stray) {
         "an unknown field holds data, which fix never deletes; move it to where it belongs, or remove it yourself"
-    } else if is_cautious && any(&[Id::PodSecurity, Id::Psp]) {
+    } else if is_cautious && any(&[Id::PodSecurity, Id::Psp, Id::Scc]) {
         "it takes --unsafe to confine it, or --grant to allow it as it is"
     } else if is_cautious && item.needs_limits {
         "it needs limits, and a wrong one throttles or kills a container; set them, or let --unsafe guess"

@@ -1,0 +1,90 @@
+//! OpenShift's API server: security context constraints (SCCs), and the Pod Security labels that follow from them.
+//!
+//! Upstream files are named by their path below pkg/securitycontextconstraints in openshift/apiserver-library-go, of
+//! which release-4.11 to release-4.22 were read. OpenShift 4.N has Kubernetes 1.(N+13).
+
+mod admission;
+mod constraint;
+mod label_sync;
+pub(crate) mod project;
+mod provider;
+mod refusal;
+mod rights;
+mod validation;
+
+use std::sync::Arc;
+
+use podfate_admission::plugins::security_context::Fault;
+use podfate_admission::plugins::{AddedPlugin, project_node_selector};
+use podfate_cluster::{CRD, Cluster, KindInfo, NAMESPACE, Role, Serving};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Value};
+use podfate_finding::Phase;
+
+use crate::addon::{Addon, Extensions};
+use constraint::Constraints;
+pub use constraint::restricted;
+use project::Project;
+
+/// The SecurityContextConstraints kind.
+pub const SCC: GroupKind = GroupKind::new("security.openshift.io", "SecurityContextConstraints");
+/// The annotation with which a pod asks for one SCC alone.
+pub const REQUIRED_SCC: &str = "openshift.io/required-scc";
+/// OpenShift's plugins come last before the webhooks (`NewOrderedKubeAdmissionPlugins`,
+/// openshift-kube-apiserver/admission/admissionenablement/register.go in openshift/kubernetes).
+const PLACE: &str = "MutatingAdmissionWebhook";
+
+static KINDS: [KindInfo; 2] = [
+    KindInfo::cluster("security.openshift.io", "SecurityContextConstraints", Role::Policy, &[Phase::PodRequests]),
+    KindInfo::cluster("config.openshift.io", "FeatureGate", Role::Setting, &[]).with_status(&["featureGates"]),
+];
+
+pub(crate) struct OpenShift;
+
+impl Addon for OpenShift {
+    fn kinds(&self) -> &'static [KindInfo] {
+        &KINDS
+    }
+
+    fn register(&self, cluster: &Cluster, into: &mut Extensions) {
+        if !is_openshift(cluster) {
+            return;
+        }
+        let (constraints, defects) = Constraints::of(cluster);
+        let plugin = admission::Plugin(Arc::new(constraints));
+        into.plugins.push(project_node_selector(PLACE));
+        into.plugins.push(AddedPlugin {
+            before: PLACE,
+            mutator: Some(Box::new(plugin.clone())),
+            validator: Some(Box::new(plugin.clone())),
+            pod_security: Some(Box::new(label_sync::LabelSync::new(plugin, cluster))),
+            defects,
+        });
+    }
+}
+
+/// Whether the cluster has SCCs or their definition. Where neither was listed, a project's ranges show it too, and so
+/// does an SCC among the inputs, which nothing else would take.
+pub(crate) fn is_openshift(cluster: &Cluster) -> bool {
+    let is_defined = || cluster.get(&CRD, "", "securitycontextconstraints.security.openshift.io").present().is_some();
+    let has_ranges = || cluster.all(&NAMESPACE).iter().any(|namespace| namespace.annotations().has(project::UIDS));
+    let is_served = |scc: &Value| !matches!(cluster.serving(&Gvk::of(scc)), Serving::Missing);
+    has_own_constraints(cluster)
+        || is_defined()
+        || !cluster.knows_all(&SCC) && (has_ranges() || cluster.all(&SCC).iter().any(is_served))
+}
+
+fn has_own_constraints(cluster: &Cluster) -> bool {
+    cluster.all(&SCC).iter().map(ObjectKey::of).any(|key| !cluster.is_input(&key) || cluster.has_already(&key))
+}
+
+/// What `scc` forbids in `pod`, once it has given its defaults.
+pub fn faults(cluster: &Cluster, scc: &Value, pod: &Value) -> Vec<Fault> {
+    let project = Project::of(cluster, pod.namespace()).unwrap_or_else(|_| Project::stand_in());
+    provider::Attempt::new(scc, &project, pod, cluster.release()).faults
+}
+
+/// The cluster's SCCs that admit `pod`, whoever may use them, from the most restrictive to the least.
+pub fn admitting(cluster: &Cluster, pod: &Value) -> Vec<Value> {
+    let (constraints, _) = Constraints::of(cluster);
+    constraints.by_restriction().filter(|scc| faults(cluster, scc, pod).is_empty()).cloned().collect()
+}

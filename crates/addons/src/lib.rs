@@ -5,6 +5,7 @@ mod addon;
 mod cluster_autoscaler;
 pub mod gatekeeper;
 mod installation;
+pub mod istio;
 mod karpenter;
 mod kueue;
 pub mod kyverno;
@@ -21,6 +22,7 @@ pub use operators::unfollowed;
 pub fn all() -> Vec<Box<dyn Addon>> {
     let products: [Box<dyn Addon>; _] = [
         Box::new(openshift::OpenShift),
+        Box::new(istio::Istio),
         Box::new(pod_default::PodDefaults),
         Box::new(gatekeeper::Gatekeeper::default()),
         Box::new(kyverno::Kyverno::default()),

@@ -33,7 +33,12 @@ struct Reference<'a> {
 
 pub(super) fn check(launch: &mut Launch) {
     let (site, namespace) = (launch.site, launch.pod.namespace());
-    each_reference(launch.spec(), &mut |reference| reference.check(site, namespace, &mut launch.findings));
+    let pod = launch.pod;
+    each_reference(launch.spec(), &mut |reference| {
+        if reference.kind != CONFIG_MAP || !podfate_addons::istio::publishes(pod, reference.source["name"].str()) {
+            reference.check(site, namespace, &mut launch.findings);
+        }
+    });
 }
 
 impl Reference<'_> {

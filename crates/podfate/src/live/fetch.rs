@@ -85,6 +85,7 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     if need.admission {
         fetcher.read_what_policies_read()?;
         fetcher.read_kyverno_settings()?;
+        fetcher.read_injector_settings()?;
         fetcher.read_definitions()?;
         server_flags::read(client, &mut fetcher.state.header)?;
         if need.placement {
@@ -217,6 +218,23 @@ impl Fetcher<'_> {
             && is_path_step(&name)
             && let Ok(Some(resource)) = self.discovery.kind(&kind)?
         {
+            let found = self.get(&resource, &namespace, &name)?;
+            self.state.objects.extend(found.unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// The ConfigMaps of Istio's injector lie outside the inputs' namespaces.
+    fn read_injector_settings(&mut self) -> anyhow::Result<()> {
+        let kind = GroupKind::new("", "ConfigMap");
+        let mut wanted: BTreeSet<_> =
+            self.of_kind("MutatingWebhookConfiguration").flat_map(podfate_addons::istio::config_maps).collect();
+        wanted.retain(|(namespace, name)| {
+            let is_read = self.of_kind("ConfigMap").any(|map| map.name() == name && namespace == map.namespace());
+            !is_read && !self.state.header.whole.contains(&kind) && is_path_step(namespace) && is_path_step(name)
+        });
+        for (namespace, name) in wanted {
+            let Ok(Some(resource)) = self.discovery.kind(&kind)? else { break };
             let found = self.get(&resource, &namespace, &name)?;
             self.state.objects.extend(found.unwrap_or_default());
         }

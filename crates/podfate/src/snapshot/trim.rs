@@ -42,7 +42,7 @@ pub fn trimmed(mut object: Value) -> Value {
 }
 
 /// A ConfigMap keeps its values only if a policy may read it, if it configures Kyverno, or if it is an autoscaler's report.
-/// Kueue's keeps the settings that are read.
+/// Kueue's and Istio's keep the settings that are read.
 pub fn drop_unread_data(objects: &mut [Value]) {
     let of_kind = |kind: &'static str| objects.iter().filter(move |object| object["kind"] == kind);
     let takes_config_maps = |policy: &&Value| policy["spec"]["paramKind"]["kind"] == "ConfigMap";
@@ -68,7 +68,9 @@ pub fn drop_unread_data(objects: &mut [Value]) {
         let is_read_whole =
             map.name() == AUTOSCALER_STATUS || references.iter().any(|reference| selects(reference, map));
         if !is_read_whole && !podfate_addons::trim_kueue_config(map) {
+            let essentials = podfate_addons::istio::essentials(map);
             without_data(map);
+            essentials.into_iter().for_each(|(key, text)| map.entry("data").set(key, text));
         }
     }
 }

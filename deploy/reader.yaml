@@ -39,6 +39,7 @@ rules:
 - {apiGroups: [kyverno.io], resources: [clusterpolicies, policies, policyexceptions], verbs: [list]}
 - {apiGroups: [trainer.kubeflow.org], resources: [clustertrainingruntimes, trainingruntimes], verbs: [list]}
 - {apiGroups: [config.openshift.io], resources: [featuregates], verbs: [list]}
+- {apiGroups: [quota.openshift.io], resources: [clusterresourcequotas], verbs: [list]}
 - {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
 - apiGroups:

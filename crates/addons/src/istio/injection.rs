@@ -40,11 +40,11 @@ pub(super) fn review(
     for name in injector.template_names(pod) {
         match injector.templates.iter().find(|(known, _)| known == name) {
             Some((_, Some(template))) => templates.push(*template),
-            Some((_, None)) => {
+            None if !injector.is_abridged => return Ok(missing_template(injector, name)),
+            _ => {
                 let why = format!("its template {name} is not the sidecar or gateway template of Istio 1.19 to 1.30");
                 return Err(Box::new(gap(why).placed(injector.place("config", "holds the template"))));
             }
-            None => return Ok(missing_template(injector, name)),
         }
     }
     let inputs = Inputs::new(injector, request, pod);
@@ -60,7 +60,7 @@ pub(super) fn review(
     }
     // Under this id, a dry run puts whatever else the server adds down to this webhook.
     let id = if settings.observed && !settings.is_snapshot { Id::WebhookNotEvaluated } else { Id::NotChecked };
-    let basis = if injector.config["templates"].is_empty() { ", since its ConfigMap holds none" } else { "" };
+    let basis = if injector.is_abridged { ", since its ConfigMap holds none" } else { "" };
     let minor = injector.release.0;
     let message = format!(
         "the injection follows the template of Istio 1.{minor}{basis}; the proxy's arguments and variables are modelled in part"

@@ -25,6 +25,8 @@ pub(super) struct Injector {
     pub(super) mesh: Option<Value>,
     /// By name; `None` is one that Istio has not released.
     pub(super) templates: Vec<(Text, Option<Template>)>,
+    /// Whether the ConfigMap was given without the stock templates.
+    pub(super) is_abridged: bool,
     pub(super) release: Release,
     pub(super) is_on_openshift: bool,
     /// Whether sidecars are native; `None` leaves that to the versions of the kubelets.
@@ -48,13 +50,13 @@ impl Injector {
         let stated = [&values["global"]["tag"], &config_map.labels()["app.kubernetes.io/version"]];
         let stated = stated.into_iter().find_map(|version| release_in(version.str()));
         let release = sidecar.map(|template| template.release).or(stated).unwrap_or(NEWEST);
-        // No istiod works without templates, so this copy of the ConfigMap leaves them out.
-        if templates.is_empty() && !config.has("template") {
+        // The chart always writes both keys, so this copy of the ConfigMap leaves the stock templates out.
+        let is_abridged = !config["templates"].has("sidecar") && !config.has("template");
+        if is_abridged {
             let custom = &values["sidecarInjectorWebhook"]["templates"];
             templates.extend(custom.entries().iter().map(|(name, _)| (name.clone(), None)));
             let stock = [("sidecar", Role::Sidecar), ("gateway", Role::Gateway)];
             templates.extend(stock.map(|(name, role)| (name.into(), Some(Template { role, release }))));
-            templates.extend(["grpc-agent", "grpc-simple"].map(|name| (name.into(), None)));
         }
         let native = match native_setting(cluster, plane, &values).as_str() {
             "true" => Some(true),
@@ -73,6 +75,7 @@ impl Injector {
             values,
             mesh,
             templates,
+            is_abridged,
             release,
             is_on_openshift,
             native,

@@ -45,10 +45,15 @@ pub(super) fn probes(inputs: &Inputs, pod: &mut Value) {
 pub(super) fn scrapes(inputs: &Inputs, pod: &mut Value) {
     let (annotations, port) = (pod.entry("metadata").entry("annotations"), agent_port(inputs).to_string());
     let by_default = !inputs.injector.mesh.as_ref().is_some_and(|mesh| mesh["enablePrometheusMerge"].is_false());
+    // Prometheus reads any mark in a key as `_`.
+    let is = |key: &str, name: &str| key.replace(['.', '/', '-'], "_").strip_prefix("prometheus_io_") == Some(name);
+    let stated =
+        |name: &str| annotations.entries().iter().find(|(key, _)| is(key, name)).map_or("", |(_, it)| it.str());
     if switch(annotations["prometheus.istio.io/merge-metrics"].str()).unwrap_or(by_default)
-        && switch(annotations["prometheus.io/scrape"].str()) != Some(false)
-        && annotations["prometheus.io/port"] != port.as_str()
+        && switch(stated("scrape")) != Some(false)
+        && stated("port") != port
     {
+        annotations.make_map().retain(|key, _| !["path", "port", "scrape"].iter().any(|name| is(key, name)));
         annotations.set("prometheus.io/path", "/stats/prometheus");
         annotations.set("prometheus.io/port", port);
         annotations.set("prometheus.io/scrape", "true");

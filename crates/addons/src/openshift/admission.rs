@@ -6,8 +6,8 @@ use std::sync::Arc;
 use podfate_admission::plugins::security_context::without_collector_fields;
 use podfate_admission::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
 use podfate_cluster::{NAMESPACE, User, key};
-use podfate_data::Value;
 use podfate_data::go::Quoted;
+use podfate_data::{Pointer, Value};
 use podfate_finding::{Finding, Id};
 
 use super::constraint::{Constraints, RESTRICTED};
@@ -107,6 +107,11 @@ impl<'a> Search<'a> {
                 .help("Remove the namespace's openshift.io/sa.scc annotations, and OpenShift allocates them all.");
             Stop::refused(request.forbidden(pod, unusable.words), [finding])
         })?;
+        if !project.is_allocated {
+            let message =
+                format!("Namespace {} shows no ranges, so the ids that it gives are stand-ins", request.namespace);
+            notes.add(Finding::note(Id::NotChecked, message));
+        }
         let misses = match self.run(&project) {
             Ok(found) => return Ok(Some(found)),
             Err(misses) => misses,
@@ -133,7 +138,7 @@ impl<'a> Search<'a> {
 
 /// The pod requires an SCC that is not there.
 fn missing(search: &Search, name: &str, notes: &mut Notes) -> Outcome {
-    let path = podfate_data::Pointer::new("/metadata/annotations").key(REQUIRED_SCC);
+    let path = Pointer::new("/metadata/annotations").key(REQUIRED_SCC);
     if !search.constraints.is_complete {
         let gap = Finding::gap(Id::PolicyNotEvaluated, format!("the pod requires the SCC {name}, which was not given"));
         notes.add(gap.at(path, "").help("Put the cluster's SCCs in --cluster."));
@@ -197,7 +202,7 @@ impl Mutator for Plugin {
         if release.since(27) && request.old.is_some_and(is_changed) {
             let why = format!("invalid change of required security context constraint annotation: {REQUIRED_SCC}");
             let finding = Finding::error(Id::Scc, "a stored pod cannot change the SCC that it requires")
-                .at(podfate_data::Pointer::new("/metadata/annotations").key(REQUIRED_SCC), "")
+                .at(Pointer::new("/metadata/annotations").key(REQUIRED_SCC), "")
                 .help("Delete the pod and create it again.");
             return Err(Stop::refused(request.forbidden(pod, why), [finding]));
         }
@@ -225,7 +230,7 @@ impl Validator for Plugin {
         if let Some(required) = search.required().filter(|required| *required != chosen) {
             let why = format!("required scc/{required} does not match the suggested scc/{chosen}");
             let finding = Finding::error(Id::Scc, format!("the pod requires the SCC {required}, but has {chosen}"))
-                .at(podfate_data::Pointer::new("/metadata/annotations").key(CHOSEN_SCC), "")
+                .at(Pointer::new("/metadata/annotations").key(CHOSEN_SCC), "")
                 .help("Leave this annotation to OpenShift.");
             return Err(Stop::refused(request.forbidden(pod, why), [finding]));
         }

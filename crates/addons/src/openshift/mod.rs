@@ -4,6 +4,7 @@
 //! which release-4.11 to release-4.22 were read. OpenShift 4.N has Kubernetes 1.(N+13).
 
 mod admission;
+mod cluster_quota;
 mod constraint;
 mod label_sync;
 pub(crate) mod project;
@@ -16,9 +17,10 @@ use std::sync::Arc;
 
 use podfate_admission::plugins::security_context::Fault;
 use podfate_admission::plugins::{AddedPlugin, project_node_selector};
+use podfate_admission::request::Trace;
 use podfate_cluster::{CRD, Cluster, KindInfo, NAMESPACE, Role, Serving};
 use podfate_data::{GroupKind, Gvk, ObjectKey, Value};
-use podfate_finding::Phase;
+use podfate_finding::{Finding, Id, Phase, Severity};
 
 use crate::addon::{Addon, Extensions};
 use constraint::Constraints;
@@ -33,7 +35,8 @@ pub const REQUIRED_SCC: &str = "openshift.io/required-scc";
 /// openshift-kube-apiserver/admission/admissionenablement/register.go in openshift/kubernetes).
 const PLACE: &str = "MutatingAdmissionWebhook";
 
-static KINDS: [KindInfo; 2] = [
+static KINDS: [KindInfo; 3] = [
+    KindInfo::cluster("quota.openshift.io", "ClusterResourceQuota", Role::Setting, &[Phase::PodRequests]),
     KindInfo::cluster("security.openshift.io", "SecurityContextConstraints", Role::Policy, &[Phase::PodRequests]),
     KindInfo::cluster("config.openshift.io", "FeatureGate", Role::Setting, &[]).with_status(&["featureGates"]),
 ];
@@ -51,6 +54,7 @@ impl Addon for OpenShift {
         }
         let (constraints, defects) = Constraints::of(cluster);
         let plugin = admission::Plugin(Arc::new(constraints));
+        into.plugins.extend(["PodNodeSelector", "PodTolerationRestriction"].map(AddedPlugin::built_in));
         into.plugins.push(project_node_selector(PLACE));
         into.plugins.push(AddedPlugin {
             before: PLACE,
@@ -59,6 +63,17 @@ impl Addon for OpenShift {
             pod_security: Some(Box::new(label_sync::LabelSync::new(plugin, cluster))),
             defects,
         });
+        let validator = Some(Box::new(cluster_quota::ClusterQuota) as _);
+        into.plugins.push(AddedPlugin { before: PLACE, validator, ..AddedPlugin::default() });
+        into.advisers.push(quiet_pod_security);
+    }
+}
+
+/// The server warns of a pod that no SCC admits, for want of the SCC's defaults. That ends with the refusal.
+fn quiet_pod_security(_: &[Trace], findings: &mut [Finding]) {
+    if findings.iter().any(|finding| finding.id == Id::Scc && finding.is_blocker()) {
+        let warnings = findings.iter_mut().filter(|finding| finding.id == Id::PodSecurity && !finding.is_blocker());
+        warnings.for_each(|warning| warning.severity = Severity::Note);
     }
 }
 

@@ -132,7 +132,7 @@ impl Refusal<'_> {
         let name = closest.scc.name();
         let rule = |path: Pointer| Place::of(&closest.scc, path, "the closest SCC that the pod may use");
         let refused = causes(closest).into_iter().map(|fault| {
-            let (remedy, advice) = self.cure(closest, fault);
+            let (remedy, advice) = cure(closest, fault);
             Finding::error(Id::Scc, format!("{}, which the SCC {name} does not allow", fault.fact))
                 .at(source(fault, pod), "")
                 .related(rule(fault.rule.clone()))
@@ -150,33 +150,32 @@ impl Refusal<'_> {
         refused.chain(unfilled).collect()
     }
 
-    /// The change to the pod, and a sentence on it.
-    fn cure(&self, attempt: &Attempt, fault: &Fault) -> (Remedy, String) {
-        let user = &attempt.scc["runAsUser"];
-        let advice = match fault.rule.as_str() {
-            "/userNamespaceLevel" => return (Remedy::Set(false.into()), "Set hostUsers: false.".into()),
-            "/runAsUser" if user["type"] == "MustRunAsRange" => {
-                let (min, max) = (user["uidRangeMin"].int(), user["uidRangeMax"].int());
-                format!("Leave it unset, and OpenShift assigns a user between {min} and {max}.")
-            }
-            "/fsGroup" | "/supplementalGroups" | "/seLinuxContext" => {
-                "Leave it unset, and OpenShift assigns one.".into()
-            }
-            _ => "Take it out of the pod.".into(),
-        };
-        (Remedy::Remove, advice)
-    }
-
     /// How to get the pod an SCC that admits it, as the end of a sentence.
     fn grant_advice(&self) -> String {
         let Search { request, pod, constraints, .. } = self.search;
         let account = pod["spec"]["serviceAccountName"].as_str().unwrap_or("default");
         let is_candidate = |scc: &&Value| self.search.required().is_none_or(|name| scc.name() == name);
         let admitting = constraints.by_restriction().filter(is_candidate).find(|scc| self.would_admit(scc));
-        let example = admitting.map(|scc| format!(", such as {}", scc.name())).unwrap_or_default();
+        let is_modest = |scc: &&Value| !scc["allowPrivilegedContainer"].is_true();
+        let example = admitting.filter(is_modest).map(|scc| format!(", such as {}", scc.name())).unwrap_or_default();
         format!(
             "let ServiceAccount {}/{account} use an SCC that allows it{example}; `podfate fix --grant` writes the narrowest.",
             request.namespace
         )
     }
+}
+
+/// The change to the pod, and a sentence on it.
+fn cure(attempt: &Attempt, fault: &Fault) -> (Remedy, String) {
+    let user = &attempt.scc["runAsUser"];
+    let advice = match fault.rule.as_str() {
+        "/userNamespaceLevel" => return (Remedy::Set(false.into()), "Set hostUsers: false.".into()),
+        "/runAsUser" if user["type"] == "MustRunAsRange" => {
+            let (min, max) = (user["uidRangeMin"].int(), user["uidRangeMax"].int());
+            format!("Leave it unset, and OpenShift assigns a user between {min} and {max}.")
+        }
+        "/fsGroup" | "/supplementalGroups" | "/seLinuxContext" => "Leave it unset, and OpenShift assigns one.".into(),
+        _ => "Take it out of the pod.".into(),
+    };
+    (Remedy::Remove, advice)
 }

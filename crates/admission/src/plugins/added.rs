@@ -2,6 +2,7 @@
 
 use podfate_cluster::Defect;
 
+use super::catalog::PLUGINS;
 use crate::stage::{Mutator, PodSecurityPatch, Validator};
 
 /// A plugin that an add-on brings.
@@ -17,4 +18,13 @@ pub struct AddedPlugin {
     pub pod_security: Option<Box<dyn PodSecurityPatch>>,
     /// The objects that it reads and that cannot work as written.
     pub defects: Vec<Defect>,
+}
+
+impl AddedPlugin {
+    /// One of Kubernetes' optional plugins, which a distribution turns on.
+    pub fn built_in(name: &'static str) -> AddedPlugin {
+        let plugin = PLUGINS.iter().find(|plugin| plugin.name == name);
+        let (mutator, validator) = plugin.map(|plugin| (plugin.mutator(), plugin.validator())).unwrap_or_default();
+        AddedPlugin { before: name, mutator, validator, ..AddedPlugin::default() }
+    }
 }

@@ -90,6 +90,7 @@ impl Enabled {
     }
 
     /// Puts an added plugin's phases before those of the built-in plugin `before`, whether or not that is on.
+    /// A built-in plugin that is on already is not added again.
     pub(crate) fn insert(
         &mut self,
         before: &str,
@@ -100,9 +101,9 @@ impl Enabled {
         let is_later = |actor: &str| rest().any(|plugin| plugin.name == actor);
         let Stages { mutators, validators } = &mut self.stages;
         let position = mutators.iter().take_while(|stage| !is_later(stage.actor())).count();
-        mutators.splice(position..position, mutator);
+        mutators.splice(position..position, mutator.filter(|added| !self.names.contains(&added.actor())));
         let position = validators.iter().take_while(|stage| !is_later(stage.actor())).count();
-        validators.splice(position..position, validator);
+        validators.splice(position..position, validator.filter(|added| !self.names.contains(&added.actor())));
     }
 
     /// The names of the built-in ones.

@@ -28,9 +28,9 @@ pub(super) fn advise(requests: &[Trace], findings: &mut [Finding]) {
             (Id::LimitRange | Id::QuotaMustSpecify, true) => {
                 format!("Istio injects this container. {AMOUNTS} {OPT_OUT}")
             }
-            (Id::QuotaExceeded | Id::LimitRange | Id::ReplicasDoNotFit, false) => format!("{own}{}", share(proxy)),
+            (Id::QuotaExceeded | Id::LimitRange | Id::ReplicasDoNotFit, _) => format!("{own}{}", share(proxy)),
             // The scheduler's word for a resource that is short.
-            (Id::Unschedulable, false) if finding.message.contains("Insufficient") => format!("{own}{}", share(proxy)),
+            (Id::Unschedulable, _) if finding.message.contains("Insufficient") => format!("{own}{}", share(proxy)),
             (_, true) => format!(
                 "{own}Istio injects this; a container of the same name in the pod overrides its fields. {OPT_OUT}"
             ),

@@ -114,3 +114,23 @@ fn proxy_config(text: &str) -> Checked {
     let bad = config.entries().iter().find(|(field, value)| !value.is_null() && !is_valid(field, value));
     bad.map_or(Ok(()), |(field, _)| Err(format!("{field} has the wrong type")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_valid_exactly_if_each_of_its_items_is() {
+        let ports = [("80", true), (" 0 ", true), ("65535", true), ("65536", false), ("+1", false), ("é", false)];
+        let ranges = [("127.0.0.0/8", true), ("::1/128", true), ("127.0.0.1/33", false), ("/", false), ("::1", false)];
+        let mut random = fastrand::Rng::with_seed(1);
+        for (name, items) in [("excludeOutboundPorts", &ports[..]), ("excludeOutboundIPRanges", &ranges[..])] {
+            for _ in 0..200 {
+                let chosen = Vec::from_iter((0..random.usize(..4)).map(|_| items[random.usize(..items.len())]));
+                let text = Vec::from_iter(chosen.iter().map(|(item, _)| *item)).join(",");
+                let is_valid = chosen.iter().all(|(_, is_valid)| *is_valid);
+                assert_eq!(check(&format!("traffic.sidecar.istio.io/{name}"), &text).is_ok(), is_valid, "{text}");
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Change, Reply};
-use podfate_cluster::{key, redaction};
+use podfate_cluster::{REDACTED, key, redaction};
 use podfate_data::go::Quoted;
 use podfate_data::pod::containers;
 use podfate_data::{Pointer, Status, Value, map};
@@ -82,7 +82,9 @@ fn bad_annotations(pod: &Value) -> Option<Reply> {
     let (mut words, mut findings) = (String::new(), Vec::new());
     for (key, text) in pod.annotations().entries() {
         let Err(why) = annotations::check(key, text.str()) else { continue };
-        words += &format!("\n\t* invalid value '{}' for annotation '{key}': {why}", text.str());
+        // The proxy's settings may hold variables, and so secrets.
+        let shown = if key == annotations::PROXY_CONFIG { REDACTED } else { text.str() };
+        words += &format!("\n\t* invalid value '{shown}' for annotation '{key}': {why}");
         let finding = Finding::error(Id::WebhookDenied, format!("Istio cannot read the annotation {key}: {why}"));
         findings.push(finding.at(annotation(key), "").help("Correct it, or remove it."));
     }

@@ -46,8 +46,8 @@ const MESH: &[&str] = &[
     "/enablePrometheusMerge",
 ];
 
-/// The keys of `config_map` that the injector's model reads, each with no more of its text than that.
-pub fn essentials(config_map: &Value) -> Vec<(&'static str, String)> {
+/// The keys of `config_map` that the injector's model reads, each with the settings that it reads there.
+pub fn essentials(config_map: &Value) -> Vec<(&'static str, Value)> {
     let keys = match config_map.name() {
         name if name.starts_with("istio-sidecar-injector") => vec![("config", CONFIG), ("values", VALUES)],
         name if name == "istio" || name.starts_with("istio-") => vec![("mesh", MESH)],
@@ -55,7 +55,7 @@ pub fn essentials(config_map: &Value) -> Vec<(&'static str, String)> {
     };
     let kept = |(key, paths): (&'static str, &[&str])| {
         let text = config_map["data"][key].as_str().filter(|text| !text.is_empty())?;
-        Some((key, only(&parsed(text).ok()?, paths).to_string()))
+        Some((key, only(&parsed(text).ok()?, paths)))
     };
     keys.into_iter().filter_map(kept).collect()
 }

@@ -26,6 +26,8 @@ pub(super) const SAFE_SYSCTLS: [(&str, u8); 12] = [
 ];
 /// From this version, kube-apiserver quotes a bad value as JSON rather than in Go's syntax.
 const JSON_VALUES_SINCE: u8 = 34;
+/// Host ports are repeated under only so many containers of a list, so that the message does not grow by the square.
+const MOST_REPEATS: usize = 16;
 
 /// The result of trying one SCC on a pod.
 pub(super) struct Attempt {
@@ -250,8 +252,9 @@ fn privileges(review: &mut Review) {
 /// Under each container, the server repeats the pod's namespaces and the host ports of all its containers.
 fn host_access(review: &mut Review) {
     checks::host_namespace(review, "hostNetwork", "allowHostNetwork");
-    let (judged, may_take_ports) = (review.container, review.rules["allowHostPorts"].is_true());
-    for owner in containers(&review.pod["spec"]).filter(|_| !may_take_ports) {
+    let judged = review.container;
+    let lists_ports = !review.rules["allowHostPorts"].is_true() && judged.is_some_and(|it| it.index < MOST_REPEATS);
+    for owner in containers(&review.pod["spec"]).filter(|_| lists_ports) {
         let ports = owner.fields["ports"].items().iter().map(|port| port["hostPort"].int()).enumerate();
         for (index, port) in ports.filter(|(_, port)| *port > 0) {
             let field = format!("{}[{}].hostPort", owner.list, owner.index);

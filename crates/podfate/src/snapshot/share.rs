@@ -42,6 +42,13 @@ impl Sharing {
         let is_parameters = object["kind"] == "ConfigMap"
             || self.parameters.contains(&kind) && podfate_schema::built_in(&kind).is_none();
         let mut shared = sensitive::rewritten(object, |found| self.stand_in(found, is_parameters));
+        // Istio's settings are documents, in which one field's name must not hide the whole.
+        if object["kind"] == "ConfigMap" && object.annotations().has(podfate_cluster::VALUES_LEFT_OUT) {
+            for (key, settings) in podfate_addons::istio::essentials(object) {
+                let settings = Field::Ordinary.rewritten(&settings, |found| self.stand_in(found, false));
+                shared.entry("data").set(key, settings.to_string());
+            }
+        }
         if kind.group == MUTATIONS {
             self.redact_assigned_values(&mut shared);
         }

@@ -70,7 +70,7 @@ pub fn drop_unread_data(objects: &mut [Value]) {
         if !is_read_whole && !podfate_addons::trim_kueue_config(map) {
             let essentials = podfate_addons::istio::essentials(map);
             without_data(map);
-            essentials.into_iter().for_each(|(key, text)| map.entry("data").set(key, text));
+            essentials.into_iter().for_each(|(key, settings)| map.entry("data").set(key, settings.to_string()));
         }
     }
 }

@@ -161,7 +161,7 @@ fn the_pods_own_proxy_overrides_the_template() {
         yaml("{path: /app-health/app/readyz, port: 15020, scheme: HTTP}")
     );
     let gateway = pod("annotations: {inject.istio.io/templates: gateway},", "", own);
-    assert_eq!(layout(&istio(V1_30, "", ""), &gateway, ""), " | istio-proxy app");
+    assert_eq!(layout(&istio(V1_30, "", ""), &gateway, ""), " | app istio-proxy");
 }
 
 #[test]

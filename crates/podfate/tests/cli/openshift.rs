@@ -247,10 +247,14 @@ fn a_malformed_scc_is_an_error_at_its_line() {
 
 #[test]
 fn a_snapshot_keeps_sccs_and_a_scan_finds_what_could_not_start_again() {
-    let stored = app("", "securityContext: {runAsUser: 0},").replace("{name: web}", "{name: web, namespace: shop}");
+    let stored = "{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: old, namespace: shop, uid: '1'},
+        spec: {selector: {matchLabels: {app: old}}, template: {metadata: {labels: {app: old}}, spec: SPEC}}}\n---
+{apiVersion: v1, kind: Pod, spec: SPEC, metadata: {name: old-x, namespace: shop, labels: {app: old},
+        ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: old, uid: '1', controller: true}]}}"
+        .replace("SPEC", "{containers: [{name: a, image: i, securityContext: {runAsUser: 0}}]}");
     let desk = desk(&format!("{}---\n{stored}", cluster("")));
     desk.run("snapshot --cluster c.yaml s.yaml").exits(0);
-    desk.pipe(app("", "").replace("web", "new"), "check - -n shop --cluster s.yaml").exits(0);
+    desk.pipe(app("", ""), "check - -n shop --cluster s.yaml").exits(0);
     desk.run("scan --cluster s.yaml").exits(1).says("restricted-v2");
 }
 

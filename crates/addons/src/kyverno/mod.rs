@@ -1,6 +1,7 @@
 //! Kyverno's webhooks, which run its policies. The language of ClusterPolicy and Policy is `podfate_kyverno`. Upstream
 //! files are named by their path in kyverno/kyverno.
 
+pub mod cel_policies;
 mod config;
 mod installation;
 mod lookups;
@@ -16,6 +17,7 @@ use podfate_data::GroupKind;
 use podfate_finding::Phase;
 
 use crate::addon::{Addon, Extensions};
+use cel_policies::installation as in_cel;
 use installation::{Compiled, Installation};
 
 /// The API group of ClusterPolicy, Policy and their exceptions.
@@ -24,10 +26,10 @@ const CLUSTER_POLICY: GroupKind = GroupKind::new(GROUP, "ClusterPolicy");
 const POLICY: GroupKind = GroupKind::new(GROUP, "Policy");
 const EXCEPTION: GroupKind = GroupKind::new(GROUP, "PolicyException");
 
-const POLICIES: &str = "policies.kyverno.io";
+const POLICIES: &str = cel_policies::GROUP;
 const ANY: &[Phase] = KindInfo::REQUESTS;
 
-static KINDS: [KindInfo; 9] = [
+static KINDS: [KindInfo; 10] = [
     KindInfo::cluster(GROUP, "ClusterPolicy", Role::Policy, ANY),
     KindInfo::namespaced(GROUP, "Policy", Role::Policy, ANY),
     // An exception only lifts a rule, so one that was not read leaves just a refusal in doubt.
@@ -38,12 +40,14 @@ static KINDS: [KindInfo; 9] = [
     KindInfo::namespaced(POLICIES, "NamespacedImageValidatingPolicy", Role::Policy, ANY),
     KindInfo::namespaced(POLICIES, "NamespacedMutatingPolicy", Role::Policy, ANY),
     KindInfo::namespaced(POLICIES, "NamespacedValidatingPolicy", Role::Policy, ANY),
+    KindInfo::namespaced(POLICIES, "PolicyException", Role::Policy, &[]),
 ];
 
 /// The add-on, with its policies once they are compiled.
 #[derive(Default)]
 pub(crate) struct Kyverno {
     compiled: OnceLock<Arc<Compiled>>,
+    in_cel: OnceLock<Arc<in_cel::Compiled>>,
 }
 
 impl Addon for Kyverno {
@@ -54,8 +58,10 @@ impl Addon for Kyverno {
     fn register(&self, cluster: &Cluster, into: &mut Extensions) {
         let compiled = self.compiled.get_or_init(|| Compiled::new(cluster).into());
         let knows_policies = cluster.knows_all(&CLUSTER_POLICY)
-            || KINDS.iter().filter(|info| info.kind != EXCEPTION).any(|info| has_stored(cluster, &info.kind));
+            || KINDS.iter().filter(|info| info.kind.kind != EXCEPTION.kind).any(|info| has_stored(cluster, &info.kind));
         into.webhooks.push(Box::new(Installation::new(cluster, compiled.clone(), knows_policies)));
+        let in_cel = self.in_cel.get_or_init(|| in_cel::Compiled::new(cluster).into());
+        into.webhooks.push(Box::new(in_cel::Installation::new(cluster, in_cel.clone(), knows_policies)));
         into.webhooks.push(Box::new(unevaluated::Installation::new(cluster, knows_policies)));
     }
 }

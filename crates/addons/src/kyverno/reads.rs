@@ -4,11 +4,14 @@ use podfate_data::{Gvk, Resource, Value};
 use podfate_kyverno::{ApiPath, wildcard_matches};
 
 use super::GROUP;
+use super::cel_policies::CelPolicy;
+use super::cel_policies::reads::reads;
 use super::config::{STOCK_NAME, home_of, is_config};
 
-/// Whether `object` is a ClusterPolicy or a Policy.
+/// Whether `object` is one of the policies that podfate evaluates.
 pub fn is_policy(object: &Value) -> bool {
     matches!(object["kind"].str(), "ClusterPolicy" | "Policy") && Gvk::of(object).group == GROUP
+        || CelPolicy::is_one(object)
 }
 
 /// The namespace and the usual name of Kyverno's own ConfigMap, if `objects` show an installation.
@@ -22,6 +25,8 @@ pub fn config_maps(objects: &[Value]) -> impl Fn(&Value) -> bool + use<> {
     let home = own_config_map(objects).map(|(home, _)| home.to_owned());
     let mut named = Vec::new();
     for policy in objects.iter().filter(|object| is_policy(object)) {
+        let maps = reads(policy).into_iter().filter(|read| read.plural == "configmaps");
+        named.extend(maps.map(|read| [read.namespace, read.name].map(str::to_owned)));
         visit(&policy["spec"], &mut |part| {
             let url = any_for_variables(part["apiCall"]["urlPath"].str());
             let called =
@@ -41,7 +46,11 @@ pub fn config_maps(objects: &[Value]) -> impl Fn(&Value) -> bool + use<> {
 
 /// The kinds that `policy` looks up. Those of custom resources are found in `definitions`.
 pub fn kinds(policy: &Value, definitions: &[&Value]) -> Vec<Gvk> {
-    let mut kinds = Vec::new();
+    let called = reads(policy).into_iter().filter_map(|read| {
+        let resource = resource_named(&Gvk::new(read.api_version, "").group, read.plural, definitions.iter().copied())?;
+        Some(Gvk::new(read.api_version, &resource.gvk.kind))
+    });
+    let mut kinds: Vec<_> = called.collect();
     visit(&policy["spec"], &mut |part| {
         kinds.extend(part.get("paramKind").map(Gvk::of));
         for entry in part["context"].items() {

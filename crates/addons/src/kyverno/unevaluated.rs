@@ -1,4 +1,4 @@
-//! The policies of policies.kyverno.io are not evaluated. One that may match leaves the verdict open, and is named.
+//! ImageValidatingPolicies are not evaluated. One that may match leaves the verdict open, and is named.
 
 use podfate_admission::matching::{Match, match_rules};
 use podfate_admission::stage::{Notes, Request};
@@ -7,11 +7,11 @@ use podfate_cluster::Cluster;
 use podfate_data::{ObjectKey, Value, pod};
 use podfate_finding::{Finding, Id, Place};
 
-use super::{KINDS, POLICIES};
+use super::KINDS;
 use crate::installation::endpoint_for_all;
 
 /// How the names of their webhooks start.
-const WEBHOOKS: [&str; 6] = ["mpol", "vpol", "ivpol", "nmpol", "nvpol", "nivpol"];
+const WEBHOOKS: [&str; 2] = ["ivpol", "nivpol"];
 
 pub(super) struct Installation {
     /// The policies, and whether each is among the inputs.
@@ -28,7 +28,10 @@ struct Hook {
 
 impl Installation {
     pub(super) fn new(cluster: &Cluster, knows_policies: bool) -> Installation {
-        let objects = KINDS.iter().filter(|info| info.kind.group == POLICIES).flat_map(|info| cluster.all(&info.kind));
+        let objects = KINDS
+            .iter()
+            .filter(|info| info.kind.kind.ends_with("ImageValidatingPolicy"))
+            .flat_map(|info| cluster.all(&info.kind));
         let policies: Vec<_> =
             objects.map(|policy| (policy.clone(), cluster.is_input(&ObjectKey::of(policy)))).collect();
         Installation { policies, knows_policies, configured: Vec::new() }
@@ -52,7 +55,7 @@ impl Provider for Installation {
 
     /// Kyverno writes its configurations from its policies, so they do not cover a policy among the inputs yet.
     fn unconfigured(&self) -> Vec<(Endpoint, Box<dyn Webhook>)> {
-        let hooks = [(true, "mpol.validate.kyverno.svc-fail"), (false, "vpol.validate.kyverno.svc-fail")].into_iter();
+        let hooks = [(true, "ivpol.mutate.kyverno.svc-fail")].into_iter();
         hooks
             .map(|(mutating, name)| (name, self.hook(mutating, self.configured.contains(&mutating))))
             .filter(|(_, hook)| !hook.policies.is_empty())
@@ -94,10 +97,8 @@ impl Hook {
         let names_pods = |rule: &Value| rule["resources"].strs().any(|resource| resource == "pods");
         let matches = match_rules(rules, request, true) != Match::No
             || makes_pods(request) && rules.items().iter().any(names_pods);
-        let mutates = !matches!(policy["kind"].str(), "ValidatingPolicy" | "NamespacedValidatingPolicy");
-        let actions = &spec["validationActions"];
-        let may_decide = mutates || actions.is_empty() || actions.strs().any(|action| action == "Deny");
-        (matches && may_decide && mutates == self.mutating).then(|| "/spec/matchConstraints".into())
+        // It may add digests to images whatever its `validationActions` are.
+        (matches && self.mutating).then(|| "/spec/matchConstraints".into())
     }
 }
 

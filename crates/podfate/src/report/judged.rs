@@ -41,7 +41,19 @@ impl Judged {
         let computed = computed_annotations(cluster, &fate);
         let is_foreign = |found: &Found| {
             let is_computed = matches!(found.class, Class::Annotation(_)) && computed.contains(found.text);
-            !(found.is_plain() || given.contains(found.text) || is_computed && !found.shows_a_credential())
+            // A policy may build a path from the workload's own name or labels.
+            let is_own_path = || {
+                let rest: Vec<_> = found
+                    .text
+                    .split('/')
+                    .map(|step| if !step.is_empty() && given.contains(step) { "a" } else { step })
+                    .collect();
+                found.text.starts_with('/') && Found { text: &rest.join("/"), ..*found }.is_plain()
+            };
+            !(found.is_plain()
+                || given.contains(found.text)
+                || is_own_path()
+                || is_computed && !found.shows_a_credential())
         };
         let mut foreign = Values::of_secret(manifest);
         let mut has_foreign = sensitive::is_secret(manifest);

@@ -21,6 +21,7 @@ mod istio;
 mod kubelet;
 mod kueue;
 mod kyverno;
+mod kyverno_cel;
 mod leaks;
 mod live;
 mod manual;

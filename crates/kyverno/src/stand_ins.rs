@@ -92,8 +92,8 @@ impl Surroundings for StandIns {
     }
 
     fn resource(&self, group: &str, plural: &str) -> Option<Resource> {
-        let mut given =
-            self.objects.iter().filter_map(|object| podfate_schema::built_in(&Gvk::of(object).group_kind()));
+        let stock = podfate_cluster::Builder::new(Default::default(), &[]).build();
+        let mut given = self.objects.iter().map(|object| stock.resource_of(object));
         given.find(|resource| resource.gvk.group == group && resource.plural == plural)
     }
 

@@ -88,6 +88,11 @@ impl Validations {
         self.conditions.expressions.iter().chain(rules).chain(&self.annotations)
     }
 
+    /// Whether the match conditions hold.
+    pub fn applies(&self, inputs: &Inputs) -> bool {
+        self.conditions.hold(inputs).unwrap_or(false)
+    }
+
     /// The failures in the server's order; none if the conditions do not hold.
     pub fn evaluate(&self, inputs: &Inputs) -> Vec<Failure> {
         let failures =

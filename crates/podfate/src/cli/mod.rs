@@ -35,7 +35,7 @@ enum Command {
     Doctor(doctor::Args),
     /// Find out how one webhook behaves, by sending it ordinary pods
     Probe(Box<probe::Args>),
-    /// Run Gatekeeper test suites, as `gator verify` does
+    /// Run the test suites of Gatekeeper and Kyverno
     Test(test::Args),
     /// Find the cause in a pasted error, event or log, or print a finding's page
     Explain(Box<explain::Args>),

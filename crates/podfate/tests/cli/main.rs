@@ -22,6 +22,7 @@ mod kubelet;
 mod kueue;
 mod kyverno;
 mod kyverno_cel;
+mod kyverno_suites;
 mod leaks;
 mod live;
 mod manual;

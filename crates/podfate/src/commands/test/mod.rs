@@ -1,9 +1,11 @@
-//! `podfate test`: Gatekeeper's test suites, as `gator verify` runs them.
+//! `podfate test`: the test suites of Gatekeeper and of Kyverno.
 
 mod assertion;
 mod file;
 mod filter;
-mod run;
+mod gatekeeper;
+mod kyverno;
+mod outcome;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,7 +17,8 @@ use crate::exit::Exit;
 use crate::output::{printable, stdout};
 use crate::report::text::print_error;
 use filter::Filter;
-use run::{Outcome, Runner};
+use gatekeeper::Runner;
+use outcome::Outcome;
 
 /// The arguments of `podfate test`.
 #[derive(clap::Args)]
@@ -40,6 +43,7 @@ pub struct Args {
 #[derive(Default)]
 struct Tally {
     passed: usize,
+    doubtful: usize,
     failed: usize,
     unknown: usize,
     broken: usize,
@@ -51,25 +55,38 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let is_filtered = args.run.is_some();
     let filter = args.run.map_or_else(|| "".parse(), Ok)?;
     let runner = Runner { filter, prefers_cel: args.enable_k8s_native_validation };
-    let results: Vec<_> = suites.par_iter().map(|suite| runner.suite(suite)).collect();
+    let outcomes = |suite: &file::Node| match suite.is_kyvernos() {
+        true => kyverno::run(suite, &runner.filter),
+        false => runner.suite(suite),
+    };
+    let results: Vec<_> = suites.par_iter().map(outcomes).collect();
     let (mut out, mut tally) = (stdout(), Tally::default());
     for (suite, cases) in suites.iter().zip(results) {
-        let is_fine = cases.iter().all(|(_, outcome)| matches!(outcome, Outcome::Passed | Outcome::Skipped));
+        let is_fine = cases
+            .iter()
+            .all(|(_, outcome)| matches!(outcome, Outcome::Passed | Outcome::Doubtful(_) | Outcome::Skipped));
         writeln!(out, "{}  {}", if is_fine { "ok  " } else { "FAIL" }, printable(suite.name()))?;
         for (name, outcome) in cases {
             tally.record(&name, outcome, args.verbose, &mut out)?;
         }
     }
-    let Tally { passed, failed, unknown, broken, skipped } = tally;
-    if passed + failed + unknown + broken + skipped == 0 {
+    let Tally { passed, doubtful, failed, unknown, broken, skipped } = tally;
+    let ran = passed + doubtful + failed + unknown + broken;
+    if ran + skipped == 0 {
         out.flush()?;
         bail!("these suites hold no case");
     }
-    if passed + failed + unknown + broken == 0 && is_filtered {
+    if ran == 0 && is_filtered {
         out.flush()?;
         bail!("--run selects no case that could run");
     }
-    let others = [(failed, "failed"), (unknown, "unknown"), (broken, "could not run"), (skipped, "skipped")];
+    let others = [
+        (doubtful, "passed with a warning"),
+        (failed, "failed"),
+        (unknown, "unknown"),
+        (broken, "could not run"),
+        (skipped, "skipped"),
+    ];
     let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!(", {count} {how}"));
     let word = if failed + unknown + broken == 0 { "PASS" } else { "FAIL" };
     writeln!(out, "{word}: {passed} passed{}", others.collect::<String>())?;
@@ -86,6 +103,7 @@ impl Tally {
     fn record(&mut self, name: &str, outcome: Outcome, verbose: bool, out: &mut impl Write) -> std::io::Result<()> {
         let (count, word, details) = match &outcome {
             Outcome::Passed => (&mut self.passed, "PASS", &[][..]),
+            Outcome::Doubtful(lines) => (&mut self.doubtful, "WARN", &lines[..]),
             Outcome::Skipped => (&mut self.skipped, "SKIP", &[][..]),
             Outcome::Failed(lines) => (&mut self.failed, "FAIL", &lines[..]),
             Outcome::Unknown(lines) => (&mut self.unknown, "UNKNOWN", &lines[..]),

@@ -1,4 +1,5 @@
-//! Runs the cases of a suite. Objects are judged as they are written, with no defaults and no cluster.
+//! Runs the cases of a Gatekeeper suite, as `gator verify` does.
+//! Objects are judged as they are written, with no defaults and no cluster.
 
 use podfate_addons::gatekeeper::{CONSTRAINTS, EXPANSION, Point, Policies, Review, TEMPLATE, Trouble};
 use podfate_cluster::Defect;
@@ -7,20 +8,9 @@ use podfate_data::{Gvk, ObjectKey, Value};
 use super::assertion::Assertion;
 use super::file::Node;
 use super::filter::Filter;
+use super::outcome::{Outcome, Outcomes};
 use crate::input::{InputError, Manifest};
 use crate::sensitive::Values;
-
-/// How a case ends. The lines say why.
-pub(super) enum Outcome {
-    Passed,
-    Skipped,
-    Failed(Vec<String>),
-    Unknown(Vec<String>),
-    Broken(anyhow::Error),
-}
-
-/// Outcomes by `test/case`.
-type Outcomes = Vec<(String, Outcome)>;
 
 pub(super) struct Runner {
     pub filter: Filter,

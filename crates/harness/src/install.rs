@@ -24,6 +24,11 @@ pub fn helm() -> Result<PathBuf> {
     Ok(environment("helm", &["kubernetes-helm"], &["helm"])?.join("helm"))
 }
 
+/// Kyverno's CLI, in the version that podfate models.
+pub fn kyverno() -> Result<PathBuf> {
+    Ok(environment("kyverno", &["kyverno-cli=1.17.1"], &["kyverno"])?.join("kyverno"))
+}
+
 pub(crate) fn root() -> Result<PathBuf> {
     match std::env::var_os("PODFATE_PLANES") {
         Some(folder) => Ok(std::path::absolute(folder)?),

@@ -3,7 +3,7 @@
 pub mod bench;
 pub mod compare;
 pub mod generate;
-mod grammar;
+pub mod grammar;
 pub mod hooks;
 pub mod install;
 mod judge;

@@ -6,6 +6,7 @@ mod explain;
 mod gang;
 mod growth;
 mod inputs;
+mod kyverno;
 mod load;
 mod measure;
 mod parsing;
@@ -39,6 +40,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("pod-security", throughput::pod_security),
     ("policies", throughput::policies),
     ("rego", rego::run),
+    ("kyverno", kyverno::run),
     ("serve", serve::beside_opa),
     ("soak", serve::soak),
     ("parsing", parsing::run),
@@ -66,6 +68,9 @@ pub struct Args {
     /// Use this share of the pods, to try a benchmark out
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u8).range(1..=100))]
     percent: u8,
+    /// Give the kyverno benchmark the ClusterPolicies in this folder, instead of its own
+    #[arg(long, value_name = "DIR")]
+    kyverno_policies: Option<PathBuf>,
 }
 
 impl Args {
@@ -82,7 +87,12 @@ impl Args {
         for (name, run) in BENCHMARKS {
             if self.names.is_empty() || self.names.iter().any(|wanted| wanted == name) {
                 println!("\n## {name}\n");
-                let bench = Bench { podfate: podfate.clone(), percent: self.percent.into(), folder: TempDir::new()? };
+                let bench = Bench {
+                    podfate: podfate.clone(),
+                    percent: self.percent.into(),
+                    kyverno_policies: self.kyverno_policies.clone(),
+                    folder: TempDir::new()?,
+                };
                 run(&bench).context(*name)?;
             }
         }
@@ -120,6 +130,7 @@ type Refused = BTreeSet<String>;
 struct Bench {
     podfate: PathBuf,
     percent: usize,
+    kyverno_policies: Option<PathBuf>,
     folder: TempDir,
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
-/// A certificate for 127.0.0.1, with its key and the authority that was made to sign it.
+/// A certificate for 127.0.0.1 and the Service `kubernetes`, with its key and the authority that was made to sign it.
 pub struct Credentials {
     pub authority: Certificate,
     pub certificate: Certificate,
@@ -18,7 +18,7 @@ impl Credentials {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
 
-        let mut params = CertificateParams::new(["127.0.0.1".to_owned()])?;
+        let mut params = CertificateParams::new(["127.0.0.1", "127.77.0.1"].map(String::from))?;
         params.distinguished_name.push(DnType::CommonName, name);
         let key = KeyPair::generate()?;
         Ok(Credentials { certificate: params.signed_by(&key, &issuer)?, authority: issuer.as_ref().clone(), key })

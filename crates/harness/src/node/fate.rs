@@ -13,8 +13,9 @@ use crate::suite::Case;
 const AT_ONCE: usize = 6;
 /// The kubelet tries again after a warning, so a pod has this long to start all the same.
 const SECOND_CHANCE: Duration = Duration::from_secs(15);
-/// A busy kubelet says these of a pod that it goes on to start.
-const PASSING_TROUBLES: [&str; 3] = ["failed to sync", "context deadline exceeded", "failed to reserve"];
+/// The kubelet says these of a pod that it goes on to start, most of them when it is busy.
+const PASSING_TROUBLES: [&str; 4] =
+    ["failed to sync", "context deadline exceeded", "failed to reserve", "image pull secrets"];
 
 /// The pod of a case, bound to the guest.
 pub(super) fn bound(case: &Case) -> Case {
@@ -24,32 +25,42 @@ pub(super) fn bound(case: &Case) -> Case {
 }
 
 /// For each case, `started`, and for a pod that did not, the kubelet's `reason` and `message`.
+///
+/// A case's programs end by themselves and succeed, so a pod has started if it ends as `Succeeded`.
 pub fn fates(guest: &Guest, cases: &[Case]) -> Result<Vec<Value>> {
-    let (client, mut fates) = (guest.plane.client(), Vec::new());
-    for batch in cases.chunks(AT_ONCE) {
-        let mut watched = Vec::new();
-        for case in batch.iter().map(bound) {
-            let path = client.collection(&case.object)? + "?fieldValidation=Strict";
-            let created = client.impersonating(&case.identity).post(&path, &case.object)?.success();
-            let pod = created.with_context(|| format!("{} never reaches the node", case.name))?;
-            watched.push(Watched { pod, first_warned: None, fate: None });
+    let client = guest.plane.client();
+    let (mut waiting, mut watched, mut fates) =
+        (cases.iter().enumerate(), Vec::new(), vec![Value::default(); cases.len()]);
+    loop {
+        for (index, case) in waiting.by_ref().take(AT_ONCE - watched.len()) {
+            watched.push(Watched { index, pod: create(guest, case)?, first_warned: None, fate: None });
         }
-        guest.wait(&format!("the fates of {} and the pods after it", batch[0].name), || {
+        let Some(first) = watched.first() else { return Ok(fates) };
+        let done = guest.wait(&format!("the fate of {}", cases[first.index].name), || {
             sleep(Duration::from_millis(500));
-            watched.iter_mut().filter(|one| one.fate.is_none()).try_for_each(|one| one.look(guest))?;
-            Ok(watched.iter().all(|one| one.fate.is_some()).then_some(()))
+            watched.iter_mut().try_for_each(|one| one.look(guest))?;
+            Ok(watched.iter().position(|one| one.fate.is_some()))
         })?;
-        for (case, Watched { pod, fate, .. }) in batch.iter().zip(watched) {
-            client.delete(&(client.path(&pod)? + "?gracePeriodSeconds=0"))?.success()?;
-            let mut fate = fate.unwrap_or_default();
-            fate.set("name", case.name.as_str());
-            fates.push(fate);
-        }
+        // The kubelet would keep trying a pod that fails, and slow the others down.
+        let Watched { index, pod, fate, .. } = watched.remove(done);
+        client.delete(&(client.path(&pod)? + "?gracePeriodSeconds=0"))?.success()?;
+        fates[index] = fate.unwrap_or_default();
+        fates[index].set("name", cases[index].name.as_str());
     }
-    Ok(fates)
+}
+
+fn create(guest: &Guest, case: &Case) -> Result<Value> {
+    let (client, mut pod) = (guest.plane.client().impersonating(&case.identity), bound(case).object);
+    // runc reports a failed `execve` only in the container's log.
+    for container in pod.entry("spec").items_of_mut("containers") {
+        container.set_default("terminationMessagePolicy", "FallbackToLogsOnError");
+    }
+    let created = client.post(&(client.collection(&pod)? + "?fieldValidation=Strict"), &pod)?.success();
+    created.with_context(|| format!("{} never reaches the node", case.name))
 }
 
 struct Watched {
+    index: usize,
     pod: Value,
     first_warned: Option<Instant>,
     fate: Option<Value>,
@@ -58,20 +69,29 @@ struct Watched {
 impl Watched {
     fn look(&mut self, guest: &Guest) -> Result<()> {
         let client = guest.plane.client();
-        self.fate = shown_by(&client.get(&client.path(&self.pod)?)?.success()?["status"]);
+        let status = &client.get(&client.path(&self.pod)?)?.success()?["status"];
+        self.fate = shown_by(status);
         if self.fate.is_some() {
             return Ok(());
         }
-        // A volume or a sandbox that fails leaves the pod `ContainerCreating`, and only an event tells.
+        // Only an event tells of a volume, a sandbox or a hook that fails.
         let uid = self.pod["metadata"]["uid"].str();
         let events = client.get(&format!("/api/v1/events?fieldSelector=type=Warning,involvedObject.uid={uid}"))?.body;
         let is_failure = |event: &&Value| event["reason"].str().starts_with("Failed") && !is_passing(event);
-        if let Some(event) = events["items"].items().iter().find(is_failure) {
+        let event = events["items"].items().iter().find(is_failure);
+        if status["phase"] == "Failed" {
+            let mut ends = containers(status).map(|container| &container["state"]["terminated"]);
+            self.fate = event.or(ends.find(|end| end["exitCode"].int() != 0)).map(failure);
+        } else if let Some(event) = event {
             let has_waited = self.first_warned.get_or_insert_with(Instant::now).elapsed() > SECOND_CHANCE;
             self.fate = has_waited.then(|| failure(event));
         }
         Ok(())
     }
+}
+
+fn containers(status: &Value) -> impl Iterator<Item = &Value> {
+    status["initContainerStatuses"].items().iter().chain(status["containerStatuses"].items())
 }
 
 fn is_passing(said: &Value) -> bool {
@@ -82,13 +102,12 @@ fn failure(said: &Value) -> Value {
     map! { "started" => false, "reason" => &said["reason"], "message" => &said["message"] }
 }
 
-/// The fate that a pod's status shows, if it shows one yet. A pod has started once each container's process has.
+/// The fate that a pod's status shows, if it shows one yet.
 fn shown_by(status: &Value) -> Option<Value> {
     if status.has("reason") {
         return Some(failure(status));
     }
-    let (inits, mains) = (status["initContainerStatuses"].items(), status["containerStatuses"].items());
-    for container in inits.iter().chain(mains) {
+    for container in containers(status) {
         let ends = [&container["state"]["terminated"], &container["lastState"]["terminated"]];
         if let Some(end) = ends.into_iter().find(|end| end["reason"] == "StartError") {
             return Some(failure(end));
@@ -100,10 +119,5 @@ fn shown_by(status: &Value) -> Option<Value> {
             return Some(failure(waiting));
         }
     }
-    let has_run = |container: &Value| !container["state"].has("waiting") || container["lastState"].has("terminated");
-    if !mains.is_empty() && mains.iter().all(has_run) {
-        return Some(map! { "started" => true });
-    }
-    let mut ends = inits.iter().map(|container| &container["state"]["terminated"]);
-    ends.find(|end| status["phase"] == "Failed" && end["exitCode"].int() != 0).map(failure)
+    (status["phase"] == "Succeeded").then(|| map! { "started" => true })
 }

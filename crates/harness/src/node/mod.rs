@@ -4,6 +4,7 @@ mod fate;
 mod guest;
 mod image;
 mod recording;
+mod services;
 
 use std::fs;
 use std::path::PathBuf;
@@ -13,9 +14,10 @@ use anyhow::{Context, Result};
 use podfate_data::Version;
 
 pub use self::fate::fates;
-pub use self::guest::{Guest, NODE, Setup};
+pub use self::guest::{Guest, IMAGE, NODE, Setup};
 pub use self::image::Stack;
 pub use self::recording::{Recording, replay};
+pub use self::services::is_ready;
 use crate::suite::{Suite, workspace};
 
 /// The suites to record, or a script to run.

@@ -41,9 +41,14 @@ impl Recording {
         };
         let guest = Guest::start(stack, version, &setup)?;
         guest.plane.load(&cluster)?;
+        cluster.iter().filter(|object| object["spec"].has("claimRef")).try_for_each(|volume| bind(&guest, volume))?;
         let mut node = guest.node()?;
         node.entry("metadata").remove("managedFields");
-        Ok(Recording { node, facts: guest.facts()?, fates: fates(&guest, &cases)? })
+        let volumes = cases.iter().flat_map(|case| case.object["spec"]["volumes"].items());
+        let volumes = volumes.chain(cluster.iter().map(|object| &object["spec"]));
+        let sources = volumes.flat_map(|volume| [&volume["hostPath"], &volume["local"]]);
+        let host_paths = Vec::from_iter(sources.filter_map(|source| source["path"].as_str()));
+        Ok(Recording { node, facts: guest.facts(&host_paths)?, fates: fates(&guest, &cases)? })
     }
 
     /// Reads a suite's recording.
@@ -83,6 +88,15 @@ impl Recording {
         }
         Ok(agreement)
     }
+}
+
+/// The kubelet wants the claim's UID in a volume's `claimRef`, and no controller is there to write it.
+fn bind(guest: &Guest, volume: &Value) -> Result<()> {
+    let (client, wanted) = (guest.plane.client(), &volume["spec"]["claimRef"]);
+    let path =
+        format!("/api/v1/namespaces/{}/persistentvolumeclaims/{}", wanted["namespace"].str(), wanted["name"].str());
+    let reference = map! { "uid" => &client.get(&path)?.success()?["metadata"]["uid"] };
+    client.merge(&client.path(volume)?, &map! { "spec" => map! { "claimRef" => reference } })?.success().map(drop)
 }
 
 /// Replays a suite on each of its stacks.

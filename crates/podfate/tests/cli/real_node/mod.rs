@@ -1,5 +1,6 @@
 //! podfate beside a real kernel, containerd and kubelet. All of it shares one guest, since a boot is slow.
 
+mod chart;
 mod profile;
 
 use std::path::Path;
@@ -28,9 +29,12 @@ fn a_real_node_does_as_podfate_says() {
     let guest = Guest::start(stack, Version(34), &setup).unwrap();
     let suite = Suite::open(Path::new("node-basics")).unwrap();
     guest.plane.load(&objects(&suite.cluster_template().unwrap())).unwrap();
+    guest.plane.start_controllers().unwrap();
+    guest.plane.start_scheduler().unwrap();
     the_recording_holds(&guest, &suite, stack);
     profile::it_protects_the_driver(&guest);
     the_toolkits_setting_cures_a_missing_runtime(&guest, &suite);
+    chart::it_guards_the_cluster(&guest);
 }
 
 fn the_recording_holds(guest: &Guest, suite: &Suite, stack: Stack) {
@@ -53,7 +57,7 @@ fn the_toolkits_setting_cures_a_missing_runtime(guest: &Guest, suite: &Suite) {
         desk.write("facts.json", facts.to_string());
         desk.run(&format!("check pod.yaml --cluster cluster.yaml --node-facts {NODE}=facts.json"))
     };
-    let (facts, words) = (guest.facts().unwrap(), r#"no runtime for "nvidia" is configured"#);
+    let (facts, words) = (guest.facts(&[]).unwrap(), r#"no runtime for "nvidia" is configured"#);
     check(&facts).exits(1).says(words);
     let refused = fate(guest, &case.object);
     assert!(refused["message"].str().contains(words), "{refused}");
@@ -65,7 +69,7 @@ fn the_toolkits_setting_cures_a_missing_runtime(guest: &Guest, suite: &Suite) {
         containerd --config /etc/containerd/config-kops.toml > /var/log/containerd.log 2>&1 &
         until ctr version; do sleep 0.3; done";
     guest.run(&format!("cat /etc/nvidia-runtime.toml >> {config}\n{restart}")).unwrap();
-    check(&guest.facts().unwrap()).exits(0);
+    check(&guest.facts(&[]).unwrap()).exits(0);
     let mut cured = case.object;
     cured.entry("metadata").set("name", "cured");
     cured.entry("spec").set("nodeName", NODE);

@@ -70,17 +70,16 @@ pub fn it_protects_the_driver(guest: &Guest) {
     assert!(logged.lines().any(is_refusal), "{logged}");
 }
 
-/// Runs the loader's pod, as its DaemonSet would.
+/// Applies the loader's ConfigMap and DaemonSet.
 fn deliver(guest: &Guest, loader: &[Value]) {
-    let (client, mut pod) = (guest.plane.client(), loader[1]["spec"]["template"].clone());
-    pod.entry("metadata").set("name", "loader");
-    pod.entry("spec").set("nodeName", NODE);
-    client.post("/api/v1/namespaces/ml/configmaps", &loader[0]).unwrap().success().unwrap();
-    client.post("/api/v1/namespaces/ml/pods", &pod).unwrap().success().unwrap();
+    loader.iter().for_each(|object| drop(guest.plane.client().create(object).unwrap()));
     // Else the kernel logs only ten refusals in five seconds.
     guest.run("echo 0 > /proc/sys/kernel/printk_ratelimit").unwrap();
-    let is_loaded =
-        || Ok(guest.run("cat /sys/kernel/security/apparmor/profiles")?.contains("gpu (enforce)").then_some(()));
+    let is_loaded = || {
+        let daemon_set = guest.plane.client().get(&guest.plane.client().path(&loader[1])?)?.success()?;
+        let profiles = guest.run("cat /sys/kernel/security/apparmor/profiles")?;
+        Ok((daemon_set["status"]["numberReady"].int() == 1 && profiles.contains("gpu (enforce)")).then_some(()))
+    };
     guest.wait("the loader", is_loaded).unwrap();
 }
 

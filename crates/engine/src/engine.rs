@@ -10,11 +10,12 @@ use podfate_admission::{ApiServer, Flags};
 use podfate_cluster::{CRD, Cluster, KindInfo, NODE, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Text, Value, Version};
 use podfate_finding::AssumePass;
+use podfate_node::Facts;
 use podfate_scheduler::{Autoscaler, Index, Snapshot};
 use podfate_workload::{BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
 
 use crate::expectation::Expectation;
-use crate::kubelet::{self, NodeFacts, Site, Survey};
+use crate::kubelet::{self, Site, Survey};
 
 /// The table of kinds, joined from the rows of every crate and add-on.
 pub fn kinds() -> &'static [KindInfo] {
@@ -38,7 +39,7 @@ pub struct Options {
     /// The nodes that pods must stay on.
     pub expectations: Vec<Expectation>,
     /// Kubelet and runtime configuration that Node objects do not show, by node name.
-    pub node_facts: BTreeMap<Text, NodeFacts>,
+    pub node_facts: BTreeMap<Text, Facts>,
 }
 
 /// A cluster with its API server, controllers and add-ons. It derefs to [`ApiServer`], and through that to [`Cluster`].

@@ -181,12 +181,14 @@ ids! {
     MountFails = "mount-fails",
     /// The CSI driver of one of the pod's volumes is not on the node, or does not serve such volumes.
     CsiDriverMissing = "csi-driver-missing",
-    /// The pod's names, users or groups are such that the node cannot create it.
+    /// The pod's names, users, groups or settings are such that the node cannot create it.
     SandboxFails = "sandbox-fails",
     /// The pod uses a feature that the node's container runtime lacks.
     NodeFeatureMissing = "node-feature-missing",
     /// A variable or an argument holds bytes that no process can be given.
     EnvironmentInvalid = "environment-invalid",
+    /// A container's command, working folder or postStart hook keeps its program from running.
+    ProgramFails = "program-fails",
     /// A Service's variable has the name of one that the program reads.
     ServiceLinkClash = "service-link-clash",
     /// A container with several GPUs has only a small `/dev/shm`.

@@ -31,6 +31,8 @@ pub enum PathType {
     Socket,
     CharDevice,
     BlockDevice,
+    /// No hostPath type matches one.
+    Pipe,
 }
 
 /// A container runtime and its handlers.
@@ -154,7 +156,7 @@ pub struct Kubelet {
     pub seccomp_root: Option<String>,
     /// The files in it.
     pub seccomp_profiles: Option<Vec<String>>,
-    /// Those of them that hold no JSON object.
+    /// Those of them that no runtime can load.
     pub invalid_seccomp_profiles: Vec<String>,
     /// Sysctls, or prefixes ending in `*`, that pods may set besides the safe ones.
     pub allowed_unsafe_sysctls: Option<Vec<String>>,
@@ -200,6 +202,12 @@ pub struct Problem {
 }
 
 impl Facts {
+    /// The program that a handler runs and the node lacks. The empty name is the default handler.
+    pub fn missing_program(&self, handler: &str) -> Option<&String> {
+        let runtime = self.runtime.as_ref()?;
+        runtime.missing_programs.get(if handler.is_empty() { runtime.default.as_deref()? } else { handler })
+    }
+
     /// Why containerd applies no AppArmor profile though the kernel could, as a clause.
     pub fn apparmor_obstacle(&self) -> Option<&'static str> {
         let runtime = self.runtime.as_ref().filter(|runtime| runtime.name == RuntimeName::Containerd)?;
@@ -264,6 +272,18 @@ impl Runtime {
                 Some(advice) if unused.handlers.iter().any(|name| name.starts_with("nvidia")) => advice,
                 _ => format!("Move the runtime to {}, or import the file there.", self.config),
             },
+        }
+    }
+
+    /// Why the runtime lacks a handler and what to do, in sentences. NVIDIA's has advice even before its toolkit has
+    /// written anything.
+    pub fn advice(&self, handler: &str) -> Option<String> {
+        match self.unused.iter().rfind(|unused| unused.handlers.iter().any(|name| name == handler)) {
+            Some(unused) => Some(format!("{}. {}", self.explain(unused), self.remedy(unused))),
+            None if handler == "nvidia" => {
+                Some(format!("{} reads {}. {}", self.name, self.config, self.toolkit_advice()?))
+            }
+            None => None,
         }
     }
 

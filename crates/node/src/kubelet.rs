@@ -10,6 +10,8 @@ use crate::{Kubelet, Problem, Severity};
 
 const DEFAULT_ROOT: &str = "/var/lib/kubelet";
 const MAX_PROFILE: u64 = 4 << 20;
+/// What a seccomp rule may do (`LinuxSeccompAction`, the OCI runtime specification).
+const ACTIONS: [&str; 9] = ["ALLOW", "ERRNO", "KILL", "KILL_PROCESS", "KILL_THREAD", "LOG", "NOTIFY", "TRACE", "TRAP"];
 
 /// How the kubelet is set up. One that k3s embeds has no command of its own.
 pub(crate) struct Setup {
@@ -93,12 +95,22 @@ fn is_invalid_profile(root: &Root, path: &str) -> bool {
     let Some(bytes) = root.bytes(path, MAX_PROFILE).ok().filter(|bytes| (bytes.len() as u64) < MAX_PROFILE) else {
         return false;
     };
-    let is_invalid = !Value::from_json(bytes).is_ok_and(|profile| profile.as_map().is_some());
+    let is_invalid = !Value::from_json(bytes).is_ok_and(|profile| is_profile(&profile));
     if is_invalid && path.ends_with(".json") {
-        let message = "this seccomp profile holds no JSON object, so no container starts with it";
+        let message = "this seccomp profile is no JSON object with known actions, so no container starts with it";
         root.report(Problem::new(Severity::Warning, message).at(path, None));
     }
     is_invalid
+}
+
+/// runc takes a profile with neither a default action nor rules for none (`SetupSeccomp`,
+/// libcontainer/specconv/spec_linux.go).
+fn is_profile(profile: &Value) -> bool {
+    let is_action = |action: &Value| action.str().strip_prefix("SCMP_ACT_").is_some_and(|name| ACTIONS.contains(&name));
+    let (default, rules) = (&profile["defaultAction"], profile["syscalls"].items());
+    let is_blank = default.is_empty() && rules.is_empty();
+    let mut named = rules.iter().filter(|rule| !rule["names"].is_empty());
+    profile.as_map().is_some() && (is_blank || is_action(default) && named.all(|rule| is_action(&rule["action"])))
 }
 
 /// `None` if a file that the command names is not there.

@@ -85,6 +85,7 @@ impl Root {
                 (found.is_socket(), PathType::Socket),
                 (found.is_char_device(), PathType::CharDevice),
                 (found.is_block_device(), PathType::BlockDevice),
+                (found.is_fifo(), PathType::Pipe),
             ];
             if let Some((_, special)) = special.into_iter().find(|(holds, _)| *holds) {
                 return Some(special);

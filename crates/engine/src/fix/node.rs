@@ -14,6 +14,10 @@ pub(super) fn cure(draft: &mut Draft, finding: &Finding) -> bool {
         (Id::MountFails | Id::SysctlForbidden, Some(Remedy::Set(meant))) => {
             draft.set(path, meant, "since the node takes only that spelling");
         }
+        (Id::SandboxFails, Some(Remedy::Set(meant))) => draft.set(path, meant, "since M means millions"),
+        (Id::ProgramFails, Some(Remedy::Set(mode))) => {
+            draft.set(path, mode, "since the container runs one of its files")
+        }
         (Id::SandboxFails, _) => group_to_containers(draft, path),
         _ => {}
     }

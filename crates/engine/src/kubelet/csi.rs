@@ -10,7 +10,6 @@ use super::node::{CSI_NODE, Node};
 
 const DRIVER: GroupKind = GroupKind::new("storage.k8s.io", "CSIDriver");
 const CLASS: GroupKind = GroupKind::new("storage.k8s.io", "StorageClass");
-const VOLUME: GroupKind = GroupKind::new("", "PersistentVolume");
 
 /// A driver must declare that it serves inline volumes (`supportsVolumeLifecycleMode`, pkg/volume/csi/csi_mounter.go).
 pub(super) fn inline(launch: &mut Launch, driver: &str, path: Pointer) {
@@ -25,8 +24,8 @@ pub(super) fn inline(launch: &mut Launch, driver: &str, path: Pointer) {
     launch.refuse(Id::CsiDriverMissing, &words, path, "Install the driver, or use it through a PersistentVolumeClaim.");
 }
 
-/// `claim` is the spec of a PersistentVolumeClaim.
-pub(super) fn claimed(launch: &mut Launch, claim: &Value, path: Pointer) {
+/// `claim` is the spec of a PersistentVolumeClaim, and `bound` its PersistentVolume.
+pub(super) fn claimed(launch: &mut Launch, claim: &Value, bound: &Value, path: Pointer) {
     let cluster = launch.site.cluster;
     let driver = match claim["volumeName"].str() {
         "" => {
@@ -34,7 +33,7 @@ pub(super) fn claimed(launch: &mut Launch, claim: &Value, path: Pointer) {
             // Only a CSIDriver shows that a provisioner is a driver.
             cluster.get(&DRIVER, "", class["provisioner"].str()).present().unwrap_or_default().name().into()
         }
-        name => cluster.get(&VOLUME, "", name).present().unwrap_or_default()["spec"]["csi"]["driver"].text(),
+        _ => bound["spec"]["csi"]["driver"].text(),
     };
     if !driver.is_empty() {
         registered(launch, &driver, path);

@@ -98,8 +98,8 @@ fn shared_memory(launch: &mut Launch, container: &Container, count: i64, path: P
 /// Under two policies the kubelet rejects a pod whose devices it cannot align on NUMA nodes
 /// (pkg/kubelet/cm/topologymanager). No object shows which devices are free on which of them.
 fn topology(launch: &mut Launch, resource: &str, count: i64, path: Pointer) {
-    let ask = |node: &Node| match node.facts.topology_manager_policy.as_deref() {
-        _ if node.facts.numa_nodes == Some(1) => Start::Works,
+    let ask = |node: &Node| match node.facts.kubelet.topology_manager_policy.as_deref() {
+        _ if node.facts.kubelet.numa_nodes == Some(1) => Start::Works,
         Some(policy @ ("restricted" | "single-numa-node")) => Start::Risks(
             Id::DeviceUnavailable,
             format!("the topology manager's policy {policy} rejects it unless {count} of {resource} can be aligned"),

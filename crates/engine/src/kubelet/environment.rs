@@ -14,10 +14,13 @@ use podfate_finding::{Finding, Id, some_of};
 use super::config::{CONFIG_MAP, SECRET};
 use super::launch::{Launch, Need, Start, items};
 use super::node::Node;
-use super::volumes;
+use super::{service_links, volumes};
 
 /// Linux runs no program with a longer argument or `NAME=value`, the closing NUL included (`MAX_ARG_STRLEN`).
 const MAX_STRING: usize = 128 << 10;
+/// All of them together get a quarter of the stack's limit, and never more than this (`bprm_stack_limits`, fs/exec.c).
+const MAX_TOTAL: usize = 6 << 20;
+const USUAL_TOTAL: usize = 2 << 20;
 /// The kubelets that cannot send other bytes than UTF-8 to the runtime: a minor version, and the patch that mends it
 /// (kubernetes/kubernetes#139132).
 const UTF8_ONLY: [(u32, u32); 3] = [(34, 9), (35, 6), (36, 2)];
@@ -48,21 +51,12 @@ struct Environment<'a> {
 pub(super) fn check(launch: &mut Launch) {
     let mut left_out = Vec::new();
     for container in pod::containers(launch.spec()) {
-        for list in ["command", "args"] {
-            for (index, word) in items(container.fields, list) {
-                if let Some(why) = flaw(word.str().as_bytes(), 0) {
-                    // The container starts, and only then fails to run its program.
-                    let warning = Finding::warning(Id::EnvironmentInvalid, format!("an argument {why}"));
-                    let path = container.pointer().key(list).index(index);
-                    launch.findings.push(warning.at(path, "").help("Pass it in a file."));
-                }
-            }
-        }
         for (index, variable) in items(container.fields, "env") {
             let path = || container.pointer().key("env").index(index).key("valueFrom");
             volumes::resource_field(launch, &variable["valueFrom"]["resourceFieldRef"], &path);
         }
         let environment = Environment::of(launch, container.fields);
+        arguments(launch, &container, &environment);
         for (name, variable) in &environment.variables {
             match &variable.content {
                 Content::Known(value) => bytes(launch, &container, (name, value), variable),
@@ -79,6 +73,37 @@ pub(super) fn check(launch: &mut Launch) {
         let message =
             format!("not checked that variables can hold the values that were left out: {}", some_of(&left_out));
         launch.findings.push(Finding::note(Id::NotChecked, message));
+    }
+}
+
+/// The container starts, and only then fails to run its program.
+fn arguments(launch: &mut Launch, container: &Container, environment: &Environment) {
+    let known = environment.variables.keys().filter_map(|name| Some(name.len() + environment.known(name)?.len()));
+    let mut total: usize = known.sum();
+    for list in ["command", "args"] {
+        for (index, word) in items(container.fields, list) {
+            let word = match word.str() {
+                plain if !plain.contains('$') => Cow::from(plain.as_bytes()),
+                text => expand(text, |name| environment.known(name).map(<[u8]>::to_vec)).into(),
+            };
+            total += word.len();
+            if let Some(why) = flaw(&word, 0) {
+                let path = container.pointer().key(list).index(index);
+                launch.refuse(Id::EnvironmentInvalid, &format!("an argument {why}"), path, "Pass it in a file.");
+            }
+        }
+    }
+    let (words, help) = ("its arguments and variables together are longer than", "Pass the large ones in files.");
+    if total > MAX_TOTAL {
+        launch.refuse(
+            Id::EnvironmentInvalid,
+            &format!("{words} 6 MiB: argument list too long"),
+            container.pointer(),
+            help,
+        );
+    } else if total > USUAL_TOTAL {
+        let message = format!("the container may not start: {words} 2 MiB, a quarter of the usual stack");
+        launch.findings.push(Finding::warning(Id::EnvironmentInvalid, message).at(container.pointer(), "").help(help));
     }
 }
 
@@ -132,7 +157,12 @@ fn sub_path(launch: &mut Launch, environment: &Environment, expression: &str, pa
             Some(Content::Later) => {}
             Some(Content::LeftOut) => left_out.push(name),
             None if environment.may_gain(name) => open.push(name),
-            _ => missing.push(name),
+            None => match service_links::provides(launch, name) {
+                Some(true) => {}
+                Some(false) => missing.push(name),
+                None => open.push(name),
+            },
+            Some(Content::Known(_)) => missing.push(name),
         }
         None
     });
@@ -228,18 +258,19 @@ impl<'a> Environment<'a> {
         if !text.contains('$') {
             return Content::Known(text.as_bytes().into());
         }
-        let known = |name| match &self.variables.get(name)?.content {
-            Content::Known(value) => Some(value.to_vec()),
-            _ => None,
-        };
-        Content::Known(expand(text, known).into())
+        Content::Known(expand(text, |name| self.known(name).map(<[u8]>::to_vec)).into())
     }
 
-    /// Whether something that the manifest does not show may set `name`: a source that was not given, a Service or a
-    /// device plugin.
+    fn known(&self, name: &str) -> Option<&[u8]> {
+        match &self.variables.get(name)?.content {
+            Content::Known(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether something that the manifest does not show may set `name`: a source that was not given, or a device plugin.
     fn may_gain(&self, name: &str) -> bool {
-        self.open_prefixes.iter().any(|prefix| name.starts_with(prefix))
-            || ["_SERVICE_", "_PORT", "_VISIBLE_DEVICES"].iter().any(|part| name.contains(part))
+        self.open_prefixes.iter().any(|prefix| name.starts_with(prefix)) || name.contains("_VISIBLE_DEVICES")
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use podfate_data::go::Quoted;
 use podfate_data::{Pointer, pod};
-use podfate_finding::Id;
+use podfate_finding::{Finding, Id};
 use regex::Regex;
 
 use super::launch::Launch;
@@ -25,6 +25,11 @@ static COMPONENT: LazyLock<Option<Regex>> =
 pub(super) fn check(launch: &mut Launch) {
     for container in pod::containers(launch.spec()) {
         parse(launch, container.fields["image"].str(), || container.pointer().key("image"));
+        if container.fields["imagePullPolicy"] == "Never" {
+            let message = format!("not checked that the node has the image {}", container.fields["image"].str());
+            let note = Finding::note(Id::NotChecked, message);
+            launch.findings.push(note.at(container.pointer().key("imagePullPolicy"), ""));
+        }
     }
 }
 

@@ -11,6 +11,8 @@ use podfate_scheduler::NodeNames;
 use super::node::{Node, Site};
 
 const RUNTIME_CLASS: GroupKind = GroupKind::new("node.k8s.io", "RuntimeClass");
+/// Linux's `NAME_MAX`.
+pub(super) const MAX_FILE_NAME: usize = 255;
 pub(super) const PASS_FACTS: &str = "Pass --node-facts with the output of podfate node.";
 
 /// What one node makes of one of the pod's needs.
@@ -93,6 +95,13 @@ impl<'a> Launch<'a> {
         &mut self.findings[last]
     }
 
+    /// Reports something that containerd or runc refuses. CRI-O, which may run crun, is not known to.
+    pub(super) fn refuse_unless_crio(&mut self, id: Id, words: &str, path: Pointer, help: &str) {
+        let ask = |node: &Node| if node.runs_crio() { Start::Unknown } else { Start::Fails(id, words.into()) };
+        let need = Need::new(format!("CRI-O takes what containerd refuses: {words}"), path);
+        self.require(need.settled_by(help), ask, |_, _| help.into());
+    }
+
     /// As [`Launch::require`], for a need that only node facts settle. With none at all, no node is looked at.
     pub(super) fn require_fact(&mut self, need: Need, ask: impl Fn(&Node) -> Start, help: &str) {
         if self.site.facts.is_empty() {
@@ -167,6 +176,11 @@ pub(super) fn used_volumes(spec: &Value) -> impl Iterator<Item = (usize, &Value)
     let mut names: Vec<&str> = uses.map(|mount| mount["name"].str()).collect();
     names.sort_unstable();
     items(spec, "volumes").filter(move |(_, volume)| names.binary_search(&volume["name"].str()).is_ok())
+}
+
+/// A pod for Windows need not say so, and its paths have drives or backslashes.
+pub(super) fn is_relative(path: &str) -> bool {
+    !path.starts_with('/') && !path.contains([':', '\\'])
 }
 
 /// The parts of a path, as Go's `filepath.Clean` leaves them when it starts at `/`.

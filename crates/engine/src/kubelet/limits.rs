@@ -1,16 +1,21 @@
-//! Limits that are too small for a container, most often through a wrong unit.
+//! Limits that no container runs within, most often through a wrong unit.
 
 use podfate_data::{Pointer, Quantity, Value, pod};
-use podfate_finding::{Finding, Id};
+use podfate_finding::{Finding, Id, Remedy};
 
-use super::launch::{Launch, used_volumes};
+use super::launch::{Launch, Need, Start, used_volumes};
+use super::node::Node;
 
 /// No runtime starts a container in less (`defaultContainerMinMemoryCrun`, CRI-O's pkg/config/config.go).
 const LEAST_MEMORY: i64 = 500 << 10;
-/// runc itself runs under the limit. Docker asks for this much (`linuxMinMemory`, moby's daemon/daemon_unix.go).
+/// runc itself runs under the limit, and a real one is killed within this.
+const FATAL_FOR_RUNC: i64 = 1 << 20;
+/// Docker asks for this much (`linuxMinMemory`, moby's daemon/daemon_unix.go).
 const SAFE_MEMORY: i64 = 6 << 20;
 /// Any file takes a block of this size.
 const BLOCK: i64 = 4 << 10;
+/// Linux takes no quota above 2^44 microseconds (`max_cfs_runtime`, kernel/sched/core.c), and a CPU is 100,000 of them.
+const MOST_CPUS: i64 = (1 << 44) / 100_000;
 const UNITS: &str = "The suffix m means thousandths of a byte, and no suffix means bytes. Write Mi or Gi.";
 
 pub(super) fn check(launch: &mut Launch) {
@@ -34,10 +39,20 @@ fn limits(launch: &mut Launch, holder: &Value, place: &dyn Fn() -> Pointer) {
         let words = format!("no container runs within a memory limit of {}", memory.str());
         launch.refuse(Id::LimitTooLow, &words, path("memory"), UNITS);
     } else if is_below(memory, SAFE_MEMORY) {
-        let message = format!("runc may be killed before it has started a container within {} of memory", memory.str());
+        // CRI-O may run crun, which needs less.
+        let ask = |node: &Node| match is_below(memory, FATAL_FOR_RUNC + 1) && !node.runs_crio() {
+            true => Start::Fails(Id::LimitTooLow, format!("container init was OOM-killed within {}", memory.str())),
+            false => Start::Risks(Id::LimitTooLow, format!("runc may be killed within {} of memory", memory.str())),
+        };
+        launch.require(Need::new("the runtime needs less memory", path("memory")), ask, |_, _| {
+            "Allow 6Mi or more.".into()
+        });
+    }
+    if Quantity::of(&limits["cpu"]).is_some_and(|cpus| cpus.units() > MOST_CPUS) {
+        let words = format!("the kernel refuses a CPU limit of {}: invalid argument", limits["cpu"].str());
         launch
-            .findings
-            .push(Finding::warning(Id::LimitTooLow, message).at(path("memory"), "").help("Allow 6Mi or more."));
+            .refuse(Id::SandboxFails, &words, path("cpu"), "The suffix M means millions. Write m for thousandths.")
+            .remedy = limits["cpu"].str().strip_suffix('M').map(|number| Remedy::Set(format!("{number}m").into()));
     }
     launch.findings.extend(no_room(&limits["ephemeral-storage"], || path("ephemeral-storage")));
 }

@@ -10,16 +10,19 @@ mod features;
 mod host_path;
 mod image;
 mod launch;
+mod layout;
 mod limits;
 mod mounts;
 mod node;
 mod profiles;
+mod program;
 mod runtime;
 mod sandbox;
 mod service_links;
 mod sysctl;
 mod users;
 mod volumes;
+mod written;
 
 use podfate_cluster::{KindInfo, Role};
 use podfate_data::Value;
@@ -28,7 +31,6 @@ use podfate_scheduler::NodeNames;
 
 pub use environment::left_out_value;
 use launch::Launch;
-pub use node::NodeFacts;
 pub(crate) use node::{Site, Survey};
 
 const ACTOR: &str = "kubelet";
@@ -66,6 +68,7 @@ pub(crate) fn check(site: Site, pod: &Value, nodes: &NodeNames) -> Vec<Finding> 
         sandbox::check(launch);
         users::check(launch);
         mounts::check(launch);
+        program::check(launch);
     }
     launch.findings.drain(..).map(|finding| finding.by(ACTOR)).collect()
 }

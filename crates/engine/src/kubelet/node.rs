@@ -5,6 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use podfate_cluster::{Cluster, NODE};
 use podfate_data::{GroupKind, Text, Value};
+use podfate_node::{Facts, RuntimeName};
 
 use crate::apparmor::Delivered;
 
@@ -17,7 +18,7 @@ pub(super) const GKE_SHARING: &str = "cloud.google.com/gke-gpu-sharing-strategy"
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub(crate) cluster: &'a Cluster,
-    pub(crate) facts: &'a BTreeMap<Text, NodeFacts>,
+    pub(crate) facts: &'a BTreeMap<Text, Facts>,
     pub(crate) survey: &'a Survey,
     /// What the pod's operator creates for it, which the cluster does not hold yet.
     pub(crate) shared: &'a [Value],
@@ -64,55 +65,9 @@ impl<'a> Site<'a> {
 
     /// The empty name gives a node of which nothing is known.
     pub(super) fn node(self, name: &'a str) -> Node<'a> {
-        static NO_FACTS: LazyLock<NodeFacts> = LazyLock::new(NodeFacts::default);
+        static NO_FACTS: LazyLock<Facts> = LazyLock::new(Facts::default);
         let object = self.cluster.get(&NODE, "", name).present().unwrap_or_default();
         Node { name, object, facts: self.facts.get(name).unwrap_or(&NO_FACTS), cluster: self.cluster }
-    }
-}
-
-/// What the API does not tell of a node. `None` means that nobody knows.
-#[derive(Clone, Debug, Default)]
-pub struct NodeFacts {
-    /// The runtime's name, as in `containerRuntimeVersion`: `containerd` or `cri-o`.
-    pub runtime: Option<Text>,
-    /// The runtime's handlers.
-    pub handlers: Option<Vec<String>>,
-    /// The handler of pods that name no RuntimeClass.
-    pub default_handler: Option<String>,
-    /// The program that a handler runs and the node lacks, by the handler's name.
-    pub missing_programs: BTreeMap<String, String>,
-    /// Why a handler is missing and what to do, in sentences, by the handler's name.
-    pub handler_advice: BTreeMap<String, String>,
-    /// Whether the kernel enforces AppArmor.
-    pub apparmor_enabled: Option<bool>,
-    /// Why the runtime applies no AppArmor profile, as a clause.
-    pub apparmor_obstacle: Option<String>,
-    /// The names of the loaded AppArmor profiles.
-    pub apparmor_profiles: Option<Vec<String>>,
-    /// The files in the kubelet's seccomp folder.
-    pub seccomp_profiles: Option<Vec<String>>,
-    /// Those of them that hold no JSON object.
-    pub invalid_seccomp_profiles: Vec<String>,
-    /// The kubelet's `allowedUnsafeSysctls`.
-    pub allowed_unsafe_sysctls: Option<Vec<String>>,
-    /// The kubelet's `clusterDomain`.
-    pub cluster_domain: Option<String>,
-    /// The kubelet's `userNamespaces.idsPerPod`.
-    pub ids_per_pod: Option<i64>,
-    /// The kubelet's `topologyManagerPolicy`.
-    pub topology_manager_policy: Option<String>,
-    /// How many NUMA nodes the machine has.
-    pub numa_nodes: Option<usize>,
-    /// The kubelet's `featureGates`.
-    pub feature_gates: BTreeMap<String, bool>,
-    /// What is at some paths, as a hostPath's `type`; `None` if nothing is there.
-    pub host_paths: BTreeMap<String, Option<String>>,
-}
-
-impl NodeFacts {
-    /// The empty name is the default handler.
-    pub(super) fn missing_program(&self, handler: &str) -> Option<&String> {
-        self.missing_programs.get(if handler.is_empty() { self.default_handler.as_deref()? } else { handler })
     }
 }
 
@@ -121,7 +76,7 @@ pub(super) struct Node<'a> {
     pub(super) name: &'a str,
     /// Null if it was not given.
     pub(super) object: Value,
-    pub(super) facts: &'a NodeFacts,
+    pub(super) facts: &'a Facts,
     pub(super) cluster: &'a Cluster,
 }
 
@@ -131,7 +86,8 @@ impl Node<'_> {
     }
 
     pub(super) fn runs_crio(&self) -> bool {
-        self.facts.runtime.as_deref().unwrap_or(self.info("containerRuntimeVersion")).starts_with("cri-o")
+        self.facts.runtime.as_ref().is_some_and(|runtime| runtime.name == RuntimeName::CriO)
+            || self.info("containerRuntimeVersion").starts_with("cri-o")
     }
 
     /// Whether its runtime is older than this containerd or CRI-O 1.x; `None` if the Node does not tell.

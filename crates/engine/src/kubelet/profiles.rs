@@ -32,7 +32,7 @@ pub(super) fn apparmor(launch: &mut Launch) {
     // The pod's own profile counts for the kubelet even if every container overrides it (`isRequired`, helpers.go there).
     let of_pod = launch.spec()["securityContext"]["appArmorProfile"]["type"].str();
     if wanted.is_empty() && !matches!(of_pod, "" | "Unconfined") {
-        let ask = |node: &Node| match node.facts.apparmor_enabled {
+        let ask = |node: &Node| match node.facts.apparmor.enabled {
             Some(true) => Start::Works,
             Some(false) => Start::Fails(Id::AppArmorDisabled, DISABLED.into()),
             None => Start::Unknown,
@@ -77,13 +77,13 @@ fn confinement<'a>(pod: &'a Value, container: &Container<'a>) -> Option<(Option<
 
 fn enforces(node: &Node, profile: Option<&str>) -> Start {
     let profile = profile.filter(|name| !RUNTIME_PROFILES.contains(name));
-    if let Some(why) = node.facts.apparmor_obstacle.as_ref().filter(|_| node.facts.apparmor_enabled != Some(false)) {
+    if let Some(why) = node.facts.apparmor_obstacle() {
         return Start::Fails(Id::AppArmorDisabled, format!("apparmor is not supported, since {why}"));
     }
-    match (node.facts.apparmor_enabled, profile, &node.facts.apparmor_profiles) {
+    match (node.facts.apparmor.enabled, profile, &node.facts.apparmor.profiles) {
         (Some(false), ..) => Start::Fails(Id::AppArmorDisabled, DISABLED.into()),
         (Some(true), None, _) => Start::Works,
-        (_, Some(name), Some(loaded)) if loaded.iter().any(|other| other == name) => Start::Works,
+        (_, Some(name), Some(loaded)) if loaded.contains_key(name) => Start::Works,
         (_, Some(name), Some(_)) if node.runs_crio() => {
             Start::Fails(Id::AppArmorProfileMissing, format!("apply apparmor profile `{name}`: profile not loaded"))
         }
@@ -111,10 +111,10 @@ pub(super) fn seccomp(launch: &mut Launch) {
     for (file, path) in wanted {
         let parts =
             |path: &'_ str| path.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");
-        let ask = |node: &Node| match &node.facts.seccomp_profiles {
-            _ if node.facts.invalid_seccomp_profiles.contains(&parts(file)) => Start::Fails(
+        let ask = |node: &Node| match &node.facts.kubelet.seccomp_profiles {
+            _ if node.facts.kubelet.invalid_seccomp_profiles.contains(&parts(file)) => Start::Fails(
                 Id::SeccompProfileMissing,
-                format!("decoding seccomp profile failed: {file} holds no JSON object"),
+                format!("decoding seccomp profile failed: {file} is no JSON object with known actions"),
             ),
             Some(files) if files.contains(&parts(file)) => Start::Works,
             Some(_) => Start::Fails(
@@ -132,9 +132,9 @@ pub(super) fn seccomp(launch: &mut Launch) {
 
 /// The warning for a pod that names the profile `name` at `path`, if nothing that is known provides it.
 fn unprovided(site: Site, name: &str, path: &Pointer) -> Option<Finding> {
-    let mut loaded = site.facts.values().flat_map(|facts| facts.apparmor_profiles.iter().flatten());
+    let mut loaded = site.facts.values().flat_map(|facts| &facts.apparmor.profiles);
     let Delivered { by_cluster, by_inputs } = site.delivered();
-    if by_cluster.contains(name) || by_inputs.contains(name) || loaded.any(|other| other == name) {
+    if by_cluster.contains(name) || by_inputs.contains(name) || loaded.any(|profiles| profiles.contains_key(name)) {
         return None;
     }
     let message = format!("nothing in the inputs, the cluster or the node facts provides the AppArmor profile {name}");

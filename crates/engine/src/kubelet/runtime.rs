@@ -30,7 +30,7 @@ pub(super) fn check(launch: &mut Launch) {
         if node.facts.missing_program(handler).is_some() {
             return "Install the program, or correct its path in the config that podfate node names.".into();
         }
-        node.facts.handler_advice.get(handler).cloned().unwrap_or_else(|| {
+        node.facts.runtime.as_ref().and_then(|runtime| runtime.advice(handler)).unwrap_or_else(|| {
             let known = handlers(node).filter(|known| !known.is_empty()).map_or("no handler".into(), |known| known.join(", "));
             format!("The runtime has {known}. Add {handler} to the config that podfate node names, or give the RuntimeClass a scheduling.nodeSelector for the nodes that have it.")
         })
@@ -41,7 +41,7 @@ pub(super) fn check(launch: &mut Launch) {
 /// The Node's status shows what the runtime has loaded, while its files may have changed since. Old runtimes report nothing.
 fn handlers<'a>(node: &'a Node) -> Option<Vec<&'a str>> {
     match node.object["status"]["runtimeHandlers"].items() {
-        [] => Some(node.facts.handlers.as_ref()?.iter().map(String::as_str).collect()),
+        [] => Some(node.facts.runtime.as_ref()?.handlers.as_ref()?.iter().map(String::as_str).collect()),
         listed => Some(listed.iter().map(|handler| handler["name"].str()).filter(|name| !name.is_empty()).collect()),
     }
 }

@@ -34,9 +34,8 @@ pub(super) fn check(launch: &mut Launch) {
         let words = container.fields["command"].strs().chain([container.fields["image"].str()]);
         for (_, name) in PROGRAMS.iter().filter(|(program, _)| words.clone().any(|word| word.contains(program))) {
             let Some(service) = cluster.get(&SERVICE, namespace, name).present() else { continue };
-            let variable = name.to_uppercase().replace('-', "_") + "_PORT";
-            let has_address = service["spec"]["clusterIP"] != "None" && service["spec"]["type"] != "ExternalName";
-            if has_address && !sets(launch, container.fields, &variable) {
+            let variable = shouted(name) + "_PORT";
+            if has_address(&service) && !sets(launch, container.fields, &variable) {
                 let message = format!(
                     "the Service {name} sets {variable} to a tcp:// address, which the container {} may take for its port",
                     container.name()
@@ -47,6 +46,38 @@ pub(super) fn check(launch: &mut Launch) {
             }
         }
     }
+}
+
+/// Whether a Service gives the pod this variable; `None` if that rests on Services that were not given.
+pub(super) fn provides(launch: &Launch, variable: &str) -> Option<bool> {
+    if !variable.contains("_PORT") && !variable.ends_with("_SERVICE_HOST") {
+        return Some(false);
+    } else if ["KUBERNETES_SERVICE_", "KUBERNETES_PORT"].iter().any(|start| variable.starts_with(start)) {
+        return Some(true);
+    } else if launch.spec()["enableServiceLinks"].is_false() {
+        return Some(false);
+    }
+    let (cluster, namespace) = (launch.site.cluster, launch.pod.namespace());
+    let names_it = |service: &Value| {
+        let Some(rest) = variable.strip_prefix(&shouted(service.name())) else { return false };
+        let of_port = |port: &Value| {
+            let link = format!("_PORT_{}_{}", port["port"], port["protocol"].as_str().unwrap_or("TCP"));
+            rest.strip_prefix("_SERVICE_PORT_") == Some(&*shouted(port["name"].str()))
+                || matches!(rest.strip_prefix(&link), Some("" | "_PROTO" | "_PORT" | "_ADDR"))
+        };
+        matches!(rest, "_SERVICE_HOST" | "_SERVICE_PORT" | "_PORT")
+            || service["spec"]["ports"].items().iter().any(of_port)
+    };
+    let is_set = cluster.list(&SERVICE, namespace).iter().any(|service| has_address(service) && names_it(service));
+    (is_set || cluster.knows_all_in(&SERVICE, namespace)).then_some(is_set)
+}
+
+fn has_address(service: &Value) -> bool {
+    service["spec"]["clusterIP"] != "None" && service["spec"]["type"] != "ExternalName"
+}
+
+fn shouted(name: &str) -> String {
+    name.to_uppercase().replace('-', "_")
 }
 
 /// The container's own variables win over a Service's.

@@ -6,6 +6,7 @@ use podfate_finding::{Finding, Id, Remedy, Severity};
 
 use super::launch::{Launch, Need, Start};
 use super::node::Node;
+use super::users;
 
 /// The safe sysctls, each with the minor version from which every kubelet allows it (safe_sysctls.go).
 const SAFE: [(&str, u8); 14] = [
@@ -69,13 +70,16 @@ const INT: i64 = i32::MAX as i64;
 const PORT: i64 = u16::MAX as i64;
 
 /// Sysctls that hold numbers: how many, and the least and the most that Linux takes.
-const NUMERIC: [(&str, usize, i64, i64); 20] = [
+const NUMERIC: [(&str, usize, i64, i64); 23] = [
+    ("fs.mqueue.msg_max", 1, 1, 1 << 16),
+    ("fs.mqueue.msgsize_max", 1, 128, 16 << 20),
     ("kernel.msgmax", 1, 0, INT),
     ("kernel.msgmnb", 1, 0, INT),
     ("kernel.sem", 4, -INT, INT),
     ("kernel.shm_rmid_forced", 1, 0, 1),
     ("kernel.shmall", 1, 0, i64::MAX),
     ("kernel.shmmax", 1, 0, i64::MAX),
+    ("kernel.shmmni", 1, 0, 1 << 24),
     ("net.core.somaxconn", 1, 0, INT),
     ("net.ipv4.ip_forward", 1, -INT, INT),
     ("net.ipv4.ip_local_port_range", 2, 1, PORT),
@@ -92,6 +96,24 @@ const NUMERIC: [(&str, usize, i64, i64); 20] = [
     ("net.ipv4.tcp_wmem", 3, 1, INT),
 ];
 
+/// Words in the names of the few namespaced sysctls that hold text or a mask. The others hold numbers.
+const TEXTUAL: [&str; 12] = [
+    "congestion_control",
+    "_key",
+    "_mask",
+    "_bitmap",
+    "nf_log",
+    "stable_secret",
+    "cookie_hmac_alg",
+    "mptcp.",
+    "_ports",
+    "_qdisc",
+    "rds.",
+    "smc.",
+];
+/// Where a new network namespace starts its `ip_local_port_range`.
+const FIRST_LOCAL_PORT: i64 = 32768;
+
 pub(super) fn check(launch: &mut Launch) {
     let spec = launch.spec();
     for (index, sysctl) in spec["securityContext"]["sysctls"].items().iter().enumerate() {
@@ -105,7 +127,8 @@ pub(super) fn check(launch: &mut Launch) {
         };
         if !launch.has_own_kernel() {
             let place = Pointer::new("/spec/securityContext/sysctls").index(index).key("value");
-            value(launch, &name, sysctl["value"].str(), place);
+            value(launch, &name, sysctl["value"].str(), place.clone());
+            in_context(launch, &name, sysctl["value"].str(), place);
         }
         match NAMESPACED.iter().find(|(start, ..)| name.starts_with(start)) {
             None => {
@@ -131,11 +154,46 @@ fn value(launch: &mut Launch, name: &str, value: &str, path: Pointer) {
     if is_valid(name, value) {
         return;
     }
+    if name.starts_with("net.ipv6.conf.") {
+        let message = format!("{name} takes a number, and Linux either refuses {} or ignores it", Quoted(value));
+        return launch
+            .findings
+            .push(Finding::warning(Id::SysctlForbidden, message).at(path, "").help("Write 0 or 1 for a switch."));
+    }
     let spaced = value.split(['-', ',', ':', ' ']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
     let is_cure = spaced.contains(' ') && is_valid(name, &spaced) && count_of(name) == Some(spaced.split(' ').count());
     let words = format!("the kernel refuses {} for {name}: invalid argument", Quoted(value));
     let help = "Write it as sysctl prints it: plain numbers within its range, with spaces between them.";
     launch.refuse(Id::SysctlForbidden, &words, path, help).remedy = is_cure.then(|| Remedy::Set(spaced.into()));
+}
+
+/// Values that the kernel refuses because of the pod's other settings (`ipv4_privileged_ports`, `ipv4_local_port_range`
+/// and `ipv4_ping_group_range`, net/ipv4/sysctl_net_ipv4.c).
+fn in_context(launch: &mut Launch, name: &str, value: &str, path: Pointer) {
+    let (spec, mut numbers) = (launch.spec(), value.split_ascii_whitespace().filter_map(number));
+    let other = |wanted: &str| {
+        let found = spec["securityContext"]["sysctls"].items().iter().find(|it| dotted(it["name"].str()) == wanted)?;
+        found["value"].str().split_ascii_whitespace().next().and_then(number)
+    };
+    let words = format!("the kernel refuses {} for {name}: invalid argument", Quoted(value));
+    match (name, numbers.next(), numbers.next()) {
+        ("net.ipv4.ip_unprivileged_port_start", Some(start @ ..=PORT), _)
+            if start > other("net.ipv4.ip_local_port_range").unwrap_or(FIRST_LOCAL_PORT) =>
+        {
+            launch.refuse(Id::SysctlForbidden, &words, path, "Keep it at or below the start of ip_local_port_range.");
+        }
+        // runc writes sysctls in no fixed order, and containerd 2 adds an ip_unprivileged_port_start of 0.
+        ("net.ipv4.ip_local_port_range", Some(1..1024), _) => {
+            let message = format!("{words}, unless the runtime happens to lower ip_unprivileged_port_start first");
+            launch
+                .findings
+                .push(Finding::warning(Id::SysctlForbidden, message).at(path, "").help("Start at 1024 or above."));
+        }
+        ("net.ipv4.ping_group_range", _, Some(last)) if spec["hostUsers"].is_false() => {
+            users::mapped(launch, &last.into(), path)
+        }
+        _ => {}
+    }
 }
 
 fn count_of(name: &str) -> Option<usize> {
@@ -150,7 +208,11 @@ fn is_valid(name: &str, value: &str) -> bool {
             port(low).zip(port(high)).is_some_and(|(low, high)| low <= high)
         });
     }
-    let Some((_, count, least, most)) = NUMERIC.iter().find(|(known, ..)| *known == name) else { return true };
+    let Some((_, count, least, most)) = NUMERIC.iter().find(|(known, ..)| *known == name) else {
+        let is_numeric = NAMESPACED.iter().any(|(start, ..)| name.starts_with(start))
+            && !TEXTUAL.iter().any(|word| name.contains(word));
+        return !is_numeric || value.split_ascii_whitespace().next().is_none_or(|first| number(first).is_some());
+    };
     // The kernel ignores what follows the last number that it needs.
     let numbers: Option<Vec<i64>> = value.split_ascii_whitespace().take(*count).map(number).collect();
     numbers.is_some_and(|numbers| {
@@ -175,7 +237,7 @@ fn require_listed(launch: &mut Launch, name: &str, path: Pointer, words: String)
     let covers = |listed: &String| {
         dotted(listed).strip_suffix('*').map_or(dotted(listed) == name, |start| name.starts_with(start))
     };
-    let ask = |node: &Node| match &node.facts.allowed_unsafe_sysctls {
+    let ask = |node: &Node| match &node.facts.kubelet.allowed_unsafe_sysctls {
         Some(allowed) if allowed.iter().any(covers) => Start::Works,
         Some(_) => Start::Fails(Id::SysctlForbidden, words.clone()),
         None => Start::Unknown,

@@ -70,9 +70,9 @@ fn group_without_user(launch: &mut Launch, group: i64) {
 }
 
 /// A pod's user namespace maps the IDs from 0 up (`createUserNs`, pkg/kubelet/userns/userns_manager.go).
-fn mapped(launch: &mut Launch, id: &Value, path: Pointer) {
+pub(super) fn mapped(launch: &mut Launch, id: &Value, path: Pointer) {
     let Some(id) = id.as_int().filter(|id| *id >= IDS_PER_POD) else { return };
-    let ask = |node: &Node| match node.facts.ids_per_pod.unwrap_or(IDS_PER_POD) {
+    let ask = |node: &Node| match node.facts.kubelet.ids_per_pod.unwrap_or(IDS_PER_POD) {
         count if id < count => Start::Works,
         count => Start::Fails(Id::SandboxFails, format!("the ID {id} is not among the {count} of its user namespace")),
     };

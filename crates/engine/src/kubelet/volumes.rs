@@ -6,10 +6,11 @@ use podfate_data::go::Quoted;
 use podfate_data::{GroupKind, Pointer, Quantity, Value, pod};
 use podfate_finding::{Id, Remedy};
 
-use super::launch::{Launch, Need, Start, items, path_parts, used_volumes};
+use super::launch::{Launch, Need, Start, items, used_volumes};
 use super::node::Node;
-use super::{csi, features, host_path, image};
+use super::{csi, features, host_path, image, written};
 
+const VOLUME: GroupKind = GroupKind::new("", "PersistentVolume");
 const CLAIM: GroupKind = GroupKind::new("", "PersistentVolumeClaim");
 
 /// Volume types that the API keeps, each with the minor version from which the kubelet has no plugin for it
@@ -32,7 +33,7 @@ pub(super) fn check(launch: &mut Launch) {
             match kind.as_str() {
                 "name" => {}
                 "emptyDir" => medium(launch, source["medium"].str(), || path().key("medium")),
-                "hostPath" => host_path::check(launch, source, path()),
+                "hostPath" => host_path::check(launch, source, path().key("path")),
                 "csi" => csi::inline(launch, source["driver"].str(), path().key("driver")),
                 "gitRepo" => git_repo(launch, path()),
                 "image" => {
@@ -44,10 +45,11 @@ pub(super) fn check(launch: &mut Launch) {
                     let found = launch.site.cluster.get(&CLAIM, launch.pod.namespace(), source["claimName"].str());
                     found.present().into_iter().for_each(|found| claim(launch, volume, &found["spec"], path()));
                 }
-                "configMap" | "secret" | "downwardAPI" => files(launch, &[source], &path),
-                "projected" => {
-                    let sources = source["sources"].items().iter().flat_map(Value::entries);
-                    files(launch, &sources.map(|(_, source)| source).collect::<Vec<_>>(), &path);
+                "configMap" | "secret" | "downwardAPI" | "projected" => written::check(launch, volume, &path),
+                "flexVolume" => {
+                    let statement = format!("it has the FlexVolume driver {}", source["driver"].str());
+                    let need = Need::new(statement, path()).settled_by("Look in the kubelet's volumePluginDir.");
+                    launch.require(need, |_| Start::Unknown, |_, _| String::new());
                 }
                 _ => removed(launch, kind, path()),
             }
@@ -86,11 +88,17 @@ fn medium(launch: &mut Launch, medium: &str, path: impl FnOnce() -> Pointer) {
 
 /// The gate `GitRepoVolumeDriver` is off from 1.33 (pkg/features/kube_features.go).
 fn git_repo(launch: &mut Launch, path: Pointer) {
-    let ask =
-        |node: &Node| match node.facts.feature_gates.get("GitRepoVolumeDriver").copied().unwrap_or(node.minor() < 33) {
-            true => Start::Unknown,
-            false => Start::Fails(Id::MountFails, "the gitRepo volume plugin has been disabled".into()),
-        };
+    let ask = |node: &Node| match node
+        .facts
+        .kubelet
+        .feature_gates
+        .get("GitRepoVolumeDriver")
+        .copied()
+        .unwrap_or(node.minor() < 33)
+    {
+        true => Start::Unknown,
+        false => Start::Fails(Id::MountFails, "the gitRepo volume plugin has been disabled".into()),
+    };
     let help = "Clone the repository into an emptyDir, in an init container.";
     launch.require(Need::new("it has git, for a gitRepo volume", path).settled_by(help), ask, |_, _| help.into());
 }
@@ -122,27 +130,11 @@ fn claim(launch: &mut Launch, volume: &Value, claim: &Value, path: Pointer) {
             launch.refuse(Id::MountFails, &words, container.pointer().key(wrong).index(index), &help);
         }
     }
-    csi::claimed(launch, claim, path);
-}
-
-/// The files that the kubelet writes itself (pkg/volume/util/atomic_writer.go).
-fn files(launch: &mut Launch, sources: &[&Value], path: &dyn Fn() -> Pointer) {
-    let listed = || sources.iter().flat_map(|source| source["items"].items());
-    for item in listed() {
-        resource_field(launch, &item["resourceFieldRef"], path);
-    }
-    if !listed().any(|item| item["path"].str().contains('/')) {
-        return;
-    }
-    let required = sources.iter().filter(|source| !source["optional"].is_true());
-    let mut paths: Vec<_> =
-        required.flat_map(|source| source["items"].items()).map(|item| path_parts(item["path"].str())).collect();
-    paths.sort();
-    if let Some([file, _]) =
-        paths.windows(2).find(|pair| pair[1].len() > pair[0].len() && pair[1].starts_with(&pair[0]))
-    {
-        let words = format!("the volume has {} both as a file and as a folder", file.join("/"));
-        launch.refuse(Id::MountFails, &words, path(), "Give one of the items another path.");
+    let bound = launch.site.cluster.get(&VOLUME, "", claim["volumeName"].str()).present().unwrap_or_default();
+    match (bound["spec"].get("hostPath"), bound["spec"].get("local")) {
+        (Some(source), _) => host_path::check(launch, source, path),
+        (_, Some(source)) => host_path::local(launch, source["path"].str(), path),
+        _ => csi::claimed(launch, claim, &bound, path),
     }
 }
 

@@ -143,6 +143,49 @@ fn node_facts_decide_programs_paths_and_profiles() {
     }
 }
 
+const SCRIPTS: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {run: '#!/bin/sh'}}";
+
+fn running(volume: &str) -> String {
+    pod("p", &format!("volumes: [{{name: v, {volume}}}],"), &["command: [/v/run],", MOUNT].concat())
+}
+
+#[test]
+fn a_script_is_judged_by_as_much_as_is_known_of_it() {
+    let (runnable, cluster) = (running("configMap: {name: c, defaultMode: 0755}"), node("", ""));
+    assert_kubelet(check(&runnable, &[&cluster, SCRIPTS], ""), "");
+    assert_kubelet(check(&runnable, &[&cluster, &SCRIPTS.replace("#!", "")], ""), "error program-fails");
+    let trimmed =
+        SCRIPTS.replace("#!/bin/sh", "").replace("c}", "c, annotations: {podfate.dev/values-left-out: 'true'}}");
+    check(&runnable, &[&cluster, &trimmed], "").exits(0).says("not checked that run is a program");
+    // Whichever keys a ConfigMap that was not given has, none of them can be run.
+    assert_kubelet(check(&running("configMap: {name: c}"), &[&cluster], ""), "error program-fails");
+    assert_kubelet(check(&runnable, &[&cluster], ""), "");
+    assert_kubelet(check(&running("hostPath: {path: /opt}"), &[&cluster], ""), "");
+}
+
+#[test]
+fn a_command_that_only_the_image_can_save_is_a_warning() {
+    for (container, expected) in [
+        ("command: [python train.py],", "warning program-fails"),
+        ("command: [python], env: [{name: PATH, value: '/opt/bin:$PATH'}],", "warning program-fails"),
+        ("command: [python], env: [{name: PATH, value: '/usr/bin:$PATH'}],", ""),
+        ("command: [sh, -c, python train.py],", ""),
+    ] {
+        assert_kubelet(check(&pod("p", "", container), &[&node("", "")], ""), expected);
+    }
+}
+
+#[test]
+fn fix_makes_a_script_runnable_and_turns_millions_of_cpus_into_thousandths() {
+    let pod = running("configMap: {name: c}").replace("command:", "resources: {limits: {cpu: 500M}}, command:");
+    let desk = Desk::with(&[("pod.yaml", &[SCRIPTS, &pod].join("\n---\n"))]);
+    desk.run("check pod.yaml").exits(1);
+    desk.run("fix pod.yaml --write");
+    desk.run("check pod.yaml").exits(0);
+    let fixed = desk.read("pod.yaml");
+    assert!(fixed.contains("defaultMode: 493") && fixed.contains("500m"), "{fixed}");
+}
+
 #[test]
 fn fix_knows_the_plain_cures() {
     let spec = "volumes: [{name: v, emptyDir: {medium: memory}}], \

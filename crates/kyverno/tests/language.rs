@@ -76,6 +76,7 @@ fn a_failure_has_kyvernos_message_and_every_field_at_fault() {
     )
     .rules[0];
     assert_eq!(result.message, "validation error: No root. rule r failed at path /spec/containers/0/securityContext/");
+    assert_eq!(result.causes[0].label, "securityContext.runAsNonRoot must match \"true\"");
     let causes: Vec<_> = result.causes.iter().map(|cause| format!("{} {:?}", cause.field, cause.remedy)).collect();
     assert_eq!(causes, [0, 1].map(|at| format!("/spec/containers/{at}/securityContext/runAsNonRoot Some(Set(true))")));
 }

@@ -143,7 +143,7 @@ fn written(policy: &Policy, result: &RuleResult, label: &str) -> (String, Place)
     (name, Place::of(object, Pointer::new("/spec/rules").index(result.index).key("name"), label))
 }
 
-/// A finding for each field at fault.
+/// A finding for each field at fault. A warning is given once, at the first.
 fn findings(policy: &Policy, result: &RuleResult, severity: Severity) -> Vec<Finding> {
     let ((rule, place), name) = (written(policy, result, "the rule"), policy.object().name());
     let (deed, help) = match (result.status == Status::Error && result.causes.is_empty(), severity) {
@@ -163,11 +163,11 @@ fn findings(policy: &Policy, result: &RuleResult, severity: Severity) -> Vec<Fin
         let finding = Finding::new(severity, Id::Kyverno, message).by(name).at(cause.field.clone(), &cause.label);
         Finding { help: help.map(String::from), ..finding.related(place.clone()).cured_by(cause.remedy.clone()) }
     };
-    if result.causes.is_empty() {
-        vec![finding(&Cause::default())]
-    } else {
-        result.causes.iter().map(finding).collect()
+    let mut findings: Vec<_> = result.causes.iter().map(finding).collect();
+    if severity != Severity::Error {
+        findings.dedup_by(|later, first| later.message == first.message);
     }
+    if findings.is_empty() { vec![finding(&Cause::default())] } else { findings }
 }
 
 /// A gap, or a note for a rule that only audits.

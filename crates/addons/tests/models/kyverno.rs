@@ -56,6 +56,8 @@ fn audit_warns_and_each_rule_has_its_own_action() {
         let policy = policy_with(spec, &NO_WEB.replace("failureAction: Enforce,", validate));
         assert_eq!((outcome(&[&policy]), findings(&admit_pod(&[&policy]), Id::Kyverno).len()), (wanted, 1), "{policy}");
     }
+    let of_each_container = policy("validate: {pattern: {spec: {containers: [{tty: true}]}}}");
+    assert_eq!(findings(&admit_pod(&[&of_each_container]), Id::Kyverno).len(), 1);
     let warnings = |spec| admit_pod(&[&policy_with(spec, &NO_WEB.replace("Enforce", "Audit"))]).warnings.len();
     assert_eq!(["", "emitWarning: true,"].map(warnings), [0, 1]);
 }

@@ -32,7 +32,19 @@ pub(super) fn add_causes(wanted: &Node, field: Pointer, object: &Value, causes: 
             Cause { label: format!("must match {}", scalar.written), remedy, ..Cause::at(field) }
         }
     };
-    causes.push(cause);
+    causes.push(Cause { label: format!("{}{}", missing_part(&cause.field, object), cause.label), ..cause });
+}
+
+/// A missing field is shown at its nearest ancestor, so its label starts with the rest of its path, and a space.
+fn missing_part(field: &Pointer, object: &Value) -> String {
+    let (mut present, mut missing) = (Pointer::default(), Pointer::default());
+    for step in field.tokens() {
+        present = present.key(&step);
+        if present.find(object).is_none() {
+            missing = missing.key(&step);
+        }
+    }
+    if missing.as_str().is_empty() { String::new() } else { missing.to_field_path() + " " }
 }
 
 fn required(fields: &Fields) -> impl Iterator<Item = &Field> {

@@ -18,6 +18,19 @@ rules:
   - serviceaccounts
   - services
   verbs: [list]
+# The configuration of Argo Workflows, Knative, KServe, Tekton and Volcano.
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames:
+  - config-autoscaler
+  - config-defaults
+  - config-deployment
+  - config-features
+  - feature-flags
+  - inferenceservice-config
+  - volcano-scheduler-configmap
+  - workflow-controller-configmap
+  verbs: [get]
 - {apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [list]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list]}
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
@@ -41,6 +54,12 @@ rules:
 - {apiGroups: [config.openshift.io], resources: [featuregates], verbs: [list]}
 - {apiGroups: [quota.openshift.io], resources: [clusterresourcequotas], verbs: [list]}
 - {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], verbs: [list]}
+- {apiGroups: [argoproj.io], resources: [clusterworkflowtemplates, workflowtemplates], verbs: [list]}
+- {apiGroups: [scheduling.run.ai, scheduling.volcano.sh], resources: [podgroups, queues], verbs: [list]}
+- apiGroups: [serving.kserve.io]
+  resources: [clusterservingruntimes, clusterstoragecontainers, servingruntimes]
+  verbs: [list]
+- {apiGroups: [tekton.dev], resources: [pipelines, tasks], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
 - apiGroups:
   - admissionregistration.k8s.io

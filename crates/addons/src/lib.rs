@@ -3,6 +3,7 @@
 
 mod addon;
 mod cluster_autoscaler;
+mod config_maps;
 pub mod gatekeeper;
 mod installation;
 pub mod istio;
@@ -12,11 +13,13 @@ pub mod kyverno;
 pub mod openshift;
 mod operators;
 mod pod_default;
+mod schedulers;
 
 pub use addon::{Addon, Adviser, Extensions};
 pub use cluster_autoscaler::STATUS as AUTOSCALER_STATUS;
+pub use config_maps::{CONFIG_MAPS, ProductConfigMap};
 pub use kueue::{kueue_config_map, trim_kueue_config};
-pub use operators::unfollowed;
+pub use operators::{unfollowed, with_custom_children};
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.
 pub fn all() -> Vec<Box<dyn Addon>> {
@@ -27,6 +30,8 @@ pub fn all() -> Vec<Box<dyn Addon>> {
         Box::new(gatekeeper::Gatekeeper::default()),
         Box::new(kyverno::Kyverno::default()),
         Box::new(kueue::Kueue),
+        Box::new(schedulers::Volcano::default()),
+        Box::new(schedulers::Kai::default()),
         Box::new(karpenter::Karpenter::default()),
         Box::new(cluster_autoscaler::ClusterAutoscaler::default()),
     ];

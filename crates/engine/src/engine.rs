@@ -9,7 +9,7 @@ use podfate_admission::plugins::UnknownPlugin;
 use podfate_admission::{ApiServer, Flags};
 use podfate_cluster::{CRD, Cluster, KindInfo, NODE, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Text, Value, Version};
-use podfate_finding::AssumePass;
+use podfate_finding::{AssumePass, Finding, Id};
 use podfate_node::Facts;
 use podfate_scheduler::{Autoscaler, Index, Snapshot};
 use podfate_workload::{BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
@@ -108,6 +108,15 @@ impl Engine {
     pub(crate) fn snapshot(&self) -> Option<Snapshot<'_>> {
         let is_known = !self.all(&NODE).is_empty() || self.autoscalers.iter().any(|it| it.shows_pools(self));
         is_known.then(|| Snapshot::new(self, self.index.get_or_init(|| Index::new(self))))
+    }
+
+    /// The gap if the pod's own scheduler may evict others for it.
+    pub(crate) fn eviction_for(&self, pod: &Value) -> Option<Finding> {
+        let name = pod["spec"]["schedulerName"].str();
+        self.queues.iter().any(|queue| queue.may_evict_for(self, pod)).then(|| {
+            let message = format!("the scheduler {name} may evict pods to make room, which podfate does not follow");
+            Finding::gap(Id::PlacementUnknown, message).by(name).at("/spec/schedulerName", "")
+        })
     }
 
     pub(crate) fn site<'a>(&'a self, shared: &'a [Value]) -> Site<'a> {

@@ -31,6 +31,8 @@ pub struct Child {
     pub is_of_operator: bool,
     /// Whether its own controller is not followed, because its pods are among its owner's children.
     pub is_leaf: bool,
+    /// Whether its creator is the workload's own service account, which RBAC must allow to create it.
+    pub needs_permission: bool,
     /// The parts that do not come from their place under `source`. The first that holds a path counts.
     pub origins: Vec<Origin>,
 }
@@ -80,6 +82,7 @@ impl Child {
             idle,
             is_of_operator,
             is_leaf,
+            needs_permission: false,
             origins,
         }
     }

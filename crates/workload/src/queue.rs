@@ -21,6 +21,16 @@ pub trait Queue: Send + Sync {
     fn admit(&self, _candidate: &Candidate, _pods: &[PodSet]) -> Option<Decision> {
         None
     }
+
+    /// Whether it is also the pod's scheduler. It then places by kube-scheduler's filters, or `admit` leaves a gap.
+    fn schedules(&self, _pod: &Value) -> bool {
+        false
+    }
+
+    /// Whether, as the pod's scheduler, it may evict others to make room, by rules that podfate does not follow.
+    fn may_evict_for(&self, _cluster: &Cluster, _pod: &Value) -> bool {
+        false
+    }
 }
 
 /// A stored workload or pod that a queue may manage.
@@ -55,6 +65,8 @@ pub struct Decision {
     pub effect: Effect,
     /// An error makes the verdict `queued`. Their paths refer to the candidate's object.
     pub findings: Vec<Finding>,
+    /// The fewest pods that a gang scheduler starts, though their controller would make do with fewer.
+    pub min_available: Option<i64>,
 }
 
 /// What a queue's answer does to the pods at or below its object.

@@ -22,6 +22,10 @@ impl Rollout {
     pub fn of(workload: &Value, replicas: i64) -> Option<Rollout> {
         let spec = &workload["spec"];
         let strategy = spec.get("strategy").unwrap_or(&spec["updateStrategy"]);
+        if workload["apiVersion"] == "argoproj.io/v1alpha1" && workload["kind"] == "Rollout" {
+            let canary = strategy.get("canary").filter(|canary| !canary.has("trafficRouting"));
+            return canary.map(|canary| Rollout::of_canary(canary, replicas));
+        }
         let surge = share(&strategy["rollingUpdate"]["maxSurge"], replicas, true);
         let partition = strategy["rollingUpdate"]["partition"].int();
         let unavailable = match (workload["apiVersion"].str(), workload["kind"].str(), strategy["type"].str()) {
@@ -32,6 +36,18 @@ impl Rollout {
             _ => return None,
         };
         Some(Rollout { replicas, surge, unavailable: unavailable.max((surge == 0).into()) })
+    }
+
+    /// Argo's canary without traffic routing. It reads any string as a percentage, as its own defaults of `25` are.
+    fn of_canary(canary: &Value, replicas: i64) -> Rollout {
+        let amount = |field: &str, rounds_up| match &canary[field] {
+            Value::Int(number) => *number,
+            given => {
+                share(&format!("{}%", given.as_str().unwrap_or("25").trim_end_matches('%')).into(), replicas, rounds_up)
+            }
+        };
+        let surge = amount("maxSurge", true);
+        Rollout { replicas, surge, unavailable: amount("maxUnavailable", false).max((surge == 0).into()) }
     }
 
     /// How many of `old` pods the controller keeps while `ready` new ones are ready.

@@ -10,7 +10,7 @@ use super::resume;
 
 /// The job is followed as if it were admitted, though to no flavor.
 pub(super) fn unevaluated(integration: &Integration, job: &Value, findings: Vec<Finding>) -> Decision {
-    Decision { admission: None, effect: resume::effect(integration, job, Vec::new()), findings }
+    Decision { admission: None, effect: resume::effect(integration, job, Vec::new()), findings, min_available: None }
 }
 
 pub(super) fn gap(message: String, path: Pointer) -> Finding {
@@ -22,5 +22,10 @@ pub(super) fn gap(message: String, path: Pointer) -> Finding {
 }
 
 pub(super) fn held(admission: Admission, findings: Vec<Finding>) -> Decision {
-    Decision { admission: Some(Admission { by: KUEUE.into(), ..admission }), effect: Effect::Pending, findings }
+    Decision {
+        admission: Some(Admission { by: KUEUE.into(), ..admission }),
+        effect: Effect::Pending,
+        findings,
+        min_available: None,
+    }
 }

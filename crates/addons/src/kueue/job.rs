@@ -202,7 +202,12 @@ impl Job<'_> {
             )
         };
         let findings = Vec::from_iter((!is_checked).then(pending));
-        Some(Decision { admission: Some(admission), effect: resume::effect(self.integration, object, all), findings })
+        Some(Decision {
+            admission: Some(admission),
+            effect: resume::effect(self.integration, object, all),
+            findings,
+            min_available: None,
+        })
     }
 
     /// Whether it is the pod of a Deployment's update that ends no old pod before a new one runs.

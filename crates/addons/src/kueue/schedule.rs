@@ -221,7 +221,12 @@ impl Job<'_> {
             );
             gap(message, label.clone()).related(Place::of(&node.object, check.path, ""))
         }));
-        Decision { admission: Some(admission), effect: resume::effect(self.integration, object, all), findings }
+        Decision {
+            admission: Some(admission),
+            effect: resume::effect(self.integration, object, all),
+            findings,
+            min_available: None,
+        }
     }
 }
 

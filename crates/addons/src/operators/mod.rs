@@ -1,22 +1,30 @@
 //! Operators: the controllers of custom resources. Each has a file here, and a line in [`ALL`].
 
 mod argo_rollouts;
+mod argo_workflows;
 mod children;
 mod copies;
 mod gitops;
 mod jobset;
+mod kai;
+mod knative;
+mod kserve;
 mod kuberay;
 mod leader_worker_set;
 mod notebook;
 mod operator;
+mod outcome;
+mod overlay;
 mod review;
+mod spark;
+mod tekton;
 mod trainer;
 mod training;
 mod unfollowed;
-mod volcano;
+pub(crate) mod volcano;
 mod webhook;
 
-use podfate_data::{Selector, Value, map};
+use podfate_data::{GroupKind, Selector, Value, map};
 use podfate_workload::Child;
 use podfate_workload::child::set_label;
 
@@ -28,15 +36,38 @@ use webhook::{Hook, Wording};
 
 pub(crate) static ALL: &[Operator] = &[
     argo_rollouts::OPERATOR,
+    argo_workflows::OPERATOR,
     gitops::OPERATOR,
     jobset::OPERATOR,
+    kai::OPERATOR,
+    knative::OPERATOR,
+    kserve::OPERATOR,
     kuberay::OPERATOR,
     leader_worker_set::OPERATOR,
     notebook::OPERATOR,
+    spark::OPERATOR,
+    tekton::OPERATOR,
     trainer::OPERATOR,
     training::OPERATOR,
     volcano::OPERATOR,
 ];
+
+/// Custom kinds whose operators create another custom kind: the owner's kind, and the group and kind of the child.
+const CUSTOM_CHILDREN: [(&str, &str, &str); 7] = [
+    ("CronWorkflow", "argoproj.io", "Workflow"),
+    ("InferenceService", "serving.knative.dev", "Service"),
+    ("PipelineRun", "tekton.dev", "TaskRun"),
+    ("RayJob", "ray.io", "RayCluster"),
+    ("RayService", "ray.io", "RayCluster"),
+    ("ScheduledSparkApplication", "sparkoperator.k8s.io", "SparkApplication"),
+    ("TrainJob", "jobset.x-k8s.io", "JobSet"),
+];
+
+/// `kind`, and the custom kinds that its operator creates. A check needs the definitions of all.
+pub fn with_custom_children(kind: GroupKind) -> Vec<GroupKind> {
+    let children = CUSTOM_CHILDREN.iter().filter(|(owner, ..)| kind.kind == *owner);
+    children.map(|(_, group, kind)| GroupKind::new(group, kind)).chain([kind.clone()]).collect()
+}
 
 /// `replicas` of a part of a custom resource, which is one unless it is given.
 fn replicas(holder: &Value) -> i64 {

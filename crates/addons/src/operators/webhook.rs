@@ -1,5 +1,7 @@
 //! The models of operators' webhooks, and how each is recognised in a cluster.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Change, Endpoint, Failure, Provider, Reply, Webhook};
 use podfate_cluster::Cluster;
@@ -39,6 +41,11 @@ pub(super) enum Wording {
     Invalid,
     /// 403, with the faults as a list (`ErrorList.ToAggregate`). A single fault stands as it is.
     Aggregate,
+    /// 400, with the faults one after another.
+    Joined,
+    /// 400, with a line for each message and all its fields (`FieldError`, knative.dev/pkg/apis). A fault's message
+    /// ends with `: ` and its field.
+    Knative,
 }
 
 impl Hook {
@@ -101,6 +108,16 @@ impl Hook {
         match self.wording {
             Wording::Invalid => Status::invalid(&Gvk::of(object).group_kind(), object.name(), review.causes()),
             Wording::Aggregate => Status::new(403, "Forbidden", aggregate(review.messages())),
+            Wording::Joined => Status::new(400, "", Vec::from_iter(review.messages()).join(" ")),
+            Wording::Knative => {
+                let mut fields = BTreeMap::<String, BTreeSet<String>>::new();
+                for message in review.messages() {
+                    let (words, field) = message.rsplit_once(": ").unwrap_or((&message, ""));
+                    fields.entry(words.into()).or_default().insert(field.into());
+                }
+                let lines = fields.into_iter().map(|(words, at)| format!("{words}: {}", Vec::from_iter(at).join(", ")));
+                Status::bad_request(format!("validation failed: {}", Vec::from_iter(lines).join("\n")))
+            }
         }
     }
 }

@@ -163,7 +163,7 @@ fn check_nodes(pod: Admitted, outcome: &Outcome, findings: &mut Vec<(Phase, Find
     expected
 }
 
-/// Reports a custom `schedulerName`, and returns whether the placement is unknown. Another scheduler may do anything;
+/// Reports a custom `schedulerName`, and returns whether the placement is unknown. One that is not modelled may do anything;
 /// the filters' own gaps, such as devices that were not given, can only rule out more nodes.
 fn leave_to_others(pod: Admitted, outcome: &mut Outcome) -> bool {
     let (spec, assume_pass) = (&pod.set.pod["spec"], pod.engine.assume_pass());
@@ -171,6 +171,13 @@ fn leave_to_others(pod: Admitted, outcome: &mut Outcome) -> bool {
     let is_open = outcome.answer == Answer::Placed && outcome.findings.iter().any(stands);
     let scheduler = spec["schedulerName"].as_str().filter(|name| *name != SCHEDULER && spec["nodeName"].is_empty());
     let Some(name) = scheduler else { return is_open };
+    if pod.engine.queues.iter().any(|queue| queue.schedules(&pod.set.pod)) {
+        let is_crowded_out = outcome.answer == Answer::Pending && !outcome.crowded.is_empty();
+        let eviction = pod.engine.eviction_for(&pod.set.pod).filter(|_| is_crowded_out);
+        let is_open = is_open || eviction.is_some();
+        outcome.findings.extend(eviction);
+        return is_open;
+    }
     let message = format!("placement depends on the scheduler {name}, which podfate does not model");
     let gap = Finding::gap(Id::PlacementUnknown, message)
         .by(name)

@@ -53,7 +53,9 @@ impl Present {
         let Some(mut running) =
             stored.and_then(|stored| pods_of(engine, &stored)).or_else(bound).filter(|set| set.count > 0)
         else {
-            return Present::default();
+            let is_custom = podfate_schema::built_in(&key.kind).is_none();
+            let ended_first = if is_custom && has_quota() { listed_pods(engine, new) } else { Vec::new() };
+            return Present { ended_first, ..Present::default() };
         };
         if is_changed {
             running.pod = of_another_revision(&running.pod);

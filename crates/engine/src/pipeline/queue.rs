@@ -53,8 +53,11 @@ impl Requests<'_> {
             position = if is_decided { below.end } else { position + 1 };
         }
         for (position, decision) in self.queued.positions.iter().zip(&self.queued.decisions) {
+            let below = self.below(*position);
+            for (_, child) in self.levels[below.clone()].iter_mut().filter_map(|level| level.owner.as_mut()) {
+                child.min_available = child.min_available.map(|least| least.max(decision.min_available.unwrap_or(0)));
+            }
             if matches!(decision.effect, Effect::NotCreated) {
-                let below = self.below(*position);
                 self.levels[below].iter_mut().for_each(|level| level.standing = Standing::Idle);
             }
         }

@@ -75,6 +75,9 @@ pub(super) fn follow(
         remarks.iter_mut().for_each(Finding::disarm);
     } else if prospect == Prospect::Unknown || min_available.is_some_and(|least| least > 1 && fit.most >= least) {
         finding.doubt();
+    } else if let Some(gap) = requests.engine.eviction_for(&sets[limit.set].pod) {
+        finding.doubt();
+        remarks.push(gap);
     }
     let is_bound = wanted == 1 || !sets[limit.set].pod["spec"]["nodeName"].is_empty();
     requests.report_all(fate, if is_bound { Phase::Node } else { Phase::Scheduler }, level, [finding]);

@@ -137,7 +137,7 @@ impl<'a> Requests<'a> {
                 after,
                 shared,
                 owners,
-                authorize: false,
+                authorize: child.needs_permission,
                 uncertain,
                 ..Submission::create(&child.object, &child.user)
             };
@@ -263,7 +263,12 @@ fn introduce(engine: &Engine, owner: &Value, child: &mut Child) -> Vec<Finding> 
     }
     // An operator reads the template into Go types, so the server never sees a field that they lack.
     let gvk = Gvk::of(&child.object);
-    let Ok(decoded) = podfate_schema::decode(child.object.clone(), &gvk, engine.release()) else { return findings };
+    let decoded = match engine.custom(&gvk) {
+        // The definition prunes the fields that it lacks, and only kubectl asks to be refused for them.
+        Some(custom) => custom.decode(child.object.clone()),
+        None => podfate_schema::decode(child.object.clone(), &gvk, engine.release()),
+    };
+    let Ok(decoded) = decoded else { return findings };
     findings.extend(decoded.unknown_fields.into_iter().map(|field| {
         let message = format!("a {} has no field {}, so it is lost", gvk.kind.to_lowercase(), field.path);
         let finding = Finding { help: field.suggestion, ..Finding::warning(Id::UnknownField, message) };

@@ -189,6 +189,8 @@ fn report(
         finding
             .at("/spec/updateStrategy", "")
             .help("Make room for one new pod, or use OnDelete and delete several old pods at once.")
+    } else if requests.subject.kind.kind == "Rollout" {
+        finding.at("/spec/strategy/canary", "").help("Make room, or raise maxUnavailable so that old pods end first.")
     } else if replacement.stop(one_by_one, false).is_none() {
         let strategy =
             map! { "type" => "RollingUpdate", "rollingUpdate" => map! { "maxSurge" => 0, "maxUnavailable" => 1 } };

@@ -74,7 +74,13 @@ fn need(manifests: &[Manifest], default_namespace: &str) -> Need {
     let named = objects().map(|object| if object["kind"] == "Namespace" { object.name() } else { object.namespace() });
     Need {
         namespaces: named.map(|name| if name.is_empty() { default_namespace } else { name }.into()).collect(),
-        custom_kinds: Some(objects().map(Gvk::of).filter(is_custom).map(|gvk| gvk.group_kind()).collect()),
+        custom_kinds: Some(
+            objects()
+                .map(Gvk::of)
+                .filter(is_custom)
+                .flat_map(|gvk| podfate_addons::with_custom_children(gvk.group_kind()))
+                .collect(),
+        ),
         looked_up: kinds_looked_up(objects()),
         admission: true,
         placement: objects().map(Gvk::of).any(|gvk| template_path(&gvk).is_some() || is_custom(&gvk)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use podfate_addons::AUTOSCALER_STATUS;
+use podfate_addons::{AUTOSCALER_STATUS, CONFIG_MAPS};
 use podfate_cluster::{CRD, KindInfo, NAMESPACE, Role, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 use rayon::prelude::*;
@@ -87,6 +87,7 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
         fetcher.read_kyverno_settings()?;
         fetcher.read_injector_settings()?;
         fetcher.read_definitions()?;
+        fetcher.read_product_config_maps()?;
         server_flags::read(client, &mut fetcher.state.header)?;
         if need.placement {
             pod_security::probe(client, own, &mut fetcher.state)?;
@@ -237,6 +238,23 @@ impl Fetcher<'_> {
             let Ok(Some(resource)) = self.discovery.kind(&kind)? else { break };
             let found = self.get(&resource, &namespace, &name)?;
             self.state.objects.extend(found.unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// The configuration of each installed product, which lies outside the inputs' namespaces.
+    fn read_product_config_maps(&mut self) -> anyhow::Result<()> {
+        let kind = GroupKind::new("", "ConfigMap");
+        let (false, Ok(Some(resource))) = (self.state.header.whole.contains(&kind), self.discovery.kind(&kind)?) else {
+            return Ok(());
+        };
+        for map in CONFIG_MAPS {
+            if !self.of_kind("ConfigMap").any(|read| map.is(read))
+                && matches!(self.discovery.kind(&map.sign)?, Ok(Some(_)))
+            {
+                let found = self.get(&resource, map.namespace, map.name)?;
+                self.state.objects.extend(found.unwrap_or_default());
+            }
         }
         Ok(())
     }

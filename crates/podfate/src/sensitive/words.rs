@@ -28,9 +28,10 @@ const COPIES: [&str; 3] = ["kapp.k14s.io/original", "kubernetes.io/change-cause"
 
 /// The domains, with their subdomains, whose annotations hold settings and never free text. `kubernetes.io` as a whole
 /// is not one: an ingress controller's annotations there hold snippets of configuration.
-const SETTING_DOMAINS: [&str; 31] = [
+const SETTING_DOMAINS: [&str; 33] = [
     "alpha.kubernetes.io",
     "apparmor.security.beta.kubernetes.io",
+    "autoscaling.knative.dev",
     "batch.kubernetes.io",
     "cert-manager.io",
     "cluster-autoscaler.kubernetes.io",
@@ -40,6 +41,7 @@ const SETTING_DOMAINS: [&str; 31] = [
     "helm.sh",
     "ingressclass.kubernetes.io",
     "inject.istio.io",
+    "kai.scheduler",
     "karpenter.sh",
     "kueue.x-k8s.io",
     "kyverno.io",
@@ -62,10 +64,12 @@ const SETTING_DOMAINS: [&str; 31] = [
     "volumes.kubernetes.io",
 ];
 /// The starts of other such annotations.
-const SETTINGS: [&str; 20] = [
+const SETTINGS: [&str; 26] = [
     "azure.workload.identity/",
     "deprecated.daemonset.template.generation",
     "eks.amazonaws.com/",
+    "gpu-fraction",
+    "gpu-memory",
     "iam.amazonaws.com/",
     "iam.gke.io/",
     "kubectl.kubernetes.io/default-",
@@ -78,11 +82,15 @@ const SETTINGS: [&str; 20] = [
     "kubernetes.io/limit-ranger",
     "kubernetes.io/psp",
     "kubernetes.io/service-account.",
+    "multinode/executor-backend",
     "openshift.io/node-selector",
     "openshift.io/required-scc",
     "openshift.io/sa.scc.",
     "openshift.io/scc",
+    "pod-group-name",
     "prometheus.io/",
+    "queue.sidecar.serving.knative.dev/",
+    "serving.kserve.io/",
 ];
 
 /// Whether tools keep a copy of the object, or the command that changed it, in the annotation `key`.

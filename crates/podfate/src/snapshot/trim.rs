@@ -1,6 +1,6 @@
 //! What is left out of a cluster's objects: bulk that no verdict reads, and the values of Secrets and ConfigMaps.
 
-use podfate_addons::AUTOSCALER_STATUS;
+use podfate_addons::{AUTOSCALER_STATUS, CONFIG_MAPS};
 use podfate_cluster::{KindInfo, VALUES_LEFT_OUT};
 use podfate_data::{Gvk, Map, Selector, Value};
 use podfate_engine::kubelet::left_out_value;
@@ -69,10 +69,18 @@ pub fn drop_unread_data(objects: &mut [Value]) {
             map.name() == AUTOSCALER_STATUS || references.iter().any(|reference| selects(reference, map));
         if !is_read_whole && !podfate_addons::trim_kueue_config(map) {
             let essentials = podfate_addons::istio::essentials(map);
-            without_data(map);
+            without_unread_data(map);
             essentials.into_iter().for_each(|(key, settings)| map.entry("data").set(key, settings.to_string()));
         }
     }
+}
+
+/// Empties the values of a ConfigMap, but for those that configure a product which podfate models.
+fn without_unread_data(map: &mut Value) {
+    let Some(known) = CONFIG_MAPS.iter().find(|known| known.is(map)) else { return without_data(map) };
+    map.remove("binaryData");
+    let values = map.get_mut("data").into_iter().flat_map(|data| data.make_map().iter_mut());
+    values.filter(|(key, _)| !known.reads(key)).for_each(|(_, value)| *value = podfate_cluster::REDACTED.into());
 }
 
 /// Empties the values of a ConfigMap or Secret. Its keys stay, since pods name them.

@@ -50,6 +50,16 @@ fn each_step_must_fit_alone_with_its_arguments() {
 }
 
 #[test]
+fn a_step_needs_the_secrets_of_its_artifacts() {
+    let artifact =
+        "inputs: {artifacts: [{name: d, path: /d, s3: {key: d, accessKeySecret: {name: bucket, key: id}}}]},";
+    let manifest = workflow("Workflow", &one_step("").replace("container:", &format!("{artifact} container:")));
+    let secret = |name: &str| object("v1", "Secret", name, "", "data: {id: AAAA},");
+    check(&nodes(1, &[&secret("bucket")]), &manifest, "").is("passes", "");
+    check(&nodes(1, &[&secret("other")]), &manifest, "").is("fails-on-node", "").says("config-missing");
+}
+
+#[test]
 fn a_workflows_template_is_looked_up() {
     let (template, by_reference) =
         (workflow("WorkflowTemplate", &one_step(&gpus(5))), "workflowTemplateRef: {name: w}");

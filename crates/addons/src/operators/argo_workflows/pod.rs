@@ -120,6 +120,15 @@ pub(super) fn of(
             None => return Err(refusal(template.place(""), format!("volume '{name}' not found in workflow spec"))),
         }
     }
+    // The executor mounts the Secrets with which it fetches and stores artifacts.
+    let artifacts = ["inputs", "outputs"].into_iter().flat_map(|side| given[side]["artifacts"].items());
+    let settings = artifacts.flat_map(Value::entries).flat_map(|(_, store)| store.entries());
+    for (index, (_, secret)) in settings.filter(|(key, it)| key.ends_with("Secret") && it.has("name")).enumerate() {
+        let (name, items) = (format!("artifact-{index}"), vec![map! { "key" => &secret["key"], "path" => "key" }]);
+        let mount = map! { "mountPath" => format!("/argo/secret/{name}"), "name" => name.as_str() };
+        spec.items_of_mut("initContainers").iter_mut().take(1).for_each(|init| init.entry("volumeMounts").push(&mount));
+        volumes.push(map! { "name" => name, "secret" => map! { "items" => items, "secretName" => &secret["name"] } });
+    }
     spec.set("volumes", volumes);
     for patch in [&global["podSpecPatch"], &given["podSpecPatch"]].into_iter().filter_map(Value::as_str) {
         let place = template.place("/podSpecPatch");

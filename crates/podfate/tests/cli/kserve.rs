@@ -89,6 +89,12 @@ fn the_storage_initializer_and_the_agent_count() {
 }
 
 #[test]
+fn the_controller_creates_the_config_map_of_a_server_for_many_models() {
+    let listed = config_map("default", "other", "");
+    check(&nodes(1, &[&plain(""), &listed]), &service(STANDARD, "", ""), "").is("passes", "");
+}
+
+#[test]
 fn the_validator_refuses_in_its_own_words() {
     let hook = ("kserve-webhook-server-service", "inferenceservice.kserve-webhook-server.validator", "/validate");
     let cluster = nodes(1, &[&plain(""), &webhook("Validating", hook, "serving.kserve.io", "inferenceservices")]);
@@ -116,6 +122,7 @@ fn an_update_needs_a_gpu_beside_the_old_pod() {
     let runtime = plain(&gpus(4));
     update(&nodes(1, &[&runtime]), &model("", 1), &model("", 2)).is("unschedulable", "").says("rollout-stuck");
     update(&nodes(2, &[&runtime]), &model("", 1), &model("", 2)).is("passes", "");
+    update(&nodes(2, &[&runtime]), &model("minReplicas: 2,", 1), &model("", 1)).is("passes", "");
     let recreate = "deploymentStrategy: {type: Recreate},";
     update(&nodes(1, &[&runtime]), &model(recreate, 1), &model(recreate, 2)).is("passes", "");
     let revision = knative("", "", &gpus(4));

@@ -22,7 +22,7 @@ use crate::config_maps::Followed;
 
 pub(super) const OPERATOR: Operator = Operator {
     kinds: SERVICES,
-    reconcile: |context, service, _| followed(service, |into| reconcile(context.cluster, service, into)),
+    reconcile: |context, service, old| follow(context.cluster, service, old),
     reads: &READS,
     webhooks: webhooks::ALL,
     marks: &["kserve"],
@@ -43,6 +43,19 @@ const MAIN: &str = "kserve-container";
 const TRANSFORMER: &str = "transformer-container";
 const WORKER: &str = "worker-container";
 const ROLES: [&str; 3] = ["predictor", "transformer", "explainer"];
+
+fn follow(cluster: &Cluster, service: &Value, old: Option<&Value>) -> Reconciled {
+    let mut reconciled = followed(service, |into| reconcile(cluster, service, into));
+    // An update replaces only the pods whose template it changes.
+    if let Some((surge, old)) = reconciled.surge.as_mut().zip(old) {
+        let before = followed(old, |into| reconcile(cluster, old, into)).children;
+        let template = |child: &Child| child.object["spec"]["template"].clone();
+        surge.needed.retain(|child| before.iter().all(|former| template(former) != template(child)));
+        surge.created.clone_from(&surge.needed);
+    }
+    reconciled.surge.take_if(|surge| surge.needed.is_empty());
+    reconciled
+}
 
 fn reconcile(cluster: &Cluster, service: &Value, into: &mut Reconciled) -> Followed<()> {
     let settings = Settings::of(cluster)?;

@@ -43,6 +43,8 @@ impl Plane {
         scheduler.args([
             "--config=preempting.yaml",
             "--secure-port=0",
+            // A pod that missed the event that would wake it otherwise waits for five minutes.
+            "--pod-max-in-unschedulable-pods-duration=10s",
             "--feature-gates=SchedulerAsyncPreemption=false",
         ]);
         let mut config = CONFIG.to_owned();

@@ -141,3 +141,21 @@ fn a_kyverno_policy_patches_and_refuses() {
     assert_eq!(served.refusal(&owned), None);
     assert_eq!(served.refusal(&review(&pod(""), None)).unwrap(), "the rule house/owner refuses: No owner");
 }
+
+#[test]
+fn kyvernos_policies_in_cel_patch_and_refuse() {
+    let policy = |kind: &str, own: &str| {
+        format!(
+            "{{apiVersion: policies.kyverno.io/v1, kind: {kind}, metadata: {{name: house}}, spec: {{{own}, matchConstraints:
+            {{resourceRules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}}]}}}}}}\n---\n"
+        )
+    };
+    let tier = r#"mutations: [{patchType: ApplyConfiguration,
+        applyConfiguration: {expression: 'Object{metadata: Object.metadata{labels: {"tier": "low"}}}'}}]"#;
+    let owner = "validationActions: [Deny], validations: [{expression: 'has(object.metadata.labels.owner)', message: No owner}]";
+    let served = Served::start(&(policy("MutatingPolicy", tier) + &policy("ValidatingPolicy", owner)), &[]);
+    let owned = review(&pod("labels: {owner: a}"), None);
+    assert_eq!(served.patch(&owned), yaml("[{op: add, path: /metadata/labels/tier, value: low}]"));
+    assert_eq!(served.refusal(&owned), None);
+    assert!(served.refusal(&review(&pod("labels: {team: a}"), None)).unwrap().contains("No owner"));
+}

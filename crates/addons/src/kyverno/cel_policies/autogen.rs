@@ -13,24 +13,45 @@ pub(super) enum Template {
     InJobTemplate,
 }
 
+/// A group, a resource, and where its template is.
+type Controller = (&'static str, &'static str, Template);
+
+const CONTROLLERS: [Controller; 6] = [
+    ("apps", "daemonsets", Template::InSpec),
+    ("apps", "deployments", Template::InSpec),
+    ("apps", "replicasets", Template::InSpec),
+    ("apps", "statefulsets", Template::InSpec),
+    ("batch", "jobs", Template::InSpec),
+    ("batch", "cronjobs", Template::InJobTemplate),
+];
+
+fn extended(spec: &Value) -> impl Iterator<Item = &'static Controller> {
+    let listed = &spec["autogen"]["podControllers"]["controllers"];
+    CONTROLLERS.iter().filter(|(_, plural, _)| listed.is_null() || listed.strs().any(|name| name == *plural))
+}
+
+/// The resource rules that autogen adds to the policy with this `spec`.
+pub(super) fn rules(spec: &Value) -> Vec<Value> {
+    let Some(for_pods) = only_rule_for_pods(&spec["matchConstraints"]) else { return Vec::new() };
+    let rule = |(group, plural, _): &Controller| {
+        let mut rule = for_pods.clone();
+        rule.set("apiGroups", Value::from_iter([*group]));
+        rule.set("resources", Value::from_iter([*plural]));
+        rule
+    };
+    extended(spec).map(rule).collect()
+}
+
 impl Template {
     pub(super) const ALL: [Template; 2] = [Template::InSpec, Template::InJobTemplate];
 
     /// The template of the request's object, if autogen extends the policy with this `spec` to it.
     pub(super) fn of(spec: &Value, request: &Request) -> Option<Template> {
-        let plural = request.resource.plural.as_str();
-        let template = match (request.route(), plural) {
-            (("apps", "v1"), "daemonsets" | "deployments" | "replicasets" | "statefulsets")
-            | (("batch", "v1"), "jobs") => Template::InSpec,
-            (("batch", "v1"), "cronjobs") => Template::InJobTemplate,
-            _ => return None,
-        };
-        let controllers = &spec["autogen"]["podControllers"]["controllers"];
+        let is_it =
+            |(group, plural, _): &&Controller| request.route() == (group, "v1") && request.resource.plural == *plural;
+        let (.., template) = extended(spec).find(is_it)?;
         let rule = only_rule_for_pods(&spec["matchConstraints"])?;
-        let is_extended = request.subresource().is_empty()
-            && lists(&rule["operations"], request.operation_name())
-            && (controllers.is_null() || controllers.strs().any(|name| name == plural));
-        is_extended.then_some(template)
+        (request.subresource().is_empty() && lists(&rule["operations"], request.operation_name())).then_some(*template)
     }
 
     fn path(self) -> &'static str {

@@ -77,6 +77,11 @@ impl CelPolicy {
         matches!(kind, "ValidatingPolicy" | "MutatingPolicy") && Gvk::of(object).group == GROUP
     }
 
+    /// The resource rules of a policy, with those that autogen adds.
+    pub fn resource_rules(object: &Value) -> Vec<Value> {
+        [object["spec"]["matchConstraints"]["resourceRules"].items(), &autogen::rules(&object["spec"])].concat()
+    }
+
     /// Compiles a policy with those of `exceptions` that name it, or names the field that Kyverno would refuse.
     pub fn compile<'e>(object: &Value, exceptions: impl IntoIterator<Item = &'e Value>) -> Result<CelPolicy, Defect> {
         let is_named = |reference: &Value| reference["name"] == object.name() && reference["kind"] == object["kind"];

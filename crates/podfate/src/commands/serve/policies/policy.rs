@@ -1,7 +1,8 @@
 //! The part that each object of the files plays, and the policies that they make up.
 
 use podfate_addons::gatekeeper::{CONSTRAINTS, MUTATIONS};
-use podfate_addons::kyverno;
+use podfate_addons::kyverno::cel_policies::CelPolicy;
+use podfate_addons::kyverno::{self, cel_policies};
 use podfate_data::{Gvk, Value};
 use podfate_kyverno::RuleKind;
 
@@ -22,7 +23,7 @@ pub(super) enum Role {
     /// Gatekeeper's Config, or a SyncSet.
     Replication,
     PodDefault,
-    /// A ClusterPolicy or Policy of Kyverno.
+    /// A policy of Kyverno, with rules or in CEL.
     Kyverno,
     /// A PolicyException to those.
     Exception,
@@ -46,8 +47,8 @@ impl Role {
             ("expansion.gatekeeper.sh", "ExpansionTemplate") => Role::Expansion,
             ("config.gatekeeper.sh", "Config") | ("syncset.gatekeeper.sh", "SyncSet") => Role::Replication,
             ("kubeflow.org", "PodDefault") => Role::PodDefault,
-            (kyverno::GROUP, "ClusterPolicy" | "Policy") => Role::Kyverno,
-            (kyverno::GROUP, "PolicyException") => Role::Exception,
+            (kyverno::GROUP | cel_policies::GROUP, "PolicyException") => Role::Exception,
+            _ if kyverno::reads::is_policy(object) => Role::Kyverno,
             _ => Role::Data,
         }
     }
@@ -80,6 +81,7 @@ impl Policy {
                 Role::Binding if kind.starts_with("Mutating") => vec![Phase::Mutate],
                 Role::Mutator | Role::PodDefault => vec![Phase::Mutate],
                 Role::Binding | Role::Constraint | Role::Expansion => vec![Phase::Validate],
+                Role::Kyverno if kind.ends_with("MutatingPolicy") => vec![Phase::Mutate],
                 Role::Kyverno => {
                     let has = |part: &str| object["spec"]["rules"].items().iter().any(|rule| rule.has(part));
                     let mutates = (has("mutate") || has("verifyImages")).then_some(Phase::Mutate);
@@ -125,6 +127,10 @@ impl Policy {
         let spec = &self.object["spec"];
         match self.role {
             Role::Binding => self.phase() == Phase::Mutate || spec["validationActions"].strs().any(|is| is == "Deny"),
+            Role::Kyverno if CelPolicy::is_one(&self.object) => {
+                let actions = &spec["validationActions"];
+                self.phase == Phase::Mutate || actions.is_empty() || actions.strs().any(|action| action == "Deny")
+            }
             Role::Kyverno => {
                 self.phase == Phase::Mutate || ["Enforce", "enforce"].iter().any(|word| mentions(spec, word))
             }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use podfate_addons::kyverno::cel_policies::CelPolicy;
 use podfate_data::{GroupKind, Resource, Text, Value, map};
 use podfate_kyverno::wildcard_matches;
 
@@ -105,6 +106,9 @@ pub(super) fn of(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Ta
     let targets = match policy.role {
         Role::Binding => of_binding(&policy.definition["spec"]["matchConstraints"], &spec["matchResources"]),
         Role::PodDefault => vec![Target::new("", "pods", "CREATE")],
+        Role::Kyverno if CelPolicy::is_one(&policy.object) => {
+            Target::listed_in(&CelPolicy::resource_rules(&policy.object))
+        }
         Role::Kyverno => return of_kyverno(policy, plural),
         _ if spec.has("applyTo") => spec["applyTo"].items().iter().flat_map(applied).collect(),
         _ => {
@@ -114,8 +118,8 @@ pub(super) fn of(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Ta
             entries.iter().flat_map(|entry| of_kinds(entry, "apiGroups", operations, plural)).collect()
         }
     };
-    let both = [&policy.definition["spec"]["matchConstraints"], &spec["matchResources"]];
-    let excluded = both.into_iter().flat_map(|resources| resources["excludeResourceRules"].items());
+    let all = [&policy.definition["spec"]["matchConstraints"], &spec["matchResources"], &spec["matchConstraints"]];
+    let excluded = all.into_iter().flat_map(|resources| resources["excludeResourceRules"].items());
     let excluded = Target::listed_in(excluded.filter(|rule| rule["resourceNames"].is_empty()));
     let targets = targets.into_iter().flat_map(|target| target.for_each_operation(policy.phase()));
     targets.filter(|target| !excluded.iter().any(|excluded| excluded.covers(target))).collect()

@@ -1,7 +1,10 @@
 //! Builders of the objects that operators create beside their pods.
 
+use std::collections::BTreeSet;
+
 use podfate_cluster::Cluster;
 use podfate_data::{Gvk, Value, map};
+use podfate_finding::{Finding, Id};
 use podfate_workload::Child;
 use podfate_workload::child::owned;
 
@@ -75,4 +78,26 @@ pub(super) fn job(name: &str, owner: &Value, template: Value) -> Value {
     let mut job = owned("batch/v1", "Job", owner, &map! { "spec" => map! { "template" => template } });
     job.entry("metadata").set("name", name);
     job
+}
+
+/// The error for a Service among the children of `owner` whose ports kube-apiserver refuses (`ValidateService`,
+/// pkg/apis/core/validation). Operators make these from a container's ports, for which the rules are looser.
+pub(super) fn port_fault(child: &Child, owner: &Value) -> Option<Finding> {
+    let service = Some(&child.object).filter(|object| Gvk::of(object).is("", "Service") && child.idle.is_none())?;
+    let (ports, mut names, mut numbers) = (service["spec"]["ports"].items(), BTreeSet::new(), BTreeSet::new());
+    let why = ports.iter().find_map(|port| {
+        let (name, number) = (port["name"].str(), port["port"].int());
+        if name.is_empty() && ports.len() > 1 {
+            Some(format!("its port {number} has no name, and is not its only one"))
+        } else if !names.insert(name) {
+            Some(format!("two of its ports are named {name}"))
+        } else {
+            let is_new = numbers.insert((number, port["protocol"].as_str().unwrap_or("TCP")));
+            (!is_new).then(|| format!("it has the port {number} twice, once as {name}"))
+        }
+    })?;
+    let message = format!("the Service {} is refused, since {why}", service.name());
+    let mut finding = Finding::error(Id::InvalidObject, message).at("/spec/ports", "");
+    child.trace(owner, &mut finding.place);
+    Some(finding.help("Give each port a name and a number of its own, apart from those that the operator adds."))
 }

@@ -6,6 +6,7 @@ use podfate_data::{GroupKind, Value};
 use podfate_finding::Finding;
 use podfate_workload::{Context, Controller, Reconciled};
 
+use super::children::port_fault;
 use super::webhook::{Hook, Models};
 use crate::addon::{Addon, Extensions};
 
@@ -77,6 +78,7 @@ impl Controller for Running {
         let is_refused = |own: &Finding| findings.iter().any(|it| it.is_blocker() && it.place == own.place);
         reconciled.findings.retain(|own| !is_refused(own));
         reconciled.findings.splice(..0, findings);
+        reconciled.findings.extend(reconciled.children.iter().filter_map(|child| port_fault(child, &object)));
         reconciled
     }
 }

@@ -15,6 +15,8 @@ pub(super) struct Review<'a> {
     pub(super) cluster: &'a Cluster,
     /// The stored object, for an update.
     pub(super) old: Option<&'a Value>,
+    /// Whether the webhook is only taken to be there, so that the operator may be older than its model.
+    pub(super) is_presumed: bool,
     /// The `Warning` headers for the client.
     pub(super) warnings: Vec<String>,
     faults: Vec<Fault>,
@@ -50,7 +52,7 @@ impl Fault {
 
 impl<'a> Review<'a> {
     pub(super) fn new(cluster: &'a Cluster, old: Option<&'a Value>) -> Review<'a> {
-        Review { cluster, old, warnings: Vec::new(), faults: Vec::new(), notes: Vec::new() }
+        Review { cluster, old, is_presumed: false, warnings: Vec::new(), faults: Vec::new(), notes: Vec::new() }
     }
 
     /// An error that is only a `message`. The report points at `field`.

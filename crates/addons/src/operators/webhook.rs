@@ -90,13 +90,14 @@ impl Hook {
 
     /// Acts on `object` outside a request, and returns what it finds.
     pub(super) fn run(&self, cluster: &Cluster, object: &mut Value, old: Option<&Value>) -> Vec<Finding> {
-        let review = self.work_on(cluster, object, old);
+        let mut review = Review::new(cluster, old);
+        review.is_presumed = true;
+        let review = self.work_on(review, object);
         let findings = review.findings(Id::WebhookDenied, self.name, object).into_iter();
         findings.map(|finding| finding.by(self.name)).collect()
     }
 
-    fn work_on<'a>(&self, cluster: &'a Cluster, object: &mut Value, old: Option<&'a Value>) -> Review<'a> {
-        let mut review = Review::new(cluster, old);
+    fn work_on<'a>(&self, mut review: Review<'a>, object: &mut Value) -> Review<'a> {
         match self.work {
             Work::Default(default) => default(&mut review, object),
             Work::Validate(validate) => validate(&mut review, object),
@@ -131,7 +132,7 @@ impl Webhook for Hook {
             return Ok(Reply::default());
         }
         let mut changed = object.clone();
-        let review = self.work_on(request.cluster, &mut changed, request.old);
+        let review = self.work_on(Review::new(request.cluster, request.old), &mut changed);
         let denial = review.has_faults().then(|| self.denial(&review, object));
         let (warnings, found) = (review.warnings.clone(), review.findings(Id::WebhookDenied, self.name, object));
         let (findings, others): (_, Vec<_>) = found.into_iter().partition(Finding::is_blocker);

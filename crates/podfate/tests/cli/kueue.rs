@@ -145,7 +145,7 @@ fn each_kind_has_its_pod_sets() {
         format!("{{replicatedJobs: [{{name: workers, replicas: 2, template: {{spec: {}}}}}]}}", job_spec(3, 1, ""));
     let named = template.replace("name: app", "name: pytorch");
     let torch = format!(
-        "{{pytorchReplicaSpecs: {{Master: {{template: {named}}}, Worker: {{replicas: 5, template: {named}}}}}}}"
+        "{{pytorchReplicaSpecs: {{Master: {{replicas: 1, template: {named}}}, Worker: {{replicas: 5, template: {named}}}}}}}"
     );
     let ray = format!(
         "{{headGroupSpec: {{template: {template}}}, workerGroupSpecs: [{{groupName: gpu, replicas: 5, minReplicas: 5, maxReplicas: 5, template: {template}}}]}}"

@@ -343,6 +343,23 @@ fn names_must_leave_room_for_what_the_operator_appends() {
 }
 
 #[test]
+fn a_containers_ports_must_make_a_valid_service() {
+    let with_port = |manifest: String, port: &str| manifest.replace("image:", &format!("ports: [{{{port}}}], image:"));
+    let (torch, ray) = (|| pytorch("w", "pytorch", &["Worker"]), || ray_job("w", ""));
+    check(&nodes(1), &with_port(torch(), "containerPort: 80"), "").is("denied", "").says("port 80 has no name");
+    check(&nodes(1), &with_port(torch(), "containerPort: 80, name: web"), "").is("passes", "");
+    check(&nodes(1), &with_port(ray(), "containerPort: 8080, name: web"), "").is("denied", "").says("8080 twice");
+    check(&nodes(1), &with_port(ray(), "containerPort: 8080, name: metrics"), "").is("passes", "");
+}
+
+#[test]
+fn rays_labels_for_a_batch_scheduler_count_only_where_it_may_be_installed() {
+    let manifest = ray_job("w", "").replace("{name: w}", "{name: w, labels: {volcano.sh/queue-name: a}}");
+    check(&nodes(1), &manifest, "").is("unknown", "").says("--batch-scheduler");
+    check(&with(nodes(1), &[&definition("ray.io/v1", "RayJob")]), &manifest, "").is("passes", "");
+}
+
+#[test]
 fn a_training_job_needs_its_frameworks_container() {
     let name = "validator.pytorchjob.training-operator.kubeflow.org";
     let hooks = [hook("training-operator", name, "/validate-kubeflow-org-v1-pytorchjob", "kubeflow.org/pytorchjobs")];
@@ -350,6 +367,9 @@ fn a_training_job_needs_its_frameworks_container() {
         created(&check(&hooks, &pytorch("w", "pytorch", &["Worker"]), "").is("passes", "")),
         "Service/w-worker-0"
     );
+    let uncounted = pytorch("w", "pytorch", &["Master"]).replace("replicas: 1,", "");
+    check(&hooks, &uncounted, "").is("denied", "").says("must be 1");
+    check(&nodes(1), &uncounted, "").is("passes", "").says("Master without replicas");
     let answer = check(&hooks, &pytorch("w", "main", &["Worker"]), "").is("denied", "");
     let words = "spec.pytorchReplicaSpecs[Worker].template.spec.containers: Required value: must have at least one \
                  container with name pytorch";
@@ -421,12 +441,14 @@ fn a_runtimes_fault_is_reported_at_its_line() {
 
 #[test]
 fn a_snapshot_keeps_the_runtimes() {
-    let stored = objects(
-        &[runtime("torch: {}", &template("node", 5, "")), node("n0", "", ""), enforcing("baseline")].join("\n---\n"),
-    );
+    let kinds = [("trainer.kubeflow.org/v1alpha1", "TrainJob"), ("jobset.x-k8s.io/v1alpha2", "JobSet")];
+    let mut cluster = with(nodes(1), &[&runtime("torch: {}", &template("node", 5, "")), &enforcing("baseline")]);
+    cluster.extend(kinds.map(|(version, kind)| definition(version, kind)));
+    let stored = objects(&cluster.join("\n---\n"));
     let desk = desk_for(&serve(move |path, _| read_among(&stored, path)));
     desk.run("snapshot s.yaml").exits(0);
-    assert!(desk.read("s.yaml").contains("trainjob-ancestor-step"));
+    let result = desk.pipe(train_job("torch", ""), "check --cluster s.yaml -o json").result();
+    Answer(result).says("cpu").lacks("was not given");
 }
 
 #[test]

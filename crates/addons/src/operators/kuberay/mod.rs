@@ -11,7 +11,7 @@ use podfate_cluster::{Cluster, POD, generated};
 use podfate_data::{Selector, Value, map};
 use podfate_finding::Id;
 use podfate_workload::child::{owned, set_label};
-use podfate_workload::{Child, Context, Reconciled, template};
+use podfate_workload::{Child, Context, Idle, Reconciled, template};
 
 use super::{Hook, Operator, Review, Wording};
 
@@ -46,7 +46,7 @@ fn reconcile(context: &Context, object: &Value, old: Option<&Value>) -> Reconcil
     };
     // MultiKueue runs it in another cluster.
     let is_foreign = object["spec"]["managedBy"].as_str().is_some_and(|manager| manager != "ray.io/kuberay-operator");
-    let foreign = podfate_workload::Idle::when(is_foreign, "another controller manages it", "/spec/managedBy");
+    let foreign = Idle::when(is_foreign, "another controller manages it", "/spec/managedBy");
     if let Some(idle) = foreign.or_else(|| template::suspension(object)) {
         reconciled.children.iter_mut().for_each(|child| child.idle = Some(idle.clone()));
     }

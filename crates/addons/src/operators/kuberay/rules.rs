@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use podfate_data::Value;
+use podfate_cluster::Serving;
+use podfate_data::{Gvk, Text, Value};
 use podfate_registry::names::Syntax;
 
 use super::{CLUSTER, ORIGIN_KIND, PRODUCT, is_autoscaled, ray_container};
@@ -107,18 +108,23 @@ pub(super) fn cluster(review: &mut Review, cluster: &Value) {
     for (field, _, gate) in gated.into_iter().filter(|(_, is_used, _)| *is_used) {
         review.depends_on(&format!("spec.{field}"), PRODUCT, format!("its feature gate {gate}"));
     }
-    let asks_for_gang = |key: &str| {
-        matches!(
-            key,
-            "kai.scheduler/queue"
-                | "ray.io/gang-scheduling-enabled"
-                | "ray.io/scheduler-name"
-                | "volcano.sh/queue-name"
-        ) || key.starts_with("yunikorn.apache.org/")
-    };
-    if cluster.labels().entries().iter().any(|(key, _)| asks_for_gang(key)) {
+    if may_have_batch_scheduler(review, cluster.labels()) {
         review.depends_on("metadata.labels", PRODUCT, "its flag --batch-scheduler");
     }
+}
+
+/// Whether `labels` ask for a batch scheduler that the cluster may have. YuniKorn defines no kind that would show it.
+fn may_have_batch_scheduler(review: &Review, labels: &Value) -> bool {
+    let may_serve = |version: &str| !matches!(review.cluster.serving(&Gvk::new(version, "Queue")), Serving::Missing);
+    let named = labels["ray.io/scheduler-name"].str();
+    if named == "volcano" || labels.has("volcano.sh/queue-name") {
+        return may_serve("scheduling.volcano.sh/v1beta1");
+    }
+    if labels.has("kai.scheduler/queue") {
+        return may_serve("scheduling.run.ai/v2");
+    }
+    let is_yunikorns = |(key, _): &(Text, Value)| key.starts_with("yunikorn.apache.org/");
+    !named.is_empty() || labels.has("ray.io/gang-scheduling-enabled") || labels.entries().iter().any(is_yunikorns)
 }
 
 /// The rules for any group. The head's has no `name`.
@@ -351,8 +357,10 @@ fn deletion(review: &mut Review, spec: &Value) {
         check(review, policy == "DeleteNone" && shuts_down, field, message);
     }
     let mut delays = BTreeMap::new();
-    for (index, Rule { condition, policy }) in rules.iter().map(Rule::of).enumerate() {
-        let is_repeated = delays.insert((condition, policy), rules[index]["condition"]["ttlSeconds"].int()).is_some();
+    for (index, rule) in rules.iter().enumerate() {
+        let condition = ["jobStatus", "jobDeploymentStatus"].map(|field| rule["condition"][field].str());
+        let policy = rule["policy"].str();
+        let is_repeated = delays.insert((condition, policy), rule["condition"]["ttlSeconds"].int()).is_some();
         check(
             review,
             is_repeated,
@@ -367,19 +375,6 @@ fn deletion(review: &mut Review, spec: &Value) {
                 review.refuse(field, format!("{later} TTL ({own}) must be >= {first} TTL ({delay})"));
             }
         }
-    }
-}
-
-/// One of `deletionRules`.
-struct Rule<'a> {
-    condition: [&'a str; 2],
-    policy: &'a str,
-}
-
-impl Rule<'_> {
-    fn of(rule: &Value) -> Rule<'_> {
-        let condition = ["jobStatus", "jobDeploymentStatus"].map(|field| rule["condition"][field].str());
-        Rule { condition, policy: rule["policy"].str() }
     }
 }
 

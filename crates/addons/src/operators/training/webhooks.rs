@@ -1,7 +1,8 @@
 //! training-operator's webhooks (pkg/webhooks). They only validate; the controllers apply the defaults.
 
-use podfate_data::Value;
 use podfate_data::go::Quoted;
+use podfate_data::{Pointer, Value};
+use podfate_finding::{Finding, Id};
 use podfate_registry::names::Syntax;
 
 use super::{Framework, GROUP, MULTI_KUEUE};
@@ -90,7 +91,12 @@ fn validate_role(
     }
     let (field, count) = (format!("{field}.replicas"), role["replicas"].as_int());
     if name == "Master" && matches!(kind, "PyTorchJob" | "XGBoostJob") {
-        if count != Some(1) {
+        // Without the webhook, the controller takes a missing count for 1.
+        if count.is_none() && review.is_presumed {
+            let message = "training-operator's webhook, where it is installed, refuses a Master without replicas: 1";
+            let path = Pointer::new("/spec").key(framework.field).key(name);
+            review.add(Finding::warning(Id::WebhookDenied, message).at(path, ""));
+        } else if count != Some(1) {
             review.forbidden(&field, "must be 1");
         }
     } else if kind == "PyTorchJob" && count.is_some_and(|count| count < 1) {

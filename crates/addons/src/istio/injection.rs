@@ -153,7 +153,7 @@ fn forget_assigned_user(pod: &mut Value) {
     let user = |container: &Value| container["securityContext"]["runAsUser"].as_int();
     let applications = LISTS.into_iter().rev().flat_map(|list| pod["spec"][list].items());
     let applications = applications.filter(|container| ![PROXY, INIT, VALIDATION].contains(&container["name"].str()));
-    let shared = applications.filter_map(user).last().unwrap_or(0);
+    let shared = applications.filter_map(user).next_back().unwrap_or(0);
     let proxy = find_mut(pod, PROXY).filter(|proxy| user(proxy).unwrap_or(0) == shared);
     if let Some(context) = proxy.and_then(|proxy| proxy.get_mut("securityContext")) {
         context.remove("runAsUser");

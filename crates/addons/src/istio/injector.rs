@@ -35,14 +35,14 @@ pub(super) struct Injector {
 }
 
 impl Injector {
-    pub(super) fn read(cluster: &Cluster, plane: &ControlPlane) -> Result<Injector, Finding> {
-        let (namespace, [own, meshs]) = (&plane.namespace, plane.config_maps());
+    pub(super) fn read(cluster: &Cluster, plane: &ControlPlane) -> Result<Injector, Box<Finding>> {
+        let (namespace, [own, mesh_name]) = (&plane.namespace, plane.config_maps());
         let find = |name: &str| cluster.get(&CONFIG_MAP, namespace, name).present();
         let config_map = find(&own).ok_or_else(|| {
             gap(format_args!("its ConfigMap {namespace}/{own} was not given")).help("Put that in --cluster. ")
         })?;
         let (config, values) = (document(&config_map, "config")?, document(&config_map, "values")?);
-        let mesh = find(&meshs).map(|map| document(&map, "mesh")).transpose()?;
+        let mesh = find(&mesh_name).map(|map| document(&map, "mesh")).transpose()?;
 
         let given = config["templates"].entries().iter();
         let mut templates = Vec::from_iter(given.map(|(name, text)| (name.clone(), Template::with_text(text.str()))));
@@ -133,17 +133,14 @@ impl Injector {
 /// The annotation with which a pod chooses its templates.
 pub(super) const TEMPLATES: &str = "inject.istio.io/templates";
 
-fn document(config_map: &Value, key: &str) -> Result<Value, Finding> {
+fn document(config_map: &Value, key: &str) -> Result<Value, Box<Finding>> {
     let result = match config_map["data"][key].str() {
         "" | REDACTED => Err("it is empty, or was left out of the snapshot".into()),
         text => parsed(text),
     };
     result.map_err(|why| {
-        gap(format_args!("the key {key} of ConfigMap {} cannot be read: {why}", config_map.name())).placed(Place::of(
-            config_map,
-            Pointer::new("/data").key(key),
-            "",
-        ))
+        let gap = gap(format_args!("the key {key} of ConfigMap {} cannot be read: {why}", config_map.name()));
+        Box::new(gap.placed(Place::of(config_map, Pointer::new("/data").key(key), "")))
     })
 }
 

@@ -117,7 +117,7 @@ pub fn publishes(pod: &Value, name: &str) -> bool {
 }
 
 /// Each injector, or why it is not known.
-struct Injectors(HashMap<ControlPlane, Arc<Result<Injector, Finding>>>);
+struct Injectors(HashMap<ControlPlane, Arc<Result<Injector, Box<Finding>>>>);
 
 impl Provider for Injectors {
     fn model_for(&mut self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>> {
@@ -131,7 +131,7 @@ impl Provider for Injectors {
 }
 
 struct Model {
-    injector: Arc<Result<Injector, Finding>>,
+    injector: Arc<Result<Injector, Box<Finding>>>,
     endpoint: Endpoint,
 }
 
@@ -140,7 +140,7 @@ impl Webhook for Model {
         let reply = match &*self.injector {
             _ if !request.creates_pod() => Err(Box::new(gap("it is asked about something other than a new pod"))),
             Ok(injector) => injection::review(injector, request, object, notes),
-            Err(gap) => Err(Box::new(gap.clone())),
+            Err(gap) => Err(gap.clone()),
         };
         reply.map_err(|mut gap| {
             let (name, how) = (self.endpoint.name(), gap.help.take().unwrap_or_default());

@@ -92,7 +92,7 @@ impl Rules<'_> {
         let is_paired = user["type"] != "MustRunAsRange" || user.has("uidRangeMin") == user.has("uidRangeMax");
         self.need(is_paired, "/runAsUser", "needs both uidRangeMin and uidRangeMax, or neither")?;
         for field in ["fsGroup", "supplementalGroups"] {
-            if !self.0[field]["type"].is_null() && self.0[field]["type"] != "" {
+            if !self.0[field]["type"].is_empty() {
                 self.one_of(&format!("/{field}/type"), ANY_OR_FIXED)?;
             }
             for (index, range) in self.0[field]["ranges"].items().iter().enumerate() {

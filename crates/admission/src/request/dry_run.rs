@@ -1,6 +1,7 @@
 //! A real server's dry run. It decides; the local chain supplies the blame.
 
 use podfate_cluster::{CRD, Cluster, NAMESPACE, SERVICE_ACCOUNT};
+use podfate_data::pod::controller_of;
 use podfate_data::{GroupKind, Gvk, Map, ObjectKey, Pointer, Text, Value, diff};
 use podfate_finding::{Finding, Id, Severity};
 
@@ -11,6 +12,9 @@ use crate::server::ApiServer;
 use crate::stage::Refusal;
 use crate::webhook;
 
+/// Kueue hashes a pod as Go serializes it, so its model has only a stand-in.
+const KUEUE_ROLE_HASH: &str = "kueue.x-k8s.io/role-hash";
+
 /// `trace`, corrected by what the server answers when `ask` sends it a dry run.
 pub(super) fn reconcile(
     cluster: &ApiServer,
@@ -19,12 +23,16 @@ pub(super) fn reconcile(
     ask: impl Fn(&Value) -> Result<DryRun, String>,
     replaces_pods: bool,
 ) -> Trace {
+    let ask = |object: &Value| match ask(object) {
+        Ok(answer) if misses_owner(&answer, object) => without_owner(cluster, &trace, object, &ask),
+        answer => answer,
+    };
     let mut answer = ask(sent);
     let decider =
         |answer: &Result<DryRun, String>| input_that_decides(cluster, &trace, (sent, shared), answer.as_ref().ok()?);
     let account = decider(&answer).filter(|input| input.kind == SERVICE_ACCOUNT && trace.refusal.is_none());
     let with_default =
-        account.as_ref().and_then(|account| with_default_account(cluster, &trace.object, sent, account, &ask));
+        account.as_ref().and_then(|account| with_default_account(cluster, &trace.object, sent, account, ask));
     let account = account.filter(|_| with_default.is_some());
     answer = with_default.unwrap_or(answer);
     let is_over_quota = |refusal: &Refusal| refusal.findings.iter().any(|finding| finding.id == Id::QuotaExceeded);
@@ -73,6 +81,35 @@ pub(super) fn reconcile(
         Err(refusal) => refuse(cluster, &mut trace, refusal),
     }
     trace
+}
+
+/// Whether a webhook refuses `sent` since it cannot find its owner, which a dry run has not stored. Kueue's look it up.
+fn misses_owner(answer: &DryRun, sent: &Value) -> bool {
+    let Some((refusal, owner)) = answer.outcome.as_ref().err().zip(controller_of(sent)) else { return false };
+    let message = &refusal.status.message;
+    message.contains("admission webhook") && message.contains(&format!("\"{}\" not found", owner["name"].str()))
+}
+
+/// Asks again as if `sent` had no owner. A queue may then hold it in its own right, so the local chain's object counts
+/// unless a mutating webhook was not evaluated.
+fn without_owner(
+    cluster: &Cluster,
+    trace: &Trace,
+    sent: &Value,
+    ask: impl Fn(&Value) -> Result<DryRun, String>,
+) -> Result<DryRun, String> {
+    let mut orphan = sent.clone();
+    let owners = orphan.entry("metadata").remove("ownerReferences").unwrap_or_default();
+    let mut answer = ask(&orphan)?;
+    if let Ok(object) = &mut answer.outcome {
+        object.entry("metadata").set("ownerReferences", owners);
+        if trace.refusal.is_none() && unevaluated_mutators(cluster, trace).is_empty() {
+            *object = trace.object.clone();
+        } else if let Some(suspend) = trace.object["spec"].get("suspend") {
+            object.entry("spec").set("suspend", suspend);
+        }
+    }
+    Ok(answer)
 }
 
 fn unanswered(trace: &Trace, why: &str) -> Finding {
@@ -286,6 +323,7 @@ fn with_stand_ins(object: &Value, local: &Value) -> Value {
     }
     let (real, own) = (&object["metadata"], &local["metadata"]);
     let mut pairs = vec![(&real["uid"], &own["uid"]), (&real["name"], &own["name"]), (token(object), token(local))];
+    pairs.push((&object.annotations()[KUEUE_ROLE_HASH], &local.annotations()[KUEUE_ROLE_HASH]));
     pairs.retain(|(real, own)| !real.is_empty() && !own.is_empty());
     replaced(object, &pairs)
 }

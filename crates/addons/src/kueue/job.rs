@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use podfate_cluster::{NODE, POD};
-use podfate_data::{Pointer, Text, Value};
+use podfate_data::{Pointer, Text, Value, map};
 use podfate_finding::{Finding, Id};
 use podfate_workload::{Admission, Candidate, Decision, Rollout};
 
@@ -48,17 +48,14 @@ impl Job<'_> {
             return None;
         }
         if let Err(gap) = self.complete_sets() {
-            // `scan` asks about pods that exist, so their group has been admitted.
-            let findings = Vec::from_iter((!cluster.settings().recreates).then_some(*gap));
-            return Some(unevaluated(self.integration, object, findings));
+            return Some(self.unknown(*gap));
         }
         if let Some(decision) = self.kept(&own) {
             return Some(decision);
         }
         // Without the Workloads, a stored controller's own usage cannot be told from that of others.
         if is_stored && !tree.knows_workloads && self.integration.gates_pods() && cluster.settings().observed {
-            let gap = (!cluster.settings().recreates).then(|| not_given(cluster, &WORKLOAD, object.name()));
-            return Some(unevaluated(self.integration, object, Vec::from_iter(gap)));
+            return Some(self.unknown(not_given(cluster, &WORKLOAD, object.name())));
         }
         let mut route = Route::of(cluster, tree, object, &self.sets);
         let mut adjusted = Vec::new();
@@ -97,6 +94,26 @@ impl Job<'_> {
         }))
     }
 
+    /// The decision where podfate cannot ask the queue. In a `scan`, a pod that has been released shows what the queue
+    /// gives the next.
+    fn unknown(&self, gap: Finding) -> Decision {
+        let Candidate { cluster, object, .. } = *self.candidate;
+        if !cluster.settings().recreates {
+            return unevaluated(self.integration, object, vec![gap]);
+        }
+        let released = own::pods(self.candidate).find(|pod| pod["spec"]["schedulingGates"].is_empty());
+        let (Some(pod), [set]) = (released, &self.sets[..]) else {
+            let is_running = !self.integration.gates_pods() && !self.integration.is_suspended(object);
+            return unevaluated(self.integration, object, Vec::from_iter((!is_running).then_some(gap)));
+        };
+        let mut labels = pod["spec"]["nodeSelector"].clone();
+        labels.remove("kubernetes.io/hostname");
+        let flavor = map! { "spec" => map! { "nodeLabels" => labels, "tolerations" => &pod["spec"]["tolerations"] } };
+        let queues = [pod.labels()[QUEUE_NAME].str(), ""];
+        let grants = vec![Grant::new(set, set.count, queues, [&flavor].into_iter())];
+        Decision { effect: resume::effect(self.integration, object, grants), ..Decision::default() }
+    }
+
     /// How many Workloads there are like this one.
     pub(super) fn copies(&self) -> i64 {
         let groups = match self.integration.shape {
@@ -130,7 +147,7 @@ impl Job<'_> {
             return unknown("it does so for the pod's parent, which was not given", annotation_path(SUSPENDING_PARENT));
         } else if self.integration.shape == Shape::Pod && !group.is_empty() {
             let Some(sets) = self.pod_group(group) else {
-                return unknown("not all pods of its group were given", group_at);
+                return unknown("the cluster does not hold all other pods of its group", group_at);
             };
             self.sets = sets;
         }

@@ -11,15 +11,21 @@ use super::tree::{HolderId, Tree};
 
 /// The admitted Workloads of the candidate or, if it stands for a controller's pods, of those that exist.
 pub(super) fn holders(tree: &Tree, candidate: &Candidate) -> Vec<HolderId> {
-    let Candidate { cluster, object, owners, .. } = candidate;
-    if object["kind"] != "Pod" || owners.is_empty() || tree.holders.is_empty() {
-        return tree.owned_by(object).to_vec();
+    if candidate.object["kind"] != "Pod" || candidate.owners.is_empty() || tree.holders.is_empty() {
+        return tree.owned_by(candidate.object).to_vec();
     }
-    let is_above =
-        |(kind, name): &(Text, Text)| owners.iter().any(|it| it["kind"] == kind.as_str() && name == it.name());
-    let pods =
-        cluster.list(&POD, object.namespace()).iter().filter(|pod| podfate_scheduler::owners(pod).iter().any(is_above));
-    pods.flat_map(|pod| tree.owned_by(pod).iter().copied()).collect()
+    pods(candidate).flat_map(|pod| tree.owned_by(pod).iter().copied()).collect()
+}
+
+/// The cluster's pods that are the candidate, or belong to it or to one of its owners.
+pub(super) fn pods<'a>(candidate: &Candidate<'a>) -> impl Iterator<Item = &'a Value> + use<'a> {
+    let Candidate { cluster, object, owners, .. } = *candidate;
+    let is_ours = move |(kind, name): &(Text, Text)| {
+        owners.iter().chain([object]).any(|it| it["kind"] == kind.as_str() && name == it.name())
+    };
+    cluster.list(&POD, object.namespace()).iter().filter(move |pod| {
+        is_ours(&(POD.kind, pod.name().into())) || podfate_scheduler::owners(pod).iter().any(is_ours)
+    })
 }
 
 /// Whether `workload` belongs to `job`.

@@ -1,8 +1,9 @@
 //! Kueue, beyond the Jobs and Pods of the recorded suites.
 
-use podfate_data::Value;
+use podfate_data::{Value, map};
 
-use crate::support::{Desk, Ran, deployment, findings};
+use crate::mock::{desk_for, read_among, serve};
+use crate::support::{Desk, Ran, deployment, findings, objects};
 
 const API: &str = "kueue.x-k8s.io/v1beta2";
 const LABELS: &str = "labels: {kueue.x-k8s.io/queue-name: main}";
@@ -220,6 +221,24 @@ fn a_job_does_not_compete_with_its_own_workload() {
 }
 
 #[test]
+fn a_scan_gives_a_groups_pod_what_its_running_pods_were_given() {
+    let metadata =
+        "labels: {a: b}, annotations: {kueue.x-k8s.io/pod-suspending-parent: leaderworkerset.x-k8s.io/leaderworkerset}";
+    let spec = pod_spec(1);
+    let group = format!(
+        "---\n{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: serve, uid: u}}, spec: {{selector: {{matchLabels: {{a: b}}}}, \
+         template: {{metadata: {{{metadata}}}, spec: {{{spec}}}}}}}}}\n\
+         ---\n{{apiVersion: v1, kind: Pod, metadata: {{name: serve-0, {metadata}, ownerReferences: [{{apiVersion: apps/v1, \
+         kind: StatefulSet, name: serve, uid: u, controller: true}}]}}, spec: {{nodeName: n0, {spec}, \
+         tolerations: [{{key: fast, operator: Exists}}]}}, status: {{phase: Running}}}}\n"
+    );
+    let scan =
+        |group: &str| Desk::with(&[("cluster.yaml", &(cluster(1, "") + group))]).run("scan --cluster cluster.yaml");
+    scan(&group).exits(0).says("passes: 1");
+    scan(&group.replace("key: fast", "key: other")).exits(1).says("unschedulable: 1");
+}
+
+#[test]
 fn a_required_topology_needs_room_in_one_domain() {
     let topology =
         kueue("Topology", "racks", "spec: {levels: [{nodeLabel: rack}, {nodeLabel: kubernetes.io/hostname}]}");
@@ -350,4 +369,37 @@ fn fix_sets_the_queue_states_a_request_and_tolerates_a_flavor() {
         plain.replace("tolerations: [{key: fast, operator: Exists}]", "nodeTaints: [{key: fast, effect: NoSchedule}]");
     run(&tainted, &job(1, 1), "fix").exits(1).never_says("fixed, and passes");
     run(&tainted, &job(1, 1), "fix --unsafe").says("fixed, and passes").says("tolerations");
+}
+
+/// Kueue's pod webhook looks up a pod's owner, and a dry run has not stored that.
+#[test]
+fn a_live_check_reads_the_configuration_and_gets_past_a_missing_owner() {
+    let webhook = "---\n{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: kueue}, webhooks: \
+                   [{name: mjob.kb.io, sideEffects: None, clientConfig: {service: {name: kueue-webhook-service, namespace: kueue-system}}, \
+                   rules: [{apiGroups: [batch], apiVersions: [v1], operations: [CREATE], resources: [jobs]}]}]}\n\
+                   ---\n{apiVersion: v1, kind: Namespace, metadata: {name: default}}\n";
+    let listed = cluster(8, "").replace("name: main}", "name: main, namespace: default}") + webhook;
+    let stored = objects(&(listed + &config("resources: {excludeResourcePrefixes: [memory]}")));
+    let desk = desk_for(&serve(move |path, sent| {
+        let (status, body) = match path {
+            "/metrics" => ("403 Forbidden", map! { "kind" => "Status" }),
+            "/api/v1/namespaces/kueue-system/configmaps/kueue-manager-config" => {
+                ("200 OK", stored[stored.len() - 1].clone())
+            }
+            _ if !path.contains("dryRun") => return read_among(&stored, path),
+            _ if sent["metadata"].has("ownerReferences") => {
+                let message = "admission webhook \"mpod.kb.io\" denied the request: workload owner not found\nJob.batch \"train\" not found";
+                ("403 Forbidden", map! { "code" => 403, "kind" => "Status", "message" => message })
+            }
+            _ => {
+                let mut stored = sent.clone();
+                stored.entry("metadata").set("uid", "u");
+                ("201 Created", stored)
+            }
+        };
+        (status.into(), body.to_string())
+    }));
+    let result = desk.pipe(job(2, 1).replace("cpu: 1", "cpu: 1, memory: 1Gi"), "check --live -o json").result();
+    let is_answered = result["requests"][1]["answeredByServer"].is_true() && result["requests"][1].has("object");
+    assert!(result["queue"]["admitted"].is_true() && is_answered, "{result}");
 }

@@ -174,11 +174,31 @@ fn each_kind_has_its_pod_sets() {
 }
 
 #[test]
+fn a_train_jobs_pod_sets_are_its_runtimes() {
+    let template = format!(
+        "{{spec: {{template: {{spec: {{{}}}}}}}, metadata: {{labels: {{trainer.kubeflow.org/trainjob-ancestor-step: trainer}}}}}}",
+        pod_spec(1).replace("name: app", "name: node")
+    );
+    let runtime = format!(
+        "---\n{{apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, metadata: {{name: plain}}, spec: \
+         {{mlPolicy: {{numNodes: 1}}, template: {{spec: {{replicatedJobs: [{{name: node, template: {template}}}]}}}}}}}}\n"
+    );
+    let train_job =
+        workload("trainer.kubeflow.org/v1alpha1", "TrainJob", "{runtimeRef: {name: plain}, trainer: {numNodes: 6}}");
+    let queue = expect(&(cluster(6, "") + &runtime), &train_job, "passes", &[])["queue"].clone();
+    assert_eq!((queue["flavors"]["node"]["cpu"].str(), queue["count"].int()), ("fast", 6));
+    expect(&(cluster(5, "") + &runtime), &train_job, "queued", &["queue-never-admits"]);
+}
+
+#[test]
 fn a_ray_job_must_shut_down_and_its_submitter_counts() {
     let spec = format!("entrypoint: a, rayClusterSpec: {{headGroupSpec: {{template: {{spec: {{{}}}}}}}}}", pod_spec(1));
     let ray_job = |more: &str| workload("ray.io/v1", "RayJob", &format!("{{{more} {spec}}}"));
     run(&cluster(8, ""), &ray_job(""), "check").exits(1).says("should delete the cluster after finishing");
     run(&cluster(8, ""), &ray_job("shutdownAfterJobFinishes: true,"), "check").exits(1).says("does not cover memory");
+    let lenient = cluster(8, "")
+        + &config("integrations: {frameworks: [ray.io/rayjob]}, resources: {excludeResourcePrefixes: [memory]}");
+    assert_eq!(expect(&lenient, &ray_job("shutdownAfterJobFinishes: true,"), "passes", &[])["queue"]["count"].int(), 2);
 }
 
 #[test]

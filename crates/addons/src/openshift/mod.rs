@@ -35,7 +35,8 @@ pub const REQUIRED_SCC: &str = "openshift.io/required-scc";
 /// openshift-kube-apiserver/admission/admissionenablement/register.go in openshift/kubernetes).
 const PLACE: &str = "MutatingAdmissionWebhook";
 
-static KINDS: [KindInfo; 3] = [
+static KINDS: [KindInfo; 4] = [
+    KindInfo::cluster("config.openshift.io", "Scheduler", Role::Setting, &[]),
     KindInfo::cluster("quota.openshift.io", "ClusterResourceQuota", Role::Setting, &[Phase::PodRequests]),
     KindInfo::cluster("security.openshift.io", "SecurityContextConstraints", Role::Policy, &[Phase::PodRequests]),
     KindInfo::cluster("config.openshift.io", "FeatureGate", Role::Setting, &[]).with_status(&["featureGates"]),

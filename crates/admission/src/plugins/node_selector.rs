@@ -2,7 +2,7 @@
 //! plugin/pkg/admission/podnodeselector/admission.go).
 
 use podfate_data::go::Quoted;
-use podfate_data::{Map, Pointer, ServerVersion, Status, Value};
+use podfate_data::{GroupKind, Map, Pointer, ServerVersion, Status, Value};
 use podfate_finding::Place;
 use podfate_registry::names::Syntax;
 
@@ -22,6 +22,7 @@ const OF_PROJECT: Plugin = Plugin::off("OriginPodNodeEnvironment")
 type Source = (&'static str, &'static str);
 const NAMESPACE: Source = ("scheduler.alpha.kubernetes.io/node-selector", "namespace");
 const PROJECT: Source = ("openshift.io/node-selector", "project");
+const SCHEDULER: GroupKind = GroupKind::new("config.openshift.io", "Scheduler");
 
 /// OpenShift's plugin of the same rule (openshift-kube-apiserver/admission/scheduler/nodeenv in openshift/kubernetes).
 pub fn of_project(before: &'static str) -> AddedPlugin {
@@ -42,8 +43,14 @@ fn confine(request: &Request, pod: &mut Value, source: Source) -> Outcome {
 /// The namespace's selector, if it can be read and the pod's own agrees with it.
 fn compatible_selector(request: &Request, pod: &Value, (annotation, holder): Source) -> Outcome<Map> {
     let namespace = namespace::of(request);
-    let source = || Place::of(&namespace, Pointer::new("/metadata/annotations").key(annotation), "");
-    let selector = parse(namespace.annotations()[annotation].str(), request.cluster.release()).map_err(|words| {
+    // A project without a selector of its own gets the cluster's.
+    let inherits = annotation == PROJECT.0 && !namespace.annotations().has(annotation);
+    let (owner, path) = match inherits.then(|| request.cluster.get(&SCHEDULER, "", "cluster").present()).flatten() {
+        Some(scheduler) => (scheduler, Pointer::new("/spec/defaultNodeSelector")),
+        None => (namespace, Pointer::new("/metadata/annotations").key(annotation)),
+    };
+    let source = || Place::of(&owner, path.clone(), "");
+    let selector = parse(path.find(&owner).map_or("", Value::str), request.cluster.release()).map_err(|words| {
         let finding = objection(format!("the node selector of Namespace {} cannot be read", request.namespace))
             .placed(source())
             .help("Write it as key=value pairs with commas between them. Until then the namespace takes no pod.");

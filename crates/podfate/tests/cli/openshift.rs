@@ -271,6 +271,13 @@ fn a_projects_node_selector_applies_and_a_cluster_quota_is_a_gap() {
                 .starts_with("pod node label selector conflicts")
         );
     }
+    let scheduler = "---\n{apiVersion: config.openshift.io/v1, kind: Scheduler, metadata: {name: cluster},
+        spec: {defaultNodeSelector: pool=a}}\n";
+    let elsewhere = |own: &str| {
+        let cluster = constraints() + &namespace("", &format!("{RANGES}, {own}")) + scheduler;
+        check(&cluster, &app("nodeSelector: {pool: b},", ""), "").code
+    };
+    assert_eq!(["", "openshift.io/node-selector: ''"].map(elsewhere), [1, 0]);
     let quota = "---\n{apiVersion: quota.openshift.io/v1, kind: ClusterResourceQuota, metadata: {name: team},
         spec: {selector: {labels: {matchLabels: {team: a}}}}}\n";
     assert_eq!(["team: a", "team: b"].map(|label| check(&(cluster(label) + quota), &app("", ""), "").code), [3, 0]);

@@ -18,19 +18,8 @@ rules:
   - serviceaccounts
   - services
   verbs: [list]
-# The configuration of Argo Workflows, Knative, KServe, Tekton and Volcano.
-- apiGroups: [""]
-  resources: [configmaps]
-  resourceNames:
-  - config-autoscaler
-  - config-defaults
-  - config-deployment
-  - config-features
-  - feature-flags
-  - inferenceservice-config
-  - volcano-scheduler-configmap
-  - workflow-controller-configmap
-  verbs: [get]
+# The configuration of products such as Kueue, Kyverno and Istio.
+- {apiGroups: [""], resources: [configmaps], verbs: [get]}
 - {apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [list]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list]}
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
@@ -51,7 +40,7 @@ rules:
 - {apiGroups: [kubeflow.org], resources: [poddefaults], verbs: [list]}
 - {apiGroups: [kyverno.io], resources: [clusterpolicies, policies, policyexceptions], verbs: [list]}
 - {apiGroups: [trainer.kubeflow.org], resources: [clustertrainingruntimes, trainingruntimes], verbs: [list]}
-- {apiGroups: [config.openshift.io], resources: [featuregates], verbs: [list]}
+- {apiGroups: [config.openshift.io], resources: [featuregates, schedulers], verbs: [list]}
 - {apiGroups: [quota.openshift.io], resources: [clusterresourcequotas], verbs: [list]}
 - {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], verbs: [list]}
 - {apiGroups: [argoproj.io], resources: [clusterworkflowtemplates, workflowtemplates], verbs: [list]}

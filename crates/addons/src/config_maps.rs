@@ -1,9 +1,13 @@
 //! The ConfigMaps that configure products. They lie outside a workload's namespace, so a live cluster is asked for each
 //! by name, and a snapshot keeps their values.
 
+use std::collections::BTreeSet;
+
 use podfate_cluster::{Cluster, VALUES_LEFT_OUT, key, redaction};
-use podfate_data::{GroupKind, Pointer, Value};
+use podfate_data::{GroupKind, Pointer, Text, Value};
 use podfate_finding::{Finding, Id, Place};
+
+use crate::{istio, kueue, kyverno};
 
 const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
 
@@ -48,6 +52,17 @@ pub static CONFIG_MAPS: [&ProductConfigMap; 9] = [
     &TEKTON_FEATURES,
     &VOLCANO,
 ];
+
+/// The namespace and name of the ConfigMaps of Istio, Kueue and Kyverno, whose webhooks among `objects` show where they are.
+pub fn config_maps_beside_webhooks(objects: &[Value]) -> BTreeSet<(Text, Text)> {
+    let own = kyverno::reads::own_config_map(objects).map(|(namespace, name)| (namespace.into(), name.into()));
+    let mut maps = BTreeSet::from_iter(own);
+    for configuration in objects.iter().filter(|object| object["kind"] == "MutatingWebhookConfiguration") {
+        maps.extend(kueue::config_map_of(configuration));
+        maps.extend(istio::config_maps(configuration).map(|(namespace, name)| (namespace, name.into())));
+    }
+    maps
+}
 
 /// The outcome of a step that ends at the first thing that stops it: an error, or a gap.
 pub(crate) type Followed<T> = Result<T, Box<Finding>>;

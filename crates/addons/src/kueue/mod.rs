@@ -33,7 +33,8 @@ use podfate_cluster::{Cluster, KindInfo};
 
 use crate::addon::{Addon, Extensions};
 use config::Config;
-pub use config::{config_map_of as kueue_config_map, trim as trim_kueue_config};
+pub(crate) use config::config_map_of;
+pub use config::trim as trim_kueue_config;
 use names::{CLUSTER_QUEUE, GROUP, LOCAL_QUEUE};
 
 static KINDS: [KindInfo; 8] = [

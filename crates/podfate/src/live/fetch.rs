@@ -78,20 +78,16 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
         jobs.extend(fetcher.plan(info.kind.clone(), if is_everywhere { all } else { own })?);
     }
     fetcher.run(&jobs)?;
-    if need.placement {
-        fetcher.read_autoscaler_status()?;
-        fetcher.read_kueue_config()?;
-    }
     if need.admission {
         fetcher.read_what_policies_read()?;
-        fetcher.read_kyverno_settings()?;
-        fetcher.read_injector_settings()?;
         fetcher.read_definitions()?;
-        fetcher.read_product_config_maps()?;
         server_flags::read(client, &mut fetcher.state.header)?;
         if need.placement {
             pod_security::probe(client, own, &mut fetcher.state)?;
         }
+    }
+    if need.admission || need.placement {
+        fetcher.read_config_maps()?;
     }
     if need.backends {
         fetcher.read_backends()?;
@@ -181,78 +177,23 @@ impl Fetcher<'_> {
         self.state.objects.iter().filter(move |object| object["kind"] == kind)
     }
 
-    /// On a managed cluster nothing else shows cluster-autoscaler, and its report lies outside the inputs' namespaces.
-    fn read_autoscaler_status(&mut self) -> anyhow::Result<()> {
-        let kind = GroupKind::new("", "ConfigMap");
-        let is_read = self.state.header.whole.contains(&kind)
-            || self.of_kind("ConfigMap").any(|map| map.name() == AUTOSCALER_STATUS);
-        if !is_read && let Ok(Some(resource)) = self.discovery.kind(&kind)? {
-            let found = self.get(&resource, "kube-system", AUTOSCALER_STATUS)?;
-            self.state.objects.extend(found.unwrap_or_default());
-        }
-        Ok(())
-    }
-
-    /// Kyverno's ConfigMap says which requests its policies never see.
-    fn read_kyverno_settings(&mut self) -> anyhow::Result<()> {
-        let Some((namespace, name)) = podfate_addons::kyverno::reads::own_config_map(&self.state.objects) else {
-            return Ok(());
-        };
-        let is_read = self.of_kind("ConfigMap").any(|map| map.namespace() == namespace);
-        if !is_read && let Ok(Some(resource)) = self.discovery.kind(&GroupKind::new("", "ConfigMap"))? {
-            let found = self.get(&resource, namespace, name)?;
-            self.state.objects.extend(found.unwrap_or_default());
-        }
-        Ok(())
-    }
-
-    /// Kueue's configuration lies beside its webhooks' Service, outside the inputs' namespaces.
-    fn read_kueue_config(&mut self) -> anyhow::Result<()> {
-        let (kind, wanted) = (GroupKind::new("", "ConfigMap"), podfate_addons::kueue_config_map);
-        let Some((namespace, name)) = self.of_kind("MutatingWebhookConfiguration").find_map(wanted) else {
-            return Ok(());
-        };
-        let is_read = self.state.header.whole.contains(&kind)
-            || self.of_kind("ConfigMap").any(|map| map.name() == name && map.namespace() == namespace);
-        if !is_read
-            && is_path_step(&namespace)
-            && is_path_step(&name)
-            && let Ok(Some(resource)) = self.discovery.kind(&kind)?
-        {
-            let found = self.get(&resource, &namespace, &name)?;
-            self.state.objects.extend(found.unwrap_or_default());
-        }
-        Ok(())
-    }
-
-    /// The ConfigMaps of Istio's injector lie outside the inputs' namespaces.
-    fn read_injector_settings(&mut self) -> anyhow::Result<()> {
-        let kind = GroupKind::new("", "ConfigMap");
-        let mut wanted: BTreeSet<_> =
-            self.of_kind("MutatingWebhookConfiguration").flat_map(podfate_addons::istio::config_maps).collect();
-        wanted.retain(|(namespace, name)| {
-            let is_read = self.of_kind("ConfigMap").any(|map| map.name() == name && namespace == map.namespace());
-            !is_read && !self.state.header.whole.contains(&kind) && is_path_step(namespace) && is_path_step(name)
-        });
-        for (namespace, name) in wanted {
-            let Ok(Some(resource)) = self.discovery.kind(&kind)? else { break };
-            let found = self.get(&resource, &namespace, &name)?;
-            self.state.objects.extend(found.unwrap_or_default());
-        }
-        Ok(())
-    }
-
-    /// The configuration of each installed product, which lies outside the inputs' namespaces.
-    fn read_product_config_maps(&mut self) -> anyhow::Result<()> {
+    /// Products keep their configuration outside the inputs' namespaces, so each of those ConfigMaps is asked for by name.
+    fn read_config_maps(&mut self) -> anyhow::Result<()> {
         let kind = GroupKind::new("", "ConfigMap");
         let (false, Ok(Some(resource))) = (self.state.header.whole.contains(&kind), self.discovery.kind(&kind)?) else {
             return Ok(());
         };
-        for map in CONFIG_MAPS {
-            if !self.of_kind("ConfigMap").any(|read| map.is(read))
-                && matches!(self.discovery.kind(&map.sign)?, Ok(Some(_)))
-            {
-                let found = self.get(&resource, map.namespace, map.name)?;
+        let mut wanted = podfate_addons::config_maps_beside_webhooks(&self.state.objects);
+        // On a managed cluster nothing else shows cluster-autoscaler.
+        wanted.extend(self.need.placement.then(|| ("kube-system".into(), AUTOSCALER_STATUS.into())));
+        for map in CONFIG_MAPS.iter().filter(|map| !self.of_kind("ConfigMap").any(|read| map.is(read))) {
+            let is_installed = matches!(self.discovery.kind(&map.sign)?, Ok(Some(_)));
+            wanted.extend(is_installed.then(|| (map.namespace.into(), map.name.into())));
+        }
+        for (namespace, name) in wanted.iter().filter(|(namespace, name)| is_path_step(namespace) && is_path_step(name))
+        {
+            if !self.of_kind("ConfigMap").any(|map| (map.namespace(), map.name()) == (namespace, name)) {
+                let found = self.get(&resource, namespace, name)?;
                 self.state.objects.extend(found.unwrap_or_default());
             }
         }

@@ -194,8 +194,10 @@ fn termination_log(launch: &mut Launch, layout: &Layout) {
 /// The runtime mounts some files of its own, and cannot make their mount points in a read-only volume.
 fn over_built_in(launch: &mut Launch, layout: &Layout, mount: &Mount) {
     let place = || layout.place(mount, "mountPath");
-    // runc makes no devices in a `/dev` that is a volume, and opens `/dev/null` itself (`needsSetupDev`, `reOpenDevNull`).
-    if matches!(mount.target[..], ["dev"] | ["dev", "null"])
+    // runc makes no devices in a `/dev` that is a volume, and masks paths with `/dev/null` (`needsSetupDev`, `maskPaths`).
+    let context = &layout.container.fields["securityContext"];
+    let masks = !context["privileged"].is_true() && context["procMount"] != "Unmasked";
+    if (mount.target == ["dev"] && masks || mount.target == ["dev", "null"])
         && matches!(layout.at(launch, &Facts::default(), &["dev", "null"]), Entry::Absent | Entry::Folder)
     {
         let words = format!("the volume at {} leaves the container no /dev/null", mount.path());

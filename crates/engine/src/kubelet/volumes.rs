@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use podfate_data::go::Quoted;
-use podfate_data::{GroupKind, Pointer, Quantity, Value, pod};
+use podfate_data::{GroupKind, Pointer, Quantity, Selector, Value, pod};
 use podfate_finding::{Id, Remedy};
 
 use super::launch::{Launch, Need, Start, items, used_volumes};
@@ -131,11 +131,33 @@ fn claim(launch: &mut Launch, volume: &Value, claim: &Value, path: Pointer) {
         }
     }
     let bound = launch.site.cluster.get(&VOLUME, "", claim["volumeName"].str()).present().unwrap_or_default();
+    if !launch.spec()["nodeName"].is_empty() && bound["spec"]["nodeAffinity"].has("required") {
+        node_affinity(launch, &bound, path.clone());
+    }
     match (bound["spec"].get("hostPath"), bound["spec"].get("local")) {
         (Some(source), _) => host_path::check(launch, source, path),
         (_, Some(source)) => host_path::local(launch, source["path"].str(), path),
         _ => csi::claimed(launch, claim, &bound, path),
     }
+}
+
+/// With no scheduler to do so, the kubelet compares a volume's affinity with its Node's labels (`CheckNodeAffinity`,
+/// k8s.io/component-helpers/storage/volume/helpers.go).
+fn node_affinity(launch: &mut Launch, volume: &Value, path: Pointer) {
+    let terms = volume["spec"]["nodeAffinity"]["required"]["nodeSelectorTerms"].items();
+    let ask = |node: &Node| {
+        let holds = |term: &Value| Selector::from_value(term).is_ok_and(|term| term.matches(node.object.labels()));
+        match terms.iter().any(holds) {
+            _ if node.object.is_null() => Start::Unknown,
+            true => Start::Works,
+            false => {
+                Start::Fails(Id::MountFails, format!("NodeAffinity check failed for volume {}", Quoted(volume.name())))
+            }
+        }
+    };
+    let need =
+        Need::new(format!("it can reach the volume {}", volume.name()), path).settled_by("Give the Node in --cluster.");
+    launch.require(need, ask, |_, _| "Drop nodeName, so that the scheduler finds the volume's node.".into());
 }
 
 /// `findContainerInPod`, pkg/api/v1/resource/helpers.go.

@@ -32,6 +32,8 @@ pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
                 attempt.notes.push(Finding::assumption(key(&CLAIM, pod.namespace(), &name), statement));
                 continue;
             }
+            // No scheduler sees a pod that names its node, and the kubelet sets up only the volumes that are used.
+            (Lookup::Absent, None) if !pod["spec"]["nodeName"].is_empty() && !is_used(pod, volume) => continue,
             (Lookup::Absent, None) => {
                 let finding = Finding::error(
                     Id::Unschedulable,
@@ -51,6 +53,13 @@ pub(super) fn resolve(attempt: &mut Attempt) -> Vec<Claim> {
     }
     attempt.halts.append(&mut defects);
     claims
+}
+
+fn is_used(pod: &Value, volume: &Value) -> bool {
+    let containers = podfate_data::pod::containers(&pod["spec"]);
+    let lists =
+        containers.flat_map(|container| ["volumeMounts", "volumeDevices"].map(|list| container.fields[list].items()));
+    lists.flatten().any(|used| used["name"] == volume["name"])
 }
 
 fn from_template(pod: &Value, name: &Text, volume: &Value) -> Value {

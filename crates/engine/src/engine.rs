@@ -155,7 +155,8 @@ impl Deref for Engine {
 
 /// The kinds whose CRDs a snapshot holds, but which the older podfate that took it did not list.
 fn never_listed(cluster: &Cluster) -> impl Iterator<Item = UnreadKind> {
-    let definitions = cluster.all(&CRD).iter().filter(|_| cluster.settings().observed);
+    let definitions =
+        cluster.all(&CRD).iter().filter(|_| cluster.settings().observed || cluster.settings().is_snapshot);
     definitions.filter(|definition| !cluster.is_input(&podfate_data::ObjectKey::of(definition))).filter_map(
         |definition| {
             let spec = &definition["spec"];

@@ -120,6 +120,11 @@ impl ClusterSource {
         Ok(source)
     }
 
+    /// Whether the objects are the user's own files, which neither a server nor `snapshot` has rewritten.
+    fn is_as_written(&self) -> bool {
+        !self.settings.observed && !self.settings.is_snapshot
+    }
+
     /// A misspelt field leaves a quota or policy unenforced. Dumps are skipped, since kube-apiserver drops such fields.
     fn warn_of_unknown_fields(&self) {
         let reader = Builder::new(self.settings.clone(), podfate_engine::kinds());
@@ -165,7 +170,7 @@ impl ClusterSource {
     pub fn cluster(&self, inputs: &[Manifest]) -> anyhow::Result<(Engine, Origins)> {
         let (mut engine, origins) = self.assemble(self.settings.clone(), inputs)?;
         let mut own_defects = engine.defects().filter(|defect| !engine.is_input(&defect.object)).peekable();
-        if let Some(defect) = own_defects.peek().filter(|_| !self.settings.observed) {
+        if let Some(defect) = own_defects.peek().filter(|_| self.is_as_written()) {
             return Err(broken(defect, origins.get(&defect.object)));
         }
         // kube-apiserver accepted these, so the fault may be podfate's: treat their kinds as unread.
@@ -226,7 +231,7 @@ impl ClusterSource {
     pub fn finish(&self) -> anyhow::Result<()> {
         self.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         self.objects.note_skipped();
-        if !self.settings.observed {
+        if self.is_as_written() {
             self.warn_of_unknown_fields();
         }
         self.waivers.warn_of_unmatched_names();

@@ -64,7 +64,9 @@ impl ClusterSource {
         let plugins: Vec<_> = header.admission_plugins.into_iter().filter(is_on).collect();
         server.enable_plugins.extend(plugins);
         settings.pod_security = header.pod_security;
-        (settings.observed, settings.unread, self.whole) = (true, header.unread, header.whole);
+        // A snapshot that was made from files names no server, and proves no more than they do.
+        settings.observed = flags.live || !header.server_version.is_empty();
+        (settings.unread, self.whole) = (header.unread, header.whole);
         Ok(())
     }
 }

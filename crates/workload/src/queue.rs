@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use podfate_cluster::{Cluster, PodSet};
-use podfate_data::{Quantity, Text, Value};
+use podfate_cluster::{Cluster, PodSet, User};
+use podfate_data::{Pointer, Quantity, Text, Value};
 use podfate_finding::Finding;
 
 use crate::child::Child;
@@ -67,6 +67,27 @@ pub struct Decision {
     pub findings: Vec<Finding>,
     /// The fewest pods that a gang scheduler starts, though their controller would make do with fewer.
     pub min_available: Option<i64>,
+    /// What the queue sends to the API server to release the object.
+    pub writes: Option<Writes>,
+}
+
+/// A queue's own requests, which admission can refuse. It also updates each pod whose scheduling gate it lifts.
+#[derive(Clone)]
+pub struct Writes {
+    /// The queue's name in reports.
+    pub by: Text,
+    /// Who sends them.
+    pub user: User,
+    /// The queue's own webhooks, which let them through.
+    pub webhooks: Vec<Text>,
+    /// The field that hands the candidate to the queue.
+    pub path: Pointer,
+    /// The object that it creates first, such as Kueue's Workload.
+    pub created: Option<Value>,
+    /// How many more of those the namespace then holds.
+    pub added: i64,
+    /// The candidate as it is stored before the update that resumes it, if there is such an update.
+    pub suspended: Option<Value>,
 }
 
 /// What a queue's answer does to the pods at or below its object.
@@ -103,6 +124,8 @@ pub struct Admission {
     pub flavors: BTreeMap<Text, BTreeMap<Text, Text>>,
     /// The quota that it takes, by flavor and resource. A queue without flavors leaves the flavor empty.
     pub usage: BTreeMap<(Text, Text), Quantity>,
+    /// What is free of that quota before and after it is admitted, where the queue's model tells.
+    pub free: BTreeMap<(Text, Text), [Quantity; 2]>,
     /// The workloads that the queue evicts for it, as `namespace/name`.
     pub preempts: Vec<String>,
     /// Why it waits, in the queue's own words.

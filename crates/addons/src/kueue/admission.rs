@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use podfate_cluster::Cluster;
 use podfate_data::Value;
 use podfate_finding::{Finding, Id};
-use podfate_workload::{Admission, Candidate, Decision, Queue};
+use podfate_workload::{Admission, Candidate, Decision, Effect, Queue};
 
 use super::config::Config;
 use super::decision::{gap, held, unevaluated};
@@ -101,8 +101,9 @@ impl Queue for Scheduler {
             let finding = Finding::error(Id::QueueNeverAdmits, message).by(KUEUE).at(label_path(QUEUE_NAME), "");
             return is_stopped.then(|| held(Admission::default(), vec![finding.help("Remove the label.")]));
         }
-        let job = Job { config, index: self.index(cluster), candidate, integration, sets };
+        let mut job = Job { config, index: self.index(cluster), candidate, integration, sets };
         let mut decision = job.decide(is_stopped)?;
+        decision.writes = matches!(decision.effect, Effect::Released { .. }).then(|| job.writes());
         if let Some(gap) = config.gap.as_ref().filter(|_| !cluster.settings().recreates) {
             // Requests may be left out or transformed, so only a fault of the queue itself is certain.
             decision.findings.iter_mut().filter(|it| it.id != Id::QueueBroken).for_each(Finding::doubt);

@@ -1,7 +1,7 @@
 //! Kueue's configuration, from the ConfigMap of its controller (`Configuration`, apis/config/v1beta2).
 
-use podfate_admission::webhook::Endpoint;
-use podfate_cluster::{Cluster, NAMESPACE};
+use podfate_admission::webhook::{Endpoint, endpoints};
+use podfate_cluster::{Cluster, NAMESPACE, User};
 use podfate_data::{GroupKind, Map, Selector, Text, Value, map};
 use podfate_finding::{Finding, Id, Place};
 
@@ -29,6 +29,10 @@ pub(super) struct Config {
     /// Kueue's own namespace.
     namespace: Text,
     namespaces: Option<Selector>,
+    /// The service account of its controller.
+    pub(super) user: User,
+    /// The names of its webhooks.
+    pub(super) webhooks: Vec<Text>,
     /// The gap to report if the cluster has a configuration that podfate cannot read.
     pub(super) gap: Option<Finding>,
 }
@@ -82,7 +86,11 @@ impl Config {
             }
             _ => None,
         };
-        Config { fields, namespace, namespaces: selector.and_then(Result::ok), gap }
+        let stem = webhook.and_then(|it| it.client()["service"]["name"].str().strip_suffix("-webhook-service"));
+        let user = User::service_account(&namespace, &format!("{}-controller-manager", stem.unwrap_or("kueue")));
+        let configured = endpoints(cluster).filter(is_kueues).map(|it| Text::from(it.name()));
+        let webhooks = configured.chain([KUEUE.into()]).collect();
+        Config { fields, namespace, namespaces: selector.and_then(Result::ok), user, webhooks, gap }
     }
 
     pub(super) fn is_given(&self) -> bool {
@@ -103,6 +111,11 @@ impl Config {
         let gvk = podfate_data::Gvk::of(owner);
         let mut frameworks = self.fields["integrations"]["externalFrameworks"].strs();
         frameworks.any(|name| name == format!("{}.{}.{}", gvk.kind, gvk.version, gvk.group))
+    }
+
+    /// The labels that a Workload gets from its job.
+    pub(super) fn copied_labels(&self) -> impl Iterator<Item = &str> {
+        self.fields["integrations"]["labelKeysToCopy"].strs()
     }
 
     pub(super) fn manages_unlabelled(&self) -> bool {

@@ -10,7 +10,7 @@ use super::resume;
 
 /// The job is followed as if it were admitted, though to no flavor.
 pub(super) fn unevaluated(integration: &Integration, job: &Value, findings: Vec<Finding>) -> Decision {
-    Decision { admission: None, effect: resume::effect(integration, job, Vec::new()), findings, min_available: None }
+    Decision { effect: resume::effect(integration, job, Vec::new()), findings, ..Decision::default() }
 }
 
 pub(super) fn gap(message: String, path: Pointer) -> Finding {
@@ -26,6 +26,6 @@ pub(super) fn held(admission: Admission, findings: Vec<Finding>) -> Decision {
         admission: Some(Admission { by: KUEUE.into(), ..admission }),
         effect: Effect::Pending,
         findings,
-        min_available: None,
+        ..Decision::default()
     }
 }

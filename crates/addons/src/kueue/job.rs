@@ -38,13 +38,19 @@ pub(super) struct Job<'a> {
     pub(super) sets: Vec<PodSet>,
 }
 
+/// Kueue leaves a job alone that has ended (`Finished`, pkg/controller/jobs).
+fn has_ended(job: &Value) -> bool {
+    ["Complete", "Completed", "Failed", "Succeeded"].iter().any(|condition| has_condition(job, condition))
+        || matches!(job["status"]["jobDeploymentStatus"].str(), "Complete" | "Failed")
+}
+
 impl Job<'_> {
-    pub(super) fn decide(mut self, is_stopped: bool) -> Option<Decision> {
+    pub(super) fn decide(&mut self, is_stopped: bool) -> Option<Decision> {
         let (Candidate { cluster, object, old, .. }, tree) = (*self.candidate, &self.index.tree);
         let own = own::holders(tree, self.candidate);
         let is_stored = old.is_some() || cluster.settings().recreates;
-        // A stored job that is not suspended runs, or has ended.
-        if is_stored && !is_stopped && own.is_empty() || self.copies() == 0 {
+        // A stored job that is not suspended runs or has ended, unless this update sends it to the queue.
+        if is_stored && !is_stopped && own.is_empty() && !self.is_requeued() || self.copies() == 0 {
             return None;
         }
         if let Err(gap) = self.complete_sets() {
@@ -94,6 +100,36 @@ impl Job<'_> {
         }))
     }
 
+    /// Whether it is the manifest's own object, and of a kind that Kueue suspends.
+    pub(super) fn is_manifests(&self) -> bool {
+        self.candidate.owners.is_empty() && !self.integration.gates_pods()
+    }
+
+    /// Whether Kueue stops the updated job: it was waiting, or its Workload no longer matches (`EquivalentToWorkload`,
+    /// pkg/controller/jobframework).
+    fn is_requeued(&self) -> bool {
+        let Candidate { cluster, object, old, .. } = *self.candidate;
+        let Some(old) = old.filter(|old| self.is_manifests() && !has_ended(old)) else { return false };
+        let asks = |job: &Value| {
+            Vec::from_iter(self.sets_of(job).into_iter().map(|set| {
+                let each = demand::of_pod(self.config, demand::adjusted(cluster, object.namespace(), &set).spec());
+                (set.name, set.count, each)
+            }))
+        };
+        let new = asks(object);
+        self.integration.is_suspended(old)
+            || if new.is_empty() { old["spec"] != object["spec"] } else { new != asks(old) }
+    }
+
+    /// The pod sets of one version of the job. A TrainJob's are those of its JobSet.
+    pub(super) fn sets_of(&self, job: &Value) -> Vec<PodSet> {
+        if self.integration.shape != Shape::TrainJob {
+            return pod_sets::of(self.integration, job);
+        }
+        let job_set = (self.candidate.children)(job).into_iter().find(|child| child.object["kind"] == "JobSet");
+        job_set.map(|child| pod_sets::of_job_set(&child.object)).unwrap_or_default()
+    }
+
     /// The decision where podfate cannot ask the queue. In a `scan`, a pod that has been released shows what the queue
     /// gives the next.
     fn unknown(&self, gap: Finding) -> Decision {
@@ -126,12 +162,11 @@ impl Job<'_> {
 
     /// Finds the pod sets that the object does not show itself. The error is the gap where podfate cannot tell them.
     fn complete_sets(&mut self) -> Result<(), Box<Finding>> {
-        let Candidate { object, children, .. } = *self.candidate;
+        let object = self.candidate.object;
         let unknown =
             |what: &str, path: Pointer| Err(Box::new(gap(format!("Kueue decides when this runs, and {what}"), path)));
         if self.integration.shape == Shape::TrainJob {
-            let job_set = children(object).into_iter().find(|child| child.object["kind"] == "JobSet");
-            self.sets = job_set.map(|child| pod_sets::of_job_set(&child.object)).unwrap_or_default();
+            self.sets = self.sets_of(object);
             self.sets.iter_mut().for_each(|set| set.path = "/spec/runtimeRef".into());
         }
         let ((prebuilt, prebuilt_at), (group, group_at)) =
@@ -172,7 +207,7 @@ impl Job<'_> {
     }
 
     /// The decision for a job whose admitted Workloads still match it.
-    fn kept(&self, own: &[HolderId]) -> Option<Decision> {
+    pub(super) fn kept(&self, own: &[HolderId]) -> Option<Decision> {
         let (Candidate { cluster, object, .. }, tree) = (*self.candidate, &self.index.tree);
         let matching =
             own.iter().map(|id| &tree.holders[*id]).filter(|holder| !holder.is_evicted).filter_map(|holder| {
@@ -223,7 +258,7 @@ impl Job<'_> {
             admission: Some(admission),
             effect: resume::effect(self.integration, object, all),
             findings,
-            min_available: None,
+            ..Decision::default()
         })
     }
 

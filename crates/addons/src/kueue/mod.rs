@@ -24,6 +24,7 @@ mod schedule;
 mod topology;
 mod tree;
 mod webhooks;
+mod writes;
 
 use std::sync::Arc;
 

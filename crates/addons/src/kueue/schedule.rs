@@ -60,6 +60,7 @@ impl Job<'_> {
             }
         }
         own.iter().for_each(|holder| ledger.evict(*holder));
+        let is_usage_known = !own.is_empty() || self.give_back(assigner, &mut ledger);
         let (mut admitted, mut refused) = (Vec::new(), None);
         while refused.is_none() && (admitted.len() as i64) < copies.min(MOST_COPIES) {
             let before = ledger.clone();
@@ -92,7 +93,9 @@ impl Job<'_> {
             {
                 finding = Finding { id: Id::QueueNeverAdmits, ..finding }
                     .help("The queue can never hold all. Ask for less, or have the quota raised.");
-            } else if self.may_preempt(assigner) && (route.is_priority_assumed || !tree.knows_workloads) {
+            } else if !is_usage_known
+                || self.may_preempt(assigner) && (route.is_priority_assumed || !tree.knows_workloads)
+            {
                 finding.doubt();
             }
             let is_held = finding.is_blocker();
@@ -108,8 +111,34 @@ impl Job<'_> {
         findings.extend(self.ahead(assigner, &ledger).or_else(|| reserved(&ledger, assigner.queue, &admitted)));
         match findings.iter().any(Finding::is_blocker) {
             true => held(waiting, findings),
-            false => self.admitted(assigner, &admitted, findings),
+            false => self.admitted(assigner, (&admitted, &ledger), findings),
         }
+    }
+
+    /// Frees what the updated job holds by a Workload that only the queue's status shows. Returns false where it is not
+    /// known in which flavor.
+    fn give_back(&self, assigner: &Assigner, ledger: &mut Ledger) -> bool {
+        let Candidate { cluster, object, old, .. } = *self.candidate;
+        let is_running = |old: &&Value| self.is_manifests() && !self.integration.is_suspended(old);
+        let Some(old) = old.filter(is_running).filter(|_| !ledger.tree.knows_workloads) else { return true };
+        let (mut held, mut is_known) = (demand::Amounts::new(), true);
+        for set in self.sets_of(old) {
+            let mut each = demand::of_pod(self.config, demand::adjusted(cluster, object.namespace(), &set).spec());
+            each.insert("pods".into(), 1);
+            for (resource, amount) in each {
+                *held.entry(resource).or_default() += demand::times(amount, set.count);
+            }
+        }
+        for (resource, amount) in held.into_iter().filter(|(_, amount)| *amount > 0) {
+            let slots = assigner.node.accounts.keys().copied().filter(|slot| ledger.tree.slots[*slot].1 == resource);
+            let used = Vec::from_iter(slots.filter(|slot| ledger.account(assigner.queue, *slot).used > 0));
+            match used[..] {
+                [] => {}
+                [slot] => ledger.charge(assigner.queue, slot, -amount.min(ledger.account(assigner.queue, slot).used)),
+                _ => is_known = false,
+            }
+        }
+        is_known
     }
 
     /// Whether its copies end by themselves, and so make room for the next.
@@ -136,7 +165,8 @@ impl Job<'_> {
         if node.object["spec"]["queueingStrategy"] != "StrictFIFO" {
             return None;
         }
-        if !tree.knows_workloads && node.object["status"]["pendingWorkloads"].int() > 0 {
+        let is_listed = tree.knows_workloads && cluster.settings().observed;
+        if !is_listed && node.object["status"]["pendingWorkloads"].int() > node.waiting.len() as i64 {
             return Some(gap(
                 format!("Workloads that were not given wait in ClusterQueue {}, and may be ahead of it", node.name),
                 label_path(QUEUE_NAME),
@@ -163,8 +193,13 @@ impl Job<'_> {
         })
     }
 
-    /// The decision for a job whose copies have got `assignments`.
-    fn admitted(&self, assigner: &Assigner, assignments: &[Assignment], mut findings: Vec<Finding>) -> Decision {
+    /// The decision for a job whose copies have got `assignments`, which `ledger` counts.
+    fn admitted(
+        &self,
+        assigner: &Assigner,
+        (assignments, ledger): (&[Assignment], &Ledger),
+        mut findings: Vec<Finding>,
+    ) -> Decision {
         let (object, tree, node, label) =
             (self.candidate.object, &self.index.tree, assigner.node, label_path(QUEUE_NAME));
         let Some(first) = assignments.first() else { return unevaluated(self.integration, object, findings) };
@@ -194,6 +229,8 @@ impl Job<'_> {
         for (slot, amount) in assignments.iter().flat_map(|assignment| &assignment.usage) {
             let (key, more) = (&tree.slots[*slot], demand::quantity(&tree.slots[*slot].1, *amount));
             admission.usage.entry(key.clone()).and_modify(|sum| *sum += more).or_insert(more);
+            let free = [&Ledger::today(tree), ledger].map(|it| it.available(assigner.queue, *slot));
+            admission.free.insert(key.clone(), free.map(|free| demand::quantity(&key.1, free)));
         }
         admission.count = Some(assignments.iter().flat_map(|it| &it.counts).copied().fold(0, i64::saturating_add));
         admission.preempts =
@@ -225,7 +262,7 @@ impl Job<'_> {
             admission: Some(admission),
             effect: resume::effect(self.integration, object, all),
             findings,
-            min_available: None,
+            ..Decision::default()
         }
     }
 }

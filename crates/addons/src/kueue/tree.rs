@@ -25,7 +25,7 @@ pub(super) struct Tree {
     pub(super) holders: Vec<Holder>,
     /// The admitted Workloads whose pods are not all ready.
     pub(super) unready: Vec<HolderId>,
-    /// Whether the Workloads were given. If not, usage comes from each ClusterQueue's status.
+    /// Whether all admitted Workloads were given. If not, only a ClusterQueue's status shows some of its usage.
     pub(super) knows_workloads: bool,
     slot_ids: HashMap<(Text, Text), Slot>,
     queues: HashMap<Text, NodeId>,
@@ -132,8 +132,11 @@ impl Tree {
             tree.nodes[parent].children.push(id);
         }
         cluster.all(&WORKLOAD).iter().for_each(|workload| tree.add_workload(cluster, workload));
-        if !tree.knows_workloads {
-            (0..tree.nodes.len()).for_each(|id| tree.take_usage_from_status(id));
+        for id in 0..tree.nodes.len() {
+            // Files may hold only some namespaces' Workloads. A server lists all, and its status can lag behind them.
+            if tree.take_usage_from_status(id) && !cluster.settings().observed {
+                tree.knows_workloads = false;
+            }
         }
         tree.pool_upwards();
         tree
@@ -240,7 +243,7 @@ impl Tree {
             }
         }
         let id = self.holders.len();
-        for (slot, held) in usage.iter().filter(|_| self.knows_workloads) {
+        for (slot, held) in &usage {
             self.nodes[queue].accounts.entry(*slot).or_default().used += held;
         }
         for owner in workload["metadata"]["ownerReferences"].items() {
@@ -260,19 +263,19 @@ impl Tree {
         });
     }
 
-    /// Counts what the queue's status reports or, if it reports nothing, the Workloads that were given.
-    fn take_usage_from_status(&mut self, id: NodeId) {
-        let (reserved, mut usage) = (self.nodes[id].object["status"]["flavorsReservation"].clone(), Vec::new());
+    /// Raises the queue's usage to what its status reports, and returns whether that is more than its Workloads hold.
+    fn take_usage_from_status(&mut self, id: NodeId) -> bool {
+        let (reserved, mut is_more) = (self.nodes[id].object["status"]["flavorsReservation"].clone(), false);
         for flavor in reserved.items() {
             for resource in flavor["resources"].items() {
                 let total = Quantity::of(&resource["total"]).map_or(0, |total| amount(resource["name"].str(), total));
-                usage.push((self.intern(flavor["name"].text(), resource["name"].text()), total.max(0)));
+                let slot = self.intern(flavor["name"].text(), resource["name"].text());
+                let account = self.nodes[id].accounts.entry(slot).or_default();
+                is_more |= total > account.used;
+                account.used = account.used.max(total);
             }
         }
-        if usage.is_empty() {
-            usage.extend(self.nodes[id].holders.iter().flat_map(|holder| self.holders[*holder].usage.iter().copied()));
-        }
-        usage.into_iter().for_each(|(slot, used)| self.nodes[id].accounts.entry(slot).or_default().used += used);
+        is_more
     }
 
     /// Gives each cohort what its children lend and use, from the leaves upwards. What is never reached is in a circle.

@@ -19,6 +19,8 @@ pub(super) struct Chain {
     sent: Value,
     /// Whether kube-apiserver would have stopped at a refusal, so that the client gets no later warning.
     ended: bool,
+    /// The policies and webhooks that are known to let it through unchanged.
+    trusted: Vec<Text>,
 }
 
 /// The stage whose outcome is being recorded.
@@ -54,13 +56,21 @@ impl Chain {
             settled: Vec::new(),
             passed: Vec::new(),
         };
-        Chain { trace, sent: object, ended: false }
+        Chain { trace, sent: object, ended: false, trusted: Vec::new() }
     }
 
     /// With what an earlier request about the same object passed.
     pub(super) fn after(mut self, passed: &[(Text, Passed)]) -> Chain {
         self.trace.passed = passed.to_vec();
         self
+    }
+
+    pub(super) fn trusting(self, actors: &[Text]) -> Chain {
+        Chain { trusted: actors.to_vec(), ..self }
+    }
+
+    fn trusts(&self, actor: &str) -> bool {
+        self.trusted.iter().any(|trusted| trusted == actor)
     }
 
     pub(super) fn object(&self) -> &Value {
@@ -134,7 +144,7 @@ impl Chain {
     /// Returns whether the mutator applied. `entering` is the object as the plugins left it in this pass.
     fn invoke(&mut self, request: &Request, mutator: &dyn Mutator, author: Author, entering: &Value) -> bool {
         let mut notes = Notes::default();
-        let selected = mutator.selected(request, entering, &mut notes);
+        let selected = !self.trusts(mutator.actor()) && mutator.selected(request, entering, &mut notes);
         let applies = if selected { mutator.applies(request, &self.trace.object, &mut notes) } else { Ok(false) };
         let invoked = matches!(applies, Ok(true));
         let mut outcome = applies.map(drop);
@@ -155,6 +165,9 @@ impl Chain {
     /// Runs validators that the server runs side by side: all of their warnings count, and the first refusal.
     pub(super) fn validate(&mut self, request: &Request, validators: &[Box<dyn Validator>]) {
         for validator in validators {
+            if self.trusts(validator.actor()) {
+                continue;
+            }
             let passed = self.trace.passed.extract_if(.., |(actor, _)| actor == validator.actor()).next();
             let (object, mut notes) =
                 (&self.trace.object, Notes { passed: passed.map(|(_, passed)| passed), ..Notes::default() });

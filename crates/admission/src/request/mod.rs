@@ -10,7 +10,7 @@ mod store;
 mod trace;
 
 use podfate_cluster::User;
-use podfate_data::{Gvk, Resource, Value};
+use podfate_data::{Gvk, Resource, Text, Value};
 
 pub use apply::{as_created, as_scaled, as_stored, merged};
 use chain::Chain;
@@ -89,6 +89,22 @@ pub fn submit_harmless(server: &ApiServer, submission: Submission) -> Trace {
     }
     let mut chain = Chain::new(&request, object.clone(), false).after(submission.passed);
     chain.decoded(object.clone());
+    validators.into_iter().for_each(|family| chain.validate(&request, family));
+    chain.finish()
+}
+
+/// Submits a controller's write that is valid as it is sent, so that only policies and webhooks can stop it. The
+/// `trusted` webhooks are the controller's own. No dry run is made, and no quota is counted.
+pub fn submit_valid(server: &ApiServer, submission: Submission, trusted: &[Text]) -> Trace {
+    let (object, resource) = (submission.object, server.resource_of(submission.object));
+    let mut request = request_of(server, submission, &resource, object);
+    let (mutators, validators) = extensions(server, &resource.gvk);
+    let mut chain = Chain::new(&request, object.clone(), submission.uncertain).trusting(trusted);
+    chain.decoded(object.clone());
+    chain.mutate(&request, &[], mutators);
+    if chain.was_patched() {
+        store::run(&mut chain, &mut request);
+    }
     validators.into_iter().for_each(|family| chain.validate(&request, family));
     chain.finish()
 }

@@ -7,6 +7,7 @@ mod landing;
 mod placement;
 mod present;
 mod queue;
+mod queue_writes;
 mod quota;
 mod replicas;
 mod requests;

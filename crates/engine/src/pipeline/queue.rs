@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use podfate_cluster::PodSet;
 use podfate_data::Value;
-use podfate_finding::Phase;
-use podfate_workload::{Candidate, Decision, Effect, Queue};
+use podfate_finding::{Finding, Phase, Severity};
+use podfate_workload::{Admission, Candidate, Decision, Effect, Queue};
 
+use super::queue_writes;
 use super::requests::{Requests, Standing};
 use crate::fate::Fate;
 
@@ -18,6 +19,8 @@ pub(super) struct Queued {
     positions: Vec<usize>,
     /// The objects that a queue has changed, as their requests stored them.
     stored: Vec<(usize, Value)>,
+    /// What admission says of the queues' own requests, each with the position of the object that it is about.
+    of_writes: Vec<(usize, Finding)>,
 }
 
 impl Requests<'_> {
@@ -38,10 +41,39 @@ impl Requests<'_> {
                 pods(changed.get_or_insert_with(|| level.trace.object.clone()));
             }
         }
-        if let Some(changed) = changed {
+        if self.send_writes(position, changed.as_mut())
+            && let Some(changed) = changed
+        {
             let stored = std::mem::replace(&mut self.levels[position].trace.object, changed);
             self.queued.stored.push((position, stored));
         }
+    }
+
+    /// Makes the queue's own requests for the object at `position`, and returns whether they are admitted. If not, the
+    /// queue's decision holds the object.
+    fn send_writes(&mut self, position: usize, released: Option<&mut Value>) -> bool {
+        let (engine, level) = (self.engine, &self.levels[position]);
+        let Some((decided, decision)) = self.decisions_above(position).next() else { return true };
+        let is_sent = level.is_admitted() && matches!(decision.effect, Effect::Released { .. });
+        let Some(writes) = decision.writes.as_ref().filter(|_| is_sent) else { return true };
+        let mut findings = if decided == position { queue_writes::create(engine, writes, level) } else { Vec::new() };
+        if let Some(released) = released {
+            findings.extend(queue_writes::release(engine, writes, level, released));
+        }
+        let refusal = findings.iter().find(|it| it.severity == Severity::Error).map(|it| it.message.clone());
+        self.queued.of_writes.extend(findings.into_iter().map(|finding| (position, finding)));
+        let Some(message) = refusal else { return true };
+        let Queued { positions, decisions, .. } = &mut self.queued;
+        for (_, decision) in positions.iter().zip(decisions).filter(|(at, _)| **at == decided) {
+            decision.effect = Effect::Pending;
+            decision.admission = decision.admission.take().map(|Admission { by, cluster_queue, .. }| Admission {
+                by,
+                cluster_queue,
+                message: Some(message.clone()),
+                ..Admission::default()
+            });
+        }
+        false
     }
 
     /// Asks the queues that decide on a workload's pods.
@@ -143,12 +175,15 @@ impl Requests<'_> {
 
 /// Reports the decisions. The result shows the first that holds something back, or else the first.
 pub(super) fn report(requests: &Requests, fate: &mut Fate) {
-    let Queued { decisions, positions, .. } = &requests.queued;
+    let Queued { decisions, positions, of_writes, .. } = &requests.queued;
     for (position, decision) in positions.iter().zip(decisions) {
         let level = &requests.levels[*position];
         let mut findings = decision.findings.clone();
         findings.iter_mut().filter(|_| level.trace.uncertain).for_each(|finding| finding.doubt());
         requests.report_all(fate, Phase::Queue, level, findings);
+    }
+    for (position, finding) in of_writes {
+        requests.report_all(fate, Phase::Queue, &requests.levels[*position], [finding.clone()]);
     }
     let admissions = decisions.iter().filter_map(|decision| decision.admission.as_ref());
     fate.queue = admissions.min_by_key(|admission| admission.admitted).cloned();

@@ -1,6 +1,7 @@
 //! Judges manifests against a prepared cluster.
 
 mod earlier;
+mod queue_tally;
 mod subjects;
 
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ use crate::cluster_source::{ClusterSource, Origins};
 use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged, hide_stored_values};
 use earlier::manifest_of;
+pub use queue_tally::QueueTally;
 pub use subjects::Subjects;
 
 /// An engine whose cluster includes the inputs.

@@ -4,7 +4,7 @@ use podfate_admission::plugins::quota::Tally;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use crate::checker::{Checker, Subjects};
+use crate::checker::{Checker, QueueTally, Subjects};
 use crate::exit::Exit;
 use crate::input::Manifest;
 use crate::report::{Entry, Format, Report, Style};
@@ -33,10 +33,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut report = Report::new(args.output, args.verbose > 0, source.settings.release.version);
     report.skipped(skipped.iter());
     let mut manifests = inputs.manifests.into_iter().peekable();
-    let mut tally = Tally::default();
+    let mut tallies = (Tally::default(), QueueTally::default());
     while manifests.peek().is_some() {
         let chunk: Vec<_> = manifests.by_ref().take(CHUNK).collect();
-        let entries = entries(&checker, chunk, report.style(), &mut tally);
+        let entries = entries(&checker, chunk, report.style(), &mut tallies);
         source.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         entries.into_iter().try_for_each(|entry| report.add(entry))?;
     }
@@ -49,16 +49,23 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 /// Judges and renders in parallel. Fates that use quota are first summed serially, in the order of the inputs.
-fn entries(checker: &Checker, manifests: Vec<Manifest>, style: Style, tally: &mut Tally) -> Vec<Entry> {
+fn entries(
+    checker: &Checker,
+    manifests: Vec<Manifest>,
+    style: Style,
+    (tally, queues): &mut (Tally, QueueTally),
+) -> Vec<Entry> {
     let render = |(manifest, fate)| style.entry(&checker.locate(&manifest, fate));
     let judge = |manifest: Manifest| match checker.fate(&manifest.object) {
-        fate if fate.charges.is_empty() => Either::Left(render((manifest, fate))),
+        fate if fate.charges.is_empty() && !QueueTally::counts(&fate) => Either::Left(render((manifest, fate))),
         fate => Either::Right(Box::new((manifest, fate))),
     };
     let mut judged: Vec<_> = manifests.into_par_iter().map(judge).collect();
     for (_, fate) in judged.iter_mut().filter_map(|one| one.as_mut().right()).map(Box::as_mut) {
         let is_news = fate.findings.iter().all(|finding| finding.id != podfate_finding::Id::QuotaExceeded);
         fate.findings.extend(tally.add(&fate.subject, &fate.charges).filter(|_| is_news));
+        let warning = queues.add(fate);
+        fate.findings.extend(warning);
     }
     judged.into_par_iter().map(|one| one.left_or_else(|waiting| render(*waiting))).collect()
 }

@@ -4,6 +4,7 @@ mod argo_rollouts;
 mod argo_workflows;
 mod children;
 mod copies;
+mod field_types;
 mod gitops;
 mod jobset;
 mod kai;
@@ -28,6 +29,7 @@ use podfate_data::{GroupKind, Selector, Value, map};
 use podfate_workload::Child;
 use podfate_workload::child::set_label;
 
+pub use kuberay::implied_template;
 pub use unfollowed::unfollowed;
 
 use operator::Operator;

@@ -7,6 +7,7 @@ use podfate_finding::Finding;
 use podfate_workload::{Context, Controller, Reconciled};
 
 use super::children::port_fault;
+use super::field_types;
 use super::webhook::{Hook, Models};
 use crate::addon::{Addon, Extensions};
 
@@ -62,6 +63,11 @@ struct Running {
 impl Controller for Running {
     fn reconcile(&self, context: &Context, object: &Value, old: Option<&Value>) -> Reconciled {
         let (cluster, mut object, mut old) = (context.cluster, object.clone(), old.cloned());
+        // A definition has checked the types, unless it keeps unknown fields, and then the operator cannot decode them.
+        let findings = field_types::faults(&object);
+        if !findings.is_empty() {
+            return Reconciled { findings, ..Reconciled::default() };
+        }
         let settings = cluster.settings();
         // A real cluster's list proves that a webhook is off, and an object that is stored has passed it.
         let may_refuse = !(settings.recreates || settings.observed && cluster.knows_all(&VALIDATING));

@@ -30,8 +30,24 @@ pub(super) fn apply(cluster: &Cluster, draft: &mut Draft, fate: &Fate, allow_uns
     for finding in findings {
         if finding.introduced_by.is_some() {
             reach_injected(draft, finding, allow_unsafe);
-        } else if !safe(cluster, draft, fate, finding) && allow_unsafe {
-            risky(draft, finding);
+            continue;
+        }
+        let repair = |draft: &mut Draft| {
+            if !safe(cluster, draft, fate, finding) && allow_unsafe {
+                risky(draft, finding);
+            }
+        };
+        let Some((place, template)) = podfate_addons::implied_template(&draft.object, &finding.place.path) else {
+            repair(draft);
+            continue;
+        };
+        let mut trial = draft.clone();
+        trial.set(&place, &template, "which is the operator's default");
+        repair(&mut trial);
+        if *trial.get(&place) != template {
+            *draft = trial;
+        } else {
+            draft.additions = trial.additions;
         }
     }
     drop_mounts_of(draft, &volumes);

@@ -476,3 +476,51 @@ fn live_compares_the_models_with_the_servers_answer() {
     let message = "admission webhook \"vjobset.kb.io\" denied the request: a newer rule";
     run("403 Forbidden", map! { "kind" => "Status", "code" => 403, "message" => message }).says("did not foresee");
 }
+
+#[test]
+fn a_count_a_flag_or_a_list_of_another_type_is_an_error_at_its_line() {
+    let pod = template("c", 1, "");
+    let ray = |groups: &str| custom(("ray.io/v1", "RayCluster"), "r", &format!("workerGroupSpecs: {groups}"));
+    let train_job = custom(("trainer.kubeflow.org/v1alpha1", "TrainJob"), "t", "trainer: {numNodes: '64'}");
+    for (manifest, words) in [
+        (
+            job_set("j", "", "replicas: '64',", &pod),
+            "spec.replicatedJobs[0].replicas must be an integer, and is a string",
+        ),
+        (job_set("j", "suspend: 'true',", "", &pod), "spec.suspend must be a boolean, and is a string"),
+        (leader_worker_set("l", "", "size: 1.5,", &pod), "size must be an integer, and is a number"),
+        (ray("{groupName: g}"), "spec.workerGroupSpecs must be a list, and is a map"),
+        (ray("[g]"), "spec.workerGroupSpecs[0] must be a map, and is a string"),
+        (pytorch("p", "pytorch", &["Master"]).replace("replicas: 1", "replicas: '1'"), "replicas must be an integer"),
+        (train_job, "spec.trainer.numNodes must be an integer"),
+    ] {
+        let ran = crate::support::Desk::with(&[("in.yaml", &manifest)]).run("check in.yaml").exits(1);
+        assert_eq!(ran.says(words).says("--> in.yaml:").out.matches("error[").count(), 1, "{manifest}");
+    }
+}
+
+#[test]
+fn the_report_names_a_kind_whose_webhook_is_modelled_in_part() {
+    let pod = template("c", 1, "");
+    for (kind, spec) in [
+        (("batch.volcano.sh/v1alpha1", "Job"), format!("tasks: [{{name: a, replicas: 1, template: {pod}}}]")),
+        (("serving.knative.dev/v1", "Service"), "template: {spec: {containers: [{image: i}]}}".into()),
+        (("tekton.dev/v1", "TaskRun"), "taskSpec: {steps: [{name: a, image: i}]}".into()),
+    ] {
+        let desk = crate::support::Desk::with(&[("in.yaml", &custom(kind, "a", &spec))]);
+        desk.run("check in.yaml").says(&format!("checked for its webhook's common rules only: {}.", kind.1));
+    }
+}
+
+#[test]
+fn fix_starts_from_the_default_submitter() {
+    let policy = "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {
+        validationFailureAction: Enforce, rules: [{name: r, match: {any: [{resources: {kinds: [Pod]}}]},
+        validate: {pattern: {metadata: {labels: {team: ml}}}}}]}}";
+    let desk = crate::support::Desk::with(&[("in.yaml", &ray_job("w", "")), ("c.yaml", policy)]);
+    let fixed = objects(&desk.run("fix in.yaml --cluster c.yaml -o yaml").exits(0).out).remove(0);
+    let template = &fixed["spec"]["submitterPodTemplate"];
+    let container = &template["spec"]["containers"][0];
+    assert_eq!((template.labels()["team"].str(), container["image"].str()), ("ml", "new:1"));
+    assert!(!container.has("command"));
+}

@@ -18,7 +18,8 @@ pub(super) const ALL: &[Hook] = &[
     }),
     Hook::validating("validation.webhook.serving.knative.dev", "", KINDS, Wording::Knative, |review, service| {
         validate(review, service).unwrap_or_else(|finding| review.add(*finding));
-    }),
+    })
+    .in_part(),
 ];
 
 const SPEC: &str = "spec.template.spec";

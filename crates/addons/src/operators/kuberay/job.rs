@@ -1,7 +1,7 @@
 //! What a RayJob has: its RayCluster, and what submits the job to that (rayjob_controller.go, and common/job.go).
 
 use podfate_cluster::key;
-use podfate_data::{GroupKind, Value, map};
+use podfate_data::{GroupKind, Gvk, Pointer, Value, map};
 use podfate_finding::Finding;
 use podfate_workload::child::set_label;
 use podfate_workload::{Child, Reconciled};
@@ -49,6 +49,19 @@ pub(super) fn reconcile(review: &mut Review, job: &Value) -> Reconciled {
         reconciled.children.push(Child::of_operator(made, CREATOR, source).taking("/spec/template", source));
     }
     reconciled
+}
+
+/// The place and content of the pod template that the operator supplies for `workload`, if `path` lies in it. An edit
+/// there must start from it, since a template in the manifest replaces it whole.
+pub fn implied_template(workload: &Value, path: &Pointer) -> Option<(Pointer, Value)> {
+    let (place, spec) = (Pointer::new("/spec/submitterPodTemplate"), &workload["spec"]);
+    if !path.is_within(&place) || !Gvk::of(workload).is("ray.io", "RayJob") || spec.has("submitterPodTemplate") {
+        return None;
+    }
+    let mut container = submitter(spec.get("rayClusterSpec")?);
+    // The operator gives its command to a submitter that has none.
+    ["command", "args"].iter().for_each(|field| _ = container.remove(field));
+    Some((place, map! { "spec" => map! { "containers" => vec![container], "restartPolicy" => "Never" } }))
 }
 
 /// `GetDefaultSubmitterContainer`. It has the head's image, and no security context.

@@ -7,6 +7,8 @@ mod pod;
 mod rules;
 mod service;
 
+pub use job::implied_template;
+
 use podfate_cluster::{Cluster, POD, generated};
 use podfate_data::{Selector, Value, map};
 use podfate_finding::Id;

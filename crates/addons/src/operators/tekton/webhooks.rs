@@ -13,7 +13,7 @@ const KINDS: &[(&str, &str)] = &[(GROUP, "Pipeline"), (GROUP, "PipelineRun"), (G
 
 pub(super) const ALL: &[Hook] = &[
     Hook::defaulting("webhook.pipeline.tekton.dev", "", KINDS, default),
-    Hook::validating("validation.webhook.pipeline.tekton.dev", "", KINDS, Wording::Knative, validate),
+    Hook::validating("validation.webhook.pipeline.tekton.dev", "", KINDS, Wording::Knative, validate).in_part(),
 ];
 
 fn default(review: &mut Review, object: &mut Value) {

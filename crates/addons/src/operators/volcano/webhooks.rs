@@ -18,10 +18,11 @@ pub(super) const ALL: &[Hook] = &[
     Hook::defaulting("mutatejob.volcano.sh", "/jobs/mutate", JOBS, default_job),
     Hook::defaulting("mutatepodgroup.volcano.sh", "/podgroups/mutate", GROUPS, default_group),
     Hook::defaulting("mutatequeue.volcano.sh", "/queues/mutate", QUEUES, default_queue),
-    Hook::validating("validatejob.volcano.sh", "/jobs/validate", JOBS, Wording::Joined, validate_job),
+    Hook::validating("validatejob.volcano.sh", "/jobs/validate", JOBS, Wording::Joined, validate_job).in_part(),
     Hook::validating("validatepod.volcano.sh", "/pods/validate", PODS, Wording::Joined, validate_pod),
     Hook::validating("validatepodgroup.volcano.sh", "/podgroups/validate", GROUPS, Wording::Joined, validate_group),
-    Hook::validating("validatequeue.volcano.sh", "/queues/validate", QUEUES, Wording::Aggregate, validate_queue),
+    Hook::validating("validatequeue.volcano.sh", "/queues/validate", QUEUES, Wording::Aggregate, validate_queue)
+        .in_part(),
 ];
 
 const PLUGINS: [&str; 8] = ["env", "hcclrank", "mpi", "pytorch", "ray", "ssh", "svc", "tensorflow"];

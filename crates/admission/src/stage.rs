@@ -173,8 +173,34 @@ impl Request<'_> {
 pub struct Notes {
     pub(crate) warnings: Vec<String>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) readings: Vec<Reading>,
     /// A validator finds here what it left for the earlier request about the same object, if there was one.
     pub passed: Option<Passed>,
+}
+
+/// A way by which a secret may get into a policy's message or patch. Reports follow these to leave it out.
+#[derive(Clone, Debug)]
+pub enum Reading {
+    /// An object that the policy looked up.
+    Object(Value),
+    /// A JMESPath expression that calls a function.
+    Query {
+        /// Its text.
+        expression: Text,
+        /// What it searched.
+        data: Value,
+        /// Its value, or the message of its error.
+        result: Value,
+    },
+    /// A message whose variables are filled in.
+    Message(Text),
+    /// What CEL made, in a way that is not followed, of the data of objects that it looked up.
+    Computed {
+        /// The policy and the request's object, whose strings do not come from those.
+        given: Value,
+        /// A message, or the changed object.
+        result: Value,
+    },
 }
 
 /// The rules of a validator that a request passed. The object's next request can skip those that read nothing new.
@@ -197,10 +223,16 @@ impl Notes {
         self.findings.push(finding);
     }
 
-    /// Takes over the warnings and findings of `other`.
+    /// Records what a policy has read.
+    pub fn read(&mut self, reading: Reading) {
+        self.readings.push(reading);
+    }
+
+    /// Takes over the warnings, findings and readings of `other`.
     pub fn absorb(&mut self, other: Notes) {
         self.warnings.extend(other.warnings);
         self.findings.extend(other.findings);
+        self.readings.extend(other.readings);
     }
 
     /// Records that `object` is taken to exist, with a statement such as `ServiceAccount ml/runner exists`.

@@ -1,9 +1,11 @@
 //! A JMESPath expression in a policy (`Query`, pkg/engine/context/evaluate.go).
 
+use podfate_admission::stage::Reading;
 use podfate_data::{Pointer, Text, Value};
 use podfate_jmespath::{Error, Expression};
 
 use crate::halt::{Evaluated, Halt};
+use crate::request::Surroundings;
 
 pub(crate) struct Query {
     pub text: Text,
@@ -21,17 +23,23 @@ impl Query {
     }
 
     /// Its value in a rule's variables.
-    pub fn search_variables(&self, variables: &Value) -> Evaluated<Value> {
+    pub fn search_variables(&self, variables: &Value, surroundings: &dyn Surroundings) -> Evaluated<Value> {
         match self.syntax_error() {
             Some(_) if self.text.is_empty() => Err(Halt::Error("invalid query (nil)".into())),
             Some(error) => Err(Halt::Error(format!("incorrect query {}: {error}", self.text))),
-            None => self.search(variables).map_err(|halt| halt.within("JMESPath query failed")),
+            None => self.search(variables, surroundings).map_err(|halt| halt.within("JMESPath query failed")),
         }
     }
 
-    pub fn search(&self, data: &Value) -> Evaluated<Value> {
+    pub fn search(&self, data: &Value, surroundings: &dyn Surroundings) -> Evaluated<Value> {
         let halt = |error: &Error| if error.is_gap() { Halt::Unknown } else { Halt::Error }(error.to_string());
-        self.parsed.as_ref().map_err(halt)?.search(data).map_err(|error| halt(&error))
+        let found = self.parsed.as_ref().map_err(halt)?.search(data);
+        // Only a function can give a secret another form.
+        if self.text.contains('(') && !matches!(found, Ok(Value::Null | Value::Bool(_))) {
+            let result = found.as_ref().map_or_else(|error| error.to_string().into(), Value::clone);
+            surroundings.read(Reading::Query { expression: self.text.clone(), data: data.clone(), result });
+        }
+        found.map_err(|error| halt(&error))
     }
 
     /// Whether it may read the variable `name`, by Kyverno's test (`NewDeferredLoader`, pkg/engine/context/deferred.go).

@@ -24,6 +24,9 @@ pub trait Surroundings {
     /// Takes the assumptions that reading the admission request made.
     fn keep(&self, _notes: stage::Notes) {}
 
+    /// Takes what a rule has computed, so that reports can leave secrets out.
+    fn read(&self, _reading: stage::Reading) {}
+
     /// Adds a test's values for one rule to `variables`.
     fn add_rule_values(&self, _policy: &str, _rule: &str, _variables: &mut Value) {}
 }

@@ -42,6 +42,11 @@ impl Inventory {
             .find(|redacted| kinds.iter().any(|kind| kind.as_ref().is_none_or(|kind| kind == *redacted)))
     }
 
+    /// Its Secrets.
+    pub fn secrets(&self) -> impl Iterator<Item = &Value> {
+        self.objects.iter().filter(|object| object["kind"] == "Secret")
+    }
+
     /// One of `kinds` that may have objects which were not given.
     pub fn partial_kind(&self, kinds: &[Option<String>]) -> Option<&str> {
         Some(self.partial.iter().find(|partial| kinds.contains(partial))?.as_deref().unwrap_or("object"))

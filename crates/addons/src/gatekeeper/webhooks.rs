@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use podfate_admission::matching::namespace_of;
 use podfate_admission::policy;
-use podfate_admission::stage::{Notes, Request};
+use podfate_admission::stage::{Notes, Reading, Request};
 use podfate_admission::webhook::{
     Change, Endpoint, Failure, MUTATING, Provider, Reply, VALIDATING, Webhook, endpoints,
 };
@@ -286,13 +286,17 @@ impl Hook {
         Ok(Reply { denial, is_from_policy, findings, ..Reply::default() })
     }
 
-    /// Reports what the judgement lacks: constraints that were not given, and kinds that are not replicated.
+    /// Reports what the judgement lacks: constraints that were not given, and kinds that are not replicated. Notes
+    /// the Secrets that a violation may quote.
     fn note_grounds(&self, judgement: &Judgement, cluster: &Cluster, notes: &mut Notes) {
         let Shared { policies, config, missing, .. } = &*self.shared;
         if let Some(gap) = missing {
             notes.add(gap.clone());
         } else if policies.constraints.is_empty() && !cluster.settings().complete {
             notes.add(Finding::note(Id::Assumed, "Gatekeeper has no constraints"));
+        }
+        if !judgement.violations.is_empty() {
+            policies.inventory.secrets().for_each(|secret| notes.read(Reading::Object(secret.clone())));
         }
         for constraint in judgement.matched.iter().filter_map(|index| policies.constraints.get(*index)) {
             let kinds = constraint.template.iter().flat_map(|template| template.inventory_kinds());

@@ -1,9 +1,9 @@
 //! What Kyverno's rules look up in the cluster during one request.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use podfate_admission::matching::namespace_of;
-use podfate_admission::stage::{Notes, Request};
+use podfate_admission::stage::{Notes, Reading, Request};
 use podfate_cluster::{CRD, Lookup, VALUES_LEFT_OUT};
 use podfate_data::{GroupKind, Resource, Text, Value};
 use podfate_kyverno::{Requester, Surroundings};
@@ -16,17 +16,23 @@ const CLUSTER_ROLE_BINDING: GroupKind = GroupKind::new("rbac.authorization.k8s.i
 pub(super) struct Lookups<'a> {
     request: &'a Request<'a>,
     namespace: OnceCell<Value>,
-    /// The assumptions that were made.
+    /// The assumptions that were made, and what was read.
     notes: RefCell<Notes>,
+    has_given_secret: Cell<bool>,
 }
 
 impl<'a> Lookups<'a> {
     pub(super) fn new(request: &'a Request<'a>) -> Lookups<'a> {
-        Lookups { request, namespace: OnceCell::new(), notes: RefCell::default() }
+        Lookups { request, namespace: OnceCell::new(), notes: RefCell::default(), has_given_secret: Cell::new(false) }
     }
 
     pub(super) fn report(&self, notes: &mut Notes) {
         notes.absorb(self.notes.take());
+    }
+
+    /// Whether a Secret was looked up since this was last asked.
+    pub(super) fn gave_secret(&self) -> bool {
+        self.has_given_secret.take()
     }
 
     /// An input is among the cluster's objects, but does not exist yet while it is created.
@@ -71,6 +77,8 @@ impl Surroundings for Lookups<'_> {
             },
         };
         found.retain(|object| !self.is_being_created(kind, object));
+        found.iter().for_each(|object| self.read(Reading::Object(object.clone())));
+        self.has_given_secret.set(self.has_given_secret.get() || kind.kind == "Secret");
         match found.iter().find(|object| object.annotations().has(VALUES_LEFT_OUT)) {
             Some(emptied) => Err(format!("it reads the {kind_name} {}, whose values were left out", emptied.name())),
             None => Ok(found),
@@ -91,6 +99,10 @@ impl Surroundings for Lookups<'_> {
 
     fn admission(&self) -> Option<&Request<'_>> {
         Some(self.request)
+    }
+
+    fn read(&self, reading: Reading) {
+        self.notes.borrow_mut().read(reading);
     }
 
     fn keep(&self, notes: Notes) {

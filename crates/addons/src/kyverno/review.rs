@@ -43,7 +43,7 @@ impl Webhook for Hook {
         );
         let reply = match self.is_mutating {
             true => self.mutate(seen, object, notes),
-            false => self.validate(&seen, request.old.filter(|_| object.is_null()).unwrap_or(object), notes),
+            false => self.validate(&seen, &lookups, request.old.filter(|_| object.is_null()).unwrap_or(object), notes),
         };
         lookups.report(notes);
         match request.cluster.unread(&EXCEPTION).filter(|_| reply.denial.is_some()) {
@@ -94,10 +94,15 @@ impl Hook {
         Reply { change: if patched == *object { Change::None } else { Change::Object(patched) }, ..reply }
     }
 
-    fn validate(&self, seen: &podfate_kyverno::Request, object: &Value, notes: &mut Notes) -> Reply {
+    fn validate(&self, seen: &podfate_kyverno::Request, lookups: &Lookups, object: &Value, notes: &mut Notes) -> Reply {
         let mut results = Vec::new();
         for policy in &self.policies {
-            let rules = policy.validate(seen, &self.exceptions).rules.into_iter();
+            let mut rules = policy.validate(seen, &self.exceptions).rules;
+            // `fix` must not copy a Secret's value from a pattern into a manifest.
+            if lookups.gave_secret() {
+                rules.iter_mut().flat_map(|rule| &mut rule.causes).for_each(|cause| cause.remedy = None);
+            }
+            let rules = rules.into_iter();
             results.extend(
                 rules.filter(|own| !matches!(own.status, Status::Pass | Status::Skip)).map(|own| (policy, own)),
             );

@@ -129,6 +129,7 @@ impl Mutator for Mutating {
         let Mutations { conditions, patches, .. } = &*self.rules;
         let (given, version) = (object.clone(), self.binding.other_version(request)?);
         for params in self.params(request)? {
+            super::params::note_secret(&params, notes);
             let complete = |inputs: Inputs<'r>| inputs.in_version(request, version.as_ref()).with_params(&params);
             let inputs = complete(Inputs::new(request, object, conditions.expressions.iter(), notes));
             if !conditions.hold(&inputs).or_else(|fault| self.excuse(fault.into(), notes).map(|()| false))? {

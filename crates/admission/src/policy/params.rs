@@ -4,7 +4,7 @@ use podfate_cluster::{Cluster, Lookup, Serving, VALUES_LEFT_OUT, key};
 use podfate_data::{Gvk, ObjectKey, Resource, Selector, Value, map};
 use podfate_schema::Availability;
 
-use crate::stage::Request;
+use crate::stage::{Notes, Reading, Request};
 
 /// A policy's `paramKind`.
 pub(super) struct ParamKind {
@@ -90,5 +90,12 @@ impl ParamKind {
             }
             (true, "", namespace) | (true, namespace, _) => Ok(namespace),
         }
+    }
+}
+
+/// Keeps params that are a Secret out of reports. Any others are part of the policy's rules.
+pub(super) fn note_secret(params: &Value, notes: &mut Notes) {
+    if params["kind"] == "Secret" {
+        notes.read(Reading::Object(params.clone()));
     }
 }

@@ -136,6 +136,7 @@ impl Validator for Validating {
         let wording =
             |binding: Option<&str>, why: &str| denial(request, object, (self.actor(), binding), why, "Invalid");
         let found = self.binding.params(request, &wording);
+        found.iter().flatten().for_each(|params| super::params::note_secret(params, notes));
         let (params, version) = match found.and_then(|params| Ok((params, self.binding.other_version(request)?))) {
             Err(Stop::Unknown(gap)) => {
                 self.undecided(self.action(), *gap, notes)?;

@@ -55,6 +55,7 @@ impl Chain {
             answered: false,
             settled: Vec::new(),
             passed: Vec::new(),
+            readings: Vec::new(),
         };
         Chain { trace, sent: object, ended: false, trusted: Vec::new() }
     }
@@ -195,6 +196,7 @@ impl Chain {
     }
 
     fn book(&mut self, acting: Acting, request: &Request, outcome: Outcome, notes: Notes) {
+        self.trace.readings.extend(notes.readings);
         let explained = notes.findings.iter().any(|finding| finding.severity == Severity::Warning);
         for finding in notes.findings {
             self.note(acting, request, finding);
@@ -250,6 +252,11 @@ impl Chain {
         if finding.place.object.is_none() && finding.severity != Severity::Note {
             finding.introduced_by = introduced_by(&finding.place.path, &self.trace.steps);
         }
+        // The manifest has no line for this field, and Kyverno's message does not name it.
+        if finding.id == Id::Kyverno && finding.introduced_by.is_some() {
+            let field = field_in_words(&finding.place.path, &self.trace.object);
+            finding.place.label = format!("{field} {}", finding.place.label).trim_end().into();
+        }
         for path in finding.own_paths() {
             *path = trace_back(path, &self.trace.object, &self.sent);
         }
@@ -260,6 +267,16 @@ impl Chain {
         podfate_finding::drop_repeats(&mut self.trace.findings);
         shorten_warnings(&mut self.trace.warnings);
         self.trace
+    }
+}
+
+/// The field at `path`, with the name of its container if it lies in one.
+fn field_in_words(path: &Pointer, object: &Value) -> String {
+    let holder = podfate_data::pod::containers(&object["spec"]).find(|container| path.is_within(&container.pointer()));
+    let Some(container) = holder else { return path.to_field_path() };
+    match path.as_str().strip_prefix(container.pointer().as_str()).unwrap_or_default() {
+        "" => format!("the container {}", container.name()),
+        rest => format!("{} of the container {}", Pointer::new(rest).to_field_path(), container.name()),
     }
 }
 

@@ -3,7 +3,7 @@
 use podfate_data::{Edit, Gvk, Status, Text, Value, diff};
 use podfate_finding::Finding;
 
-use crate::stage::{Operation, Passed};
+use crate::stage::{Operation, Passed, Reading};
 
 /// What kind of actor changed an object.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -69,6 +69,8 @@ pub struct Trace {
     pub settled: Vec<Text>,
     /// What it passed, by validator, for the [`Submission`](crate::Submission) of a later update.
     pub passed: Vec<(Text, Passed)>,
+    /// What its policies read, in order.
+    pub readings: Vec<Reading>,
 }
 
 impl Trace {

@@ -169,7 +169,7 @@ impl Entry {
 fn search_in(data: &Value, query: &Query, context: &mut Context) -> Evaluated<Value> {
     context.note_markers("", data);
     context.refuse_hidden(query)?;
-    query.search(data)
+    query.search(data, context.request.surroundings)
 }
 
 fn config_map(namespace: &Template, name: &Template, context: &mut Context) -> Evaluated<Value> {

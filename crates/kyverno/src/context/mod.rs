@@ -147,7 +147,7 @@ impl Variables for Context<'_> {
         if lacks_roles && ["request.roles", "request.clusterRoles"].iter().any(|name| query.text.contains(name)) {
             return Err(Halt::Unknown("it reads the user's roles, and the cluster's bindings were not given".into()));
         }
-        query.search_variables(&self.variables)
+        query.search_variables(&self.variables, self.request.surroundings)
     }
 
     fn budget(&self) -> &Budget {

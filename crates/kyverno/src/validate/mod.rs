@@ -4,6 +4,7 @@ mod action;
 mod cel;
 mod pod_security;
 
+use podfate_admission::stage::Reading;
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Text, Value};
 
@@ -312,7 +313,12 @@ impl Validation {
 
 fn worded(written: &str, template: &Template, context: &mut Context) -> Option<String> {
     match template.render(context) {
-        Ok(Value::Str(text)) => Some(text.into()),
+        Ok(Value::Str(text)) => {
+            if template.as_fixed().is_none() {
+                context.request.surroundings.read(Reading::Message(text.clone()));
+            }
+            Some(text.into())
+        }
         Ok(_) => Some("the produced message didn't resolve to a string, check your policy definition.".into()),
         Err(Halt::Unknown(_)) => Some(written.into()),
         Err(Halt::Error(_)) => None,

@@ -15,7 +15,7 @@ use podfate_finding::{Finding, Id};
 
 use crate::cluster_source::{ClusterSource, Origins};
 use crate::input::Manifest;
-use crate::report::{Diagnostic, Judged, hide_stored_values};
+use crate::report::{Diagnostic, Judged, hide_read_values, hide_stored_values};
 use earlier::manifest_of;
 pub use queue_tally::QueueTally;
 pub use subjects::Subjects;
@@ -104,6 +104,7 @@ impl<'a> Checker<'a> {
         self.with_question(object, |question| {
             let mut fate = podfate_engine::judge(&self.engine, question);
             self.source.waivers.look_at(&fate);
+            hide_read_values(&mut fate);
             question.old.into_iter().for_each(|stored| hide_stored_values(&mut fate, stored, object));
             if question.old.is_none() && !self.stored.is_empty() {
                 let message = format!("new, since --old does not hold it: {}", fate.subject);

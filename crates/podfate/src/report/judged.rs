@@ -7,12 +7,12 @@ use std::sync::OnceLock;
 use podfate_admission::request::{Author, Step, Trace};
 use podfate_admission::stage::Operation;
 use podfate_cluster::Cluster;
-use podfate_data::{GroupKind, Text, Value};
+use podfate_data::{GroupKind, Map, Text, Value};
 use podfate_engine::fate::Fate;
 use podfate_finding::Severity;
 
 use super::Diagnostic;
-use crate::sensitive::{self, Class, Found, Values};
+use crate::sensitive::{self, Class, Found, Read, Values};
 
 /// A fate with its findings located, and with nothing in it that differs from run to run or must stay secret.
 ///
@@ -138,6 +138,59 @@ pub fn hide_stored_values(fate: &mut Fate, stored: &Value, manifest: &Value) {
     }
 }
 
+/// The secrets that the policies of `fate` have had in hand.
+pub fn read_in(fate: &Fate) -> Read {
+    let reading = fate.requests.iter().filter(|trace| !trace.readings.is_empty());
+    let objects: Vec<_> = reading.clone().flat_map(versions_with_all_values).collect();
+    Read::by_policies(&objects, reading.flat_map(|trace| &trace.readings))
+}
+
+/// Takes those out of what `fate` says, and out of what its policies wrote into objects.
+pub fn hide_read_values(fate: &mut Fate) {
+    let read = read_in(fate);
+    fate.requests.iter_mut().for_each(|trace| trace.readings = Vec::new());
+    if read.is_empty() {
+        return;
+    }
+    // A Secret may hold a common word, which stays wherever it was before a policy acted.
+    let mut written = HashSet::new();
+    for step in fate.requests.iter().flat_map(|trace| &trace.steps).filter(|step| step.author == Author::Extension) {
+        let mut before = HashSet::new();
+        sensitive::each_scalar(&step.before, &mut |text| _ = before.insert(text.to_owned()));
+        sensitive::each_scalar(&step.after, &mut |text| {
+            written.extend((!before.contains(text)).then(|| text.to_owned()))
+        });
+    }
+    let mut shown = |text: &Text| -> Text {
+        let mut shown = text.to_string();
+        if written.contains(&shown) {
+            read.scrub(&mut shown);
+        }
+        shown.into()
+    };
+    for trace in &mut fate.requests {
+        versions_mut(trace).for_each(|object| *object = with_texts(object, &mut shown));
+        messages_mut(trace).for_each(|text| read.scrub(text));
+    }
+    for finding in &mut fate.findings {
+        let labels = finding.related.iter_mut().chain([&mut finding.place]).map(|place| &mut place.label);
+        labels.chain(&mut finding.help).chain([&mut finding.message]).for_each(|text| read.scrub(text));
+    }
+}
+
+/// `value` with what `change` gives for each of its strings and keys.
+fn with_texts(value: &Value, change: &mut impl FnMut(&Text) -> Text) -> Value {
+    match value {
+        Value::Str(text) => change(text).into(),
+        Value::List(items) => items.iter().map(|item| with_texts(item, change)).collect(),
+        Value::Map(_) => {
+            let fields = value.entries().iter().map(|(key, inner)| (change(key), with_texts(inner, change)));
+            fields.collect::<Map>().into()
+        }
+        _ => value.clone(),
+    }
+}
+
 /// The final object, and its state before each webhook or policy, since only those can remove a sensitive value.
 fn versions_with_all_values(trace: &Trace) -> impl Iterator<Item = &Value> {
     let changed = trace.steps.iter().filter(|step| step.author == Author::Extension).map(|step| &step.before);
@@ -151,11 +204,15 @@ fn versions_mut(trace: &mut Trace) -> impl Iterator<Item = &mut Value> {
 fn redact(fate: &mut Fate, quoted: &Values, redacted: impl Fn(&Value) -> Value) {
     for trace in &mut fate.requests {
         versions_mut(trace).for_each(|object| *object = redacted(object));
-        let refusals = trace
-            .refusal
-            .iter_mut()
-            .flat_map(|status| status.causes.iter_mut().map(|cause| &mut cause.message).chain([&mut status.message]));
-        let findings = trace.findings.iter_mut().map(|finding| &mut finding.message);
-        refusals.chain(findings).chain(&mut trace.warnings).for_each(|text| quoted.scrub(text));
+        messages_mut(trace).for_each(|text| quoted.scrub(text));
     }
+}
+
+fn messages_mut(trace: &mut Trace) -> impl Iterator<Item = &mut String> {
+    let refusals = trace
+        .refusal
+        .iter_mut()
+        .flat_map(|status| status.causes.iter_mut().map(|cause| &mut cause.message).chain([&mut status.message]));
+    let findings = trace.findings.iter_mut().map(|finding| &mut finding.message);
+    refusals.chain(findings).chain(&mut trace.warnings)
 }

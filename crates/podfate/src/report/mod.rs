@@ -15,7 +15,7 @@ use podfate_finding::Verdict;
 use crate::exit::Exit;
 use crate::output::{self, Stdout};
 pub use diagnostic::Diagnostic;
-pub use judged::{Judged, hide_stored_values};
+pub use judged::{Judged, hide_read_values, hide_stored_values, read_in};
 
 /// The formats of a report.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug, clap::ValueEnum)]

@@ -5,12 +5,14 @@
 //! | an error, a log line or any other message | [`text`] |
 //! | a URL that the user gave, well formed or not | [`url`] |
 //! | a message that may quote an object | [`Values::of`], then [`Values::scrub`] |
+//! | what a policy says or writes, having looked objects up | [`Read::by_policies`], then [`Read::scrub`] |
 //! | an object that the user gave and asked to have back | [`without_secret_data`] |
 //! | any other object | [`redacted`], or [`rewritten`] to keep some values |
 //! | a line of a file | [`spans_in_line`] |
 
 mod fields;
 mod line;
+mod readings;
 mod urls;
 mod values;
 mod words;
@@ -23,6 +25,7 @@ pub use fields::{Class, Field, Found, rewritten};
 pub use line::spans_in_line;
 /// A stand-in may say more, but always contains this, by which the engine knows it.
 pub use podfate_cluster::REDACTED;
+pub use readings::{Read, each_scalar};
 pub use urls::url;
 pub use values::Values;
 pub use words::{assigned_credential, is_copy};

@@ -99,6 +99,11 @@ impl Values {
         self.searcher.take();
     }
 
+    /// Each of them, in every form that is sought.
+    pub(super) fn forms(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+
     /// Whether there is none.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 use podfate_admission::matching::Match;
 use podfate_admission::policy::{Fault, MatchResources};
-use podfate_admission::stage::{Notes, Request};
+use podfate_admission::stage::{Notes, Reading, Request};
 use podfate_cluster::Defect;
 use podfate_data::{GroupKind, Gvk, Pointer, Value};
 use podfate_finding::Place;
@@ -33,6 +33,8 @@ pub struct CelPolicy {
     exceptions: Vec<Value>,
     constraints: MatchResources,
     own: Program,
+    /// Whether it may read the `data` of an object that it looks up.
+    reads_data: bool,
     /// What autogen makes of it, compiled when a controller first needs it.
     generated: [OnceLock<Result<Program, Defect>>; Template::ALL.len()],
 }
@@ -87,7 +89,9 @@ impl CelPolicy {
         let is_named = |reference: &Value| reference["name"] == object.name() && reference["kind"] == object["kind"];
         let names_it = |exception: &&Value| exception["spec"]["policyRefs"].items().iter().any(is_named);
         let exceptions: Vec<_> = exceptions.into_iter().filter(names_it).cloned().collect();
+        let rules = object["spec"].to_string();
         let policy = CelPolicy {
+            reads_data: rules.contains("resource.") && rules.replace("metadata", "").contains("data"),
             constraints: MatchResources::new(object, "matchConstraints")?,
             own: Program::new(object, &exceptions)?,
             generated: Default::default(),
@@ -150,7 +154,17 @@ impl CelPolicy {
         } else {
             return Verdict::NotMatched;
         };
-        program.run(request, object, context, notes)
+        let verdict = program.run(request, object, context, notes);
+        let result: Value = match &verdict {
+            _ if !self.reads_data => return verdict,
+            Verdict::Passed(changed) => changed.clone(),
+            Verdict::Failed { message, .. } => message.as_str().into(),
+            Verdict::Broken(fault, _) => fault.error.to_string().into(),
+            Verdict::NotMatched | Verdict::Skipped | Verdict::Unknown(..) => return verdict,
+        };
+        let given = vec![self.object.clone(), object.clone()].into();
+        context.surroundings.read(Reading::Computed { given, result });
+        verdict
     }
 
     /// Its verdict on a JSON document, whatever its `matchConstraints` are.

@@ -40,6 +40,15 @@ impl<'a> Outcome<'a> {
         // They quote findings, which may quote the object.
         let values = Values::of(&item.original.object);
         changes.iter_mut().chain(&mut learned).for_each(|text| values.scrub(text));
+        if !changes.is_empty() || !learned.is_empty() {
+            let judge = |object: &Value| {
+                checker.with_question(object, |question| podfate_engine::judge(checker.cluster(), question))
+            };
+            for fate in [judge(&item.original.object), judge(&item.object)].iter().chain(&item.stuck) {
+                let read = crate::report::read_in(fate);
+                changes.iter_mut().chain(&mut learned).for_each(|text| read.scrub(text));
+            }
+        }
         let subject = fate.subject.clone();
         let mut remaining = checker.locate(&item.original, fate).diagnostics;
         remaining.retain(|found| found.id != Id::DuplicateKey);

@@ -19,7 +19,7 @@ use crate::input::Inputs;
 use crate::live::{Need, kinds_looked_up};
 use crate::output;
 use crate::report::text::Style;
-use crate::report::{Diagnostic, Format, Judged, Report};
+use crate::report::{Diagnostic, Format, Judged, Report, hide_read_values};
 use causes::Causes;
 use owners::Running;
 
@@ -132,6 +132,7 @@ fn fate_of(source: &ClusterSource, engine: &Engine, group: &Running) -> Fate {
         fate.report(podfate_finding::Phase::Scheduler, finding);
     }
     source.waivers.look_at(&fate);
+    hide_read_values(&mut fate);
     fate.findings.iter_mut().for_each(|finding| source.waivers.ignore(&fate.subject, finding));
     // The names of all fitting nodes would be most of the report, and `scan` does not ask for them.
     if fate.verdict() == Verdict::Passes {

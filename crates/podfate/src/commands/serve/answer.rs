@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use podfate_admission::request::review::Review;
 use podfate_admission::request::{Author, Trace};
+use podfate_admission::stage::Reading;
 use podfate_data::{Edit, EditOp, Status, Text, Value, map};
 use podfate_engine::Engine;
 use podfate_finding::{Finding, Id, Severity};
@@ -42,6 +43,8 @@ pub(super) struct Answer {
     pub(super) has_assumption: bool,
     /// The constraints that read a kind that no SyncSet lists, each with the message.
     pub(super) unreplicated: Vec<(Text, String)>,
+    /// What the policies read, which the log must not quote.
+    pub(super) readings: Vec<Reading>,
 }
 
 impl Answer {
@@ -60,7 +63,15 @@ impl Answer {
         let has_assumption = trace.findings.iter().any(|finding| finding.id == Id::Assumed);
         let blind = trace.findings.iter().filter(|it| (it.id, it.severity) == (Id::PolicyBroken, Severity::Warning));
         let unreplicated = blind.map(|finding| (finding.actor.clone(), finding.message.clone())).collect();
-        Answer { refusal: refusal(&trace), edits, warnings, decisions, has_assumption, unreplicated }
+        Answer {
+            refusal: refusal(&trace),
+            edits,
+            warnings,
+            decisions,
+            has_assumption,
+            unreplicated,
+            readings: trace.readings,
+        }
     }
 
     /// The refusal for a failure of podfate's own.

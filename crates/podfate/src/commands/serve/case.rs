@@ -79,8 +79,11 @@ impl Case<'_> {
         let patched = self.patched(&mutation)?;
         let mut answer = self.answer(Mode::Warn, Phase::Validate, patched.as_ref().unwrap_or(review));
         if let Some(patched) = patched.filter(|_| answer.refusal.is_none() && enforced.is_some()) {
-            answer.refusal = self.answer(Mode::Enforce, Phase::Validate, &patched).refusal;
+            let later = self.answer(Mode::Enforce, Phase::Validate, &patched);
+            answer.refusal = later.refusal;
+            answer.readings.extend(later.readings);
         }
+        answer.readings.splice(..0, mutation.readings);
         Ok(answer)
     }
 

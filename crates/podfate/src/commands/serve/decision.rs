@@ -156,8 +156,10 @@ fn evaluate(
     if view.has(Mode::Warn) {
         decision.enforced.iter().for_each(|answer| _ = early.set(answer.clone()));
         let warned = case.rehearse(phase, &review, decision.enforced.as_ref()).unwrap_or_else(|error| failure(&error));
-        decision.reason =
-            warned.refusal.as_ref().map(|status| record::reason(&status.message, &request, body.len(), &view.policies));
+        decision.reason = warned
+            .refusal
+            .as_ref()
+            .map(|status| record::reason(&status.message, &warned.readings, &request, body.len(), &view.policies));
         decision.warned = Some(warned);
     }
     Ok(decision)

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use podfate_admission::stage::Reading;
 use podfate_data::{Value, map};
 
 use super::answer::{Answer, Phase};
 use super::decision::Decision;
 use super::policies::PolicySet;
 use super::{Server, log};
-use crate::sensitive::Values;
+use crate::sensitive::{Read, Values};
 
 /// The largest review whose secrets are scrubbed from a logged message, and the memory that this takes per byte.
 const LARGEST_SOUGHT: usize = 128 << 10;
@@ -35,8 +36,14 @@ pub(super) fn cost_of_reason(length: usize) -> usize {
     if length <= LARGEST_SOUGHT { length * SEARCH_COST } else { 0 }
 }
 
-/// A policy's message, without the secrets that it quotes of a request of `length` bytes.
-pub(super) fn reason(message: &str, request: &Value, length: usize, policies: &PolicySet) -> String {
+/// A policy's message, without the secrets that it quotes of its `readings` or of a request of `length` bytes.
+pub(super) fn reason(
+    message: &str,
+    readings: &[Reading],
+    request: &Value,
+    length: usize,
+    policies: &PolicySet,
+) -> String {
     if policies.reads_secrets {
         return "(left out, since the policies read Secrets)".into();
     }
@@ -46,6 +53,7 @@ pub(super) fn reason(message: &str, request: &Value, length: usize, policies: &P
     }
     let (mut message, mut values) = (message.to_owned(), Values::of(&request["object"]));
     values.add_object(&request["oldObject"], |_| true);
+    Read::by_policies(&[&request["object"], &request["oldObject"]], readings.iter()).scrub(&mut message);
     values.scrub(&mut message);
     message
 }

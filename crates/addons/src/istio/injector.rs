@@ -11,8 +11,9 @@ pub(super) const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
 const DEPLOYMENT: GroupKind = GroupKind::new("apps", "Deployment");
 const NATIVE_SIDECARS: &str = "ENABLE_NATIVE_SIDECARS";
 /// `IgnoredNamespaces`, pkg/kube/inject/initializer.go.
-const IGNORED_NAMESPACES: [&str; 4] = ["kube-node-lease", "kube-public", "kube-system", "local-path-storage"];
-const INJECT: &str = "sidecar.istio.io/inject";
+pub(super) const IGNORED_NAMESPACES: [&str; 4] =
+    ["kube-node-lease", "kube-public", "kube-system", "local-path-storage"];
+pub(super) const INJECT: &str = "sidecar.istio.io/inject";
 
 pub(super) struct Injector {
     pub(super) plane: ControlPlane,

@@ -11,6 +11,7 @@ mod overlay;
 mod proxy;
 mod rewrite;
 mod snapshot;
+mod stock;
 mod template;
 mod volumes;
 
@@ -35,6 +36,8 @@ const VALIDATION: &str = "istio-validation";
 /// The annotation that lists what was injected.
 const STATUS: &str = "sidecar.istio.io/status";
 const WEBHOOK: &str = "sidecar-injector.istio.io";
+/// The name of the injector's ConfigMap and webhook configuration, before any revision.
+const INJECTOR: &str = "istio-sidecar-injector";
 
 pub(crate) struct Istio;
 
@@ -44,12 +47,14 @@ impl Addon for Istio {
     }
 
     fn register(&self, cluster: &Cluster, into: &mut Extensions) {
-        let mut injectors = HashMap::new();
-        for plane in webhook::endpoints(cluster).filter_map(|endpoint| ControlPlane::behind(&endpoint)) {
+        let (mut injectors, implied) = (HashMap::new(), stock::implied(cluster));
+        for plane in
+            webhook::endpoints(cluster).chain(implied.clone()).filter_map(|endpoint| ControlPlane::behind(&endpoint))
+        {
             injectors.entry(plane).or_insert_with_key(|plane| Arc::new(Injector::read(cluster, plane)));
         }
         if !injectors.is_empty() {
-            into.webhooks.push(Box::new(Injectors(injectors)));
+            into.webhooks.push(Box::new(Injectors { injectors, implied }));
             into.advisers.push(advice::advise);
         }
     }
@@ -94,7 +99,7 @@ impl ControlPlane {
 
     /// The injector's ConfigMap, and the mesh's.
     fn config_maps(&self) -> [String; 2] {
-        ["istio-sidecar-injector", "istio"].map(|stem| self.named(stem))
+        [INJECTOR, "istio"].map(|stem| self.named(stem))
     }
 }
 
@@ -116,17 +121,26 @@ pub fn publishes(pod: &Value, name: &str) -> bool {
     pod.annotations().has(STATUS) && pod["spec"]["volumes"].items().iter().any(is_root)
 }
 
-/// Each injector, or why it is not known.
-struct Injectors(HashMap<ControlPlane, Arc<Result<Injector, Box<Finding>>>>);
+struct Injectors {
+    /// Each injector, or why it is not known.
+    injectors: HashMap<ControlPlane, Arc<Result<Injector, Box<Finding>>>>,
+    implied: Vec<Endpoint>,
+}
+
+impl Injectors {
+    fn model(&self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>> {
+        let injector = self.injectors.get(&ControlPlane::behind(endpoint)?)?.clone();
+        Some(Box::new(Model { injector, endpoint: endpoint.clone() }))
+    }
+}
 
 impl Provider for Injectors {
     fn model_for(&mut self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>> {
-        let injector = self.0.get(&ControlPlane::behind(endpoint)?)?.clone();
-        Some(Box::new(Model { injector, endpoint: endpoint.clone() }))
+        self.model(endpoint)
     }
 
     fn unconfigured(&self) -> Vec<(Endpoint, Box<dyn Webhook>)> {
-        Vec::new()
+        self.implied.iter().filter_map(|endpoint| Some((endpoint.clone(), self.model(endpoint)?))).collect()
     }
 }
 

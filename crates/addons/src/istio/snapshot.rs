@@ -34,6 +34,7 @@ const VALUES: &[&str] = &[
     "/pilot/cni/enabled",
     "/pilot/env/ENABLE_CLUSTER_TRUST_BUNDLE_API",
     "/pilot/env/ENABLE_NATIVE_SIDECARS",
+    "/sidecarInjectorWebhook/enableNamespacesByDefault",
     "/sidecarInjectorWebhook/rewriteAppHTTPProbe",
     "/sidecarInjectorWebhook/templates",
 ];

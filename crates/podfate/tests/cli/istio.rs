@@ -252,3 +252,36 @@ fn a_live_check_reads_the_injectors_settings_and_blames_it() {
         .says("Install Istio's CNI plugin")
         .never_says("server-disagrees");
 }
+
+#[test]
+fn the_injectors_config_map_implies_the_stock_webhooks() {
+    let whole = istio(V1_30, "", "");
+    let alone = &whole[..whole.rfind("---").unwrap()];
+    let labelled = |label: &str| {
+        format!("{alone}---\n{{apiVersion: v1, kind: Namespace, metadata: {{name: default, labels: {{{label}}}}}}}")
+    };
+    let asking = |wish: &str| pod(&format!("labels: {{sidecar.istio.io/inject: '{wish}'}},"), "", "");
+    for (label, manifest, is_injected) in [
+        ("istio-injection: enabled", pod("", "", ""), true),
+        ("istio.io/rev: default", pod("", "", ""), true),
+        ("istio.io/rev: canary", pod("", "", ""), false),
+        ("istio-injection: enabled", asking("false"), false),
+        ("istio-injection: disabled", asking("true"), false),
+        ("", asking("true"), true),
+        ("", pod("", "", ""), false),
+    ] {
+        assert_eq!(layout(&labelled(label), &manifest, "").contains("istio-init"), is_injected, "{label} {manifest}");
+    }
+    let strict = labelled("istio-injection: enabled, pod-security.kubernetes.io/enforce: baseline");
+    check(&strict, &pod("", "", ""), "").exits(1).says("NET_ADMIN");
+}
+
+#[test]
+fn a_kyverno_finding_names_the_injected_container_and_its_field() {
+    let policy = "---\n{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {
+        validationFailureAction: Enforce, rules: [{name: r, match: {any: [{resources: {kinds: [Pod]}}]},
+        validate: {pattern: {spec: {=(initContainers): [{securityContext: {runAsUser: '>0'}}]}}}}]}}";
+    let desk = Desk::with(&[("c.yaml", &(istio(V1_30, "", "") + policy))]);
+    let ran = desk.pipe(pod("", "", ""), "check - --cluster c.yaml").exits(1);
+    ran.says("securityContext.runAsUser of the container istio-init must match");
+}

@@ -152,6 +152,14 @@ fn may_run(spec: &Value, container: &Container, file: &File) -> bool {
 
 /// Linux runs text only if its first line names an interpreter (fs/binfmt_script.c). No message quotes the file.
 fn script(launch: &mut Launch, file: &File, words: &dyn Fn(&str) -> String, place: Pointer) {
+    if file.is_left_out() {
+        let message = format!("whether {} runs depends on its first line, which was left out", file.path);
+        let name = file.path.as_str();
+        let gap = Finding::gap(Id::ProgramFails, message)
+            .at(place, "")
+            .help(format!("Give its ConfigMap or Secret among the inputs, or pass --assume-pass {name}."));
+        return launch.findings.push(gap.waived_by(name, format!("the mounted program {name} starts")));
+    }
     let Some(content) = file.content() else {
         let message = format!("not checked that {} is a program or starts with #!", file.path);
         return launch.findings.push(Finding::note(Id::NotChecked, message).at(place, ""));

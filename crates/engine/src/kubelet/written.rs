@@ -29,10 +29,15 @@ pub(super) struct File {
 }
 
 impl File {
+    /// Whether the cluster has its content, and a snapshot or a live read has dropped it.
+    pub(super) fn is_left_out(&self) -> bool {
+        self.source.0.annotations().has(VALUES_LEFT_OUT)
+    }
+
     /// `None` if it is not known, or is in `binaryData`.
     pub(super) fn content(&self) -> Option<Cow<'_, [u8]>> {
         let (object, key) = &self.source;
-        let text = object["data"][key.as_str()].as_str().filter(|_| !object.annotations().has(VALUES_LEFT_OUT))?;
+        let text = object["data"][key.as_str()].as_str().filter(|_| !self.is_left_out())?;
         if object["kind"] == "Secret" {
             STANDARD.decode(text).ok().map(Cow::from)
         } else {

@@ -22,7 +22,7 @@ mod tekton;
 mod trainer;
 mod training;
 mod unfollowed;
-pub(crate) mod volcano;
+mod volcano;
 mod webhook;
 
 use podfate_data::{GroupKind, Selector, Value, map};

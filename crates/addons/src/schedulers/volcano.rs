@@ -348,7 +348,7 @@ pub(crate) fn namespace_queue(cluster: &Cluster, namespace: &str) -> Option<Text
 
 /// A Volcano Job's `minResources`: each task's minimum, and further pods up to the job's (`calcPGMinResources`).
 fn job_demand(job: &Value, pods: &[PodSet]) -> Demand {
-    let minimums = crate::operators::volcano::Minimums::of(job);
+    let minimums = super::volcano_job::Minimums::of(job);
     let sets = |count: &dyn Fn(i64, i64) -> i64| {
         let sets = minimums.tasks.iter().filter_map(|(name, least, replicas)| {
             let set = pods.iter().find(|set| set.pod.labels()["volcano.sh/task-spec"] == name.as_str())?;

@@ -9,6 +9,7 @@ use podfate_workload::{Child, Reconciled, template};
 
 use super::children::{headless_service, named, unless_present};
 use super::{Operator, copies, labelled, part, replicas, set_labels};
+use crate::schedulers::volcano_job::Minimums;
 
 pub(super) const OPERATOR: Operator = Operator {
     kinds: JOBS,
@@ -20,41 +21,6 @@ pub(super) const OPERATOR: Operator = Operator {
 
 const JOBS: &[(&str, &str)] = &[("batch.volcano.sh", "Job")];
 const CREATOR: &str = "system:serviceaccount:volcano-system:volcano-controllers";
-
-/// How many pods a job needs at once.
-pub(crate) struct Minimums {
-    pub(crate) job: i64,
-    /// Each task's name, minimum and replicas.
-    pub(crate) tasks: Vec<(Text, i64, i64)>,
-}
-
-impl Minimums {
-    pub(crate) fn of(job: &Value) -> Minimums {
-        let task = |(position, task): (usize, &Value)| {
-            let name = task["name"].as_str().map_or_else(|| format!("default{position}").into(), Text::from);
-            (
-                name,
-                task["minAvailable"].as_int().unwrap_or(replicas(task)).clamp(0, replicas(task).max(0)),
-                replicas(task),
-            )
-        };
-        let tasks = Vec::from_iter(job["spec"]["tasks"].items().iter().enumerate().map(task));
-        let mut minimums = Minimums { job: job["spec"]["minAvailable"].int(), tasks };
-        if minimums.job <= 0 {
-            minimums.job = minimums.of_tasks();
-        }
-        minimums
-    }
-
-    fn of_tasks(&self) -> i64 {
-        self.tasks.iter().map(|(_, least, _)| *least).fold(0, i64::saturating_add)
-    }
-
-    /// The tasks' own minimums count only if the job's is at least their sum (`CheckTaskReady`).
-    pub(crate) fn bind_tasks(&self) -> bool {
-        self.job >= self.of_tasks()
-    }
-}
 
 fn reconcile(cluster: &Cluster, job: &Value) -> Reconciled {
     let (spec, minimums) = (&job["spec"], Minimums::of(job));

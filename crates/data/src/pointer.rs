@@ -34,11 +34,12 @@ impl Pointer {
     #[must_use]
     pub fn key(mut self, key: &str) -> Pointer {
         self.0.push('/');
-        if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-            self.0.push_str(&key.replace('~', "~0").replace('/', "~1"));
-        } else {
-            self.0.push_str(key);
+        let mut rest = key;
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'~' | b'/')) {
+            self.0.extend([&rest[..at], if rest[at..].starts_with('~') { "~0" } else { "~1" }]);
+            rest = &rest[at + 1..];
         }
+        self.0.push_str(rest);
         self
     }
 

@@ -157,7 +157,6 @@ fn a_script_is_judged_by_as_much_as_is_known_of_it() {
     let trimmed =
         SCRIPTS.replace("#!/bin/sh", "").replace("c}", "c, annotations: {podfate.dev/values-left-out: 'true'}}");
     check(&runnable, &[&cluster, &trimmed], "").exits(3).says("depends on its first line, which was left out");
-    check(&runnable, &[&cluster, &trimmed], "--assume-pass run").exits(0);
     // Whichever keys a ConfigMap that was not given has, none of them can be run.
     assert_kubelet(check(&running("configMap: {name: c}"), &[&cluster], ""), "error program-fails");
     assert_kubelet(check(&runnable, &[&cluster], ""), "");

@@ -146,7 +146,7 @@ pub(super) fn on_each(relief: &mut Relief, snapshot: &mut Snapshot, set: &PodSet
 pub(super) fn may_preempt(snapshot: &Snapshot, set: &PodSet) -> bool {
     let spec = &set.pod["spec"];
     // Another scheduler has its own rules for whom it evicts.
-    spec["schedulerName"].as_str().is_none_or(|name| name == crate::SCHEDULER)
+    spec["schedulerName"].as_str().is_none_or(|name| name == crate::outcome::SCHEDULER)
         && spec["preemptionPolicy"] != "Never"
         && spec["nodeName"].is_empty()
         && snapshot.lowest_priority().is_some_and(|lowest| lowest < spec["priority"].int())

@@ -42,7 +42,7 @@ fn edited_text(source: &Arc<Source>, all: &[(&Manifest, &Value)]) -> Result<Stri
     }
     let documents = source.documents()?;
     let mut edits: Vec<(usize, Vec<Edit>)> = Vec::new();
-    for (Manifest { object, origin }, changed) in changes {
+    for (Manifest { object, origin, .. }, changed) in changes {
         let index = documents.partition_point(|document| document.range.start < origin.document.range.start);
         let own = diff(object, changed).into_iter();
         let own = own.map(|edit| Edit { path: origin.within.clone().join(&edit.path), ..edit });

@@ -8,7 +8,7 @@ use podfate_yaml::{Outline, Stream};
 use rayon::prelude::*;
 
 use super::recognise::{is_list, not_an_object, template_action};
-use super::{Excerpt, InputError, Source, failure};
+use super::{Excerpt, InputError, Release, Source, failure};
 
 /// YAML documents per parallel task, so that a small input stays on one thread.
 const BATCH: usize = 16;
@@ -46,6 +46,8 @@ pub struct Manifest {
     pub object: Value,
     /// Where it says it.
     pub origin: Origin,
+    /// What it is installed with; `None` for a plain file.
+    pub release: Option<Arc<Release>>,
 }
 
 impl Origin {
@@ -70,15 +72,20 @@ impl Origin {
 
     /// The bytes `range` of its document.
     pub fn excerpt_at(&self, range: Range<usize>, label: &str) -> Excerpt {
-        let Document { source, holds_secret, section_start, range: whole, .. } = &*self.document;
+        let Document { source, holds_secret, .. } = &*self.document;
         let shares_line = || source.text[source.line(source.position(range.start).line)].contains('{');
         let secret = self.is_secret || *holds_secret && shares_line();
+        Excerpt { secret, template: self.template().map(str::to_owned), ..Excerpt::new(source, range, label) }
+    }
+
+    /// The chart's file that Helm names in the comment before the document.
+    pub(super) fn template(&self) -> Option<&str> {
+        let Document { source, section_start, range, .. } = &*self.document;
         // Bounded, since the document's first line may be all of a huge file.
-        let end = source.text.floor_char_boundary(whole.end.min(whole.start + 1024));
+        let end = source.text.floor_char_boundary(range.end.min(range.start + 1024));
         let section = source.text.get(*section_start..end).unwrap_or_default();
         let mut heading = section.lines().take_while(|line| line.is_empty() || line.starts_with(['#', '-']));
-        let template = heading.find_map(|line| line.strip_prefix("# Source: ")).map(|name| name.trim().to_owned());
-        Excerpt { secret, template, ..Excerpt::new(source, range, label) }
+        heading.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim)
     }
 }
 
@@ -166,7 +173,7 @@ fn collect(
     } else if let Some((field, why)) = not_an_object(&object) {
         return Err(origin.excerpt(&field.into(), "").error(why));
     } else {
-        add(Manifest { object, origin });
+        add(Manifest { object, origin, release: None });
         return Ok(());
     };
     if !items.is_null() && items.as_list().is_none() {

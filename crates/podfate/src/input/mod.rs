@@ -6,6 +6,7 @@ mod folder;
 mod lines;
 mod manifest;
 mod recognise;
+mod release;
 mod source;
 
 use std::collections::HashSet;
@@ -21,6 +22,7 @@ use folder::Content;
 pub use folder::files_in;
 pub use lines::Position;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
+pub use release::{Installer, Release};
 pub use source::{Excerpt, InputError, Source};
 
 /// What some paths hold.

@@ -1,0 +1,41 @@
+//! Who installs an object, and together with which others.
+
+use super::Manifest;
+
+/// The program that sends objects to the API server, which decides their order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Installer {
+    /// `kubectl apply -k`.
+    Kubectl,
+    /// `helm install`, and Flux's helm-controller, which uses Helm as a library.
+    Helm,
+    /// An Argo CD Application, whatever renders its source.
+    ArgoCd,
+    /// A Flux Kustomization.
+    Flux,
+}
+
+/// Objects that are rendered and installed together. They share one `Arc`, and follow each other in the inputs.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Release {
+    /// Who installs them.
+    pub installer: Installer,
+    /// The name of the Helm release, Application or Kustomization; for kubectl, the folder.
+    pub name: String,
+    /// Where the objects go that name no namespace; empty for the run's default namespace.
+    pub namespace: String,
+    /// The size of the chart's files that Helm stores with the release; 0 without a chart.
+    pub chart_bytes: usize,
+}
+
+impl Manifest {
+    /// Whether Helm took it from the `crds/` folder of a chart or subchart, and not from a template.
+    pub fn is_from_crds_folder(&self) -> bool {
+        self.origin.template().is_some_and(is_in_crds_folder)
+    }
+}
+
+/// `template` is as Helm names it: `app/crds/a.yaml`, or `app/charts/db/crds/a.yaml`.
+fn is_in_crds_folder(template: &str) -> bool {
+    template.split('/').skip(1).step_by(2).find(|folder| *folder != "charts") == Some("crds")
+}

@@ -65,7 +65,7 @@ fn print_comparison(pods: usize, ours: Cost, theirs: Cost) {
     println!("podfate is {:.1} times as fast.", theirs.times(&ours));
 }
 
-fn restricted() -> Result<Vec<Value>> {
+pub fn restricted() -> Result<Vec<Value>> {
     let rule = |(index, validate): (usize, &Value)| {
         let mut validate = for_each_container(validate);
         validate.set("message", "The pod breaks restricted Pod Security.");
@@ -104,7 +104,7 @@ fn policies_in(folder: &Path) -> Result<Vec<Value>> {
 }
 
 /// The CLI counts a pod as failed under Audit too, and podfate refuses it only under Enforce.
-fn enforce(policy: &mut Value) {
+pub fn enforce(policy: &mut Value) {
     let spec = policy.entry("spec");
     spec.remove("validationFailureAction");
     let blocks = spec.items_of_mut("rules").iter_mut().filter_map(|rule| rule.get_mut("validate"));

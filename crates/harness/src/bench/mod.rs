@@ -6,6 +6,7 @@ mod explain;
 mod gang;
 mod growth;
 mod inputs;
+mod job;
 mod kyverno;
 mod load;
 mod measure;
@@ -37,6 +38,7 @@ type Benchmark = fn(&Bench) -> Result<()>;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("cold", cold::run),
+    ("job", job::run),
     ("pod-security", throughput::pod_security),
     ("policies", throughput::policies),
     ("rego", rego::run),

@@ -15,8 +15,8 @@ use super::Bench;
 const API: &str = "kueue.x-k8s.io/v1beta2";
 const WORKLOADS_PER_QUEUE: usize = 20;
 const QUEUES_PER_COHORT: usize = 10;
-const FLAVORS: [&str; 2] = ["a100", "h100"];
-const GPU: &str = "nvidia.com/gpu";
+pub const FLAVORS: [&str; 2] = ["a100", "h100"];
+pub const GPU: &str = "nvidia.com/gpu";
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (jobs, queues) = ((1000 * bench.percent / 100).max(20), (500 * bench.percent / 100).max(QUEUES_PER_COHORT));
@@ -62,15 +62,20 @@ fn cluster(queues: usize, has_kueue: bool) -> Result<Engine> {
         node
     }));
     if has_kueue {
-        let labels = |name: &str| map! { "nodeLabels" => map! { "accelerator" => name } };
-        objects.extend(FLAVORS.map(|name| object(API, "ResourceFlavor", ("", name), labels(name))));
-        objects.push(map! { "apiVersion" => API, "kind" => "WorkloadPriorityClass", "metadata" => map! { "name" => "high" }, "value" => 100 });
-        objects.extend((0..queues).flat_map(queue));
+        objects.extend(kueue(queues));
     }
     let mut builder = Builder::new(Settings::default(), podfate_engine::kinds());
     let stored: Result<Vec<_>, _> = objects.into_par_iter().map(|object| builder.stored_form(object)).collect();
     stored.map_err(|defect| anyhow!(defect.message))?.into_iter().for_each(|object| builder.add(object));
     Ok(Engine::new(builder.build(), Default::default())?)
+}
+
+/// Kueue's objects for the namespaces `team-0` and up. The flavors select nodes by the label `accelerator`.
+pub fn kueue(queues: usize) -> Vec<Value> {
+    let labels = |name: &str| map! { "nodeLabels" => map! { "accelerator" => name } };
+    let flavors = FLAVORS.map(|name| object(API, "ResourceFlavor", ("", name), labels(name)));
+    let high = map! { "apiVersion" => API, "kind" => "WorkloadPriorityClass", "metadata" => map! { "name" => "high" }, "value" => 100 };
+    flavors.into_iter().chain([high]).chain((0..queues).flat_map(queue)).collect()
 }
 
 /// A ClusterQueue with its LocalQueue and its Workloads, which leave one GPU of each flavor free.

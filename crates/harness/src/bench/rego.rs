@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use podfate_data::{Value, map};
+use podfate_data::Value;
 
 use super::measure::print_table;
 use super::{Bench, Refused, ensure_same_verdicts};
@@ -46,17 +46,18 @@ pub fn gatekeeper_objects() -> Result<Vec<Value>> {
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (pods, cluster) = (bench.pods(2000)?, gatekeeper_objects()?);
-    let (ours, we_refused) = bench.check(&bench.write("pods.yaml", &pods)?, &bench.write("cluster.yaml", &cluster)?)?;
+    let file = bench.write("pods.yaml", &pods)?;
+    let (ours, we_refused) = bench.check(&file, &bench.write("cluster.yaml", &cluster)?)?;
 
+    // conftest's users give it manifests, and write a policy's parameters into the policy.
     let parameters = &cluster.last().context("no constraint")?["spec"]["parameters"];
-    let review = |pod: &Value| map! { "review" => map! { "object" => pod }, "parameters" => parameters };
-    let reviews = bench.write("reviews.yaml", &pods.iter().map(review).collect::<Vec<_>>())?;
-    fs::write(bench.folder.path().join("house.rego"), MODULE)?;
+    let module = MODULE.replace("input.review.object", "input").replace("input.parameters", "parameters");
+    fs::write(bench.folder.path().join("house.rego"), format!("{module}\nparameters := {parameters}\n"))?;
     let mut conftest = Command::new(install::peers()?.join("conftest"));
-    conftest.args(["test", "--policy=house.rego", "--namespace=house", "--output=json"]).arg(reviews);
+    conftest.args(["test", "--policy=house.rego", "--namespace=house", "--output=json"]).arg(file);
     let (theirs, printed) = bench.repeated(&conftest)?;
 
-    println!("Five Rego rules on pods from YAML. podfate also defaults, validates and admits each pod.");
+    println!("Five Rego rules on the same file of pods. podfate also defaults, validates and admits each pod.");
     ensure_same_verdicts(&we_refused, &refused_by_conftest(&printed)?, pods.len())?;
     print_table(&[("podfate check", pods.len(), ours), ("conftest test", pods.len(), theirs)]);
     println!("podfate is {:.1} times as fast.", theirs.times(&ours));

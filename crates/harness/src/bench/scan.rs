@@ -40,7 +40,7 @@ fn scan(bench: &Bench, nodes: usize) -> Result<Cost> {
     Ok(cost)
 }
 
-fn cluster(nodes: usize, workloads: usize) -> Result<Vec<Value>> {
+pub fn cluster(nodes: usize, workloads: usize) -> Result<Vec<Value>> {
     let mut objects: Vec<_> = (0..nodes).map(node).collect();
     let restricted = inputs::restricted()?;
     for (index, template) in inputs::pods(workloads)?.iter().enumerate() {

@@ -149,6 +149,13 @@ impl Value {
         self.as_map().map(Map::entries).unwrap_or_default()
     }
 
+    /// Whether a key or a string at any depth holds `word`.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.str().contains(word)
+            || self.items().iter().any(|item| item.mentions(word))
+            || self.entries().iter().any(|(key, inner)| key.contains(word) || inner.mentions(word))
+    }
+
     /// `metadata.name`.
     pub fn name(&self) -> &str {
         self["metadata"]["name"].str()

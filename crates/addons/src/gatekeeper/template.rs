@@ -50,7 +50,7 @@ impl Template {
         Template {
             object: object.clone(),
             code,
-            reads_namespace: mentions(&object["spec"]["targets"], "namespaceObject"),
+            reads_namespace: object["spec"]["targets"].mentions("namespaceObject"),
         }
     }
 
@@ -126,10 +126,4 @@ fn compile(template: &Value) -> Result<Code, Defect> {
         (_, Some(source)) => Rego::compile(template, &source),
         _ => fault(TARGET, "the target has no rego, and no code for the engine Rego or K8sNativeValidation"),
     }
-}
-
-fn mentions(value: &Value, word: &str) -> bool {
-    value.str().contains(word)
-        || value.items().iter().any(|item| mentions(item, word))
-        || value.entries().iter().any(|(_, inner)| mentions(inner, word))
 }

@@ -89,14 +89,7 @@ pub(super) fn resource_named<'a>(
 
 /// Whether a policy or an exception may depend on the roles of the request's user.
 pub fn names_roles(object: &Value) -> bool {
-    ["roles", "clusterRoles"].iter().any(|word| mentions(&object["spec"], word))
-}
-
-/// Whether a key or a string in `value` holds `word`.
-pub fn mentions(value: &Value, word: &str) -> bool {
-    value.str().contains(word)
-        || value.items().iter().any(|item| mentions(item, word))
-        || value.entries().iter().any(|(key, inner)| key.contains(word) || mentions(inner, word))
+    ["roles", "clusterRoles"].iter().any(|word| object["spec"].mentions(word))
 }
 
 /// Visits the rules and their parts, but not their patterns and patches, which describe objects.

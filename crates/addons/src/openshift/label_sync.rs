@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::RwLock;
 
-use podfate_admission::plugins::pod_security::{Level, Mode};
+use podfate_admission::plugins::pod_security::{BASELINE_CAPABILITIES, Level, Mode};
 use podfate_admission::stage::{Foreseen, PodSecurityPatch, Request};
 use podfate_cluster::{Cluster, SERVICE_ACCOUNT, User};
 use podfate_data::{GroupKind, Text, Value};
@@ -20,21 +20,6 @@ const FEATURE_GATE: GroupKind = GroupKind::new("config.openshift.io", "FeatureGa
 const SWITCH: &str = "security.openshift.io/scc.podSecurityLabelSync";
 /// The annotation in which the controller records the level that it worked out.
 const SYNCED_LEVEL: &str = "security.openshift.io/MinimallySufficientPodSecurityStandard";
-const BASELINE_CAPABILITIES: [&str; 13] = [
-    "AUDIT_WRITE",
-    "CHOWN",
-    "DAC_OVERRIDE",
-    "FOWNER",
-    "FSETID",
-    "KILL",
-    "MKNOD",
-    "NET_BIND_SERVICE",
-    "SETFCAP",
-    "SETGID",
-    "SETPCAP",
-    "SETUID",
-    "SYS_CHROOT",
-];
 
 pub(super) struct LabelSync {
     plugin: Plugin,

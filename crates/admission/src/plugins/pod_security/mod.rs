@@ -11,8 +11,8 @@ use podfate_data::{Pointer, ServerVersion, Text, Value};
 use podfate_finding::Remedy;
 
 pub(super) use admission::PLUGIN;
-pub use checks::in_cel;
 pub(super) use checks::is_safe_sysctl;
+pub use checks::{BASELINE_CAPABILITIES, in_cel};
 pub use labels::{Level, Mode, Standard};
 use subject::Subject;
 

@@ -9,7 +9,7 @@ use crate::plugins::pod_security::subject::{Subject, culprits, quoted, values};
 
 pub(super) const BASELINE: Check = Check::baseline(
     "capabilities_baseline",
-    |subject| failure("non-default capabilities", added_beyond(subject, &USUAL), must_not_add),
+    |subject| failure("non-default capabilities", added_beyond(subject, &BASELINE_CAPABILITIES), must_not_add),
     "Remove the capability. If the workload needs it, it needs a namespace at the privileged level.",
 );
 
@@ -22,7 +22,8 @@ pub(super) const RESTRICTED: Check = Check::restricted(
 .replacing(&BASELINE)
 .waived_for(Waiver::Windows);
 
-pub(super) const USUAL: [&str; 13] = [
+/// The capabilities that the baseline level lets a container add.
+pub const BASELINE_CAPABILITIES: [&str; 13] = [
     "AUDIT_WRITE",
     "CHOWN",
     "DAC_OVERRIDE",

@@ -47,7 +47,7 @@ fn rule(check: &str, version: u32, release: &ServerVersion) -> String {
             "variables.contexts.all(s, s.?appArmorProfile.?type.orValue('Localhost') in ['RuntimeDefault', 'Localhost']) && {}",
             annotations("k.startsWith('container.apparmor.security.beta.kubernetes.io/')", "v in ['', 'runtime/default'] || v.startsWith('localhost/')")
         ),
-        "capabilities_baseline" => adds_only(&capabilities::USUAL),
+        "capabilities_baseline" => adds_only(&capabilities::BASELINE_CAPABILITIES),
         "capabilities_restricted" => {
             format!("variables.own.all(s, 'ALL' in s.?capabilities.?drop.orValue([])) && {}", adds_only(&["NET_BIND_SERVICE"]))
         }

@@ -22,6 +22,7 @@ use podfate_registry::gates;
 
 use super::subject::Subject;
 use super::{Level, Offence, Violation};
+pub use capabilities::BASELINE_CAPABILITIES;
 pub(in crate::plugins) use sysctls::is_safe_sysctl;
 
 /// In the order in which the server reports them.

@@ -6,7 +6,7 @@ use podfate_data::{GroupKind, Gvk, Pointer, ServerVersion, Value};
 use podfate_schema::Availability;
 
 use super::lookups::{reads_inventory, replicated_kinds};
-use super::policy::{MODE, Policy, Role, mentions};
+use super::policy::{MODE, Policy, Role};
 use crate::live::kinds_looked_up;
 
 /// Checks kind, name, top-level fields and the mode annotation, which nothing else does for a kind without a schema.
@@ -42,7 +42,7 @@ pub(super) fn stray(objects: &[Value], watched: &[String]) -> Option<Defect> {
     let mut read: Vec<_> = kinds_looked_up(objects).iter().map(Gvk::group_kind).collect();
     read.extend(watched.iter().map(|kind| GroupKind::from(kind.as_str())).chain([NAMESPACE, CRD]));
     let of = |role| objects.iter().filter(move |object| Role::of(object) == role);
-    let authorizes = of(Role::AdmissionPolicy).any(|policy| mentions(&policy["spec"], "authorizer"))
+    let authorizes = of(Role::AdmissionPolicy).any(|policy| policy["spec"].mentions("authorizer"))
         || of(Role::Kyverno).any(reads::names_roles);
     // With no SyncSet or Config, `data.inventory` holds every object of the files.
     let has_list = !replicated_kinds(objects).is_empty();
@@ -52,7 +52,7 @@ pub(super) fn stray(objects: &[Value], watched: &[String]) -> Option<Defect> {
             || authorizes && kind.group == "rbac.authorization.k8s.io"
             || kind.group != "admissionregistration.k8s.io"
                 && readers.iter().any(|template| {
-                    podfate_schema::built_in(&kind).is_some() || mentions(&template["spec"]["targets"], &kind.kind)
+                    podfate_schema::built_in(&kind).is_some() || template["spec"]["targets"].mentions(&kind.kind)
                 })
     };
     let is_read_by_kyverno = reads::config_maps(objects);

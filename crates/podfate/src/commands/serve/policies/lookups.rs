@@ -7,7 +7,7 @@ use podfate_addons::kyverno::reads;
 use podfate_cluster::{Defect, NAMESPACE};
 use podfate_data::{GroupKind, Gvk, Resource, Selector, Value};
 
-use super::policy::{Policy, Role, mentions};
+use super::policy::{Policy, Role};
 use crate::live::{Discovery, kinds_looked_up};
 
 /// kube-apiserver sets this label to the namespace's name, so a selector on it needs no look-up.
@@ -74,18 +74,18 @@ fn parameters<'a>(policy: &'a Policy, objects: &'a [Value]) -> impl Iterator<Ite
 }
 
 pub(super) fn reads_inventory(template: &Value) -> bool {
-    ["data.inventory", "data[\"inventory\"]"].iter().any(|word| mentions(&template["spec"]["targets"], word))
+    ["data.inventory", "data[\"inventory\"]"].iter().any(|word| template["spec"]["targets"].mentions(word))
 }
 
 /// Whether it reads objects that a request does not name, so that the API server cannot be asked for just those.
 pub(super) fn reads_whole_kinds(policy: &Policy) -> bool {
     reads_inventory(&policy.definition)
-        || mentions(&policy.definition["spec"], "authorizer")
+        || policy.definition["spec"].mentions("authorizer")
         || policy.role == Role::Kyverno && !reads::kinds(&policy.object, &[]).is_empty()
 }
 
 fn reads_from_inventory(template: &Value, kind: &str) -> bool {
-    let names = |word: &String| mentions(&template["spec"]["targets"], word);
+    let names = |word: &String| template["spec"]["targets"].mentions(word);
     reads_inventory(template) && [format!(".{kind}"), format!("\"{kind}\"")].iter().any(names)
 }
 
@@ -94,7 +94,7 @@ pub(super) fn namespace_reader(policy: &Policy) -> Option<(&Value, &'static str)
     let Policy { object, definition, .. } = policy;
     if policy.role == Role::Kyverno {
         let words = ["namespaceSelector", "namespaceObject"];
-        return words.iter().any(|word| reads::mentions(&object["spec"], word)).then_some((object, "/metadata/name"));
+        return words.iter().any(|word| object["spec"].mentions(word)).then_some((object, "/metadata/name"));
     }
     let selectors = [
         (object, "/spec/matchResources/namespaceSelector"),
@@ -105,7 +105,7 @@ pub(super) fn namespace_reader(policy: &Policy) -> Option<(&Value, &'static str)
         let selector = podfate_data::Pointer::new(*path).find(owner).and_then(|found| Selector::from_value(found).ok());
         selector.is_some_and(|selector| selector.0.iter().any(|requirement| requirement.key != NAME_LABEL))
     };
-    let reads = mentions(&definition["spec"], "namespaceObject") || reads_from_inventory(definition, "Namespace");
+    let reads = definition["spec"].mentions("namespaceObject") || reads_from_inventory(definition, "Namespace");
     selectors.into_iter().find(needs_labels).or(reads.then_some((definition, "/metadata/name")))
 }
 

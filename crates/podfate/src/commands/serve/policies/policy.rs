@@ -132,17 +132,10 @@ impl Policy {
                 self.phase == Phase::Mutate || actions.is_empty() || actions.strs().any(|action| action == "Deny")
             }
             Role::Kyverno => {
-                self.phase == Phase::Mutate || ["Enforce", "enforce"].iter().any(|word| mentions(spec, word))
+                self.phase == Phase::Mutate || ["Enforce", "enforce"].iter().any(|word| spec.mentions(word))
             }
             Role::Constraint => !matches!(spec["enforcementAction"].str(), "warn" | "dryrun"),
             _ => true,
         }
     }
-}
-
-/// Whether any string in `value` holds `word`.
-pub(super) fn mentions(value: &Value, word: &str) -> bool {
-    value.str().contains(word)
-        || value.items().iter().any(|item| mentions(item, word))
-        || value.entries().iter().any(|(_, inner)| mentions(inner, word))
 }

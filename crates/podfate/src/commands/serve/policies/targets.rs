@@ -6,7 +6,7 @@ use podfate_addons::kyverno::cel_policies::CelPolicy;
 use podfate_data::{GroupKind, Resource, Text, Value, map};
 use podfate_kyverno::wildcard_matches;
 
-use super::policy::{Policy, Role, mentions};
+use super::policy::{Policy, Role};
 use crate::commands::serve::answer::Phase;
 
 const ANY: &str = "*";
@@ -132,13 +132,13 @@ fn of_kyverno(policy: &Policy, plural: &dyn Fn(&GroupKind) -> Text) -> Vec<Targe
     for (selector, _, index) in compiled.kinds().filter(|(_, kind, _)| Policy::phase_of(*kind) == Some(policy.phase()))
     {
         let rule = &policy.object["spec"]["rules"][index];
-        let is_named = |operation: &str| mentions(&rule["match"], operation);
+        let is_named = |operation: &str| rule["match"].mentions(operation);
         let operations = match selector.subresource.as_str() {
             "attach" | "exec" | "portforward" | "proxy" => vec!["CONNECT"],
             _ if ["CREATE", "UPDATE", "DELETE"].into_iter().any(is_named) => {
                 ["CREATE", "UPDATE", "DELETE"].into_iter().filter(|operation| is_named(operation)).collect()
             }
-            _ if rule.has("validate") && mentions(&rule["validate"], "DELETE") => vec!["CREATE", "UPDATE", "DELETE"],
+            _ if rule.has("validate") && rule["validate"].mentions("DELETE") => vec!["CREATE", "UPDATE", "DELETE"],
             _ => vec!["CREATE", "UPDATE"],
         };
         // A kind without a group is most likely the built-in one.

@@ -10,6 +10,12 @@ inputs:
   allow-unknown:
     description: Whether the step passes when podfate cannot tell.
     default: "false"
+  baseline:
+    description: A file from podfate check --update-baseline. Only findings that it lacks fail the step, and are annotated.
+    default: ""
+  fail-on:
+    description: The least severity that fails the step, error (the default) or warning.
+    default: ""
 runs:
   using: composite
   steps:
@@ -29,8 +35,12 @@ runs:
     env:
       WORDS: ${{ inputs.paths }} ${{ inputs.arguments }}
       ALLOW_UNKNOWN: ${{ inputs.allow-unknown }}
+      BASELINE: ${{ inputs.baseline }}
+      FAIL_ON: ${{ inputs.fail-on }}
     run: |
       read -r -a words <<< "${WORDS//$'\n'/ }"
+      if [[ -n $BASELINE ]]; then words+=(--baseline "$BASELINE"); fi
+      if [[ -n $FAIL_ON ]]; then words+=(--fail-on "$FAIL_ON"); fi
       code=0
       "$RUNNER_TEMP/podfate/bin/podfate" check -o github "${words[@]}" || code=$?
       if [[ $code == 3 && $ALLOW_UNKNOWN == true ]]; then code=0; fi

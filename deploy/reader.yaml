@@ -20,8 +20,8 @@ rules:
   verbs: [list]
 # The configuration of products such as Kueue, Kyverno and Istio.
 - {apiGroups: [""], resources: [configmaps], verbs: [get]}
-- {apiGroups: [apps], resources: [daemonsets, replicasets, statefulsets], verbs: [list]}
-- {apiGroups: [batch], resources: [jobs], verbs: [list]}
+- {apiGroups: [apps], resources: [daemonsets, deployments, replicasets, statefulsets], verbs: [list]}
+- {apiGroups: [batch], resources: [cronjobs, jobs], verbs: [list]}
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [list]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
@@ -50,6 +50,18 @@ rules:
   verbs: [list]
 - {apiGroups: [tekton.dev], resources: [pipelines, tasks], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
+# The workloads of operators, for scan.
+- {apiGroups: [argoproj.io], resources: [cronworkflows, rollouts, workflows], verbs: [list]}
+- {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list]}
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list]}
+- {apiGroups: [kubeflow.org], resources: [jaxjobs, mpijobs, notebooks, paddlejobs, pytorchjobs, tfjobs, xgboostjobs], verbs: [list]}
+- {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [list]}
+- {apiGroups: [ray.io], resources: [rayclusters, rayjobs, rayservices], verbs: [list]}
+- {apiGroups: [serving.knative.dev], resources: [configurations, services], verbs: [list]}
+- {apiGroups: [serving.kserve.io], resources: [inferenceservices], verbs: [list]}
+- {apiGroups: [sparkoperator.k8s.io], resources: [scheduledsparkapplications, sparkapplications], verbs: [list]}
+- {apiGroups: [tekton.dev], resources: [pipelineruns, taskruns], verbs: [list]}
+- {apiGroups: [trainer.kubeflow.org], resources: [trainjobs], verbs: [list]}
 - apiGroups:
   - admissionregistration.k8s.io
   - rbac.authorization.k8s.io

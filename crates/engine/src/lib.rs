@@ -13,3 +13,4 @@ mod pipeline;
 pub use engine::{Engine, Options, kinds};
 pub use expectation::Expectation;
 pub use pipeline::judge;
+pub use pipeline::land_together;

@@ -147,6 +147,8 @@ ids! {
     Preempts = "preempts",
     /// An autoscaler adds nodes for the pods.
     NewNodes = "new-nodes",
+    /// A pod's node is to be removed, and no controller would make the pod again.
+    PodNotRecreated = "pod-not-recreated",
     /// A taint keeps a DaemonSet off nodes that it seems meant for.
     DaemonMissesNodes = "daemon-misses-nodes",
     /// A claim asks for an access mode that its storage class's driver cannot give.

@@ -2,6 +2,7 @@
 
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Failure, Reply, Webhook};
+use podfate_cluster::redaction;
 use podfate_data::{GroupKind, Pointer, Status, Value, pod};
 use podfate_finding::{Finding, Id};
 
@@ -18,10 +19,13 @@ impl Webhook for IgnoreLabel {
         }
         let (name, label) = (object.name(), Pointer::new("/metadata/labels").key(IGNORE_LABEL));
         let help = format!("Start Gatekeeper with --exempt-namespace={name}, or exclude the namespace in its Config.");
-        let Some(deployment) = request.cluster.get(&DEPLOYMENT, &self.0, "gatekeeper-controller-manager").present()
-        else {
-            let message =
-                "only exempt namespaces may have this label, and the Deployment that names them was not given";
+        let deployment = request.cluster.get(&DEPLOYMENT, &self.0, "gatekeeper-controller-manager").present();
+        // A snapshot leaves arguments out.
+        let shows_flags = |deployment: &Value| {
+            pod::containers(&deployment["spec"]["template"]["spec"]).all(|it| !redaction::holds(&it.fields["args"]))
+        };
+        let Some(deployment) = deployment.filter(shows_flags) else {
+            let message = "only exempt namespaces may have this label, and the Deployment's arguments that name them were not given";
             return Err(Failure::unknown(Finding::warning(Id::WebhookNotEvaluated, message).at(label, "").help(help)));
         };
         let containers = pod::containers(&deployment["spec"]["template"]["spec"]);

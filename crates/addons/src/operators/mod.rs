@@ -71,6 +71,16 @@ pub fn with_custom_children(kind: GroupKind) -> Vec<GroupKind> {
     children.map(|(_, group, kind)| GroupKind::new(group, kind)).chain([kind.clone()]).collect()
 }
 
+/// The custom kinds whose pods podfate can foresee. Runtimes have none, and what GitOps installs is not known.
+pub fn workload_kinds() -> Vec<GroupKind> {
+    let own = |operator: &'static Operator| {
+        let kinds = operator.kinds.iter().filter(|kind| !gitops::OPERATOR.kinds.contains(*kind));
+        let kinds = kinds.map(|(group, kind)| GroupKind::new(group, kind));
+        kinds.filter(|kind| operator.reads.iter().all(|read| read.kind != *kind))
+    };
+    ALL.iter().flat_map(own).collect()
+}
+
 /// `replicas` of a part of a custom resource, which is one unless it is given.
 fn replicas(holder: &Value) -> i64 {
     holder["replicas"].as_int().unwrap_or(1)

@@ -35,8 +35,10 @@ fn cluster_with(settings: Settings, assumed: &[&str], objects: &[&str]) -> ApiSe
     }
     let (cluster, mut extensions) = (builder.build(), Extensions::default());
     all().iter().for_each(|addon| addon.register(&cluster, &mut extensions));
-    let flags =
-        Flags { assume_pass: AssumePass(assumed.iter().map(|name| name.to_string()).collect()), ..Flags::default() };
+    let flags = Flags {
+        assume_pass: AssumePass::new(assumed.iter().map(|name| name.to_string()).collect()),
+        ..Flags::default()
+    };
     ApiServer::new(cluster, &flags, extensions.webhooks, None).unwrap()
 }
 

@@ -1,6 +1,7 @@
 //! Follows one manifest through every phase. Each reports its findings, and calls `Fate::prove` if it reaches its end.
 
 mod claim_quota;
+mod displaced;
 mod in_place;
 mod install;
 mod landing;
@@ -22,6 +23,7 @@ mod update;
 
 use podfate_finding::Phase;
 
+pub use self::displaced::land_together;
 use self::present::Present;
 use self::requests::Requests;
 use crate::engine::Engine;

@@ -78,7 +78,7 @@ pub struct Flags {
 }
 
 /// Refuses an empty selector, as from an unset shell variable: it would match every node.
-fn node_selector(text: &str) -> Result<Selector, String> {
+pub fn node_selector(text: &str) -> Result<Selector, String> {
     let selector: Selector = text.parse().map_err(|error| format!("{error}"))?;
     if selector.0.is_empty() { Err("the selector is empty".into()) } else { Ok(selector) }
 }
@@ -181,7 +181,7 @@ impl Flags {
         let flags = podfate_admission::Flags {
             enable_plugins: names(&self.enable_admission_plugins),
             disable_plugins: names(&self.disable_admission_plugins),
-            assume_pass: podfate_finding::AssumePass(names(&self.assume_pass)),
+            assume_pass: podfate_finding::AssumePass::new(names(&self.assume_pass)),
             ..Default::default()
         };
         let options = Options {

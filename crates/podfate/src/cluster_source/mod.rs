@@ -3,6 +3,7 @@
 mod flags;
 mod node_facts;
 mod observed;
+mod planned;
 mod waivers;
 
 use std::collections::{BTreeSet, HashMap};
@@ -21,9 +22,9 @@ use crate::live::{self, Client, Discovery, DryRunner, Need};
 use crate::output::remark;
 use crate::snapshot::State;
 use crate::webhooks::Dialer;
-pub use flags::Flags;
+pub use flags::{Flags, node_selector};
 pub use observed::take_header;
-pub use waivers::Waivers;
+pub use waivers::{Ignores, Waivers};
 
 /// Objects per parallel task. Consecutive objects share the memory of their equal parts.
 const BATCH: usize = 256;
@@ -98,7 +99,7 @@ impl ClusterSource {
         options.flags.connector = dialer.clone().map(|dialer| dialer as _);
         let (user, whole) = (flags.user(), BTreeSet::new());
         let mut source = ClusterSource {
-            waivers: Waivers::new(&options.flags.assume_pass.0, &config),
+            waivers: Waivers::new(&options.flags.assume_pass.names, &config),
             settings,
             options,
             user,

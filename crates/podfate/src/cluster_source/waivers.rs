@@ -1,12 +1,13 @@
 //! `--assume-pass` and `[[ignore]]`, and which of them match nothing.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use podfate_admission::webhook;
 use podfate_data::{GroupKind, ObjectKey};
 use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
-use podfate_finding::{Finding, Id};
+use podfate_finding::{Finding, Id, Severity};
 
 use crate::config::{Config, Ignore};
 use crate::output::remark;
@@ -14,14 +15,35 @@ use crate::output::remark;
 /// What the user has waived, each with whether it has matched. Subjects are judged in parallel.
 pub struct Waivers {
     assumed: Vec<(String, AtomicBool)>,
-    ignored: Vec<(String, Ignore, AtomicBool)>,
+    ignored: Ignores,
+}
+
+/// Each `[[ignore]]` with its place, and whether it has matched here or in a clone.
+#[derive(Clone, Default)]
+pub struct Ignores(Arc<Vec<(String, Ignore, AtomicBool)>>);
+
+impl Ignores {
+    /// Whether there is none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The reason of the first that matches such a finding of `subject`.
+    pub fn reason(&self, subject: &ObjectKey, id: Id, actor: &str, severity: Severity) -> Option<&str> {
+        let matching: Vec<_> =
+            self.0.iter().filter(|(_, rule, _)| rule.matches(subject, id, actor, severity)).collect();
+        matching.iter().for_each(|(_, _, has_matched)| has_matched.store(true, Ordering::Relaxed));
+        matching.into_iter().next().map(|(_, rule, _)| rule.reason())
+    }
 }
 
 impl Waivers {
     pub(super) fn new(assumed: &[String], config: &Config) -> Waivers {
         Waivers {
             assumed: assumed.iter().map(|name| (name.clone(), false.into())).collect(),
-            ignored: config.ignores().map(|(place, rule)| (place, rule.clone(), false.into())).collect(),
+            ignored: Ignores(Arc::new(
+                config.ignores().map(|(place, rule)| (place, rule.clone(), false.into())).collect(),
+            )),
         }
     }
 
@@ -61,11 +83,25 @@ impl Waivers {
         });
     }
 
-    /// Turns `finding` into a note if an `[[ignore]]` matches it.
+    /// Whether `--assume-pass` has `name`, which has then matched.
+    pub fn assumes(&self, name: &str) -> bool {
+        self.mark_assumed(|given| given == name);
+        self.assumed.iter().any(|(given, _)| given == name)
+    }
+
+    /// The rules by which a report's gate waives errors.
+    pub fn ignores(&self) -> Ignores {
+        self.ignored.clone()
+    }
+
+    /// Turns a warning into a note that gives the reason, if an `[[ignore]]` matches it.
     pub fn ignore(&self, subject: &ObjectKey, finding: &mut Finding) {
-        let matching: Vec<_> = self.ignored.iter().filter(|(_, rule, _)| rule.matches(subject, finding)).collect();
-        matching.iter().for_each(|(_, _, has_matched)| has_matched.store(true, Ordering::Relaxed));
-        matching.iter().take(1).for_each(|(_, rule, _)| rule.apply(finding));
+        if finding.severity == Severity::Warning
+            && let Some(reason) = self.ignored.reason(subject, finding.id, &finding.actor, finding.severity)
+        {
+            finding.severity = Severity::Note;
+            finding.message = format!("ignored ({reason}): {}", finding.message);
+        }
     }
 
     pub(super) fn warn_of_unmatched_names(&self) {
@@ -75,10 +111,10 @@ impl Waivers {
         }
     }
 
-    /// Call this only from a command that has evaluated every warning.
+    /// Call this only from a command that has evaluated every finding.
     pub fn warn_of_unmatched_ignores(&self) {
-        for (place, rule, _) in self.ignored.iter().filter(|(.., has_matched)| !has_matched.load(Ordering::Relaxed)) {
-            remark(&format!("warning: {place}: this [[ignore]] of {} matches no warning", rule.id().name()));
+        for (place, rule, _) in self.ignored.0.iter().filter(|(.., has_matched)| !has_matched.load(Ordering::Relaxed)) {
+            remark(&format!("warning: {place}: this [[ignore]] of {} matches no warning or error", rule.id().name()));
         }
     }
 }

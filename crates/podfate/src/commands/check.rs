@@ -24,6 +24,8 @@ pub struct Args {
     verbose: u8,
     #[command(flatten)]
     subjects: Subjects,
+    #[command(flatten)]
+    gate: crate::report::GateFlags,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
@@ -31,6 +33,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let skipped = std::mem::take(&mut source.objects.skipped);
     let checker = Checker::new(&source, &inputs.manifests, &old)?;
     let mut report = Report::new(args.output, args.verbose > 0, source.settings.release.version);
+    report = report.gated(args.gate.open(&source.waivers)?);
     report.skipped(skipped.iter());
     let mut manifests = inputs.manifests.into_iter().peekable();
     let mut tallies = (Tally::default(), QueueTally::default());

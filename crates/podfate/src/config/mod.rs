@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use podfate_data::{GroupKind, ObjectKey, Selector, Version};
 use podfate_engine::Expectation;
-use podfate_finding::{Finding, Id, Severity};
+use podfate_finding::{Id, Severity};
 use podfate_workload::TemplateRule;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
@@ -122,11 +122,12 @@ impl PlacementRule {
     }
 }
 
-/// Warnings that the repository has decided to live with.
+/// Errors and warnings that the repository has decided to live with.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
     id: Parsed<Id>,
+    severity: Option<Level>,
     actor: Option<String>,
     kind: Option<String>,
     namespace: Option<String>,
@@ -135,35 +136,46 @@ pub struct Ignore {
     reason: String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warning,
+}
+
 impl Ignore {
-    /// The id of its warnings.
+    /// The id of its findings.
     pub fn id(&self) -> Id {
         self.id.0
     }
 
-    /// Whether `finding` is one of these warnings.
-    pub fn matches(&self, subject: &ObjectKey, finding: &Finding) -> bool {
+    /// Whether it is about such a finding of `subject`.
+    pub fn matches(&self, subject: &ObjectKey, id: Id, actor: &str, severity: Severity) -> bool {
+        let level = match severity {
+            Severity::Error => Level::Error,
+            Severity::Warning => Level::Warning,
+            Severity::Note => return false,
+        };
         let tests = [
-            (&self.actor, &finding.actor),
-            (&self.kind, &subject.kind.kind),
-            (&self.namespace, &subject.namespace),
-            (&self.name, &subject.name),
+            (&self.actor, actor),
+            (&self.kind, subject.kind.kind.as_str()),
+            (&self.namespace, subject.namespace.as_str()),
+            (&self.name, subject.name.as_str()),
         ];
         let selected =
-            tests.iter().all(|(wanted, found)| wanted.as_ref().is_none_or(|wanted| wanted == found.as_str()));
-        selected && finding.id == self.id.0 && finding.severity == Severity::Warning
+            tests.iter().all(|(wanted, found)| wanted.as_ref().is_none_or(|wanted| wanted.as_str() == *found));
+        selected && id == self.id.0 && self.severity.is_none_or(|wanted| wanted == level)
     }
 
-    /// Makes `finding` a note that gives the reason.
-    pub fn apply(&self, finding: &mut Finding) {
-        finding.severity = Severity::Note;
-        finding.message = format!("ignored ({}): {}", self.reason, finding.message);
+    /// Why the findings are lived with.
+    pub fn reason(&self) -> &str {
+        &self.reason
     }
 }
 
 fn not_blank<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let text = Some(String::deserialize(deserializer)?).filter(|text| !text.trim().is_empty());
-    text.ok_or_else(|| serde::de::Error::custom("say why the warning is ignored"))
+    text.ok_or_else(|| serde::de::Error::custom("say why the finding is ignored"))
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {

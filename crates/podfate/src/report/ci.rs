@@ -5,7 +5,8 @@ use std::fmt::Write;
 use podfate_data::{Value, map};
 use podfate_finding::{Id, Severity, Verdict};
 
-use super::{Diagnostic, Judged, repository};
+use super::{Diagnostic, Excuse, Judged, repository};
+use crate::exit::Exit;
 use crate::input::{Excerpt, Position};
 use crate::output::printable;
 
@@ -24,7 +25,9 @@ impl Judged {
 
     /// Its SARIF results, with commas between them.
     pub(super) fn to_sarif(&self) -> String {
-        let result = |(finding, text): (&Diagnostic, String)| {
+        let is_alert = |(index, _): &(usize, String)| self.diagnostics[*index].severity != Severity::Note;
+        let fingerprints = self.fingerprints().into_iter().filter(is_alert).map(|(_, fingerprint)| fingerprint);
+        let result = |((finding, text), fingerprint): ((&Diagnostic, String), String)| {
             // SARIF reads braces as placeholders, and brackets as links.
             let text = text
                 .replace('\\', "\\\\")
@@ -37,17 +40,22 @@ impl Judged {
                 .iter()
                 .zip(0_i64..)
                 .map(|(excerpt, id)| map! { "id" => id, "physicalLocation" => physical(excerpt) });
-            let result = map! {
+            let mut result = map! {
                 "level" => finding.severity.name(),
                 "locations" => vec![map! { "physicalLocation" => finding.excerpt.as_ref().map_or_else(|| self.in_cluster(), physical) }],
                 "message" => map! { "text" => text },
+                // GitHub reads no other key than the second.
+                "partialFingerprints" => map! { "podfate/v1" => fingerprint.as_str(), "primaryLocationLineHash" => fingerprint.as_str() },
                 "properties" => map! { "actor" => finding.actor.as_str(), "verdict" => self.fate.verdict().name() },
                 "relatedLocations" => related.collect::<Value>(),
                 "ruleId" => finding.id.name(),
             };
+            if let Some(excuse) = &finding.excuse {
+                result.set("suppressions", vec![map! { "justification" => excuse.to_string(), "kind" => "external" }]);
+            }
             result.to_string()
         };
-        self.alerts().map(result).collect::<Vec<_>>().join(",\n")
+        self.alerts().zip(fingerprints).map(result).collect::<Vec<_>>().join(",\n")
     }
 
     /// GitHub refuses a whole log in which a result has no location, but takes a path that no file has.
@@ -57,19 +65,23 @@ impl Judged {
         location(&steps.into_iter().filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/"), None)
     }
 
-    /// Its JUnit test case. An unknown verdict is an error, not a pass or a skip.
-    pub(super) fn to_junit(&self) -> String {
+    /// Its JUnit test case. An unknown verdict is an error, not a pass; one that is excused is skipped.
+    pub(super) fn to_junit(&self, exit: Exit) -> String {
         let fate = &self.fate;
         let line = |(finding, text): (&Diagnostic, String)| {
             let place = finding.excerpt.as_ref().map(|excerpt| format!("{excerpt}: ")).unwrap_or_default();
             format!("{}{}[{}]: {text}\n", printable(&place), finding.severity.name(), finding.id)
         };
         let (details, verdict) = (xml(&self.alerts().map(line).collect::<String>()), fate.verdict().name());
-        let body = match fate.verdict() {
-            Verdict::Passes if details.is_empty() => String::new(),
-            Verdict::Passes => format!("<system-out>{details}</system-out>"),
-            Verdict::Unknown => format!(r#"<error type="{verdict}" message="{verdict}">{details}</error>"#),
-            _ => format!(r#"<failure type="{verdict}" message="{verdict}">{details}</failure>"#),
+        let body = match (exit, fate.verdict()) {
+            (Exit::Fine, Verdict::Passes) if details.is_empty() => String::new(),
+            (Exit::Fine, Verdict::Passes) => format!("<system-out>{details}</system-out>"),
+            (Exit::Fine, _) => format!(r#"<skipped message="{verdict}"/><system-out>{details}</system-out>"#),
+            (Exit::Unknown, _) => format!(r#"<error type="unknown" message="unknown">{details}</error>"#),
+            (Exit::Failed, Verdict::Passes | Verdict::Unknown) => {
+                format!(r#"<failure type="warning" message="warning">{details}</failure>"#)
+            }
+            (Exit::Failed, _) => format!(r#"<failure type="{verdict}" message="{verdict}">{details}</failure>"#),
         };
         let name = xml(&printable(&fate.subject.to_string()));
         format!("<testcase classname=\"{}\" name=\"{name}\">{body}</testcase>\n", xml(&printable(&fate.gvk.kind)))
@@ -79,7 +91,9 @@ impl Judged {
     pub(super) fn to_github(&self) -> String {
         let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
         let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
-        self.alerts().fold(String::new(), |mut commands, (finding, text)| {
+        // A step may make only a few annotations, which old findings must not use up.
+        let is_shown = |(finding, _): &(&Diagnostic, String)| matches!(finding.excuse, None | Some(Excuse::Waived(_)));
+        self.alerts().filter(is_shown).fold(String::new(), |mut commands, (finding, text)| {
             let place = finding.excerpt.as_ref().map(|excerpt| match (&excerpt.source.path, &excerpt.template) {
                 (Some(path), _) => format!(
                     "file={},line={},col={},",
@@ -93,7 +107,7 @@ impl Judged {
             _ = writeln!(
                 commands,
                 "::{} {}title={}::{}",
-                finding.severity.name(),
+                if finding.excuse.is_some() { "notice" } else { finding.severity.name() },
                 place.unwrap_or_default(),
                 finding.id,
                 data(&text)
@@ -134,13 +148,13 @@ pub(super) fn sarif_opening() -> String {
 }
 
 /// A whole JUnit report, whose counts come first.
-pub(super) fn junit(cases: &[(Verdict, String)]) -> String {
-    let count = |counts: fn(Verdict) -> bool| cases.iter().filter(|(verdict, _)| counts(*verdict)).count();
+pub(super) fn junit(cases: &[(Exit, String)]) -> String {
+    let count = |exit: Exit| cases.iter().filter(|(own, _)| *own == exit).count();
     let counts = format!(
         r#"name="podfate" tests="{}" failures="{}" errors="{}""#,
         cases.len(),
-        count(Verdict::is_failure),
-        count(|verdict| verdict == Verdict::Unknown)
+        count(Exit::Failed),
+        count(Exit::Unknown)
     );
     let cases: String = cases.iter().map(|(_, case)| case.as_str()).collect();
     format!(

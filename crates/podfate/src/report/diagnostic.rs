@@ -3,6 +3,7 @@
 use podfate_data::{Pointer, Value, map};
 use podfate_finding::{Finding, Id, Place, Severity};
 
+use super::Excuse;
 use crate::cluster_source::Origins;
 use crate::exit::Exit;
 use crate::input::{Excerpt, Origin};
@@ -36,6 +37,10 @@ pub struct Diagnostic {
     pub likely: bool,
     /// Whether an earlier refusal hides it.
     pub behind_refusal: bool,
+    /// Whether it names something that was not evaluated.
+    pub is_gap: bool,
+    /// Why it does not decide the exit code.
+    pub excuse: Option<Excuse>,
 }
 
 impl Diagnostic {
@@ -54,6 +59,8 @@ impl Diagnostic {
             introduced_by: finding.introduced_by.as_ref().map(ToString::to_string),
             likely: finding.likely,
             behind_refusal: finding.behind_refusal,
+            is_gap: finding.is_gap,
+            excuse: None,
         }
     }
 
@@ -76,6 +83,16 @@ impl Diagnostic {
         if self.severity == Severity::Error { Exit::Failed } else { Exit::Fine }
     }
 
+    /// Whether it makes the verdict unknown. That holds for one that `[[ignore]]` has made a note, too.
+    pub fn leaves_doubt(&self) -> bool {
+        self.is_gap || self.likely
+    }
+
+    /// Whether it can decide the exit code.
+    pub fn counts(&self) -> bool {
+        self.severity != Severity::Note || self.leaves_doubt()
+    }
+
     /// Its JSON form.
     pub fn to_value(&self) -> Value {
         let text = |text: &Option<String>| text.as_deref().map_or(Value::Null, Value::from);
@@ -93,12 +110,20 @@ impl Diagnostic {
             ("introducedBy", text(&self.introduced_by)),
             ("likely", self.likely.into()),
             ("behindRefusal", self.behind_refusal.into()),
+            ("excuse", self.excuse.as_ref().map_or(Value::Null, excuse)),
             ("related", self.related.iter().map(location).collect()),
         ];
         for (field, extra) in extras.into_iter().filter(|(_, extra)| !extra.is_empty() && !extra.is_false()) {
             value.set(field, extra);
         }
         value
+    }
+}
+
+fn excuse(excuse: &Excuse) -> Value {
+    match excuse {
+        Excuse::Waived(reason) => map! { "kind" => excuse.name(), "reason" => reason.as_str() },
+        _ => map! { "kind" => excuse.name() },
     }
 }
 

@@ -100,9 +100,30 @@ impl Judged {
         Judged { fate, diagnostics, subject: subject.clone(), secrets }
     }
 
+    pub(super) fn subject(&self) -> &Value {
+        &self.subject
+    }
+
+    /// A copy in which each excused finding says so if `are_kept`, and is left out if not.
+    pub(super) fn with_excuses(&self, are_kept: bool) -> Judged {
+        let mut copy = self.clone();
+        copy.diagnostics.retain(|finding| are_kept || finding.excuse.is_none());
+        for Diagnostic { message, excuse, .. } in &mut copy.diagnostics {
+            message.extend(excuse.iter().map(|excuse| format!(" ({excuse})")));
+        }
+        copy
+    }
+
     /// The subject's own sensitive values, which a text about its requests must leave out.
     pub fn secrets(&self) -> &Values {
         self.secrets.get_or_init(|| Values::of(&self.subject))
+    }
+}
+
+impl Clone for Judged {
+    fn clone(&self) -> Judged {
+        let (fate, diagnostics, subject) = (self.fate.clone(), self.diagnostics.clone(), self.subject.clone());
+        Judged { fate, diagnostics, subject, secrets: OnceLock::new() }
     }
 }
 

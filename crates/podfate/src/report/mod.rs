@@ -1,20 +1,25 @@
 //! Reports. Entries are rendered in parallel, and written in the order of the inputs.
 
+mod baseline;
 mod ci;
 mod diagnostic;
+mod fingerprint;
+mod gate;
 mod json;
 mod judged;
+pub mod markdown;
 mod repository;
 pub mod text;
 
 use std::io::{self, Write};
 
 use podfate_data::{Value, Version, map};
-use podfate_finding::Verdict;
+use podfate_finding::{Severity, Verdict};
 
 use crate::exit::Exit;
 use crate::output::{self, Stdout};
 pub use diagnostic::Diagnostic;
+pub use gate::{Excuse, FailOn, Gate, GateFlags};
 pub use judged::{Judged, hide_read_values, hide_stored_values, read_in};
 
 /// The formats of a report.
@@ -25,6 +30,7 @@ pub enum Format {
     Text,
     Json,
     Yaml,
+    Markdown,
     Sarif,
     Junit,
     Github,
@@ -35,31 +41,56 @@ pub enum Format {
 pub struct Style {
     format: Format,
     text: text::Style,
+    fail_on: FailOn,
+    /// Whether findings may get an excuse. Excuses are given in order, so such entries are rendered only then.
+    may_excuse: bool,
 }
 
 /// One subject's part of a report.
 pub struct Entry {
     verdict: Verdict,
+    exit: Exit,
     body: Body,
 }
 
 enum Body {
     Text(text::Entry),
+    Markdown(markdown::Entry),
     Rendered(String),
+    Pending(Box<Judged>),
 }
 
 impl Style {
     /// Renders one subject.
     pub fn entry(self, judged: &Judged) -> Entry {
+        if self.may_excuse && judged.diagnostics.iter().any(Diagnostic::counts) {
+            let body = Body::Pending(Box::new(judged.clone()));
+            return Entry { verdict: judged.fate.verdict(), exit: Exit::Fine, body };
+        }
+        self.render(judged)
+    }
+
+    fn render(self, judged: &Judged) -> Entry {
+        let exit = judged.exit(self.fail_on);
+        let is_brief = self.format == Format::Text && !self.text.verbose;
+        // SARIF has a field for the excuse, and its fingerprints come from the message as it is.
+        let has_excuse = self.format != Format::Sarif && judged.diagnostics.iter().any(|it| it.excuse.is_some());
+        let shown = has_excuse.then(|| judged.with_excuses(!is_brief));
+        let judged = shown.as_ref().unwrap_or(judged);
+        let has_only_notes = || judged.diagnostics.iter().all(|finding| finding.severity == Severity::Note);
         let body = match self.format {
+            Format::Text if is_brief && has_excuse && exit == Exit::Fine && has_only_notes() => {
+                Body::Text(text::Entry::default())
+            }
             Format::Text => Body::Text(self.text.entry(judged)),
+            Format::Markdown => Body::Markdown(judged.to_markdown(exit)),
             Format::Json => Body::Rendered(judged.to_value().to_string()),
             Format::Yaml => Body::Rendered(podfate_yaml::write(&vec![judged.to_value()].into())),
             Format::Sarif => Body::Rendered(judged.to_sarif()),
-            Format::Junit => Body::Rendered(judged.to_junit()),
+            Format::Junit => Body::Rendered(judged.to_junit(exit)),
             Format::Github => Body::Rendered(judged.to_github()),
         };
-        Entry { verdict: judged.fate.verdict(), body }
+        Entry { verdict: judged.fate.verdict(), exit, body }
     }
 }
 
@@ -70,7 +101,11 @@ pub struct Report {
     out: Stdout,
     text: text::Writer,
     /// JUnit states its counts first, so its cases wait here.
-    cases: Vec<(Verdict, String)>,
+    cases: Vec<(Exit, String)>,
+    markdown: markdown::Writer,
+    gate: Gate,
+    /// The subjects that the gate takes last.
+    waiting: Vec<Judged>,
     /// How many entries have been written.
     count: usize,
     exit: Exit,
@@ -80,16 +115,32 @@ impl Report {
     /// A report on a cluster of `version`.
     pub fn new(format: Format, verbose: bool, version: Version) -> Report {
         let text = text::Style { colour: output::has_colour(), verbose };
-        let style = Style { format, text };
+        let style = Style { format, text, fail_on: FailOn::default(), may_excuse: false };
         Report {
             style,
             version,
             out: output::stdout(),
             text: text::Writer::new(text),
             cases: Vec::new(),
+            markdown: markdown::Writer::default(),
+            gate: Gate::default(),
+            waiting: Vec::new(),
             count: 0,
             exit: Exit::Fine,
         }
+    }
+
+    /// Lets `gate` decide which findings count.
+    #[must_use]
+    pub fn gated(self, gate: Gate) -> Report {
+        let style = Style { fail_on: gate.fail_on(), may_excuse: gate.may_excuse(), ..self.style };
+        Report { style, gate, ..self }
+    }
+
+    /// For findings that have been through a gate with this setting.
+    #[must_use]
+    pub fn failing_on(self, fail_on: FailOn) -> Report {
+        Report { style: Style { fail_on, ..self.style }, ..self }
     }
 
     /// How its entries are rendered.
@@ -112,19 +163,33 @@ impl Report {
 
     /// Writes the next entry.
     pub fn add(&mut self, entry: Entry) -> io::Result<()> {
-        self.exit = self.exit.max(entry.verdict.into());
+        self.exit = self.exit.max(entry.exit);
         let body = match entry.body {
             Body::Text(body) => return self.text.add(&mut self.out, entry.verdict, body),
+            Body::Markdown(body) => {
+                self.markdown.add(entry.verdict, entry.exit, body);
+                return Ok(());
+            }
+            Body::Pending(judged) if self.gate.should_wait(&judged) => {
+                self.waiting.push(*judged);
+                return Ok(());
+            }
+            Body::Pending(judged) => return self.add_excused(*judged),
             Body::Rendered(body) => body,
         };
         if self.style.format == Format::Junit {
-            self.cases.push((entry.verdict, body));
+            self.cases.push((entry.exit, body));
         } else if !body.is_empty() {
             let (opening, separator, _) = self.frame(self.count == 0);
             write!(self.out, "{}{body}", if self.count == 0 { &opening } else { separator })?;
             self.count += 1;
         }
         Ok(())
+    }
+
+    fn add_excused(&mut self, mut judged: Judged) -> io::Result<()> {
+        self.gate.excuse(&mut judged);
+        self.add(self.style.render(&judged))
     }
 
     /// What stands before the entries, if that is wanted; between them; and after them.
@@ -143,19 +208,32 @@ impl Report {
                 (&|| format!("apiVersion: podfate/v1\nkind: Report\nkubeVersion: \"{version}\"\nresults:\n"), "", "")
             }
             Format::Sarif => (&|| ci::sarif_opening() + "\n", ",\n", "\n]}]}\n"),
-            Format::Text | Format::Junit | Format::Github => (&String::new, "", ""),
+            Format::Text | Format::Markdown | Format::Junit | Format::Github => (&String::new, "", ""),
         };
         (if with_opening { opening() } else { String::new() }, separator, closing)
     }
 
-    /// Ends the report.
-    pub fn finish(mut self) -> io::Result<Exit> {
+    /// Ends the report, and updates the baseline if that was asked for.
+    pub fn finish(mut self) -> anyhow::Result<Exit> {
+        std::mem::take(&mut self.waiting).into_iter().try_for_each(|judged| self.add_excused(judged))?;
+        let remarks = std::mem::take(&mut self.gate).finish()?;
         let (opening, _, closing) = self.frame(self.count == 0);
         match self.style.format {
             Format::Text => self.text.finish(&mut self.out, self.version)?,
+            Format::Markdown => {
+                let page = std::mem::take(&mut self.markdown).finish(self.exit, self.version, &remarks);
+                self.out.write_all(page.as_bytes())?;
+            }
             Format::Junit => self.out.write_all(ci::junit(&self.cases).as_bytes())?,
             Format::Yaml if self.count == 0 => writeln!(self.out, "{opening}  []")?,
             _ => write!(self.out, "{opening}{closing}")?,
+        }
+        for remark in &remarks {
+            match self.style.format {
+                Format::Text => writeln!(self.out, "{}", output::printable(remark))?,
+                Format::Markdown => {}
+                _ => output::remark(&format!("note: {remark}")),
+            }
         }
         self.out.flush()?;
         Ok(self.exit)

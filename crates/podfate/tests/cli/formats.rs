@@ -59,7 +59,7 @@ fn a_scans_results_have_a_place_with_a_file_or_without() {
     assert_eq!(first_uri(&desk.run(&scan).exits(1)), "c.yaml");
     let stored = objects(&desk.read("c.yaml"));
     let live = desk_for(&serve(move |path, _| read_among(&stored, path)));
-    live.write("ns.yaml", enforcing("baseline"));
+    live.write("ns.yaml", enforcing("restricted"));
     let results = live.run("scan --with ns.yaml -o sarif").exits(1);
     assert_eq!(first_uri(&results), "cluster/default/Pod/a");
 }
@@ -101,7 +101,7 @@ fn no_text_of_a_users_becomes_a_workflow_command() {
         ("hook.yaml", &configuration("Validating", "").replace("hook.example", text)),
         ("bad.yaml", &format!("{{apiVersion: {text}, kind: {text}, items: 1")),
     ]);
-    let reports = ["text", "text -v", "json", "yaml", "sarif", "junit"].map(|format| {
+    let reports = ["text", "text -v", "json", "yaml", "markdown", "sarif", "junit"].map(|format| {
         [format!("check in.yaml --cluster node.yaml -o {format}"), format!("scan --cluster c.yaml -o {format}")]
     });
     let others = [
@@ -168,4 +168,7 @@ fn the_actions_last_step_annotates_and_passes_unknown_only_if_allowed() {
     desk.expect(&step("fine.yaml\nbad.yaml ", true), 1, "::error file=bad.yaml,line=1,");
     desk.expect(&step("fine.yaml --cluster hook.yaml", false), 3, "::warning ");
     desk.expect(&step("fine.yaml --cluster hook.yaml", true), 0, "::warning ");
+    desk.expect(&format!("FAIL_ON=warning {}", step("fine.yaml --cluster hook.yaml", true)), 1, "::warning ");
+    desk.run("check bad.yaml --baseline known.json --update-baseline").exits(0);
+    desk.expect(&format!("BASELINE=known.json {}", step("bad.yaml", false)), 0, "0 new findings");
 }

@@ -13,7 +13,7 @@ use podfate_harness::served::{Site, review};
 use crate::mock::{desk_for, read_among, serve, webhook};
 use crate::support::{Desk, Ran, configuration, enforcing, objects, pod};
 
-const REPORTS: [&str; 7] = ["text", "text -v", "json", "yaml", "sarif", "junit", "github"];
+const REPORTS: [&str; 8] = ["text", "text -v", "json", "yaml", "markdown", "sarif", "junit", "github"];
 const PLAIN: [&str; 3] = ["text", "json", "yaml"];
 
 /// A pod in block style that `fix` can correct, with markers that start with `whose`.

@@ -3,6 +3,7 @@
 
 mod apparmor;
 mod autoscalers;
+mod baseline;
 mod charts;
 mod check;
 mod client;
@@ -35,6 +36,7 @@ mod operators;
 mod passed_over;
 mod pipelines;
 mod placement;
+mod planned;
 mod plenty;
 mod preemption;
 mod products;

@@ -47,14 +47,15 @@ fn every_suites_cluster_and_its_snapshot_give_one_verdict() {
 fn the_readers_role_covers_the_table_of_kinds() {
     let role = std::fs::read_to_string(crate::support::repository().join("deploy/reader.yaml")).unwrap();
     let rules = crate::support::objects(&role).remove(0)["rules"].clone();
-    for info in podfate_engine::kinds().iter().filter(|info| info.kind.kind != "Secret") {
-        let stem = info.kind.kind.to_lowercase().trim_end_matches('y').to_owned();
+    let listed = podfate_engine::kinds().iter().map(|info| info.kind.clone()).chain(podfate_addons::workload_kinds());
+    for kind in listed.filter(|kind| kind.kind != "Secret") {
+        let stem = kind.kind.to_lowercase().trim_end_matches('y').to_owned();
         let covers = |rule: &podfate_data::Value| {
-            rule["apiGroups"].strs().any(|group| group == info.kind.group)
+            rule["apiGroups"].strs().any(|group| group == kind.group)
                 && rule["resources"]
                     .strs()
                     .any(|name| name == "*" || name.starts_with(&stem) && name.len() <= stem.len() + 3)
         };
-        assert!(rules.items().iter().any(covers), "deploy/reader.yaml lacks {}", info.kind);
+        assert!(rules.items().iter().any(covers), "deploy/reader.yaml lacks {kind}");
     }
 }

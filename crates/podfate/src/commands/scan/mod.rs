@@ -1,30 +1,37 @@
-//! `podfate scan`: whether the pods that run today would be admitted and placed again.
+//! `podfate scan`: whether a cluster's workloads would be admitted and placed again, today or after a planned change.
 
-mod causes;
+mod blind_spots;
+mod change;
+mod drain;
+mod fate;
+mod itself;
 mod owners;
+mod render;
+pub(crate) mod summary;
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use podfate_cluster::{Lookup, NAMESPACE, NODE, POD, UnreadKind};
-use podfate_data::{ObjectKey, Text, Value};
-use podfate_engine::fate::{Fate, Question};
-use podfate_engine::{Engine, judge};
-use podfate_finding::{Finding, Id, Severity, Verdict, some_of};
+use podfate_cluster::{Lookup, NAMESPACE, POD};
+use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
+use podfate_finding::{Finding, Severity};
 use rayon::prelude::*;
 
-use crate::cluster_source::{self, ClusterSource};
+use crate::cluster_source::{self, ClusterSource, Origins};
 use crate::exit::Exit;
 use crate::input::Inputs;
 use crate::live::{Need, kinds_looked_up};
 use crate::output;
 use crate::report::text::Style;
-use crate::report::{Diagnostic, Format, Judged, Report, hide_read_values};
-use causes::Causes;
-use owners::Running;
+use crate::report::{Diagnostic, Excuse, Format, GateFlags, Judged, Report};
+use change::Change;
+use drain::Drain;
+use fate::Judge;
+use owners::Workload;
+use summary::Summary;
 
 /// Workloads that are judged between two writes.
-const CHUNK: usize = 1024;
+const CHUNK: usize = 256;
 
 /// The arguments of `podfate scan`.
 #[derive(clap::Args)]
@@ -33,6 +40,9 @@ pub struct Args {
     /// Ask what these objects would break, such as a new policy or namespace label (repeatable)
     #[arg(long, value_name = "FILE|DIR")]
     with: Vec<PathBuf>,
+    /// Ask what removing the nodes that this label selector matches would break (repeatable)
+    #[arg(long, value_name = "SELECTOR", value_parser = cluster_source::node_selector)]
+    without_nodes: Vec<Selector>,
     /// The report's format
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
@@ -41,127 +51,140 @@ pub struct Args {
     verbose: u8,
     #[command(flatten)]
     source: cluster_source::Flags,
+    #[command(flatten)]
+    gate: GateFlags,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let with = if args.with.is_empty() { Vec::new() } else { Inputs::read_some(&args.with)?.manifests };
     let namespaces: Vec<Text> = args.source.namespace.iter().map(Into::into).collect();
     let flags = cluster_source::Flags { live: args.source.cluster.is_empty(), ..args.source };
+    let custom_kinds = podfate_addons::workload_kinds();
+    let mut looked_up = kinds_looked_up(with.iter().map(|manifest| &manifest.object));
+    looked_up.extend(custom_kinds.iter().map(|it| Gvk {
+        group: it.group.clone(),
+        version: Text::default(),
+        kind: it.kind.clone(),
+    }));
     let need = Need {
         namespaces: namespaces.iter().cloned().collect(),
-        looked_up: kinds_looked_up(with.iter().map(|manifest| &manifest.object)),
+        looked_up,
         backends: false,
-        custom_kinds: Some([].into()),
+        custom_kinds: Some(custom_kinds.into_iter().collect()),
         ..Need::everything()
     };
     let mut source = ClusterSource::load_for(flags, |_| need)?;
-    let version = source.settings.release.version;
-    // Dry runs cover the server's webhooks, but cannot show the effect of `--with` or of another version.
-    let is_what_if = !with.is_empty() || source.own_release.as_ref().is_some_and(|own| own.version != version);
-    source.options.flags.live.take_if(|_| is_what_if);
+    let mut gate = args.gate.open(&source.waivers)?.once_a_subject();
     source.settings.recreates = true;
+    source.forget_text_of_pods();
+    let change = Change::plan(&mut source, &with, &args.without_nodes)?;
     let (engine, origins) = source.cluster(&with)?;
     if let Some(defect) = engine.defects().find(|defect| engine.is_input(&defect.object)) {
         return Err(cluster_source::broken(defect, origins.get(&defect.object)));
     }
-    let is_missing =
-        |name: &&Text| engine.get(&NAMESPACE, "", name) == Lookup::Absent && engine.list(&POD, name).is_empty();
+    let mut workloads = owners::all(&engine, &[]);
+    let is_missing = |name: &&Text| {
+        engine.get(&NAMESPACE, "", name) == Lookup::Absent
+            && engine.list(&POD, name).is_empty()
+            && workloads.iter().all(|workload| workload.owner.1.namespace != **name)
+    };
     if let Some(name) = namespaces.iter().find(is_missing) {
         anyhow::bail!("the cluster has no namespace {name}");
     }
-    if let Some(own) = source.own_release.take() {
-        source.settings.release = own;
-    }
-    let today = std::cell::LazyCell::new(|| is_what_if.then(|| source.cluster(&[]).ok()).flatten());
+    // The pods of other namespaces want the same room.
+    let drain = change.as_ref().map(|change| Drain::of(&engine, &mut workloads, &change.removed)).unwrap_or_default();
 
-    let mut report = (args.output != Format::Text).then(|| Report::new(args.output, false, version));
-    let (mut causes, mut exit) = (Causes::default(), Exit::Fine);
-    for chunk in owners::running(&engine, &namespaces).chunks(CHUNK) {
-        let mut fates: Vec<_> = chunk.par_iter().map(|group| (fate_of(&source, &engine, group), Vec::new())).collect();
-        if let Some((today, _)) =
-            fates.iter().any(|(fate, _)| fate.verdict().is_failure()).then(|| today.as_ref()).flatten()
-        {
-            let failing = fates.par_iter_mut().zip(chunk).filter(|((fate, _), _)| fate.verdict().is_failure());
-            failing.for_each(|((fate, old), group)| *old = old_trouble(fate, &fate_of(&source, today, group)));
-        }
-        for ((mut fate, old), group) in fates.into_iter().zip(chunk) {
-            exit = exit.max(fate.verdict().into());
-            let own = origins.get(&ObjectKey::of(&group.maker));
-            let diagnostics = fate.findings.iter().map(|finding| Diagnostic::located(finding, own, &origins)).collect();
-            // Text shows neither the requests nor what passes.
-            let is_shown = report.is_some() || fate.findings.iter().any(|finding| finding.severity != Severity::Note);
-            fate.requests.retain(|_| is_shown);
-            let mut judged = Judged::of_stored(&group.maker, fate, diagnostics);
-            match &mut report {
-                Some(report) => {
-                    old.iter().for_each(|index| judged.diagnostics[*index].message.push_str(causes::ALREADY));
-                    report.add(report.style().entry(&judged))?;
-                }
-                None => causes.add(judged, &old, group.pods.len()),
+    let version = source.settings.release.version;
+    let mut summary = Summary::new(version, change.as_ref().map(|change| change.describe(&engine)));
+    // The other formats have a result for each workload, and are written as those come.
+    let mut report = (!matches!(args.output, Format::Text | Format::Markdown))
+        .then(|| Report::new(args.output, false, version).failing_on(gate.fail_on()));
+    let scan = Scan {
+        judge: Judge { source: &source, engine: &engine, idle_needs_room: change.is_some() },
+        change: change.as_ref(),
+        drain,
+        origins: report.is_some().then_some(&origins),
+    };
+    let asked = workloads.iter().enumerate().filter(|(_, workload)| owners::is_in(&namespaces, &workload.maker));
+    for chunk in asked.collect::<Vec<_>>().chunks(CHUNK) {
+        let judged: Vec<_> = chunk.par_iter().map(|(position, workload)| scan.judged(*position, workload)).collect();
+        for (mut judged, (_, workload)) in judged.into_iter().zip(chunk) {
+            gate.excuse(&mut judged);
+            summary.add(&judged, workload.pods.len(), judged.exit(gate.fail_on()));
+            if let Some(report) = &mut report {
+                report.add(report.style().entry(&judged))?;
             }
         }
     }
+
+    let waivers = &source.waivers;
+    let mut unseen = blind_spots::unread(&engine, &namespaces, waivers);
+    unseen.extend(blind_spots::of_snapshot(&engine, (&namespaces, &workloads), change.as_ref(), waivers));
+    unseen.extend(change.iter().flat_map(|change| blind_spots::of_change(&engine, &with, change, waivers)));
     source.finish()?;
-    source.waivers.warn_of_unmatched_ignores();
-    let is_unread = |unread: &&UnreadKind| {
-        unread.covers(&POD) && (namespaces.is_empty() || !namespaces.iter().all(|name| unread.spares(name)))
-    };
-    if let Some(unread) = source.settings.unread.iter().find(is_unread) {
-        output::remark(&format!("warning: the pods of some namespaces were not scanned. {}", unread.why));
-        exit = exit.max(Exit::Unknown);
+    waivers.warn_of_unmatched_ignores();
+    for (sentence, exit) in unseen {
+        summary.exit = summary.exit.max(exit);
+        summary.remarks.push(format!("warning: {}", crate::sensitive::text(&sentence)));
     }
+    summary.remarks.extend(gate.finish()?);
+    write(&summary, report, args.output, args.verbose > 0)?;
+    // Exiting frees a large cluster faster than dropping it does.
+    drop((scan, workloads));
+    std::mem::forget((engine, origins, source, change));
+    Ok(summary.exit)
+}
+
+fn write(summary: &Summary, report: Option<Report>, format: Format, verbose: bool) -> anyhow::Result<()> {
     if let Some(report) = report {
         report.finish()?;
-    } else {
-        let mut out = output::stdout();
-        out.write_all(
-            causes.text(Style { colour: output::has_colour(), verbose: args.verbose > 0 }, version).as_bytes(),
-        )?;
-        out.flush()?;
+        summary.remarks.iter().for_each(|remark| output::remark(remark));
+        return Ok(());
     }
-    // Exiting frees a large cluster faster than dropping it does.
-    drop(today);
-    std::mem::forget((engine, origins, source));
-    Ok(exit)
-}
-
-fn fate_of(source: &ClusterSource, engine: &Engine, group: &Running) -> Fate {
-    let mut fate = judge(engine, Question { object: &group.maker, old: None, user: &source.user });
-    (fate.gvk, fate.subject) = group.owner.clone();
-    for finding in outside_their_rules(engine, &group.pods) {
-        fate.report(podfate_finding::Phase::Scheduler, finding);
-    }
-    source.waivers.look_at(&fate);
-    hide_read_values(&mut fate);
-    fate.findings.iter_mut().for_each(|finding| source.waivers.ignore(&fate.subject, finding));
-    // The names of all fitting nodes would be most of the report, and `scan` does not ask for them.
-    if fate.verdict() == Verdict::Passes {
-        fate.placement = None;
-    }
-    fate
-}
-
-fn outside_their_rules(engine: &Engine, pods: &[&Value]) -> Vec<Finding> {
-    let broken = engine.options().expectations.iter().filter_map(|rule| {
-        let is_outside = |pod: &&&Value| {
-            let node = || engine.get(&NODE, "", pod["spec"]["nodeName"].str()).present();
-            rule.selects(pod) && node().is_some_and(|node| !rule.nodes.matches(node.labels()))
-        };
-        let named = |pod: &&Value| format!("{} on {}", pod.name(), pod["spec"]["nodeName"].str()).into();
-        let outside: Vec<Text> = pods.iter().filter(is_outside).map(named).collect();
-        let message = format!("pods run outside {} now: {}", rule.nodes, some_of(&outside));
-        (!outside.is_empty()).then(|| {
-            Finding::error(Id::Misplaced, message).by("running pods").help("Mend the cause, and then delete them.")
-        })
-    });
-    broken.collect()
-}
-
-/// The indices of the errors that the workload has in the unchanged cluster too.
-fn old_trouble(fate: &Fate, today: &Fate) -> Vec<usize> {
-    let cause = |finding: &Finding| (finding.severity, finding.id, finding.actor.clone(), finding.place.path.clone());
-    let is_old = |finding: &Finding| {
-        finding.severity == Severity::Error && today.findings.iter().any(|old| cause(old) == cause(finding))
+    let printed = match format {
+        Format::Markdown => summary.to_markdown(),
+        _ => summary.to_text(Style { colour: output::has_colour(), verbose }),
     };
-    fate.findings.iter().enumerate().filter(|(_, finding)| is_old(finding)).map(|(index, _)| index).collect()
+    let mut out = output::stdout();
+    out.write_all(printed.as_bytes())?;
+    Ok(out.flush()?)
+}
+
+/// What every workload is judged by.
+struct Scan<'a> {
+    judge: Judge<'a>,
+    change: Option<&'a Change>,
+    drain: Drain,
+    /// `None` if the format shows neither source lines nor requests.
+    origins: Option<&'a Origins>,
+}
+
+impl Scan<'_> {
+    fn judged(&self, position: usize, workload: &Workload) -> Judged {
+        let (mut fate, holders) = self.judge.fate(workload, |fate| self.drain.report(position, fate));
+        let has_alerts = fate.findings.iter().any(|it| it.severity != Severity::Note || it.is_gap || it.likely);
+        let diagnostic = |(finding, holder): (&Finding, &Value)| {
+            let Some(origins) = self.origins else { return Diagnostic::of(finding) };
+            Diagnostic::located(finding, origins.get(&ObjectKey::of(holder)), origins)
+        };
+        let mut diagnostics: Vec<_> = fate.findings.iter().zip(holders).map(diagnostic).collect();
+        if let Some(change) = self.change.filter(|_| has_alerts)
+            && let Some(engine) = &change.today
+        {
+            let (today, _) = Judge { engine, ..self.judge }.fate(workload, |_| {});
+            for index in change.old_findings(self.judge.engine, &fate, &today, self.drain.loses_pods(position)) {
+                diagnostics[index].excuse = Some(Excuse::Today);
+            }
+        }
+        fate.requests.retain(|_| has_alerts || self.origins.is_some());
+        let mut judged = Judged::of_stored(&workload.maker, fate, diagnostics);
+        // Which fields of a custom resource may be secret is not known.
+        for request in
+            judged.fate.requests.iter_mut().filter(|it| podfate_schema::built_in(&it.gvk.group_kind()).is_none())
+        {
+            request.steps.clear();
+            request.object.make_map().retain(|field, _| matches!(field.as_str(), "apiVersion" | "kind" | "metadata"));
+        }
+        judged
+    }
 }

@@ -2,7 +2,7 @@
 
 use podfate_admission::plugins::quota::Charge;
 use podfate_admission::request::Trace;
-use podfate_cluster::User;
+use podfate_cluster::{PodSet, User};
 use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 pub use podfate_finding::Verdict;
 use podfate_finding::{ByPhase, Evidence, Finding, Phase};
@@ -57,6 +57,24 @@ pub struct Replicas {
     pub placed: Option<i64>,
 }
 
+/// The pods that a workload asks for, whether or not it gets them. They hold its values, so only the engine reads them.
+#[derive(Clone, Debug, Default)]
+pub struct Wish {
+    /// The pods of each stage.
+    pub(crate) stages: Vec<Vec<PodSet>>,
+    /// The object that asks.
+    pub(crate) owner: Option<ObjectKey>,
+    /// A selector for the pods that it has, if their `ownerReferences` name another object.
+    pub(crate) labels: Option<Selector>,
+}
+
+impl Wish {
+    /// Whether it asks for no pod.
+    pub fn is_empty(&self) -> bool {
+        self.stages.is_empty()
+    }
+}
+
 /// What becomes of one manifest.
 #[derive(Clone, Debug)]
 pub struct Fate {
@@ -77,19 +95,26 @@ pub struct Fate {
     pub findings: Vec<Finding>,
     /// What it adds to the usage of ResourceQuotas, for summing over several manifests.
     pub charges: Vec<Charge>,
+    /// The pods that it asks for.
+    pub wish: Wish,
     evidence: ByPhase,
 }
 
 impl Fate {
     /// Before any phase has given evidence.
     pub(crate) fn new(gvk: Gvk, subject: ObjectKey) -> Fate {
-        let (requests, findings, charges, evidence) = Default::default();
-        Fate { gvk, subject, requests, queue: None, placement: None, replicas: None, findings, charges, evidence }
+        let (requests, findings, charges, wish, evidence) = Default::default();
+        Fate { gvk, subject, requests, queue: None, placement: None, replicas: None, findings, charges, wish, evidence }
     }
 
     /// The verdict that the evidence supports.
     pub fn verdict(&self) -> Verdict {
         podfate_finding::verdict(&self.evidence)
+    }
+
+    /// What is known of `phase`.
+    pub fn evidence(&self, phase: Phase) -> impl Iterator<Item = &Evidence> + Clone {
+        self.evidence.of(phase)
     }
 
     /// The objects that were not given, and were taken to exist.

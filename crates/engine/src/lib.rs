@@ -8,6 +8,7 @@ mod expectation;
 pub mod fate;
 pub mod fix;
 pub mod kubelet;
+pub mod overview;
 mod pipeline;
 
 pub use engine::{Engine, Options, kinds};

@@ -71,6 +71,11 @@ impl ByPhase {
         self.0.push((phase, evidence));
     }
 
+    /// What is known of `phase`.
+    pub fn of(&self, phase: Phase) -> impl Iterator<Item = &Evidence> + Clone {
+        self.0.iter().filter(move |(own, _)| *own == phase).map(|(_, piece)| piece)
+    }
+
     /// The objects that were taken to exist, each once and in order.
     pub fn assumptions(&self) -> Vec<&ObjectKey> {
         let pieces = self.0.iter().map(|(_, piece)| piece);

@@ -21,10 +21,12 @@ mod relief;
 mod replicas;
 mod set;
 mod snapshot;
+mod stock;
 mod storage;
 mod term;
 mod words;
 
+pub use devices::{Count, is_gpu};
 pub use kinds::KINDS;
 pub use names::NodeNames;
 pub use nodes::{NodeId, Nodes};
@@ -36,4 +38,5 @@ pub use replicas::{
 };
 pub use set::NodeSet;
 pub use snapshot::{Index, Snapshot};
+pub use stock::Stock;
 pub use words::pair;

@@ -31,6 +31,30 @@ pub trait Queue: Send + Sync {
     fn may_evict_for(&self, _cluster: &Cluster, _pod: &Value) -> bool {
         false
     }
+
+    /// The bounds of all its queues, with today's usage.
+    fn quotas(&self, _cluster: &Cluster) -> Vec<Quota> {
+        Vec::new()
+    }
+}
+
+/// One queue's bound on one resource.
+#[derive(Clone, Debug, Default)]
+pub struct Quota {
+    /// Whose queue it is, as in [`Admission::by`].
+    pub by: Text,
+    /// The queue.
+    pub queue: Text,
+    /// The flavor; empty for a queue without flavors.
+    pub flavor: Text,
+    /// The resource.
+    pub resource: Text,
+    /// The bound.
+    pub total: Quantity,
+    /// What its workloads hold, which borrowing may take beyond the bound.
+    pub used: Quantity,
+    /// What it can give now, by borrowing too.
+    pub free: Quantity,
 }
 
 /// A stored workload or pod that a queue may manage.

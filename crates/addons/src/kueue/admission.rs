@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use podfate_cluster::Cluster;
 use podfate_data::Value;
 use podfate_finding::{Finding, Id};
-use podfate_workload::{Admission, Candidate, Decision, Effect, Queue};
+use podfate_workload::{Admission, Candidate, Decision, Effect, Queue, Quota};
 
 use super::config::Config;
 use super::decision::{gap, held, unevaluated};
@@ -110,5 +110,9 @@ impl Queue for Scheduler {
             decision.findings.push(gap.clone());
         }
         Some(decision)
+    }
+
+    fn quotas(&self, cluster: &Cluster) -> Vec<Quota> {
+        super::quotas::of(&self.index(cluster).tree)
     }
 }

@@ -17,6 +17,7 @@ mod own;
 mod pod_sets;
 mod preemption;
 mod queues;
+mod quotas;
 mod reasons;
 mod resume;
 mod route;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use podfate_cluster::{Cluster, KindInfo, Lookup, POD, PodSet, Role};
 use podfate_data::{GroupKind, Gvk, Pointer, Quantity, QuantityFormat, Text, Value, pod};
 use podfate_finding::{Finding, Place};
-use podfate_workload::{Candidate, Decision, Queue};
+use podfate_workload::{Candidate, Decision, Queue, Quota};
 
 use super::limits::{self, Asked, Demand, Holder, Limit};
 use crate::addon::{Addon, Extensions};
@@ -111,6 +111,22 @@ impl Queue for Kai {
     fn may_evict_for(&self, cluster: &Cluster, pod: &Value) -> bool {
         self.schedules(pod) && self.holders(cluster).iter().any(|(_, is_preemptible)| *is_preemptible)
     }
+
+    /// A queue's limit or, where it has none, the quota that it is sure of.
+    fn quotas(&self, cluster: &Cluster) -> Vec<Quota> {
+        let of_queue = |queue: &Value| {
+            let bound = |(resource, field, unit): (&str, &str, f64)| {
+                let given = ["limit", "quota"].map(|bound| number(&queue["spec"]["resources"][field][bound]));
+                let nanos = given.into_iter().flatten().find(|given| *given >= 0.0)? * unit;
+                Some((Text::from(resource), Quantity::from_nanos(nanos.round() as i128, QuantityFormat::Decimal)))
+            };
+            let below = limits::subtree(cluster.all(&QUEUE), queue, "parentQueue");
+            let holders = self.holders(cluster).iter().map(|(holder, _)| holder);
+            let held = Vec::from_iter(holders.filter(|holder| below.contains(holder.queue.as_str())));
+            limits::quotas("KAI", queue, RESOURCES.into_iter().filter_map(bound).collect(), &held)
+        };
+        cluster.all(&QUEUE).iter().flat_map(of_queue).collect()
+    }
 }
 
 /// The quotas and the limits of a queue and its ancestors, and the pods that count against a limit.
@@ -162,11 +178,8 @@ impl Kai {
             for (bound, status) in bounds.into_iter().take(if is_preemptible { 1 } else { 2 }) {
                 for (resource, field, unit) in RESOURCES {
                     let path = Pointer::new("/spec/resources").key(field).key(bound);
-                    let given = match path.find(queue).unwrap_or(Value::null()) {
-                        Value::Null => 0.0,
-                        Value::Int(number) => *number as f64,
-                        Value::Float(number) => *number,
-                        _ => return Err(limits::malformed(asked, queue, path).into()),
+                    let Some(given) = number(path.find(queue).unwrap_or(Value::null())) else {
+                        return Err(limits::malformed(asked, queue, path).into());
                     };
                     if given < 0.0 {
                         continue;
@@ -191,6 +204,16 @@ impl Kai {
             }
         }
         Ok((quotas, limits, counted))
+    }
+}
+
+/// A queue's bound. One that is left out is zero.
+fn number(bound: &Value) -> Option<f64> {
+    match bound {
+        Value::Null => Some(0.0),
+        Value::Int(number) => Some(*number as f64),
+        Value::Float(number) => Some(*number),
+        _ => None,
     }
 }
 

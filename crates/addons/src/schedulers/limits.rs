@@ -7,7 +7,7 @@ use podfate_data::resources::{self, ResourceList};
 use podfate_data::{GroupKind, Pointer, Quantity, QuantityFormat, Text, Value};
 use podfate_finding::{Finding, Id, Place, Severity, counted, some_of};
 use podfate_scheduler::owners;
-use podfate_workload::{Admission, Candidate, Child, Decision, Effect, Rollout};
+use podfate_workload::{Admission, Candidate, Child, Decision, Effect, Quota, Rollout};
 
 /// How many controllers below a workload are asked for its minimum.
 const DEEPEST: usize = 3;
@@ -158,6 +158,20 @@ impl Limit {
         let (resource, holders) = (resource.clone(), names.into_iter().collect());
         Limit { what, place: None, resource, most, now: most, used, holders }
     }
+}
+
+/// The `bounds` of `queue`, and what `holders` have of them. They are those in it and below it.
+pub(super) fn quotas(by: &str, queue: &Value, bounds: ResourceList, holders: &[&Holder]) -> Vec<Quota> {
+    let quota = |(resource, total): (Text, Quantity)| {
+        let used = match holders {
+            // A cluster's files may hold the queue without its pods.
+            [] => Quantity::of(&queue["status"]["allocated"][resource.as_str()]).unwrap_or_default(),
+            _ => Limit::new(String::new(), (&resource, total), holders.iter().copied()).used,
+        };
+        let free = (total - used).max(Quantity::ZERO);
+        Quota { by: by.into(), queue: queue.name().into(), flavor: Text::default(), resource, total, used, free }
+    };
+    bounds.into_iter().map(quota).collect()
 }
 
 /// A scheduler's queue, as one workload names it.

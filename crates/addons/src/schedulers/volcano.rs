@@ -10,7 +10,7 @@ use podfate_data::resources::{self, ResourceList};
 use podfate_data::{GroupKind, Gvk, Pointer, Quantity, Text, Value};
 use podfate_finding::{Finding, Id, Place};
 use podfate_scheduler::owners;
-use podfate_workload::{Candidate, Decision, Queue};
+use podfate_workload::{Candidate, Decision, Queue, Quota};
 
 use super::limits::{self, Asked, Demand, Holder, Limit, amount};
 use super::volcano_plugins::Plugins;
@@ -100,6 +100,15 @@ impl Queue for Volcano {
 
     fn may_evict_for(&self, cluster: &Cluster, pod: &Value) -> bool {
         self.schedules(pod) && self.evicts(cluster, pod, queue_of(pod, group_of(cluster, pod).present().as_ref()), true)
+    }
+
+    fn quotas(&self, cluster: &Cluster) -> Vec<Quota> {
+        let of_queue = |queue: &Value| {
+            let below = limits::subtree(cluster.all(&QUEUE), queue, "parent");
+            let held = Vec::from_iter(self.holders(cluster).iter().filter(|it| below.contains(it.queue.as_str())));
+            limits::quotas("Volcano", queue, resources::list(&queue["spec"]["capability"]), &held)
+        };
+        cluster.all(&QUEUE).iter().flat_map(of_queue).collect()
     }
 }
 

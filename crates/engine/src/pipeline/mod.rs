@@ -38,6 +38,7 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
     let mut fate = requests.report();
     queue::report(&requests, &mut fate);
     stages::each(&mut requests, &mut fate, |requests, fate| {
+        requests.add_wish(&mut fate.wish);
         let admitted = quota::admit(requests, &present, fate);
         placement::follow(requests, &present, &admitted, fate);
     });

@@ -9,7 +9,7 @@ use podfate_workload::{Admission, Candidate, Decision, Effect, Queue};
 
 use super::queue_writes;
 use super::requests::{Requests, Standing};
-use crate::fate::Fate;
+use crate::fate::{Fate, Wish};
 
 /// What the queues have decided on one manifest's objects.
 #[derive(Default)]
@@ -98,6 +98,19 @@ impl Requests<'_> {
     /// Whether a queue keeps the pod at `position` from the scheduler.
     pub(super) fn is_held(&self, position: usize) -> bool {
         self.decisions_above(position).any(|(_, it)| matches!(it.effect, Effect::Pending | Effect::NotCreated))
+    }
+
+    /// Adds the pods of the current stage, those that are refused or that a queue holds back too.
+    pub(super) fn add_wish(&self, wish: &mut Wish) {
+        let pods = self.levels.iter().enumerate().filter(|(position, level)| {
+            level.is_pod() && self.is_in_stage(level) && (level.standing != Standing::Idle || self.is_held(*position))
+        });
+        let sets = Vec::from_iter(pods.map(|(position, level)| PodSet {
+            nodes: level.child().map(|child| child.nodes.clone()).unwrap_or_default(),
+            ..PodSet::of(level.trace.object.clone(), self.copies(position, 0))
+        }));
+        wish.stages.extend((!sets.is_empty()).then_some(sets));
+        (wish.owner, wish.labels) = (Some(self.subject.clone()), self.pod_labels.clone());
     }
 
     /// Undoes the queues' changes, so that each request shows what it stored.

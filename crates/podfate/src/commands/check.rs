@@ -43,6 +43,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         source.live.as_ref().map_or(Ok(()), |live| live.finish())?;
         entries.into_iter().try_for_each(|entry| report.add(entry))?;
     }
+    report.survey(checker.cluster(), crate::report::Listing::BySubject)?;
     let exit = report.finish()?;
     source.finish()?;
     source.waivers.warn_of_unmatched_ignores();

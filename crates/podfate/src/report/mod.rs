@@ -5,6 +5,7 @@ mod ci;
 mod diagnostic;
 mod fingerprint;
 mod gate;
+mod html;
 mod json;
 mod judged;
 pub mod markdown;
@@ -20,6 +21,7 @@ use crate::exit::Exit;
 use crate::output::{self, Stdout};
 pub use diagnostic::Diagnostic;
 pub use gate::{Excuse, FailOn, Gate, GateFlags};
+pub use html::Listing;
 pub use judged::{Judged, hide_read_values, hide_stored_values, read_in};
 
 /// The formats of a report.
@@ -34,6 +36,7 @@ pub enum Format {
     Sarif,
     Junit,
     Github,
+    Html,
 }
 
 /// How entries are rendered.
@@ -56,6 +59,7 @@ pub struct Entry {
 enum Body {
     Text(text::Entry),
     Markdown(markdown::Entry),
+    Html(Box<html::Entry>),
     Rendered(String),
     Pending(Box<Judged>),
 }
@@ -84,6 +88,7 @@ impl Style {
             }
             Format::Text => Body::Text(self.text.entry(judged)),
             Format::Markdown => Body::Markdown(judged.to_markdown(exit)),
+            Format::Html => Body::Html(Box::new(html::Entry::of(judged, exit, self.text.verbose))),
             Format::Json => Body::Rendered(judged.to_value().to_string()),
             Format::Yaml => Body::Rendered(podfate_yaml::write(&vec![judged.to_value()].into())),
             Format::Sarif => Body::Rendered(judged.to_sarif()),
@@ -100,6 +105,7 @@ pub struct Report {
     version: Version,
     out: Stdout,
     text: text::Writer,
+    page: html::Page,
     /// JUnit states its counts first, so its cases wait here.
     cases: Vec<(Exit, String)>,
     markdown: markdown::Writer,
@@ -121,6 +127,7 @@ impl Report {
             version,
             out: output::stdout(),
             text: text::Writer::new(text),
+            page: html::Page::default(),
             cases: Vec::new(),
             markdown: markdown::Writer::default(),
             gate: Gate::default(),
@@ -157,6 +164,7 @@ impl Report {
     pub fn note(&mut self, note: String) {
         match self.style.format {
             Format::Text => self.text.note(text::Topic::Note, note),
+            Format::Html => self.page.note(&note),
             _ => output::remark(&format!("note: {note}")),
         }
     }
@@ -175,6 +183,10 @@ impl Report {
                 return Ok(());
             }
             Body::Pending(judged) => return self.add_excused(*judged),
+            Body::Html(body) => {
+                self.page.add(*body);
+                return Ok(());
+            }
             Body::Rendered(body) => body,
         };
         if self.style.format == Format::Junit {
@@ -190,6 +202,20 @@ impl Report {
     fn add_excused(&mut self, mut judged: Judged) -> io::Result<()> {
         self.gate.excuse(&mut judged);
         self.add(self.style.render(&judged))
+    }
+
+    /// Gives a page the cluster whose GPUs and queues it draws, once all entries are added.
+    pub fn survey(&mut self, engine: &podfate_engine::Engine, listing: Listing) -> io::Result<()> {
+        if self.style.format == Format::Html {
+            std::mem::take(&mut self.waiting).into_iter().try_for_each(|judged| self.add_excused(judged))?;
+            self.page.survey(engine, listing);
+        }
+        Ok(())
+    }
+
+    /// Says at the top of a page what its reader must know of the whole run. Other formats ignore it.
+    pub fn announce(&mut self, sentence: &str) {
+        self.page.announce(sentence);
     }
 
     /// What stands before the entries, if that is wanted; between them; and after them.
@@ -208,7 +234,7 @@ impl Report {
                 (&|| format!("apiVersion: podfate/v1\nkind: Report\nkubeVersion: \"{version}\"\nresults:\n"), "", "")
             }
             Format::Sarif => (&|| ci::sarif_opening() + "\n", ",\n", "\n]}]}\n"),
-            Format::Text | Format::Markdown | Format::Junit | Format::Github => (&String::new, "", ""),
+            Format::Text | Format::Markdown | Format::Junit | Format::Github | Format::Html => (&String::new, "", ""),
         };
         (if with_opening { opening() } else { String::new() }, separator, closing)
     }
@@ -223,6 +249,10 @@ impl Report {
             Format::Markdown => {
                 let page = std::mem::take(&mut self.markdown).finish(self.exit, self.version, &remarks);
                 self.out.write_all(page.as_bytes())?;
+            }
+            Format::Html => {
+                remarks.iter().for_each(|remark| self.page.announce(remark));
+                self.page.write(&mut self.out, self.version)?;
             }
             Format::Junit => self.out.write_all(ci::junit(&self.cases).as_bytes())?,
             Format::Yaml if self.count == 0 => writeln!(self.out, "{opening}  []")?,

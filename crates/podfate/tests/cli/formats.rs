@@ -101,7 +101,7 @@ fn no_text_of_a_users_becomes_a_workflow_command() {
         ("hook.yaml", &configuration("Validating", "").replace("hook.example", text)),
         ("bad.yaml", &format!("{{apiVersion: {text}, kind: {text}, items: 1")),
     ]);
-    let reports = ["text", "text -v", "json", "yaml", "markdown", "sarif", "junit"].map(|format| {
+    let reports = ["text", "text -v", "json", "yaml", "markdown", "sarif", "junit", "html"].map(|format| {
         [format!("check in.yaml --cluster node.yaml -o {format}"), format!("scan --cluster c.yaml -o {format}")]
     });
     let others = [

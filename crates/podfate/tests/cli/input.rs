@@ -128,7 +128,7 @@ fn a_secret_is_never_printed() {
     let desk = Desk::with(&[]);
     let misspelt = format!("{secret}, stringDatta: {{a: hunter2222}}}}");
     for (text, code) in [(format!("{secret}}}"), 0), (misspelt, 1), (format!("{secret} ["), 2)] {
-        for format in ["text -v", "json", "yaml", "sarif", "junit", "github"] {
+        for format in ["text -v", "json", "yaml", "sarif", "junit", "github", "html"] {
             let ran = desk.pipe(&text, &format!("check - -o {format}")).exits(code);
             // A SARIF or GitHub report has nothing to say of what passes.
             let ran = if code == 0 && matches!(format, "sarif" | "github") {

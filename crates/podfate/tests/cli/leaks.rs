@@ -13,7 +13,7 @@ use podfate_harness::served::{Site, review};
 use crate::mock::{desk_for, read_among, serve, webhook};
 use crate::support::{Desk, Ran, configuration, enforcing, objects, pod};
 
-const REPORTS: [&str; 8] = ["text", "text -v", "json", "yaml", "markdown", "sarif", "junit", "github"];
+const REPORTS: [&str; 9] = ["text", "text -v", "json", "yaml", "markdown", "sarif", "junit", "github", "html"];
 const PLAIN: [&str; 3] = ["text", "json", "yaml"];
 
 /// A pod in block style that `fix` can correct, with markers that start with `whose`.
@@ -405,7 +405,7 @@ fn what_a_kyverno_policy_looks_up_or_computes_is_left_out() {
     for (policy, code, words) in cases {
         let cluster = format!("{LOOKED_UP}{policy}---\n{}", pod("running"));
         let desk = Desk::with(&[("in.yaml", &pod("new")), ("c.yaml", &cluster)]);
-        let checks = ["text -v", "json", "sarif"]
+        let checks = ["text -v", "json", "sarif", "html -v"]
             .map(|format| (format!("check in.yaml --cluster c.yaml -o {format}"), given_back(format)));
         let others =
             ["scan", "scan -o json", "fix in.yaml"].map(|start| (format!("{start} --cluster c.yaml"), &[][..]));

@@ -73,6 +73,7 @@ impl Judge<'_> {
         }
         let message = "it asks for no pod now, and is judged as if it were scaled up or resumed";
         fate.findings.push(Finding::note(Id::NoPod, message).by("podfate"));
+        fate.wish = stored.wish;
         fate
     }
 }

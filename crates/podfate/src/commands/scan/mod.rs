@@ -128,6 +128,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         summary.remarks.push(format!("warning: {}", crate::sensitive::text(&sentence)));
     }
     summary.remarks.extend(gate.finish()?);
+    if let Some(report) = &mut report {
+        report.survey(&engine, crate::report::Listing::ByCause)?;
+        let change = summary.change.iter().map(|change| format!("The change: {change}"));
+        change.chain(summary.remarks.clone()).for_each(|sentence| report.announce(&sentence));
+    }
     write(&summary, report, args.output, args.verbose > 0)?;
     // Exiting frees a large cluster faster than dropping it does.
     drop((scan, workloads));

@@ -49,7 +49,7 @@ impl Style {
     }
 }
 
-fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
+pub(in crate::report) fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
     let template = diagnostic.excerpt.as_ref().and_then(|excerpt| excerpt.template.as_ref());
     [
         diagnostic
@@ -73,15 +73,10 @@ fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
 
 fn element(excerpt: &Excerpt, kind: AnnotationKind) -> Element<'_> {
     let (source, position) = (&excerpt.source, excerpt.position());
-    let line = source.line(position.line);
     let path = printable(&source.name);
-    if excerpt.secret || line.len() > LONGEST_LINE {
+    let Some((text, span)) = shown_line(excerpt) else {
         return Origin::path(path).line(position.line).char_column(position.column).into();
-    }
-    let text = &source.text[line.clone()];
-    let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(line.start));
-    let span = within(excerpt.range.start)..within(excerpt.range.end.max(excerpt.range.start));
-    let (text, span) = harmless(text, span, &sensitive::spans_in_line(&source.text, line.clone()));
+    };
     let label = Some(printable(&excerpt.label)).filter(|label| !label.is_empty());
     Snippet::source(text)
         .line_start(position.line)
@@ -89,6 +84,19 @@ fn element(excerpt: &Excerpt, kind: AnnotationKind) -> Element<'_> {
         .fold(false)
         .annotation(kind.span(span).label(label))
         .into()
+}
+
+/// The excerpt's line without its secrets, and the span in that; `None` if the line must not be shown.
+pub(in crate::report) fn shown_line(excerpt: &Excerpt) -> Option<(String, Range<usize>)> {
+    let source = &excerpt.source;
+    let line = source.line(excerpt.position().line);
+    if excerpt.secret || line.len() > LONGEST_LINE {
+        return None;
+    }
+    let text = &source.text[line.clone()];
+    let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(line.start));
+    let span = within(excerpt.range.start)..within(excerpt.range.end.max(excerpt.range.start));
+    Some(harmless(text, span, &sensitive::spans_in_line(&source.text, line.clone())))
 }
 
 /// The line with a stand-in for each of `secrets` and for each character that a terminal would act on, and the span in

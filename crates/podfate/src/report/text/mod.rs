@@ -12,7 +12,9 @@ use podfate_finding::{Id, Severity, Verdict, counted};
 use super::Judged;
 use crate::output::printable;
 pub use excerpt::{exit_for_usage, print_error};
+pub(super) use excerpt::{remarks, shown_line};
 pub use timeline::Mark;
+pub(super) use timeline::outcome;
 
 /// Without `-v`, the closing notes stop after so many lines, and each line after so many items.
 const NOTES_SHOWN: usize = 12;

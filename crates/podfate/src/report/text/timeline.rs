@@ -55,7 +55,7 @@ impl Style {
     }
 
     /// The subject with its verdict, and then its timeline.
-    pub(super) fn timeline(self, judged: &Judged) -> String {
+    pub(in crate::report) fn timeline(self, judged: &Judged) -> String {
         let fate = &judged.fate;
         let heading = format!("{}: {}", fate.subject, outcome(judged));
         let mut timeline = self.paint(anstyle::Style::new().bold(), &printable(&heading)) + "\n";
@@ -178,7 +178,7 @@ impl Style {
     }
 }
 
-fn outcome(Judged { fate, diagnostics, .. }: &Judged) -> &'static str {
+pub(in crate::report) fn outcome(Judged { fate, diagnostics, .. }: &Judged) -> &'static str {
     let is_stuck = diagnostics.iter().any(|finding| finding.id == Id::RolloutStuck);
     let is_for_now = diagnostics.iter().all(|it| it.severity != Severity::Error || it.id == Id::QueueFull);
     match fate.verdict() {

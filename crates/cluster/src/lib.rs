@@ -11,6 +11,7 @@ mod pod_set;
 pub mod redaction;
 mod serving;
 mod settings;
+mod sources;
 mod store;
 mod user;
 
@@ -24,4 +25,5 @@ pub use serving::Serving;
 pub use settings::{
     ADMISSION_PLUGINS, POD_SECURITY_DEFAULT, PodSecurityDefault, REDACTED, Settings, UnreadKind, VALUES_LEFT_OUT,
 };
+pub use sources::Sources;
 pub use user::User;

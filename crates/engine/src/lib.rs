@@ -10,8 +10,9 @@ pub mod fix;
 pub mod kubelet;
 pub mod overview;
 mod pipeline;
+mod source;
 
 pub use engine::{Engine, Options, kinds};
 pub use expectation::Expectation;
-pub use pipeline::judge;
 pub use pipeline::land_together;
+pub use source::judge;

@@ -24,6 +24,11 @@ pub fn helm() -> Result<PathBuf> {
     Ok(environment("helm", &["kubernetes-helm"], &["helm"])?.join("helm"))
 }
 
+/// The program kustomize.
+pub fn kustomize() -> Result<PathBuf> {
+    Ok(environment("kustomize", &["kustomize"], &["kustomize"])?.join("kustomize"))
+}
+
 /// Kyverno's CLI, in the version that podfate models.
 pub fn kyverno() -> Result<PathBuf> {
     Ok(environment("kyverno", &["kyverno-cli=1.17.1"], &["kyverno"])?.join("kyverno"))

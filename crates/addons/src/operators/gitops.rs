@@ -1,8 +1,8 @@
 //! Objects that stand for manifests which lie elsewhere: those of Argo CD, Flux, Fleet and k3s.
 
-use podfate_data::Value;
+use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id};
-use podfate_workload::Reconciled;
+use podfate_workload::{Context, Reconciled};
 
 use super::Operator;
 
@@ -15,11 +15,15 @@ pub(super) const OPERATOR: Operator = Operator {
         ("helm.toolkit.fluxcd.io", "HelmRelease"),
         ("kustomize.toolkit.fluxcd.io", "Kustomization"),
     ],
-    reconcile: |_, object, _| reconcile(object),
+    reconcile: |context, object, _| reconcile(context, object),
     ..Operator::BARE
 };
 
-fn reconcile(object: &Value) -> Reconciled {
+fn reconcile(context: &Context, object: &Value) -> Reconciled {
+    // What it installs is then among the inputs.
+    if let Some(findings) = context.cluster.settings().sources.of(&ObjectKey::of(object)) {
+        return Reconciled { findings: findings.to_vec(), ..Reconciled::default() };
+    }
     let kind = object["kind"].str();
     let gap =
         Finding::gap(Id::PodTemplateUnknown, format!("this {kind} installs manifests that podfate was not given"))

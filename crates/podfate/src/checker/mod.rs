@@ -18,7 +18,7 @@ use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged, hide_read_values, hide_stored_values};
 use earlier::manifest_of;
 pub use queue_tally::QueueTally;
-pub use subjects::Subjects;
+pub use subjects::{Rerender, Subjects};
 
 /// An engine whose cluster includes the inputs.
 pub struct Checker<'a> {

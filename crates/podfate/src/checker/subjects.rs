@@ -8,7 +8,8 @@ use podfate_data::Gvk;
 use podfate_data::pod::template_path;
 
 use crate::cluster_source::{self, ClusterSource};
-use crate::input::{Inputs, Manifest, Reading};
+use crate::config::Config;
+use crate::input::{Edited, Inputs, Manifest, Read, RenderFlags, Repository, Target};
 use crate::live::{Need, kinds_looked_up};
 use crate::output::remark;
 use crate::snapshot::Header;
@@ -16,7 +17,7 @@ use crate::snapshot::Header;
 /// The manifests to judge, and the cluster to judge them by.
 #[derive(clap::Args, Clone, Default)]
 pub struct Subjects {
-    /// Manifests: files, folders, or - for standard input
+    /// Manifests: files, folders, charts, kustomizations, or - for standard input
     #[arg(value_name = "FILE|DIR|-")]
     pub paths: Vec<PathBuf>,
     /// The same, as kubectl takes them (repeatable)
@@ -25,14 +26,32 @@ pub struct Subjects {
     /// What the manifests update: their earlier form, or a dump of the stored objects
     #[arg(long, value_name = "FILE", conflicts_with_all = ["live", "context", "kubeconfig"])]
     pub old: Vec<PathBuf>,
+    /// How charts and overlays are rendered.
+    #[command(flatten)]
+    pub rendering: RenderFlags,
     /// The cluster.
     #[command(flatten)]
     pub source: cluster_source::Flags,
 }
 
+/// Renders the inputs again, for a trial of edits to their files.
+pub struct Rerender(Box<Repository>, Target);
+
+impl Rerender {
+    /// The manifests that there would be if `files` were saved.
+    pub fn with(&self, files: &[Edited]) -> anyhow::Result<Vec<Manifest>> {
+        self.0.render_edited(&self.1, files)
+    }
+}
+
 impl Subjects {
     /// The inputs, the objects that they update, and the cluster's source.
     pub fn load(self) -> anyhow::Result<(Inputs, Vec<Manifest>, ClusterSource)> {
+        self.load_for_edits().map(|(inputs, old, source, _)| (inputs, old, source))
+    }
+
+    /// As [`Subjects::load`], with the means to render again if anything was rendered.
+    pub fn load_for_edits(self) -> anyhow::Result<(Inputs, Vec<Manifest>, ClusterSource, Option<Rerender>)> {
         let mut paths = [self.paths, self.files].concat();
         if paths.is_empty() {
             if std::io::stdin().is_terminal() {
@@ -44,27 +63,60 @@ impl Subjects {
         for path in config.exclude.iter().filter(|path| !path.exists()) {
             remark(&format!("warning: `exclude` names {}, which does not exist", path.display()));
         }
-        let excluded = &config.exclude;
-        let mut inputs = Inputs::read(&paths, Reading { excluded, ..Reading::default() })?.some(&paths)?;
-        if self.source.config.is_none() && !self.source.no_config {
-            config.holds_for(&inputs.manifests)?;
-            if let Some(path) = config.found_elsewhere() {
-                remark(&format!("note: the defaults are those of {}", path.display()));
-            }
-        }
+        let read = Repository::read(&paths, &config.exclude, self.rendering)?;
+        let flags = self.source;
+        let is_config_found = flags.config.is_none() && !flags.no_config;
+        let is_live = flags.live || flags.connection.context.is_some() || flags.connection.kubeconfig.is_some();
         let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
-        if let Some(header) = inputs.manifests.iter().find(|manifest| Header::is(&manifest.object)) {
-            return Err(header
-                .origin
-                .excerpt(&"/kind".into(), "")
-                .error("a snapshot is a cluster: pass it with --cluster")
-                .into());
-        }
-        let mut source = ClusterSource::load_with(self.source, config, |namespace| need(&inputs.manifests, namespace))?;
+        let verified =
+            |inputs: Inputs, config: &Config| verify(inputs.some(&paths)?, is_config_found.then_some(config));
+        let (mut inputs, mut source, rerender) = match read {
+            Read::Plain(inputs) => {
+                let inputs = verified(inputs, &config)?;
+                let source = ClusterSource::load_with(flags, config, |namespace| need(&inputs.manifests, namespace))?;
+                (inputs, source, None)
+            }
+            // How much of a live cluster is read depends on what is rendered, and that on the cluster.
+            Read::Repository(repository) if is_live => {
+                let namespace = flags.namespace.as_deref().or(config.namespace.as_deref());
+                let mut target = Target::of_server(&flags.connection.connect()?, flags.kube_version, namespace)?;
+                target.is_upgrade = !old.is_empty();
+                let (inputs, sources) = repository.render(&target)?;
+                let inputs = verified(inputs, &config)?;
+                let mut source =
+                    ClusterSource::load_with(flags, config, |namespace| need(&inputs.manifests, namespace))?;
+                source.settings.sources = sources;
+                (inputs, source, Some(Rerender(repository, target)))
+            }
+            Read::Repository(repository) => {
+                let mut source = ClusterSource::load_with(flags, config, |_| Need::default())?;
+                let settings = &mut source.settings;
+                let mut target = Target::of_files(&settings.release, &settings.namespace, &source.objects.manifests);
+                target.is_upgrade = !old.is_empty();
+                let inputs;
+                (inputs, settings.sources) = repository.render(&target)?;
+                (verified(inputs, &source.config)?, source, Some(Rerender(repository, target)))
+            }
+        };
         // `ClusterSource::finish` reports the skipped files.
         source.objects.skipped.append(&mut inputs.skipped);
-        Ok((inputs, old, source))
+        Ok((inputs, old, source, rerender))
     }
+}
+
+/// `found` is the `podfate.toml` that was found for `inputs`, unless a flag chose one.
+fn verify(inputs: Inputs, found: Option<&Config>) -> anyhow::Result<Inputs> {
+    if let Some(config) = found {
+        config.holds_for(&inputs.manifests)?;
+        if let Some(path) = config.found_elsewhere() {
+            remark(&format!("note: the defaults are those of {}", path.display()));
+        }
+    }
+    if let Some(header) = inputs.manifests.iter().find(|manifest| Header::is(&manifest.object)) {
+        let place = header.origin.excerpt(&"/kind".into(), "");
+        return Err(place.error("a snapshot is a cluster: pass it with --cluster").into());
+    }
+    Ok(inputs)
 }
 
 /// What `manifests` need of a live cluster.

@@ -60,6 +60,15 @@ pub fn yaml_documents(objects: &[Value]) -> String {
 }
 
 impl Edited {
+    pub(super) fn unchanged(source: &Arc<Source>) -> Edited {
+        Edited { source: Arc::clone(source), text: source.text.clone(), objects: Vec::new() }
+    }
+
+    /// Whether it holds inputs, and not what some are rendered from.
+    pub fn holds_manifests(&self) -> bool {
+        !self.objects.is_empty()
+    }
+
     /// Whether the file must stay as it is; see [`is_encrypted`].
     pub fn is_encrypted(&self) -> bool {
         self.objects.iter().any(is_encrypted)

@@ -51,14 +51,15 @@ pub(super) fn content_of(path: &Path, reading: Reading) -> anyhow::Result<Conten
     }
 }
 
+pub(super) fn is_data(path: &Path) -> bool {
+    let name = path.as_os_str().to_string_lossy().to_lowercase();
+    [".yaml", ".yml", ".json"].iter().any(|end| name.strip_suffix(".gz").unwrap_or(&name).ends_with(end))
+}
+
 /// The YAML and JSON files below `folder`, compressed or not, by name, without hidden ones.
 pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let is_hidden =
         |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_data = |path: &Path| {
-        let name = path.as_os_str().to_string_lossy().to_lowercase();
-        [".yaml", ".yml", ".json"].iter().any(|end| name.strip_suffix(".gz").unwrap_or(&name).ends_with(end))
-    };
     let mut files = Vec::new();
     for entry in
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry))

@@ -8,6 +8,7 @@ use podfate_yaml::{Outline, Stream};
 use rayon::prelude::*;
 
 use super::recognise::{is_list, not_an_object, template_action};
+use super::trace::Trace;
 use super::{Excerpt, InputError, Release, Source, failure};
 
 /// YAML documents per parallel task, so that a small input stays on one thread.
@@ -37,6 +38,8 @@ pub struct Origin {
     /// Its place there: the whole, or an item of a list.
     pub within: Pointer,
     is_secret: bool,
+    /// How it was rendered, if podfate did that.
+    pub(super) trace: Option<Arc<Trace>>,
 }
 
 /// An object as written.
@@ -51,8 +54,23 @@ pub struct Manifest {
 }
 
 impl Origin {
+    /// The documents of `source`, whatever they hold.
+    pub(super) fn documents_in(source: &Arc<Source>) -> Result<Vec<(Value, Origin)>, InputError> {
+        let origin = |podfate_yaml::Document { value, range, .. }| {
+            let (is_secret, source, section_start) = (holds_secret(&value), Arc::clone(source), range.start);
+            let (repeated_keys, outline) = Default::default();
+            let document = Document { source, range, repeated_keys, section_start, holds_secret: is_secret, outline };
+            (value, Origin { document: Arc::new(document), within: Pointer::default(), is_secret, trace: None })
+        };
+        Ok(source.documents()?.into_iter().map(origin).collect())
+    }
+
     /// Where the field at `path` is written, or else its nearest ancestor. The whole object is shown by its name.
+    /// For a rendered object, that is the patch, template or value that set it.
     pub fn excerpt(&self, path: &Pointer, label: &str) -> Excerpt {
+        if let Some(excerpt) = self.trace.as_ref().and_then(|trace| trace.excerpt(path, label)) {
+            return Excerpt { secret: excerpt.secret || self.is_secret, ..excerpt };
+        }
         let Document { source, range, outline, .. } = &*self.document;
         let outline = outline.get_or_init(|| Outline::new(&source.text, range.clone()));
         let path = if path.as_str().is_empty() { &Pointer::new("/metadata/name") } else { path };
@@ -61,13 +79,7 @@ impl Origin {
 
     /// Line `line`, from 1, of the text in the field at `path`, if that is a block scalar.
     pub fn excerpt_in_text(&self, path: &Pointer, line: Option<usize>, label: &str) -> Excerpt {
-        let field = self.excerpt(path, label);
-        let (source, Some(line)) = (&self.document.source, line) else { return field };
-        let first = field.position().line;
-        let header = source.text[source.line(first)].split(" #").next().unwrap_or_default();
-        let is_block = header.trim_end().trim_end_matches(|c: char| matches!(c, '+' | '-' | '0'..='9')).ends_with('|');
-        let Some(range) = is_block.then(|| source.line(first + line)) else { return field };
-        self.excerpt_at(range.end - source.text[range.clone()].trim_start().len()..range.end, label)
+        line.into_iter().fold(self.excerpt(path, label), Excerpt::line_of_text)
     }
 
     /// The bytes `range` of its document.
@@ -80,6 +92,9 @@ impl Origin {
 
     /// The chart's file that Helm names in the comment before the document.
     pub(super) fn template(&self) -> Option<&str> {
+        if let Some(trace) = &self.trace {
+            return trace.template();
+        }
         let Document { source, section_start, range, .. } = &*self.document;
         // Bounded, since the document's first line may be all of a huge file.
         let end = source.text.floor_char_boundary(range.end.min(range.start + 1024));
@@ -162,7 +177,7 @@ fn collect(
 ) -> Result<(), InputError> {
     let is_secret =
         object["kind"] == "Secret" || object["kind"].is_empty() && (object.has("data") || object.has("stringData"));
-    let origin = Origin { document: Arc::clone(document), within, is_secret };
+    let origin = Origin { document: Arc::clone(document), within, is_secret, trace: None };
     if let Some((field, why)) = failure::in_object(&object) {
         return Err(Excerpt { secret: true, ..origin.excerpt(&Pointer::default().key(field), "") }.error(why));
     }

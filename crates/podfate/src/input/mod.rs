@@ -1,4 +1,4 @@
-//! Manifests from files, folders and standard input.
+//! Manifests from files, folders and standard input, and those that a repository renders.
 
 mod edit;
 mod failure;
@@ -7,7 +7,9 @@ mod lines;
 mod manifest;
 mod recognise;
 mod release;
+mod repository;
 mod source;
+mod trace;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -23,7 +25,9 @@ pub use folder::files_in;
 pub use lines::Position;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
 pub use release::{Installer, Release};
+pub use repository::{Flags as RenderFlags, Read, Repository, Target};
 pub use source::{Excerpt, InputError, Source};
+pub use trace::Drafts;
 
 /// What some paths hold.
 #[derive(Default)]
@@ -66,7 +70,7 @@ impl Inputs {
     /// Reads files, folders and `-`, each once. A file that is named must not be empty, nor must a cluster's folder.
     pub fn read(paths: &[PathBuf], reading: Reading) -> anyhow::Result<Inputs> {
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-        let (excluded, mut seen): (Vec<_>, _) = (reading.excluded.iter().map(real).collect(), HashSet::new());
+        let (excluded, mut seen): (HashSet<_>, _) = (reading.excluded.iter().map(real).collect(), HashSet::new());
         let mut inputs = Inputs::default();
         for path in paths {
             let nothing = || nothing_in(std::slice::from_ref(path));
@@ -74,7 +78,7 @@ impl Inputs {
                 let mut has_manifests = false;
                 for file in files_in(path)? {
                     let real = real(&file);
-                    if !excluded.iter().any(|other| real.starts_with(other)) {
+                    if !real.ancestors().any(|above| excluded.contains(above)) {
                         has_manifests |= !seen.insert(real) || inputs.add(&file, folder::content_of(&file, reading)?);
                     }
                 }

@@ -40,9 +40,7 @@ pub(super) fn not_an_object(object: &Value) -> Option<(&'static str, String)> {
     }
     let gvk = Gvk::of(object);
     match gvk.group.as_str() {
-        "kustomize.config.k8s.io" => {
-            Some(("/kind", "this configures kustomize: check what `kubectl kustomize` prints".into()))
-        }
+        "kustomize.config.k8s.io" => Some(("/kind", "this configures kustomize: name its folder instead".into())),
         "podfate" if gvk.kind == "Snapshot" => None,
         group if TOOL_GROUPS.contains(&group) => Some(("/kind", format!("a {} is no object of a cluster", gvk.kind))),
         _ => None,

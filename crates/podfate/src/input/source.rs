@@ -37,6 +37,11 @@ impl Source {
         if path == Path::new("-") { "<stdin>".into() } else { path.display().to_string() }
     }
 
+    /// Where it is, behind any links.
+    pub fn real_path(&self) -> Option<PathBuf> {
+        self.path.as_ref()?.canonicalize().ok()
+    }
+
     /// Reads a file, or standard input for `-`, in UTF-8 or UTF-16 and with or without gzip.
     pub fn read(path: &Path) -> anyhow::Result<Source> {
         Source::decode(path, Source::bytes_of(path)?)
@@ -136,6 +141,23 @@ impl Excerpt {
     /// Where it starts.
     pub fn position(&self) -> Position {
         self.source.position(self.range.start)
+    }
+
+    /// Its first line.
+    pub(super) fn line(&self) -> &str {
+        &self.source.text[self.source.line(self.position().line)]
+    }
+
+    /// Line `line`, from 1, of the text that this is: a block scalar, or a whole file. Anything else stays as it is.
+    pub(super) fn line_of_text(self, line: usize) -> Excerpt {
+        let header = self.line().split(" #").next().unwrap_or_default();
+        let is_block = header.trim_end().trim_end_matches(|c: char| matches!(c, '+' | '-' | '0'..='9')).ends_with('|');
+        let range = match self.range == (0..self.source.text.len()) {
+            true => self.source.line(line),
+            false if is_block => self.source.line(self.position().line + line),
+            false => return self,
+        };
+        Excerpt { range: range.end - self.source.text[range.clone()].trim_start().len()..range.end, ..self }
     }
 
     /// Bad input at this place.

@@ -47,6 +47,7 @@ mod real_node;
 mod redacted;
 mod replicas;
 mod reports;
+mod repositories;
 mod room;
 mod running;
 mod scan;

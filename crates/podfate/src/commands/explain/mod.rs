@@ -68,7 +68,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (explained, is_empty) = read(&input)?;
     let mut shown: Vec<_> = explained.explanations.iter().map(Shown::new).collect();
     if !args.files.is_empty() {
-        let subjects = Subjects { paths: Vec::new(), files: args.files, old: args.old, source: args.source };
+        let subjects = Subjects { files: args.files, old: args.old, source: args.source, ..Subjects::default() };
         confirm::against(subjects, &mut shown)?;
     }
 

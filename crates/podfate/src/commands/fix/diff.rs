@@ -10,7 +10,7 @@ use podfate_yaml::Outline;
 use similar::{Algorithm, DiffTag};
 
 use crate::input::{Edited, Manifest, Source, manifests_in};
-use crate::sensitive::{is_secret, redacted, spans_in_line};
+use crate::sensitive::{Values, is_secret, redacted, spans_in_line};
 
 const CONTEXT: usize = 3;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -21,16 +21,19 @@ struct Change {
     new: Range<usize>,
 }
 
-/// The diff of `file`; none if a line that it needs is sensitive.
-pub(super) fn of(file: &Edited) -> Option<String> {
+/// The diff of `file`; none if a line that it needs is sensitive. `secrets` are those of what is rendered from it.
+pub(super) fn of(file: &Edited, secrets: &Values) -> Option<String> {
     if file.text == file.source.text {
         return Some(String::new());
     }
     let mark = if has_mark(&file.source) { BYTE_ORDER_MARK } else { "" };
     let texts = [&file.source.text, &file.text].map(|text| format!("{mark}{text}"));
     let [old, new] = texts.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let hidden_old = sensitive_lines(&file.source)?;
-    let hidden_new = sensitive_lines(&Arc::new(Source::new("", file.text.as_str())))?;
+    let hidden = |source: &Arc<Source>| {
+        if file.holds_manifests() { sensitive_lines(source) } else { Some(sensitive_settings(&source.text, secrets)) }
+    };
+    let hidden_old = hidden(&file.source)?;
+    let hidden_new = hidden(&Arc::new(Source::new("", file.text.as_str())))?;
     let changes = changes(&old, &new);
     let hides = |hidden: &[bool], lines: &Range<usize>| hidden[lines.clone()].contains(&true);
     if changes.iter().any(|change| hides(&hidden_old, &change.old) || hides(&hidden_new, &change.new)) {
@@ -96,6 +99,18 @@ fn has_mark(source: &Source) -> bool {
     // A pipe cannot be read again.
     let file = source.path.as_ref().filter(|path| path.is_file()).and_then(|path| std::fs::File::open(path).ok());
     file.is_some_and(|mut file| file.read_exact(&mut start).is_ok()) && start == BYTE_ORDER_MARK.as_bytes()
+}
+
+/// For each line of values, a patch or a kustomization, whether it may hold something sensitive.
+fn sensitive_settings(text: &str, secrets: &Values) -> Vec<bool> {
+    let mut start = 0;
+    let is_sensitive = |line: &str| {
+        let (range, mut scrubbed) = (start..start + line.trim_end().len(), line.to_owned());
+        start += line.len();
+        secrets.scrub(&mut scrubbed);
+        scrubbed != line || !spans_in_line(text, range).is_empty()
+    };
+    text.split_inclusive('\n').map(is_sensitive).collect()
 }
 
 /// For each line of `source`, whether it may hold something sensitive.

@@ -4,25 +4,28 @@ mod chart;
 mod diff;
 mod outcome;
 mod plan;
+mod rendered;
 
 use std::io::{IsTerminal, Write};
 
 use anstyle::AnsiColor;
 use anyhow::{Context, bail};
+use podfate_cluster::Sources;
 use podfate_data::{Value, map};
 use podfate_engine::fix::Options;
 use rayon::prelude::*;
 
 use crate::checker::Subjects;
 use crate::exit::Exit;
-use crate::input::{Edited, edit_files, yaml_documents};
+use crate::input::{Drafts, Edited, Manifest, edit_files, yaml_documents};
 use crate::output::{self, printable};
 use crate::report::PlainFormat;
 use crate::report::text::{Mark, Style};
 use crate::save;
-use crate::sensitive::redacted;
+use crate::sensitive::{Values, redacted};
 use outcome::{Outcome, summary, texts};
-use plan::Plan;
+use plan::{Item, Plan};
+use rendered::{is_rendered, plain_files};
 
 /// The arguments of `podfate fix`.
 #[derive(clap::Args)]
@@ -51,8 +54,9 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let (inputs, old, source) = args.subjects.clone().load()?;
-    let are_files = inputs.manifests.iter().all(|manifest| manifest.origin.document.source.path.is_some());
+    let (inputs, old, source, rerender) = args.subjects.clone().load_for_edits()?;
+    let has_file = |manifest: &Manifest| manifest.origin.document.source.path.is_some() || is_rendered(manifest);
+    let are_files = inputs.manifests.iter().all(has_file);
     if args.write && !are_files {
         bail!("--write needs files; for standard input, use -o yaml");
     }
@@ -62,8 +66,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     } else {
         plan.fix(Options { allow_unsafe: args.allow_unsafe, budget: args.budget })
     }?;
-    let changes: Vec<_> = plan.items.iter().map(|item| (&item.original, &item.object)).collect();
-    let (additions, mut edited) = (plan.additions(), edit_files(&changes)?);
+    // A stream of corrected objects needs no file.
+    let edits_files = args.write || args.output != PlainFormat::Yaml;
+    let drafts = match rerender.filter(|_| edits_files) {
+        Some(rerender) => rendered::prove(&mut plan.items, &rerender)?,
+        None => Drafts::default(),
+    };
+    let (additions, mut edited) = (plan.additions(), if edits_files { plain_files(&plan.items)? } else { Vec::new() });
+    let plain = edited.len();
+    drafts.apply_to(&mut edited)?;
 
     let checker = plan.checker()?;
     let outcomes: Vec<_> = plan.items.par_iter().map(|item| Outcome::of(item, &checker, &args)).collect();
@@ -91,10 +102,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     account.extend(plan.grant.withheld.iter().map(|why| style.line(0, Mark::Stopped, why)));
     account += &summary(&outcomes, are_files && !args.write && !args.helm);
 
-    let stream = (args.output == PlainFormat::Yaml).then(|| stream(&additions, &edited));
+    let stream = (args.output == PlainFormat::Yaml).then(|| stream(&additions, &plan.items)).transpose()?;
     if !additions.is_empty() && (args.write || !is_beside) {
-        let first = edited.iter_mut().find(|file| !file.is_encrypted());
-        first.context("every file is encrypted, so none can take the new objects; use -o yaml")?.prepend(&additions)?;
+        let first = edited[..plain].iter_mut().find(|file| !file.is_encrypted());
+        first
+            .context("every input is encrypted or rendered, so none can take the new objects; use -o yaml")?
+            .prepend(&additions)?;
     }
     if args.write {
         save::save_all(&edited)?;
@@ -106,8 +119,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         PlainFormat::Yaml => out.write_all(stream.unwrap_or_default().as_bytes())?,
         PlainFormat::Json => writeln!(out, "{}", to_value(&plan, &outcomes, &additions))?,
         PlainFormat::Text => {
+            let mut secrets = Values::default();
+            if edited.len() > plain {
+                plan.items.iter().for_each(|item| secrets.add_object(&item.original.object, |_| true));
+            }
             for file in &edited {
-                match diff::of(file) {
+                match diff::of(file, &secrets) {
                     Some(diff) => out.write_all(shown(&diff, style).as_bytes())?,
                     None => output::remark(&format!(
                         "warning: the diff of {} is withheld, since it would show a line that may hold a secret; --write and -o yaml make the change",
@@ -139,9 +156,19 @@ fn shown(diff: &str, style: Style) -> String {
 }
 
 /// The whole corrected stream as YAML, new objects first.
-fn stream(additions: &[Value], files: &[Edited]) -> String {
-    let new = (!additions.is_empty()).then(|| yaml_documents(additions));
-    new.into_iter().chain(files.iter().map(Edited::to_yaml)).collect::<Vec<_>>().join("---\n")
+fn stream(additions: &[Value], items: &[Item]) -> anyhow::Result<String> {
+    let mut parts = vec![yaml_documents(additions)];
+    for run in items.chunk_by(|a, b| is_rendered(&a.original) == is_rendered(&b.original)) {
+        if is_rendered(&run[0].original) {
+            let objects = run.iter().map(|item| item.object.clone()).filter(|object| !Sources::is_stand_in(object));
+            parts.push(yaml_documents(&objects.collect::<Vec<_>>()));
+        } else {
+            let changes: Vec<_> = run.iter().map(|item| (&item.original, &item.object)).collect();
+            parts.extend(edit_files(&changes)?.iter().map(Edited::to_yaml));
+        }
+    }
+    parts.retain(|part| !part.is_empty());
+    Ok(parts.join("---\n"))
 }
 
 fn to_value(plan: &Plan, outcomes: &[Outcome], additions: &[Value]) -> Value {

@@ -32,7 +32,7 @@ impl<'a> Outcome<'a> {
         let is_gap = |finding: &Finding| verdict == Verdict::Unknown && finding.severity != Severity::Note;
         fate.findings.retain(|finding| finding.is_blocker() || is_gap(finding));
         let reason = (!fate.findings.is_empty() && verdict != Verdict::Unknown || item.stuck.is_some())
-            .then(|| reason(item, &fate.findings, args));
+            .then(|| item.unwritable.unwrap_or_else(|| reason(item, &fate.findings, args)));
         let (mut changes, mut learned) = (item.changes.clone(), item.learned.clone());
         if item.object == item.original.object {
             learned.extend(withheld(item, std::mem::take(&mut changes)));

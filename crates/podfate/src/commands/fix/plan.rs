@@ -30,6 +30,8 @@ pub(super) struct Item {
     needs: Vec<Value>,
     /// Its fate after every allowed change, if it still fails.
     pub(super) stuck: Option<Fate>,
+    /// Why the change that gets it through cannot be made in its files.
+    pub(super) unwritable: Option<&'static str>,
 }
 
 /// The inputs, and what is to be done to them.
@@ -51,6 +53,7 @@ impl<'a> Plan<'a> {
             needs_limits: false,
             needs: Vec::new(),
             stuck: None,
+            unwritable: None,
         };
         Plan { source, old, items: inputs.iter().map(item).collect(), grant: grant::Grant::default() }
     }
@@ -189,6 +192,13 @@ impl Item {
         (self.learned, self.needs_limits) = (fixed.learned, fixed.needs_limits);
         self.needs.extend(fixed.additions);
         self.stuck = Some(fixed.fate).filter(|fate| !is_through(fate));
+    }
+
+    /// Takes its changes back, and lists them for a person to make.
+    pub(super) fn withhold(&mut self, why: &'static str) {
+        self.learned.extend(self.changes.drain(..).map(|change| format!("withheld: {change}")));
+        self.unwritable = Some(why);
+        self.revert();
     }
 
     fn revert(&mut self) {

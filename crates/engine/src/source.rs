@@ -1,0 +1,22 @@
+//! A subject is either a manifest, or stands in for a part of a repository that could not be rendered.
+
+use podfate_cluster::Sources;
+use podfate_data::{Gvk, ObjectKey};
+use podfate_finding::Phase;
+
+use crate::engine::Engine;
+use crate::fate::{Fate, Question};
+
+/// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
+pub fn judge(engine: &Engine, question: Question) -> Fate {
+    if !Sources::is_stand_in(question.object) {
+        return crate::pipeline::judge(engine, question);
+    }
+    let subject = ObjectKey { namespace: "".into(), ..ObjectKey::of(question.object) };
+    let mut fate = Fate::new(Gvk::of(question.object), subject);
+    if let Some(findings) = engine.settings().sources.of(&fate.subject) {
+        findings.iter().for_each(|own| fate.report(Phase::Request, engine.assume_pass().apply(own.clone())));
+        Phase::ALL.into_iter().for_each(|phase| fate.prove(phase));
+    }
+    fate
+}

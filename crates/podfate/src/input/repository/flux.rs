@@ -1,0 +1,242 @@
+//! Flux's Kustomization and HelmRelease (docs/spec of fluxcd's kustomize-controller and helm-controller).
+
+use std::path::{Path, PathBuf};
+
+use podfate_data::{Value, map};
+
+use super::checkout::Top;
+use super::files::tidy;
+use super::helm::{self, RemoteChart, nested, typed};
+use super::known::data_of;
+use super::kustomize;
+use super::owner::{Planner, Stop};
+use super::render::{Gap, Install, Part};
+use super::variables::Variables;
+use crate::input::Installer;
+use crate::input::trace::Layer;
+
+/// The name that `flux bootstrap` and the Flux Operator give the source of the repository that they are set up from.
+const BOOTSTRAP: &str = "flux-system";
+
+impl Planner<'_> {
+    pub(super) fn kustomization(&mut self, owner: &Layer) -> Result<(), Stop> {
+        let (layer, spec) = (owner.part("/spec"), &owner.value["spec"]);
+        let (top, path) = self.source(&spec["sourceRef"], self.namespace, spec["path"].str())?;
+        let Some(folder) = self.existing(&top, &path, &layer.part("/path"))? else { return Ok(()) };
+        let is_there = |path: &&Value| !spec["ignoreMissingComponents"].is_true() || folder.join(path.str()).exists();
+        let additions = map! {
+            "namespace" => &spec["targetNamespace"],
+            "namePrefix" => &spec["namePrefix"],
+            "nameSuffix" => &spec["nameSuffix"],
+            "patches" => &spec["patches"],
+            "images" => &spec["images"],
+            "components" => spec["components"].items().iter().filter(is_there).collect::<Value>(),
+        };
+        let variables = self.variables(&spec["postBuild"]);
+        let job = kustomize::Job { folder, additions, owner: Some(layer), repository: Some(top.folder), variables };
+        let parts = vec![Part::Overlay(Box::new(job))];
+        let install = Install::new(Installer::Flux, owner.value.name(), spec["targetNamespace"].str(), parts);
+        self.install(spec, install);
+        Ok(())
+    }
+
+    fn install(&mut self, spec: &Value, install: Install) {
+        if spec.has("kubeConfig") {
+            self.note("the cluster that its kubeConfig names is this one".into());
+        }
+        if let Some(account) = spec["serviceAccountName"].as_str() {
+            self.note(format!("the ServiceAccount {account} may apply what it installs"));
+        }
+        self.plan.installs.push(Install { common_metadata: spec["commonMetadata"].clone(), ..install });
+    }
+
+    /// The object that `reference`, made in `namespace`, names.
+    fn referred(&mut self, reference: &Value, namespace: &str) -> Option<Layer> {
+        let namespace = reference["namespace"].as_str().unwrap_or(namespace);
+        self.find(reference["kind"].str(), namespace, reference["name"].str())
+    }
+
+    /// The repository that `reference` names, and where `path` of its artifact lies there.
+    fn source(&mut self, reference: &Value, namespace: &str, path: &str) -> Result<(Top, String), Stop> {
+        let (kind, name) = (reference["kind"].str(), reference["name"].str());
+        let (title, lacked) = (format!("{kind} {name}"), self.plan.lacks_object);
+        let source = self.referred(reference, namespace).map(|source| source.value).unwrap_or_default();
+        if source["kind"] == "ArtifactGenerator" {
+            let gap =
+                || Gap::new(format!("podfate cannot tell what {title} holds"), "Check the folders that it copies");
+            let (reference, top) = copied_from(&source["spec"], name).ok_or_else(gap)?;
+            let namespace = Some(source.namespace()).filter(|own| !own.is_empty()).unwrap_or(namespace);
+            return self.source(reference, namespace, &top.join(path.trim_start_matches('/')).to_string_lossy());
+        }
+        self.plan.lacks_object &= lacked || name != BOOTSTRAP;
+        let spec = &source["spec"];
+        if spec.has("include") {
+            Err(Gap::new(format!("{title} includes other repositories"), "Put them in place, and check the folder"))?;
+        }
+        let top = self.top(&title, spec["url"].str(), path, name == BOOTSTRAP)?;
+        if let Some(pin) = ["commit", "semver", "tag"].into_iter().find_map(|field| spec["ref"][field].as_str()) {
+            self.note(format!("the revision {pin} of {title} is as the files are now"));
+        }
+        Ok((top, path.into()))
+    }
+
+    /// None if Flux fills nothing in. Later sources win, and `substitute` over them all.
+    fn variables(&mut self, post_build: &Value) -> Option<Variables> {
+        let mut variables = Variables { are_optional: true, ..Variables::default() };
+        for reference in post_build["substituteFrom"].items() {
+            let (kind, name) = (reference["kind"].str(), reference["name"].str());
+            match self.find(kind, self.namespace, name) {
+                Some(holder) => {
+                    variables.values.extend(data_of(&holder).into_iter().map(|(key, _, text)| (key.into(), text)));
+                }
+                None => {
+                    variables.unread.push(format!("{kind} {name}"));
+                    variables.are_optional &= reference["optional"].is_true();
+                }
+            }
+        }
+        let inline = post_build["substitute"].entries().iter();
+        variables.values.extend(inline.map(|(name, value)| (name.to_string(), value.as_str().map(str::to_owned))));
+        for (name, value) in &self.renderer.flags.substitute {
+            if !variables.unread.is_empty() || variables.values.contains_key(name) {
+                variables.values.entry(name.clone()).or_default().get_or_insert_with(|| value.clone());
+            }
+        }
+        variables.values.values_mut().flatten().for_each(|value| value.retain(|c| c != '\n'));
+        Some(variables).filter(|own| !own.values.is_empty() || !own.unread.is_empty())
+    }
+
+    pub(super) fn helm_release(&mut self, owner: &Layer) -> Result<(), Stop> {
+        let (layer, spec) = (owner.part("/spec"), &owner.value["spec"]);
+        let Some((chart, defaults)) = self.chart_of(&layer)? else { return Ok(()) };
+        let target = spec["targetNamespace"].as_str().filter(|name| !name.is_empty());
+        let (own, namespace) = (owner.value.name(), target.unwrap_or(self.namespace));
+        let default_name = || shortened(target.map_or_else(|| own.into(), |target| format!("{target}-{own}")));
+        let name = spec["releaseName"].as_str().map_or_else(default_name, str::to_owned);
+        let mut values = Vec::new();
+        for reference in spec["valuesFrom"].items() {
+            values.extend(self.values_from(reference)?);
+        }
+        values.push(layer.part("/values"));
+        let install = &spec["install"];
+        let job = helm::Job {
+            chart,
+            name: name.clone(),
+            namespace: namespace.into(),
+            defaults,
+            values,
+            assignments: Vec::new(),
+            post_renderers: layer.items("/postRenderers").iter().map(|own| own.part("/kustomize")).collect(),
+            skips_crds: install["crds"] == "Skip" || install["skipCRDs"].is_true(),
+            skips_hooks: install["disableHooks"].is_true(),
+            skips_schema: install["disableSchemaValidation"].is_true(),
+        };
+        let new_namespace = install["createNamespace"].is_true().then(|| map! {});
+        let parts = vec![Part::Chart(Box::new(job))];
+        self.install(spec, Install { new_namespace, ..Install::new(Installer::Helm, &name, namespace, parts) });
+        Ok(())
+    }
+
+    /// The chart of a HelmRelease's `spec`, and the files that take the place of its default values.
+    fn chart_of(&mut self, spec: &Layer) -> Result<Option<(PathBuf, Vec<Layer>)>, Stop> {
+        let absent = |reference: &Value| {
+            let title = format!("{} {}", reference["kind"].str(), reference["name"].str());
+            Gap::new(format!("its source, {}, is not among the inputs", title.trim()), "Add that to the inputs")
+        };
+        let (mut template, mut namespace) = (spec.part("/chart/spec"), self.namespace.to_owned());
+        if let Some(reference) = spec.value.get("chartRef") {
+            let source = self.referred(reference, self.namespace).ok_or_else(|| absent(reference))?;
+            namespace = reference["namespace"].as_str().unwrap_or(self.namespace).into();
+            template = source.part("/spec");
+            if source.value["kind"] != "HelmChart" {
+                let (url, at) = (template.value["url"].str(), &template.value["ref"]);
+                let (repository, name) = url.rsplit_once('/').unwrap_or(("", reference["name"].str()));
+                let version = at["semver"].as_str().unwrap_or(at["tag"].str());
+                return Ok(Some((self.renderer.pulled(&RemoteChart { repository, name, version })?, Vec::new())));
+            }
+        }
+        let own = &template.value;
+        let (reference, name) = (&own["sourceRef"], own["chart"].str());
+        let (chart, top) = match reference["kind"].str() {
+            "" => Err(absent(reference))?,
+            "HelmRepository" => {
+                let source = self.referred(reference, &namespace).map(|source| source.value).unwrap_or_default();
+                let remote =
+                    RemoteChart { repository: source["spec"]["url"].str(), name, version: own["version"].str() };
+                let chart = self.renderer.pulled(&remote)?;
+                (chart.clone(), Top { folder: chart, is_presumed: false })
+            }
+            _ => {
+                let (top, path) = self.source(reference, &namespace, name)?;
+                let Some(chart) = self.existing(&top, &path, &template.part("/chart"))? else { return Ok(None) };
+                (chart, top)
+            }
+        };
+        let mut defaults = Vec::new();
+        for file in template.items("/valuesFiles") {
+            let is_there = top.join(file.value.str()).is_some_and(|path| path.exists());
+            if (is_there || !own["ignoreMissingValuesFiles"].is_true())
+                && let Some(path) = self.existing(&top, file.value.str(), &file)?
+            {
+                defaults.extend(self.renderer.files.layers(&path)?);
+            }
+        }
+        Ok(Some((chart, defaults)))
+    }
+
+    /// The values of one item of `valuesFrom`.
+    fn values_from(&mut self, reference: &Value) -> Result<Vec<Layer>, Stop> {
+        let (kind, name) = (reference["kind"].str(), reference["name"].str());
+        let key = reference["valuesKey"].as_str().unwrap_or("values.yaml");
+        let gap = || {
+            Gap::new(
+                format!("it takes values from {key} of {kind} {name}, which this repository does not show"),
+                format!("Add that {kind} to the inputs, in clear"),
+            )
+        };
+        let data = self.find(kind, self.namespace, name).as_ref().map(data_of).unwrap_or_default();
+        let Some((_, place, text)) = data.into_iter().rev().find(|(own, ..)| own == key) else {
+            if !reference["optional"].is_true() {
+                Err(gap())?;
+            }
+            self.note(format!("the optional {kind} {name} has no {key}"));
+            return Ok(Vec::new());
+        };
+        let text = text.ok_or_else(gap)?;
+        let Some(path) = reference["targetPath"].as_str() else { return Ok(place.embedded(&text)?) };
+        let unquoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
+        let value = match unquoted {
+            _ if reference["literal"].is_true() => text.as_str().into(),
+            Some(text) => text.into(),
+            None if text.starts_with('{') && text.ends_with('}') => {
+                text[1..text.len() - 1].split(',').map(typed).collect()
+            }
+            None => typed(&text),
+        };
+        let indexed = || Gap::new(format!("podfate sets no value at {path}, which has an index"), "Check the chart");
+        Ok(vec![Layer::shown_at(nested(path, value).ok_or_else(indexed)?, place.place())])
+    }
+}
+
+/// The source and the folder of which the artifact `name` is a part, if all its copies keep their places.
+fn copied_from<'a>(generator: &'a Value, name: &str) -> Option<(&'a Value, PathBuf)> {
+    let artifact = generator["artifacts"].items().iter().find(|artifact| artifact["name"] == name)?;
+    let origin = |copy: &'a Value| {
+        let (alias, from) = copy["from"].str().strip_prefix('@')?.split_once('/')?;
+        let (from, to) = (from.strip_suffix("**")?, copy["to"].str().strip_prefix("@artifact/")?);
+        let top = from.strip_suffix(to).filter(|top| !top.contains('*') && (top.is_empty() || top.ends_with('/')))?;
+        (!copy.has("exclude") && !copy.has("strategy")).then(|| (alias, tidy(Path::new(top))))
+    };
+    let mut origins = artifact["copy"].items().iter().map(origin);
+    let first = origins.next()??;
+    let source = generator["sources"].items().iter().find(|source| source["alias"] == first.0)?;
+    let is_whole = source["kind"] != "ExternalArtifact" && origins.all(|other| other.as_ref() == Some(&first));
+    is_whole.then_some((source, first.1))
+}
+
+/// Flux fits a name into Helm's 53 characters with a hash (`ShortenName`, helm-controller's internal/release).
+fn shortened(name: String) -> String {
+    let Some(start) = name.get(..40).filter(|_| name.len() > 53) else { return name };
+    let digest = ring::digest::digest(&ring::digest::SHA256, name.as_bytes());
+    digest.as_ref().iter().take(6).fold(format!("{start}-"), |text, byte| format!("{text}{byte:02x}"))
+}

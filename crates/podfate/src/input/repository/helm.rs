@@ -1,0 +1,280 @@
+//! Renders a chart with `helm template`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use podfate_data::{Value, map};
+
+use super::chart::{Chart, is_chart};
+use super::files::{self, shown};
+use super::render::{Gap, Rendered, Renderer};
+use super::tools::{Scratch, Tool};
+use super::tree::patches_of;
+use crate::input::trace::{Layer, Maker, Patch, Templated, Trace};
+use crate::input::{Excerpt, Manifest, Source, manifests_in};
+use crate::output::shell_quoted;
+use crate::sensitive::{Values, each_string};
+
+/// Tells a post-renderer's objects apart, whatever it renames.
+const POSITION: &str = "podfate/position";
+
+/// A chart, and all that decides what it renders.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Job {
+    pub chart: PathBuf,
+    /// The release's name; empty for the chart's own.
+    pub name: String,
+    pub namespace: String,
+    /// What takes the place of the chart's `values.yaml`, if anything does.
+    pub defaults: Vec<Layer>,
+    /// From the first that is applied.
+    pub values: Vec<Layer>,
+    /// Applied after `values`.
+    pub assignments: Vec<Assignment>,
+    /// The `kustomize` of each of Flux's post-renderers.
+    pub post_renderers: Vec<Layer>,
+    pub skips_crds: bool,
+    pub skips_hooks: bool,
+    pub skips_schema: bool,
+}
+
+/// `--set` or one of its like.
+#[derive(Clone, Debug)]
+pub(super) struct Assignment {
+    argument: String,
+    /// What it sets, as far as that is understood.
+    layers: Vec<Layer>,
+}
+
+impl Assignment {
+    /// `place` tells where a key's assignment is written.
+    pub fn new(flag: &str, text: &str, place: impl Fn(&str) -> Excerpt) -> Assignment {
+        let layer = |part: &str| {
+            let (key, text) = part.split_once('=')?;
+            let value = match flag {
+                "--set" => typed(text),
+                "--set-json" => Value::from_json(text).ok()?,
+                _ => text.into(),
+            };
+            Some(Layer::shown_at(nested(key, value)?, place(key)))
+        };
+        let parts = if flag == "--set-json" { vec![text] } else { text.split(',').collect() };
+        Assignment { argument: format!("{flag}={text}"), layers: parts.into_iter().filter_map(layer).collect() }
+    }
+}
+
+/// As `--set` reads a value (`typedVal`, helm's pkg/strvals).
+pub(super) fn typed(text: &str) -> Value {
+    match text.to_lowercase().as_str() {
+        "true" => true.into(),
+        "false" => false.into(),
+        "null" => Value::Null,
+        _ if text.starts_with('0') && text != "0" => text.into(),
+        _ => text.parse::<i64>().map_or_else(|_| text.into(), Value::from),
+    }
+}
+
+/// `value` under a key such as `a.b\.c`; none if the key has an index.
+pub(super) fn nested(key: &str, value: Value) -> Option<Value> {
+    let protected = key.replace("\\.", "\0");
+    let wrap = |inner: Value, key: &str| map! { key.replace('\0', ".") => inner };
+    (!key.contains('[')).then(|| protected.rsplit('.').fold(value, wrap))
+}
+
+/// Lays `over` on `base` as Helm merges values files.
+pub(super) fn merge(base: &mut Value, over: &Value) {
+    if base.as_map().is_none() || over.as_map().is_none() {
+        *base = over.clone();
+        return;
+    }
+    over.entries().iter().for_each(|(key, value)| merge(base.entry(key), value));
+}
+
+/// What a chart's objects were rendered from.
+pub(in crate::input) struct Rendering {
+    pub chart: Chart,
+    /// From the first that is applied, without the chart's own.
+    pub values: Vec<Layer>,
+    pub patches: Vec<Patch>,
+}
+
+/// A chart that a repository names, and does not hold.
+pub(super) struct RemoteChart<'a> {
+    /// A chart repository, or `oci://` and the path before the chart's name.
+    pub repository: &'a str,
+    pub name: &'a str,
+    /// A version or a range; may be empty.
+    pub version: &'a str,
+}
+
+impl Renderer<'_> {
+    /// The copy of `remote` that `--charts` has.
+    pub fn pulled(&self, remote: &RemoteChart) -> Result<PathBuf, Gap> {
+        let RemoteChart { repository, name, version } = *remote;
+        let is_kept = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '+');
+        let folder = if version.is_empty() { name.into() } else { format!("{name}-{version}") };
+        let folder = folder.trim_start_matches('.').replace(|c| !is_kept(c), "_");
+        let charts = self.flags.charts.as_deref();
+        let found = charts.and_then(|charts| {
+            let unpacked = std::fs::read_dir(charts.join(&folder)).into_iter().flatten().flatten();
+            unpacked.map(|entry| entry.path()).chain([charts.join(format!("{folder}.tgz"))]).find(|path| is_chart(path))
+        });
+        found.map(|path| files::real(&path)).ok_or_else(|| {
+            let charts = charts.unwrap_or(Path::new(".charts"));
+            let (into, charts) = (charts.join(&folder).display().to_string(), charts.display().to_string());
+            let in_registry = format!("{}/{name}", repository.trim_end_matches('/'));
+            let mut words = match repository {
+                "" => vec![name, "--repo", "URL"],
+                _ if repository.starts_with("oci://") => vec![in_registry.as_str()],
+                _ => vec![name, "--repo", repository],
+            };
+            words.extend(["--version", version].into_iter().filter(|_| !version.is_empty()));
+            words.extend(["--untar", "--untardir", &into]);
+            let words: Vec<_> = words.into_iter().map(shell_quoted).collect();
+            Gap::new(
+                format!("the chart {name} is not in this repository"),
+                format!("Run `helm pull {}`, and pass --charts {}", words.join(" "), shell_quoted(&charts)),
+            )
+        })
+    }
+
+    pub fn helm(&self, job: &Job, into: &mut Rendered) -> anyhow::Result<()> {
+        let subject = shown(&job.chart).display().to_string();
+        into.used.push(job.chart.clone());
+        let given = || job.defaults.iter().chain(&job.values);
+        into.used.extend(given().filter_map(|layer| layer.to_origin()?.document.source.real_path()).filter(|path| {
+            // The object that holds values inline is no values file.
+            self.files.layers(path).is_ok_and(|layers| !layers.iter().any(|layer| layer.value.has("apiVersion")))
+        }));
+        let mut chart = Chart::read(&job.chart, &self.files)?;
+        into.used.extend(chart.linked.iter().cloned());
+        for entry in &chart.missing {
+            let name = entry.value["name"].str();
+            let gap = Gap::new(
+                format!("the chart {subject} depends on {name}, which is not in this repository"),
+                format!("Run `helm dependency build {}`", shell_quoted(&subject)),
+            );
+            into.gaps.push(gap.about(name, entry));
+        }
+        if !chart.missing.is_empty() {
+            return Ok(());
+        }
+        if !job.defaults.is_empty() {
+            let mut defaults = map! {};
+            job.defaults.iter().for_each(|layer| merge(&mut defaults, &layer.value));
+            chart.replace_values(&defaults);
+        }
+        let schema = chart.remote_schema().filter(|_| !job.skips_schema);
+        into.gaps.extend(schema.iter().map(|url| {
+            let gap = Gap::new(
+                format!("the values of {subject} are not validated, since their schema refers to {url}"),
+                format!("Run `helm lint {}` with the same values", shell_quoted(&subject)),
+            );
+            gap.about(url, &chart.metadata)
+        }));
+
+        let name = if job.name.is_empty() { chart.name().to_owned() } else { job.name.clone() };
+        let text = self.template(job, &chart, &name, job.skips_schema || schema.is_some()).map_err(|error| {
+            let (mut message, mut secrets) = (format!("{error:#}"), Values::default());
+            for layer in job.values.iter().filter(|layer| layer.place().secret) {
+                each_string(&layer.value, &mut |text| secrets.add(text));
+            }
+            secrets.scrub(&mut message);
+            anyhow::Error::msg(message)
+        })?;
+        let mut manifests = manifests_in(&Arc::new(Source::new(format!("<helm template {subject}>"), text)))?;
+        let templates = templates_of(&manifests);
+        let mut patches = Vec::new();
+        for renderer in &job.post_renderers {
+            patches.extend(patches_of(renderer, None, &self.files));
+            self.post_render(renderer, &mut manifests, &templates, &subject)?;
+        }
+        into.chart_bytes += chart.stored_bytes();
+        into.chart_name = name;
+        let assigned = job.assignments.iter().flat_map(|assignment| &assignment.layers);
+        let rendering = Arc::new(Rendering { chart, values: given().chain(assigned).cloned().collect(), patches });
+        for (mut manifest, template) in manifests.into_iter().zip(templates).filter(|(own, _)| !own.object.is_null()) {
+            let maker = Maker::Helm(Templated { rendering: Arc::clone(&rendering), template });
+            manifest.origin.trace = Some(Arc::new(Trace { object: manifest.object.clone(), maker }));
+            into.manifests.push(manifest);
+        }
+        Ok(())
+    }
+
+    fn template(&self, job: &Job, chart: &Chart, name: &str, skips_schema: bool) -> anyhow::Result<String> {
+        let scratch = Scratch::new()?;
+        let mut arguments: Vec<OsString> = Vec::new();
+        // `helm install` runs no tests.
+        let switches = [
+            ("--skip-tests", true),
+            ("--include-crds", !job.skips_crds),
+            ("--no-hooks", job.skips_hooks),
+            ("--skip-schema-validation", skips_schema),
+            ("--is-upgrade", self.target.is_upgrade),
+        ];
+        arguments.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()));
+        arguments.push(format!("--namespace={}", job.namespace).into());
+        arguments.push(format!("--kube-version={}.0", self.target.version).into());
+        // One argument may be no longer than 128 KiB.
+        let api_versions = self.target.api_versions.chunks(500);
+        arguments.extend(api_versions.map(|versions| format!("--api-versions={}", versions.join(",")).into()));
+        for (index, layer) in job.values.iter().enumerate().filter(|(_, layer)| !layer.value.is_null()) {
+            let file = scratch.join(&format!("values-{index}.yaml"));
+            files::write(&file, podfate_yaml::write(&layer.value))?;
+            arguments.extend(["--values".into(), file.into()]);
+        }
+        arguments.extend(job.assignments.iter().map(|assignment| assignment.argument.as_str().into()));
+        let mut path = job.chart.clone();
+        if chart.differs_from_disk {
+            path = scratch.copy_of(&job.chart);
+            chart.write(&path)?;
+        }
+        arguments.extend(["--".into(), name.into(), path.into()]);
+        scratch.run(Tool::Helm, &arguments, &shown(&job.chart).display().to_string())
+    }
+
+    /// Helm hands a post-renderer neither hooks nor `crds/`. An object that a patch deletes becomes null.
+    fn post_render(
+        &self,
+        renderer: &Layer,
+        manifests: &mut [Manifest],
+        templates: &[String],
+        subject: &str,
+    ) -> anyhow::Result<()> {
+        let mut objects = Vec::new();
+        for (index, (manifest, template)) in manifests.iter_mut().zip(templates).enumerate() {
+            let is_apart = manifest.object.annotations().has("helm.sh/hook") || !template.contains("/templates/");
+            if !is_apart && !manifest.object.is_null() {
+                let mut object = std::mem::take(&mut manifest.object);
+                object.entry("metadata").entry("annotations").set(POSITION, index.to_string().as_str());
+                objects.push(object);
+            }
+        }
+        let (scratch, own) = (Scratch::new()?, &renderer.value);
+        let kustomization = map! { "resources" => vec![Value::from("all.yaml")], "patches" => &own["patches"], "images" => &own["images"] };
+        files::write(&scratch.join("post/all.yaml"), crate::input::yaml_documents(&objects))?;
+        files::write(&scratch.join("post/kustomization.yaml"), podfate_yaml::write(&kustomization))?;
+        let subject = format!("the post-renderer of {subject}");
+        let text = scratch.run(Tool::Kustomize, &[scratch.join("post").into()], &subject)?;
+        for podfate_yaml::Document { mut value, .. } in Arc::new(Source::new(&subject, text)).documents()? {
+            let position = super::kustomize::take_annotation(&mut value, POSITION);
+            let manifest = position.and_then(|position| manifests.get_mut(position.str().parse::<usize>().ok()?));
+            manifest.ok_or_else(|| anyhow::anyhow!("{subject} replaces all annotations"))?.object = value;
+        }
+        Ok(())
+    }
+}
+
+/// The file of each manifest. Helm names one of `crds/` only before its first document.
+fn templates_of(manifests: &[Manifest]) -> Vec<String> {
+    let (mut template, mut read_to) = ("", 0);
+    let named = manifests.iter().map(|manifest| {
+        let document = &manifest.origin.document;
+        let before = document.source.text.get(read_to..document.range.start).unwrap_or_default();
+        let named = before.lines().rev().find_map(|line| line.strip_prefix("# Source: "));
+        (template, read_to) = (manifest.origin.template().or(named).unwrap_or(template), document.range.end);
+        template.trim().to_owned()
+    });
+    named.collect()
+}

@@ -1,0 +1,336 @@
+//! Charts, overlays, and what Flux and Argo CD install, rendered by the real helm and kustomize.
+#![cfg(unix)]
+
+use indoc::{formatdoc, indoc};
+use podfate_data::Version;
+use podfate_harness::install;
+
+use crate::support::{Desk, Ran, enforcing, shell_in};
+
+const WEB: &str = indoc! {"
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: web
+    spec:
+      selector: {matchLabels: {app: web}}
+      template:
+        metadata: {labels: {app: web}}
+        spec:
+          containers:
+          - name: main
+            image: registry.example/web:1
+"};
+
+const HOST_NETWORK: &str = indoc! {"
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web}
+    spec:
+      template:
+        spec:
+          hostNetwork: true
+          terminationGracePeriodSeconds: 5
+"};
+
+const QUOTA: &str =
+    "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: default}, spec: {hard: {requests.cpu: 9}}}";
+
+/// A desk whose `cluster.yaml` enforces the baseline level, with the chart `app` and the base `base`.
+fn desk(files: &[(&str, &str)]) -> Desk {
+    let template = formatdoc! {"
+        {WEB}        resources:
+                  {{{{- toYaml .Values.resources | nindent 10 }}}}
+              hostIPC: {{{{ .Values.ipc }}}}
+              {{{{- if .Values.debug }}}}
+              hostPID: true
+              {{{{- end }}}}
+    "};
+    let desk = Desk::with(&[
+        ("cluster.yaml", &enforcing("baseline")),
+        ("repo/app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}"),
+        ("repo/app/values.yaml", "ipc: false\ndebug: false\nresources: {}\n"),
+        ("repo/app/templates/web.yaml", &template),
+        ("repo/base/kustomization.yaml", "resources: [web.yaml]\n"),
+        ("repo/base/web.yaml", WEB),
+    ]);
+    files.iter().for_each(|(name, text)| desk.write(name, text));
+    desk
+}
+
+fn run_with(desk: &Desk, path: &str, arguments: &str) -> Ran {
+    shell_in(desk.path(), &format!("PATH='{path}'; podfate {arguments} --cluster cluster.yaml"))
+}
+
+fn run(desk: &Desk, arguments: &str) -> Ran {
+    let folders = [install::helm(), install::kustomize()].map(|tool| tool.unwrap().with_file_name(""));
+    run_with(desk, std::env::join_paths(folders).unwrap().to_str().unwrap(), arguments)
+}
+
+/// `file:line` of each error.
+fn errors(desk: &Desk, arguments: &str) -> Vec<String> {
+    let report = run(desk, &format!("check {arguments} -o json")).exits(1).json();
+    let findings = report["results"].items().iter().flat_map(|result| result["findings"].items());
+    let places = findings.filter(|finding| finding["severity"] == "error").map(|finding| &finding["location"]);
+    places.map(|place| format!("{}:{}", place["file"].str(), place["line"])).collect()
+}
+
+fn flux(kind: &str, name: &str, spec: &str) -> String {
+    let api = if kind == "HelmRelease" { "helm.toolkit.fluxcd.io/v2" } else { "kustomize.toolkit.fluxcd.io/v1" };
+    let spec: String = spec.lines().map(|line| format!("  {line}\n")).collect();
+    format!("---\napiVersion: {api}\nkind: {kind}\nmetadata: {{name: {name}, namespace: default}}\nspec:\n{spec}")
+}
+
+const OWN: &str = "sourceRef: {kind: GitRepository, name: flux-system}";
+
+fn application(source: &str) -> String {
+    formatdoc! {"
+        apiVersion: argoproj.io/v1alpha1
+        kind: Application
+        metadata: {{name: a}}
+        spec:
+          destination: {{namespace: default}}
+          source: {{repoURL: 'https://git.example/team/fleet', {source}}}
+    "}
+}
+
+#[test]
+fn a_missing_tool_is_bad_input_and_so_is_a_flag_that_nothing_uses() {
+    let desk = desk(&[]);
+    run_with(&desk, "/none", "check repo/app").exits(2).says("helm is not on PATH");
+    run_with(&desk, "/none", "check repo/base").exits(2).says("neither that nor kubectl is on PATH");
+    run_with(&desk, "/none", "check repo/base/web.yaml --set a=b").exits(2).says("--set has no effect");
+}
+
+#[test]
+fn what_is_remote_is_unknown_and_reaches_no_tool() {
+    let release = flux(
+        "HelmRelease",
+        "db",
+        "chart: {spec: {chart: db, version: 1.2.3, sourceRef: {kind: HelmRepository, name: r}}}",
+    );
+    let source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: r}, spec: {url: 'https://charts.example'}}";
+    let desk = desk(&[
+        ("release.yaml", &format!("{source}\n{release}")),
+        ("mesh/kustomization.yaml", "resources: [../repo/base]\ncomponents: ['https://git.example/mesh//on']\n"),
+        ("umbrella/Chart.yaml", "{name: u, dependencies: [{name: db, repository: 'https://charts.example'}]}"),
+    ]);
+    let check = |arguments: &str| run_with(&desk, "/none", &format!("check {arguments}"));
+    check("release.yaml").exits(3).says("helm pull db --repo https://charts.example --version 1.2.3");
+    check("release.yaml --assume-pass HelmRelease").exits(0);
+    check("mesh").exits(3).says("mesh/kustomization.yaml:2").says("kustomize build mesh | podfate check -");
+    check("umbrella --complete").exits(3).says("helm dependency build umbrella");
+    check("umbrella --assume-pass Source").exits(0);
+}
+
+#[test]
+fn an_application_is_followed_only_into_its_own_repository() {
+    let desk = Desk::with(&[
+        ("cluster.yaml", &enforcing("baseline")),
+        ("apps/a.yaml", &application("path: web")),
+        ("web/web.yaml", &format!("{WEB}      hostPID: true\n")),
+        (".git/config", "[remote \"origin\"]\n\turl = git@git.example:team/fleet.git\n"),
+    ]);
+    desk.run("check apps --cluster cluster.yaml").exits(1).says("web/web.yaml:13");
+    desk.run("check apps web --cluster cluster.yaml").exits(1).says("2 objects");
+    desk.write(".git/config", "[remote \"origin\"]\n\turl = git@git.example:team/other.git\n");
+    desk.run("check apps --cluster cluster.yaml").exits(3).says("git clone https://git.example/team/fleet");
+    desk.run("check apps --cluster cluster.yaml --repo-url https://git.example/team/fleet").exits(1);
+    desk.write("apps/a.yaml", application("path: ../gone"));
+    desk.run("check apps --repo-url https://git.example/team/fleet").exits(2).says("the repository has no ../gone");
+}
+
+#[test]
+fn an_application_set_makes_an_application_of_each_folder() {
+    let set = |generator: &str| {
+        formatdoc! {"
+            apiVersion: argoproj.io/v1alpha1
+            kind: ApplicationSet
+            metadata: {{name: teams}}
+            spec:
+              goTemplate: true
+              generators: [{generator}]
+              template:
+                metadata: {{name: '{{{{.path.basename}}}}'}}
+                spec:
+                  source: {{repoURL: 'https://git.example/fleet', path: '{{{{ .path.path }}}}'}}
+                  destination: {{namespace: '{{{{index .path.segments 1}}}}'}}
+                  syncPolicy: {{syncOptions: [CreateNamespace=true]}}
+        "}
+    };
+    let git =
+        "{git: {repoURL: 'https://git.example/fleet', directories: [{path: teams/*}, {path: teams/c, exclude: true}]}}";
+    let desk = Desk::with(&[
+        ("set.yaml", &set(git)),
+        ("teams/a/w.yaml", WEB),
+        ("teams/b/w.yaml", WEB),
+        ("teams/c/w.yaml", WEB),
+    ]);
+    desk.run("check set.yaml -v")
+        .exits(0)
+        .says("Deployment a/web")
+        .says("Deployment b/web")
+        .says("Namespace b")
+        .never_says("c/web");
+    desk.write("set.yaml", set("{clusters: {}}"));
+    desk.run("check set.yaml").exits(3).says("clusters generator");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_finding_in_a_chart_points_at_the_value_or_else_the_template() {
+    let desk = desk(&[("prod.yaml", "debug: false\nipc: true\n")]);
+    run(&desk, "check repo/app").exits(0);
+    assert_eq!(errors(&desk, "repo/app --values prod.yaml"), ["prod.yaml:2"]);
+    assert_eq!(errors(&desk, "repo/app --values prod.yaml --set ipc=false,debug=true"), ["<--set>:1"]);
+    desk.write("repo/app/templates/web.yaml", format!("{WEB}      hostPID: true\n"));
+    assert_eq!(errors(&desk, "repo/app"), ["repo/app/templates/web.yaml:13"]);
+    desk.write("repo/app/templates/web.yaml", "{{ required \"a name is needed\" .Values.name }}");
+    run(&desk, "check repo/app").exits(2).says("a name is needed");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_chart_is_told_of_its_release_and_cluster() {
+    let told = "{{ fail (print .Release.Name \" \" .Release.Namespace \" \" .Capabilities.KubeVersion.Minor \" \" \
+                (.Capabilities.APIVersions.Has \"apps/v1/Deployment\") (.Capabilities.APIVersions.Has \"a.example/v1\")) }}";
+    let desk = desk(&[("repo/app/templates/web.yaml", told)]);
+    run(&desk, "check repo/app").says("app default 34 true false");
+    run(&desk, "check repo/app --release-name r -n ml --kube-version 1.30 --api-versions a.example/v1")
+        .says("r ml 30 true true");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_dependency_in_the_repository_is_rendered_with_its_parents_values() {
+    let chart = "{apiVersion: v2, name: all, version: 1.0.0, dependencies: [{name: app, alias: web, version: 1.0.0, repository: 'file://../app'}]}";
+    let desk = desk(&[("repo/all/Chart.yaml", chart), ("repo/all/values.yaml", "web:\n  ipc: true\n")]);
+    assert_eq!(errors(&desk, "repo/all"), ["repo/all/values.yaml:2"]);
+}
+
+#[test]
+#[ignore = "needs helm, kustomize and kubectl"]
+fn an_overlay_is_judged_in_place_of_its_base_and_patches() {
+    let desk = desk(&[
+        ("repo/prod/kustomization.yaml", "resources: [../base]\nnamePrefix: prod-\npatches: [{path: patch.yaml}]\n"),
+        ("repo/prod/patch.yaml", HOST_NETWORK),
+    ]);
+    assert_eq!(errors(&desk, "repo"), ["repo/prod/patch.yaml:7"]);
+    run(&desk, "check repo").says("2 objects");
+    let kubectl = install::kubernetes(Version::DEFAULT).unwrap();
+    run_with(&desk, kubectl.to_str().unwrap(), "check repo/prod").exits(1).says("repo/prod/patch.yaml:7");
+    let inline = "patches:\n- target: {kind: Deployment}\n  patch: |\n    - op: add\n      path: /spec/template/spec/hostPID\n      value: true\n";
+    desk.write("repo/prod/kustomization.yaml", format!("resources: [../base, 'https://git.example/more']\n{inline}"));
+    assert_eq!(errors(&desk, "repo/prod"), ["repo/prod/kustomization.yaml:7"]);
+    run(&desk, "check repo/prod").says("1 unknown").says("no kustomization lists them: repo/prod/patch.yaml");
+    desk.write("repo/prod/kustomization.yaml", "resources: [../base, gone.yaml]");
+    run(&desk, "check repo/prod").exits(2).says("gone.yaml").never_says("/copy/");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn flux_fills_in_variables_and_installs_a_chart_with_its_values() {
+    let variables = "postBuild: {substitute: {IPC: 'true'}, substituteFrom: [{kind: Secret, name: hidden}]}";
+    let release =
+        flux("HelmRelease", "web", &format!("chart: {{spec: {{chart: app, {OWN}}}}}\nvalues:\n  ipc: ${{IPC}}"));
+    let desk = desk(&[
+        ("repo/clusters/apps.yaml", &flux("Kustomization", "apps", &format!("{OWN}\npath: ./apps\n{variables}"))),
+        ("repo/apps/release.yaml", &release),
+        ("repo/apps/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: '${NAME}'}}"),
+    ]);
+    let ran = run(&desk, "check repo").exits(1).says("repo/apps/release.yaml:8").says("--substitute NAME=VALUE");
+    ran.says("4 objects");
+    run(&desk, "check repo --substitute NAME=a").says("5 objects").never_says("unknown");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn flux_patches_what_it_builds_and_what_helm_renders() {
+    let patches =
+        "patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/template/spec/hostPID, value: true}'}]";
+    let chart = format!("chart: {{spec: {{chart: app, {OWN}}}}}\npostRenderers:\n- kustomize:\n    {patches}");
+    let desk = desk(&[
+        (
+            "repo/a.yaml",
+            &flux("Kustomization", "a", &format!("{OWN}\npath: base\ntargetNamespace: default\n{patches}")),
+        ),
+        ("repo/b.yaml", &flux("HelmRelease", "b", &chart)),
+    ]);
+    assert_eq!(errors(&desk, "repo/a.yaml"), ["repo/a.yaml:9"]);
+    assert_eq!(errors(&desk, "repo/b.yaml"), ["repo/b.yaml:9"]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn argo_cd_renders_a_chart_of_the_repository_or_a_pulled_one() {
+    let desk = desk(&[
+        ("repo/a.yaml", &application("path: app, helm: {valueFiles: [../prod.yaml]}")),
+        ("repo/prod.yaml", "ipc: true\n"),
+        (
+            "b.yaml",
+            &application("chart: app, targetRevision: 1.0.0, helm: {parameters: [{name: debug, value: 'true'}]}"),
+        ),
+    ]);
+    assert_eq!(errors(&desk, "repo"), ["repo/prod.yaml:1"]);
+    run(&desk, "check b.yaml").exits(3).says("--untardir .charts/app-1.0.0");
+    desk.expect("mkdir .charts && tar -C repo -czf .charts/app-1.0.0.tgz app", 0, "");
+    assert_eq!(errors(&desk, "b.yaml --charts .charts"), ["b.yaml:6"]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn fix_edits_values_where_a_render_proves_it() {
+    let desk = desk(&[("prod.yaml", "# for production\nipc: true\n")]);
+    desk.write("cluster.yaml", format!("{}---\n{QUOTA}", enforcing("baseline")));
+    run(&desk, "fix repo/app --values prod.yaml --unsafe").exits(0).says("+++ prod.yaml").says("+ipc: false");
+    run(&desk, "fix repo/app --values prod.yaml --unsafe --write").exits(0);
+    assert!(desk.read("prod.yaml").starts_with("# for production\n"));
+    run(&desk, "check repo/app --values prod.yaml").exits(0);
+
+    // The value now fills a ConfigMap too, which nobody asked to change.
+    let other =
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: {{ toJson .Values.resources | quote }} } }";
+    desk.write("repo/app/templates/other.yaml", other);
+    run(&desk, "fix repo/app --write").exits(1).says("changes more");
+    assert!(desk.read("repo/app/values.yaml").contains("resources: {}"));
+    run(&desk, "fix repo/app -o yaml").exits(0).says("cpu: 100m");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn fix_edits_an_overlay_and_leaves_its_base_alone() {
+    let desk = desk(&[
+        ("repo/prod/kustomization.yaml", "resources: [../base]\npatches:\n- path: patch.yaml\n"),
+        ("repo/prod/patch.yaml", HOST_NETWORK),
+    ]);
+    desk.write("cluster.yaml", format!("{}---\n{QUOTA}", enforcing("baseline")));
+    run(&desk, "fix repo/prod --unsafe --write").exits(0);
+    assert_eq!(desk.read("repo/base/web.yaml"), WEB);
+    assert!(!desk.read("repo/prod/patch.yaml").contains("hostNetwork"));
+    run(&desk, "check repo/prod").exits(0);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn fix_edits_the_values_of_a_helm_release_through_its_kustomization() {
+    let desk = desk(&[
+        ("repo/apps/kustomization.yaml", "resources: [release.yaml]\n"),
+        ("repo/apps/release.yaml", &flux("HelmRelease", "web", &format!("chart: {{spec: {{chart: app, {OWN}}}}}"))),
+    ]);
+    desk.write("cluster.yaml", QUOTA);
+    run(&desk, "check repo/apps").exits(1);
+    run(&desk, "fix repo/apps --write").exits(0).says("1 fixed");
+    assert!(desk.read("repo/apps/release.yaml").contains("cpu: 100m"));
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_value_that_becomes_a_secret_is_never_shown() {
+    let template = format!(
+        "{WEB}        env:\n        - name: A\n          value: {{{{ .Values.word }}}}\n        resources: {{{{ toJson .Values.resources }}}}\n"
+    );
+    let desk = desk(&[("repo/app/templates/web.yaml", &template), ("w.yaml", "word: swordfish-9\nresources: {}\n")]);
+    run(&desk, "check repo/app --set word=73914628551").exits(1).never_says("73914628551");
+    desk.write("cluster.yaml", QUOTA);
+    run(&desk, "fix repo/app --values w.yaml").says("1 fixed").never_says("swordfish-9");
+}

@@ -1,0 +1,2 @@
+namePrefix: prod-
+resources: [pod.yaml]

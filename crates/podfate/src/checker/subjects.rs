@@ -66,6 +66,10 @@ impl Subjects {
         let read = Repository::read(&paths, &config.exclude, self.rendering)?;
         let flags = self.source;
         let is_config_found = flags.config.is_none() && !flags.no_config;
+        if let (Read::Repository(repository), true) = (&read, is_config_found) {
+            // An overlay's own podfate.toml would be passed over.
+            Config::find(&paths.iter().cloned().chain(repository.packages()).collect::<Vec<_>>())?;
+        }
         let is_live = flags.live || flags.connection.context.is_some() || flags.connection.kubeconfig.is_some();
         let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
         let verified =

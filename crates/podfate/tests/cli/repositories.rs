@@ -100,6 +100,8 @@ fn a_missing_tool_is_bad_input_and_so_is_a_flag_that_nothing_uses() {
     run_with(&desk, "/none", "check repo/app").exits(2).says("helm is not on PATH");
     run_with(&desk, "/none", "check repo/base").exits(2).says("neither that nor kubectl is on PATH");
     run_with(&desk, "/none", "check repo/base/web.yaml --set a=b").exits(2).says("--set has no effect");
+    desk.write("repo/base/podfate.toml", "complete = true");
+    run_with(&desk, "/none", "check repo").exits(2).says("the inputs disagree on podfate.toml");
 }
 
 #[test]
@@ -241,6 +243,22 @@ fn flux_fills_in_variables_and_installs_a_chart_with_its_values() {
     let ran = run(&desk, "check repo").exits(1).says("repo/apps/release.yaml:8").says("--substitute NAME=VALUE");
     ran.says("4 objects");
     run(&desk, "check repo --substitute NAME=a").says("5 objects").never_says("unknown");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_cluster_that_installs_its_own_folder_is_judged_once_and_in_the_order_of_its_dependencies() {
+    let late = flux("Kustomization", "a-late", &format!("{OWN}\npath: base\ndependsOn: [{{name: early}}]"));
+    let desk = desk(&[
+        ("repo/prod/flux-system/kustomization.yaml", "resources: [sync.yaml]"),
+        ("repo/prod/flux-system/sync.yaml", &flux("Kustomization", "flux-system", &format!("{OWN}\npath: ./prod"))),
+        ("repo/prod/a.yaml", &late),
+        ("repo/prod/b.yaml", &flux("Kustomization", "early", &format!("{OWN}\npath: accounts"))),
+        ("repo/accounts/a.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}"),
+    ]);
+    let report = run(&desk, "check repo/prod -o json").exits(0).json();
+    let names: Vec<_> = report["results"].items().iter().map(|result| result["subject"]["name"].str()).collect();
+    assert_eq!(names[3..], ["runner", "web"]);
 }
 
 #[test]

@@ -7,23 +7,15 @@ use std::sync::Arc;
 use podfate_data::{ObjectKey, Value};
 use rayon::prelude::*;
 
-use super::checkout::Checkout;
 use super::known::Known;
 use super::owner::{Kind, Plan, Planner};
 use super::render::{Install, Rendered, Renderer};
+use super::roots::Root;
 use crate::input::Manifest;
 use crate::input::trace::Layer;
 
 /// Objects that install each other under ever new names are cut off here.
 const DEEPEST: usize = 32;
-
-/// A file, overlay or chart among the inputs.
-pub(super) struct Root<'a> {
-    /// What an install that uses it lists as `used`.
-    pub path: PathBuf,
-    pub checkout: &'a Checkout,
-    pub manifests: &'a [Manifest],
-}
 
 /// An object that was followed.
 pub(super) struct Followed {
@@ -68,11 +60,11 @@ pub(super) fn follow(roots: &[&Root], renderer: &Renderer, excluded: &[PathBuf])
         manifests.iter().filter_map(waiting).collect::<Vec<_>>()
     };
     let mut waiting: Vec<_> =
-        roots.iter().enumerate().flat_map(|(at, root)| owners_in(at, root.manifests, &[])).collect();
+        roots.iter().enumerate().flat_map(|(at, root)| owners_in(at, root.manifests(), &[])).collect();
     let (mut known, mut followed, mut seen) = (Known::default(), Vec::new(), HashSet::new());
     if !waiting.is_empty() {
         known.add(&PathBuf::new(), &renderer.target.objects);
-        roots.iter().for_each(|root| known.add(&root.path, root.manifests));
+        roots.iter().for_each(|root| known.add(&root.path, root.manifests()));
     }
     while !waiting.is_empty() {
         let plan = |own: &Waiting| {

@@ -17,6 +17,7 @@ mod kustomize;
 mod outcome;
 mod owner;
 mod render;
+mod roots;
 mod survey;
 mod target;
 mod tools;
@@ -25,11 +26,10 @@ mod variables;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use podfate_cluster::Sources;
 use podfate_data::map;
-use rayon::prelude::*;
 
 use super::{Edited, Inputs, Installer, Manifest, Reading, Source};
 use crate::output::remark;
@@ -38,10 +38,10 @@ use checkout::Checkout;
 use files::{Files, real, shown};
 pub use flags::Flags;
 use flags::{Found, LoadRestrictor};
-use follow::{Followed, Root, follow};
 pub(super) use helm::Rendering;
 use outcome::Outcome;
-use render::{Install, Part, Rendered, Renderer};
+use render::{Install, Part, Renderer};
+use roots::{Content, Reach, Root};
 use survey::{Package, Survey};
 pub use target::Target;
 pub(super) use tree::Tree;
@@ -64,12 +64,6 @@ pub enum Read {
     Repository(Box<Repository>),
 }
 
-/// A plain file or a package, with what it holds.
-struct Input<'a> {
-    root: Root<'a>,
-    package: Option<&'a (Install, Arc<Rendered>)>,
-}
-
 impl Repository {
     /// Reads the plain files of `paths`, and finds the rest.
     pub fn read(paths: &[PathBuf], excluded: &[PathBuf], flags: Flags) -> anyhow::Result<Read> {
@@ -88,12 +82,17 @@ impl Repository {
         Ok(Read::Repository(Box::new(Repository { flags, named, excluded, survey, plain })))
     }
 
+    /// The folders and archives of its charts and overlays.
+    pub fn packages(&self) -> impl Iterator<Item = PathBuf> {
+        self.survey.packages.iter().map(|(Package::Chart(path) | Package::Overlay(path))| shown(path))
+    }
+
     /// Every manifest, and what is to be said of the objects that stand for others. Says what it leaves out.
     pub fn render(&self, target: &Target) -> anyhow::Result<(Inputs, Sources)> {
         let (outcome, used) = self.render_with(target, Files::default())?;
         if let Some((key, first, second)) = outcome.first_overlap() {
             remark(&format!(
-                "note: {first} and {second} both hold {key}; if they are for different clusters, check each in a run of its own"
+                "note: {first} and {second} both hold {key}; if they are for different clusters, check them apart"
             ));
         }
         let unlisted = self.survey.unlisted.iter().filter(|file| !used.contains(&real(file)));
@@ -120,75 +119,34 @@ impl Repository {
         let api_versions = [target.api_versions.as_slice(), self.flags.api_versions.as_slice()].concat();
         let own_target = Target { api_versions, ..target.clone() };
         let renderer = Renderer::new(&self.flags, &own_target, files);
-        let packages: Vec<_> = self.survey.packages.iter().collect();
-        let render = |package: &&Package| {
-            let install = self.install(package, &renderer)?;
-            let rendered = renderer.render(&install);
-            anyhow::Ok((install, rendered))
-        };
-        let rendered = packages.par_iter().map(render).collect::<anyhow::Result<Vec<_>>>()?;
-        let files = self.plain_files(&renderer.files)?;
-
-        let mut inputs: Vec<_> =
-            files.iter().map(|(path, manifests)| self.input(path.clone(), manifests, None)).collect();
-        for (package, own) in packages.into_iter().zip(&rendered) {
+        let mut roots: Vec<_> = self.plain_files(&renderer.files)?;
+        for package in &self.survey.packages {
             let path = match package {
                 Package::Chart(path) => path.clone(),
                 Package::Overlay(folder) => tree::file_in(folder).unwrap_or_default(),
             };
-            inputs.push(self.input(path, &own.1.manifests, Some(own)));
+            roots.push(self.root(path, Content::Package(Box::new(self.install(package, &renderer)?), OnceLock::new())));
         }
-        inputs.sort_by_cached_key(|input| (self.position(&input.root.path), input.root.path.clone()));
-        let (inputs, followed) = self.settle(&inputs, &renderer)?;
+        roots.sort_by_cached_key(|root| (self.position(&root.path), root.path.clone()));
+        let reach = Reach::settle(&roots, &renderer, &self.excluded)?;
 
-        let used: HashSet<_> = used_by(&inputs, &followed).into_iter().map(|(_, path)| path.clone()).collect();
-        let (mut outcome, mut found) =
-            (Outcome::new(target), Found { has_owners: !followed.is_empty(), ..Found::default() });
+        let (used, Reach { roots, followed }) = (reach.used(), reach);
+        let mut outcome = Outcome::new(target);
+        let mut found = Found { has_owners: !followed.is_empty(), ..Found::default() };
         // One that installs itself, as `flux bootstrap` arranges, is judged as it is then installed.
-        for input in inputs.iter().filter(|input| !used.contains(&input.root.path)) {
-            match input.package {
+        for root in roots.iter().filter(|root| !used.contains(&root.path)) {
+            match root.package() {
                 Some((install, rendered)) => {
                     outcome.add_package(install, rendered)?;
                     found.charts += usize::from(install.release.installer == Installer::Helm);
                     found.overlays += usize::from(install.release.installer == Installer::Kubectl);
                 }
-                None => outcome.add(input.root.manifests),
+                None => outcome.add(root.manifests()),
             }
         }
         followed.into_iter().try_for_each(|followed| outcome.add_followed(followed))?;
         self.flags.verify(found)?;
         Ok((outcome, used))
-    }
-
-    /// The inputs that no other leads to, and all that they lead to.
-    fn settle<'a>(
-        &self,
-        all: &'a [Input<'a>],
-        renderer: &Renderer,
-    ) -> anyhow::Result<(Vec<&'a Input<'a>>, Vec<Followed>)> {
-        let follow = |inputs: &[&Input]| {
-            follow(&inputs.iter().map(|input| &input.root).collect::<Vec<_>>(), renderer, &self.excluded)
-        };
-        let everything: Vec<_> = all.iter().collect();
-        let followed = follow(&everything)?;
-        let by_others = used_by(&everything, &followed).into_iter().filter(|(by, path)| all[*by].root.path != **path);
-        let by_others: HashSet<_> = by_others.map(|(_, path)| path.clone()).collect();
-        let mut is_kept: Vec<_> = all.iter().map(|input| !by_others.contains(&input.root.path)).collect();
-        // What only a dropped input led to comes back, as does one of two that lead to each other.
-        loop {
-            let kept: Vec<_> = all.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept).map(|(own, _)| own).collect();
-            let followed = follow(&kept)?;
-            let used: HashSet<_> = used_by(&kept, &followed).into_iter().map(|(_, path)| path.clone()).collect();
-            let lost: Vec<_> =
-                (0..all.len()).filter(|at| !is_kept[*at] && !used.contains(&all[*at].root.path)).collect();
-            let leads_on =
-                |at: &&usize| all[**at].root.manifests.iter().any(|own| owner::Kind::of(&own.object).is_some());
-            match lost.iter().find(leads_on) {
-                Some(at) => is_kept[*at] = true,
-                None if lost.is_empty() => return Ok((kept, followed)),
-                None => lost.iter().for_each(|at| is_kept[*at] = true),
-            }
-        }
     }
 
     /// The index of the first named path that holds `path`.
@@ -197,22 +155,16 @@ impl Repository {
         self.named.iter().position(holds).unwrap_or(0)
     }
 
-    fn input<'a>(
-        &'a self,
-        path: PathBuf,
-        manifests: &'a [Manifest],
-        package: Option<&'a (Install, Arc<Rendered>)>,
-    ) -> Input<'a> {
-        let checkout = &self.named[self.position(&path)].1;
-        Input { root: Root { path, checkout, manifests }, package }
+    fn root(&self, path: PathBuf, content: Content) -> Root<'_> {
+        Root { checkout: &self.named[self.position(&path)].1, path, content }
     }
 
-    fn plain_files(&self, files: &Files) -> anyhow::Result<Vec<(PathBuf, Vec<Manifest>)>> {
+    fn plain_files(&self, files: &Files) -> anyhow::Result<Vec<Root<'_>>> {
         let is_same = |a: &Manifest, b: &Manifest| Arc::ptr_eq(&a.origin.document.source, &b.origin.document.source);
         let file = |manifests: &[Manifest]| {
             let path = real(manifests[0].origin.document.source.path.as_deref().unwrap_or(Path::new("-")));
             let edited = files.replacement(&path).map(|_| anyhow::Ok(super::manifests_in(&files.read(&path)?)?));
-            Ok((path, edited.unwrap_or_else(|| Ok(manifests.to_vec()))?))
+            Ok(self.root(path, Content::Plain(edited.unwrap_or_else(|| Ok(manifests.to_vec()))?)))
         };
         self.plain.manifests.chunk_by(is_same).map(file).collect()
     }
@@ -238,18 +190,4 @@ impl Repository {
             }
         })
     }
-}
-
-/// Each file and chart that is used, after the index of the input that leads to that use. A package's use of itself
-/// does not count.
-fn used_by<'a>(inputs: &[&'a Input], followed: &'a [Followed]) -> Vec<(usize, &'a PathBuf)> {
-    let mut used = Vec::new();
-    for (index, input) in inputs.iter().enumerate() {
-        let own = input.package.iter().flat_map(|(_, rendered)| &rendered.used);
-        used.extend(own.filter(|path| **path != input.root.path).map(|path| (index, path)));
-    }
-    for followed in followed {
-        used.extend(followed.releases.iter().flat_map(|(_, own)| &own.used).map(|path| (followed.root, path)));
-    }
-    used
 }

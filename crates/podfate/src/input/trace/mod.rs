@@ -12,6 +12,7 @@ mod values;
 use podfate_data::{Pointer, Value};
 
 use super::Excerpt;
+use crate::sensitive::{Values, redacted};
 pub use drafts::Drafts;
 pub(super) use layer::Layer;
 pub(super) use overlay::{Kustomized, Patch};
@@ -44,8 +45,11 @@ impl Trace {
             Maker::Helm(templated) => templated.excerpt(&self.object, path, label),
         }?;
         // Under the name that a value or patch gives it, a secret may not look like one.
-        let own = path.find(&self.object).filter(|own| is_scalar(own) || excerpt.line().contains(['{', '[']));
-        let is_sensitive = own.is_some_and(|own| path.find(&crate::sensitive::redacted(&self.object)) != Some(own));
+        let own = path.find(&self.object).filter(|own| is_scalar(own));
+        let mut line = excerpt.line().to_owned();
+        Values::of(&self.object).scrub(&mut line);
+        let is_sensitive =
+            line != excerpt.line() || own.is_some_and(|own| path.find(&redacted(&self.object)) != Some(own));
         Some(Excerpt { secret: excerpt.secret || is_sensitive, ..excerpt })
     }
 

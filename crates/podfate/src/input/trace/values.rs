@@ -55,15 +55,15 @@ impl Templated {
         }
         let (site, tokens) = (self.site()?, tokens_of(path));
         let in_value = site.feeds(object, &tokens).into_iter().find_map(|feed| site.written(&feed, object, &tokens));
-        let is_editable = in_value.is_some() && site.source.path.is_some();
-        let template = site.source.name.clone();
-        let template = Some(if is_editable { template } else { self.template.clone() });
-        Some(match in_value {
-            Some((layer, place)) => Excerpt { template, ..layer.excerpt(&place, label) },
-            None => {
-                Excerpt { template: template.filter(|_| site.source.path.is_none()), ..site.line(object, path, label) }
-            }
-        })
+        let is_packed = site.source.path.is_none();
+        let template = Some(if is_packed { self.template.clone() } else { site.source.name.clone() });
+        let Some((layer, place)) = in_value else {
+            return Some(Excerpt { template: template.filter(|_| is_packed), ..site.line(object, path, label) });
+        };
+        let excerpt = layer.excerpt(&place, label);
+        // Another value on the line may go into a Secret.
+        let is_shared = excerpt.line().contains('{') && excerpt.line().contains(',');
+        Some(Excerpt { template, secret: excerpt.secret || is_shared, ..excerpt })
     }
 
     /// Edits the values that win, of those that are in a file.

@@ -27,7 +27,7 @@ enum Command {
     Check(Box<check::Args>),
     /// Make the smallest change that gets manifests through, and check it again
     Fix(Box<fix::Args>),
-    /// Say whether the pods that run today would be admitted and placed again
+    /// Say whether a cluster's workloads would start again, or what a planned change would break
     Scan(Box<scan::Args>),
     /// Write a cluster's admission and placement state to one file that is safe to share
     Snapshot(snapshot::Args),

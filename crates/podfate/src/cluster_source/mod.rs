@@ -54,7 +54,7 @@ pub struct ClusterSource {
     pub client: Option<Client>,
     /// The dry runs of a live cluster.
     pub live: Option<Arc<DryRunner>>,
-    /// A live cluster's objects.
+    /// The objects that are in their stored form already, as a live cluster's are.
     listed: Vec<Value>,
     /// The kinds that a live cluster or snapshot listed completely.
     whole: BTreeSet<GroupKind>,

@@ -1,46 +1,55 @@
 //! The cluster before and after a planned change.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
-use podfate_cluster::{Builder, NODE};
+use podfate_cluster::{Builder, NODE, Settings};
 use podfate_data::pod::{controller_of, template_path};
-use podfate_data::{Gvk, Selector, Text, Value};
+use podfate_data::{Gvk, Map, ObjectKey, Selector, Text, Value};
 use podfate_engine::Engine;
 use rayon::prelude::*;
 
-use super::{BATCH, ClusterSource};
-use crate::input::Manifest;
+use super::{BATCH, ClusterSource, Origins};
+use crate::input::{Manifest, Origin};
 
 impl ClusterSource {
-    /// Keeps the pods of the given controllers only in their stored form, without their source lines. They are most of
-    /// a large cluster, every engine then shares them, and findings point at the controllers.
-    pub fn forget_text_of_pods(&mut self) {
+    /// Keeps a snapshot's objects, and the workloads of a dump, only in their stored form, which every engine then
+    /// shares. If `wants_lines`, returns where they are written; if not, a snapshot's text is freed.
+    pub fn compact(&mut self, wants_lines: bool) -> Origins {
         let release = self.own_release.clone().unwrap_or_else(|| self.settings.release.clone());
-        let settings = podfate_cluster::Settings { release, ..self.settings.clone() };
-        let (builder, manifests) = (Builder::new(settings, podfate_engine::kinds()), &mut self.objects.manifests);
-        let others = manifests.iter().map(|manifest| &manifest.object).filter(|object| object["kind"] != "Pod");
-        let others = others.filter(|object| template_path(&Gvk::of(object)).is_some());
-        let uids: HashSet<Text> = others.map(|object| object["metadata"]["uid"].text()).collect();
-        let is_controlled = |pod: &Value| {
-            Gvk::of(pod).is("", "Pod")
-                && pod["metadata"].has("uid")
-                && controller_of(pod).is_some_and(|owner| !owner["uid"].is_empty() && uids.contains(owner["uid"].str()))
+        let mut builder = Builder::new(Settings { release, ..self.settings.clone() }, podfate_engine::kinds());
+        let (is_snapshot, manifests) = (self.settings.is_snapshot, &mut self.objects.manifests);
+        manifests.iter().for_each(|manifest| builder.define(&manifest.object));
+        let is_dumped = |object: &Value| object["metadata"].has("uid") && template_path(&Gvk::of(object)).is_some();
+        // Findings point at a pod's controller, and pods are most of a large cluster.
+        let makers =
+            manifests.iter().map(|manifest| &manifest.object).filter(|it| it["kind"] != "Pod" && is_dumped(it));
+        let makers: HashSet<Text> = makers.map(|object| object["metadata"]["uid"].text()).collect();
+        let is_shown = |object: &Value| {
+            object["kind"] != "Pod" || controller_of(object).is_none_or(|owner| !makers.contains(owner["uid"].str()))
         };
         let store = |run: &mut [Manifest]| {
-            let mut pods: Vec<Value> = Vec::new();
-            for manifest in run.iter_mut().filter(|manifest| is_controlled(&manifest.object)) {
+            let mut stored: Vec<(Value, Option<Origin>)> = Vec::new();
+            for manifest in run.iter_mut().filter(|manifest| is_snapshot || is_dumped(&manifest.object)) {
                 // One that cannot be read stays, for the error at its line.
-                let Ok(mut pod) = builder.stored_form(manifest.object.clone()) else { continue };
+                let Ok(mut object) = builder.stored_form(manifest.object.clone()) else { continue };
                 manifest.object = Value::Null;
-                pod.share_with(pods.last().unwrap_or(Value::null()));
-                pods.push(pod);
+                object.share_with(stored.last().map_or(Value::null(), |(last, _)| last));
+                shrink(&mut object);
+                let origin = (wants_lines && is_shown(&object)).then(|| manifest.origin.clone());
+                stored.push((object, origin));
             }
-            pods
+            stored
         };
-        let pods: Vec<Value> = manifests.par_chunks_mut(BATCH).flat_map_iter(store).collect();
+        let stored: Vec<_> = manifests.par_chunks_mut(BATCH).map(store).collect();
         manifests.retain(|manifest| !manifest.object.is_null());
         manifests.shrink_to_fit();
-        self.listed.extend(pods);
+        let mut origins = Origins::new();
+        for (object, origin) in stored.into_iter().flatten() {
+            origins.extend(origin.map(|origin| (ObjectKey::of(&object), origin)));
+            self.listed.push(object);
+        }
+        origins
     }
 
     /// An engine for the cluster's own release and objects; `None` if they cannot work without the change.
@@ -66,5 +75,19 @@ impl ClusterSource {
         self.listed.retain(|object| stays(object));
         self.options.node_facts.retain(|node, _| !removed.contains(node));
         removed
+    }
+}
+
+/// Frees the room that defaulting has left in the maps that `value` shares with no other.
+fn shrink(value: &mut Value) {
+    match value {
+        Value::Map(map) => {
+            if let Some(map) = Arc::get_mut(map) {
+                map.iter_mut().for_each(|(_, inner)| shrink(inner));
+                *map = Map::from(map.entries().to_vec());
+            }
+        }
+        Value::List(items) => Arc::get_mut(items).into_iter().flatten().for_each(shrink),
+        _ => {}
     }
 }

@@ -76,9 +76,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut source = ClusterSource::load_for(flags, |_| need)?;
     let mut gate = args.gate.open(&source.waivers)?.once_a_subject();
     source.settings.recreates = true;
-    source.forget_text_of_pods();
+    // The other formats have a result for each workload, and are written as those come.
+    let is_by_cause = matches!(args.output, Format::Text | Format::Markdown);
+    let mut origins = source.compact(!is_by_cause);
     let change = Change::plan(&mut source, &with, &args.without_nodes)?;
-    let (engine, origins) = source.cluster(&with)?;
+    let (engine, others) = source.cluster(&with)?;
+    origins.extend(others);
     if let Some(defect) = engine.defects().find(|defect| engine.is_input(&defect.object)) {
         return Err(cluster_source::broken(defect, origins.get(&defect.object)));
     }
@@ -96,9 +99,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
     let version = source.settings.release.version;
     let mut summary = Summary::new(version, change.as_ref().map(|change| change.describe(&engine)));
-    // The other formats have a result for each workload, and are written as those come.
-    let mut report = (!matches!(args.output, Format::Text | Format::Markdown))
-        .then(|| Report::new(args.output, false, version).failing_on(gate.fail_on()));
+    let mut report = (!is_by_cause).then(|| Report::new(args.output, false, version).failing_on(gate.fail_on()));
     let scan = Scan {
         judge: Judge { source: &source, engine: &engine, idle_needs_room: change.is_some() },
         change: change.as_ref(),
@@ -143,7 +144,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 fn write(summary: &Summary, report: Option<Report>, format: Format, verbose: bool) -> anyhow::Result<()> {
     if let Some(report) = report {
         report.finish()?;
-        summary.remarks.iter().for_each(|remark| output::remark(remark));
+        summary.remarks.iter().chain(&summary.outcome()).for_each(|remark| output::remark(remark));
         return Ok(());
     }
     let printed = match format {

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use podfate_cluster::{Cluster, Defect};
+use podfate_cluster::{Cluster, Defect, Overlay};
 use podfate_finding::AssumePass;
 
 use crate::client::LiveServer;
@@ -27,15 +27,16 @@ pub struct Flags {
     pub connector: Option<Arc<dyn Connector>>,
 }
 
-/// An API server, prepared once and then shared by every request. It reads as its [`Cluster`].
+/// An API server, prepared once and then shared by every request. It reads as its [`Cluster`]. A copy is cheap.
+#[derive(Clone)]
 pub struct ApiServer {
     cluster: Cluster,
-    pub(crate) state: ServerState,
-    pub(crate) plugins: Enabled,
+    pub(crate) state: Arc<ServerState>,
+    pub(crate) plugins: Arc<Enabled>,
     pub(crate) live: Option<Arc<dyn LiveServer>>,
     policies: Arc<Prepared>,
-    webhooks: Prepared,
-    plugin_defects: Vec<Defect>,
+    webhooks: Arc<Prepared>,
+    plugin_defects: Arc<[Defect]>,
 }
 
 impl ApiServer {
@@ -46,8 +47,18 @@ impl ApiServer {
         providers: Vec<Box<dyn Provider>>,
         earlier: Option<&ApiServer>,
     ) -> Result<ApiServer, UnknownPlugin> {
-        let plugins = Enabled::new(cluster.release().version, &flags.enable_plugins, &flags.disable_plugins)?;
-        let state = ServerState {
+        ApiServer::with_plugins(cluster, flags, (providers, Vec::new()), earlier)
+    }
+
+    /// As [`ApiServer::new`], with the plugins that add-ons bring.
+    pub fn with_plugins(
+        cluster: Cluster,
+        flags: &Flags,
+        (providers, added): (Vec<Box<dyn Provider>>, Vec<AddedPlugin>),
+        earlier: Option<&ApiServer>,
+    ) -> Result<ApiServer, UnknownPlugin> {
+        let mut plugins = Enabled::new(cluster.release().version, &flags.enable_plugins, &flags.disable_plugins)?;
+        let mut state = ServerState {
             plugins: plugins.names().to_vec(),
             assume_pass: flags.assume_pass.clone(),
             rbac: Default::default(),
@@ -55,26 +66,26 @@ impl ApiServer {
         };
         let policies = earlier.map_or_else(|| policy::prepare(&cluster, &state).into(), |old| old.policies.clone());
         let webhooks = webhook::prepare(&cluster, providers, flags.connector.as_deref());
+        let mut plugin_defects = Vec::new();
+        for plugin in added {
+            plugins.insert(plugin.before, plugin.mutator, plugin.validator);
+            state.pod_security = plugin.pod_security.or(state.pod_security.take());
+            plugin_defects.extend(plugin.defects);
+        }
         Ok(ApiServer {
             cluster,
-            state,
-            plugins,
+            state: state.into(),
+            plugins: plugins.into(),
             live: flags.live.clone(),
             policies,
-            webhooks,
-            plugin_defects: Vec::new(),
+            webhooks: webhooks.into(),
+            plugin_defects: plugin_defects.into(),
         })
     }
 
-    /// The same server with the plugins that add-ons bring.
-    #[must_use]
-    pub fn with_plugins(mut self, added: Vec<AddedPlugin>) -> ApiServer {
-        for plugin in added {
-            self.plugins.insert(plugin.before, plugin.mutator, plugin.validator);
-            self.state.pod_security = plugin.pod_security.or(self.state.pod_security.take());
-            self.plugin_defects.extend(plugin.defects);
-        }
-        self
+    /// What the release has done to its cluster so far, to change that.
+    pub fn overlay_mut(&mut self) -> &mut Overlay {
+        self.cluster.overlay_mut()
     }
 
     /// What its stages share.
@@ -94,7 +105,7 @@ impl ApiServer {
 
     /// Every policy and webhook that cannot work as written.
     pub fn defects(&self) -> impl Iterator<Item = &Defect> {
-        self.policies.defects.iter().chain(&self.webhooks.defects).chain(&self.plugin_defects)
+        self.policies.defects.iter().chain(&self.webhooks.defects).chain(self.plugin_defects.iter())
     }
 }
 

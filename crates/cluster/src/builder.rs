@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use podfate_data::{GroupKind, Gvk, ObjectKey, ServerVersion, Text, Value};
-use podfate_finding::Finding;
 use podfate_schema::Availability;
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Input};
 use crate::defect::Defect;
 use crate::kinds::{CRD, KindInfo};
 use crate::loosening;
+use crate::overlay::Overlay;
 use crate::serving::{Definitions, place};
 use crate::settings::{Settings, VALUES_LEFT_OUT};
 use crate::store::Store;
@@ -20,9 +20,7 @@ pub struct Builder {
     objects: HashMap<GroupKind, BTreeMap<(Text, Text), Value>>,
     definitions: Definitions,
     whole: HashSet<GroupKind>,
-    /// The inputs, each with whether it changes the cluster.
-    inputs: HashMap<ObjectKey, bool>,
-    loosened: HashMap<ObjectKey, Vec<Finding>>,
+    inputs: HashMap<ObjectKey, Input>,
 }
 
 impl Builder {
@@ -34,7 +32,6 @@ impl Builder {
             definitions: Definitions::new(kinds),
             whole: HashSet::new(),
             inputs: HashMap::new(),
-            loosened: HashMap::new(),
         }
     }
 
@@ -98,20 +95,27 @@ impl Builder {
         let existing = objects.get(&slot).filter(|_| !self.inputs.contains_key(&key));
         let joined = existing.map_or_else(|| stored.clone(), |existing| applied(existing, &stored));
         let role = KindInfo::find(self.definitions.known, &key.kind).map(|info| info.role);
-        let warnings = loosening::warnings(existing, &joined, role, self.whole.contains(&key.kind));
-        if !warnings.is_empty() {
-            self.loosened.insert(key.clone(), warnings);
-        }
+        let loosened = loosening::warnings(existing, &joined, role, self.whole.contains(&key.kind));
         let is_changed = existing.is_none_or(|existing| !restates(&stored, existing));
-        objects.insert(slot, joined);
-        self.inputs.insert(key, is_changed);
+        let before = objects.insert(slot, joined);
+        // Of an object that is given twice, the first tells what the cluster had.
+        let input = self.inputs.entry(key).or_insert(Input { before, is_changed, loosened: Vec::new() });
+        input.is_changed = is_changed;
+        input.loosened.extend(loosened);
     }
 
     /// Indexes the objects for look-ups.
     pub fn build(self) -> Cluster {
-        let Builder { settings, objects, definitions, whole, inputs, loosened } = self;
-        let stores = objects.into_iter().map(|(kind, objects)| (kind, Store::new(objects))).collect();
-        Cluster { settings, stores, whole, inputs, loosened, definitions }
+        let Builder { settings, objects, definitions, whole, inputs } = self;
+        let stores: HashMap<_, _> = objects.into_iter().map(|(kind, objects)| (kind, Store::new(objects))).collect();
+        Cluster {
+            settings: settings.into(),
+            stores: stores.into(),
+            whole: whole.into(),
+            inputs: inputs.into(),
+            definitions: definitions.into(),
+            overlay: Overlay::default(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Look-ups in a cluster. Each tells an object that does not exist from one that was not given.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use podfate_crd::Served;
 use podfate_data::{GroupKind, Gvk, ObjectKey, Resource, ServerVersion, Text, Value, map};
@@ -8,6 +9,7 @@ use podfate_finding::Finding;
 use podfate_schema::Availability;
 
 use crate::kinds::{CRD, NAMESPACE, SERVICE_ACCOUNT};
+use crate::overlay::Overlay;
 use crate::serving::{Definitions, Serving, place};
 use crate::settings::{Settings, UnreadKind};
 use crate::store::Store;
@@ -32,14 +34,25 @@ impl Lookup {
     }
 }
 
-/// A cluster's objects with the inputs laid over them. It is built once, and then shared by every judgement.
+/// A cluster's objects with the inputs laid over them. It is built once; its copies share the objects, and differ in
+/// their [`Overlay`].
+#[derive(Clone)]
 pub struct Cluster {
-    pub(crate) settings: Settings,
-    pub(crate) stores: HashMap<GroupKind, Store>,
-    pub(crate) whole: HashSet<GroupKind>,
-    pub(crate) inputs: HashMap<ObjectKey, bool>,
-    pub(crate) loosened: HashMap<ObjectKey, Vec<Finding>>,
-    pub(crate) definitions: Definitions,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) stores: Arc<HashMap<GroupKind, Store>>,
+    pub(crate) whole: Arc<HashSet<GroupKind>>,
+    pub(crate) inputs: Arc<HashMap<ObjectKey, Input>>,
+    pub(crate) definitions: Arc<Definitions>,
+    pub(crate) overlay: Overlay,
+}
+
+/// What an input does to the cluster.
+pub(crate) struct Input {
+    /// The cluster's own copy, which it is laid over.
+    pub(crate) before: Option<Value>,
+    pub(crate) is_changed: bool,
+    /// The warnings, if it loosens a rule.
+    pub(crate) loosened: Vec<Finding>,
 }
 
 impl Cluster {
@@ -53,8 +66,21 @@ impl Cluster {
         &self.settings.release
     }
 
+    /// What the release has done to it so far.
+    pub fn overlay(&self) -> &Overlay {
+        &self.overlay
+    }
+
+    /// The same, to change it.
+    pub fn overlay_mut(&mut self) -> &mut Overlay {
+        &mut self.overlay
+    }
+
     /// One object, given or built in. `namespace` is empty for a cluster-scoped kind.
     pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Lookup {
+        if self.overlay.hides(kind, namespace, name) {
+            return self.built_in(kind, namespace, name).map_or(Lookup::Absent, Lookup::Present);
+        }
         let given = self.stores.get(kind).and_then(|store| store.get(namespace, name)).cloned();
         match given.or_else(|| self.built_in(kind, namespace, name)) {
             Some(object) => Lookup::Present(object),
@@ -110,19 +136,28 @@ impl Cluster {
 
     /// The inputs that are new to the cluster, or differ from its copy.
     pub fn changed_inputs(&self) -> impl Iterator<Item = &ObjectKey> {
-        self.inputs.iter().filter(|(_, is_changed)| **is_changed).map(|(key, _)| key)
+        self.inputs.iter().filter(|(_, input)| input.is_changed).map(|(key, _)| key)
+    }
+
+    /// The object as the cluster holds it before any input is applied.
+    pub fn before_inputs(&self, key: &ObjectKey) -> Option<Value> {
+        let given = match self.inputs.get(key) {
+            Some(input) => input.before.clone(),
+            None => self.stores.get(&key.kind).and_then(|store| store.get(&key.namespace, &key.name)).cloned(),
+        };
+        given.or_else(|| self.built_in(&key.kind, &key.namespace, &key.name))
     }
 
     /// Whether the object exists before the inputs are applied. Unless it is a workload, it must also be unchanged by
     /// them.
     pub fn has_already(&self, key: &ObjectKey) -> bool {
         let is_held = || self.get(&key.kind, &key.namespace, &key.name).present().is_some();
-        self.inputs.get(key).map_or_else(is_held, |is_changed| !is_changed)
+        self.inputs.get(key).map_or_else(is_held, |input| !input.is_changed)
     }
 
     /// The warnings for an input that loosens the cluster's rules.
     pub fn loosened_by(&self, key: &ObjectKey) -> &[Finding] {
-        self.loosened.get(key).map(Vec::as_slice).unwrap_or_default()
+        self.inputs.get(key).map(|input| input.loosened.as_slice()).unwrap_or_default()
     }
 }
 
@@ -137,8 +172,16 @@ impl Cluster {
     pub fn serving(&self, gvk: &Gvk) -> Serving<'_> {
         let kind = gvk.group_kind();
         match (podfate_schema::availability(gvk, self.release()), self.definitions.get(&kind)) {
+            (Availability::NotBuiltIn, _) if self.overlay.timeline.missing_definition(&kind).is_some() => {
+                Serving::Missing
+            }
             (Availability::NotBuiltIn | Availability::NoSuchKind { .. }, Some(definition)) => {
-                Serving::Custom(definition.object())
+                let definition = definition.object();
+                if self.overlay.hides(&CRD, "", definition.name()) {
+                    Serving::Missing
+                } else {
+                    Serving::Custom(definition)
+                }
             }
             (Availability::NotBuiltIn, None) if self.knows_all(&CRD) && !self.served_without_crd(&kind) => {
                 Serving::Missing

@@ -7,6 +7,7 @@ pub mod generated;
 mod kinds;
 mod loosening;
 mod origin;
+mod overlay;
 mod pod_set;
 pub mod redaction;
 mod serving;
@@ -20,6 +21,7 @@ pub use cluster::{Cluster, Lookup};
 pub use defect::Defect;
 pub use kinds::{CRD, KindInfo, NAMESPACE, NODE, POD, Role, SERVICE_ACCOUNT, Scope, has_claims, key};
 pub use origin::{follow_back, trace_back};
+pub use overlay::{Arrival, Moment, Overlay, Timeline};
 pub use pod_set::PodSet;
 pub use serving::Serving;
 pub use settings::{

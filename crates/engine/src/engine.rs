@@ -7,12 +7,12 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use podfate_addons::{Addon, Adviser, Extensions};
 use podfate_admission::plugins::UnknownPlugin;
 use podfate_admission::{ApiServer, Flags};
-use podfate_cluster::{CRD, Cluster, KindInfo, NODE, UnreadKind};
+use podfate_cluster::{CRD, Cluster, KindInfo, Moment, NODE, Overlay, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Text, Value, Version};
 use podfate_finding::{AssumePass, Finding, Id};
 use podfate_node::Facts;
-use podfate_scheduler::{Autoscaler, Index, Snapshot};
-use podfate_workload::{BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
+use podfate_scheduler::{Autoscaler, Changes, Index, Snapshot};
+use podfate_workload::{Admission, BuiltIn, Context, Controller, Queue, Reconciled, TemplateRule};
 
 use crate::expectation::Expectation;
 use crate::kubelet::{self, Site, Survey};
@@ -43,18 +43,24 @@ pub struct Options {
 }
 
 /// A cluster with its API server, controllers and add-ons. It derefs to [`ApiServer`], and through that to [`Cluster`].
+/// Its copies share all that was prepared, and differ in what a release has done so far.
+#[derive(Clone)]
 pub struct Engine {
     server: ApiServer,
     options: Arc<Options>,
     addons: Arc<[Box<dyn Addon>]>,
-    controllers: HashMap<GroupKind, Box<dyn Controller>>,
-    pub(crate) queues: Vec<Box<dyn Queue>>,
-    pub(crate) autoscalers: Vec<Box<dyn Autoscaler>>,
-    pub(crate) advisers: Vec<Adviser>,
+    controllers: Arc<HashMap<GroupKind, Box<dyn Controller>>>,
+    pub(crate) queues: Arc<[Box<dyn Queue>]>,
+    pub(crate) autoscalers: Arc<[Box<dyn Autoscaler>]>,
+    pub(crate) advisers: Arc<[Adviser]>,
     /// The kinds that could not be read, and those that an older snapshot never listed.
-    pub(crate) unread: Vec<UnreadKind>,
-    index: OnceLock<Index>,
-    survey: Survey,
+    pub(crate) unread: Arc<[UnreadKind]>,
+    index: Arc<OnceLock<Index>>,
+    survey: Arc<Survey>,
+    /// The pods that the release has ended or placed so far.
+    pub(crate) changes: Option<Arc<Changes>>,
+    /// What queues have given to the earlier inputs.
+    pub(crate) queued: Arc<Vec<Admission>>,
 }
 
 impl Engine {
@@ -80,19 +86,34 @@ impl Engine {
         controllers
             .extend(options.pod_templates.iter().rev().map(|rule| (rule.kind.clone(), Box::new(rule.clone()) as _)));
         let unread = cluster.settings().unread.iter().cloned().chain(never_listed(&cluster)).collect();
-        let server = ApiServer::new(cluster, &options.flags, webhooks, earlier)?.with_plugins(plugins);
+        let server = ApiServer::with_plugins(cluster, &options.flags, (webhooks, plugins), earlier)?;
         Ok(Engine {
             server,
             options,
             addons,
-            controllers,
-            queues,
-            autoscalers,
-            advisers,
+            controllers: controllers.into(),
+            queues: queues.into(),
+            autoscalers: autoscalers.into(),
+            advisers: advisers.into(),
             unread,
-            index: OnceLock::new(),
-            survey: Survey::default(),
+            index: Arc::default(),
+            survey: Arc::default(),
+            changes: None,
+            queued: Arc::default(),
         })
+    }
+
+    /// What the release has done to the cluster so far, to change that.
+    pub fn overlay_mut(&mut self) -> &mut Overlay {
+        self.server.overlay_mut()
+    }
+
+    /// The same engine at a moment of a release, or with `None` after all.
+    #[must_use]
+    pub fn at(&self, moment: Option<Moment>) -> Engine {
+        let mut engine = self.clone();
+        engine.overlay_mut().moment = moment;
+        engine
     }
 
     /// The options that it was prepared with.
@@ -107,7 +128,8 @@ impl Engine {
     /// The scheduler's view of the cluster, if any node or pool is known.
     pub(crate) fn snapshot(&self) -> Option<Snapshot<'_>> {
         let is_known = !self.all(&NODE).is_empty() || self.autoscalers.iter().any(|it| it.shows_pools(self));
-        is_known.then(|| Snapshot::new(self, self.index.get_or_init(|| Index::new(self))))
+        let index = is_known.then(|| self.index.get_or_init(|| Index::new(&self.at(None))))?;
+        Some(self.changes.as_ref().map_or_else(|| Snapshot::new(self, index), |it| Snapshot::after(self, index, it)))
     }
 
     /// The gap if the pod's own scheduler may evict others for it.

@@ -6,7 +6,7 @@ use podfate_cluster::{PodSet, User};
 use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 pub use podfate_finding::Verdict;
 use podfate_finding::{ByPhase, Evidence, Finding, Phase};
-use podfate_scheduler::NodeNames;
+use podfate_scheduler::{NodeNames, PodId};
 pub use podfate_workload::Admission;
 
 /// A manifest that a user applies.
@@ -75,6 +75,22 @@ impl Wish {
     }
 }
 
+/// What one manifest takes of the things that others need too.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Taken {
+    pub(crate) charges: Vec<Charge>,
+    /// What the object itself is charged, apart from those that its controllers create.
+    pub(crate) own_charges: Vec<Charge>,
+    pub(crate) admissions: Vec<Admission>,
+    /// Its admitted pods, if any node is known.
+    pub(crate) sets: Vec<PodSet>,
+    /// The fewest of them with which it makes progress, unless it needs all.
+    pub(crate) min_available: Option<i64>,
+    /// The bound pods that they replace.
+    pub(crate) own: Vec<PodId>,
+    pub(crate) victims: Vec<PodId>,
+}
+
 /// What becomes of one manifest.
 #[derive(Clone, Debug)]
 pub struct Fate {
@@ -93,18 +109,17 @@ pub struct Fate {
     pub replicas: Option<Replicas>,
     /// The findings, in the order of the phases. Their paths refer to the manifest.
     pub findings: Vec<Finding>,
-    /// What it adds to the usage of ResourceQuotas, for summing over several manifests.
-    pub charges: Vec<Charge>,
     /// The pods that it asks for.
     pub wish: Wish,
+    pub(crate) taken: Taken,
     evidence: ByPhase,
 }
 
 impl Fate {
     /// Before any phase has given evidence.
     pub(crate) fn new(gvk: Gvk, subject: ObjectKey) -> Fate {
-        let (requests, findings, charges, wish, evidence) = Default::default();
-        Fate { gvk, subject, requests, queue: None, placement: None, replicas: None, findings, charges, wish, evidence }
+        let (requests, findings, taken, wish, evidence) = Default::default();
+        Fate { gvk, subject, requests, queue: None, placement: None, replicas: None, findings, taken, wish, evidence }
     }
 
     /// The verdict that the evidence supports.

@@ -8,6 +8,7 @@ mod expectation;
 pub mod fate;
 pub mod fix;
 pub mod kubelet;
+pub mod ledger;
 pub mod overview;
 mod pipeline;
 mod source;

@@ -46,6 +46,12 @@ ids! {
     PodUpdateForbidden = "pod-update-forbidden",
     /// A webhook or client built on older API types loses a field.
     FieldDropped = "field-dropped",
+    /// Another Service has the node port.
+    NodePortTaken = "node-port-taken",
+    /// Helm refuses the release, since one of its objects exists and belongs to no release or to another.
+    HelmNotOwner = "helm-not-owner",
+    /// Helm cannot store the release in a Secret.
+    HelmReleaseTooLarge = "helm-release-too-large",
     /// The object is stored, and its operator cannot act on it.
     OperatorRefuses = "operator-refuses",
 

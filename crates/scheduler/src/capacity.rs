@@ -79,6 +79,10 @@ impl Rule {
         Rule { domain_of, domains: caps.len(), shape: Shape::Caps(caps), why, path }
     }
 
+    pub(crate) fn is_spread(&self) -> bool {
+        matches!(self.shape, Shape::Spread { .. })
+    }
+
     /// Whether no two nodes share a domain.
     pub(crate) fn is_per_node(&self) -> bool {
         self.domain_of.iter().flatten().count() == self.domains

@@ -13,6 +13,7 @@ mod filter;
 mod kinds;
 mod line;
 mod names;
+mod neighbours;
 mod nodes;
 mod obstacle;
 mod outcome;
@@ -29,6 +30,7 @@ mod words;
 pub use devices::{Count, is_gpu};
 pub use kinds::KINDS;
 pub use names::NodeNames;
+pub use neighbours::{Footprint, Neighbours, Room};
 pub use nodes::{NodeId, Nodes};
 pub use outcome::{Answer, Outcome, SCHEDULER, place};
 pub use pods::{PodId, PodInfo, owners};
@@ -37,6 +39,6 @@ pub use replicas::{
     Budget, Fit, Limit, Packing, chooses_domain, fit, is_spread_with, pack, room_by_node, room_for, topology_keys,
 };
 pub use set::NodeSet;
-pub use snapshot::{Index, Snapshot};
+pub use snapshot::{Changes, Index, Snapshot};
 pub use stock::Stock;
 pub use words::pair;

@@ -79,6 +79,11 @@ impl NodeSet {
         NodeSet(figures.chunks(WORD).map(word).collect())
     }
 
+    /// Its bits, as a key among sets of the same snapshot.
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.0
+    }
+
     fn combine(&self, other: &NodeSet, operation: impl Fn(u64, u64) -> u64) -> NodeSet {
         let word = |set: &NodeSet, position| set.0.get(position).copied().unwrap_or(0);
         let positions = 0..self.0.len().max(other.0.len());

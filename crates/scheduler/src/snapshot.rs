@@ -93,6 +93,12 @@ struct Assumed {
     allocations: Vec<Arc<Allocation>>,
 }
 
+/// What a snapshot has forgotten and assumed, apart from its cluster.
+pub struct Changes {
+    forgotten: Vec<PodId>,
+    assumed: Vec<Assumed>,
+}
+
 /// Changes over the shared index, so a fork costs only what was changed.
 #[derive(Clone)]
 pub struct Snapshot<'a> {
@@ -102,6 +108,8 @@ pub struct Snapshot<'a> {
     /// Sorted.
     forgotten: Vec<PodId>,
     assumed: Vec<Assumed>,
+    /// How many of `assumed` it started with.
+    inherited: usize,
     /// Made on first use, and again once pods are forgotten.
     usage: OnceLock<Arc<Usage>>,
 }
@@ -109,7 +117,26 @@ pub struct Snapshot<'a> {
 impl<'a> Snapshot<'a> {
     /// The cluster as it stands. `index` must be its own.
     pub fn new(cluster: &'a Cluster, index: &'a Index) -> Snapshot<'a> {
-        Snapshot { cluster, index, grown: None, forgotten: Vec::new(), assumed: Vec::new(), usage: OnceLock::new() }
+        Snapshot {
+            cluster,
+            index,
+            grown: None,
+            forgotten: Vec::new(),
+            assumed: Vec::new(),
+            inherited: 0,
+            usage: OnceLock::new(),
+        }
+    }
+
+    /// The cluster after `changes`, which come from a snapshot of the same index that has added no node.
+    pub fn after(cluster: &'a Cluster, index: &'a Index, Changes { forgotten, assumed }: &Changes) -> Snapshot<'a> {
+        let (forgotten, inherited, assumed) = (forgotten.clone(), assumed.len(), assumed.clone());
+        Snapshot { forgotten, assumed, inherited, ..Snapshot::new(cluster, index) }
+    }
+
+    /// What it has forgotten and assumed.
+    pub fn changes(&self) -> Changes {
+        Changes { forgotten: self.forgotten.clone(), assumed: self.assumed.clone() }
     }
 
     /// A copy, whose changes leave this one alone.
@@ -185,9 +212,9 @@ impl<'a> Snapshot<'a> {
         self.index.pods.picked_by(&term).flat_map(|(_, group)| &group.members).map(|(id, _)| *id).collect()
     }
 
-    /// The pods that it has assumed.
+    /// The pods that it has assumed, but for those that it started with.
     pub fn assumed_pods(&self) -> std::ops::Range<PodId> {
-        self.index.pods.all.len()..self.index.pods.all.len() + self.assumed.len()
+        self.index.pods.all.len() + self.inherited..self.index.pods.all.len() + self.assumed.len()
     }
 
     /// A pod, even a forgotten one.
@@ -201,6 +228,11 @@ impl<'a> Snapshot<'a> {
         *self.pod(id).requests == *demand::counts(pod, self.cluster.release())
     }
 
+    /// Whether the pod is one of the cluster's, and not forgotten.
+    pub(crate) fn is_bound(&self, id: PodId) -> bool {
+        id < self.index.pods.all.len() && self.counts(id)
+    }
+
     pub(crate) fn counts(&self, id: PodId) -> bool {
         self.forgotten.binary_search(&id).is_err()
     }
@@ -211,7 +243,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn assumed(&self) -> impl Iterator<Item = &Assumed> {
-        self.assumed_pods().zip(&self.assumed).filter(|(id, _)| self.counts(*id)).map(|(_, assumed)| assumed)
+        (self.index.pods.all.len()..).zip(&self.assumed).filter(|(id, _)| self.counts(*id)).map(|(_, assumed)| assumed)
     }
 
     fn assumed_where(&self, test: impl Fn(&Incoming) -> bool) -> impl Iterator<Item = &PodInfo> {

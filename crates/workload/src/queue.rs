@@ -74,6 +74,8 @@ pub struct Candidate<'a> {
     pub min_available: Option<i64>,
     /// What the queues have decided on the workload's other objects.
     pub earlier: &'a [Decision],
+    /// What the queues have given to the inputs before it, summed for each queue.
+    pub taken: &'a [Admission],
     /// The nodes that a pod spec's selector, affinity and tolerations allow, full or not.
     pub suitable_nodes: &'a dyn Fn(&Value) -> Vec<Text>,
     /// What the controller of an object would create.
@@ -150,6 +152,8 @@ pub struct Admission {
     pub usage: BTreeMap<(Text, Text), Quantity>,
     /// What is free of that quota before and after it is admitted, where the queue's model tells.
     pub free: BTreeMap<(Text, Text), [Quantity; 2]>,
+    /// Whether that quota is of a sort that the queue may take back.
+    pub is_preemptible: bool,
     /// The workloads that the queue evicts for it, as `namespace/name`.
     pub preempts: Vec<String>,
     /// Why it waits, in the queue's own words.

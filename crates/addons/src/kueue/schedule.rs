@@ -19,12 +19,11 @@ use super::{demand, own, queues, reasons};
 const MOST_COPIES: i64 = 10_000;
 
 impl Job<'_> {
-    /// Today's usage, with that of the manifest's other objects.
+    /// Today's usage, with that of the earlier inputs and of the manifest's other objects.
     fn ledger(&self) -> Ledger<'_> {
         let mut ledger = Ledger::today(&self.index.tree);
-        for admission in
-            self.candidate.earlier.iter().filter_map(|it| it.admission.as_ref()).filter(|it| it.by == KUEUE)
-        {
+        let own = self.candidate.earlier.iter().filter_map(|it| it.admission.as_ref());
+        for admission in self.candidate.taken.iter().chain(own).filter(|it| it.by == KUEUE) {
             for ((flavor, resource), quantity) in &admission.usage {
                 if let Some((queue, slot)) =
                     ledger.tree.cluster_queue(&admission.cluster_queue).zip(ledger.tree.slot(flavor, resource))
@@ -226,10 +225,11 @@ impl Job<'_> {
                 flavors.iter().map(|(key, offer)| (key.clone(), offer.name.clone())).collect(),
             );
         }
+        let before = self.ledger();
         for (slot, amount) in assignments.iter().flat_map(|assignment| &assignment.usage) {
             let (key, more) = (&tree.slots[*slot], demand::quantity(&tree.slots[*slot].1, *amount));
             admission.usage.entry(key.clone()).and_modify(|sum| *sum += more).or_insert(more);
-            let free = [&Ledger::today(tree), ledger].map(|it| it.available(assigner.queue, *slot));
+            let free = [&before, ledger].map(|it| it.available(assigner.queue, *slot));
             admission.free.insert(key.clone(), free.map(|free| demand::quantity(&key.1, free)));
         }
         admission.count = Some(assignments.iter().flat_map(|it| &it.counts).copied().fold(0, i64::saturating_add));

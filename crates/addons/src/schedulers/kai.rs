@@ -100,7 +100,9 @@ impl Queue for Kai {
             }
             Err(finding) => findings.push(*finding),
         }
-        Some(Decision { min_available: Some(gang), ..asked.decision(Some(&demand), findings) })
+        let mut decision = Decision { min_available: Some(gang), ..asked.decision(Some(&demand), findings) };
+        decision.admission.iter_mut().for_each(|admission| admission.is_preemptible = is_preemptible);
+        Some(decision)
     }
 
     fn schedules(&self, pod: &Value) -> bool {
@@ -193,6 +195,8 @@ impl Kai {
                     if all.is_empty() && candidate.old.is_none() {
                         limit.used = Quantity::of(&queue["status"][status][resource]).unwrap_or_default();
                     }
+                    let taken = asked.taken_in(candidate, &below).into_iter();
+                    limit = limit.after(taken.filter(|it| bound == "limit" || !it.is_preemptible));
                     limit.place = Some(Place::of(queue, path, if given == 0.0 { "-1 is unlimited" } else { "" }));
                     if bound == "limit" {
                         counted.clone_from(&held);

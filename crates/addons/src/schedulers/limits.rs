@@ -158,6 +158,14 @@ impl Limit {
         let (resource, holders) = (resource.clone(), names.into_iter().collect());
         Limit { what, place: None, resource, most, now: most, used, holders }
     }
+
+    /// The same with the `taken` quota of earlier inputs in use too.
+    pub(super) fn after<'a>(mut self, taken: impl IntoIterator<Item = &'a Admission>) -> Limit {
+        let (slot, before) = ((Text::default(), self.resource.clone()), self.used);
+        taken.into_iter().filter_map(|admission| admission.usage.get(&slot)).for_each(|amount| self.used += *amount);
+        self.holders.extend((self.used > before).then(|| "the inputs before it".to_owned()));
+        self
+    }
 }
 
 /// The `bounds` of `queue`, and what `holders` have of them. They are those in it and below it.
@@ -185,6 +193,12 @@ pub(super) struct Asked {
 }
 
 impl Asked {
+    /// What its scheduler has given to earlier inputs in one of `queues`.
+    pub(super) fn taken_in<'a>(&self, candidate: &Candidate<'a>, queues: &BTreeSet<&str>) -> Vec<&'a Admission> {
+        let is_theirs = |it: &&Admission| it.by == self.scheduler && queues.contains(it.cluster_queue.as_str());
+        candidate.taken.iter().filter(is_theirs).collect()
+    }
+
     pub(super) fn never(&self, why: &str, help: &str) -> Finding {
         let message = format!("{} never starts it, since {why}", self.scheduler);
         Finding::error(Id::QueueNeverAdmits, message).by(self.scheduler).at(self.path.clone(), "").help(help)

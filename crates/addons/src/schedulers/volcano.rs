@@ -177,14 +177,18 @@ impl Volcano {
                 if held.is_empty() && own.is_empty() && candidate.old.is_none() {
                     limit.used = Quantity::of(&queue["status"]["allocated"][resource.as_str()]).unwrap_or_default();
                 }
-                limits.push(Limit { place: Some(Place::of(queue, path, "")), ..limit });
+                limits.push(Limit {
+                    place: Some(Place::of(queue, path, "")),
+                    ..limit.after(asked.taken_in(candidate, &below))
+                });
             }
         }
         if let Some(unread) = cluster.unread(&POD_GROUP).or(cluster.unread(&POD)).filter(|_| !limits.is_empty()) {
             return Err(asked.waivable(unread.gap("what the queue holds")).into());
         }
         let shares = demand.all.keys().filter_map(|it| self.share(cluster, (asked, plugins), (it, demand), &others));
-        limits.extend(shares);
+        let taken = asked.taken_in(candidate, &[asked.queue.as_str()].into());
+        limits.extend(shares.map(|share| share.after(taken.iter().copied())));
         Ok(limits)
     }
 

@@ -64,13 +64,18 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
     {
         return trace;
     }
+    // The real server knows nothing of what the earlier inputs take or free.
+    let is_charged = crate::plugins::quota::is_charged(server, object.namespace());
+    if is_charged && trace.findings.iter().any(|it| it.id == podfate_finding::Id::QuotaExceeded && it.is_blocker()) {
+        return trace;
+    }
     let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
     dry_run::reconcile(
         server,
         trace,
         (&object, submission.shared),
         ask,
-        settings.recreates || !submission.after.is_empty(),
+        settings.recreates || !submission.after.is_empty() || is_charged,
     )
 }
 

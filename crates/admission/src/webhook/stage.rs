@@ -45,6 +45,12 @@ impl Hook {
         match_rules(&fields["rules"], request, fields["matchPolicy"] != "Exact")
     }
 
+    /// Whether the release registers it only after this request.
+    fn is_yet_to_come(&self, request: &Request) -> bool {
+        let key = || podfate_data::ObjectKey::of(&self.endpoint.configuration);
+        self.endpoint.is_input && request.cluster.overlay().awaits(&key()).is_some_and(|arrival| arrival.is_sure)
+    }
+
     /// What it does to the object, if it allows the request.
     fn ask(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<Change> {
         // A real webhook would take a snapshot's marker for the value, and nothing shows whether it reads it.
@@ -128,7 +134,10 @@ impl Stage for Hook {
     }
 
     fn applies(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<bool> {
-        if self.rules(request) == Match::No || !self.selectors.select(request, object, notes) {
+        if self.rules(request) == Match::No
+            || self.is_yet_to_come(request)
+            || !self.selectors.select(request, object, notes)
+        {
             return Ok(false);
         }
         self.conditions.admit_webhook(request, object, notes)

@@ -25,13 +25,19 @@ use podfate_finding::Phase;
 
 pub use self::displaced::land_together;
 use self::present::Present;
+pub(crate) use self::present::freed_by;
+pub(crate) use self::replicas::ORDER;
 use self::requests::Requests;
 use crate::engine::Engine;
 use crate::fate::{Fate, Question};
 
 /// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
 pub fn judge(engine: &Engine, question: Question) -> Fate {
+    // The installer sends its request once, and controllers try again.
+    let moment = engine.overlay().moment.filter(|moment| moment.sent < moment.awaited);
+    let settled = moment.map(|moment| engine.at(Some(moment.settled())));
     let mut requests = Requests::start(engine, question);
+    requests.engine = settled.as_ref().unwrap_or(engine);
     let present = Present::of(&requests);
     requests.follow_controllers(&present.ended_first);
 

@@ -41,6 +41,13 @@ pub(super) fn follow(requests: &Requests, present: &Present, admitted: &[i64], f
         Some(snapshot) => relief = on_nodes(requests, snapshot, &own, (&levels, &sets), fate),
         None => levels.iter().for_each(|level| with_no_node(requests, level, fate)),
     }
+    if snapshot.is_some() {
+        let min_available =
+            levels.iter().map(|level| level.child()?.min_available).reduce(|a, b| a.zip(b).map(|(a, b)| a.max(b)));
+        (fate.taken.sets, fate.taken.own, fate.taken.min_available) =
+            (sets.clone(), own.clone(), min_available.flatten());
+        fate.taken.victims = relief.victims.iter().map(|victim| victim.id).collect();
+    }
     surge::follow(requests, snapshot.as_ref(), &own, (&sets, &mut relief), fate);
     rollout::follow(requests, present, snapshot.clone().map(|snapshot| (snapshot, own)), (&sets, &mut relief), fate);
     if let Some(snapshot) = snapshot.filter(|_| !relief.is_empty()) {

@@ -79,6 +79,22 @@ impl Present {
     }
 }
 
+/// What the quotas get back when the pods of a stored workload end.
+pub(crate) fn freed_by(engine: &Engine, stored: &Value) -> Vec<quota::Charge> {
+    if !quota::are_in(engine, stored.namespace()) {
+        return Vec::new();
+    }
+    let sets = match Gvk::of(stored).is("", "Pod") {
+        true => vec![PodSet::of(stored.clone(), 1)],
+        false => pods_of(engine, stored).map_or_else(|| listed_pods(engine, stored), |set| vec![set]),
+    };
+    let of_set = |set: &PodSet| {
+        let of_claims = super::claim_quota::charges(engine, &set.pod, 0, [set]);
+        quota::charges(engine, engine.state(), &set.pod, 0, [set]).into_iter().chain(of_claims)
+    };
+    sets.iter().flat_map(of_set).collect()
+}
+
 /// Whether applying `template` changes the `stored` one. Labels and annotations that others added stay, such as that of
 /// `kubectl rollout restart`.
 fn changes(template: &Value, stored: &Value) -> bool {

@@ -174,6 +174,7 @@ impl Requests<'_> {
             copies: self.copies(position, 0),
             min_available: level.child().and_then(|child| child.min_available),
             earlier: &self.queued.decisions,
+            taken: &engine.queued,
             suitable_nodes: &|spec| engine.with_context(|context| (context.suitable_nodes)(spec)),
             children: &|object| engine.reconcile(object, None).children,
         };
@@ -200,5 +201,15 @@ pub(super) fn report(requests: &Requests, fate: &mut Fate) {
     }
     let admissions = decisions.iter().filter_map(|decision| decision.admission.as_ref());
     fate.queue = admissions.min_by_key(|admission| admission.admitted).cloned();
+    let is_new = || requests.question.old.is_none() && requests.engine.before_inputs(&requests.subject).is_none();
+    let given = decisions.iter().filter_map(|decision| decision.admission.clone()).filter(|it| !it.usage.is_empty());
+    fate.taken.admissions = given.filter_map(|it| if is_new() { Some(it) } else { growth(it) }).collect();
     fate.prove(Phase::Queue);
+}
+
+/// What an update takes of its queue beyond what the cluster shows, where the queue's model tells.
+fn growth(admission: Admission) -> Option<Admission> {
+    let grown = admission.free.iter().filter(|(_, [free, left])| free > left);
+    let usage = grown.map(|(slot, [free, left])| (slot.clone(), *free - *left)).collect();
+    Some(Admission { usage, ..admission }).filter(|it| !it.usage.is_empty())
 }

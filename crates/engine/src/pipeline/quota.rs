@@ -3,9 +3,9 @@
 use podfate_admission::plugins::quota::{Budget, charges};
 use podfate_finding::{Finding, Phase};
 
+use super::claim_quota;
 use super::present::Present;
 use super::requests::{Level, Requests};
-use super::{claim_quota, install};
 use crate::fate::{Fate, Replicas};
 
 /// The copies that are admitted, by the position of their request.
@@ -14,6 +14,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
     let (mut wanted, mut admitted) = (Vec::<i64>::new(), Vec::<i64>::new());
     let (mut budget, mut without_claims) = (Budget::default(), 0);
     let mut shortfalls = Vec::new();
+    let exists = || requests.question.old.is_some() || engine.before_inputs(&requests.subject).is_some();
     for level in &requests.levels {
         let copies =
             |of: &[i64]| level.owner.as_ref().map_or(1, |(owner, child)| of[*owner].saturating_mul(child.count.max(0)));
@@ -33,16 +34,29 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
             let noun = if level.is_pod() { "pods" } else { "like it" };
             let is_repeated = level.is_pod() || level.child().is_some_and(|child| child.is_of_operator);
             // The request itself has shown that there is room for one.
-            if let Some((fitting, finding)) =
-                budget.take(&charges, noun).filter(|_| count > 1 || is_repeated && has_sibling(requests))
-            {
+            let is_claim = level.trace.gvk.is("", "PersistentVolumeClaim");
+            let is_one_of_many =
+                count > 1 || is_repeated && has_sibling(requests) || is_claim && budget.shares_with(&charges);
+            if let Some((fitting, finding)) = budget.take(&charges, noun).filter(|_| is_one_of_many) {
                 shortfalls.push((level, fitting, finding));
-                if level.trace.gvk.is("", "PersistentVolumeClaim") {
+                if is_claim {
                     without_claims = without_claims.max(count - fitting);
                 }
                 count = fitting;
             }
-            fate.charges.extend(charges);
+            // A quota's status counts what exists already, and only the present pods are known well enough to net off.
+            let is_counted = !charges.is_empty()
+                && exists()
+                && match level.is_pod() {
+                    true => present.replaced().next().is_none(),
+                    false => !is_claim || level.owner.is_none(),
+                };
+            let into = if level.owner.is_none() && !level.is_pod() {
+                &mut fate.taken.own_charges
+            } else {
+                &mut fate.taken.charges
+            };
+            into.extend(charges.into_iter().filter(|_| !is_counted).map(|charge| charge.limited(count)));
         }
         let is_stored =
             || level.owner.is_none() && (requests.question.old.is_some() || engine.has_already(&requests.subject));
@@ -52,7 +66,8 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
                 shortfalls.push((level, fitting, finding));
                 count = fitting;
             }
-            fate.charges.extend(charges);
+            let is_counted = !charges.is_empty() && exists() && present.replaced().next().is_none();
+            fate.taken.charges.extend(charges.into_iter().filter(|_| !is_counted).map(|charge| charge.limited(count)));
         }
         admitted.push(count);
     }
@@ -62,16 +77,6 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
     }
     if requests.pods().any(|(_, level)| level.phase() == Phase::PodRequests) {
         fate.replicas = Some(Replicas { wanted: sum(&wanted), admitted: sum(&admitted), placed: None });
-    }
-    // An existing workload is in the quota's status already, and a Helm hook ends before the next one starts.
-    let exists = || {
-        requests
-            .question
-            .old
-            .map_or_else(|| engine.has_already(&requests.subject), |_| present.replaced().next().is_none())
-    };
-    if !fate.charges.is_empty() && (exists() || requests.question.object.annotations().has(install::HOOK)) {
-        fate.charges.clear();
     }
     admitted
 }

@@ -11,7 +11,7 @@ use crate::engine::Engine;
 use crate::fate::Fate;
 
 /// The name by which `--assume-pass` vouches for the order in which pods land.
-pub(super) const ORDER: &str = "landing-order";
+pub(crate) const ORDER: &str = "landing-order";
 
 /// Returns how many pods are placed, if that is known, and what it takes to make room for them, if that was worked out.
 /// `is_running` says that they all have nodes now.

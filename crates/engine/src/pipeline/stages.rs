@@ -13,7 +13,7 @@ pub(super) fn each(requests: &mut Requests, fate: &mut Fate, follow: impl Fn(&Re
     if stages.is_empty() {
         return follow(requests, fate);
     }
-    let (mut outcomes, mut first_charges) = (Vec::new(), None);
+    let (mut outcomes, mut first_taken) = (Vec::new(), None);
     for stage in stages {
         requests.stage = Some(stage);
         let before = fate.findings.len();
@@ -22,11 +22,11 @@ pub(super) fn each(requests: &mut Requests, fate: &mut Fate, follow: impl Fn(&Re
         let wanted = fate.replicas.as_ref().map_or(0, |replicas| replicas.wanted);
         outcomes.push((if is_stopped { i64::MAX } else { wanted }, fate.replicas.take(), fate.placement.take()));
         // The inputs that follow are applied while the first stage runs.
-        let charges = std::mem::take(&mut fate.charges);
-        first_charges.get_or_insert(charges);
+        let taken = std::mem::take(&mut fate.taken);
+        first_taken.get_or_insert(taken);
     }
     requests.stage = None;
-    fate.charges = first_charges.unwrap_or_default();
+    fate.taken = first_taken.unwrap_or_default();
     if let Some((_, replicas, placement)) = outcomes.into_iter().rev().max_by_key(|(rank, ..)| *rank) {
         (fate.replicas, fate.placement) = (replicas, placement);
     }

@@ -8,7 +8,7 @@ use crate::engine::kinds;
 use crate::fate::Fate;
 
 pub(super) fn report(requests: &Requests, fate: &mut Fate) {
-    for unread in &requests.engine.unread {
+    for unread in requests.engine.unread.iter() {
         let own_row = KindInfo::find(kinds(), &unread.kind);
         let mut rows = kinds().iter().filter(|info| unread.covers(&info.kind)).chain(own_row);
         if let Some((phase, what)) = rows.find_map(|info| decided(requests, unread, info)) {

@@ -14,6 +14,7 @@ mod parsing;
 mod placement;
 mod queues;
 mod rego;
+mod repository;
 mod scan;
 mod serve;
 mod throughput;
@@ -47,6 +48,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("soak", serve::soak),
     ("parsing", parsing::run),
     ("growth", growth::run),
+    ("repository", repository::run),
     ("placement", placement::run),
     ("gang", gang::run),
     ("queues", queues::run),

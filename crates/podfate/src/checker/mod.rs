@@ -1,7 +1,12 @@
 //! Judges manifests against a prepared cluster.
 
 mod earlier;
-mod queue_tally;
+mod helm;
+mod install;
+mod needs;
+mod order;
+mod plan;
+mod run;
 mod subjects;
 
 use std::collections::HashMap;
@@ -17,7 +22,7 @@ use crate::cluster_source::{ClusterSource, Origins};
 use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged, hide_read_values, hide_stored_values};
 use earlier::manifest_of;
-pub use queue_tally::QueueTally;
+pub use run::{Applying, Run};
 pub use subjects::{Rerender, Subjects};
 
 /// An engine whose cluster includes the inputs.
@@ -34,6 +39,7 @@ struct Stored {
     /// The manifest that it was made from, if that is known.
     manifest: Option<Value>,
     is_presumed_bound: bool,
+    is_dump: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -57,12 +63,12 @@ impl<'a> Checker<'a> {
             let object = reader.stored_form(manifest.object.clone());
             let object = object.map_err(|defect| manifest.origin.excerpt(&defect.path, "").error(defect.message))?;
             let own = if object["metadata"].has("uid") {
-                Stored { manifest: manifest_of(&manifest.object), object, is_presumed_bound: false }
+                Stored { manifest: manifest_of(&manifest.object), object, is_presumed_bound: false, is_dump: true }
             } else {
                 let placed = engine.placed(manifest.object.clone());
                 let held = dumps.get(&ObjectKey::of(&placed)).copied();
                 let (object, is_presumed_bound) = as_stored(&engine, &manifest.object, held, &source.user);
-                Stored { object, manifest: Some(placed), is_presumed_bound }
+                Stored { object, manifest: Some(placed), is_presumed_bound, is_dump: false }
             };
             stored.insert(ObjectKey::of(&own.object), own);
         }
@@ -72,6 +78,15 @@ impl<'a> Checker<'a> {
     /// The engine.
     pub fn cluster(&self) -> &Engine {
         &self.engine
+    }
+
+    fn key_of(&self, object: &Value) -> ObjectKey {
+        ObjectKey::of(&self.engine.placed(object.clone()))
+    }
+
+    /// Whether `--old` gives the object as it was written, and not as a dump.
+    fn is_earlier_manifest(&self, key: &ObjectKey) -> bool {
+        self.stored.get(key).is_some_and(|stored| !stored.is_dump)
     }
 
     /// Calls `answer` with the request that `kubectl apply` would make for `object`.
@@ -101,12 +116,25 @@ impl<'a> Checker<'a> {
 
     /// What becomes of `object` when the user applies it.
     pub fn fate(&self, object: &Value) -> Fate {
-        self.with_question(object, |question| {
-            let mut fate = podfate_engine::judge(&self.engine, question);
+        self.fate_on(&self.engine, object, false, |_, _| {})
+    }
+
+    /// The same on a copy of the engine. If it `is_new`, it replaces any stored object instead of updating it. `amend`
+    /// gets the fate with the stored object.
+    fn fate_on(
+        &self,
+        engine: &Engine,
+        object: &Value,
+        is_new: bool,
+        amend: impl FnOnce(&mut Fate, Option<&Value>),
+    ) -> Fate {
+        let answer = |question: Question| {
+            let mut fate = podfate_engine::judge(engine, question);
+            amend(&mut fate, question.old);
             self.source.waivers.look_at(&fate);
             hide_read_values(&mut fate);
             question.old.into_iter().for_each(|stored| hide_stored_values(&mut fate, stored, object));
-            if question.old.is_none() && !self.stored.is_empty() {
+            if question.old.is_none() && !is_new && !self.stored.is_empty() {
                 let message = format!("new, since --old does not hold it: {}", fate.subject);
                 fate.findings.push(Finding::note(Id::Assumed, message).by("podfate"));
             }
@@ -114,7 +142,12 @@ impl<'a> Checker<'a> {
                 fate.findings.push(Finding::note(Id::Assumed, format!("{} is bound", fate.subject)).by("podfate"));
             }
             fate
-        })
+        };
+        if is_new {
+            answer(Question { object, old: None, user: &self.source.user })
+        } else {
+            self.with_question(object, answer)
+        }
     }
 
     /// The fate of `manifest`, with each finding at its source line.

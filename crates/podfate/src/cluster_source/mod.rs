@@ -249,7 +249,7 @@ pub fn now() -> Text {
 }
 
 /// Whether an input is added to the cluster. Workloads are only judged.
-fn joins(object: &Value) -> bool {
+pub fn joins(object: &Value) -> bool {
     !object.name().is_empty() && pod::template_path(&Gvk::of(object)).is_none()
 }
 

@@ -91,7 +91,7 @@ impl Origin {
     }
 
     /// The chart's file that Helm names in the comment before the document.
-    pub(super) fn template(&self) -> Option<&str> {
+    pub fn template(&self) -> Option<&str> {
         if let Some(trace) = &self.trace {
             return trace.template();
         }

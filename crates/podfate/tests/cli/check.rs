@@ -72,24 +72,25 @@ fn a_quota_with_room_for_some_replicas_denies_the_workload() {
 }
 
 #[test]
-fn inputs_that_fit_a_quota_alone_and_not_together_are_a_warning() {
+fn inputs_that_fit_a_quota_alone_and_not_together_are_refused() {
     let quota =
         "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {cpu: 5, configmaps: 1}}}\n---\n";
     let two_cpus =
         |name| deployment(name, 2, "{containers: [{name: a, image: i, resources: {requests: {cpu: 1}}}]}") + "---\n";
     let [a, b, c] = ["a", "b", "c"].map(two_cpus);
-    let hook = c.replace("{name: c}", "{name: c, annotations: {helm.sh/hook: test}}");
+    let hook = c.replace("{name: c}", "{name: c, annotations: {helm.sh/hook: pre-install}}");
     let map = |name| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n---\n");
-    let desk = Desk::with(&[("quota.yaml", quota), ("a.yaml", &a)]);
-    let check = |inputs: String, flags| desk.pipe(inputs, &format!("check - --cluster quota.yaml {flags}")).exits(0);
+    let desk = Desk::with(&[("quota.yaml", quota)]);
+    let check = |inputs: String, flags| desk.pipe(inputs, &format!("check - --cluster quota.yaml {flags}"));
 
     check(format!("{a}{b}{c}"), "")
+        .exits(1)
         .says("Deployment default/c")
-        .says("need 6 of cpu together, but ResourceQuota team has 5 left")
+        .says("ResourceQuota team has room for 1 of 2 more pods")
         .never_says("Deployment default/b");
-    check(map("one") + &map("two"), "").says("need 2 of configmaps together");
-    for (inputs, flags) in [([&a, &b, &b], ""), ([&a, &b, &hook], ""), ([&a, &b, &c], "--cluster a.yaml")] {
-        check(inputs.map(String::as_str).concat(), flags).never_says("quota-exceeded");
+    check(map("one") + &map("two"), "").exits(1).says("ConfigMap default/two: is refused");
+    for (inputs, flags) in [([&a, &b, &b], ""), ([&a, &b, &hook], ""), ([&a, &b, &c], "--each")] {
+        check(inputs.map(String::as_str).concat(), flags).exits(0).never_says("quota-exceeded");
     }
 }
 

@@ -282,10 +282,11 @@ fn a_snapshot_of_files_proves_no_more_than_they_do() {
 }
 
 #[test]
-fn inputs_that_fit_only_one_at_a_time_get_a_warning() {
+fn inputs_that_fit_only_one_at_a_time_wait_for_each_other() {
     let two = |pods| format!("{}---\n{}", job(5, 1), job(pods, 1).replace("name: train", "name: tune"));
-    run(&cluster(8, ""), &two(4), "check").exits(0).says("need 9 of cpu together, but ClusterQueue pool has 8 free");
-    run(&cluster(8, ""), &two(3), "check").exits(0).never_says("together");
+    run(&cluster(8, ""), &two(4), "check").exits(1).says("1 queued").says("it needs 4 of cpu").says("has 3 free");
+    run(&cluster(8, ""), &two(4), "check --each").exits(0);
+    run(&cluster(8, ""), &two(3), "check").exits(0).never_says("queue-full");
 }
 
 #[test]

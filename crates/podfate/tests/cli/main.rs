@@ -45,6 +45,7 @@ mod products;
 mod proof;
 mod real_node;
 mod redacted;
+mod releases;
 mod replicas;
 mod reports;
 mod repositories;

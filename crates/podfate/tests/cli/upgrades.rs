@@ -52,7 +52,7 @@ fn what_updates_add_to_a_quota_is_summed() {
     let both = |first, second| format!("{}---\n{}", web(first), web(second).replace("web", "api"));
     let desk = Desk::with(&[("cluster.yaml", &quota("3", "2")), ("old.yaml", &both(1, 1))]);
     desk.pipe(both(2, 1), UPGRADE).exits(0).never_says("quota-exceeded");
-    desk.pipe(both(2, 2), UPGRADE).exits(0).says("need 2 of cpu together, but ResourceQuota q has 1 left");
+    desk.pipe(both(2, 2), UPGRADE).exits(1).says("Deployment default/api").says("error[quota-exceeded]");
 }
 
 #[test]

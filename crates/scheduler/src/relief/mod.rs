@@ -45,7 +45,8 @@ pub struct Relief {
 /// A pod that is preempted.
 #[derive(Clone)]
 pub struct Victim {
-    id: PodId,
+    /// Its place in the snapshot.
+    pub id: PodId,
     /// `namespace/name`.
     pub name: String,
     /// The name of its node.

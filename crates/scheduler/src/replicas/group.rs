@@ -19,23 +19,25 @@ use crate::storage::{Tie, shared_disk};
 use crate::term::Term;
 
 /// One pod set, or several that are alike.
-pub(super) struct Group<'a> {
+pub(crate) struct Group<'a> {
     /// The position of the first set.
     pub(super) position: usize,
-    pub(super) set: &'a PodSet,
-    pub(super) count: i64,
-    pub(super) attempt: Attempt<'a>,
+    pub(crate) set: &'a PodSet,
+    pub(crate) count: i64,
+    pub(crate) attempt: Attempt<'a>,
     /// The nodes that fit now, or may once other pods of the workload have landed.
-    pub(super) usable: NodeSet,
+    pub(crate) usable: NodeSet,
     /// Those of them that need no pod of another group.
     pub(super) usable_alone: NodeSet,
     /// Whether other groups' pods allow or block whole domains for it.
-    pub(super) is_open: bool,
-    pub(super) needs: Vec<Need>,
+    pub(crate) is_open: bool,
+    pub(crate) needs: Vec<Need>,
     /// How many of `needs`, from the first, are resources or devices.
     pub(super) resources: usize,
+    /// How many of `needs`, from the first, are those or host ports.
+    pub(crate) with_ports: usize,
     /// The rules that `needs` cannot express.
-    pub(super) rules: Vec<Rule>,
+    pub(crate) rules: Vec<Rule>,
     /// If it is open, its spreads and its affinity, which are then no upper bounds and not among `rules`.
     pub(super) open_rules: Vec<Rule>,
     /// How many of the pods each node holds, by `needs` alone.
@@ -80,7 +82,7 @@ impl Terms {
 }
 
 impl<'a> Group<'a> {
-    pub(super) fn all(snapshot: &'a Snapshot<'a>, sets: &'a [PodSet]) -> Vec<Group<'a>> {
+    pub(crate) fn all(snapshot: &'a Snapshot<'a>, sets: &'a [PodSet]) -> Vec<Group<'a>> {
         let wanted = sets.iter().enumerate().filter(|(_, set)| set.count > 0);
         let single: Vec<_> =
             wanted.map(|(position, set)| Group::new(filter::run(snapshot, set), position, set)).collect();
@@ -118,6 +120,7 @@ impl<'a> Group<'a> {
             is_open: false,
             needs,
             resources: 0,
+            with_ports: 0,
             rules,
             open_rules,
             room,
@@ -226,8 +229,9 @@ impl<'a> Group<'a> {
         self.resources = self.needs.len();
         for (port, path) in demand::host_ports(spec, attempt.release()) {
             let why = format!("only one on a node can have host port {port}");
-            self.needs.push(Need::one_a_node(format!("port {}", port.number), nodes, why, path));
+            self.needs.push(Need::one_a_node(format!("port {port}"), nodes, why, path));
         }
+        self.with_ports = self.needs.len();
         self.needs.append(&mut attempt.needs);
         let local = attempt.ties.iter().filter(|(tie, _, _, is_private)| *tie == Tie::LocalVolume && !is_private);
         let local = local.map(|(_, claim, path, _)| {

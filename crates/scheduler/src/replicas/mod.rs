@@ -11,7 +11,7 @@ mod crowding;
 mod device_tests;
 mod devices;
 mod gangs;
-mod group;
+pub(crate) mod group;
 mod least;
 mod packing;
 mod search;

@@ -1,7 +1,7 @@
 //! ResourceQuotas cap what the objects of a namespace use together.
 
+mod charge;
 mod scope;
-mod tally;
 mod usage;
 
 use podfate_cluster::{Cluster, PodSet};
@@ -12,7 +12,7 @@ use podfate_finding::{Finding, Id, Place, Severity};
 
 use super::plugin::{Plugin, forbid_first};
 use crate::stage::{Notes, Outcome, Request};
-pub use tally::{Budget, Charge, Tally, charges};
+pub use charge::{Budget, Charge, charges};
 use usage::Meter;
 
 pub(super) const PLUGIN: Plugin = Plugin::on("ResourceQuota").validating(has_quotas, check);
@@ -68,6 +68,12 @@ fn has_quotas(request: &Request) -> bool {
 /// Whether a namespace has any quota.
 pub fn are_in(cluster: &Cluster, namespace: &str) -> bool {
     !namespace.is_empty() && !cluster.list(&RESOURCE_QUOTA, namespace).is_empty()
+}
+
+/// Whether earlier inputs have changed the use of a namespace's quotas.
+pub(crate) fn is_charged(cluster: &Cluster, namespace: &str) -> bool {
+    let mut quotas = cluster.list(&RESOURCE_QUOTA, namespace).iter();
+    quotas.any(|quota| cluster.overlay().quota_use.contains_key(&ObjectKey::of(quota)))
 }
 
 fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
@@ -140,6 +146,12 @@ impl<'a> Ledger<'a> {
             for resource in hard.keys() {
                 used.entry(resource.clone()).or_insert(counted.get(resource).copied().unwrap_or_default());
             }
+        }
+        let charged = &cluster.overlay().quota_use;
+        for (resource, more) in
+            (!charged.is_empty()).then(|| charged.get(&ObjectKey::of(quota))).flatten().into_iter().flatten()
+        {
+            used.entry(resource.clone()).and_modify(|used| *used = (*used + *more).max(Quantity::ZERO));
         }
         Ledger { quota, hard, used, state }
     }

@@ -1,8 +1,9 @@
 //! What several requests take of a quota together. A dry run sees each of them alone.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use podfate_cluster::{Cluster, PodSet};
+use podfate_cluster::{Cluster, Overlay, PodSet};
 use podfate_data::{ObjectKey, Quantity, Text, Value};
 use podfate_finding::{Finding, Id, Place};
 
@@ -17,7 +18,7 @@ pub struct Charge {
     resource: Text,
     each: Quantity,
     copies: i64,
-    /// What the quota has left before any input is applied.
+    /// What the quota has left before the manifest is applied.
     free: Quantity,
     hard: Quantity,
     /// What the pods that they replace give back.
@@ -72,6 +73,37 @@ impl Charge {
         sums
     }
 
+    /// The charge for at most `copies`.
+    #[must_use]
+    pub fn limited(self, copies: i64) -> Charge {
+        Charge { copies: self.copies.min(copies), ..self }
+    }
+
+    /// Whether it takes no more than it gives back.
+    pub fn is_shrinking(&self) -> bool {
+        self.each.times(self.copies) <= self.returned
+    }
+
+    /// Adds it to the quota's use.
+    pub fn book(&self, overlay: &mut Overlay) {
+        let used = Arc::make_mut(&mut overlay.quota_use).entry(self.quota.clone()).or_default();
+        *used.entry(self.resource.clone()).or_default() += self.each.times(self.copies) - self.returned;
+    }
+
+    /// Whether `charges`, which were worked out under the overlay `then`, are untouched by what has been booked until
+    /// `now`. Nothing counts as given back, since a rollout may need old and new pods at once.
+    pub fn all_fit<'c>(charges: impl IntoIterator<Item = &'c Charge>, then: &Overlay, now: &Overlay) -> bool {
+        let mut own = HashMap::<_, Quantity>::new();
+        charges.into_iter().all(|Charge { quota, resource, each, copies, free, .. }| {
+            let [then, now] = [then, now].map(|overlay| {
+                overlay.quota_use.get(quota).and_then(|used| used.get(resource)).copied().unwrap_or_default()
+            });
+            let own = own.entry((quota, resource)).or_default();
+            *own += each.times(*copies);
+            now <= then || now - then + *own <= *free
+        })
+    }
+
     fn has_limit_of(&self, other: &Charge) -> bool {
         self.quota == other.quota && self.resource == other.resource
     }
@@ -97,6 +129,11 @@ impl Charge {
 pub struct Budget(HashMap<(ObjectKey, Text), Quantity>);
 
 impl Budget {
+    /// Whether an earlier object has taken of a limit that `charges` need too.
+    pub fn shares_with(&self, charges: &[Charge]) -> bool {
+        charges.iter().any(|charge| self.0.contains_key(&(charge.quota.clone(), charge.resource.clone())))
+    }
+
     /// Takes as many copies of one object as fit. If those are not all, returns their number and the error.
     pub fn take(&mut self, charges: &[Charge], noun: &str) -> Option<(i64, Finding)> {
         let limit = |charge: &Charge| (charge.quota.clone(), charge.resource.clone());
@@ -121,34 +158,5 @@ impl Budget {
         let help =
             format!("The others are refused. Ask for fewer or smaller ones, or have {resource} raised by {lacking}.");
         Some((fitting, Finding::error(Id::QuotaExceeded, message).by(PLUGIN.name).placed(place.clone()).help(help)))
-    }
-}
-
-/// The running sum of the inputs' charges.
-#[derive(Default)]
-pub struct Tally {
-    taken: HashMap<(ObjectKey, Text), Quantity>,
-    counted: HashSet<ObjectKey>,
-}
-
-impl Tally {
-    /// Counts the next input, and warns if a quota runs out there. An object that is given twice counts once.
-    pub fn add(&mut self, subject: &ObjectKey, charges: &[Charge]) -> Option<Finding> {
-        let is_new = self.counted.insert(subject.clone());
-        let mut warning = None;
-        for Charge { quota, resource, each, copies, free, returned, place, .. } in charges.iter().filter(|_| is_new) {
-            let total = self.taken.entry((quota.clone(), resource.clone())).or_default();
-            let had_room = *total <= *free;
-            *total = each.times(*copies) + *total - *returned;
-            if had_room && *total > *free && warning.is_none() {
-                let message = format!(
-                    "the inputs up to this one need {total} of {resource} together, but ResourceQuota {} has {free} left",
-                    quota.name
-                );
-                let finding = Finding::warning(Id::QuotaExceeded, message).by(PLUGIN.name).placed(place.clone());
-                warning = Some(finding.help("Whatever comes last is refused. Ask for less, or have the quota raised."));
-            }
-        }
-        warning
     }
 }

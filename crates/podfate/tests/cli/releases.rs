@@ -1,0 +1,274 @@
+//! Inputs that are applied in their installer's order, and share one cluster.
+
+use crate::support::{Desk, Ran, deployment, pod};
+
+const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n";
+const ACCOUNT: &str = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}\n";
+const JOB: &str = "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},
+    spec: {template: {spec: {restartPolicy: Never, serviceAccountName: runner, containers: [{name: a, image: i}]}}}}\n";
+const DEFINITION: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+    metadata: {name: models.ml.example.com}, spec: {group: ml.example.com, scope: Namespaced, names: {kind: Model, plural: models},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}\n";
+const MODEL: &str = "{apiVersion: ml.example.com/v1, kind: Model, metadata: {name: first}}\n";
+
+fn stream(objects: &[&str]) -> String {
+    objects.iter().map(|object| format!("---\n{object}\n")).collect()
+}
+
+/// As `helm template` prints them.
+fn chart(objects: &[&str]) -> String {
+    objects.iter().map(|object| format!("---\n# Source: app/templates/all.yaml\n{object}\n")).collect()
+}
+
+fn annotated(object: &str, annotations: &str) -> String {
+    object.replacen("metadata: {", &format!("metadata: {{annotations: {{{annotations}}}, "), 1)
+}
+
+fn check(cluster: &str, inputs: &str, flags: &str) -> Ran {
+    let cluster = if cluster.is_empty() { NAMESPACE } else { cluster };
+    Desk::with(&[("cluster.yaml", cluster)]).pipe(inputs, &format!("check - --cluster cluster.yaml {flags}"))
+}
+
+fn verdicts_in(ran: &Ran) -> String {
+    let report = ran.json();
+    Vec::from_iter(report["results"].items().iter().map(|result| result["verdict"].str())).join(" ")
+}
+
+/// In the order of the inputs.
+fn verdicts(cluster: &str, inputs: &str, flags: &str) -> String {
+    verdicts_in(&check(cluster, inputs, &format!("{flags} -o json")))
+}
+
+fn nodes(gpus: &[u32]) -> String {
+    let node = |(index, gpus)| {
+        format!(
+            "---\n{{apiVersion: v1, kind: Node, metadata: {{name: n{index}, labels: {{host: n{index}}}}},
+            status: {{allocatable: {{cpu: 64, pods: 110, nvidia.com/gpu: {gpus}}}}}}}\n"
+        )
+    };
+    gpus.iter().enumerate().map(node).collect()
+}
+
+fn with_gpus(name: &str, replicas: u32, gpus: u32) -> String {
+    let container = format!("{{name: a, image: i, resources: {{limits: {{nvidia.com/gpu: {gpus}}}}}}}");
+    deployment(name, replicas, &format!("{{containers: [{container}]}}"))
+}
+
+fn quota(resource: &str, hard: &str, used: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: ResourceQuota, metadata: {{name: q}}, spec: {{hard: {{{resource}: {hard}}}}},
+        status: {{hard: {{{resource}: {hard}}}, used: {{{resource}: {used}}}}}}}\n"
+    )
+}
+
+#[test]
+fn kubectl_sends_objects_in_their_order_and_controllers_try_again() {
+    let (namespace, web) = (NAMESPACE.replace("shop", "new"), with_gpus("web", 1, 0));
+    let late = stream(&[&web, &namespace]);
+    check("", &late, "-n new").exits(1).says("kubectl sends this before it creates Namespace new");
+    assert_eq!(verdicts("", &stream(&[&namespace, &web]), "-n new"), "passes passes");
+    for flags in ["--each", "--installer helm", "--installer argo-cd", "--installer flux"] {
+        assert_eq!(verdicts("", &late, &format!("-n new {flags}")), "passes passes", "{flags}");
+    }
+    Desk::with(&[]).pipe(&late, "check - -n new").exits(0).says("fails unless the cluster has that already");
+
+    let bare = pod("bare", "serviceAccountName: runner,", "");
+    assert_eq!(verdicts("", &stream(&[JOB, &bare, ACCOUNT]), "--complete"), "passes denied passes");
+}
+
+#[test]
+fn what_is_refused_does_not_exist_for_the_rest() {
+    let invalid = ACCOUNT.replace("runner}", "runner, labels: {chart: a+b}}");
+    check("", &stream(&[&invalid, JOB]), "")
+        .exits(1)
+        .says("2 denied")
+        .says("ServiceAccount default/runner is refused itself");
+    assert_eq!(verdicts(ACCOUNT, &stream(&[&invalid, JOB]), ""), "denied passes");
+    let broken = DEFINITION.replace("scope:", "scoop: 1, scope:");
+    assert_eq!(verdicts("", &stream(&[&broken, MODEL]), ""), "denied denied");
+}
+
+#[test]
+fn a_hook_finds_only_the_hooks_before_it() {
+    let hook =
+        |object, weight| annotated(object, &format!("helm.sh/hook: pre-install, helm.sh/hook-weight: '{weight}'"));
+    let job = hook(JOB, 0);
+    check("", &chart(&[ACCOUNT, &job]), "")
+        .exits(1)
+        .says("Helm sends this before it creates ServiceAccount default/runner");
+    // Of equal weights, the name decides.
+    for (weight, verdict) in [(-1, "passes"), (0, "denied"), (1, "denied")] {
+        assert_eq!(verdicts("", &chart(&[&job, &hook(ACCOUNT, weight)]), ""), format!("{verdict} passes"));
+    }
+    assert_eq!(verdicts("", &chart(&[&annotated(JOB, "helm.sh/hook: post-install"), ACCOUNT]), ""), "passes passes");
+    let passing = annotated(ACCOUNT, "helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded");
+    check("", &chart(&[&passing, JOB]), "").exits(1).says("exists only while hooks run");
+}
+
+#[test]
+fn an_upgrade_runs_its_own_hooks_anew() {
+    let job = annotated(JOB, "helm.sh/hook: 'pre-install,pre-upgrade'");
+    let earlier = chart(&[ACCOUNT, &job]);
+    Desk::with(&[("old.yaml", &earlier)])
+        .pipe(earlier.replace("image: i", "image: j"), "check - --old old.yaml")
+        .exits(0);
+}
+
+#[test]
+fn a_wave_waits_for_its_workloads() {
+    let settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
+    let web = deployment("web", 1, "{containers: [{name: a, image: i, envFrom: [{configMapRef: {name: settings}}]}]}");
+    for wave in [0, 1] {
+        let inputs = stream(&[&web, &annotated(settings, &format!("argocd.argoproj.io/sync-wave: '{wave}'"))]);
+        let ran = check("", &inputs, "--complete").exits(wave);
+        assert_eq!(ran.out.contains("Argo CD sends this before it creates ConfigMap default/settings"), wave == 1);
+    }
+}
+
+#[test]
+fn a_webhook_sees_only_what_helm_sends_after_it() {
+    let hooks = crate::support::configuration("Validating", "");
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: keys}}";
+    let late = annotated(&secret.replace("keys", "later"), "helm.sh/hook: post-install");
+    assert_eq!(verdicts("", &chart(&[&hooks, secret, &late]), ""), "passes passes unknown");
+}
+
+#[test]
+fn helm_knows_only_the_kinds_of_its_crds_folder() {
+    check("", &chart(&[DEFINITION, MODEL]), "").exits(1).says("error[crd-missing]").says("crds/ folder");
+    let folder = format!("---\n# Source: app/crds/all.yaml\n{}---\n{DEFINITION}", DEFINITION.replace("odel", "ill"));
+    assert_eq!(verdicts("", &(folder + &chart(&[MODEL])), ""), "passes passes passes");
+}
+
+#[test]
+fn helm_takes_over_only_what_names_its_release() {
+    let labelled = |labels: &str| ACCOUNT.replace("runner}", &format!("runner, uid: u, labels: {{{labels}}}}}"));
+    let owned = |name: &str| {
+        let stored = labelled(&format!("app.kubernetes.io/managed-by: Helm, app.kubernetes.io/instance: {name}"));
+        annotated(&stored, &format!("meta.helm.sh/release-name: {name}, meta.helm.sh/release-namespace: default"))
+    };
+    let rendered = chart(&[&labelled("app.kubernetes.io/instance: shop").replace("uid: u,", "")]);
+    check(&labelled(""), &rendered, "").exits(1).says("error[helm-not-owner]").says("no meta.helm.sh/release-name");
+    check(&owned("other"), &rendered, "").exits(1).says("is other, not shop");
+    check(&owned("shop"), &rendered, "").exits(0).never_says("helm-not-owner");
+    check(&labelled("app.kubernetes.io/managed-by: Helm"), &rendered, "").exits(0).says("warning[helm-not-owner]");
+    check(&labelled(""), &rendered, "--installer argo-cd").exits(0).never_says("helm-not-owner");
+}
+
+#[test]
+fn a_release_must_fit_one_secret_once_it_is_packed() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut release = |is_random: bool| {
+        let mut map = |name| {
+            let data: String = (0..600_000).map(|_| if is_random { random.alphanumeric() } else { 'x' }).collect();
+            format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndata:\n  a: x{data}\n")
+        };
+        chart(&[&map("a"), &map("b")])
+    };
+    check("", &release(true), "").exits(1).says("error[helm-release-too-large]");
+    check("", &release(false), "").exits(0);
+}
+
+#[test]
+fn a_node_port_belongs_to_one_service() {
+    let service = |name: &str, port: u32| {
+        format!(
+            "{{apiVersion: v1, kind: Service, metadata: {{name: {name}}}, spec: {{type: NodePort, ports: [{{port: 80, nodePort: {port}}}]}}}}"
+        )
+    };
+    let (a, b) = (service("a", 30080), service("b", 30080));
+    let message =
+        r#"Service "b" is invalid: spec.ports[0].nodePort: Invalid value: 30080: provided port is already allocated"#;
+    assert_eq!(
+        check("", &stream(&[&a, &b]), "-o json").exits(1).json()["results"][1]["requests"][0]["status"]["message"],
+        message
+    );
+    assert_eq!(verdicts("", &stream(&[&a, &b]), "--each"), "passes passes");
+    assert_eq!(verdicts(&a, &stream(&[&b, &a]), ""), "denied passes");
+    assert_eq!(verdicts(&a, &stream(&[&service("a", 30081), &b]), ""), "passes passes");
+}
+
+#[test]
+fn workloads_share_the_nodes() {
+    let together = |gpus: &[u32], sizes: &[(u32, u32)], flags| {
+        let workloads =
+            sizes.iter().zip(0..).map(|((replicas, gpus), index)| with_gpus(&format!("w{index}"), *replicas, *gpus));
+        verdicts(&nodes(gpus), &workloads.map(|it| format!("---\n{it}")).collect::<String>(), flags)
+    };
+    assert_eq!(together(&[8], &[(1, 4), (1, 4)], ""), "passes passes");
+    assert_eq!(together(&[8], &[(1, 6), (1, 4), (1, 2)], ""), "passes unschedulable passes");
+    assert_eq!(together(&[8], &[(1, 8), (1, 8)], "--each"), "passes passes");
+    // The two small pods may land on both nodes.
+    assert_eq!(together(&[8, 8], &[(2, 1), (1, 8)], ""), "passes unknown");
+    assert_eq!(together(&[8, 8], &[(2, 1), (1, 8)], "--assume-pass landing-order"), "passes passes");
+    assert_eq!(together(&[8, 8], &[(2, 5), (1, 4)], ""), "passes unschedulable");
+    let many = together(&[8; 8], &[(1, 1); 66], "");
+    assert_eq!(many, ["passes "; 64].concat() + "unschedulable unschedulable");
+}
+
+#[test]
+fn pods_heed_those_of_other_inputs() {
+    let with = |name, rule: &str| {
+        let term = "{labelSelector: {matchLabels: {app: cache}}, topologyKey: host}";
+        let affinity = format!("{{{rule}: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}");
+        deployment(name, 1, &format!("{{affinity: {affinity}, containers: [{{name: a, image: i}}]}}"))
+    };
+    let (cluster, cache) = (nodes(&[0]), with_gpus("cache", 1, 0));
+    assert_eq!(verdicts(&cluster, &stream(&[&with("web", "podAffinity"), &cache]), ""), "passes passes");
+    assert_eq!(verdicts(&cluster, &stream(&[&cache, &with("web", "podAntiAffinity")]), ""), "passes unschedulable");
+    let on_port =
+        |name, protocol| pod(name, "", &format!("ports: [{{containerPort: 53, hostPort: 53, protocol: {protocol}}}],"));
+    let three = stream(&[&on_port("a", "TCP"), &on_port("b", "UDP"), &on_port("c", "TCP")]);
+    assert_eq!(verdicts(&cluster, &three, ""), "passes passes unschedulable");
+    let daemon = with_gpus("agent", 1, 1).replace("Deployment", "DaemonSet").replace("  replicas: 1\n", "");
+    assert_eq!(verdicts(&nodes(&[8, 8]), &stream(&[&with_gpus("web", 1, 8), &daemon]), ""), "unschedulable passes");
+}
+
+#[test]
+fn a_hook_needs_room_and_keeps_none() {
+    let job = |event| {
+        let job = JOB
+            .replace("serviceAccountName: runner, ", "")
+            .replace("image: i", "image: i, resources: {limits: {nvidia.com/gpu: 8}}");
+        annotated(&job, &format!("helm.sh/hook: {event}"))
+    };
+    let web = with_gpus("web", 1, 8);
+    assert_eq!(verdicts(&nodes(&[8]), &chart(&[&web, &job("pre-install")]), ""), "passes passes");
+    assert_eq!(verdicts(&nodes(&[8]), &chart(&[&web, &job("post-install")]), ""), "passes unschedulable");
+}
+
+#[test]
+fn an_update_frees_what_it_removes_renames_or_shrinks() {
+    let running = "---\n{apiVersion: v1, kind: Pod, metadata: {name: web-h-x, labels: {app: web, pod-template-hash: h},
+        ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-h, uid: u, controller: true}]},
+        spec: {nodeName: n0, containers: [{name: a, image: i, resources: {limits: {nvidia.com/gpu: 8}}}]}}";
+    let (web, api) = (with_gpus("web", 1, 8), with_gpus("api", 1, 4));
+    let smaller = with_gpus("web", 1, 4) + "  strategy: {type: Recreate}\n";
+    for (cluster, short) in
+        [(quota("requests.nvidia.com/gpu", "8", "8"), "denied"), (nodes(&[8]) + running, "unschedulable")]
+    {
+        let desk = Desk::with(&[("cluster.yaml", &cluster), ("old.yaml", &web)]);
+        let upgrade = |inputs: &[&str]| {
+            verdicts_in(&desk.pipe(stream(inputs), "check - --cluster cluster.yaml --old old.yaml -o json"))
+        };
+        assert_eq!(upgrade(&[&api]), "passes");
+        assert_eq!(upgrade(&[&api, &web]), format!("{short} passes"));
+        assert_eq!(upgrade(&[&api, &smaller]), "passes passes");
+        assert_eq!(upgrade(&[&api, &with_gpus("web", 0, 8)]), "passes passes");
+    }
+    let desk = Desk::with(&[("old.yaml", &chart(&[ACCOUNT]))]);
+    desk.pipe(chart(&[JOB]), "check - --old old.yaml").exits(1).says("the upgrade deletes it");
+}
+
+#[test]
+fn the_claims_of_one_pod_share_a_quota() {
+    let claim = |name| {
+        format!(
+            "{{metadata: {{name: {name}}}, spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 6Gi}}}}}}}}"
+        )
+    };
+    let set = with_gpus("db", 1, 0).replace("Deployment", "StatefulSet");
+    let set = format!("{set}  volumeClaimTemplates: [{}, {}]\n", claim("data"), claim("log"));
+    assert_eq!(verdicts(&quota("requests.storage", "10Gi", "0"), &set, ""), "denied");
+    assert_eq!(verdicts(&quota("requests.storage", "12Gi", "0"), &set, ""), "passes");
+}

@@ -242,8 +242,8 @@ fn an_update_frees_what_it_removes_renames_or_shrinks() {
     let running = "---\n{apiVersion: v1, kind: Pod, metadata: {name: web-h-x, labels: {app: web, pod-template-hash: h},
         ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-h, uid: u, controller: true}]},
         spec: {nodeName: n0, containers: [{name: a, image: i, resources: {limits: {nvidia.com/gpu: 8}}}]}}";
-    let (web, api) = (with_gpus("web", 1, 8), with_gpus("api", 1, 4));
-    let smaller = with_gpus("web", 1, 4) + "  strategy: {type: Recreate}\n";
+    let [web, smaller] = [8, 4].map(|gpus| with_gpus("web", 1, gpus) + "  strategy: {type: Recreate}\n");
+    let api = with_gpus("api", 1, 4);
     for (cluster, short) in
         [(quota("requests.nvidia.com/gpu", "8", "8"), "denied"), (nodes(&[8]) + running, "unschedulable")]
     {

@@ -47,6 +47,10 @@ impl Plan {
             let (mut last_arrival, mut has_hooks_own) = (0, false);
             for turn in turns.iter().filter(|_| is_ordered) {
                 let Some(key) = new_key(checker, &inputs[turn.input].object) else { continue };
+                // Loose files are applied again and again, so their webhooks come to see all of them.
+                if install.installer == Installer::Kubectl && key.kind.group == "admissionregistration.k8s.io" {
+                    continue;
+                }
                 let scope = if key.kind == NAMESPACE { &key.name } else { &key.namespace };
                 // Helm would refuse to take over an object that exists outside its release.
                 let is_helms_to_make = install.is_helms()

@@ -69,7 +69,8 @@ fn a_workload_that_waits_for_its_pods_does_not_pass_by_being_unchanged() {
 fn a_hook_that_comes_before_its_account_is_a_warning() {
     let (desk, account) = (Desk::with(&[]), accounts(&[("default", "runner")]));
     desk.pipe(format!("{JOB}{account}"), "check -").exits(0).says("before it creates ServiceAccount default/runner");
-    let early = account.replace("runner}", "runner, annotations: {helm.sh/hook: pre-install}}");
+    let early =
+        account.replace("runner}", "runner, annotations: {helm.sh/hook: pre-install, helm.sh/hook-weight: '-1'}}");
     desk.pipe(format!("{JOB}{early}"), "check -").exits(0).never_says("warning");
 }
 

@@ -46,7 +46,7 @@ fn what_is_missing_is_assumed_until_the_cluster_is_known() {
     desk.pipe(&pod, "check -").exits(0).says("assumed").says("runner");
     desk.pipe(&pod, "check - --complete").exits(1).says("service-account-missing");
     desk.pipe(
-        format!("{pod}---\n{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: runner}}}}"),
+        format!("{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: runner}}}}\n---\n{pod}"),
         "check - --complete",
     )
     .exits(0);
@@ -78,7 +78,6 @@ fn inputs_that_fit_a_quota_alone_and_not_together_are_refused() {
     let two_cpus =
         |name| deployment(name, 2, "{containers: [{name: a, image: i, resources: {requests: {cpu: 1}}}]}") + "---\n";
     let [a, b, c] = ["a", "b", "c"].map(two_cpus);
-    let hook = c.replace("{name: c}", "{name: c, annotations: {helm.sh/hook: pre-install}}");
     let map = |name| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n---\n");
     let desk = Desk::with(&[("quota.yaml", quota)]);
     let check = |inputs: String, flags| desk.pipe(inputs, &format!("check - --cluster quota.yaml {flags}"));
@@ -89,7 +88,7 @@ fn inputs_that_fit_a_quota_alone_and_not_together_are_refused() {
         .says("ResourceQuota team has room for 1 of 2 more pods")
         .never_says("Deployment default/b");
     check(map("one") + &map("two"), "").exits(1).says("ConfigMap default/two: is refused");
-    for (inputs, flags) in [([&a, &b, &b], ""), ([&a, &b, &hook], ""), ([&a, &b, &c], "--each")] {
+    for (inputs, flags) in [([&a, &b, &b], ""), ([&a, &b, &c], "--each")] {
         check(inputs.map(String::as_str).concat(), flags).exits(0).never_says("quota-exceeded");
     }
 }

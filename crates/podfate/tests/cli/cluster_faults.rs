@@ -87,6 +87,7 @@ const CLUSTER: &str = "
 fn desk_with(cluster: &str, status: &'static str) -> Desk {
     let cluster = objects(cluster);
     desk_for(&serve(move |path, sent| match status {
+        _ if sent["kind"] == "ValidatingWebhookConfiguration" => ("201 Created".into(), sent.to_string()),
         _ if sent["kind"] != "Pod" => read_among(&cluster, path),
         "201 Created" => (status.into(), sent.to_string()),
         _ => (status.into(), r#"{"kind": "Status", "message": "etcdserver: leader changed"}"#.into()),

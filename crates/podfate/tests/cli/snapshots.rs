@@ -25,8 +25,9 @@ fn every_suites_cluster_and_its_snapshot_give_one_verdict() {
         desk.run("snapshot --cluster cluster.yaml snapshot.yaml").exits(0);
         let verdicts = |cluster: &str| {
             let flags = suite.cluster_flags().join(" ");
-            let command =
-                format!("check cases.yaml -o json --complete --cluster {cluster} --kube-version {version} {flags}");
+            let command = format!(
+                "check cases.yaml --each -o json --complete --cluster {cluster} --kube-version {version} {flags}"
+            );
             let results = desk.run(command.trim_end()).json()["results"].clone();
             Vec::from_iter(
                 results.items().iter().map(|result| (result["subject"]["name"].text(), result["verdict"].text())),

@@ -7,6 +7,7 @@ mod bounds;
 mod footprint;
 mod terms;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 
 use podfate_cluster::PodSet;
@@ -24,6 +25,8 @@ use crate::snapshot::{Changes, Snapshot};
 
 /// A workload is fitted together with at most so many earlier pod sets.
 const MOST_RIVALS: usize = 32;
+/// So many such fittings of a run may search. Later ones go by arithmetic alone.
+const MOST_SEARCHES: u32 = 64;
 /// Bounds the memory of a packing, where a node claims room for billions.
 const MOST_ON_A_NODE: i64 = 1000;
 
@@ -53,6 +56,7 @@ pub struct Neighbours<'a> {
     terms: Terms,
     /// Whether any pod has ended.
     has_freed: bool,
+    searches: Cell<u32>,
 }
 
 #[derive(Default)]
@@ -87,7 +91,7 @@ impl Loads {
 impl<'a> Neighbours<'a> {
     /// Before any workload. Footprints must be taken on forks of `snapshot`.
     pub fn new(snapshot: Snapshot<'a>) -> Neighbours<'a> {
-        let (pinned, loose, sets, pools, pool_of, terms) = Default::default();
+        let (pinned, loose, sets, pools, pool_of, terms, searches) = Default::default();
         Neighbours {
             certain: snapshot.fork(),
             packed: snapshot,
@@ -98,6 +102,7 @@ impl<'a> Neighbours<'a> {
             pool_of,
             terms,
             has_freed: false,
+            searches,
         }
     }
 
@@ -155,7 +160,11 @@ impl<'a> Neighbours<'a> {
         let sets: Vec<_> = rivals.chain(shapes.iter().map(PodShape::needed)).collect();
         let mut snapshot = self.certain.fork();
         snapshot.forget(footprint.own.iter().copied());
-        let (wanted, together) = (total(sets.iter().map(|set| set.count)), fit(&snapshot, &sets, true));
+        let (wanted, mut together) = (total(sets.iter().map(|set| set.count)), fit(&snapshot, &sets, false));
+        if together.least < wanted && together.most >= wanted && self.searches.get() < MOST_SEARCHES {
+            self.searches.set(self.searches.get() + 1);
+            together = fit(&snapshot, &sets, true);
+        }
         match together.limit.unwrap_or_else(crowded) {
             _ if together.least >= wanted => Room::Enough,
             limit if together.most < wanted => Room::Lacking(limit),

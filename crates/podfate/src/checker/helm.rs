@@ -67,8 +67,8 @@ pub(super) fn ownership(install: &Install, object: &Value, stored: &Value, defau
     let (name, namespace) = (name.unwrap_or("RELEASE"), namespace.unwrap_or("NAMESPACE"));
     let help = format!(
         "To adopt it, pass --take-ownership to Helm, or give it the label {MANAGED_BY}={HELM} and the annotations \
-         {RELEASE_NAME}={name} and {RELEASE_NAMESPACE}={namespace}. If it is this release's, give podfate its name \
-         and namespace. If Helm only renders the chart, pass --installer."
+         {RELEASE_NAME}={name} and {RELEASE_NAMESPACE}={namespace}. If it is this release's, pass --release-name \
+         and --namespace. If Helm only renders the chart, pass --installer."
     );
     let message = format!("Helm refuses the release, since {} exists and {why}", ObjectKey::of(stored));
     let mut finding = Finding::error(Id::HelmNotOwner, message).by(HELM).help(help);

@@ -24,7 +24,7 @@ pub struct Release {
     pub name: String,
     /// Where the objects go that name no namespace; empty for the run's default namespace.
     pub namespace: String,
-    /// The size of the chart's files that Helm stores with the release; 0 without a chart.
+    /// The packed size of the chart's files that Helm stores with the release; 0 without a chart.
     pub chart_bytes: usize,
 }
 

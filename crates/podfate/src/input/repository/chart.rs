@@ -1,11 +1,14 @@
 //! A chart's files, from a folder or an archive.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use podfate_data::Value;
 use walkdir::WalkDir;
 
@@ -142,9 +145,14 @@ impl Chart {
         self.metadata.value["name"].str()
     }
 
-    /// The size of what Helm stores with a release, which leaves the dependencies out.
+    /// The size of what Helm stores with a release, which leaves the dependencies out: each file in base64, and all in gzip.
     pub fn stored_bytes(&self) -> usize {
-        self.files.values().map(|file| file.bytes.len()).sum()
+        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+        let mut files = self.files.values().map(|file| BASE64_STANDARD.encode(&file.bytes));
+        files
+            .try_for_each(|text| packer.write_all(text.as_bytes()))
+            .and_then(|()| packer.finish())
+            .map_or(0, |it| it.len())
     }
 
     /// The dependency that goes by `alias`.

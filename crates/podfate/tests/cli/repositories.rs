@@ -123,6 +123,9 @@ fn what_is_remote_is_unknown_and_reaches_no_tool() {
     check("mesh").exits(3).says("mesh/kustomization.yaml:2").says("kustomize build mesh | podfate check -");
     check("umbrella --complete").exits(3).says("helm dependency build umbrella");
     check("umbrella --assume-pass Source").exits(0);
+    for format in ["json", "sarif", "junit", "markdown", "html"] {
+        check(&format!("umbrella -o {format}")).exits(3).says("helm dependency build");
+    }
 }
 
 #[test]
@@ -227,6 +230,36 @@ fn an_overlay_is_judged_in_place_of_its_base_and_patches() {
     run(&desk, "check repo/prod").says("1 unknown").says("no kustomization lists them: repo/prod/patch.yaml");
     desk.write("repo/prod/kustomization.yaml", "resources: [../base, gone.yaml]");
     run(&desk, "check repo/prod").exits(2).says("gone.yaml").never_says("/copy/");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn no_tool_downloads_anything() {
+    // Go sends nothing for loopback through a proxy, so only podfate's own reading keeps the tools from this server.
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/a.yaml", server.local_addr().unwrap());
+    let was_asked = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let flag = std::sync::Arc::clone(&was_asked);
+    std::thread::spawn(move || server.incoming().for_each(|_| flag.store(true, std::sync::atomic::Ordering::SeqCst)));
+    let desk = desk(&[]);
+    let fields = [
+        "bases: ['URL']",
+        "Components: ['URL']",
+        "patches: [{path: 'URL'}]",
+        "patchesStrategicMerge: ['URL']",
+        "configMapGenerator: [{name: a, files: ['key=URL']}]",
+        "transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: \"URL\"}']",
+        "helmCharts: [{name: a, repo: 'URL'}]",
+    ];
+    for field in fields {
+        desk.write("repo/prod/kustomization.yaml", format!("resources: [../base]\n{}", field.replace("URL", &url)));
+        run(&desk, "check repo/prod").exits(3);
+    }
+    for schema in [r#"{"$ref": "URL"}"#, r#"{"$id": "URL", "$ref": "b.json"}"#] {
+        desk.write("repo/app/values.schema.json", schema.replace("URL", &url));
+        run(&desk, "check repo/app").exits(3).says("1 passes");
+    }
+    assert!(!was_asked.load(std::sync::atomic::Ordering::SeqCst));
 }
 
 #[test]

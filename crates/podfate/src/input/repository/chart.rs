@@ -210,8 +210,14 @@ impl File {
 
 fn remote_reference(schema: &Value, own: &str) -> Option<String> {
     let target = schema["$ref"].str().split('#').next().unwrap_or_default();
-    if target.starts_with("http") && target != own {
+    let is_url = |text: &str| text.get(..4).is_some_and(|scheme| scheme.eq_ignore_ascii_case("http"));
+    // A relative reference counts from the schema's `$id`.
+    if !target.is_empty() && target != own && (is_url(target) || is_url(own)) {
         return Some(target.into());
+    }
+    let dialect = schema["$schema"].str();
+    if is_url(dialect) && !dialect.contains("://json-schema.org/") {
+        return Some(dialect.into());
     }
     let mut parts = schema.items().iter().chain(schema.entries().iter().map(|(_, part)| part));
     parts.find_map(|part| remote_reference(part, own))

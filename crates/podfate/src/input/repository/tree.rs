@@ -261,7 +261,8 @@ impl Tree {
 fn is_remote(entry: &str) -> bool {
     let first = entry.split('/').next().unwrap_or_default().to_lowercase();
     let is_host = first.starts_with("github.com") || first.contains('@') && !first.ends_with(".yaml");
-    !entry.contains(['\n', ' ']) && (entry.contains("://") || first.starts_with("git::") || is_host)
+    // A patch or plugin that is written inline may mention any URL.
+    !first.contains(['\n', ' ', '{']) && (first.ends_with(':') || first.starts_with("git::") || is_host)
 }
 
 /// As `kustomize edit` does: lists grow, an image replaces that of its name, and other fields are set.

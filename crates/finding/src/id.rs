@@ -233,6 +233,34 @@ ids! {
     AppArmorDenied = "apparmor-denied",
     /// The node cannot give the pod the devices that it asks for.
     DeviceUnavailable = "device-unavailable",
+    /// A volume claim gets no volume.
+    ClaimUnbound = "claim-unbound",
+    /// The node cannot pull a container's image.
+    ImagePullFails = "image-pull-fails",
+    /// The node cannot give the pod its network.
+    PodNetworkFails = "pod-network-fails",
+    /// A node is not ready for pods, or has stopped being so.
+    NodeNotReady = "node-not-ready",
+    /// A container ends again and again.
+    CrashLoop = "crash-loop",
+    /// The kernel kills a container for want of memory.
+    OomKilled = "oom-killed",
+    /// A program wants more memory than its GPU has free.
+    GpuOutOfMemory = "gpu-out-of-memory",
+    /// A container fails its startup, readiness or liveness probe.
+    ProbeFails = "probe-fails",
+    /// A pod or a queued workload that had started was made to stop.
+    Evicted = "evicted",
+    /// A PodDisruptionBudget keeps a pod from being evicted.
+    EvictionBlocked = "eviction-blocked",
+    /// A Job has given up.
+    JobFailed = "job-failed",
+    /// An object or a field belongs to another release or manager.
+    OwnershipConflict = "ownership-conflict",
+    /// Helm cannot render a chart, or cannot go on from the state of its release.
+    HelmFails = "helm-fails",
+    /// An installer or a rollout has stopped waiting for pods.
+    WaitTimedOut = "wait-timed-out",
 }
 
 impl Id {

@@ -1,4 +1,4 @@
-# What check --live, snapshot, scan and doctor read. Bind it with a ClusterRoleBinding.
+# What check --live, why, snapshot, scan and doctor read. Bind it with a ClusterRoleBinding.
 # Add the kinds that your policies take as params, and those that Gatekeeper replicates.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -7,6 +7,7 @@ rules:
 - apiGroups: [""]
   resources:
   - configmaps
+  - events
   - limitranges
   - namespaces
   - nodes
@@ -50,14 +51,14 @@ rules:
   verbs: [list]
 - {apiGroups: [tekton.dev], resources: [pipelines, tasks], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
-# The workloads of operators, for scan.
+# The workloads of operators, for why and scan.
 - {apiGroups: [argoproj.io], resources: [cronworkflows, rollouts, workflows], verbs: [list]}
 - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list]}
 - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list]}
 - {apiGroups: [kubeflow.org], resources: [jaxjobs, mpijobs, notebooks, paddlejobs, pytorchjobs, tfjobs, xgboostjobs], verbs: [list]}
 - {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [list]}
 - {apiGroups: [ray.io], resources: [rayclusters, rayjobs, rayservices], verbs: [list]}
-- {apiGroups: [serving.knative.dev], resources: [configurations, services], verbs: [list]}
+- {apiGroups: [serving.knative.dev], resources: [configurations, revisions, services], verbs: [list]}
 - {apiGroups: [serving.kserve.io], resources: [inferenceservices], verbs: [list]}
 - {apiGroups: [sparkoperator.k8s.io], resources: [scheduledsparkapplications, sparkapplications], verbs: [list]}
 - {apiGroups: [tekton.dev], resources: [pipelineruns, taskruns], verbs: [list]}

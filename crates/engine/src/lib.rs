@@ -9,6 +9,7 @@ pub mod fate;
 pub mod fix;
 pub mod kubelet;
 pub mod ledger;
+pub mod observed;
 pub mod overview;
 mod pipeline;
 mod source;

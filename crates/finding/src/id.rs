@@ -228,6 +228,10 @@ ids! {
     Assumed = "assumed",
     /// A part of the way was not checked, or was checked only in part.
     NotChecked = "not-checked",
+    /// What a stored workload's status and events show.
+    Observed = "observed",
+    /// A stored workload does not run, and what the cluster reports of it has no id of its own.
+    Stalled = "stalled",
 
     /// The kernel refuses a container something that its AppArmor profile does not allow.
     AppArmorDenied = "apparmor-denied",

@@ -18,6 +18,7 @@ mod repository;
 mod scan;
 mod serve;
 mod throughput;
+mod why;
 
 use std::collections::BTreeSet;
 use std::env;
@@ -53,6 +54,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("gang", gang::run),
     ("queues", queues::run),
     ("scan", scan::run),
+    ("why", why::run),
     ("explain", explain::run),
     ("apparmor", apparmor::run),
 ];

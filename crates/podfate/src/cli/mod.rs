@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::commands::{apparmor, check, doctor, explain, fix, node, probe, scan, serve, snapshot, test};
+use crate::commands::{apparmor, check, doctor, explain, fix, node, probe, scan, serve, snapshot, test, why};
 use crate::exit::Exit;
 use crate::report;
 use crate::threads::STACK_BYTES;
@@ -25,6 +25,8 @@ pub struct Cli {
 enum Command {
     /// Follow manifests through their controllers, admission, the scheduler and the node
     Check(Box<check::Args>),
+    /// Say why a stored workload does not run, and what gets it running
+    Why(Box<why::Args>),
     /// Make the smallest change that gets manifests through, and check it again
     Fix(Box<fix::Args>),
     /// Say whether a cluster's workloads would start again, or what a planned change would break
@@ -59,6 +61,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
             Command::Check(args) => check::run(*args),
+            Command::Why(args) => why::run(*args),
             Command::Apparmor(command) => command.run(),
             Command::Serve(args) => serve::run(*args),
             Command::Fix(args) => fix::run(*args),

@@ -11,3 +11,4 @@ pub(crate) mod scan;
 pub(crate) mod serve;
 pub(crate) mod snapshot;
 pub(crate) mod test;
+pub(crate) mod why;

@@ -17,6 +17,8 @@ pub struct Discovery {
     /// Each group's versions, the preferred one first.
     groups: HashMap<Text, Vec<Text>>,
     served: Mutex<HashMap<Text, Served>>,
+    /// The short names of the kinds in the groups that have been asked for.
+    short_names: Mutex<HashMap<GroupKind, Vec<Text>>>,
 }
 
 impl Discovery {
@@ -28,7 +30,7 @@ impl Discovery {
             |group: &Value| group["versions"].items().iter().map(|version| version["version"].text()).collect();
         let groups = list["groups"].items().iter().map(|group| (group["name"].text(), versions(group)));
         let groups = groups.chain([(Text::default(), vec!["v1".into()])]).collect();
-        Ok(Discovery { client: client.clone(), groups, served: Mutex::default() })
+        Ok(Discovery { client: client.clone(), groups, served: Mutex::default(), short_names: Mutex::default() })
     }
 
     /// Every kind of `group` that can be listed, each in its preferred version.
@@ -49,6 +51,18 @@ impl Discovery {
             .map(|resources| resources.into_iter().find(|resource| resource.gvk.kind == kind.kind)))
     }
 
+    /// The names of the groups, in order.
+    pub fn groups(&self) -> Vec<Text> {
+        let mut names: Vec<_> = self.groups.keys().cloned().collect();
+        names.sort();
+        names
+    }
+
+    /// The short names of a kind whose group has been asked for.
+    pub fn short_names(&self, kind: &GroupKind) -> Vec<Text> {
+        self.short_names.lock().unwrap_or_else(PoisonError::into_inner).get(kind).cloned().unwrap_or_default()
+    }
+
     fn ask(&self, group: &str) -> anyhow::Result<Served> {
         let mut resources: Vec<Resource> = Vec::new();
         for version in self.groups.get(group).into_iter().flatten() {
@@ -65,6 +79,8 @@ impl Discovery {
                 let is_new = resources.iter().all(|known| entry["kind"] != known.gvk.kind.as_str());
                 if is_new && !entry["name"].str().contains('/') && entry["verbs"].strs().any(|verb| verb == "list") {
                     let gvk = Gvk { group: group.into(), version: version.clone(), kind: entry["kind"].text() };
+                    let short = entry["shortNames"].strs().map(Text::from).collect();
+                    self.short_names.lock().unwrap_or_else(PoisonError::into_inner).insert(gvk.group_kind(), short);
                     resources.push(Resource {
                         gvk,
                         plural: entry["name"].text(),

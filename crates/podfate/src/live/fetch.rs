@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use podfate_addons::{AUTOSCALER_STATUS, CONFIG_MAPS};
-use podfate_cluster::{CRD, KindInfo, NAMESPACE, Role, UnreadKind};
+use podfate_cluster::{CRD, KindInfo, NAMESPACE, POD, Role, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 use rayon::prelude::*;
 
@@ -28,6 +28,8 @@ pub struct Need {
     pub admission: bool,
     /// Whether pods are followed to a node.
     pub placement: bool,
+    /// Whether the pods have their nodes already, so that no other namespace's pods matter.
+    pub is_placed: bool,
     /// Whether the workloads that run matter.
     pub workloads: bool,
     /// Whether the Services behind webhooks matter.
@@ -74,7 +76,8 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     let mut jobs = Vec::new();
     for info in podfate_engine::kinds().iter().filter(|info| need.takes(info)) {
         // The Services behind webhooks may be in any namespace.
-        let is_everywhere = info.role == Role::Capacity || need.backends && info.kind == super::backend::SERVICE;
+        let is_shared = info.role == Role::Capacity && !(need.is_placed && info.kind == POD);
+        let is_everywhere = is_shared || need.backends && info.kind == super::backend::SERVICE;
         jobs.extend(fetcher.plan(info.kind.clone(), if is_everywhere { all } else { own })?);
     }
     fetcher.run(&jobs)?;

@@ -117,7 +117,7 @@ pub(crate) fn typed(mut item: Value, resource: &Resource) -> Value {
     item
 }
 
-pub(super) fn missing_rule(resource: &Resource, verb: &str) -> String {
+pub(crate) fn missing_rule(resource: &Resource, verb: &str) -> String {
     let (group, plural) = (&resource.gvk.group, &resource.plural);
     format!(
         r#"RBAC hides it; the missing rule is {{apiGroups: ["{group}"], resources: ["{plural}"], verbs: ["{verb}"]}}."#

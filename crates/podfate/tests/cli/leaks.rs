@@ -186,6 +186,36 @@ fn scan_and_snapshot_show_nothing_of_the_clusters() {
 }
 
 #[test]
+fn why_shows_nothing_of_the_clusters() {
+    let stuck = |name: &str, node: &str, status: &str| {
+        let pod = planted_pod(name, "cluster").replace("always", "Always");
+        format!("{pod}  nodeName: '{node}'\nstatus: {status}\n")
+    };
+    let unready = "phase: Running, conditions: [{type: Ready, status: 'False'}], containerStatuses";
+    let statuses = [
+        "{waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1, message: log-planted-tail}}",
+        "{waiting: {reason: RunContainerError, message: 'no --login cluster-planted-argument'}}",
+        "{waiting: {reason: RunContainerError, message: 'invalid environment variable \"A=secret-planted-runc\"'}}",
+        "{running: {}}",
+    ];
+    let mut all = vec![cluster(), stuck("quoted-pending", "", "{phase: Pending}")];
+    all.extend(statuses.iter().enumerate().map(|(index, state)| {
+        stuck(&format!("stuck-{index}"), "n1", &format!("{{{unready}: [{{name: app, state: {state}}}]}}"))
+    }));
+    all.push(
+        "{apiVersion: v1, kind: Event, metadata: {name: a, namespace: default}, involvedObject: {kind: Pod, name: stuck-3},
+          type: Warning, reason: Unhealthy, message: \"Readiness probe failed: 401 for cluster-planted-header\\nbody-planted\"}\n"
+            .into(),
+    );
+    let (desk, stored) = (Desk::with(&[("c.yaml", &all.join("---\n"))]), objects(&all.join("---\n")));
+    let live = desk_for(&serve(move |path, _| read_among(&stored, path)));
+    for format in REPORTS {
+        run_clean(&desk, &format!("why --unsafe --cluster c.yaml -o {format}"), 1, &[]).says("401 for (redacted)");
+        run_clean(&live, &format!("why --unsafe --kube-version 1.33 -o {format}"), 1, &[]).says("exits with 1");
+    }
+}
+
+#[test]
 fn fix_and_attach_give_a_secret_back_only_with_the_whole_file() {
     let (desk, calling) = (desk(), calling());
     desk.write("in.yaml", manifests().replace("imagePullPolicy: always", "imagepullpolicy: Always"));

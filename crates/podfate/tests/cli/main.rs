@@ -57,3 +57,4 @@ mod suites;
 mod support;
 mod upgrades;
 mod webhooks;
+mod why;

@@ -24,6 +24,8 @@ pub struct Charge {
     /// What the pods that they replace give back.
     returned: Quantity,
     place: Place,
+    /// The sentence that names who holds it, if the copies do not all fit.
+    holders: String,
 }
 
 /// What `copies` of an admitted, new `object` take of the quotas that count it, once the `replaced` pods have ended.
@@ -49,7 +51,9 @@ pub fn charges<'a>(
         charges.extend(before.into_iter().map(|(resource, each, free, place)| {
             let (quota, returned) = (ObjectKey::of(ledger.quota), ledger.free(resource) - free);
             let hard = ledger.hard.get(resource).copied().unwrap_or_default();
-            Charge { quota, resource: resource.clone(), each, copies, free, hard, returned, place }
+            let is_short = each.times(copies) > free + returned;
+            let holders = if is_short { ledger.holders(cluster, &meter, resource, object) } else { String::new() };
+            Charge { quota, resource: resource.clone(), each, copies, free, hard, returned, place, holders }
         }));
     }
     charges
@@ -141,7 +145,7 @@ impl Budget {
             |charge: &Charge| charge.free + charge.returned - self.0.get(&limit(charge)).copied().unwrap_or_default();
         let rooms = charges.iter().map(|charge| (charge.copies_in(left(charge).nanos()), left(charge), charge));
         let (fitting, left, tightest) = rooms.min_by_key(|(fitting, ..)| *fitting)?;
-        let Charge { quota, resource, each, copies, returned, place, .. } = tightest;
+        let Charge { quota, resource, each, copies, returned, place, holders, .. } = tightest;
         for charge in charges {
             let taken = self.0.entry(limit(charge)).or_default();
             *taken += charge.each.times(fitting.min(*copies));
@@ -155,8 +159,9 @@ impl Budget {
             quota.name,
         );
         let lacking = each.times(*copies) - left;
-        let help =
-            format!("The others are refused. Ask for fewer or smaller ones, or have {resource} raised by {lacking}.");
+        let help = format!(
+            "The others are refused. Ask for fewer or smaller ones, or have {resource} raised by {lacking}.{holders}"
+        );
         Some((fitting, Finding::error(Id::QuotaExceeded, message).by(PLUGIN.name).placed(place.clone()).help(help)))
     }
 }

@@ -1,6 +1,7 @@
 //! ResourceQuotas cap what the objects of a namespace use together.
 
 mod charge;
+mod holders;
 mod scope;
 mod usage;
 
@@ -13,6 +14,7 @@ use podfate_finding::{Finding, Id, Place, Severity};
 use super::plugin::{Plugin, forbid_first};
 use crate::stage::{Notes, Outcome, Request};
 pub use charge::{Budget, Charge, charges};
+pub use holders::{holder_of, largest_holders, limits_to_raise};
 use usage::Meter;
 
 pub(super) const PLUGIN: Plugin = Plugin::on("ResourceQuota").validating(has_quotas, check);
@@ -48,8 +50,11 @@ fn ledgers<'a>(cluster: &'a Cluster, meter: &Meter, object: &Value) -> Vec<Ledge
         let owner = |object: &Value| {
             podfate_data::pod::controller_of(object).map(|owner| (owner["kind"].text(), owner["name"].text()))
         };
+        let workload = holders::stands_for_workload(cluster, object).then(|| holder_of(object));
         let is_replaced = |running: &&Value| {
-            running.name() == object.name() || owner(object).is_some() && owner(running) == owner(object)
+            running.name() == object.name()
+                || owner(object).is_some() && owner(running) == owner(object)
+                || workload.as_ref().is_some_and(|own| *own == holder_of(running))
         };
         for running in cluster.list(&meter.kind(), object.namespace()).iter().filter(is_replaced) {
             let usage = meter.usage(running);
@@ -93,7 +98,8 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
         for (resource, amount) in paid.map(|old| meter.usage(old)).unwrap_or_default() {
             growth.entry(resource).and_modify(|own| *own = *own - amount);
         }
-        let (unstated, exceeded) = (ledger.unstated(&meter, object), ledger.exceeded(&meter, object, &growth));
+        let (unstated, exceeded) =
+            (ledger.unstated(&meter, object), ledger.exceeded(request.cluster, &meter, object, &growth));
         if ledger.state == State::Dormant {
             unstated.into_iter().chain(exceeded).for_each(|(_, finding)| notes.add(not_yet(finding)));
             continue;
@@ -223,7 +229,13 @@ impl<'a> Ledger<'a> {
         Some((format!("status unknown for quota: {name}, resources: {}", resources.join(",")), finding))
     }
 
-    fn exceeded(&self, meter: &Meter, object: &Value, growth: &ResourceList) -> Vec<(String, Finding)> {
+    fn exceeded(
+        &self,
+        cluster: &Cluster,
+        meter: &Meter,
+        object: &Value,
+        growth: &ResourceList,
+    ) -> Vec<(String, Finding)> {
         let name = self.quota.name();
         let is_over = |(resource, amount): &(&Text, &Quantity)| {
             self.hard.contains_key(*resource) && **amount > self.free(resource)
@@ -235,10 +247,11 @@ impl<'a> Ledger<'a> {
                 format!("this needs {amount} of {resource}, but ResourceQuota {name} has {free} of {limit} left");
             let remedy =
                 if free.is_zero() { "Free some in the namespace".into() } else { format!("Ask for at most {free}") };
+            let holders = self.holders(cluster, meter, resource, object);
             Finding::error(Id::QuotaExceeded, message)
                 .at(meter.source(resource, object), "")
                 .related(self.place(resource))
-                .help(format!("{remedy}, or have the quota raised to {}.", self.used(resource) + **amount))
+                .help(format!("{remedy}, or have the quota raised to {}.{holders}", self.used(resource) + **amount))
         });
         let column = |amount: &dyn Fn(&str) -> Quantity| {
             over.iter().map(|(resource, _)| format!("{resource}={}", amount(resource))).collect::<Vec<_>>().join(",")

@@ -26,7 +26,7 @@ pub(super) use session::{Connection, Session, cause};
 const THROUGH_KUBECTL: &str = "run `kubectl proxy`, and use a kubeconfig whose server is its address";
 
 /// Which cluster is contacted.
-#[derive(clap::Args, Clone, Default, Debug)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "The connection", about = None, long_about = None)]
 #[group(id = "connection")]
 pub struct Flags {
@@ -39,6 +39,9 @@ pub struct Flags {
     /// How long to wait for one answer or a credential plugin, such as 30s or 2m [default: 10s at first, then 60s]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     pub request_timeout: Option<Duration>,
+    /// The connection, if a command has made it already. A credential plugin then runs only once.
+    #[arg(skip)]
+    pub open: Option<Client>,
 }
 
 pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
@@ -52,6 +55,9 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
 impl Flags {
     /// A client whose server has answered.
     pub fn connect(&self) -> anyhow::Result<Client> {
+        if let Some(client) = &self.open {
+            return Ok(client.clone());
+        }
         // This fails only if one is installed already.
         _ = identity::crypto().install_default();
         let kubeconfigs = Kubeconfigs::read(self.kubeconfig.as_deref())?;

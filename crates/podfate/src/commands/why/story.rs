@@ -1,0 +1,352 @@
+//! What has happened to a workload: the walk from it through its queue and its children to its pods.
+
+use podfate_cluster::POD;
+use podfate_data::pod::is_finished;
+use podfate_data::{ObjectKey, Value};
+use podfate_finding::{Finding, Id, Phase, counted};
+
+use super::kinds::{self, QUEUED, is_schedule, kind_of, workloads};
+use super::objects::{DEEPEST, Objects, Provenance, condition, created, time};
+use super::sign::{self, Sign, quoted, with_page};
+use super::{pods, queue};
+
+/// Only so many troubled pods of a workload are looked into. The others are its replicas.
+const MOST_EXAMINED: usize = 50;
+
+pub(super) struct Story<'a> {
+    objects: &'a Objects,
+    pub(super) subject: &'a Value,
+    /// The subject and the workloads below it, but for pods.
+    pub(super) members: Vec<&'a Value>,
+    pub(super) pods: Vec<&'a Value>,
+    /// The most severe first, and then in the order of the phases.
+    pub(super) signs: Vec<Sign>,
+    /// How many pods its controllers want and do not have.
+    pub(super) lacking: i64,
+    /// Whether an operator makes its pods, so that only its model knows how many there should be.
+    pub(super) is_uncounted: bool,
+    /// Whether it may have finished, for all that a snapshot shows.
+    pub(super) may_have_ended: bool,
+    /// The field by which somebody has suspended or paused it.
+    pub(super) switch: Option<&'static str>,
+    examined: usize,
+}
+
+/// How a job has ended.
+enum Ending {
+    Completed,
+    Failed { words: String, since: Option<i64> },
+}
+
+/// Each operator has its own field for this.
+fn ending(job: &Value) -> Option<Ending> {
+    let status = &job["status"];
+    let holds = |name: &str, state: &str| Some(condition(job, name)).filter(|it| it["status"] == state);
+    let states = [
+        &status["phase"],
+        &status["state"]["phase"],
+        &status["jobDeploymentStatus"],
+        &status["applicationState"]["state"],
+    ];
+    let is_in = |names: &[&str]| states.iter().any(|it| names.iter().any(|name| it.str().eq_ignore_ascii_case(name)));
+    let done = ["Complete", "Completed", "Succeeded"];
+    if done.iter().any(|name| holds(name, "True").is_some()) || is_in(&done) {
+        return Some(Ending::Completed);
+    }
+    let failure = holds("Failed", "True").or_else(|| holds("Succeeded", "False"));
+    let failure = failure.or_else(|| is_in(&["Failed", "Error", "Aborted"]).then_some(status))?;
+    let words = [failure["reason"].str(), failure["message"].str()].into_iter().filter(|it| !it.is_empty());
+    Some(Ending::Failed {
+        words: quoted(&Vec::from_iter(words).join(": ")),
+        since: time(&failure["lastTransitionTime"]),
+    })
+}
+
+/// How many pods a built-in controller wants now, and how many its status counts, and counts as ready.
+fn counts(object: &Value) -> (i64, i64, i64) {
+    let (spec, status) = (&object["spec"], &object["status"]);
+    match object["kind"].str() {
+        "DaemonSet" => (
+            status["desiredNumberScheduled"].int(),
+            status["currentNumberScheduled"].int(),
+            status["numberReady"].int(),
+        ),
+        "Job" => {
+            let (parallelism, succeeded) = (spec["parallelism"].as_int().unwrap_or(1), status["succeeded"].int());
+            // With no completions, the first success ends the making of pods.
+            let unbounded = if succeeded > 0 { 0 } else { parallelism };
+            let left = spec["completions"].as_int().map_or(unbounded, |all| all.saturating_sub(succeeded));
+            (parallelism.min(left), status["active"].int(), status["ready"].int())
+        }
+        _ => (spec["replicas"].as_int().unwrap_or(1), status["replicas"].int(), status["readyReplicas"].int()),
+    }
+}
+
+fn controller_name(object: &Value) -> String {
+    let kind = kind_of(object);
+    format!("{}-{}", kind.kind.to_lowercase(), if kinds::is_built_in(&kind) { "controller" } else { "operator" })
+}
+
+fn title(object: &Value) -> String {
+    format!("{} {}", object["kind"].str(), object.name())
+}
+
+impl<'a> Story<'a> {
+    pub(super) fn of(objects: &'a Objects, subject: &'a Value) -> Story<'a> {
+        let (members, pods, signs) = Default::default();
+        let mut story = Story {
+            objects,
+            subject,
+            members,
+            pods,
+            signs,
+            lacking: 0,
+            is_uncounted: false,
+            may_have_ended: false,
+            switch: None,
+            examined: 0,
+        };
+        story.walk(subject, 0);
+        if story.signs.iter().any(Sign::is_error) {
+            story.signs.retain(|sign| !sign.finding.is_gap);
+        }
+        story.signs = sign::folded(std::mem::take(&mut story.signs));
+        story
+    }
+
+    pub(super) fn is_healthy(&self) -> bool {
+        !self.signs.iter().any(Sign::is_trouble)
+    }
+
+    /// Whether the engine can say more: some pod has no node, or may not exist.
+    pub(super) fn needs_prediction(&self) -> bool {
+        self.is_uncounted || self.signs.iter().any(|sign| sign.is_trouble() && sign.phase < Phase::Node)
+    }
+
+    /// The pods that have not ended.
+    pub(super) fn live_pods(&self) -> impl Iterator<Item = &'a Value> + Clone {
+        self.pods.iter().copied().filter(|pod| !is_finished(pod))
+    }
+
+    /// A few words on a healthy workload.
+    pub(super) fn state(&self) -> String {
+        let running = self.live_pods().count();
+        match ending(self.subject) {
+            Some(Ending::Completed) => "has completed".into(),
+            _ if self.subject["metadata"].has("deletionTimestamp") => "is being deleted".into(),
+            _ if running > 0 && self.objects.provenance == Provenance::Snapshot => {
+                format!("has {} on nodes; a snapshot does not show whether they are ready", counted(running, "pod"))
+            }
+            _ if running > 0 => format!("runs, with {} ready", counted(running, "pod")),
+            _ if is_schedule(self.subject) && self.subject["spec"]["suspend"].is_true() => "is suspended".into(),
+            _ if is_schedule(self.subject) => "waits for its schedule".into(),
+            _ if counts(self.subject).2 > 0 => format!("runs, with {} ready", counted(counts(self.subject).2, "pod")),
+            _ if self.subject["kind"] == "DaemonSet" => {
+                "wants no pod, since no node suits its selector and tolerations".into()
+            }
+            _ => "wants no pod now".into(),
+        }
+    }
+
+    fn walk(&mut self, object: &'a Value, depth: usize) {
+        if depth > DEEPEST || self.members.iter().any(|known| std::ptr::eq(*known, object)) {
+            return;
+        }
+        let (kind, children) = (kind_of(object), self.objects.children(object));
+        let (queued, mut below): (Vec<_>, Vec<_>) = children.into_iter().partition(|it| QUEUED.contains(&kind_of(it)));
+        below.retain(|child| workloads().contains(&kind_of(child)));
+        if kind == POD {
+            self.pods.push(object);
+            if !is_finished(object) || depth == 0 {
+                self.examine(object);
+            }
+        } else {
+            self.members.push(object);
+            match ending(object) {
+                Some(Ending::Completed) => return,
+                Some(Ending::Failed { words, since }) => return self.has_failed(object, &words, since),
+                None if object["metadata"].has("deletionTimestamp") => return,
+                None => {}
+            }
+        }
+        let held: Vec<_> = queued.iter().flat_map(|queued| queue::signs(self.objects, queued)).collect();
+        let is_held = held.iter().any(Sign::is_error);
+        self.signs.extend(held);
+        if is_schedule(object) {
+            self.keep_current_runs(object, &mut below);
+        } else if kind != POD && (self.is_suspended(object, is_held) || is_held && below.is_empty()) {
+            return;
+        }
+        let before = self.pods.len();
+        below.iter().for_each(|child| self.walk(child, depth + 1));
+        match kind.kind.as_str() {
+            _ if kind == POD || is_schedule(object) => {}
+            _ if !kinds::is_built_in(&kind) => self.follow_operator(object, &below),
+            _ => self.count_pods(object, before),
+        }
+    }
+
+    fn examine(&mut self, pod: &Value) {
+        if self.examined < MOST_EXAMINED {
+            let signs = pods::signs(self.objects, pod);
+            self.examined += usize::from(signs.iter().any(Sign::is_error));
+            self.signs.extend(signs);
+        }
+    }
+
+    /// Looks into the latest pod at or below `object` that has failed, and returns whether there is one.
+    fn examine_last_failure(&mut self, object: &'a Value) -> bool {
+        let children = self.objects.children(object);
+        let all = children.iter().flat_map(|child| self.objects.children(child)).chain(children.iter().copied());
+        let failed =
+            all.filter(|it| it["kind"] == "Pod" && it["status"]["phase"] == "Failed").max_by_key(|it| created(it));
+        if let Some(pod) = failed {
+            self.pods.push(pod);
+            self.examine(pod);
+        }
+        failed.is_some()
+    }
+
+    fn has_failed(&mut self, job: &'a Value, words: &str, since: Option<i64>) {
+        let message = format!("{} has failed{}{words}", title(job), if words.is_empty() { "" } else { ": " });
+        let finding = Finding::error(Id::JobFailed, message).by(controller_name(job));
+        let finding = match self.examine_last_failure(job) {
+            true => finding.help("It makes no more pods. Mend the cause, and create it again."),
+            false => with_page(finding),
+        };
+        self.signs.push(Sign::new(Phase::Node, finding, since));
+    }
+
+    /// Of a schedule's jobs, those count that still run, or else the last.
+    fn keep_current_runs(&mut self, schedule: &Value, runs: &mut Vec<&'a Value>) {
+        let last = runs.last().copied();
+        runs.retain(|run| ending(run).is_none());
+        if runs.is_empty() {
+            runs.extend(last);
+        }
+        let is_current = |at: Option<i64>| at > last.and_then(created) && !schedule["spec"]["suspend"].is_true();
+        let warnings = self.objects.warnings(schedule);
+        if let Some(event) = warnings.iter().find(|event| event.reason.starts_with("Failed") && is_current(event.last))
+        {
+            let sign = Sign::of_event(Phase::Controller, Id::Stalled, &controller_name(schedule), event);
+            self.signs.push(sign.deciding(&event.message));
+        }
+    }
+
+    fn is_suspended(&mut self, object: &Value, is_held: bool) -> bool {
+        let switches = ["/spec/suspend", "/spec/runPolicy/suspend"].into_iter();
+        let mut set =
+            switches.filter(|path| podfate_data::Pointer::new(*path).find(object).is_some_and(Value::is_true));
+        let Some(switch) = set.next() else { return false };
+        let since = time(&condition(object, "Suspended")["lastTransitionTime"]).or(created(object));
+        if object.labels().has("kueue.x-k8s.io/queue-name") && !is_held {
+            let message = format!("{} waits for Kueue, and no Workload says why", title(object));
+            self.signs.push(Sign::unexplained(Phase::Queue, "Kueue", message, since));
+        } else if !is_held {
+            self.switched_off(object, switch, "is suspended, and no queue is to resume it", since);
+        }
+        true
+    }
+
+    fn switched_off(&mut self, object: &Value, switch: &'static str, words: &str, since: Option<i64>) {
+        let mut finding = Finding::error(Id::Stalled, format!("{} {words}", title(object))).at(switch, "");
+        if std::ptr::eq(object, self.objects.top(object)) {
+            self.switch = Some(switch);
+        } else {
+            finding.place.object = Some(ObjectKey::of(object));
+        }
+        self.signs.push(Sign::new(Phase::Controller, finding.by(controller_name(object)), since));
+    }
+
+    /// The warning or condition by which the controller of `object` says that it cannot create something.
+    fn refusal(&self, object: &Value, phase: Phase) -> Option<Sign> {
+        let actor = controller_name(object);
+        let newest = self.objects.children(object).into_iter().filter(|it| !QUEUED.contains(&kind_of(it)));
+        let newest = newest.filter_map(created).max();
+        let conditions = [condition(object, "ReplicaFailure"), condition(object, "Progressing")];
+        let failure =
+            conditions.into_iter().find(|it| matches!(it["reason"].str(), "FailedCreate" | "ReplicaSetCreateError"));
+        let is_refusal = |reason: &str| {
+            !kinds::is_built_in(&kind_of(object)) || matches!(reason, "FailedCreate" | "ReplicaSetCreateError")
+        };
+        // A condition keeps its first message, so a later event knows better.
+        let mut warnings = self.objects.warnings(object).into_iter();
+        let sign = match warnings.find(|event| event.last >= newest && is_refusal(&event.reason)) {
+            Some(event) => {
+                let alike =
+                    self.objects.events(object).into_iter().filter(|it| it.reason == event.reason && it.last >= newest);
+                let sign = Sign::of_event(phase, Id::Stalled, &actor, event).deciding(&event.message);
+                sign.since(alike.filter_map(|it| it.first).min())
+            }
+            None => {
+                let message = failure?["message"].str();
+                Sign::reported(phase, Id::Stalled, &actor, ("FailedCreate", message)).deciding(message)
+            }
+        };
+        Some(sign.since(failure.and_then(|it| time(&it["lastTransitionTime"]))))
+    }
+
+    /// Compares what a built-in controller wants with the pods from position `first` on.
+    fn count_pods(&mut self, object: &'a Value, first: usize) {
+        let (wanted, listed, ready) = counts(object);
+        let own = self.pods.get(first..).unwrap_or_default();
+        let present = own.iter().filter(|pod| !is_finished(pod)).count() as i64;
+        let (actor, since) = (controller_name(object), created(object));
+        let is_deployment = object["kind"] == "Deployment";
+        if own.is_empty() && listed > 0 && ready < wanted {
+            let message =
+                format!("{ready} of the {wanted} pods of {} are ready, and its pods were not read", title(object));
+            self.signs.push(Sign::unexplained(Phase::Scheduler, &actor, message, since));
+        }
+        let present = if own.is_empty() { listed } else { present };
+        let is_blank = self.objects.provenance == Provenance::Snapshot && !object.has("status");
+        if present >= wanted && !(is_blank && own.is_empty() && object["kind"] == "DaemonSet") {
+            return;
+        }
+        if is_deployment && self.lacking > 0 {
+            return;
+        }
+        self.lacking += wanted - present;
+        self.may_have_ended |= is_blank && object["kind"] == "Job" && own.is_empty();
+        if is_deployment && object["spec"]["paused"].is_true() {
+            return self.switched_off(object, "/spec/paused", "is paused", since);
+        }
+        let phase = if is_deployment { Phase::Controller } else { Phase::PodRequests };
+        if let Some(sign) = self.refusal(object, phase) {
+            self.signs.push(sign);
+        } else if !self.examine_last_failure(object) && (present == 0 || self.is_healthy()) {
+            let message = match self.may_have_ended {
+                true => format!("{} has no pod, and a snapshot does not show whether it has finished", title(object)),
+                false => format!(
+                    "{} has {present} of {}, and no event says why",
+                    title(object),
+                    counted(wanted.max(1), "pod")
+                ),
+            };
+            self.signs.push(Sign::unexplained(phase, &actor, message, since));
+        }
+    }
+
+    fn follow_operator(&mut self, object: &'a Value, below: &[&'a Value]) {
+        let makes_pods = below.iter().any(|child| child["kind"] == "Pod");
+        self.is_uncounted |= makes_pods;
+        let is_idle = below.iter().all(|child| child["kind"] == "Pod" && is_finished(child));
+        let unready = Some(condition(object, "Ready")).filter(|it| it["status"] == "False");
+        if !is_idle && unready.is_none() || !self.is_healthy() {
+            return;
+        }
+        let (actor, since) = (controller_name(object), created(object));
+        if let Some(sign) = self.refusal(object, Phase::Controller) {
+            self.signs.push(sign);
+        } else if let Some(ready) = unready {
+            let sign =
+                Sign::reported(Phase::Controller, Id::Stalled, &actor, (ready["reason"].str(), ready["message"].str()));
+            self.signs.push(sign.since(time(&ready["lastTransitionTime"])));
+        } else if !self.examine_last_failure(object) {
+            self.may_have_ended |= self.objects.provenance == Provenance::Snapshot && !object.has("status");
+            let message = format!("{} has no pod, and no event says why", title(object));
+            self.signs.push(Sign::unexplained(Phase::Controller, &actor, message, since));
+        }
+        self.lacking += i64::from(is_idle);
+    }
+}

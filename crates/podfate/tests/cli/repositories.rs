@@ -326,6 +326,12 @@ fn argo_cd_renders_a_chart_of_the_repository_or_a_pulled_one() {
     run(&desk, "check b.yaml").exits(3).says("--untardir .charts/app-1.0.0");
     desk.expect("mkdir .charts && tar -C repo -czf .charts/app-1.0.0.tgz app", 0, "");
     assert_eq!(errors(&desk, "b.yaml --charts .charts"), ["b.yaml:6"]);
+
+    desk.write("b.yaml", application("chart: app, targetRevision: 1.0.0"));
+    desk.write("cluster.yaml", QUOTA);
+    assert_eq!(errors(&desk, "b.yaml --charts .charts"), ["b.yaml:6"]);
+    run(&desk, "fix b.yaml --charts .charts --write").exits(0);
+    assert!(desk.read("b.yaml").contains("valuesObject"));
 }
 
 #[test]

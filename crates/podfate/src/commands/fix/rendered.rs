@@ -99,7 +99,7 @@ pub(super) fn prove(items: &mut [Item], rerender: &Rerender) -> anyhow::Result<D
 fn is_as_wanted(item: &Item, rendered: &Value, noise: &[Edit]) -> bool {
     // Flux's and Argo CD's objects hold the values and patches that are edited.
     let api_version = rendered["apiVersion"].str();
-    let is_owner = api_version.contains(".toolkit.fluxcd.io/") || rendered["kind"] == "Application";
+    let is_owner = api_version.contains(".toolkit.fluxcd.io/") || rendered["kind"].str().starts_with("Application");
     let is_harmless = |edit: &Edit| {
         // A template may write a field that is switched off, where the change leaves it out.
         let was_on = || edit.path.find(&item.original.object).is_some_and(|old| old.is_true());

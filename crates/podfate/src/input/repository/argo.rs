@@ -130,7 +130,8 @@ impl Planner<'_> {
                 None => Err(file.place().error(format!("the repository has no {path}")))?,
             }
         }
-        if own.has("valuesObject") {
+        // With no values at all, this is where `fix` puts those of a chart from elsewhere.
+        if own.has("valuesObject") || values.is_empty() && !own.has("values") && source.value.has("chart") {
             values.push(settings.part("/valuesObject"));
         } else {
             values.extend(settings.part("/values").embedded(own["values"].str())?);

@@ -97,6 +97,8 @@ pub(in crate::input) struct Rendering {
     /// From the first that is applied, without the chart's own.
     pub values: Vec<Layer>,
     pub patches: Vec<Patch>,
+    /// Whether the chart is a copy under `--charts`, and so no part of the repository.
+    pub is_pulled: bool,
 }
 
 /// A chart that a repository names, and does not hold.
@@ -193,7 +195,9 @@ impl Renderer<'_> {
         into.chart_bytes += chart.stored_bytes();
         into.chart_name = name;
         let assigned = job.assignments.iter().flat_map(|assignment| &assignment.layers);
-        let rendering = Arc::new(Rendering { chart, values: given().chain(assigned).cloned().collect(), patches });
+        let is_pulled = self.flags.charts.as_ref().is_some_and(|charts| job.chart.starts_with(files::real(charts)));
+        let values = given().chain(assigned).cloned().collect();
+        let rendering = Arc::new(Rendering { chart, values, patches, is_pulled });
         for (mut manifest, template) in manifests.into_iter().zip(templates).filter(|(own, _)| !own.object.is_null()) {
             let maker = Maker::Helm(Templated { rendering: Arc::clone(&rendering), template });
             manifest.origin.trace = Some(Arc::new(Trace { object: manifest.object.clone(), maker }));

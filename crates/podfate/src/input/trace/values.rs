@@ -60,7 +60,10 @@ impl Templated {
         let Some((layer, place)) = in_value else {
             return Some(Excerpt { template: template.filter(|_| is_packed), ..site.line(object, path, label) });
         };
-        let excerpt = layer.excerpt(&place, label);
+        // Nobody edits the defaults of a chart that was pulled; they override them.
+        let is_default = !self.rendering.values.iter().any(|given| std::ptr::eq(given, layer));
+        let over = self.rendering.values.iter().rfind(|given| given.is_editable());
+        let excerpt = over.filter(|_| is_default && self.rendering.is_pulled).unwrap_or(layer).excerpt(&place, label);
         // Another value on the line may go into a Secret.
         let is_shared = excerpt.line().contains('{') && excerpt.line().contains(',');
         Some(Excerpt { template, secret: excerpt.secret || is_shared, ..excerpt })
@@ -70,6 +73,9 @@ impl Templated {
     pub fn amend(&self, object: &Value, wanted: &Value, drafts: &mut Drafts) -> Option<()> {
         let site = self.site()?;
         let position = site.values.iter().position(|(layer, _)| layer.is_editable())?;
+        if self.rendering.is_pulled && position >= self.rendering.values.len() {
+            return None;
+        }
         let (layer, prefix) = &site.values[position];
         let mut edits = diff(object, wanted);
         while let Some(edit) = edits.pop() {
@@ -90,9 +96,9 @@ impl Templated {
             let rest = tokens[feed.depth..].iter().take_while(|token| token.parse::<usize>().is_err()).count();
             let field = &tokens[..feed.depth + rest];
             let within = feed.value.clone().join(&pointer_of(&field[feed.depth..]));
-            let is_inherited = site.values[position + 1..]
-                .iter()
-                .any(|(layer, prefix)| prefix.clone().join(&within).find(&layer.value).is_some());
+            let is_inherited = site.values[position + 1..].iter().any(|(layer, prefix)| {
+                prefix.clone().join(&within).find(&layer.value).is_some_and(|own| !own.is_empty())
+            });
             let place = prefix.clone().join(&within);
             layer.change(drafts, |values| {
                 let new = match pointer_of(field).find(wanted) {

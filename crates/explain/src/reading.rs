@@ -7,20 +7,43 @@ use podfate_finding::{Id, Severity};
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Milestone {
     Created,
+    Admitted,
+    Provisioned,
     Scheduled,
+    Pulled,
     Started,
+}
+
+/// How far a message is from the cause. A symptom is left out when something nearer accounts for it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Distance {
+    Cause,
+    /// It tells only the kind of failure, as a pod's status does.
+    Vague,
+    /// A program ended with this code.
+    Exit,
+    /// A program was told to end, or killed.
+    Signal,
+    /// A container is restarted.
+    Restart,
+    /// A container is not ready.
+    Unready,
+    /// A Job has run out of tries.
+    GaveUp,
+    /// A tool has stopped waiting.
+    Waited,
 }
 
 pub enum Sign {
     Trouble(Box<Reading>),
-    /// The pod with this name, if the text gives it, got that far.
+    /// The pod or image with this name, if the text gives it, got that far.
     Progress(Milestone, String),
 }
 
 impl Sign {
     /// Whether it names a cause, which a mangled message would not.
     pub fn is_specific(&self) -> bool {
-        matches!(self, Sign::Trouble(reading) if !reading.is_vague && reading.id != Id::AdmissionPlugin)
+        matches!(self, Sign::Trouble(reading) if reading.distance == Distance::Cause && reading.id != Id::AdmissionPlugin)
     }
 }
 
@@ -32,19 +55,24 @@ pub struct Reading {
     pub actor: String,
     pub headline: String,
     /// Tells apart those that have one headline and different causes.
-    pub sort: &'static str,
+    pub sort: String,
+    /// Set where all that is said of one pod makes one finding. The causes of the lowest rank come first.
+    pub rank: Option<usize>,
     /// Pairs of key and text. Of details with the same key, only the first is kept.
     pub details: Vec<(String, String)>,
     /// The object that the message is about, such as `Job migrate`.
     pub subject: String,
+    /// Which table of events it is in. That tells apart pods whose names the paste lacks.
+    pub table: usize,
     pub path: Pointer,
     /// What the message itself suggests. Without any, the page's causes are given.
     pub likely: Vec<String>,
     pub next: Option<String>,
-    /// A mere symptom, which is left out when something else shows its cause.
-    pub is_vague: bool,
+    pub distance: Distance,
     /// The event that resolves it, if that comes later in the input.
     pub until: Option<Milestone>,
+    /// What that event has to name, if not the pod.
+    pub awaited: Option<String>,
 }
 
 impl Reading {
@@ -54,13 +82,16 @@ impl Reading {
             severity: Severity::Error,
             actor: actor.into(),
             headline: headline.into(),
-            sort: "",
+            sort: String::new(),
+            rank: None,
+            table: 0,
             details: Vec::new(),
             subject: String::new(),
             path: Pointer::default(),
             likely: Vec::new(),
             next: None,
-            is_vague: false,
+            distance: Distance::Cause,
+            awaited: None,
             until: None,
         }
     }
@@ -107,7 +138,26 @@ impl Reading {
     }
 
     pub fn vague(self) -> Reading {
-        Reading { is_vague: true, ..self }
+        self.at_distance(Distance::Vague)
+    }
+
+    pub fn at_distance(self, distance: Distance) -> Reading {
+        Reading { distance, ..self }
+    }
+
+    /// Keeps it apart from readings that have another `sort`.
+    pub fn sorted(mut self, sort: &str) -> Reading {
+        self.sort.push_str(sort);
+        self
+    }
+
+    /// Adds the cause, and keeps it apart from readings that have another.
+    pub fn caused_by(self, cause: &str) -> Reading {
+        self.sorted(cause).likely(cause)
+    }
+
+    pub fn per_pod(self, rank: usize) -> Reading {
+        Reading { rank: Some(rank), ..self }
     }
 
     pub fn until(self, milestone: Milestone) -> Reading {

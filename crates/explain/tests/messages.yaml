@@ -192,3 +192,144 @@
 - id: queue-never-admits
   message: "LocalQueue trainig doesn't exist"
   says: [trainig, queue-name]
+- id: queue-never-admits
+  message: 'Can''t admit new workloads: references missing ResourceFlavor(s): a100.'
+  says: ['a100', 'Create it']
+- id: evicted
+  message: 'Preempted to accommodate a workload (UID: 5f2c, JobUID: 9a1b) due to reclamation within the cohort'
+  says: ['borrowed quota']
+- id: evicted
+  message: 'Exceeded the PodsReady timeout ml/job-train-4c1de'
+  says: ['waitForPodsReady']
+- id: unschedulable
+  message: 'queue resource quota insufficient: insufficient nvidia.com/gpu'
+  says: ['Volcano queue']
+- id: unschedulable
+  message: '0/3 nodes are available: 3 cannot allocate all claims. still not schedulable'
+  says: ['resourceslices']
+- id: unschedulable
+  message: '0/3 nodes are available: request card: device class gpu.example.org does not exist.'
+  says: ['DeviceClass']
+- id: unschedulable
+  message: 'Pod not supported on Fargate: invalid SecurityContext fields: Privileged'
+  says: ['Privileged', 'node group']
+- id: unschedulable
+  message: 'pod didn''t trigger scale-up: 2 Insufficient nvidia.com/gpu'
+  says: ['pool at zero']
+- id: unschedulable
+  message: 'Node scale up in zones z-1 associated with this pod failed: GCE quota exceeded.'
+  says: ['cloud account']
+- id: unschedulable
+  message: 'Failed to schedule pod, no instance type has enough resources, requirements=karpenter.sh/capacity-type In [spot], resources={"cpu":"900"}'
+  says: ['Allow larger types']
+- id: unschedulable
+  message: '2 nodes CardInsufficientMemory(gpu-1,gpu-2)'
+  says: ['smaller share']
+- id: node-not-ready
+  message: 'Resource "nvidia.com/gpu" was requested but not registered'
+  says: ['advertises nvidia.com/gpu']
+- id: node-rejects-pod
+  message: 'Pod was rejected: Failed to admit pod as the OS field doesn''t match node OS'
+  says: ['kubernetes.io/os']
+- id: device-unavailable
+  message: 'Allocate failed due to rpc error: code = Unknown desc = request for ''nvidia.com/gpu: 2'' too large: maximum request size for shared resources is 1, which is unexpected'
+  says: ['failRequestsGreaterThanOne']
+- id: device-unavailable
+  message: 'Failed to prepare dynamic resources: prepare dynamic resources: DRA driver gpu.example.org is not registered'
+  says: ['gpu.example.org', 'kubelet plugin']
+- id: device-unavailable
+  message: 'Error: failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create failed: unable to start container process: error during container init: error running hook #0: exit status 1, stdout: , stderr: nvidia-container-cli: requirement error: unsatisfied condition: cuda>=12.8'
+  says: ['cuda>=12.8', 'Upgrade the driver']
+- id: device-unavailable
+  message: 'Failed to initialize NVML: Unknown Error'
+  says: ['daemon-reload']
+- id: gpu-out-of-memory
+  message: 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB'
+  says: ['2.00 GiB']
+- id: image-pull-fails
+  message: 'Failed to pull image "registry.example/web:2": rpc error: code = NotFound desc = failed to pull and unpack image "registry.example/web:2": failed to resolve reference "registry.example/web:2": registry.example/web:2: not found'
+  says: ['registry.example/web:2', 'no such tag']
+- id: image-pull-fails
+  message: 'Failed to pull image "registry.example/web:2": failed to authorize: failed to fetch anonymous token: unexpected status: 401 Unauthorized'
+  says: ['imagePullSecrets']
+- id: image-name-invalid
+  message: 'Failed to apply default image tag "Web:1": couldn''t parse image name "Web:1": invalid reference format'
+  says: ['Web:1']
+- id: claim-unbound
+  message: 'failed to provision volume with StorageClass "fast": rpc error: code = Internal desc = UnauthorizedOperation: no right to ec2:CreateVolume'
+  says: ['ec2:CreateVolume', 'cloud identity']
+- id: claim-unbound
+  message: 'storageclass.storage.k8s.io "fast" not found'
+  says: ['no StorageClass fast']
+- id: csi-driver-missing
+  message: 'MountVolume.SetUp failed for volume "data" : kubernetes.io/csi: mounter.SetUpAt failed to get CSI client: driver name files.example.org not found in the list of registered CSI drivers'
+  says: ['files.example.org']
+- id: multi-attach
+  message: 'Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) web-old'
+  says: ['web-old', 'Recreate']
+- id: mount-fails
+  message: "MountVolume.SetUp failed for volume \"share\" : mount failed: exit status 32\nMounting command: mount\nMounting arguments: -t nfs files.example.org:/a /mnt\nOutput: mount.nfs: Connection timed out"
+  says: ['Connection timed out', '2049']
+- id: mount-fails
+  message: 'Error: failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create failed: unable to start container process: error during container init: error mounting "/data/file" to rootfs at "/etc/app/a.yaml": not a directory'
+  says: ['/etc/app/a.yaml', 'subPath']
+- id: pod-network-fails
+  message: 'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to setup network for sandbox "5f2c": plugin type="aws-cni" failed (add): add cmd: failed to assign an IP address to container'
+  says: ['no free address']
+- id: pod-network-fails
+  message: 'iptables validation failed; workload is not ready for Istio.'
+  says: ['istio-cni-node']
+- id: sandbox-fails
+  message: 'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to create containerd task: failed to create shim task: annotation io.katacontainers.config.hypervisor.default_vcpus is not enabled: unknown'
+  says: ['default_vcpus', 'enable_annotations']
+- id: sandbox-fails
+  message: 'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to create containerd task: failed to create shim task: Could not access KVM kernel module: No such file or directory: unknown'
+  says: ['nested virtualization']
+- id: sandbox-fails
+  message: 'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to generate user string: user group "2000" is specified without user'
+  says: ['runAsUser']
+- id: program-fails
+  message: 'Error: failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create failed: unable to start container process: error during container init: exec: "sleep 1": executable file not found in $PATH'
+  says: ['sleep 1', 'one word']
+- id: program-fails
+  message: 'exec /usr/bin/server: exec format error'
+  says: ['architecture']
+- id: probe-fails
+  message: 'Liveness probe failed: Get "http://192.0.2.7:8080/health": dial tcp 192.0.2.7:8080: connect: connection refused'
+  says: ['startupProbe']
+- id: crash-loop
+  message: 'Back-off restarting failed container web in pod web-0_shop(5f2c)'
+  says: ['container web', 'pod web-0', '--previous']
+- id: job-failed
+  message: 'Job was active longer than specified deadline'
+  says: ['activeDeadlineSeconds']
+- id: service-link-clash
+  message: 'ValueError: invalid literal for int() with base 10: ''tcp://192.0.2.7:8000'''
+  says: ['enableServiceLinks']
+- id: evicted
+  message: 'The node was low on resource: memory. Container train was using 9Gi, which exceeds its request of 1Gi.'
+  says: ['Container train', 'Raise its request']
+- id: eviction-blocked
+  message: 'Cannot evict pod as it would violate the pod''s disruption budget.'
+  says: ['minAvailable']
+- id: helm-not-owner
+  message: 'Unable to continue with install: ConfigMap "web" in namespace "shop" exists and cannot be imported into the current release: invalid ownership metadata; annotation validation error: key "meta.helm.sh/release-name" must equal "web": current value is "old"'
+  says: ['ConfigMap shop/web', 'is old', 'Another release']
+- id: helm-release-too-large
+  message: 'create: failed to create: Secret "sh.helm.release.v1.web.v1" is invalid: data: Too long: must have at most 1048576 bytes'
+  says: ['.helmignore']
+- id: helm-fails
+  message: 'UPGRADE FAILED: another operation (install/upgrade/rollback) is in progress'
+  says: ['helm rollback']
+- id: helm-fails
+  message: 'template: web/templates/a.yaml:7:20: executing "web/templates/a.yaml" at <.Values.image.tag>: nil pointer evaluating interface {}.tag'
+  says: ['.Values.image.tag', 'Set its parent']
+- id: field-conflict
+  message: 'Apply failed with 1 conflict: conflict with "kubectl-edit" using apps/v1: .spec.replicas'
+  says: ['.spec.replicas', '--force-conflicts']
+- id: wait-timed-out
+  message: 'UPGRADE FAILED: pre-upgrade hooks failed: timed out waiting for the condition'
+  says: ['hook''s Job']
+- id: webhook-denied
+  message: "admission webhook \"warden.example.org\" denied the request: GKE Warden rejected the request because it violates one or more constraints.\nViolations details: {\"[denied by autogke-disallow-privilege]\":[\"container agent is privileged; not allowed in Autopilot\"]}"
+  says: ['[autogke-disallow-privilege] container agent', 'Standard cluster']

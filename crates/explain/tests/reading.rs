@@ -133,6 +133,10 @@ fn harmless_text_gives_no_error() {
         "{\"err\":\"secrets \\\"certs\\\" not found\",\"level\":\"info\",\"msg\":\"creating one\"}",
         "Error from server (NotFound): namespaces \"shop\" not found\nnamespace/shop created",
         "TypeError: field is immutable",
+        "\"OOMKilled\": false,",
+        "  Warning  Unhealthy  9s (x2 over 14s)  kubelet  Readiness probe failed: HTTP probe failed with statuscode: 503",
+        "web-0  1/1  Running  0  9m\n  Warning  Unhealthy  9m  kubelet  Liveness probe failed: statuscode: 503",
+        "  Normal  WaitForFirstConsumer  9s  controller  waiting for first consumer to be created before binding",
         "audit: apparmor=\"STATUS\" operation=\"profile_load\" name=\"web\"",
     ] {
         assert!(said(paste).iter().all(|(_, severity, _)| *severity != Severity::Error), "{paste}: {:?}", said(paste));
@@ -145,6 +149,9 @@ fn no_secret_is_repeated() {
         "Secret \"db\" is invalid: data[password]: Invalid value: \"hunter2\": too short",
         "cannot be handled as a Secret: illegal base64 data at input byte 7, error found in #10 byte of ...|hunter2|...",
         "failed calling webhook \"w\": Post \"https://app:hunter2@hooks.example.org/?key=hunter2\": EOF",
+        r#"OCI runtime create failed: environment variable value can't contain null(\x00): "A=hunter2": unknown"#,
+        r#"failed to create shim task: "CreateContainerRequest is blocked by policy: {"Env": ["A=hunter2"]}""#,
+        r#"Liveness probe failed: command "redis-cli -a hunter2 ping" timed out"#,
         &include_str!("diffs/literal.txt").replace("new-token", "hunter2"),
     ] {
         let found = explain(paste).explanations;
@@ -163,4 +170,89 @@ fn only_a_pod_that_reaches_into_the_node_is_sent_to_a_privileged_namespace() {
     let found = podfate_explain::explain(&(seccomp + &refusal("host namespaces (hostPID=true)"))).explanations;
     let advises_privilege = found.iter().map(|one| one.finding.help.as_ref().unwrap().contains("enforce=privileged"));
     assert_eq!(advises_privilege.collect::<Vec<_>>(), [false, true]);
+}
+
+fn helps(paste: &str) -> Vec<String> {
+    explain(paste).explanations.into_iter().map(|one| one.finding.help.unwrap()).collect()
+}
+
+#[test]
+fn each_pods_cause_is_a_finding_and_replicas_share_one() {
+    let event =
+        |pod: &str, why: &str| format!("2m  Warning  FailedScheduling  pod/{pod}  0/3 nodes are available: {why}.\n");
+    let events = [
+        event("web-1", "3 Insufficient cpu"),
+        event("web-2", "2 Insufficient cpu"),
+        event("db-0", "3 node(s) had volume node affinity conflict"),
+        event("train-0", "3 Insufficient memory"),
+        "1m  Normal  NotTriggerScaleUp  pod/train-0  pod didn't trigger scale-up: 1 max node group size reached\n"
+            .into(),
+    ];
+    let subjects = said(&events.concat()).into_iter().map(|said| said.2.rsplit_once(" (").unwrap().1.to_owned());
+    assert_eq!(subjects.collect::<Vec<_>>(), ["pod web-1, pod web-2)", "pod db-0)", "pod train-0)"]);
+    assert!(helps(&events.concat())[2].starts_with("Likely: The node pool or the cluster is at its largest"));
+
+    let table =
+        |why: &str| format!("Events:\n  Warning  FailedScheduling  2m  scheduler  0/3 nodes are available: {why}.\n");
+    assert_eq!(said(&(table("3 Insufficient cpu") + &table("3 Too many pods"))).len(), 2);
+}
+
+#[test]
+fn the_device_plugin_is_blamed_only_where_nothing_else_explains_it() {
+    let gpus = "0/4 nodes are available: 2 Insufficient nvidia.com/gpu";
+    for (paste, is_blamed) in [
+        (gpus.into(), true),
+        (format!("{gpus}, 1 node(s) had untolerated taint {{node-role.kubernetes.io/control-plane: }}"), true),
+        (format!("{gpus}, 2 node(s) had untolerated taint {{nvidia.com/gpu: present}}"), false),
+        (format!("{gpus}, 2 cannot allocate all claims"), false),
+        ("pod didn't trigger scale-up: 2 Insufficient nvidia.com/gpu".into(), false),
+        ("queue resource quota insufficient: insufficient nvidia.com/gpu".into(), false),
+        ("Pod not supported on Fargate: fields not supported: HostNetwork".to_owned(), false),
+    ] {
+        assert_eq!(helps(&paste)[0].contains("device plugin"), is_blamed, "{paste}: {:?}", helps(&paste));
+    }
+}
+
+#[test]
+fn a_symptom_gives_way_only_to_its_own_workloads_cause() {
+    let table = "web-7c9f5d8b6-w4k2x  0/1  ImagePullBackOff  0  9m\nweb-7c9f5d8b6-j9x5q  0/1  ErrImagePull  0  9m\n";
+    let event = "2m  Warning  Failed  pod/web-7c9f5d8b6-w4k2x  Failed to pull image \"web:2\": not found\n";
+    assert_eq!(said(&format!("{table}{event}")).len(), 1);
+    let found = said(&format!("{table}db-0  0/1  ImagePullBackOff  0  9m\n{event}"));
+    assert!(found.len() == 2 && found[0].2.ends_with("(pod db-0)"), "{found:?}");
+}
+
+#[test]
+fn a_crash_loop_is_read_down_to_how_the_container_ended() {
+    let described = |reason: &str, code: u8| {
+        format!(
+            "Name:  web-0\nNamespace:  shop\nPriority:  0\nContainers:\n  app:\n    Container ID:  c\n    State:  Waiting\n      \
+             Reason:  CrashLoopBackOff\n    Last State:  Terminated\n      Reason:  {reason}\n      Exit Code:  {code}\n    \
+             Restart Count:  7\n    Limits:\n      cpu:  1\n      memory:  512Mi\nEvents:\n  \
+             Warning  BackOff  9s  kubelet  Back-off restarting failed container\n"
+        )
+    };
+    let [(id, _, message)] = &said(&described("OOMKilled", 137))[..] else { panic!("one finding") };
+    assert!(
+        *id == Id::OomKilled && message.ends_with("container app, whose memory limit is 512Mi (pod web-0)"),
+        "{message}"
+    );
+    let [(id, _, message)] = &said(&described("Error", 127))[..] else { panic!("one finding") };
+    assert!(*id == Id::CrashLoop && message.starts_with("container app ends with code 127"), "{message}");
+}
+
+#[test]
+fn a_pull_is_over_only_when_that_image_arrives() {
+    let failed = "Warning  Failed  2m  kubelet  Failed to pull image \"web:2\": i/o timeout\n";
+    let after =
+        |image: &str| said(&format!("{failed}Normal  Pulled  1m  kubelet  Successfully pulled image \"{image}\""));
+    assert_eq!([after("web:2")[0].1, after("proxy:1")[0].1], [Severity::Note, Severity::Error]);
+}
+
+#[test]
+fn a_meshs_init_container_is_cured_by_its_cni_plugin() {
+    let refusal = r#"violates PodSecurity "baseline:latest": non-default capabilities (container "istio-init" must not include "NET_ADMIN")"#;
+    let help = &helps(refusal)[0];
+    assert!(help.contains("CNI plugin") && !help.contains("enforce=privileged"), "{help}");
+    assert!(helps(&format!("{refusal}, host namespaces (hostPID=true)"))[0].contains("enforce=privileged"));
 }

@@ -245,7 +245,7 @@ ids! {
     PodNetworkFails = "pod-network-fails",
     /// A node is not ready for pods, or has stopped being so.
     NodeNotReady = "node-not-ready",
-    /// A container ends again and again.
+    /// A container ends when it should not, often again and again.
     CrashLoop = "crash-loop",
     /// The kernel kills a container for want of memory.
     OomKilled = "oom-killed",
@@ -259,8 +259,8 @@ ids! {
     EvictionBlocked = "eviction-blocked",
     /// A Job has given up.
     JobFailed = "job-failed",
-    /// An object or a field belongs to another release or manager.
-    OwnershipConflict = "ownership-conflict",
+    /// A server-side apply changes a field that another manager owns.
+    FieldConflict = "field-conflict",
     /// Helm cannot render a chart, or cannot go on from the state of its release.
     HelmFails = "helm-fails",
     /// An installer or a rollout has stopped waiting for pods.

@@ -2,9 +2,10 @@
 
 use podfate_finding::Id;
 
+use super::form::Form;
 use super::message::tidy;
 use super::node::{KUBELET, RUNTIME};
-use super::{Message, Reader, fallback, reader};
+use super::{Message, Reader, fallback, known, reader};
 use crate::pattern::Pattern;
 use crate::reading::Reading;
 
@@ -77,9 +78,22 @@ pub const READERS: &[Reader] = &[
         let shared = format!("The pod uses the {host}, where no sysctl may be set. Drop one of the two.");
         vec![if host.is_empty() { reading } else { reading.likely(shared) }]
     }),
-    fallback(&["SysctlForbidden"], r"\bSysctlForbidden\b", |_| {
-        vec![sysctl().detail("its status is SysctlForbidden").next("kubectl describe pod POD").vague()]
-    }),
+    known(
+        &["open sysctl", "write sysctl", "write /proc/sys/", "open /proc/sys/"],
+        r"(open|failed to write) sysctl {key}|(init|caused):? (write|open) /proc/sys/",
+        Form::new(Id::SysctlForbidden, RUNTIME, "the kernel refuses a sysctl of the pod").causes(&[
+            ("invalid argument", "The kernel does not take that value. Write it as sysctl prints it."),
+            ("", "A pod has no such sysctl: it is misspelt, or only the host has it. Set it on the node, or drop it."),
+        ]),
+    ),
+    known(
+        &["decoding seccomp profile", "valid action for seccomp"],
+        r"decoding seccomp profile failed|string \S+ is not a valid action for seccomp",
+        Form::new(Id::SandboxFails, RUNTIME, "the node cannot use the seccomp profile").causes(&[(
+            "",
+            "The file is on the node, but is no valid profile. It must be JSON, with SCMP_ACT_ actions.",
+        )]),
+    ),
     reader(
         &["runAsNonRoot and image", "breaks non-root policy"],
         concat!(

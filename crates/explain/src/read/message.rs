@@ -2,17 +2,30 @@
 
 use std::ops::Range;
 
+use super::context::Context;
 use crate::pattern::{Hit, Pattern, flat};
 use crate::strip::{Break, Stripped};
 
 /// How far before a message its object may be named.
 const LEAD: usize = 400;
+/// How far from a message its pod may be named. A runtime's error has a long way to its point.
+const RECORD: usize = 1200;
 
 static REFUSED: Pattern =
     Pattern::new(r#"(?P<kind>[A-Za-z]+)[\w.]* "(?P<name>[\w.:-]+)" (is forbidden|is invalid|was not valid)"#);
 static POD: Pattern = Pattern::new(r#"(^|\s)([Pp]od/|pod[=:]\s?")([\w-]+/)?(?P<name>[a-z0-9][a-z0-9.-]*)"#);
 
+/// A row of `kubectl get pods`, up to its status.
+static ROW: Pattern = Pattern::new(r"(?P<name>[a-z0-9][a-z0-9.-]*) \d+/\d+ (Init:)?$");
+/// A structured log names the pod after the message, and so does the kubelet's back-off.
+static POD_AFTER: Pattern =
+    Pattern::new(r#"(\b[Pp]od"?[=:]\s?(\{"name":\s?)?"|\bpod=|\bin pod )([\w-]+/)?(?P<name>[a-z0-9][a-z0-9.-]*)["_]"#);
+/// The object of a row of `kubectl get events`.
+static OBJECT: Pattern =
+    Pattern::new(r"(Warning|Normal) \w+ (?P<kind>workload|job|persistentvolumeclaim|nodeclaim|node)/{name}");
+
 pub struct Message<'a> {
+    pub context: &'a Context<'a>,
     pub stripped: &'a Stripped,
     pub hit: Hit<'a>,
     /// The offset of the pattern's next match, where this message ends at the latest.
@@ -26,7 +39,10 @@ impl<'a> Message<'a> {
     }
 
     /// What a group captured, or else `placeholder`.
-    pub fn or(&self, group: &str, placeholder: &'a str) -> &'a str {
+    pub fn or<'b>(&self, group: &str, placeholder: &'b str) -> &'b str
+    where
+        'a: 'b,
+    {
         Some(self.get(group)).filter(|caught| !caught.is_empty()).unwrap_or(placeholder)
     }
 
@@ -43,6 +59,11 @@ impl<'a> Message<'a> {
     /// The rest of a message that may have several lines, on one line.
     pub fn block(&self) -> String {
         tidy(self.after(Some(Break::Record)))
+    }
+
+    /// The match and the rest of its record, on one line.
+    pub fn passage(&self) -> String {
+        tidy(&[self.hit.whole(), self.after(Some(Break::Record))].concat())
     }
 
     /// The lines that follow, whatever they look like.
@@ -68,13 +89,34 @@ impl<'a> Message<'a> {
         match REFUSED.all(&lead).last() {
             Some(named) if named.get("kind") == "pods" => format!("pod {}", named.get("name")),
             Some(named) => format!("{} {}", named.get("kind"), named.get("name")),
-            None => Some(self.pod()).filter(|pod| !pod.is_empty()).map(|pod| format!("pod {pod}")).unwrap_or_default(),
+            None => match (self.pod(), OBJECT.first(&lead)) {
+                (_, Some(object)) => format!("{} {}", object.get("kind"), object.get("name")),
+                (pod, None) if pod.is_empty() => pod,
+                (pod, None) => format!("pod {pod}"),
+            },
         }
     }
 
     /// The pod that the pattern or the event names, or nothing.
     pub fn pod(&self) -> String {
-        self.or("pod", POD.all(self.lead()).last().map_or("", |named| named.get("name"))).into()
+        let Range { start, end } = self.hit.span();
+        let record = self.stripped.before(start, RECORD);
+        let in_row = || ROW.first(record.rsplit('\n').next()?);
+        let afterwards = || POD_AFTER.first(self.ahead(end, RECORD).split('\n').next()?);
+        let named = in_row().or_else(|| POD.all(record).last()).or_else(afterwards).map(|named| named.get("name"));
+        self.or("pod", named.unwrap_or_else(|| self.context.pod(start, record))).into()
+    }
+
+    /// The match with the rest of its line, as offsets.
+    pub fn extent(&self) -> Range<usize> {
+        let Range { start, end } = self.hit.span();
+        start..end + self.after(Some(Break::Paragraph)).len()
+    }
+
+    /// Up to `most` bytes of the text from `offset` on, across records.
+    pub fn ahead(&self, offset: usize, most: usize) -> &'a str {
+        let text = &self.stripped.text;
+        text.get(offset..text.floor_char_boundary(offset + most)).unwrap_or_default()
     }
 
     fn after(&self, until: Option<Break>) -> &'a str {

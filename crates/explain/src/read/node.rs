@@ -1,9 +1,10 @@
-//! Pods that their node cannot start for want of a runtime, a Secret or ConfigMap, or a device.
+//! Nodes that are not ready, that turn a pod away, or that lack its runtime, Secret or ConfigMap.
 
 use podfate_finding::Id;
 
+use super::form::{Form, Quote};
 use super::message::tidy;
-use super::{Message, NOT_FOUND, Reader, fallback, reader};
+use super::{Message, NOT_FOUND, Reader, devices, known, reader};
 use crate::pattern::Pattern;
 use crate::reading::{Milestone, Reading};
 
@@ -11,7 +12,6 @@ pub const KUBELET: &str = "kubelet";
 pub const RUNTIME: &str = "container runtime";
 
 static VOLUME: Pattern = Pattern::new("for volume {volume}");
-static UNEXPECTED: Pattern = Pattern::new(",? which is unexpected");
 /// Tells the kubelet's "not found" from that of a controller, which may go on to create the Secret.
 static FROM_KUBELET: Pattern =
     Pattern::new(r#"Error:\s*"?$|ConfigError|MountVolume|Couldn't get|kubelet|\bFailed\w*\s|[Mm]essage"?:\s*['"]?$"#);
@@ -34,12 +34,12 @@ pub const READERS: &[Reader] = &[
             return vec![Reading::new(Id::ConfigMissing, "", headline).detail(name).warning()];
         }
         let volume = for_volume(message);
-        let reading = config().varying(&name, name.clone() + &volume);
+        let reading = config().sorted(&name).varying(&name, name.clone() + &volume);
         vec![if volume.is_empty() { reading } else { reading.until(Milestone::Started) }]
     }),
     reader(&["t find key"], "(?i)couldn't find key {key} in (?P<kind>secret|configmap) {name}", |message| {
         let detail = format!("key {} in {} {}", message.get("key"), kind(message), message.get("name"));
-        vec![config().detail(detail).likely(WRONG_KEY)]
+        vec![config().sorted(message.get("name")).detail(detail).likely(WRONG_KEY)]
     }),
     reader(&["references non-existent"], "references non-existent (?P<kind>secret|config) key(: {key})?", |message| {
         let detail = format!("key {} of a {}{}", message.get("key"), kind(message), for_volume(message));
@@ -50,41 +50,79 @@ pub const READERS: &[Reader] = &[
         r"Unable to retrieve some image pull secrets \((?P<names>[^)]*)\)",
         |message| vec![config().detail(format!("image pull Secret {}", tidy(message.get("names")))).warning()],
     ),
-    reader(
-        &[
-            "Allocate failed",
-            "Topology locality",
-            "nvidia-container-cli",
-            "unresolvable CDI",
-            "select device driver",
-            "plugin resources failed",
-        ],
-        concat!(
-            r"(Allocate|Update plugin resources) failed due to",
-            r"|(?P<whole>Resources cannot be allocated with Topology locality",
-            r"|nvidia-container-cli: \w+ error|unresolvable CDI devices|could not select device driver)",
-        ),
-        |message| vec![device(&if message.get("whole").is_empty() { message.block() } else { message.sentence() })],
-    ),
     reader(&["have enough resource"], "Node didn't have enough resource: {resource}", |message| {
         vec![match message.get("resource").contains('/') {
-            true => device(&message.sentence()),
-            false => Reading::new(Id::NodeRejectsPod, KUBELET, "the node that the pod was given has no room")
-                .detail(message.sentence()),
+            true => devices::UNAVAILABLE.read(message),
+            false => REJECTED.read(message),
         }]
     }),
-    fallback(&["CreateContainerConfigError"], r"\bCreateContainerConfigError\b", |_| {
-        let detail = "likely a Secret, a ConfigMap or a key, since its status is CreateContainerConfigError";
-        vec![config().detail(detail).next("kubectl describe pod POD").vague()]
-    }),
-    fallback(
-        &["UnexpectedAdmissionError", "OutOfnvidia"],
-        r"\bUnexpectedAdmissionError\b|\bOutOfnvidia\S+",
-        |message| {
-            vec![device(&format!("its status is {}", message.hit.whole())).next("kubectl describe pod POD").vague()]
-        },
+    known(
+        &["Failed to admit pod", "Predicate Node", "Predicate TaintToleration", "The node had condition"],
+        concat!(
+            r"Failed to admit pod as|Predicate (Node\w+|TaintToleration) failed",
+            r"|(Pod was rejected: |Pod )?The node had condition: ",
+        ),
+        REJECTED,
+    ),
+    known(
+        &["requested but not registered"],
+        "Resource {key} was requested but not registered",
+        NOT_READY.quoting(Quote::Match).causes(&[(
+            "",
+            "The node is up, and nothing on it advertises {key}. Run its device plugin there, tolerating the node's \
+             taints, on an image that has the driver.",
+        )]),
+    ),
+    known(
+        &[
+            "StartupTaint ",
+            "KnownEphemeralTaint ",
+            "not registered with cluster",
+            "failed to join the",
+            "Node status is NotReady",
+        ],
+        concat!(
+            r"(StartupTaint|KnownEphemeralTaint) \S+ still exists|Node not registered with cluster",
+            "|Instances failed to join the [Kk]ubernetes cluster|Node status is NotReady",
+        ),
+        NOT_READY.quoting(Quote::Match),
+    ),
+    known(
+        &["stopped posting node", "PLEG is not healthy", "container runtime is down", "NodeNotReady"],
+        concat!(
+            r"Kubelet stopped posting node status|PLEG is not healthy|container runtime is down",
+            r"|Warning NodeNotReady (\S+ ){1,6}?Node is not ready",
+        ),
+        NOT_READY.quoting(Quote::Match).until(Milestone::Started),
     ),
 ];
+
+const REJECTED: Form =
+    Form::new(Id::NodeRejectsPod, KUBELET, "the node that the pod was given turns it away").causes(&[
+        (
+            "enough resource",
+            "The pod names its node, or raced another pod for the room. Create it again, without nodeName.",
+        ),
+        ("os field|kubernetes.io/os", "The pod is for another OS than the node's. Select nodes by kubernetes.io/os."),
+        ("nodeaffinity", "The node lacks a label that the pod selects, as just after a restart. Create the pod again."),
+        ("nodeports", "Another pod on the node holds its host port."),
+        ("diskpressure", "The node's disk is nearly full. Free it, or use larger disks; it takes no pod until then."),
+        ("pressure", "The node is short of memory or processes, and takes no such pod until that ends."),
+    ]);
+
+const NOT_READY: Form = Form::new(Id::NodeNotReady, "", "a node is not ready for pods").causes(&[
+    (
+        "startuptaint",
+        "The agent that should remove the taint does not run there. Have its DaemonSet tolerate the taint.",
+    ),
+    (
+        "not registered|failed to join",
+        "The machine runs, but its kubelet has not joined. Check its role's access to the cluster, its route to the \
+         API server, and its user data.",
+    ),
+    ("pleg|runtime is down", "The node's container runtime hangs or is down. Read its log, and restart it."),
+    ("notready", "The node is gone or overloaded, or its network plugin has not started. Read its conditions."),
+]);
 
 fn runtime_handler(message: &Message) -> Vec<Reading> {
     let handler = ["containerd", "crio", "docker", "engine"].map(|runtime| message.get(runtime)).concat();
@@ -105,24 +143,6 @@ fn kind(message: &Message) -> &'static str {
     if message.get("kind").eq_ignore_ascii_case("secret") { "Secret" } else { "ConfigMap" }
 }
 
-fn config() -> Reading {
+pub fn config() -> Reading {
     Reading::new(Id::ConfigMissing, KUBELET, "the pod needs what does not exist")
-}
-
-fn device(why: &str) -> Reading {
-    let why = tidy(UNEXPECTED.before(why));
-    let causes = [
-        ("is lost", "A GPU has fallen off the bus. Drain and reboot the node, then create the pod again."),
-        (
-            "healthy",
-            "The device plugin was not ready, as after a reboot. Create the pod again: a rejected one never retries.",
-        ),
-        (
-            "Topology",
-            "The devices and processors do not fit in one NUMA node. Ask for less, or relax the topology policy.",
-        ),
-    ];
-    Reading::new(Id::DeviceUnavailable, KUBELET, "the node cannot give the pod its devices")
-        .likely_by(&why, &causes)
-        .detail(why)
 }

@@ -160,7 +160,7 @@ fn exceeded(message: &Message) -> Vec<Reading> {
     for (((resource, asked), (_, used)), (_, most)) in each("asked").zip(each("used")).zip(each("most")) {
         if reading.likely.is_empty() && amount(asked).zip(amount(most)).is_some_and(|(asked, most)| asked > most) {
             let cause = "This asks for more than the whole quota allows. Request less, or have the quota raised.";
-            reading = Reading { sort: cause, ..reading.likely(cause) };
+            reading = reading.caused_by(cause);
         }
         reading = reading.varying(resource, format!("{resource}={asked} is requested, with {used} of {most} in use"));
     }

@@ -119,8 +119,14 @@ fn pod_security(message: &Message) -> Vec<Reading> {
                  pod-security.kubernetes.io/enforce=privileged.";
     let context = "A container, perhaps an injected one, lacks the securityContext that the level demands. Set it.";
     let signs = ["host namespaces", "hostPath", "hostPort", "hostProcess", "privileged (", "non-default capabilities"];
-    let cause = if signs.iter().any(|sign| list.contains(sign)) { agent } else { context };
-    vec![Reading { sort: cause, ..reading.likely(cause) }]
+    // A mesh's init container has a cure of its own.
+    let is_own = |check: &&String| !["istio-init", "linkerd-init"].iter().any(|name| check.contains(name));
+    let own: Vec<_> = reading.details.iter().map(|(_, check)| check).filter(is_own).collect();
+    if own.is_empty() && !reading.details.is_empty() {
+        return vec![reading];
+    }
+    let is_agent = own.iter().any(|check| signs.iter().any(|sign| check.contains(sign)));
+    vec![reading.caused_by(if is_agent { agent } else { context })]
 }
 
 /// Adds the field errors, each once however many volumes or providers repeat it.

@@ -113,6 +113,9 @@ pub const READERS: &[Reader] = &[
 
 fn invalid(message: &Message) -> Vec<Reading> {
     let (subject, list) = (message.subject(), message.block());
+    if subject.starts_with("Secret sh.helm.release") && list.starts_with("data: Too long") {
+        return Vec::new();
+    }
     let errors = fields::parse(&list).into_iter();
     // A path with a space in it cannot be told from prose, but its reason still can.
     let has_reason =

@@ -4,7 +4,7 @@ use podfate_finding::Fault;
 use podfate_finding::Id;
 
 use super::message::tidy;
-use super::{Message, Reader, fallback, policies, reader};
+use super::{Message, Reader, fallback, managed, policies, reader};
 use crate::pattern::Pattern;
 use crate::reading::Reading;
 
@@ -118,6 +118,9 @@ fn denied(message: &Message) -> Vec<Reading> {
     }
     if name.contains("kyverno") || whole.contains("blocked due to the following policies") {
         return vec![policies::kyverno(name, &whole)];
+    }
+    if let Some(reading) = managed::warden(name, &whole) {
+        return vec![reading];
     }
     let is_gatekeeper =
         name.contains("gatekeeper") || ["[denied by", "[azurepolicy"].iter().any(|start| whole.starts_with(start));

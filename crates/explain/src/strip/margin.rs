@@ -33,6 +33,8 @@ static RECORD: Pattern = Pattern::new(concat!(
 /// No tool wraps words at more columns, so a longer line is whole.
 const WIDEST_WRAP: usize = 130;
 
+const BEFORE_ERROR: [&str; 6] = ["rpc", "validation", "requirement", "initialization", "mount", "nvml"];
+
 const FRAME: [char; 8] = ['│', '┃', '║', '╷', '╵', '|', '>', '\u{feff}'];
 
 /// How strongly a line break separates the text around it.
@@ -94,6 +96,13 @@ impl Line {
         let is_sentence = text.starts_with(char::is_uppercase);
         match self.opens {
             Break::Record if is_unfinished && text.starts_with('{') => Break::Wrap,
+            // A wrap in "rpc error:" looks like the start of kubectl's own.
+            Break::Record
+                if text.starts_with("error:")
+                    && previous.text.rsplit(' ').next().is_some_and(|word| BEFORE_ERROR.contains(&word)) =>
+            {
+                Break::Wrap
+            }
             Break::Record => Break::Record,
             _ if is_unfinished => Break::Wrap,
             _ if self.is_stamped && previous.text.is_empty() && !previous.is_stamped => Break::Record,

@@ -1,11 +1,13 @@
 //! Merges repeated messages into findings with a count, in bounded memory.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+mod relate;
+
+use std::collections::{BTreeSet, HashMap};
 
 use podfate_finding::{Finding, Id, Severity};
 
 use crate::pages;
-use crate::reading::{Milestone, Reading, Sign};
+use crate::reading::{Distance, Milestone, Reading, Sign};
 
 /// Distinct errors. Input with more is past the limit, which [`Explained::too_many_errors_at`] tells.
 pub const MOST_ERRORS: usize = 20_000;
@@ -13,6 +15,8 @@ pub const MOST_ERRORS: usize = 20_000;
 const MOST_WARNINGS: usize = 200;
 const MOST_DETAILS: usize = 24;
 const MOST_SUBJECTS: usize = 3;
+/// So many subjects are kept, to tell which findings are about the same pods.
+const MOST_TRACKED: usize = 32;
 const MOST_CAUSES: usize = 3;
 const MOST_WAITING: usize = 1000;
 /// In bytes. Details that do not fit in the message go into the help.
@@ -54,12 +58,14 @@ struct Folded {
     waiting: BTreeSet<String>,
     /// The first line with a detail for which there was no room.
     more_details_at: Option<usize>,
+    /// The message of a symptom that it accounts for.
+    symptom: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Folder {
     folded: Vec<Folded>,
-    positions: HashMap<(Id, Severity, bool, String, &'static str, String), usize>,
+    positions: HashMap<(Id, Severity, Distance, String, String, String), usize>,
     /// The indices of the failures that a later event may resolve.
     passing: Vec<usize>,
     warnings: usize,
@@ -78,12 +84,14 @@ impl Folder {
     fn trouble(&mut self, mut reading: Reading, line: usize) {
         reading.actor = clipped(&reading.actor, LONGEST_NAME);
         reading.headline = clipped(&reading.headline, LONGEST_MESSAGE / 2);
+        // One workload's symptom may have a cause in the input, and another's none.
+        let workload = relate::workload(&reading.subject).filter(|_| reading.distance != Distance::Cause);
         let key = (
             reading.id,
             reading.severity,
-            reading.is_vague,
+            reading.distance,
             reading.actor.clone(),
-            reading.sort,
+            clipped(&[workload.unwrap_or_default(), &reading.sort].concat(), LONGEST_DETAIL),
             reading.headline.clone(),
         );
         let position = self.positions.get(&key).copied().unwrap_or(self.folded.len());
@@ -111,7 +119,8 @@ impl Folder {
 
     fn progress(&mut self, milestone: Milestone, pod: &str, line: usize) {
         for position in &self.passing {
-            let folded = self.folded.get_mut(*position).filter(|folded| folded.reading.until == Some(milestone));
+            let ends = |until| until == milestone || (until, milestone) == (Milestone::Admitted, Milestone::Scheduled);
+            let folded = self.folded.get_mut(*position).filter(|folded| folded.reading.until.is_some_and(ends));
             let Some(folded) = folded else { continue };
             if folded.waiting.len() < MOST_WAITING {
                 folded.waiting.remove(pod);
@@ -123,10 +132,7 @@ impl Folder {
     }
 
     pub fn finish(mut self) -> Explained {
-        let causes = self.folded.iter().filter(|folded| !folded.reading.is_vague);
-        let causes: HashSet<_> = causes.map(|folded| folded.reading.id).collect();
-        let is_explained = |symptom: &Reading| causes.iter().any(|cause| accounts_for(*cause, symptom.id));
-        self.folded.retain(|folded| !(folded.reading.is_vague && is_explained(&folded.reading)));
+        self.folded = relate::one_for_each_cause(self.folded);
         self.folded.sort_by_key(Folded::severity);
         let explanations = self.folded.iter().map(Folded::explanation).collect();
         Explained { explanations, left_out: self.left_out, too_many_errors_at: self.too_many_errors_at }
@@ -144,14 +150,26 @@ impl Folded {
             last_line: 0,
             waiting: BTreeSet::new(),
             more_details_at: None,
+            symptom: None,
         }
     }
 
     fn absorb(&mut self, reading: Reading, line: usize) {
         self.count += usize::from(std::mem::replace(&mut self.last_line, line) != line);
         self.reading.until = self.reading.until.filter(|_| reading.until.is_some());
+        self.add_details(reading.details, line);
+        reading.likely.into_iter().for_each(|cause| remember(&mut self.reading.likely, cause, MOST_CAUSES));
+        let subject = clipped(&reading.subject, LONGEST_NAME);
+        if self.waiting.len() < MOST_WAITING && self.reading.until.is_some() {
+            let pod = subject.strip_prefix("pod ").filter(|_| self.reading.until != Some(Milestone::Created));
+            self.waiting.insert(clipped(reading.awaited.as_deref().or(pod).unwrap_or_default(), LONGEST_DETAIL));
+        }
+        remember(&mut self.subjects, subject, MOST_TRACKED);
+    }
+
+    fn add_details(&mut self, new: Vec<(String, String)>, line: usize) {
         let details = &mut self.reading.details;
-        for (key, text) in reading.details {
+        for (key, text) in new {
             let key = clipped(&key, LONGEST_DETAIL);
             if details.iter().any(|(known, _)| *known == key) {
                 continue;
@@ -162,13 +180,6 @@ impl Folded {
                 self.more_details_at.get_or_insert(line);
             }
         }
-        reading.likely.into_iter().for_each(|cause| remember(&mut self.reading.likely, cause, MOST_CAUSES));
-        let subject = clipped(&reading.subject, LONGEST_NAME);
-        if self.waiting.len() < MOST_WAITING && self.reading.until.is_some() {
-            let pod = subject.strip_prefix("pod ").filter(|_| self.reading.until != Some(Milestone::Created));
-            self.waiting.insert(pod.unwrap_or_default().into());
-        }
-        remember(&mut self.subjects, subject, MOST_SUBJECTS + 1);
     }
 
     fn is_over(&self) -> bool {
@@ -184,6 +195,7 @@ impl Folded {
         let (message, overflow) = self.message();
         let mut help: Vec<String> = overflow.into_iter().map(|rest| format!("More: {rest}")).collect();
         help.extend(self.more_details_at.map(|line| format!("The input has further details, from line {line} on.")));
+        help.extend(self.symptom.iter().map(|symptom| format!("As a result, {symptom}.")));
         if self.is_over() {
             help.push("This passed: the pod got further later in the input.".into());
         } else {
@@ -217,13 +229,6 @@ impl Folded {
         }
         (message + &about, details.peek().is_some().then(|| details.collect::<Vec<_>>().join("; ")))
     }
-}
-
-/// Whether `cause` explains a vague message that was classified as `symptom`.
-fn accounts_for(cause: Id, symptom: Id) -> bool {
-    cause == symptom
-        || [cause, symptom].iter().all(|id| id.name().starts_with("webhook-"))
-        || matches!((cause, symptom), (Id::RunAsNonRoot, Id::ConfigMissing) | (Id::ApiRemoved, Id::CrdMissing))
 }
 
 fn remember(known: &mut Vec<String>, new: String, most: usize) {

@@ -12,4 +12,4 @@ pub use finding::{Finding, Place, Remedy, Severity, Waiver, drop_repeats};
 pub use id::Id;
 pub use waiver::AssumePass;
 pub use webhook_fault::Fault;
-pub use words::{counted, some_of};
+pub use words::{ASK_LIVE, GIVE_CLUSTER, counted, some_of};

@@ -2,6 +2,11 @@
 
 const MOST_NAMED: usize = 4;
 
+/// How a help advises a dry run. The engine takes it out where the cluster is live already.
+pub const ASK_LIVE: &str = "Ask the cluster with --live. ";
+/// How a help asks for the cluster's objects. The engine takes it out likewise.
+pub const GIVE_CLUSTER: &str = "Give the cluster with --cluster or --live. ";
+
 /// The first few names, and how many more there are.
 pub fn some_of(names: &[impl AsRef<str>]) -> String {
     let shown = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");

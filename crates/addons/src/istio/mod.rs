@@ -22,7 +22,7 @@ use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{self, Endpoint, Failure, Provider, Reply, Webhook};
 use podfate_cluster::{Cluster, KindInfo};
 use podfate_data::{Text, Value};
-use podfate_finding::{Finding, Id};
+use podfate_finding::{ASK_LIVE, Finding, Id};
 
 use crate::addon::{Addon, Extensions};
 use injector::Injector;
@@ -160,7 +160,7 @@ impl Webhook for Model {
             let (name, how) = (self.endpoint.name(), gap.help.take().unwrap_or_default());
             let finding = if gap.place.object.is_some() { *gap } else { gap.placed(self.endpoint.place("/name", "")) };
             Failure::unknown(finding.help(format!(
-                "{how}Ask the cluster with --live, or pass --webhook-url {name}=URL. To judge the pod without Istio, pass --assume-pass {name}."
+                "{how}{ASK_LIVE}To call it yourself, pass --webhook-url {name}=URL. To judge the pod without Istio, pass --assume-pass {name}."
             )))
         })
     }

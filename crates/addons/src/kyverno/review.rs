@@ -5,7 +5,7 @@ use std::sync::Arc;
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Change, Failure, Reply, Webhook};
 use podfate_data::{Pointer, Status as ApiStatus, Value};
-use podfate_finding::{Finding, Id, Place, Severity};
+use podfate_finding::{ASK_LIVE, Finding, Id, Place, Severity};
 use podfate_kyverno::{Cause, Exception, Policy, RuleResult, Status};
 
 use super::EXCEPTION;
@@ -182,6 +182,6 @@ fn not_evaluated(policy: &Policy, result: &RuleResult) -> Finding {
     if !result.is_enforced {
         return Finding::note(Id::NotChecked, message).by(name).placed(place);
     }
-    let help = format!("Ask the cluster with --live. If it lets this through unchanged, pass --assume-pass {name}.");
+    let help = format!("{ASK_LIVE}If it lets this through unchanged, pass --assume-pass {name}.");
     Finding::gap(Id::PolicyNotEvaluated, message).by(name).placed(place).help(help)
 }

@@ -3,7 +3,7 @@
 use podfate_admission::stage::{Notes, Outcome, Request, Stage, Validator};
 use podfate_cluster::NAMESPACE;
 use podfate_data::{GroupKind, Selector, Value};
-use podfate_finding::{Finding, Id, Place};
+use podfate_finding::{ASK_LIVE, Finding, Id, Place};
 
 use super::admission::is_exempt;
 
@@ -33,7 +33,7 @@ impl Validator for ClusterQuota {
         };
         for quota in request.cluster.all(&KIND).iter().filter(selects) {
             let message = format!("ClusterResourceQuota {} counts this project, and is not evaluated", quota.name());
-            let help = "Ask the cluster with --live. If it has room, pass --assume-pass ClusterResourceQuota.";
+            let help = format!("{ASK_LIVE}If it has room, pass --assume-pass ClusterResourceQuota.");
             notes.add(
                 Finding::gap(Id::PolicyNotEvaluated, message).placed(Place::of(quota, "/spec/selector", "")).help(help),
             );

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use podfate_cluster::{Cluster, Lookup, Serving};
 use podfate_data::{GroupKind, Gvk, Pointer, Value};
-use podfate_finding::{Finding, Id, Place};
+use podfate_finding::{Finding, GIVE_CLUSTER, Id, Place};
 use podfate_workload::{Child, Reconciled};
 
 use crate::config_maps::Followed;
@@ -49,7 +49,7 @@ pub(super) fn named_by(
         Lookup::Absent => Err(refusal(place, missing)),
         Lookup::Unknown => {
             let gap = depends_on(place, format!("the {} {name}, which was not given", kind.kind));
-            Err(gap.help("Give it among the inputs, or give the cluster with --cluster or --live.").into())
+            Err(gap.help(format!("{GIVE_CLUSTER}If it is new, give it among the inputs.")).into())
         }
     }
 }

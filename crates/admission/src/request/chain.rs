@@ -51,6 +51,7 @@ impl Chain {
             findings: Vec::new(),
             has_gap: false,
             uncertain,
+            unevaluated_mutators: Vec::new(),
             decoded: false,
             answered: false,
             settled: Vec::new(),
@@ -242,6 +243,10 @@ impl Chain {
         let finding = request.server.assume_pass.apply_within(acting.actor, finding);
         self.trace.has_gap |= finding.is_gap;
         self.trace.uncertain |= finding.is_gap && acting.mutates;
+        if acting.mutates && finding.id.is_not_evaluated() && !self.trace.unevaluated_mutators.contains(&finding.actor)
+        {
+            self.trace.unevaluated_mutators.push(finding.actor.clone());
+        }
         self.report(acting, finding);
     }
 

@@ -158,10 +158,7 @@ fn with_default_account(
 }
 
 fn unevaluated_mutators(cluster: &Cluster, trace: &Trace) -> Vec<Text> {
-    let validates = |actor: &str| webhook::endpoints(cluster).any(|hook| !hook.is_mutating() && hook.name() == actor);
-    let gaps = trace.findings.iter().filter(|finding| finding.id.is_not_evaluated() && !validates(&finding.actor));
-    let mut actors: Vec<_> = gaps.map(|finding| finding.actor.clone()).collect();
-    actors.dedup();
+    let mut actors = trace.unevaluated_mutators.clone();
     if cluster.unread(&webhook::MUTATING).is_some() {
         actors.push("a webhook that could not be read".into());
     }
@@ -280,7 +277,7 @@ fn admit(cluster: &Cluster, trace: &mut Trace, mut object: Value, mutators: &[Te
     let (actor, author) = if mutators.is_empty() {
         (SERVER.into(), Author::Server)
     } else {
-        (mutators.join(" or ").into(), Author::Extension)
+        (mutators.join(Step::EITHER).into(), Author::Extension)
     };
     trace.steps.push(Step { actor, author, before, after: object });
 }

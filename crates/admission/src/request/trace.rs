@@ -30,6 +30,9 @@ pub struct Step {
 }
 
 impl Step {
+    /// What stands between the names in an actor, where a real server made the change and any of several may have.
+    pub const EITHER: &str = " or ";
+
     /// What changed.
     pub fn edits(&self) -> Vec<Edit> {
         diff(&self.before, &self.after)
@@ -61,6 +64,8 @@ pub struct Trace {
     pub has_gap: bool,
     /// Whether something that was not evaluated may have changed the object.
     pub uncertain: bool,
+    /// The mutating policies and webhooks that podfate could not evaluate, in their order.
+    pub unevaluated_mutators: Vec<Text>,
     /// Whether the object could be read at all.
     pub decoded: bool,
     /// Whether a real server gave the answer.

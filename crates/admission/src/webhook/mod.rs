@@ -36,6 +36,11 @@ pub trait Webhook: Send + Sync {
 pub trait Connector: Send + Sync {
     /// The webhook for `endpoint`, if the user allowed calling it or gave a recording.
     fn connect(&self, endpoint: &Endpoint) -> Option<Box<dyn Webhook>>;
+
+    /// Whether it is asked only for the webhooks that have no model.
+    fn yields_to_models(&self) -> bool {
+        false
+    }
 }
 
 /// A product that serves webhooks, as far as the cluster's objects show it.
@@ -95,6 +100,7 @@ pub(crate) fn prepare(
 ) -> Prepared {
     let answered = |endpoint: Endpoint| {
         let model = providers.iter_mut().find_map(|provider| provider.model_for(&endpoint));
+        let connector = connector.filter(|connector| model.is_none() || !connector.yields_to_models());
         let remote = connector.and_then(|connector| connector.connect(&endpoint));
         (endpoint, remote, model)
     };

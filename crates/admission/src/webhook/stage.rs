@@ -3,7 +3,7 @@
 use podfate_cluster::{Cluster, Defect, redaction};
 use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Status, Value};
-use podfate_finding::{Finding, Id};
+use podfate_finding::{ASK_LIVE, Finding, Id};
 
 use super::{Change, Endpoint, Webhook};
 use crate::matching::{Match, Selectors, match_rules};
@@ -83,7 +83,7 @@ impl Hook {
         } else if self.endpoint.client().has("url") && !self.calls_webhooks {
             ("it was not called", "Call it with --call-webhooks. ".to_owned())
         } else {
-            ("it was not called", format!("Ask the cluster with --live, or pass --webhook-url {name}=URL. "))
+            ("it was not called", format!("{ASK_LIVE}To call it yourself, pass --webhook-url {name}=URL. "))
         };
         self.gap(why, &how)
     }

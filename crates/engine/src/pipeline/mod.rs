@@ -56,6 +56,7 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
     crate::apparmor::faults(question.object).for_each(|finding| fate.report(Phase::Node, finding));
     summary::add_cluster_findings(engine, &mut fate);
     summary::tidy(&mut fate.findings);
+    summary::drop_advice_that_was_taken(engine, &mut fate.findings);
     engine.advisers.iter().for_each(|advise| advise(&fate.requests, &mut fate.findings));
     fate
 }

@@ -3,7 +3,7 @@
 use podfate_admission::request::Trace;
 use podfate_admission::webhook;
 use podfate_data::{Cause, Status};
-use podfate_finding::{Finding, Id, Phase, Place, Severity, drop_repeats};
+use podfate_finding::{ASK_LIVE, Finding, GIVE_CLUSTER, Id, Phase, Place, Severity, counted, drop_repeats};
 
 use crate::engine::Engine;
 use crate::fate::Fate;
@@ -47,6 +47,15 @@ pub(super) fn tidy(findings: &mut Vec<Finding>) {
     suspect_skipped_mutators(findings);
 }
 
+/// Takes the advice to use `--live` out of what is said about a live cluster.
+pub(super) fn drop_advice_that_was_taken(engine: &Engine, findings: &mut [Finding]) {
+    if engine.settings().observed && !engine.settings().is_snapshot {
+        for help in findings.iter_mut().filter_map(|finding| finding.help.as_mut()) {
+            *help = help.replace(ASK_LIVE, "").replace(GIVE_CLUSTER, "");
+        }
+    }
+}
+
 /// A warning on the workload adds nothing to the same rule's refusal of its pod.
 fn drop_repeats_of_errors(findings: &mut Vec<Finding>) {
     let refusing: Vec<_> =
@@ -83,11 +92,15 @@ fn suspect_skipped_mutators(findings: &mut [Finding]) {
         let mutates = finding.place.object.as_ref().is_some_and(|object| object.kind == webhook::MUTATING);
         if finding.id == Id::WebhookFailedOpen {
             skipped.extend(mutates.then(|| finding.clone()));
-        } else if finding.severity == Severity::Error && depends_on_content(finding.id) {
-            for cause in &skipped {
-                let advice = finding.help.take().map(|help| format!(" {help}")).unwrap_or_default();
-                finding.help = Some(format!("The likely cause is that {}. Repair that first.{advice}", cause.message));
-            }
+        } else if let [first, others @ ..] = &skipped[..]
+            && finding.severity == Severity::Error
+            && depends_on_content(finding.id)
+        {
+            let advice = finding.help.take().map(|help| format!(" {help}")).unwrap_or_default();
+            let more =
+                if others.is_empty() { String::new() } else { format!(" So did {}.", counted(others.len(), "other")) };
+            finding.help =
+                Some(format!("The likely cause is that {}.{more} Repair that first.{advice}", first.message));
         }
     }
 }

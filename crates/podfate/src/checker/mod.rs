@@ -6,6 +6,7 @@ mod install;
 mod needs;
 mod order;
 mod plan;
+mod record;
 mod run;
 mod subjects;
 

@@ -7,6 +7,7 @@ use anyhow::bail;
 use podfate_data::Gvk;
 use podfate_data::pod::template_path;
 
+use super::record;
 use crate::cluster_source::{self, ClusterSource};
 use crate::config::Config;
 use crate::input::{Edited, Inputs, Manifest, Read, RenderFlags, Repository, Target};
@@ -64,13 +65,16 @@ impl Subjects {
             remark(&format!("warning: `exclude` names {}, which does not exist", path.display()));
         }
         let read = Repository::read(&paths, &config.exclude, self.rendering)?;
-        let flags = self.source;
+        let mut flags = self.source;
+        let (config, wish) = record::Wish::take(&mut flags, config);
+        let need =
+            |manifests: &[Manifest], namespace: &str| Need { backends: wish.is_some(), ..need(manifests, namespace) };
         let is_config_found = flags.config.is_none() && !flags.no_config;
         if let (Read::Repository(repository), true) = (&read, is_config_found) {
             // An overlay's own podfate.toml would be passed over.
             Config::find(&paths.iter().cloned().chain(repository.packages()).collect::<Vec<_>>())?;
         }
-        let is_live = flags.live || flags.connection.context.is_some() || flags.connection.kubeconfig.is_some();
+        let is_live = flags.is_live();
         let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
         let verified =
             |inputs: Inputs, config: &Config| verify(inputs.some(&paths)?, is_config_found.then_some(config));
@@ -102,6 +106,7 @@ impl Subjects {
                 (verified(inputs, &source.config)?, source, Some(Rerender(repository, target)))
             }
         };
+        wish.map_or(Ok(()), |wish| wish.record(&mut source, &inputs.manifests))?;
         // `ClusterSource::finish` reports the skipped files.
         source.objects.skipped.append(&mut inputs.skipped);
         Ok((inputs, old, source, rerender))

@@ -93,13 +93,18 @@ impl Flags {
         }
     }
 
+    /// Whether a live cluster is meant.
+    pub fn is_live(&self) -> bool {
+        self.live || self.connection.context.is_some() || self.connection.kubeconfig.is_some()
+    }
+
     /// These flags, with the file's values for those that were not given.
     pub(super) fn or(self, config: &Config) -> Flags {
         fn list<T: Clone>(given: Vec<T>, default: &[T]) -> Vec<T> {
             if given.is_empty() { default.to_vec() } else { given }
         }
         // The cluster that podfate.toml describes applies only without a live one.
-        let is_live = self.live || self.connection.context.is_some() || self.connection.kubeconfig.is_some();
+        let is_live = self.is_live();
         let switches = |switches: &[Parsed<Switch>]| switches.iter().map(|switch| switch.0.clone()).collect::<Vec<_>>();
         let facts = config.node_facts.iter().map(|(node, path)| FactsFile { node: node.into(), path: path.clone() });
         Flags {

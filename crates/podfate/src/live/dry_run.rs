@@ -191,6 +191,10 @@ fn refusal(answer: &Answer) -> Result<Refusal, String> {
     let explained =
         podfate_explain::explain(&status.message).explanations.into_iter().map(|explanation| explanation.finding);
     let mut findings: Vec<_> = explained.filter(|finding| finding.severity == Severity::Error).collect();
+    // `explain` sends its reader on to `podfate check`, which is what runs now.
+    for help in findings.iter_mut().filter_map(|finding| finding.help.as_mut()) {
+        *help = help.lines().filter(|line| !line.contains("podfate check")).collect::<Vec<_>>().join("\n");
+    }
     if findings.is_empty() {
         if answer.code == 429 || answer.code >= 500 {
             return Err(format!("the server fails with {}: {}", answer.code, status.message));

@@ -2,8 +2,10 @@
 
 pub mod call;
 mod digest;
+pub mod recorder;
 mod recording;
 mod reply;
+pub mod route;
 pub mod tls;
 
 use std::collections::BTreeMap;
@@ -36,7 +38,7 @@ pub struct Flags {
     /// Verify the webhooks of --webhook-url against these certificates instead of their caBundle
     #[arg(long, value_name = "FILE", requires = "webhook_url")]
     pub webhook_ca: Option<PathBuf>,
-    /// Keep the webhooks' replies in this file
+    /// Keep the webhooks' replies in this file; with --live alone, ask each one directly or by a port-forward
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Answer for the webhooks from this recording
@@ -74,7 +76,7 @@ impl Dialer {
     pub fn new(flags: &Flags) -> anyhow::Result<Option<Dialer>> {
         let calls = flags.call_webhooks || !flags.webhook_url.is_empty();
         if flags.record.is_some() && !calls {
-            bail!("--record keeps the replies to calls: add --call-webhooks or --webhook-url");
+            bail!("--record keeps the replies to calls: add --call-webhooks or --webhook-url, or use check --live");
         }
         if !calls && flags.replay.is_none() {
             return Ok(None);
@@ -160,7 +162,7 @@ impl Remote {
     fn not_recorded(&self) -> Failure {
         let message = format!("the recording has no reply of {} to this request", self.endpoint.name());
         let finding = Finding::warning(Id::WebhookNotEvaluated, message).placed(self.endpoint.place("/name", ""));
-        Failure::unknown(finding.help("Record again, with --call-webhooks --record FILE."))
+        Failure::unknown(finding.help("Record again, with --record FILE."))
     }
 }
 

@@ -1,4 +1,4 @@
-//! `doctor` reaches a Service's pod through a stand-in for the API server's port-forward.
+//! `doctor` and `--live --record` reach a Service's pod through a stand-in for the API server's port-forward.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -6,13 +6,14 @@ use std::net::TcpStream;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use podfate_data::{Value, map};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::{ServerConfig, ServerConnection};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use tungstenite::handshake::server::{Request, Response};
 use tungstenite::{Message, WebSocket};
 
 use crate::mock::{desk_for, exchange, listen, read_among};
-use crate::support::{Ran, configuration, objects};
+use crate::support::{Desk, Ran, configuration, objects};
 
 const PORT: u16 = 9443;
 const BACKEND: &str = "
@@ -72,26 +73,56 @@ fn authority(name: &str, days: i64) -> CertifiedIssuer<'static, KeyPair> {
     CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
 }
 
-/// Examines a webhook with this `bundle`, whose pod serves a certificate for `host` from `signer`.
-fn examined(bundle: &str, signer: &CertifiedIssuer<KeyPair>, host: &str) -> Ran {
+/// A cluster with a webhook that has this `bundle` and these `fields`. Its pod serves a certificate for `host` from
+/// `signer`, and refuses every review, while the server's dry runs admit everything.
+fn desk_with(bundle: &str, signer: &CertifiedIssuer<KeyPair>, host: &str, fields: &str) -> Desk {
     let key = KeyPair::generate().unwrap();
     let certificate = CertificateParams::new([host.to_owned()]).unwrap().signed_by(&key, signer).unwrap();
     let tls = ServerConfig::builder_with_provider(podfate_harness::crypto_provider());
     let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let tls = Arc::new(tls.with_single_cert(vec![certificate.into()], key.into()).unwrap());
-    let hook = configuration("Validating", "objectSelector: {matchLabels: {a: b}}")
+    let hook = configuration("Validating", fields)
         .replace("clientConfig: {", &format!("clientConfig: {{caBundle: {}, ", BASE64_STANDARD.encode(bundle)));
     let cluster = objects(&format!("{hook}---{BACKEND}"));
+    let refuse = |_: &str, review: &Value| {
+        let status = map! { "message" => "no team" };
+        let response = map! { "allowed" => false, "status" => status, "uid" => &review["request"]["uid"] };
+        let reply = map! { "apiVersion" => "admission.k8s.io/v1", "kind" => "AdmissionReview", "response" => response };
+        ("200 OK".to_owned(), reply.to_string())
+    };
     let url = listen(move |stream| {
         let mut start = [0; 80];
         stream.peek(&mut start).unwrap();
         if String::from_utf8_lossy(&start).contains("/portforward") {
-            _ = ServerConnection::new(Arc::clone(&tls)).unwrap().complete_io(&mut Tunnel::accept(stream));
+            exchange(
+                StreamOwned::new(ServerConnection::new(Arc::clone(&tls)).unwrap(), Tunnel::accept(stream)),
+                &refuse,
+            );
         } else {
-            exchange(stream, &|path, _| read_among(&cluster, path));
+            exchange(stream, &|path, body| match path.contains("dryRun") {
+                true => ("201 Created".into(), body.to_string()),
+                false => read_among(&cluster, path),
+            });
         }
     });
-    desk_for(&url).run("doctor")
+    let desk = desk_for(&url);
+    desk.write("hook.yaml", hook);
+    desk
+}
+
+fn examined(bundle: &str, signer: &CertifiedIssuer<KeyPair>, host: &str) -> Ran {
+    desk_with(bundle, signer, host, "objectSelector: {matchLabels: {a: b}}").run("doctor")
+}
+
+#[test]
+fn a_services_own_reply_is_recorded_for_a_run_without_the_cluster() {
+    let signer = authority("lasting", 3000);
+    let desk = desk_with(&signer.pem(), &signer, "hook.hooks.svc", "");
+    desk.write("secret.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: login}}");
+    desk.run("check secret.yaml --live --record replies.json").never_says("no team").never_says("recording lacks");
+    desk.run("check secret.yaml --cluster hook.yaml --replay replies.json")
+        .exits(1)
+        .says("hook.example refuses: no team");
 }
 
 #[test]

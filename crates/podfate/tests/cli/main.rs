@@ -43,6 +43,7 @@ mod plenty;
 mod preemption;
 mod products;
 mod proof;
+mod quiet;
 mod real_node;
 mod redacted;
 mod releases;

@@ -27,7 +27,7 @@ pub fn listen(converse: impl Fn(TcpStream) + Send + Sync + 'static) -> String {
     url
 }
 
-pub fn exchange(stream: TcpStream, answer: &dyn Fn(&str, &Value) -> (String, String)) -> Option<()> {
+pub fn exchange(stream: impl Read + Write, answer: &dyn Fn(&str, &Value) -> (String, String)) -> Option<()> {
     exchange_with_headers(stream, &|path, _, body| answer(path, body))
 }
 

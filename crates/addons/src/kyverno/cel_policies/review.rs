@@ -6,7 +6,7 @@ use podfate_admission::policy::Fault;
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Change, Failure, Reply, Webhook};
 use podfate_data::{Pointer, Status, Value};
-use podfate_finding::{Finding, Id, Place, Severity};
+use podfate_finding::{ASK_LIVE, Finding, Id, Place, Severity};
 
 use super::{CelPolicy, Context, EXCEPTION, Verdict};
 use crate::kyverno::config::Config;
@@ -137,6 +137,6 @@ fn not_evaluated(name: &str, why: &str) -> String {
 }
 
 fn gap(name: &str, why: &str, place: Place) -> Finding {
-    let help = format!("Ask the cluster with --live. If it lets this through unchanged, pass --assume-pass {name}.");
+    let help = format!("{ASK_LIVE}If it lets this through unchanged, pass --assume-pass {name}.");
     Finding::gap(Id::PolicyNotEvaluated, not_evaluated(name, why)).by(name).placed(place).help(help)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use podfate_cluster::{Cluster, Serving};
 use podfate_data::{GroupKind, Gvk, Value, map};
-use podfate_finding::{Finding, Place};
+use podfate_finding::{Finding, GIVE_CLUSTER, Place};
 
 use super::GROUP;
 use crate::config_maps::Followed;
@@ -65,7 +65,7 @@ fn none(cluster: &Cluster, place: Place, why: &str) -> Box<Finding> {
         return refusal(place, why).help("Name a runtime or a format that the cluster has, or add a runtime.").into();
     }
     let gap = depends_on(place, "a ServingRuntime or ClusterServingRuntime, which was not given");
-    gap.help("Give it among the inputs, or give the cluster with --cluster or --live.").into()
+    gap.help(format!("{GIVE_CLUSTER}If it is new, give it among the inputs.")).into()
 }
 
 fn best<'a>(runtimes: &'a [Value], predictor: &Value) -> Option<&'a Value> {

@@ -3,6 +3,7 @@
 mod certificates;
 mod design;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use podfate_admission::webhook::{self, Endpoint, Fault, MUTATING, VALIDATING};
@@ -14,7 +15,7 @@ use crate::exit::Exit;
 use crate::live::backend::{self, Backend};
 use crate::live::forward::Forward;
 use crate::live::{self, Client};
-use crate::report::{Diagnostic, PlainFormat};
+use crate::report::{Diagnostic, PlainFormat, text};
 use crate::webhooks::call::parse_url;
 use crate::webhooks::tls::Trust;
 
@@ -36,6 +37,9 @@ pub struct Args {
     /// The report's format
     #[arg(short, long, value_enum, default_value_t)]
     output: PlainFormat,
+    /// Show each webhook's findings, also where several have the same
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     connection: live::Flags,
 }
@@ -65,7 +69,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         findings.push(finding.by(unread.kind.kind.clone()).help(&unread.why));
     }
     let summary = format!("webhooks: {} examined, {sick} sick, {unreached} unknown", endpoints.len());
-    let diagnostics: Vec<_> = findings.iter().map(|finding| Diagnostic::located(finding, None, &origins)).collect();
+    if source.client.is_none() {
+        let unreached = findings.iter_mut().filter(|finding| finding.id == Id::WebhookNotEvaluated);
+        unreached.for_each(|finding| finding.help = Some("Run doctor against the live cluster.".into()));
+    }
+    let mut diagnostics: Vec<_> = findings.iter().map(|finding| Diagnostic::located(finding, None, &origins)).collect();
+    if args.output == PlainFormat::Text && !args.verbose {
+        diagnostics = text::each_cause_once(&diagnostics).into_iter().map(Cow::into_owned).collect();
+    }
     let exit = args.output.print_findings(&diagnostics, &summary)?;
     Ok(if findings.iter().any(is_unknown) { exit.max(Exit::Unknown) } else { exit })
 }
@@ -120,5 +131,5 @@ fn sick(endpoint: &Endpoint, fault: Fault, why: &str) -> Finding {
 fn unknown(endpoint: &Endpoint, why: &str) -> Finding {
     Finding::warning(Id::WebhookNotEvaluated, format!("the health of {} is unknown: {why}", endpoint.name()))
         .placed(endpoint.place("/clientConfig", ""))
-        .help("Run doctor against the live cluster, as a user who may read Services and EndpointSlices and forward pods' ports.")
+        .help("It takes the rights to read Services and EndpointSlices and to forward pods' ports, or a route to its URL.")
 }

@@ -16,11 +16,11 @@ use podfate_finding::{Finding, Id};
 use crate::cluster_source::{ClusterSource, Origins};
 use crate::exit::Exit;
 use crate::live;
-use crate::live::backend::{self, Backend};
 use crate::live::forward::Forward;
 use crate::report::{Diagnostic, PlainFormat};
 use crate::sensitive;
 use crate::webhooks::call::{Caller, parse_url};
+use crate::webhooks::route::Route;
 use paced::{Only, Paced};
 
 /// The arguments of `podfate probe`.
@@ -136,19 +136,11 @@ fn configured(args: &Args, name: &str, authority: Option<&[u8]>) -> anyhow::Resu
     if !endpoint.allows_dry_run() {
         bail!("{name} declares side effects, so podfate never calls it");
     }
-    let redirect = |url: String| Ok(Caller::redirected(&endpoint, parse_url(&url)?, authority));
-    let mut forward = None;
-    let caller = match (&args.url, Caller::configured(&endpoint), backend::find(&engine, &endpoint)) {
-        (Some(url), ..) => redirect(url.to_string()),
-        (None, Some(caller), _) => Ok(caller),
-        (None, None, Backend::External(host, port)) => redirect(format!("https://{host}:{port}")),
-        (None, None, Backend::Missing(why) | Backend::Unknown(why)) => Err(why),
-        (None, None, Backend::Pods(targets)) => match source.client.as_ref().zip(targets.first()) {
-            Some((client, target)) => Forward::open(client, target)
-                .and_then(|opened| redirect(format!("https://{}", forward.insert(opened).address))),
-            None => Err("only a live cluster can reach its Service".into()),
-        },
+    let route = match &args.url {
+        Some(url) => Ok(Route { caller: Caller::redirected(&endpoint, url.clone(), authority), forward: None }),
+        None => Route::to(&engine, source.client.as_ref(), &endpoint, authority),
     };
+    let (caller, forward) = route.map_or_else(|why| (Err(why), None), |route| (Ok(route.caller), route.forward));
     Ok(Subject { endpoint, caller, forward, release: engine.release().clone(), origins })
 }
 

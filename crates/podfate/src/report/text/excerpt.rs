@@ -25,6 +25,8 @@ impl Style {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
+        let shortened = super::alike::with_short_blame(diagnostic).filter(|_| !self.verbose);
+        let diagnostic = shortened.as_ref().unwrap_or(diagnostic);
         let message = sensitive::text(&diagnostic.message);
         let mut lines = message.lines().map(printable);
         let title = format!("{}{}", if diagnostic.likely { "likely: " } else { "" }, lines.next().unwrap_or_default());

@@ -1,8 +1,10 @@
 //! The text report: quiet for what passes; for the rest, the timeline and then each cause at its source line.
 
+mod alike;
 mod excerpt;
 mod timeline;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Write};
 
@@ -11,6 +13,7 @@ use podfate_finding::{Id, Severity, Verdict, counted};
 
 use super::Judged;
 use crate::output::printable;
+pub use alike::each_cause_once;
 pub use excerpt::{exit_for_usage, print_error};
 pub(super) use excerpt::{remarks, shown_line};
 pub use timeline::Mark;
@@ -18,6 +21,9 @@ pub(super) use timeline::outcome;
 
 /// Without `-v`, the closing notes stop after so many lines, and each line after so many items.
 const NOTES_SHOWN: usize = 12;
+
+/// Without `-v`, a note that is the same for so many webhooks moves into the summary line.
+const MANY: usize = 5;
 
 /// How text is rendered.
 #[derive(Clone, Copy)]
@@ -41,7 +47,8 @@ pub(super) struct Entry {
     timeline: String,
     /// Each with whether it is about the cluster alone, and so needs saying only once.
     findings: Vec<(String, bool)>,
-    notes: Vec<(Topic, String)>,
+    /// Each with its actor.
+    notes: Vec<(Topic, String, String)>,
     warnings: usize,
     assumptions: Vec<ObjectKey>,
     /// The cause and the subject, where the only cause is one that all its neighbours share.
@@ -57,16 +64,18 @@ impl Style {
     pub(super) fn entry(self, judged: &Judged) -> Entry {
         let (notes, findings): (Vec<_>, Vec<_>) =
             judged.diagnostics.iter().partition(|found| found.severity == Severity::Note);
+        let findings: Vec<_> =
+            if self.verbose { findings.into_iter().map(Cow::Borrowed).collect() } else { each_cause_once(findings) };
         let shown = self.verbose || !findings.is_empty() || judged.fate.verdict() != Verdict::Passes;
         let mut entry =
             Entry { timeline: if shown { self.timeline(judged) } else { String::new() }, ..Entry::default() };
         for note in notes {
             match note.id {
-                Id::Assumed => entry.notes.push((Topic::Assumed, note.message.clone())),
+                Id::Assumed => entry.notes.push((Topic::Assumed, note.message.clone(), note.actor.clone())),
                 id if shown && id != Id::NotChecked => {
                     entry.timeline.push_str(&self.line(1, Mark::Remark, &note.message))
                 }
-                _ => entry.notes.push((Topic::Note, note.message.clone())),
+                _ => entry.notes.push((Topic::Note, note.message.clone(), note.actor.clone())),
             }
         }
         entry.assumptions = judged.fate.assumptions().into_iter().cloned().collect();
@@ -78,8 +87,8 @@ impl Style {
             _ => None,
         };
         let is_general = |id: Id| id.is_not_evaluated() || matches!(id, Id::KindHidden | Id::DryRunUnanswered);
-        entry.findings =
-            findings.into_iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
+        entry.findings = findings.iter().map(|finding| (self.diagnostic(finding), is_general(finding.id))).collect();
+        entry.findings.sort_by_key(|(_, is_general)| *is_general);
         entry
     }
 }
@@ -90,6 +99,8 @@ pub(super) struct Writer {
     said: HashSet<String>,
     /// Notes of the form `statement: item` are folded by their statement.
     notes: BTreeMap<(Topic, String), BTreeSet<String>>,
+    /// The notes that name their actor, by what they say of it.
+    of_actors: BTreeMap<(Topic, String), BTreeSet<String>>,
     verdicts: BTreeMap<Verdict, usize>,
     warnings: usize,
     assumptions: HashSet<ObjectKey>,
@@ -97,8 +108,8 @@ pub(super) struct Writer {
 
 impl Writer {
     pub(super) fn new(style: Style) -> Writer {
-        let (said, notes, verdicts, assumptions) = Default::default();
-        Writer { style, said, notes, verdicts, warnings: 0, assumptions }
+        let (said, notes, of_actors, verdicts, assumptions) = Default::default();
+        Writer { style, said, notes, of_actors, verdicts, warnings: 0, assumptions }
     }
 
     pub(super) fn note(&mut self, topic: Topic, note: String) {
@@ -112,7 +123,13 @@ impl Writer {
         *self.verdicts.entry(verdict).or_default() += 1;
         self.warnings += entry.warnings;
         self.assumptions.extend(entry.assumptions);
-        entry.notes.into_iter().for_each(|(topic, note)| self.note(topic, note));
+        for (topic, note, actor) in entry.notes {
+            let is_plain = !self.style.verbose && !note.contains(": ");
+            match is_plain.then(|| alike::without_name(&note, &actor)).flatten() {
+                Some(statement) => _ = self.of_actors.entry((topic, statement)).or_default().insert(actor),
+                None => self.note(topic, note),
+            }
+        }
         if let Some((cause, subject)) = entry.shared_cause
             && !self.said.insert(cause.clone())
         {
@@ -130,7 +147,16 @@ impl Writer {
         Ok(())
     }
 
-    pub(super) fn finish(&self, out: &mut impl Write, version: Version) -> io::Result<()> {
+    pub(super) fn finish(&mut self, out: &mut impl Write, version: Version) -> io::Result<()> {
+        let mut summary = self.summary(version);
+        for ((topic, statement), actors) in std::mem::take(&mut self.of_actors) {
+            if actors.len() < MANY {
+                actors.iter().for_each(|actor| self.note(topic, alike::with_name(&statement, actor)));
+            } else {
+                let lead = if topic == Topic::Assumed { "; assumed: " } else { "; " };
+                summary.extend([lead, &alike::with_name(&statement, &alike::each_of(&Vec::from_iter(actors)))]);
+            }
+        }
         let most = if self.style.verbose { usize::MAX } else { NOTES_SHOWN };
         let dim = |text: &str| self.style.paint(anstyle::Style::new().dimmed(), &printable(text));
         let rest = |count: usize| (count > most).then(|| format!("{} more, which -v shows", count - most));
@@ -144,7 +170,7 @@ impl Writer {
                 .chain(rest(notes.count()))
                 .try_for_each(|line| writeln!(out, "{}", dim(&format!("{word}: {line}"))))?;
         }
-        writeln!(out, "{}", self.style.paint(anstyle::Style::new().bold(), &self.summary(version)))
+        writeln!(out, "{}", self.style.paint(anstyle::Style::new().bold(), &printable(&summary)))
     }
 
     fn summary(&self, version: Version) -> String {

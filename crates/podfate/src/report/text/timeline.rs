@@ -10,13 +10,15 @@ use podfate_data::{Edit, EditOp, Value};
 use podfate_engine::fate::{Admission, Placement, Replicas};
 use podfate_finding::{Id, Severity, Verdict, some_of};
 
-use super::Style;
+use super::{Style, alike};
 use crate::output::printable;
-use crate::report::Judged;
-use crate::sensitive::{self, Values};
+use crate::report::{Diagnostic, Judged};
+use crate::sensitive;
 
 /// Without `-v`, an actor's changes beyond these are only counted.
 const CHANGES_SHOWN: usize = 4;
+/// Without `-v`, once a request has this many lines of changes, only the actors that a finding blames get more.
+const LINES_OF_CHANGES: usize = 6;
 const LONGEST_VALUE: usize = 80;
 
 /// What a line of the timeline starts with.
@@ -65,7 +67,7 @@ impl Style {
                 || trace.has_gap
                 || trace.steps.iter().any(|step| step.author == Author::Extension);
             if index == 0 || trace.gvk.kind == "Pod" || eventful || self.verbose {
-                self.request(&mut timeline, trace, index == 0, judged.secrets());
+                self.request(&mut timeline, trace, index == 0, judged);
             }
         }
         timeline.extend(fate.queue.as_ref().map(|admission| self.queue(admission, fate.verdict())));
@@ -121,7 +123,8 @@ impl Style {
         std::iter::once(self.line(1, mark, &today)).chain(later).collect()
     }
 
-    fn request(self, timeline: &mut String, trace: &Trace, is_own: bool, secrets: &Values) {
+    fn request(self, timeline: &mut String, trace: &Trace, is_own: bool, judged: &Judged) {
+        let secrets = judged.secrets();
         let scrubbed = |mut text: String| {
             secrets.scrub(&mut text);
             text
@@ -132,30 +135,46 @@ impl Style {
             (false, false) => Mark::Passed,
         };
         timeline.push_str(&self.line(1, mark, &sentence(trace, is_own)));
-        for finding in trace.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
-            match finding.id {
-                Id::WebhookFailedOpen => {
-                    timeline.push_str(&self.line(3, Mark::Skipped, &scrubbed(finding.message.clone())))
-                }
-                id if id.is_not_evaluated() => {
-                    timeline.push_str(&self.line(3, Mark::Unknown, &format!("{} was not evaluated", finding.actor)));
-                }
-                _ => {}
-            }
-        }
+        self.passed_over(timeline, trace, Mark::Skipped, "failed and was skipped", |id| id == Id::WebhookFailedOpen);
+        self.passed_over(timeline, trace, Mark::Unknown, "was not evaluated", Id::is_not_evaluated);
+        let (mut room, mut unshown) = (if self.verbose { usize::MAX } else { LINES_OF_CHANGES }, BTreeSet::new());
         for step in trace.steps.iter().filter(|step| self.verbose || is_notable(step)) {
+            let is_blamed = |finding: &Diagnostic| finding.introduced_by.as_deref() == Some(step.actor.as_str());
+            if room == 0 && !judged.diagnostics.iter().any(is_blamed) {
+                unshown.insert(step.actor.as_str());
+                continue;
+            }
             let mut edits = step.edits();
             // Scrub before shortening, since a truncated secret would not be recognised.
             edits.iter_mut().flat_map(|edit| [&mut edit.old, &mut edit.new]).for_each(|value| secrets.scrub_all(value));
             let shown = if self.verbose { edits.len() } else { CHANGES_SHOWN };
-            edits.iter().take(shown).for_each(|edit| timeline.push_str(&self.change(&step.actor, edit)));
+            let actor = if self.verbose { step.actor.to_string() } else { alike::blamed(&step.actor) };
+            edits.iter().take(shown).for_each(|edit| timeline.push_str(&self.change(&actor, edit)));
             if edits.len() > shown {
-                let rest = format!("{} made {} more changes, which -v shows", step.actor, edits.len() - shown);
+                let rest = format!("{actor} made {} more changes, which -v shows", edits.len() - shown);
                 timeline.push_str(&self.line(3, Mark::Changed, &rest));
             }
+            room = room.saturating_sub(edits.len().min(shown + 1));
+        }
+        if !unshown.is_empty() {
+            let names: Vec<_> = unshown.into_iter().map(alike::blamed).collect();
+            let rest = format!("{} made more changes, which -v shows", some_of(&names));
+            timeline.push_str(&self.line(3, Mark::Changed, &rest));
         }
         if let Some(status) = trace.refusal.as_ref().filter(|_| self.verbose) {
             timeline.push_str(&self.line(3, Mark::Remark, &scrubbed(format!("the server says: {}", status.message))));
+        }
+    }
+
+    /// Names the webhooks and policies that had no say in a request.
+    fn passed_over(self, timeline: &mut String, trace: &Trace, mark: Mark, what: &str, is_meant: fn(Id) -> bool) {
+        let findings = trace.findings.iter().filter(|it| it.severity == Severity::Warning && is_meant(it.id));
+        let mut seen = BTreeSet::new();
+        let actors: Vec<_> = findings.map(|it| it.actor.as_str()).filter(|actor| seen.insert(*actor)).collect();
+        if self.verbose || actors.len() < alike::SEVERAL {
+            timeline.extend(actors.iter().map(|actor| self.line(3, mark, &format!("{actor} {what}"))));
+        } else {
+            timeline.push_str(&self.line(3, mark, &format!("{} {what}", alike::each_of(&actors))));
         }
     }
 

@@ -18,6 +18,8 @@ const LONGEST_PASTE: usize = 256 * 1024;
 const LONGEST_LEAD: usize = 4 * 1024;
 /// How many unindented lines may continue a message, when nothing shows that they start a new record.
 const MOST_LOOSE_LINES: usize = 8;
+/// Narrow lines go on for at least so many bytes after a cue.
+const SHORTEST_TRAIL: usize = 768;
 
 /// Explains input that arrives in pieces of any size.
 #[derive(Default)]
@@ -102,7 +104,7 @@ fn passage(bytes: &[u8], done: usize, cue: usize) -> Range<usize> {
     while end < latest {
         let line = line_at(end);
         loose += usize::from(line.text.starts_with(|c: char| !c.is_whitespace() && !"+-@".contains(c)));
-        if line.opens == Break::Record || loose > MOST_LOOSE_LINES {
+        if line.opens == Break::Record || loose > MOST_LOOSE_LINES && end - cue > SHORTEST_TRAIL {
             break;
         }
         end = end_of(end);

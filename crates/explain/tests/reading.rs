@@ -242,6 +242,14 @@ fn a_crash_loop_is_read_down_to_how_the_container_ended() {
 }
 
 #[test]
+fn a_pods_status_tells_how_the_container_ended() {
+    let status = "lastState:\n  terminated:\n    containerID: containerd://5f2c\n    exitCode: 132\nstate:\n  waiting:\n    \
+                  message: back-off 5m0s restarting failed container=app pod=web-0_shop(5f2c)\n    reason: CrashLoopBackOff\n";
+    let [(_, _, message)] = &said(status)[..] else { panic!("{:?}", said(status)) };
+    assert!(message.starts_with("container app ends with code 132") && message.ends_with("(pod web-0)"), "{message}");
+}
+
+#[test]
 fn a_pull_is_over_only_when_that_image_arrives() {
     let failed = "Warning  Failed  2m  kubelet  Failed to pull image \"web:2\": i/o timeout\n";
     let after =

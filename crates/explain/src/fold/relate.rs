@@ -137,6 +137,7 @@ fn accounts_for(cause: &Folded, symptom: &Folded) -> bool {
                 || [id, seen].iter().all(|id| id.name().starts_with("webhook-"))
                 || match seen {
                     Id::CrdMissing => id == Id::ApiRemoved,
+                    Id::ClaimUnbound => id == Id::AccessModeUnsupported,
                     Id::MountFails => {
                         matches!(id, Id::ConfigMissing | Id::CsiDriverMissing | Id::MultiAttach | Id::ClaimUnbound)
                             || id == Id::LimitTooLow

@@ -11,6 +11,9 @@ use crate::reading::{Distance, Reading};
 /// How the last run ended, as `describe` shows it after a container's state.
 static LAST_RUN: Pattern =
     Pattern::new(r"^ (Message:[^\n]* )?Last State: Terminated Reason: \w+ (?s:.*?)Exit Code: (?P<code>\d+)");
+/// The same in a pod's status, where it comes before the state.
+static LAST_STATE: Pattern =
+    Pattern::new(r#"lastState\W+terminated\W+(containerID\S* \S+ \W?)?exitCode\W+(?P<code>\d+)"#);
 static MEMORY_LIMIT: Pattern = Pattern::new(r"^(?s:.*?)Restart Count: \d+ Limits: (\S+: \S+ )*?memory: (?P<limit>\w+)");
 static REPEATS: Pattern = Pattern::new(r"\(x\d\d+ over");
 /// A probe's command may hold a password.
@@ -174,7 +177,9 @@ fn container(message: &Message) -> Option<String> {
 }
 
 fn restarted(message: &Message) -> Vec<Reading> {
-    if let Some(run) = LAST_RUN.first(message.ahead(message.hit.span().end, DESCRIPTION)) {
+    let in_the_status =
+        || LAST_STATE.all(message.behind(DESCRIPTION)).last().filter(|_| !message.get("named").is_empty());
+    if let Some(run) = LAST_RUN.first(message.ahead(message.hit.span().end, DESCRIPTION)).or_else(in_the_status) {
         return vec![ended(message, run.get("code")).detail("it is in CrashLoopBackOff")];
     }
     let reading = Reading::new(Id::CrashLoop, KUBELET, "a container ends again and again, in CrashLoopBackOff");

@@ -30,7 +30,7 @@ pub const READERS: &[Reader] = &[
         &["was low on resource"],
         concat!(
             r"The node was low on resource: \[?[\w-]+\]?(\. Threshold quantity: \w+, available: \w+)?",
-            r"(\. Container \S+ was using \w+, (which exceeds its request of|request is) \w+)*",
+            r"(\. Container \S+ was using \w+, (which exceeds its request of|request is) \w+(, has larger consumption of [\w-]+)?)*",
         ),
         BY_THE_NODE,
     ),

@@ -11,7 +11,7 @@ use crate::reading::{Distance, Milestone, Reading};
 
 /// What each layer between the kubelet and the kernel puts around an error, and the paths that they make up.
 static LAYERS: Pattern = Pattern::new(concat!(
-    r"rpc error: code = \w+ desc = |Error response from daemon: |kubernetes\.io/csi: |^(init|caused):? ",
+    r"rpc error: code = \w+ desc = |Error response from daemon: |kubernetes\.io/csi: |^(init|process|caused):? ",
     r"|failed to (create containerd (task|container)|create shim( task)?|create task for container): ",
     r#"|failed to (start|generate|create|setup network for) (sandbox|container) "\w*"( spec)?: "#,
     r#"|failed to (pull and unpack image|resolve reference) "[^"]*": |failed to generate spec( opts)?: "#,

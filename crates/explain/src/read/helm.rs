@@ -39,7 +39,7 @@ const CHART: Form = Form::new(Id::HelmFails, HELM, "Helm cannot render the chart
 pub const READERS: &[Reader] = &[
     reader(
         &["cannot be imported into"],
-        r#"(?P<kind>\w+) {name} in namespace "+(?P<namespace>[\w-]*)"+ exists and cannot be imported into the current release"#,
+        r#"(?P<kind>\w+) "+\s*(?P<name>[^"]*)"+ in namespace "+(?P<namespace>[^"]*)"+ exists and cannot be imported into the current release"#,
         foreign,
     ),
     known(
@@ -51,7 +51,7 @@ pub const READERS: &[Reader] = &[
     ),
     known(
         &["existing resource conflict"],
-        "existing resource conflict:",
+        "existing resource conflict",
         Form::new(Id::HelmNotOwner, HELM, "an object of the chart exists already"),
     ),
     known(

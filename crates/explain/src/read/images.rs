@@ -4,7 +4,7 @@ use podfate_finding::Id;
 
 use super::form::{Causes, Form, Quote};
 use super::node::KUBELET;
-use super::{Reader, generic, known};
+use super::{Reader, fallback, known};
 use crate::reading::Milestone;
 
 const CAUSES: Causes = &[
@@ -62,7 +62,9 @@ const PULL: Form =
 
 pub const READERS: &[Reader] = &[
     known(&["Failed to pull image"], "[Ff]ailed to pull image {key}", PULL),
-    generic(&["pull and unpack image"], r"failed to pull and unpack image {key}:", PULL),
+    fallback(&["pull and unpack image"], "failed to pull and unpack image {key}:", |message| {
+        vec![PULL.read_as(message, &format!("{}: {}", message.get("key"), message.rest()))]
+    }),
     known(&["Back-off pulling image"], "Back-off pulling image {key}", PULL.quoting(Quote::Match).causes(&[]).vague()),
     known(
         &["pull policy of Never"],

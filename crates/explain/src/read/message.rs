@@ -13,7 +13,8 @@ const RECORD: usize = 1200;
 
 static REFUSED: Pattern =
     Pattern::new(r#"(?P<kind>[A-Za-z]+)[\w.]* "(?P<name>[\w.:-]+)" (is forbidden|is invalid|was not valid)"#);
-static POD: Pattern = Pattern::new(r#"(^|\s)([Pp]od/|pod[=:]\s?")([\w-]+/)?(?P<name>[a-z0-9][a-z0-9.-]*)"#);
+static POD: Pattern =
+    Pattern::new(r#"((^|\s)([Pp]od/|pod[=:]\s?")|"Pod":\{"name":")([\w-]+/)?(?P<name>[a-z0-9][a-z0-9.-]*)"#);
 
 /// A row of `kubectl get pods`, up to its status.
 static ROW: Pattern = Pattern::new(r"(?P<name>[a-z0-9][a-z0-9.-]*) \d+/\d+ (Init:)?$");
@@ -104,13 +105,21 @@ impl<'a> Message<'a> {
         let in_row = || ROW.first(record.rsplit('\n').next()?);
         let afterwards = || POD_AFTER.first(self.ahead(end, RECORD).split('\n').next()?);
         let named = in_row().or_else(|| POD.all(record).last()).or_else(afterwards).map(|named| named.get("name"));
-        self.or("pod", named.unwrap_or_else(|| self.context.pod(start, record))).into()
+        let name = self.or("pod", named.unwrap_or_else(|| self.context.pod(start, record)));
+        // The kubelet writes NAME_NAMESPACE.
+        name.split('_').next().unwrap_or_default().into()
     }
 
     /// The match with the rest of its line, as offsets.
     pub fn extent(&self) -> Range<usize> {
         let Range { start, end } = self.hit.span();
         start..end + self.after(Some(Break::Paragraph)).len()
+    }
+
+    /// Up to `most` bytes of the text before the match, across records.
+    pub fn behind(&self, most: usize) -> &'a str {
+        let (text, start) = (&self.stripped.text, self.hit.span().start);
+        text.get(text.floor_char_boundary(start.saturating_sub(most))..start).unwrap_or_default()
     }
 
     /// Up to `most` bytes of the text from `offset` on, across records.

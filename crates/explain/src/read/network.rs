@@ -13,7 +13,7 @@ const CAUSES: Causes = &[
          istio-cni-node there.",
     ),
     (
-        "assign an ip address|no ip addresses available|no available ip|no more free|range is full|allocate ip|no ips",
+        "assign an ip address|no ip addresses available|no available ip|no more free|range is full|no ips",
         "The node or its subnet has no free address. Add addresses or prefixes, or run fewer pods on each node.",
     ),
     (

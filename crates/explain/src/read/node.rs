@@ -31,7 +31,10 @@ pub const READERS: &[Reader] = &[
         let name = format!("{} {}", kind(message), message.get("name"));
         if !FROM_KUBELET.is_in(message.lead()) {
             let headline = "something looks for an object that does not exist";
-            return vec![Reading::new(Id::ConfigMissing, "", headline).detail(name).warning()];
+            let logging = [("aws-logging", "Fargate sends no logs without it, and runs the pod all the same.")];
+            return vec![
+                Reading::new(Id::ConfigMissing, "", headline).likely_by(&name, &logging).detail(name).warning(),
+            ];
         }
         let volume = for_volume(message);
         let reading = config().sorted(&name).varying(&name, name.clone() + &volume);

@@ -11,7 +11,7 @@ const KUEUE: &str = "Kueue";
 /// Why a workload waits for others.
 const FOR_NOW: Causes = &[
     ("pending the preemption", "Kueue is evicting other workloads for it. It starts when their pods are gone."),
-    ("unused quota", "Other workloads hold the quota. It starts when they end."),
+    ("unused quota|remaining quota", "Other workloads hold the quota. It starts when they end."),
     ("to fit", "The nodes of no domain in the flavor's topology have room for all its pods."),
     (
         "podsready condition",
@@ -72,6 +72,7 @@ pub const READERS: &[Reader] = &[
             "in the PodsReady condition",
             "be in PodsReady condition",
             "no longer fits after",
+"fit in the remaining quota",
             "satisfy LimitRange constraints",
             "resources validation failed",
             "Workload uses DRA",
@@ -81,7 +82,7 @@ pub const READERS: &[Reader] = &[
             r"couldn't assign flavors to pod set",
             r"|(Local|Cluster)Queue [a-z0-9.-]+ (doesn't exist|is inactive|is stopped|is terminating or missing|not found)",
             r"|[Ww]orkload namespace doesn't match ClusterQueue selector|Can't (admit|submit) new workloads",
-            r"|waiting for all admitted workloads to be in (the )?PodsReady condition|Workload no longer fits after",
+            r"|waiting for all admitted workloads to be in (the )?PodsReady condition|Workload (no longer fits after|didn't fit in)",
             r"|didn't satisfy LimitRange constraints|resources validation failed|Workload uses DRA |DRA resource claims not",
         ),
         held,

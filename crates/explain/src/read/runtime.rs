@@ -35,6 +35,7 @@ pub const FAILS: Form = Form::new(Id::SandboxFails, RUNTIME, "the node cannot cr
 ]);
 
 const PROGRAM: Form = Form::new(Id::ProgramFails, RUNTIME, "a container's program cannot be started").causes(&[
+    ("nvidia-smi", "NVIDIA's runtime puts that program into a container, and this one runs without it. Set runtimeClassName: nvidia."),
     (
         "exec format error",
         "The program is built for another architecture than the node's, or is a script without a #! line. Build it for \

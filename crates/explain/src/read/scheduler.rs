@@ -2,20 +2,29 @@
 
 use podfate_finding::Id;
 
-use super::form::gist;
+use super::form::{Causes, first_fit, gist};
 use super::message::tidy;
 use super::{Message, Reader, fallback, reader, shortage};
 use crate::pattern::Pattern;
 use crate::reading::{Milestone, Reading};
 
 static AFTERTHOUGHT: Pattern =
-    Pattern::new(r"\.?,? (preemption\b|no new claims to deallocate|still not schedulable)|; waiting");
+    Pattern::new(r"\.?,? (preemption\b|no new claims to deallocate|still not schedulable)|; (waiting|predicateName)");
 static NEXT_REASON: Pattern = Pattern::new(r", (\d+ )");
 /// Karpenter lists the DaemonSets' requests and every requirement, whose words would pass for reasons.
 static LISTS: Pattern = Pattern::new(concat!(
     r"daemonset overhead=\{[^}]*\}, ",
     r"|(,| and) requirements[=\s]([\w./-]+ (In \[[^\]]*\]|NotIn \[[^\]]*\]|Exists( [<>]=?\d+)*|DoesNotExist)(, )?)+",
 ));
+
+/// What to look at next, by the likeliest reason.
+const NEXT: Causes = &[
+    ("fargate", "aws eks list-fargate-profiles --cluster-name CLUSTER"),
+    ("resourceclaim|device class|all claims", "kubectl get deviceclasses,resourceslices,resourceclaims -A"),
+    ("nodepool|nodeclaim|instance type", "kubectl get nodepools,nodeclaims"),
+    ("queue |gang|pod group|podgroup", "kubectl describe podgroups -n NAMESPACE"),
+    ("volume", "kubectl describe pvc -n NAMESPACE"),
+];
 
 pub const SCHEDULER: &str = "scheduler";
 const AUTOSCALER: &str = "cluster-autoscaler";
@@ -36,6 +45,11 @@ pub const READERS: &[Reader] = &[
     reader(&["trigger scale-up"], r"[Pp]od didn't trigger scale-up( \([^)]*\))?", |message| {
         vec![unschedulable(AUTOSCALER, &message.rest())]
     }),
+    reader(
+        &["on template-node-for", "predicate checking error"],
+        r"on template-node-for-\S+ reason:|be scheduled on \S+ predicate checking error:",
+        |message| vec![unschedulable(AUTOSCALER, &message.rest())],
+    ),
     reader(
         &["scale up in zones", "Failed adding ", "Scale-up failed for group", "scale.up.error"],
         r"Node scale up in zones [^:]* failed|Failed adding \d+ nodes to group|Scale-up failed for group|scale\.up\.error\.",
@@ -78,12 +92,13 @@ pub const READERS: &[Reader] = &[
             "exceed limits for",
             "filtered out all",
             "nodepools found",
+            "did not tolerate",
             "not schedule pod",
             "Failed to schedule pod",
         ],
         concat!(
             r"((?i:could not|failed to) schedule pod, )?(no instance type (satisfied|has|had|met|which)|incompatible requirements, ",
-            r"|all available instance types exceed limits|(?i:nodepool) requirements filtered out all|no (dynamic )?nodepools found)",
+            r"|all available instance types exceed limits|(?i:nodepool) requirements filtered out all|no (dynamic )?nodepools found|did not tolerate (taint|\S+:No))",
             r"|(insufficient capacity, [^\n]*?)?(InsufficientInstanceCapacity|UnfulfillableCapacity|VcpuLimitExceeded",
             r"|MaxSpotInstanceCountExceeded)|insufficient capacity, |(?i:could not|failed to) schedule pod, ",
         ),
@@ -146,6 +161,7 @@ pub fn unschedulable(actor: &str, reasons: &str) -> Reading {
         reading = reading.varying(reason.trim_start_matches(|c: char| c.is_ascii_digit()), gist(reason));
     }
     let causes = shortage::causes(&reasons, actor != SCHEDULER);
+    reading.next = causes.first().and_then(|first| first_fit(NEXT, first.reason)).map(|(_, command)| command.into());
     let reading = match causes.first() {
         Some(first) => reading.sorted(&first.cause).sorted(&without_figures(first.reason)).per_pod(first.rank()),
         None => reading.per_pod(usize::MAX),

@@ -30,6 +30,10 @@ const DECISIVE: Causes = &[
         "provisioning timed out",
         "Fargate's machine cannot reach the cluster or the registry. Check the subnets' routes and DNS.",
     ),
+    (
+        "number of fargate pods|vcpus it can run",
+        "The account's quota for Fargate is used up in that region. Have it raised.",
+    ),
     // Device claims.
     (
         "device class |deviceclass",
@@ -74,7 +78,7 @@ const DECISIVE: Causes = &[
     ),
     ("hypernode", "No HyperNode within the allowed tier has room for the whole gang. Allow a higher tier."),
     (
-        "over quota|quota has reached|reached the limit",
+        "over quota|quota has reached",
         "Its KAI queue has no quota left for it. Raise that, or make the workload preemptible.",
     ),
     // Shared GPUs.

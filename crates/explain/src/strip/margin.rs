@@ -23,7 +23,7 @@ static RIGHT_COLUMN: Pattern = Pattern::new(r"\s\s[\w-]+\.py:\d+$");
 static RECORD: Pattern = Pattern::new(concat!(
     r#"^\s*([IWEF]\d{4} \d|\{"|(time|ts|level|type)=|audit[:\[]"#,
     r#"|(\S+ ){0,2}(Normal|Warning)\s\s|\[(Normal|Warning)\]"#,
-    r"|(Normal|Warning) [A-Z]\w+ |Warning:|\[?(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|[Ee]rror:|Error from server",
+    r"|(Normal|Warning) [A-Z]\w+ |Warning:|\[?(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|Error:|Error from server",
     r"|[$%] |\+ (kubectl|helm) |PS \S+>|\S+@\S+[$#] |\S+/\S+ (created|configured|unchanged|serverside-applied)",
     r#"|at [\w.$<>]+\(|File "|Traceback |Caused by:|HTTP response |with [\w.\[\]"-]+,$|on \S+\.tf line "#,
     r"|(- )?(reason|type|status|phase|startTime|last\w+Time|observedGeneration|apiVersion|Reason|Type|Status|IP):\s",
@@ -33,6 +33,7 @@ static RECORD: Pattern = Pattern::new(concat!(
 /// No tool wraps words at more columns, so a longer line is whole.
 const WIDEST_WRAP: usize = 130;
 
+/// After these words, a line that starts with `error:` is a wrap, and not kubectl's own.
 const BEFORE_ERROR: [&str; 6] = ["rpc", "validation", "requirement", "initialization", "mount", "nvml"];
 
 const FRAME: [char; 8] = ['│', '┃', '║', '╷', '╵', '|', '>', '\u{feff}'];
@@ -94,15 +95,10 @@ impl Line {
         let text = self.text.trim_start();
         let is_unfinished = previous.text.ends_with([':', ',']) && !text.is_empty();
         let is_sentence = text.starts_with(char::is_uppercase);
+        let last_word = previous.text.rsplit(' ').next().unwrap_or_default();
         match self.opens {
             Break::Record if is_unfinished && text.starts_with('{') => Break::Wrap,
-            // A wrap in "rpc error:" looks like the start of kubectl's own.
-            Break::Record
-                if text.starts_with("error:")
-                    && previous.text.rsplit(' ').next().is_some_and(|word| BEFORE_ERROR.contains(&word)) =>
-            {
-                Break::Wrap
-            }
+            _ if text.starts_with("error:") && !BEFORE_ERROR.contains(&last_word) => Break::Record,
             Break::Record => Break::Record,
             _ if is_unfinished => Break::Wrap,
             _ if self.is_stamped && previous.text.is_empty() && !previous.is_stamped => Break::Record,

@@ -9,6 +9,7 @@ use crate::mock::{desk_for, read_among, serve, webhook};
 use crate::support::{Desk, Ran, objects, pod};
 
 const CLUSTER: &str = include_str!("reports/cluster.yaml");
+const ACCOUNT: &str = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: ml}}";
 
 /// Fourteen mutating webhooks and twenty-six validating ones, for Jobs and pods. They fail open.
 fn webhooks(client: &str) -> String {
@@ -97,17 +98,20 @@ fn many_changes_and_many_failures_are_counted() {
 #[test]
 fn a_servers_change_is_put_down_to_the_mutators_alone() {
     // A product often gives its mutating and its validating webhook one name.
-    let cluster = objects(&webhooks("{service: {namespace: hooks, name: hook}}").replace("h39.hooks", "h0.hooks"));
+    let hooks = webhooks("{service: {namespace: hooks, name: hook}}").replace("h39.hooks", "h0.hooks");
+    let cluster = [objects(&hooks), objects(CLUSTER), objects(ACCOUNT)].concat();
     let desk = desk_for(&serve(move |path, body| {
         let mut stored = body.clone();
         stored.entry("metadata").entry("labels").set("team", "ml");
         if path.contains("dryRun") { ("201 Created".into(), stored.to_string()) } else { read_among(&cluster, path) }
     }));
     let pod = pod("web", "", "");
-    let verbose = desk.pipe(&pod, "check --live -v").out;
+    let verbose = desk.pipe(&pod, "check --live -n ml -v").out;
     let blame = verbose.lines().find(|line| line.contains(" or h1.hooks.example or ")).unwrap_or(&verbose);
     assert_eq!(blame.matches(".hooks.example").count(), 14, "{verbose}");
-    desk.pipe(&pod, "check --live --expect-nodes pool=gpu").says("one of 14 mutating webhooks ").never_says(" or h1.");
+    desk.pipe(&pod, "check --live -n ml --expect-nodes pool=gpu")
+        .says("one of 14 mutating webhooks ")
+        .never_says(" or h1.");
 }
 
 #[test]
@@ -123,10 +127,10 @@ fn doctor_names_a_dead_service_once() {
 #[ignore = "needs a real control plane"]
 fn a_live_cluster_gives_short_reports_that_do_not_advise_live() {
     let (desk, plane) = (desk(), Plane::start(Version(34), &[]).unwrap());
-    let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: ml}}";
+
     let stored = objects(&job("hostPID: true", 1).replace("name: train", "name: stored"));
     let cluster = objects(CLUSTER).into_iter().filter(|object| object["kind"] != "Pod").collect();
-    plane.load(&[cluster, objects(account), stored, objects(&desk.read("c/hooks.yaml"))].concat()).unwrap();
+    plane.load(&[cluster, objects(ACCOUNT), stored, objects(&desk.read("c/hooks.yaml"))].concat()).unwrap();
     desk.write("kubeconfig", std::fs::read(plane.kubeconfig()).unwrap());
 
     fits(desk.run("check healthy.yaml --live").exits(0), 1);

@@ -3,6 +3,7 @@
 use podfate_cluster::{NODE, POD, PodSet};
 use podfate_data::resources::{self, ResourceList};
 use podfate_data::{ObjectKey, Quantity, Text, Value, map};
+use podfate_finding::{Evidence, Id, Phase};
 use podfate_scheduler::Snapshot;
 pub use podfate_scheduler::{Count, Stock, is_gpu};
 pub use podfate_workload::Quota;
@@ -14,6 +15,8 @@ use crate::fate::{Admission, Fate, Wish};
 pub struct Applicant {
     wish: Wish,
     queue: Option<Admission>,
+    /// Whether its rollout waits for a pod beyond those that it has.
+    is_surging: bool,
 }
 
 /// A queue's quota, and what is wanted of it.
@@ -40,7 +43,8 @@ pub struct Overview {
 impl Applicant {
     /// `None` if the subject of `fate` asks for no pod.
     pub fn of(fate: &Fate) -> Option<Applicant> {
-        let applicant = || Applicant { wish: fate.wish.clone(), queue: fate.queue.clone() };
+        let is_surging = fate.evidence(Phase::Scheduler).any(|it| *it == Evidence::Failed(Id::RolloutStuck));
+        let applicant = || Applicant { wish: fate.wish.clone(), queue: fate.queue.clone(), is_surging };
         (!fate.wish.is_empty()).then(applicant)
     }
 
@@ -65,6 +69,7 @@ impl Applicant {
                     set.count -= i64::from(is_one);
                     !is_one
                 });
+                set.count = set.count.max(self.is_surging.into());
             }
         }
         sets.retain(|set| set.count > 0);

@@ -7,7 +7,7 @@ use podfate_finding::counted;
 use super::markup::{folded, section, text};
 
 /// The other pools or queues are folded away.
-const MOST_SHOWN: usize = 6;
+const MOST_SHOWN: usize = 4;
 /// Of a pool's nodes, so many sorts are drawn, those with the most free GPUs first.
 const MOST_SORTS: usize = 8;
 /// Up to this many GPUs are drawn one by one.
@@ -18,12 +18,14 @@ const MOST_CELLS: i64 = 64;
 struct Gauge {
     resource: String,
     is_gpu: bool,
+    is_quota: bool,
     total: Quantity,
     used: Quantity,
     free: Quantity,
     wanted: Quantity,
     wanted_anywhere: Quantity,
-    remark: Option<String>,
+    /// Further amounts, which are shown if they are positive.
+    remarks: Vec<(Quantity, &'static str)>,
     /// Markup for the nodes that make it up.
     nodes: String,
 }
@@ -54,7 +56,7 @@ fn pool(stocks: &[Stock]) -> Option<Holder> {
             resource: stock.resource.to_string(),
             wanted: whole(stock.wanted),
             wanted_anywhere: whole(stock.wanted_anywhere),
-            remark: (closed > 0).then(|| format!("{closed} unavailable")),
+            remarks: vec![(whole(closed), "unavailable")],
             nodes: if stock.nodes.len() > 1 { nodes(stock) } else { String::new() },
             ..Gauge::of(stock.count)
         }
@@ -71,7 +73,7 @@ fn pool(stocks: &[Stock]) -> Option<Holder> {
 fn nodes(stock: &Stock) -> String {
     let mut sorts = stock.by_node.iter().rev();
     let sort = |(count, nodes): (&Count, &usize)| {
-        format!("<li>{}<b>{}</b> free on {}</li>", Gauge::of(*count).bar(), count.free, counted(nodes, "node"))
+        format!("<li>{}{} with <b>{}</b> free</li>", Gauge::of(*count).bar(), counted(nodes, "node"), count.free)
     };
     let first: String = sorts.by_ref().take(MOST_SORTS).map(sort).collect();
     let rest = match sorts.map(|(_, nodes)| nodes).sum::<usize>() {
@@ -88,12 +90,11 @@ fn whole(count: i64) -> Quantity {
 fn queue(quotas: &[WantedQuota]) -> Option<Holder> {
     let gauge = |WantedQuota { quota, wanted, wanted_anywhere }: &WantedQuota| {
         let own = (quota.total - quota.used).max(Quantity::ZERO);
-        let remark = match (quota.used > quota.total, quota.free > own, quota.free < own) {
-            (true, ..) => Some(format!("{} over its quota", figure(quota.used - quota.total))),
-            (_, true, _) => Some(format!("{} of the free by borrowing", figure(quota.free - own))),
-            (.., true) => Some(format!("{} unavailable", figure(own - quota.free))),
-            _ => None,
-        };
+        let remarks = [
+            (quota.used - quota.total, "over its quota"),
+            (quota.free - own, "of the free by borrowing"),
+            (own - quota.free, "unavailable"),
+        ];
         let flavor = if quota.flavor.is_empty() { String::new() } else { format!(" on {}", quota.flavor) };
         Gauge {
             resource: format!("{}{flavor}", quota.resource),
@@ -103,7 +104,8 @@ fn queue(quotas: &[WantedQuota]) -> Option<Holder> {
             free: quota.free,
             wanted: *wanted,
             wanted_anywhere: *wanted_anywhere,
-            remark,
+            remarks: remarks.into(),
+            is_quota: true,
             nodes: String::new(),
         }
     };
@@ -158,15 +160,21 @@ impl Gauge {
             ("short", self.short(), "short"),
             ("anywhere", self.wanted_anywhere, "wanted here or elsewhere"),
         ];
-        let figures = figures.into_iter().enumerate().filter(|(index, (_, amount, _))| *index < 2 || !amount.is_zero());
-        let keys: String = figures
-            .map(|(_, (class, amount, word))| format!(r#"<li class="{class}"><b>{}</b> {word}</li>"#, figure(amount)))
-            .collect();
-        let remark: String = self.remark.iter().map(|remark| format!("<li>{}</li>", text(remark))).collect();
+        let has_any = self.is_quota || !self.total.is_zero();
+        let figures = figures
+            .into_iter()
+            .enumerate()
+            .filter(|(index, (_, amount, _))| *index < 2 && has_any || !amount.is_zero());
+        let keys = figures
+            .map(|(_, (class, amount, word))| format!(r#"<li class="{class}"><b>{}</b> {word}</li>"#, figure(amount)));
+        let remarks = self.remarks.iter().filter(|(amount, _)| *amount > Quantity::ZERO);
+        let items: String =
+            keys.chain(remarks.map(|(amount, words)| format!("<li>{} {words}</li>", figure(*amount)))).collect();
+        let total = figure(self.total);
         format!(
-            r#"<div class="gauge"><p><code>{}</code> <span>{} in all</span></p>{}<ul>{keys}{remark}</ul>{}</div>"#,
+            r#"<div class="gauge"><p><code>{}</code> <span>{}</span></p>{}<ul>{items}</ul>{}</div>"#,
             text(&self.resource),
-            figure(self.total),
+            if self.is_quota { format!("quota {total}") } else { format!("{total} in all") },
             self.bar(),
             self.nodes
         )

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use podfate_finding::{Severity, Verdict, counted};
+use podfate_finding::{Verdict, counted};
 
 use super::Entry;
 use super::findings::{Cause, Part, label};
@@ -15,12 +15,17 @@ const MOST_OPEN: usize = 5;
 /// A subject's way, findings and requests.
 pub(super) fn story(entry: &Entry) -> String {
     let findings: String = entry.parts.iter().map(|part| part.markup.as_str()).collect();
-    format!("{}{findings}{}", entry.way, folded("Every step", &format!("<pre>{}</pre>", entry.timeline)))
+    format!(
+        "{}{}{findings}{}",
+        entry.way,
+        entry.remarks,
+        folded("Every step", &format!("<pre>{}</pre>", entry.timeline))
+    )
 }
 
 /// The worst first, and else in the order of the inputs.
 pub(super) fn by_subject(entries: &[Entry]) -> String {
-    let has_alerts = |entry: &Entry| alerts(entry).next().is_some();
+    let has_alerts = |entry: &Entry| !entry.parts.is_empty();
     let are_few = entries.iter().filter(|entry| has_alerts(entry)).count() <= MOST_OPEN;
     let mut entries = Vec::from_iter(entries);
     entries.sort_by_key(|entry| (Reverse(entry.exit), entry.verdict, !has_alerts(entry)));
@@ -35,7 +40,7 @@ pub(super) fn by_subject(entries: &[Entry]) -> String {
 pub(super) fn by_cause(entries: &[Entry]) -> String {
     let mut causes = BTreeMap::<&Cause, Vec<(&Entry, &Part)>>::new();
     for entry in entries {
-        alerts(entry).for_each(|part| causes.entry(&part.cause).or_default().push((entry, part)));
+        entry.parts.iter().for_each(|part| causes.entry(&part.cause).or_default().push((entry, part)));
     }
     let mut causes = Vec::from_iter(causes);
     causes.sort_by_key(|(cause, owners)| (cause.excuse.is_some(), cause.severity, Reverse(owners.len())));
@@ -53,9 +58,10 @@ pub(super) fn by_cause(entries: &[Entry]) -> String {
             rows.collect::<String>()
         );
     }
-    let quiet = Vec::from_iter(entries.iter().filter(|entry| alerts(entry).next().is_none()));
+    let quiet = Vec::from_iter(entries.iter().filter(|entry| entry.parts.is_empty()));
     if !quiet.is_empty() {
-        let rows: String = quiet.iter().map(|entry| row(entry, "", &entry.way, false)).collect();
+        let rows: String =
+            quiet.iter().map(|entry| row(entry, "", &(entry.way.clone() + &entry.remarks), false)).collect();
         let count = counted(quiet.len(), "workload");
         markup += &format!("<div class=\"card group\"><h3>No findings <small>{count}</small></h3>\n{rows}</div>\n");
     }
@@ -74,10 +80,6 @@ pub(super) fn filter(entries: &[Entry]) -> String {
         choice("namespace", "Namespace", entries.iter().map(|entry| entry.namespace.as_str()).collect()),
         choice("verdict", "Verdict", entries.iter().map(|entry| entry.verdict.name()).collect()),
     )
-}
-
-fn alerts(entry: &Entry) -> impl Iterator<Item = &Part> {
-    entry.parts.iter().filter(|part| part.cause.severity != Severity::Note)
 }
 
 fn row(entry: &Entry, gist: &str, body: &str, is_open: bool) -> String {

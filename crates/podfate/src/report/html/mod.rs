@@ -44,6 +44,8 @@ pub(super) struct Entry {
     namespace: String,
     outcome: String,
     way: String,
+    /// Its own notes, such as since when it is stuck.
+    remarks: String,
     parts: Vec<Part>,
     timeline: String,
     /// What the verdict rests on, which the page says once for all subjects.
@@ -56,6 +58,7 @@ impl Entry {
         let is_closing =
             |found: &&Diagnostic| found.severity == Severity::Note && matches!(found.id, Id::Assumed | Id::NotChecked);
         let (notes, findings): (Vec<_>, Vec<_>) = judged.diagnostics.iter().partition(is_closing);
+        let (remarks, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.severity == Severity::Note);
         let note = |note: &Diagnostic| {
             text(format!("{}{}", if note.id == Id::Assumed { "assumed: " } else { "" }, note.message))
         };
@@ -67,6 +70,7 @@ impl Entry {
             namespace: text(&judged.fate.subject.namespace),
             outcome: text(outcome(judged)),
             way: way::diagram(judged),
+            remarks: remarks.iter().map(|it| format!(r#"<p class="remark">{}</p>"#, text(&it.message))).collect(),
             parts: findings::parts(findings.into_iter()),
             timeline: text(timeline.split_once('\n').map_or("", |(_heading, steps)| steps)),
             notes: notes.into_iter().map(note).collect(),

@@ -107,12 +107,12 @@ fn the_way_marks_the_stop_and_the_bars_show_the_room() {
     words("check in.yaml", &cluster(), &job(3), 1)
         .has("Queue passed research on h100 Pod admission passed admits 3 pods Scheduler stops here")
         .has("2 of 3 pods placed Node not reached")
-        .has("h100 6 nodes nvidia.com/gpu 48 in all 20 used 28 free 24 wanted 8 free on 2 nodes 6 free on 1 node")
-        .has("research Kueue nvidia.com/gpu on h100 48 in all 20 used 28 free 24 wanted");
+        .has("h100 6 nodes nvidia.com/gpu 48 in all 20 used 28 free 24 wanted 2 nodes with 8 free 1 node with 6 free")
+        .has("research Kueue nvidia.com/gpu on h100 quota 48 20 used 28 free 24 wanted");
     words("check in.yaml", &cluster(), &job(4), 1)
         .has("Queue stops here Kueue in research Pod admission not reached")
         .has("nvidia.com/gpu 48 in all 20 used 28 free 32 wanted 4 short")
-        .has("on h100 48 in all 20 used 28 free 32 wanted 4 short");
+        .has("on h100 quota 48 20 used 28 free 32 wanted 4 short");
     words("check in.yaml", &cluster(), &job(2), 0).has("Scheduler passed fits 2 nodes Node passed").lacks("stops");
 }
 
@@ -137,9 +137,17 @@ fn gpus_are_wanted_where_pods_may_go_and_not_by_pods_that_have_them() {
     words("check in.yaml", &cluster, &(pods + &gpu_pod("c", "nodeSelector: {pool: c},", 5)), 1)
         .has("a 2 nodes nvidia.com/gpu 8 in all 3 used 1 free 1 wanted here or elsewhere 4 unavailable")
         .has("b 1 node nvidia.com/gpu 2 in all 0 used 2 free 2 wanted 1 wanted here or elsewhere")
-        .has("tolerations nvidia.com/gpu 0 in all 0 used 0 free 5 wanted 5 short");
+        .has("tolerations nvidia.com/gpu 0 in all 5 wanted 5 short");
     words("scan", &cluster, "", 0).has("3 used 1 free 4 unavailable").lacks("wanted");
     words("scan --without-nodes pool=a", &cluster, "", 1).has("The change:").has("0 used 2 free 3 wanted 1 short");
+}
+
+#[test]
+fn a_stuck_rollout_wants_one_more_pod() {
+    let read = |name: &str| {
+        std::fs::read_to_string(format!("{}/tests/cli/reports/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    words("check in.yaml", &read("cluster.yaml"), &read("server.yaml"), 1).has("9 used 7 free 8 wanted 1 short");
 }
 
 #[test]
@@ -176,8 +184,8 @@ fn the_queues_of_volcano_and_kai_are_drawn() {
     "};
     let cluster = node("a", 1, 8, "") + queues + &gpu_pod("old", "schedulerName: volcano, nodeName: a-1,", 3);
     words("check in.yaml", &cluster, &gpu_pod("new", "schedulerName: volcano,", 2), 1)
-        .has("default Volcano nvidia.com/gpu 4 in all 3 used 1 free 2 wanted 1 short")
-        .has("vision KAI nvidia.com/gpu 2 in all 2.5 used 0 free 0.5 over its quota");
+        .has("default Volcano nvidia.com/gpu quota 4 3 used 1 free 2 wanted 1 short")
+        .has("vision KAI nvidia.com/gpu quota 2 2.5 used 0 free 0.5 over its quota");
 }
 
 #[test]

@@ -128,14 +128,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         report
             .note(format!("cures were sought for the first {MOST_CURES} stuck workloads; name another to get its own"));
     }
-    if let Some((engine, _)) = &prepared {
+    // Otherwise other namespaces' pods were not read, and their GPUs would seem free.
+    let has_all_pods = objects.provenance != Provenance::Live || stories.iter().any(Story::needs_prediction);
+    if let Some((engine, _)) = prepared.as_ref().filter(|_| has_all_pods) {
         report.survey(engine, Listing::BySubject)?;
     }
     // A workload of a hidden kind is in no result.
     let is_asked = |kind| target.kind.as_ref().map_or_else(|| kinds::workloads().contains(kind), |own| own == kind);
     let unseen: Vec<_> = objects.hidden.iter().filter(|hidden| is_asked(&hidden.kind)).collect();
     for hidden in &unseen {
-        output::remark(&format!("warning: {} could not be read. {}", hidden.kind, hidden.why));
+        let warning = format!("warning: {} could not be read. {}", hidden.kind, hidden.why);
+        output::remark(&warning);
+        report.announce(&warning);
     }
     let exit = report.finish()?.max(if unseen.is_empty() { Exit::Fine } else { Exit::Unknown });
     // Exiting frees a large cluster faster than dropping it does.

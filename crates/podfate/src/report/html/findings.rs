@@ -84,8 +84,14 @@ fn finding(found: &Diagnostic) -> String {
     )
 }
 
+/// A line that is a command is selected whole by one click.
 fn help(found: &Diagnostic) -> String {
-    found.help.iter().map(|help| format!(r#"<p class="help">{}</p>"#, text(help))).collect()
+    let Some(help) = &found.help else { return String::new() };
+    let line = |line: &str| match line.trim_start().starts_with("kubectl ") {
+        true => format!("<code>{}</code>", line.trim_start()),
+        false => line.to_owned(),
+    };
+    format!(r#"<p class="help">{}</p>"#, Vec::from_iter(text(help).lines().map(line)).join("\n"))
 }
 
 fn excerpt(excerpt: &Excerpt) -> String {

@@ -7,7 +7,7 @@ mod seen;
 
 use indoc::{formatdoc, indoc};
 
-use crate::support::{Desk, configuration, enforcing, pod};
+use crate::support::{Desk, configuration, enforcing, pod, repository};
 
 const QUEUES: &str = indoc! {"
     {apiVersion: v1, kind: Namespace, metadata: {name: speech}}
@@ -148,6 +148,16 @@ fn a_stuck_rollout_wants_one_more_pod() {
         std::fs::read_to_string(format!("{}/tests/cli/reports/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
     };
     words("check in.yaml", &read("cluster.yaml"), &read("server.yaml"), 1).has("9 used 7 free 8 wanted 1 short");
+}
+
+#[test]
+fn why_shows_the_stop_since_when_and_the_cure() {
+    let dump = std::fs::read_to_string(repository().join("examples/stuck-job/dump.yaml")).unwrap();
+    words("why job/train -n ml", &dump, "", 1)
+        .has("Pod admission stops here ResourceQuota")
+        .has("since 2026-03-01T10:00:01Z")
+        .has("kubectl patch resourcequota")
+        .has(" wanted");
 }
 
 #[test]

@@ -61,6 +61,8 @@ pub struct Engine {
     pub(crate) changes: Option<Arc<Changes>>,
     /// What queues have given to the earlier inputs.
     pub(crate) queued: Arc<Vec<Admission>>,
+    /// The stored workloads whose pods the release ends.
+    pub(crate) ended: Arc<[Value]>,
 }
 
 impl Engine {
@@ -100,6 +102,7 @@ impl Engine {
             survey: Arc::default(),
             changes: None,
             queued: Arc::default(),
+            ended: Arc::default(),
         })
     }
 

@@ -76,6 +76,8 @@ pub struct Candidate<'a> {
     pub earlier: &'a [Decision],
     /// What the queues have given to the inputs before it, summed for each queue.
     pub taken: &'a [Admission],
+    /// The stored workloads that the release deletes, whose quota is then free.
+    pub ended: &'a [Value],
     /// The nodes that a pod spec's selector, affinity and tolerations allow, full or not.
     pub suitable_nodes: &'a dyn Fn(&Value) -> Vec<Text>,
     /// What the controller of an object would create.

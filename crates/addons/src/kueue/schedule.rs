@@ -22,6 +22,10 @@ impl Job<'_> {
     /// Today's usage, with that of the earlier inputs and of the manifest's other objects.
     fn ledger(&self) -> Ledger<'_> {
         let mut ledger = Ledger::today(&self.index.tree);
+        for object in self.candidate.ended {
+            let ended = Candidate { object, owners: &[], old: None, ..*self.candidate };
+            own::holders(ledger.tree, &ended).into_iter().for_each(|holder| ledger.evict(holder));
+        }
         let own = self.candidate.earlier.iter().filter_map(|it| it.admission.as_ref());
         for admission in self.candidate.taken.iter().chain(own).filter(|it| it.by == KUEUE) {
             for ((flavor, resource), quantity) in &admission.usage {

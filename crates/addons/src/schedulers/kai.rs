@@ -175,7 +175,8 @@ impl Kai {
         for queue in line {
             let below = limits::subtree(queues, queue, "parentQueue");
             let all = Vec::from_iter(self.holders(cluster).iter().filter(|(it, _)| below.contains(it.queue.as_str())));
-            let held = Vec::from_iter(all.iter().copied().filter(|(holder, _)| !holder.is_of(candidate.object, pods)));
+            let stays = |holder: &Holder| !holder.is_of(candidate.object, pods) && !holder.ends_with_release(candidate);
+            let held = Vec::from_iter(all.iter().copied().filter(|(holder, _)| stays(holder)));
             let bounds = [("limit", "allocated"), ("quota", "allocatedNonPreemptible")];
             for (bound, status) in bounds.into_iter().take(if is_preemptible { 1 } else { 2 }) {
                 for (resource, field, unit) in RESOURCES {

@@ -119,6 +119,11 @@ impl Holder {
         }
     }
 
+    /// Whether it belongs to a workload that the release deletes.
+    pub(super) fn ends_with_release(&self, candidate: &Candidate) -> bool {
+        candidate.ended.iter().any(|object| self.is_of(object, &[]))
+    }
+
     /// Whether it belongs to the workload, whose new `pods` replace it.
     pub(super) fn is_of(&self, object: &Value, pods: &[PodSet]) -> bool {
         let is = |other: &Value, kind: &str, name: &str| other["kind"] == kind && other["name"] == name;

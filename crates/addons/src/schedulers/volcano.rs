@@ -158,7 +158,9 @@ impl Volcano {
         let is_own = |holder: &Holder| {
             let is_group =
                 |named: &Value| holder.namespace == named.namespace() && holder.lineage.last() == Some(&key(named));
-            holder.is_of(candidate.object, pods) || group.named.as_ref().is_some_and(is_group)
+            holder.is_of(candidate.object, pods)
+                || holder.ends_with_release(candidate)
+                || group.named.as_ref().is_some_and(is_group)
         };
         let (own, others): (Vec<_>, Vec<_>) = self.holders(cluster).iter().partition(|holder| is_own(holder));
         let mut limits = Vec::new();

@@ -50,6 +50,7 @@ impl Engine {
                 snapshot.forget(snapshot.pods_of(&ObjectKey::of(workload)));
             }
         }
+        engine.ended = workloads.into();
         engine.changes = snapshot.map(|snapshot| snapshot.changes().into()).or(engine.changes);
         engine
     }

@@ -175,6 +175,7 @@ impl Requests<'_> {
             min_available: level.child().and_then(|child| child.min_available),
             earlier: &self.queued.decisions,
             taken: &engine.queued,
+            ended: &engine.ended,
             suitable_nodes: &|spec| engine.with_context(|context| (context.suitable_nodes)(spec)),
             children: &|object| engine.reconcile(object, None).children,
         };

@@ -69,6 +69,21 @@ pub(super) fn explain(engine: &Engine, fate: &mut Fate, manifest: &Value, instal
     warnings
 }
 
+/// kubectl looks up the kinds of all objects before it sends the first, so it misses one that the same run defines.
+pub(super) fn second_apply(engine: &Engine, fate: &Fate, manifest: &Value, release: usize) -> Option<Finding> {
+    engine.custom(&fate.gvk).filter(|_| fate.findings.iter().all(|finding| finding.id != Id::CrdMissing))?;
+    let definition = key(&CRD, "", &engine.resource_of(manifest).to_string());
+    engine.overlay().timeline.arrivals.get(&definition).filter(|it| it.is_sure && it.release == release)?;
+    let message =
+        format!("the first kubectl apply fails on this, since it looks up every kind before it creates {definition}");
+    Some(
+        Finding::warning(Id::CrdMissing, message)
+            .by("kubectl")
+            .at("/kind", "")
+            .help("Apply the definition first, or apply twice."),
+    )
+}
+
 /// What the installer does, and how to mend it.
 fn story(installer: Installer, key: &ObjectKey, arrival: &Arrival) -> (String, &'static str) {
     let early = format!("{} sends this before it creates {key}", name_of(installer));

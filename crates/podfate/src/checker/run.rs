@@ -67,7 +67,7 @@ pub struct Run<'a> {
     known: BTreeMap<usize, Fate>,
     /// What Helm says of a whole release, by the input that shows it.
     of_releases: BTreeMap<usize, Finding>,
-    /// The stored workloads that only `--old` has.
+    /// The stored workloads and custom resources that only `--old` has.
     pub removed: Vec<ObjectKey>,
 }
 
@@ -157,7 +157,7 @@ impl<'a> Run<'a> {
             let key = checker.key_of(&manifest.object);
             let Some(object) = stored(&key).filter(|_| !present.contains(&key)) else { continue };
             if !Timeline::follows(&key.kind) {
-                self.removed.extend((!joins(&object)).then_some(key));
+                self.removed.extend((!joins(&object) || podfate_schema::built_in(&key.kind).is_none()).then_some(key));
                 ended.push(object);
             } else if is_pruned && chart_of(manifest).is_some() && !manifest.is_from_crds_folder() {
                 deleted.push(object);
@@ -194,6 +194,9 @@ impl<'a> Run<'a> {
                 needs::explain(engine, &mut fate, object, install.installer);
                 fate.findings.extend(warnings);
             }
+        }
+        if install.installer == Installer::Kubectl {
+            fate.findings.extend(needs::second_apply(engine, &fate, object, step.install));
         }
         fate
     }

@@ -70,6 +70,21 @@ fn a_volcano_queue_tells_never_from_not_now() {
 }
 
 #[test]
+fn the_inputs_share_a_volcano_queue_and_get_what_the_release_deletes() {
+    let (sweep, next) = (in_queue("sweep", "team", "nodeName: n0,"), in_queue("next", "team", ""));
+    let desk = crate::support::Desk::with(&[
+        ("free.yaml", &nodes(3, &[&capped(8)]).join("\n---\n")),
+        ("held.yaml", &nodes(3, &[&capped(8), &sweep]).join("\n---\n")),
+        ("old.yaml", &sweep),
+    ]);
+    let both = format!("{next}\n---\n{}", workers(2, 4));
+    desk.pipe(&both, "check - --cluster free.yaml").exits(1).says("1 queued").says("held by the inputs before it");
+    desk.pipe(&both, "check - --cluster free.yaml --each").exits(0);
+    desk.pipe(workers(2, 4), "check - --cluster held.yaml").exits(1);
+    desk.pipe(workers(2, 4), "check - --cluster held.yaml --old old.yaml").exits(0).says("counted as deleted");
+}
+
+#[test]
 fn other_queues_guarantees_and_wishes_bound_a_share() {
     let promised = queue("other", "guarantee: {resource: {nvidia.com/gpu: 1}}");
     check(&nodes(2, &[&capped(8), &promised]), &workers(2, 4), "").is("queued", "").says("guarantees is 7");

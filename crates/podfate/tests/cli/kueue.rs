@@ -381,6 +381,15 @@ fn a_rollout_that_ends_no_old_pod_needs_quota_for_one_more() {
 }
 
 #[test]
+fn a_renamed_job_gets_the_quota_of_the_one_that_is_deleted() {
+    let full = cluster(4, "") + &running("train", "pool", 4, "");
+    let desk = Desk::with(&[("cluster.yaml", &full), ("old.yaml", &job(1, 4))]);
+    let renamed = job(1, 4).replace("name: train", "name: tune");
+    desk.pipe(&renamed, "check - --cluster cluster.yaml").exits(1).says("queue-full");
+    desk.pipe(&renamed, "check - --cluster cluster.yaml --old old.yaml").exits(0);
+}
+
+#[test]
 fn a_job_does_not_compete_with_its_own_workload() {
     let full = cluster(4, "stopPolicy: Hold,") + &running("train", "pool", 4, "");
     assert!(expect(&full, &job(1, 4), "passes", &[])["queue"]["admitted"].is_true());

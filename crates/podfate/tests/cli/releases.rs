@@ -1,5 +1,7 @@
 //! Inputs that are applied in their installer's order, and share one cluster.
 
+use std::collections::BTreeSet;
+
 use crate::support::{Desk, Ran, deployment, pod};
 
 const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n";
@@ -141,6 +143,13 @@ fn helm_knows_only_the_kinds_of_its_crds_folder() {
 }
 
 #[test]
+fn kubectl_needs_a_second_run_for_a_kind_that_the_first_defines() {
+    check("", &stream(&[DEFINITION, MODEL]), "--complete").exits(0).says("the first kubectl apply fails on this");
+    check("", &stream(&[MODEL, DEFINITION]), "--complete").exits(1).says("error[crd-missing]");
+    check(DEFINITION, &stream(&[MODEL, DEFINITION]), "--complete").exits(0).never_says("crd-missing");
+}
+
+#[test]
 fn helm_takes_over_only_what_names_its_release() {
     let labelled = |labels: &str| ACCOUNT.replace("runner}", &format!("runner, uid: u, labels: {{{labels}}}}}"));
     let owned = |name: &str| {
@@ -204,6 +213,50 @@ fn workloads_share_the_nodes() {
     assert_eq!(together(&[8, 8], &[(2, 5), (1, 4)], ""), "passes unschedulable");
     let many = together(&[8; 8], &[(1, 1); 66], "");
     assert_eq!(many, ["passes "; 64].concat() + "unschedulable unschedulable");
+}
+
+/// Every way in which `pods` more pods of `size` can land, as what the nodes have left; and whether any way falls short.
+fn landings(mut states: BTreeSet<Vec<u32>>, (pods, size): (u32, u32)) -> (BTreeSet<Vec<u32>>, bool) {
+    let mut falls_short = false;
+    for _ in 0..pods {
+        let mut next = BTreeSet::new();
+        for free in states {
+            falls_short |= free.iter().all(|left| *left < size);
+            for node in (0..free.len()).filter(|node| free[*node] >= size) {
+                let mut after = free.clone();
+                after[node] -= size;
+                next.insert(after);
+            }
+        }
+        states = next;
+    }
+    (states, falls_short)
+}
+
+#[test]
+fn a_verdict_on_shared_nodes_holds_wherever_the_earlier_pods_land() {
+    let (mut random, mut seen) = (fastrand::Rng::with_seed(7), BTreeSet::new());
+    for _ in 0..40 {
+        let gpus = Vec::from_iter((0..random.usize(1..5)).map(|_| random.u32(4..9)));
+        let sizes = Vec::from_iter((0..6).map(|_| (random.u32(1..4), random.u32(1..5))));
+        let inputs = sizes.iter().zip(0..).map(|((pods, size), index)| with_gpus(&format!("w{index}"), *pods, *size));
+        let found = verdicts(&nodes(&gpus), &inputs.map(|it| format!("---\n{it}")).collect::<String>(), "");
+        let mut states = BTreeSet::from([gpus.clone()]);
+        for (verdict, size) in found.split(' ').zip(&sizes) {
+            let falls_short;
+            (states, falls_short) = landings(states, *size);
+            seen.insert(verdict.to_owned());
+            match verdict {
+                "passes" => assert!(!falls_short, "{gpus:?} {sizes:?}: {found}"),
+                "unschedulable" => assert!(states.is_empty(), "{gpus:?} {sizes:?}: {found}"),
+                _ => {}
+            }
+            if falls_short {
+                break;
+            }
+        }
+    }
+    assert_eq!(Vec::from_iter(seen), ["passes", "unknown", "unschedulable"]);
 }
 
 #[test]

@@ -12,6 +12,9 @@ use rayon::prelude::*;
 use super::{BATCH, ClusterSource, Origins};
 use crate::input::{Manifest, Origin};
 
+/// A snapshot of more objects loses its text in any case, which is a third of a scan's memory.
+const MOST_WITH_LINES: usize = 50_000;
+
 impl ClusterSource {
     /// Keeps a snapshot's objects, and the workloads of a dump, only in their stored form, which every engine then
     /// shares. If `wants_lines`, returns where they are written; if not, a snapshot's text is freed.
@@ -19,6 +22,7 @@ impl ClusterSource {
         let release = self.own_release.clone().unwrap_or_else(|| self.settings.release.clone());
         let mut builder = Builder::new(Settings { release, ..self.settings.clone() }, podfate_engine::kinds());
         let (is_snapshot, manifests) = (self.settings.is_snapshot, &mut self.objects.manifests);
+        let wants_lines = wants_lines && !(is_snapshot && manifests.len() > MOST_WITH_LINES);
         manifests.iter().for_each(|manifest| builder.define(&manifest.object));
         let is_dumped = |object: &Value| object["metadata"].has("uid") && template_path(&Gvk::of(object)).is_some();
         // Findings point at a pod's controller, and pods are most of a large cluster.

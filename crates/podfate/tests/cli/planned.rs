@@ -186,6 +186,17 @@ fn the_pods_of_removed_nodes_must_all_find_room() {
 }
 
 #[test]
+fn many_like_pods_fit_in_every_order() {
+    let pods: Vec<_> = (0..501).map(|index| pod(&format!("p{index}"), "nodeName: n1,", "")).collect();
+    for (room, code) in [(501, 0), (500, 1)] {
+        let nodes = [node("n1", "old", 1), node("n2", "new", 1).replace("pods: 9", &format!("pods: {room}"))];
+        desk(&[&nodes.join("\n---\n"), &pods.join("---\n")], "")
+            .run(&format!("{SCAN} --without-nodes pool=old"))
+            .exits(code);
+    }
+}
+
+#[test]
 fn a_pod_that_could_not_come_back_is_broken_by_the_removal_of_its_node() {
     let nodes = [node("n1", "old", 4), node("n2", "new", 4), node("n3", "spare", 4)].join("\n---\n");
     let desk = desk(&[&enforcing("baseline"), &nodes, &running("agent", "n1", 1, "hostPID: true,")], "");

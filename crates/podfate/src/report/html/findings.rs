@@ -27,7 +27,7 @@ pub(super) struct Part {
     pub(super) cause: Cause,
     /// The first line of the first, as markup.
     pub(super) gist: String,
-    /// The help of the first, as markup.
+    /// The help that all of them have, as markup.
     pub(super) help: String,
     pub(super) markup: String,
 }
@@ -58,10 +58,11 @@ fn part(group: &[&Diagnostic]) -> Option<Part> {
         let who = if actors.len() > 1 { format!(": {}", actors[1..].join(", ")) } else { String::new() };
         markup += &format!(r#"<p class="aside says">And {} more like it{}</p>"#, group.len() - shown, text(who));
     }
+    let more = if group.len() > 1 { format!(", and {} more", group.len() - 1) } else { String::new() };
     Some(Part {
         cause: Cause { excuse: first.excuse.clone(), severity: first.severity, id: first.id, actors: some_of(&actors) },
-        gist: text(first.message.lines().next().unwrap_or_default()),
-        help: help(first),
+        gist: text(first.message.lines().next().unwrap_or_default()) + &more,
+        help: if group.iter().all(|found| found.help == first.help) { help(first) } else { String::new() },
         markup,
     })
 }

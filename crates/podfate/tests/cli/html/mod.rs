@@ -212,7 +212,10 @@ fn a_scan_lists_owners_under_causes_and_many_webhooks_are_one_cause() {
         .has("error pod-security PodSecurity 1 workload")
         .has("denied Pod default/one")
         .has("No findings 1 workload passes Pod default/two");
-    words("scan --with in.yaml", &cluster, &enforcing("restricted"), 1).has("already so today").has("The change:");
+    words("scan --with in.yaml", &cluster, &enforcing("restricted"), 1)
+        .has("already so today")
+        .has("The change:")
+        .has("2 workloads denied Pod default/one");
     let page = words("scan", &format!("{cluster}---\n{}", hooks.join("---\n")), "", 1).has("And 39 more like it");
     assert!(page.0.matches("webhook-not-evaluated").count() <= 3, "{page:?}");
 }

@@ -167,8 +167,8 @@ impl Answer<'_> {
         let start = stuck_rollout.map_or(resumed, |(_, object)| object);
         let cure = cure::find(clinic, self.objects, story, start, &prediction);
         let seen = self.seen.iter_mut().map(|sign| &mut sign.finding);
-        let errors = seen.chain(self.predicted.iter_mut().map(|(_, finding)| finding)).filter(|it| it.is_blocker());
-        if let Some((last, cure)) = errors.last().zip(cure) {
+        let mut all = seen.chain(self.predicted.iter_mut().map(|(_, finding)| finding));
+        if let Some((last, cure)) = all.rfind(|it| it.is_blocker()).zip(cure) {
             add_help(last, [cure]);
         }
         let placed = story.live_pods().filter(|pod| !pod["spec"]["nodeName"].is_empty()).count() as i64;

@@ -301,6 +301,29 @@ fn the_holder_of_a_volume_is_named() {
 }
 
 #[test]
+fn the_holder_of_claimed_devices_is_named() {
+    let requests = "devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu.example}}]}";
+    let object = |kind: &str, metadata: &str, rest: &str| {
+        format!("{{apiVersion: resource.k8s.io/v1, kind: {kind}, metadata: {{{metadata}}}, {rest}}}")
+    };
+    let status =
+        "status: {allocation: {devices: {results: [{request: gpu, driver: gpu.example, pool: n1, device: a}]}},
+        reservedFor: [{resource: pods, name: sweep, uid: sweep}]}";
+    let spec = format!("resourceClaims: [{{name: gpu, resourceClaimTemplateName: one}}], {SPEC}");
+    let slice = "spec: {driver: gpu.example, nodeName: n1, pool: {name: n1, generation: 1, resourceSliceCount: 1}, devices: [{name: a}]}";
+    let cluster = [
+        &*web(1, &spec),
+        &web_pod("a", &spec, "{phase: Pending}"),
+        &pod_of("", "sweep", &on_node(), READY),
+        &object("DeviceClass", "name: gpu.example", "spec: {}"),
+        &object("ResourceSlice", "name: n1", slice),
+        &object("ResourceClaimTemplate", "name: one, namespace: ml", &format!("spec: {{spec: {{{requests}}}}}")),
+        &object("ResourceClaim", "name: sweep-gpu, namespace: ml", &format!("spec: {{{requests}}}, {status}")),
+    ];
+    why("deploy/web", &cluster).exits(1).says("Devices of the class gpu.example are held by Pod ml/sweep (1).");
+}
+
+#[test]
 fn owners_that_own_each_other_end_the_walk() {
     let [a, b] =
         [("a", "b"), ("b", "a")].map(|(name, owner)| pod_of(&owned("v1", "Pod", owner), name, &on_node(), READY));

@@ -164,19 +164,24 @@ fn each_cause_is_named_and_each_cure_gets_the_pods_bound() -> Result<()> {
     as_other_users(&desk);
     let alone = desk.run("why job/work -n two-blockers").exits(1).says("The cure, checked again");
     assert!(alone.out.lines().count() <= 25, "{}", alone.out);
+    let dump = "kubectl get all,events,pvc,quota,limits,sa,nodes,namespaces -A -o yaml > dump.yaml";
+    let kubectl = format!("export PATH='{}':$PATH KUBECACHEDIR=cache", plane.bin().display());
+    shell_in(desk.path(), &format!("{kubectl}; {dump}")).exits(0);
+    let dumped = desk.run("why --cluster dump.yaml -o json").exits(1).json();
     let [careful, bold] = ["", "--unsafe"].map(|flag| desk.run(&format!("why -A -o json {flag}")).exits(1).json());
     let fault = |case: &Value| {
         let (careful, bold) = (said(&careful, case), said(&bold, case));
+        let dumped = said(&dumped, case);
         let has_cures = [&careful, &bold].map(|said| !commands(said).is_empty());
         let is_right = case["says"].strs().all(|words| bold.contains(words))
+            && dumped.contains("error[")
             && has_cures == [case["cure"] == "safe", case.has("cure")];
-        (!is_right).then(|| format!("{}:\n{bold}\n", case["name"]))
+        (!is_right).then(|| format!("{}:\n{bold}\nIn the dump:\n{dumped}\n", case["name"]))
     };
     let faults: Vec<_> = cases.iter().filter_map(fault).collect();
     assert!(cases.len() >= 15 && faults.is_empty(), "{}", faults.join("\n"));
 
     cases.par_iter().filter(|case| case.has("cure")).for_each(|case| {
-        let kubectl = format!("export PATH='{}':$PATH KUBECACHEDIR=cache", plane.bin().display());
         shell_in(desk.path(), &format!("{kubectl}; {}", commands(&said(&bold, case)).join(" && "))).exits(0);
     });
     let (cured, uncured): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.has("cure"));

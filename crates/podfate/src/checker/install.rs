@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use super::BATCH;
 use crate::input::{Installer, Manifest, Release};
 
 pub(super) const HELM_HOOK: &str = "helm.sh/hook";
@@ -81,7 +84,8 @@ impl Install {
 
     /// kubectl ignores the annotations that order a release, so they show that something else installs it.
     fn guess(&mut self, inputs: &[Manifest]) {
-        let annotations = || self.members.iter().map(|member| inputs[member.input].object.annotations());
+        let annotations =
+            || self.members.par_iter().with_min_len(BATCH).map(|member| inputs[member.input].object.annotations());
         let guess = if annotations().any(|it| it.has(ARGO_HOOK) || it.has(ARGO_WAVE)) {
             Installer::ArgoCd
         } else if annotations().any(|it| it.has(HELM_HOOK)) {

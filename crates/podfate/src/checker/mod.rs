@@ -26,6 +26,9 @@ use earlier::manifest_of;
 pub use run::{Applying, Run};
 pub use subjects::{Rerender, Subjects};
 
+/// Inputs per parallel task where each takes little work, so that a small release stays on one thread.
+const BATCH: usize = 512;
+
 /// An engine whose cluster includes the inputs.
 pub struct Checker<'a> {
     source: &'a ClusterSource,

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use podfate_cluster::{Arrival, Moment, NAMESPACE, Timeline};
 use podfate_data::{Gvk, ObjectKey, Value};
+use rayon::prelude::*;
 
 use super::install::Install;
 use super::order::{self, Stage, Turn};
-use super::{Checker, helm};
+use super::{BATCH, Checker, helm};
 use crate::input::{Installer, Manifest};
 
 /// One input's place in the run.
@@ -45,8 +46,10 @@ impl Plan {
             let is_upgrade = install.installer == Installer::Helm && helm::is_upgrade(checker, install, inputs);
             let turns = order::of(install, inputs, is_upgrade);
             let (mut last_arrival, mut has_hooks_own) = (0, false);
-            for turn in turns.iter().filter(|_| is_ordered) {
-                let Some(key) = new_key(checker, &inputs[turn.input].object) else { continue };
+            let ordered = turns.par_iter().with_min_len(BATCH).filter(|_| is_ordered);
+            let new: Vec<_> =
+                ordered.filter_map(|turn| Some((turn, new_key(checker, &inputs[turn.input].object)?))).collect();
+            for (turn, key) in new {
                 // Loose files are applied again and again, so their webhooks come to see all of them.
                 if install.installer == Installer::Kubectl && key.kind.group == "admissionregistration.k8s.io" {
                     continue;
@@ -69,7 +72,7 @@ impl Plan {
                 Step { input, install: position, turn, moment: may_lack.then_some(moment) }
             }));
         }
-        plan.steps.sort_by_cached_key(|step| (step.turn.stage, precedence(&inputs[step.input].object)));
+        plan.steps.par_sort_by_cached_key(|step| (step.turn.stage, precedence(&inputs[step.input].object)));
         plan
     }
 

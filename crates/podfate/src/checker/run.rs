@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::install::{Install, chart_of};
 use super::order::Stage;
 use super::plan::{Plan, Step};
-use super::{Checker, helm, needs};
+use super::{BATCH, Checker, helm, needs};
 use crate::cluster_source::{ClusterSource, joins};
 use crate::input::{Installer, Manifest};
 use crate::report::Judged;
@@ -107,7 +107,14 @@ impl<'a> Run<'a> {
             self.checker.engine = self.checker.engine.without_pods_of(&ended);
 
             let is_open = |step: &&Step| joins(&self.inputs[step.input].object) && !refused.contains_key(&step.input);
-            let open: Vec<_> = self.plan.steps.iter().filter(|_| self.inputs.len() > 1).filter(is_open).collect();
+            let open: Vec<_> = self
+                .plan
+                .steps
+                .par_iter()
+                .with_min_len(BATCH)
+                .filter(|_| self.inputs.len() > 1)
+                .filter(is_open)
+                .collect();
             let judge = |step: &Step| (step.input, self.fate(&self.checker.engine, step, &self.inputs[step.input]));
             self.known = open.into_par_iter().map(judge).collect();
             let fresh = first_refused(&self.known);
@@ -143,7 +150,8 @@ impl<'a> Run<'a> {
             return (deleted, ended);
         }
         let stored = |key: &ObjectKey| checker.stored.get(key).map(|it| it.object.clone());
-        for idle in self.inputs.iter().filter(|it| it.object["spec"]["replicas"].as_int() == Some(0)) {
+        let is_idle = |it: &&Manifest| it.object["spec"]["replicas"].as_int() == Some(0);
+        for idle in self.inputs.par_iter().with_min_len(BATCH).filter(is_idle).collect::<Vec<_>>() {
             let key = checker.key_of(&idle.object);
             ended.extend(stored(&key).or_else(|| checker.engine.before_inputs(&key)));
         }
@@ -210,7 +218,8 @@ impl<'a> Run<'a> {
     ) -> anyhow::Result<()> {
         let is_shared = self.is_shared && self.inputs.len() > 1;
         let mut inputs: Vec<_> = std::mem::take(&mut self.inputs).into_iter().map(Some).collect();
-        let (mut known, mut waiting, mut written) = (std::mem::take(&mut self.known), BTreeMap::new(), 0);
+        let (mut known, mut written) = (std::mem::take(&mut self.known), 0);
+        let mut waiting: Vec<Option<T>> = inputs.iter().map(|_| None).collect();
         let (checker, engine) = (&self.checker, &self.checker.engine);
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
         let finish = |step: &Step, manifest: Manifest, fate| (step.input, render(&checker.locate(&manifest, fate)));
@@ -242,8 +251,8 @@ impl<'a> Run<'a> {
             }
             let rest = |open: Box<(&Step, Manifest, Entry)>| finish(open.0, open.1, open.2.fate);
             let rendered: Vec<_> = judged.into_par_iter().map(|one| one.left_or_else(rest)).collect();
-            waiting.extend(rendered);
-            write(std::iter::from_fn(|| waiting.remove(&written).inspect(|_| written += 1)).collect())?;
+            rendered.into_iter().for_each(|(input, entry)| waiting[input] = Some(entry));
+            write(std::iter::from_fn(|| waiting.get_mut(written)?.take().inspect(|_| written += 1)).collect())?;
         }
         Ok(())
     }

@@ -19,6 +19,8 @@ pub struct Flags {
     pub enable_plugins: Vec<String>,
     /// `--disable-admission-plugins`.
     pub disable_plugins: Vec<String>,
+    /// Pod Security's part of `--admission-control-config-file`.
+    pub pod_security: Option<crate::plugins::pod_security::Configuration>,
     /// What counts as passing where it cannot be evaluated.
     pub assume_pass: AssumePass,
     /// The real server, whose dry runs decide.
@@ -63,6 +65,7 @@ impl ApiServer {
             assume_pass: flags.assume_pass.clone(),
             rbac: Default::default(),
             pod_security: None,
+            pod_security_configuration: flags.pod_security.clone(),
         };
         let policies = earlier.map_or_else(|| policy::prepare(&cluster, &state).into(), |old| old.policies.clone());
         let webhooks = webhook::prepare(&cluster, providers, flags.connector.as_deref());

@@ -45,6 +45,8 @@ pub struct ServerState {
     pub rbac: rbac::Index,
     /// How an added plugin changes what Pod Security sees.
     pub pod_security: Option<Box<dyn PodSecurityPatch>>,
+    /// Pod Security's defaults and exemptions, if they were given.
+    pub pod_security_configuration: Option<PodSecurityConfiguration>,
 }
 
 /// Everything about a request but its object.
@@ -323,6 +325,14 @@ pub trait Mutator: Stage {
 pub trait Validator: Stage {
     /// Judges `object`.
     fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome;
+}
+
+/// The configuration of Pod Security with which kube-apiserver starts.
+#[derive(Clone, Debug)]
+pub struct PodSecurityConfiguration {
+    /// A namespace whose labels say what the defaults say.
+    pub(crate) defaults: Value,
+    pub(crate) exemptions: Value,
 }
 
 /// What a distribution puts before Pod Security, in place of the stored namespace and the pod as it was sent.

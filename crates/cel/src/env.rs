@@ -49,6 +49,20 @@ impl Env {
         }
     }
 
+    /// What a device selector sees: `device` (`NewCompiler`, k8s.io/dynamic-resource-allocation/cel/compile.go).
+    pub fn of_devices(version: Version) -> Env {
+        let by_domain = |value| Type::map(Type::String, Type::map(Type::String, value));
+        let fields = [
+            ("driver", Type::String),
+            ("allowMultipleAllocations", Type::Bool),
+            ("attributes", by_domain(Type::Dyn)),
+            ("capacity", by_domain(Type::QUANTITY)),
+        ];
+        // Selectors had `semver` before other expressions got it in 1.33.
+        let env = Env::new(version.max(Version(33)), Usage::Stored).with_bindings();
+        env.input("device", Type::object("kubernetes.DRADevice", fields))
+    }
+
     /// Declares the next input. [`Env::run`] takes their values in the same order. A name may have dots.
     #[must_use]
     pub fn input(mut self, name: &str, declared: Type) -> Env {

@@ -40,6 +40,5 @@ pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Redaction, Ru
 pub use library::authz::{AccessCheck, Authorizer, Decision};
 pub use library::hosted::{Host, Library};
 pub use program::Program;
-pub use syntax::is_identifier;
 pub use types::{ObjectType, Type};
 pub use value::{Dict, List, Struct, Val};

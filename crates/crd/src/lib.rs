@@ -9,10 +9,12 @@ mod memo;
 mod node;
 mod openapi;
 mod report;
+mod review;
 mod rules;
 mod structure;
 mod warnings;
 
 pub use definition::{Definition, Served};
 pub use report::{Fault, Gap, Validated};
+pub use review::{definition_faults, rule_that_loops};
 pub use warnings::definition_warnings;

@@ -51,7 +51,7 @@ pub fn replay_with(
     differences: impl Fn(&Value, &Value, u8) -> Vec<Difference> + Sync,
 ) -> Result<Agreement> {
     let stage = Stage::set(suite, 0)?;
-    let mut flags = suite.cluster_flags();
+    let mut flags = suite.server_flags();
     flags.extend(stage.url().map(|_| "--call-webhooks".to_owned()));
     let source = Judge::source(&stage.cluster, version, &flags)?;
     let judge = Judge::new(&source)?;

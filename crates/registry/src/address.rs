@@ -1,7 +1,7 @@
 //! IP addresses. Fields that predate strict validation accept leading zeros (`IsValidIPForLegacyField` and
 //! `GetWarningsForIP`, k8s.io/apimachinery/pkg/util/validation/ip.go).
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 fn ipv4(text: &str) -> Option<Ipv4Addr> {
     let octet = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
@@ -29,6 +29,52 @@ pub fn ambiguity(text: &str) -> Option<&'static str> {
         Err(_) => Some("must not have leading 0s"),
         Ok(address) if address != address.to_canonical() => Some("must not be an IPv4-mapped IPv6 address"),
         Ok(_) => None,
+    }
+}
+
+/// A range of addresses, written as `192.0.2.0/24`.
+#[derive(Clone, Copy)]
+pub struct Cidr {
+    /// As written, with any bits beyond the prefix.
+    pub address: IpAddr,
+    pub prefix: u32,
+}
+
+impl Cidr {
+    pub fn parse(text: &str) -> Option<Cidr> {
+        let (written, digits) = text.split_once('/')?;
+        let (address, prefix) = (parse(written)?, digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+'))?);
+        let is_mapped = address.is_ipv4() && written.contains(':');
+        let cidr = Cidr { address, prefix: if is_mapped { prefix.saturating_sub(96) } else { prefix } };
+        (cidr.prefix <= cidr.width()).then_some(cidr)
+    }
+
+    /// The bits in an address.
+    pub fn width(self) -> u32 {
+        if self.address.is_ipv4() { 32 } else { 128 }
+    }
+
+    /// The first address.
+    pub fn network(self) -> IpAddr {
+        let rest = self.width().saturating_sub(self.prefix);
+        match self.address {
+            IpAddr::V4(own) => Ipv4Addr::from_bits(own.to_bits() & u32::MAX.checked_shl(rest).unwrap_or(0)).into(),
+            IpAddr::V6(own) => Ipv6Addr::from_bits(own.to_bits() & u128::MAX.checked_shl(rest).unwrap_or(0)).into(),
+        }
+    }
+
+    pub fn strictly_holds(self, inner: Cidr) -> bool {
+        self.prefix < inner.prefix && Cidr { address: inner.address, ..self }.network() == self.network()
+    }
+}
+
+/// As [`ambiguity`], for the spelling of a range.
+pub fn cidr_ambiguity(text: &str) -> Option<&'static str> {
+    let (address, prefix) = text.split_once('/')?;
+    match address.parse::<IpAddr>() {
+        Ok(address) if address != address.to_canonical() => Some("must not have an IPv4-mapped IPv6 address"),
+        Ok(_) if prefix == "0" || !prefix.starts_with('0') => None,
+        _ => Some("must not have leading 0s in IP or prefix length"),
     }
 }
 

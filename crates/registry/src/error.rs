@@ -50,8 +50,9 @@ pub enum Problem {
 #[derive(Clone, Copy)]
 pub enum Tightening {
     AffinitySelectorValues,
+    AmbiguousAddresses,
     ClaimSourceGroup,
-
+    DefinitionSchema,
     DeletionCost,
     EnvNames,
     HostSysctls,
@@ -59,13 +60,18 @@ pub enum Tightening {
     ImageReference,
     InitContainerResize,
     NodeAffinityValues,
+    ReviewVersions,
+    ScaleTarget,
     SearchDomains,
-
+    ServiceNames,
     SetTemplate,
+    SideEffects,
     SpreadLabelKeys,
     SpreadSelector,
+    TlsSecretName,
     TokenPath,
     UserNamespaceDevices,
+    WebhookNames,
     /// A value that needs a feature gate which is off.
     GatedValue,
 }

@@ -16,14 +16,20 @@ macro_rules! gates {
 }
 
 gates! {
+    ADMISSION_WEBHOOK_MATCH_CONDITIONS = "AdmissionWebhookMatchConditions", alpha 27, on 28, locked 30;
     ANY_VOLUME_DATA_SOURCE = "AnyVolumeDataSource", alpha 18, on 24, locked 33;
     APPARMOR_FIELDS = "AppArmorFields", alpha 30, on 30, locked 31;
+    ATOMIC_WRITE_VOLUME_USER_FIELDS = "AtomicWriteVolumeUserFields", alpha 37;
     CLUSTER_TRUST_BUNDLE_PROJECTION = "ClusterTrustBundleProjection", alpha 29, on 37;
     CONTAINER_RESTART_RULES = "ContainerRestartRules", alpha 34, on 35;
     CONTAINER_STOP_SIGNALS = "ContainerStopSignals", alpha 33;
+    COORDINATED_LEADER_ELECTION = "CoordinatedLeaderElection", alpha 31;
     CRD_VALIDATION_RATCHETING = "CRDValidationRatcheting", alpha 28, on 30, locked 33;
     CRON_JOB_TIME_ZONE = "CronJobTimeZone", alpha 24, on 25, locked 27;
     CROSS_NAMESPACE_VOLUME_DATA_SOURCE = "CrossNamespaceVolumeDataSource", alpha 26;
+    CSI_NODE_EXPAND_SECRET = "CSINodeExpandSecret", alpha 25, on 27, locked 29;
+    CSI_SERVICE_ACCOUNT_TOKEN_SECRETS = "CSIServiceAccountTokenSecrets", alpha 35, on 35, locked 36;
+    CUSTOM_RESOURCE_FIELD_SELECTORS = "CustomResourceFieldSelectors", alpha 30, on 31, locked 32;
     CUSTOM_RESOURCE_VALIDATION_EXPRESSIONS = "CustomResourceValidationExpressions", alpha 23, on 25, locked 29;
     DAEMON_SET_UPDATE_SURGE = "DaemonSetUpdateSurge", alpha 21, on 22, locked 25;
     DOWNWARD_API_HUGE_PAGES = "DownwardAPIHugePages", alpha 20, on 22, locked 27;
@@ -38,12 +44,19 @@ gates! {
     DRA_PRIORITIZED_LIST = "DRAPrioritizedList", alpha 33, on 34, locked 37;
     DYNAMIC_RESOURCE_ALLOCATION = "DynamicResourceAllocation", alpha 26, on 34, locked 35;
     ELASTIC_INDEXED_JOB = "ElasticIndexedJob", alpha 27, on 27, locked 31;
+    EMPTY_DIR_VOLUME_MODE = "EmptyDirVolumeMode", alpha 37;
     ENV_FILES = "EnvFiles", alpha 34, on 35;
     EPHEMERAL_CONTAINERS = "EphemeralContainers", alpha 16, on 23, locked 25;
+    EVICTION_REQUEST_API = "EvictionRequestAPI", alpha 37;
     EXPANDED_DNS_CONFIG = "ExpandedDNSConfig", alpha 22, on 26, locked 28;
     GENERIC_WORKLOAD = "GenericWorkload", alpha 35;
     GRPC_CONTAINER_PROBE = "GRPCContainerProbe", alpha 23, on 24, locked 27;
+    GRPC_CONTAINER_PROBE_TLS = "GRPCContainerProbeTLS", alpha 37;
+    H2C_CONTAINER_PROBE = "H2CContainerProbe", alpha 37;
     HOSTNAME_OVERRIDE = "HostnameOverride", alpha 34, on 35;
+    HPA_CONFIGURABLE_TOLERANCE = "HPAConfigurableTolerance", alpha 33, on 35;
+    HPA_CONTAINER_METRICS = "HPAContainerMetrics", alpha 20, on 27, locked 30;
+    HPA_SCALE_TO_ZERO = "HPAScaleToZero", alpha 16, on 37;
     IDENTIFY_POD_OS = "IdentifyPodOS", alpha 23, on 24, locked 25;
     IMAGE_VOLUME = "ImageVolume", alpha 31, on 35, locked 36;
     IN_PLACE_POD_VERTICAL_SCALING = "InPlacePodVerticalScaling", alpha 27, on 33, locked 35;
@@ -58,13 +71,16 @@ gates! {
     MATCH_LABEL_KEYS_IN_POD_TOPOLOGY_SPREAD = "MatchLabelKeysInPodTopologySpread", alpha 25, on 27;
     MATCH_LABEL_KEYS_IN_POD_TOPOLOGY_SPREAD_SELECTOR_MERGE =
         "MatchLabelKeysInPodTopologySpreadSelectorMerge", alpha 34, on 34;
-    MAX_UNAVAILABLE_STATEFUL_SET = "MaxUnavailableStatefulSet", alpha 24;
+    MAX_UNAVAILABLE_STATEFUL_SET = "MaxUnavailableStatefulSet", alpha 24, on 37;
     MIN_DOMAINS_IN_POD_TOPOLOGY_SPREAD = "MinDomainsInPodTopologySpread", alpha 24, on 27, locked 30;
+    MUTABLE_CSI_NODE_ALLOCATABLE_COUNT = "MutableCSINodeAllocatableCount", alpha 33, on 35;
+    MUTABLE_PV_NODE_AFFINITY = "MutablePVNodeAffinity", alpha 35;
     MUTABLE_POD_RESOURCES_FOR_SUSPENDED_JOBS = "MutablePodResourcesForSuspendedJobs", alpha 35, on 36;
     MUTABLE_SCHEDULING_DIRECTIVES_FOR_SUSPENDED_JOBS = "MutableSchedulingDirectivesForSuspendedJobs", alpha 35, on 36;
     MUTATING_ADMISSION_POLICY = "MutatingAdmissionPolicy", alpha 32, on 36;
     NODE_DECLARED_FEATURES = "NodeDeclaredFeatures", alpha 35, on 36, locked 37;
     NODE_INCLUSION_POLICY_IN_POD_TOPOLOGY_SPREAD = "NodeInclusionPolicyInPodTopologySpread", alpha 25, on 26, locked 33;
+    PDB_UNHEALTHY_POD_EVICTION_POLICY = "PDBUnhealthyPodEvictionPolicy", alpha 26, on 27, locked 31;
     POD_CERTIFICATE_REQUEST = "PodCertificateRequest", alpha 34, on 37;
     POD_DELETION_COST = "PodDeletionCost", alpha 21, on 22;
     POD_LEVEL_RESOURCES = "PodLevelResources", alpha 32, on 34;
@@ -72,6 +88,7 @@ gates! {
     POD_LIFECYCLE_SLEEP_ACTION_ALLOW_ZERO = "PodLifecycleSleepActionAllowZero", alpha 32, on 33, locked 34;
     POD_SCHEDULING_READINESS = "PodSchedulingReadiness", alpha 26, on 27, locked 30;
     POD_TOPOLOGY_LABELS_ADMISSION = "PodTopologyLabelsAdmission", alpha 33, on 35;
+    PREFER_SAME_TRAFFIC_DISTRIBUTION = "PreferSameTrafficDistribution", alpha 33, on 34, locked 35;
     PROBE_TERMINATION_GRACE_PERIOD = "ProbeTerminationGracePeriod", alpha 21, on 25, locked 28;
     PROC_MOUNT_TYPE = "ProcMountType", alpha 12, on 33, locked 36;
     READ_WRITE_ONCE_POD = "ReadWriteOncePod", alpha 22, on 27, locked 29;
@@ -84,9 +101,11 @@ gates! {
     SELINUX_CHANGE_POLICY = "SELinuxChangePolicy", alpha 32, on 33, locked 36;
     SELINUX_MOUNT = "SELinuxMount", alpha 30, on 37;
     SELINUX_MOUNT_READ_WRITE_ONCE_POD = "SELinuxMountReadWriteOncePod", alpha 25, on 27;
+    SERVICE_TRAFFIC_DISTRIBUTION = "ServiceTrafficDistribution", alpha 30, on 31, locked 33;
     SIDECAR_CONTAINERS = "SidecarContainers", alpha 28, on 29, locked 33;
     STATEFUL_SET_AUTO_DELETE_PVC = "StatefulSetAutoDeletePVC", alpha 23, on 27, locked 32;
     STATEFUL_SET_MIN_READY_SECONDS = "StatefulSetMinReadySeconds", alpha 22, on 23, locked 25;
+    STATEFUL_SET_RECREATE_STRATEGY = "StatefulSetRecreateStrategy", alpha 37;
     STATEFUL_SET_START_ORDINAL = "StatefulSetStartOrdinal", alpha 26, on 27, locked 31;
     STRICT_COST_ENFORCEMENT_FOR_VAP = "StrictCostEnforcementForVAP", alpha 30, on 32, locked 32;
     STRICT_COST_ENFORCEMENT_FOR_WEBHOOKS = "StrictCostEnforcementForWebhooks", alpha 30, on 32, locked 32;
@@ -99,6 +118,7 @@ gates! {
     USER_NAMESPACES_SUPPORT = "UserNamespacesSupport", alpha 28, on 33, locked 36;
     VALIDATING_ADMISSION_POLICY = "ValidatingAdmissionPolicy", alpha 26, on 30, locked 32;
     VOLUME_ATTRIBUTES_CLASS = "VolumeAttributesClass", alpha 29, on 34, locked 36;
+    VOLUME_BIND_MOUNT_OPTIONS = "VolumeBindMountOptions", alpha 37;
     VOLUME_LIMIT_SCALING = "VolumeLimitScaling", alpha 35, on 37;
     WINDOWS_HOST_PROCESS_CONTAINERS = "WindowsHostProcessContainers", alpha 22, on 23, locked 26;
 }

@@ -6,6 +6,17 @@ use podfate_data::{Pointer, ServerVersion, Value};
 use crate::field::Field;
 use crate::names::Syntax;
 
+/// Which rules a kind has for its metadata.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Metadata {
+    /// Those of the core API, by which a finalizer needs a domain.
+    Core,
+    /// Those of every object.
+    Generic,
+    /// Those of every object, once the rest is valid.
+    Last,
+}
+
 /// The steps for one kind, in the order in which they run. An `Option<&Value>` is the stored object of an update.
 ///
 /// A kind's file overrides the steps that it has, and takes the rest from [`Strategy::namespaced`] or
@@ -18,6 +29,9 @@ pub struct Strategy {
     pub template: Option<&'static str>,
     /// The syntax of `metadata.name`. The flag is true for an update.
     pub name_syntax: fn(&ServerVersion, bool) -> Syntax,
+    pub metadata: Metadata,
+    /// The routes to the lists and maps whose rules tell an empty one from an absent one.
+    pub kept_if_empty: &'static [&'static str],
     /// A field that cannot be converted to the API server's internal type, and the error.
     pub conversion_error: fn(&Value) -> Option<(Pointer, String)>,
     /// Runs after decoding and after each mutation, so a second call must change nothing.
@@ -43,6 +57,8 @@ impl Strategy {
             namespaced: true,
             template: None,
             name_syntax: |_, _| Syntax::DnsSubdomain,
+            metadata: Metadata::Core,
+            kept_if_empty: &[],
             conversion_error: |_| None,
             defaults: |_, _| {},
             prepare: |_, _, _| Vec::new(),
@@ -56,11 +72,6 @@ impl Strategy {
     /// The same for a cluster-scoped kind.
     pub const fn cluster(group: &'static str, kind: &'static str) -> Strategy {
         Strategy { namespaced: false, ..Strategy::namespaced(group, kind) }
-    }
-
-    /// Sets [`Strategy::generation`].
-    pub const fn with_generation(self, generation: &'static [&'static str]) -> Strategy {
-        Strategy { generation, ..self }
     }
 
     /// Allows any name that can be a segment of a URL's path, such as `system:controller`.

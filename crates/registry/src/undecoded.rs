@@ -2,12 +2,27 @@
 
 use podfate_data::{Gvk, Pointer, Value, pod};
 
-use crate::kinds;
+use crate::{kinds, walk};
 
 /// Decoding drops empty lists, but a few upstream rules tell an empty list from a nil one. Returns `object` with those
 /// lists restored from `sent`, if it had any.
 pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value> {
-    let spec = Pointer::new(pod::template_path(gvk)?).key("spec");
+    if let Some(template) = pod::template_path(gvk) {
+        return in_pod(Pointer::new(template).key("spec"), object, sent);
+    }
+    let mut restored = None;
+    for route in kinds::strategy(gvk).kept_if_empty {
+        let (written, (holder, key)) = (walk::get(sent, route), route.rsplit_once('.')?);
+        if written.is_empty() && !written.is_null() {
+            walk::change(restored.get_or_insert_with(|| object.clone()), holder, &mut |holder| {
+                holder.set(key, written)
+            });
+        }
+    }
+    restored
+}
+
+fn in_pod(spec: Pointer, object: &Value, sent: &Value) -> Option<Value> {
     let (written, is_empty) = (spec.find(sent)?, |value: &Value| value.as_list().is_some_and(<[Value]>::is_empty));
     let mut lists =
         Vec::from_iter(is_empty(&written["resources"]["claims"]).then(|| (spec.clone().key("resources"), "claims")));

@@ -2,6 +2,7 @@
 
 mod apply;
 mod binding;
+mod compiles;
 mod conditions;
 mod inputs;
 mod layout;
@@ -9,7 +10,6 @@ mod mutating;
 mod params;
 mod patches;
 mod scope;
-mod shape;
 #[cfg(test)]
 mod tests;
 mod validate;
@@ -19,12 +19,13 @@ mod validations;
 use std::sync::Arc;
 
 use podfate_cluster::{Cluster, Defect};
-use podfate_data::{Gate, GroupKind, ObjectKey, Value};
+use podfate_data::{Gate, GroupKind, Gvk, ObjectKey, Value};
 use podfate_registry::gates;
 
 use crate::stage::{Prepared, ServerState};
 pub use binding::MatchResources;
 use binding::{Binding, Policy};
+pub(crate) use compiles::refused_expressions;
 pub use conditions::Conditions;
 pub use inputs::Inputs;
 pub use mutating::Mutations;
@@ -63,6 +64,13 @@ pub(crate) fn prepare(cluster: &Cluster, server: &ServerState) -> Prepared {
     prepared
 }
 
+/// The first thing for which the server would refuse the spec of a policy or binding, but for its expressions.
+fn check_fields(cluster: &Cluster, object: &Value) -> Result<(), Defect> {
+    let errors = podfate_registry::validate(&Gvk::of(object), object, None, cluster.release());
+    let first = errors.iter().find(|error| error.field.starts_with("spec"));
+    first.map_or(Ok(()), |error| Err(Defect::new(object, error.pointer(object), error.plain())))
+}
+
 impl Family {
     /// A cluster that holds such a policy has the gate on, unless it is said to be off.
     fn is_active(&self, cluster: &Cluster, server: &ServerState, policies: &[Value]) -> bool {
@@ -87,11 +95,11 @@ impl Family {
         }
         let mut bindings = Vec::new();
         for binding in cluster.all(&self.binding) {
-            shape::check_binding(binding).map_or_else(|defect| defects.push(defect), |()| bindings.push(binding));
+            check_fields(cluster, binding).map_or_else(|defect| defects.push(defect), |()| bindings.push(binding));
         }
         let mut bound = Vec::new();
         for object in policies {
-            let compiled = shape::check_policy(object)
+            let compiled = check_fields(cluster, object)
                 .and_then(|()| Ok((Arc::new(Policy::new(cluster, object)?), Arc::new(compile(cluster, object)?))));
             let Ok((policy, rules)) = compiled.map_err(|defect| defects.push(defect)) else { continue };
             for binding in bindings.iter().filter(|binding| binding["spec"]["policyName"] == object.name()) {

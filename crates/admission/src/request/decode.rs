@@ -33,6 +33,9 @@ pub(super) fn validate_against_schema(
     findings: &mut Vec<Finding>,
     notes: &mut Notes,
 ) -> Outcome {
+    if request.resource.gvk.group_kind() == CRD {
+        review_definition(request, object, causes, findings, notes);
+    }
     let Some(custom) = request.cluster.custom(&request.resource.gvk).filter(|custom| custom.has_schema()) else {
         note_unvalidated(request, notes);
         return Ok(());
@@ -51,11 +54,28 @@ pub(super) fn validate_against_schema(
     Err(Stop::unknown(Finding::warning(Id::NotChecked, message).at(gap.pointer, "").help(help)))
 }
 
+fn review_definition(
+    request: &Request,
+    object: &Value,
+    causes: &mut Vec<Cause>,
+    findings: &mut Vec<Finding>,
+    notes: &mut Notes,
+) {
+    let release = request.cluster.release();
+    for fault in podfate_crd::definition_faults(object, request.old, release) {
+        findings.extend(fault.message.map(|message| Finding::error(Id::InvalidObject, message).at(fault.pointer, "")));
+        causes.push(fault.cause);
+    }
+    if let Some(rule) = podfate_crd::rule_that_loops(object, release).filter(|_| causes.is_empty()) {
+        notes.add(Finding::note(Id::NotChecked, "the cost of its CEL rules was not estimated").at(rule, ""));
+    }
+}
+
 fn note_unvalidated(request: &Request, notes: &mut Notes) {
     let gvk = &request.resource.gvk;
     let message = match request.cluster.serving(gvk) {
         Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return,
-        Serving::BuiltIn(_) => format!("checked for schema and metadata only: {}", gvk.kind),
+        Serving::BuiltIn(_) => format!("the server has rules for {} that podfate lacks", gvk.kind),
         _ => format!("not validated, for lack of a schema: {}", gvk.group_kind()),
     };
     notes.add(Finding::note(Id::NotChecked, message));

@@ -6,6 +6,7 @@ mod decode;
 mod dry_run;
 mod origin;
 pub mod review;
+mod setup;
 mod store;
 mod trace;
 

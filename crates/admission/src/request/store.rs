@@ -7,9 +7,9 @@ use podfate_finding::{Finding, Id};
 use podfate_registry::{FieldError, Problem};
 
 use super::chain::{Chain, SERVER};
-use super::decode;
-use crate::authorization;
+use super::{decode, setup};
 use crate::stage::{Notes, Outcome, Request, Stop};
+use crate::{authorization, policy};
 
 /// A generated name keeps this much of its prefix.
 const LONGEST_PREFIX: usize = 58;
@@ -121,6 +121,12 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     }
     let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
     let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
+    setup::remark_on_service(request, object, notes);
+    let admin_access = setup::admin_access(request, object, notes);
+    for (cause, finding) in policy::refused_expressions(request, object).into_iter().chain(admin_access) {
+        causes.push(cause);
+        findings.push(finding);
+    }
     let checked = decode::validate_against_schema(request, object, &mut causes, &mut findings, notes);
     if !causes.is_empty() {
         return Err(Stop::refused(Status::invalid(&gvk.group_kind(), object.name(), causes), findings));
@@ -168,6 +174,9 @@ fn findings(request: &Request, object: &Value, error: &FieldError) -> Vec<Findin
         }
         (Problem::Immutable, _) => Finding::error(Id::ImmutableField, message)
             .help("Keep the stored value, or delete the object and create it again."),
+        _ if request.resource.gvk.kind.contains("AdmissionPolicy") && error.field.starts_with("spec") => {
+            Finding::error(Id::PolicyBroken, message).by(object.name())
+        }
         _ => Finding::error(Id::InvalidObject, message),
     };
     vec![finding.at(path, "")]

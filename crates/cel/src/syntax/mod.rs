@@ -8,12 +8,6 @@ pub use parser::parse;
 
 use crate::Val;
 
-/// Whether `name` can be a variable's.
-pub fn is_identifier(name: &str) -> bool {
-    let is_one_name = |tokens: Vec<lexer::Token>| matches!(&tokens[..], [only] if only.class == lexer::Class::Name && only.text == name);
-    lexer::tokens(name).is_ok_and(is_one_name) && !parser::RESERVED.contains(&name)
-}
-
 /// Operators are calls named as API servers name them in errors: `_+_`, `!_`, `@in`, `_[_]`.
 #[derive(Debug)]
 pub struct Expr<'a> {

@@ -45,6 +45,9 @@ pub struct Flags {
     /// Default admission plugins that are off
     #[arg(long, value_delimiter = ',', value_name = "NAME,...")]
     pub disable_admission_plugins: Vec<String>,
+    /// The API server's admission configuration, for Pod Security's defaults and exemptions
+    #[arg(long, value_name = "FILE")]
+    pub admission_control_config_file: Option<PathBuf>,
     /// The API server's feature gates
     #[arg(long, value_delimiter = ',', value_name = "NAME=BOOL,...")]
     pub feature_gates: Vec<Switch>,
@@ -117,6 +120,9 @@ impl Flags {
             namespace: self.namespace.or_else(|| config.namespace.clone()),
             enable_admission_plugins: list(self.enable_admission_plugins, &config.enable_admission_plugins),
             disable_admission_plugins: list(self.disable_admission_plugins, &config.disable_admission_plugins),
+            admission_control_config_file: self
+                .admission_control_config_file
+                .or_else(|| config.admission_control_config_file.clone()),
             feature_gates: list(self.feature_gates, &switches(&config.feature_gates)),
             runtime_config: list(self.runtime_config, &switches(&config.runtime_config)),
             assume_pass: list(self.assume_pass, &config.assume_pass),

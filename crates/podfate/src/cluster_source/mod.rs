@@ -1,5 +1,6 @@
 //! The cluster that flags and files describe, before any input joins it.
 
+mod admission_file;
 mod flags;
 mod node_facts;
 mod observed;
@@ -96,6 +97,8 @@ impl ClusterSource {
         for file in &flags.node_facts {
             options.node_facts.insert(file.node.clone(), file.read()?);
         }
+        options.flags.pod_security =
+            flags.admission_control_config_file.as_deref().map(admission_file::pod_security).transpose()?;
         options.flags.connector = dialer.clone().map(|dialer| dialer as _);
         let (user, whole) = (flags.user(), BTreeSet::new());
         let mut source = ClusterSource {

@@ -33,6 +33,7 @@ pub struct Config {
     pub enable_admission_plugins: Vec<String>,
     pub disable_admission_plugins: Vec<String>,
     pub feature_gates: Vec<Parsed<Switch>>,
+    pub admission_control_config_file: Option<PathBuf>,
     pub runtime_config: Vec<Parsed<Switch>>,
     pub assume_pass: Vec<String>,
     pub replay: Option<PathBuf>,
@@ -205,6 +206,7 @@ impl Config {
             .map_err(|error| Excerpt::new(&source, error.span().unwrap_or_default(), "").error(error.message()))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let paths = config.cluster.iter_mut().chain(&mut config.exclude);
+        let paths = paths.chain(&mut config.admission_control_config_file);
         for path in paths.chain(&mut config.replay).chain(config.node_facts.values_mut()) {
             *path = folder.join(&*path);
         }

@@ -135,6 +135,7 @@ fn the_server_does_not_answer_for_a_webhook_that_it_lacks() {
     assert_eq!(pod_of(CLUSTER)["verdict"], "unknown");
     let installed = "  failurePolicy: Fail\n  matchPolicy: Equivalent\n  namespaceSelector: {}\n  objectSelector: {}\n  timeoutSeconds: 10\n";
     let installed = format!("{}\n{installed}", hook.trim_end()).replace("secrets]}", "secrets], scope: '*'}");
+    let installed = installed.replace("name: hook}", "name: hook, port: 443}");
     assert_eq!(pod_of(&format!("{CLUSTER}---\n{installed}"))["verdict"], "passes");
     let narrower = installed.replace("objectSelector: {}", "objectSelector: {matchLabels: {a: b}}");
     assert_eq!(pod_of(&format!("{CLUSTER}---\n{narrower}"))["verdict"], "unknown");

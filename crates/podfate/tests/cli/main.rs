@@ -22,6 +22,7 @@ mod html;
 mod input;
 mod installing;
 mod istio;
+mod kinds;
 mod kserve;
 mod kubelet;
 mod kueue;

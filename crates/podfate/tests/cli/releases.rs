@@ -129,7 +129,7 @@ fn a_wave_waits_for_its_workloads() {
 
 #[test]
 fn a_webhook_sees_only_what_helm_sends_after_it() {
-    let hooks = crate::support::configuration("Validating", "");
+    let hooks = crate::support::configuration("Validating", "").replace("hook.example", "hook.example.com");
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: keys}}";
     let late = annotated(&secret.replace("keys", "later"), "helm.sh/hook: post-install");
     assert_eq!(verdicts("", &chart(&[&hooks, secret, &late]), ""), "passes passes unknown");

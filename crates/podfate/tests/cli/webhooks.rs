@@ -47,7 +47,8 @@ fn a_webhook_is_called_only_when_asked_as_a_dry_run_and_never_with_side_effects(
         ("pod.yaml", &pod("a", "", "")),
     ]);
     desk.run("check pod.yaml --cluster hook.yaml").exits(3);
-    desk.run("check pod.yaml hook.yaml --call-webhooks").exits(3).says("--webhook-url hook.example=URL");
+    desk.write("new.yaml", config.replace("hook.example", "hook.example.com"));
+    desk.run("check pod.yaml new.yaml --call-webhooks").exits(3).says("--webhook-url hook.example.com=URL");
     desk.run(&format!("check pod.yaml --cluster effects.yaml --webhook-url hook.example={url}"))
         .exits(3)
         .says("side effects");
@@ -55,7 +56,7 @@ fn a_webhook_is_called_only_when_asked_as_a_dry_run_and_never_with_side_effects(
         .exits(2)
         .says("hook.example");
     assert_eq!(calls.load(Ordering::SeqCst), 0);
-    desk.run(&format!("check pod.yaml hook.yaml --webhook-url hook.example={url}")).exits(0);
+    desk.run(&format!("check pod.yaml new.yaml --webhook-url hook.example.com={url}")).exits(0);
 }
 
 #[test]

@@ -80,6 +80,12 @@ impl Field<'_> {
         self.fail(ErrorKind::Invalid, Some(self.reworded(34, dump, json)), &detail);
     }
 
+    /// Reports `Invalid value` for a quantity, which is a Go structure before 1.34.
+    pub fn invalid_amount(&self, amount: &Value, detail: impl Display) {
+        let printed = self.reworded(34, format!("resource.Quantity{{{}}}", amount.str()), amount.to_string());
+        self.fail(ErrorKind::Invalid, Some(printed), &detail);
+    }
+
     /// Reports `Invalid value` without quoting a value.
     pub fn invalid_unquoted(&self, detail: impl Display) {
         self.fail(ErrorKind::Invalid, None, &detail);

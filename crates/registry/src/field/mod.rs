@@ -177,7 +177,7 @@ impl<'a> Field<'a> {
         Field { value, ..self }
     }
 
-    fn pointer(&self) -> Pointer {
+    pub fn pointer(&self) -> Pointer {
         let above = self.real.parent.map(Field::pointer).unwrap_or_default();
         match self.real.step {
             Step::Stay => above,

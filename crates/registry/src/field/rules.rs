@@ -106,6 +106,25 @@ impl Field<'_> {
         faults.is_empty()
     }
 
+    /// Must have this syntax; all that is wrong with it makes one error.
+    pub fn is_in_one(&self, syntax: Syntax) -> bool {
+        let faults = syntax.faults(self.str(), self.release());
+        self.invalid_if(!faults.is_empty(), faults.join(","));
+        faults.is_empty()
+    }
+
+    /// A number must lie in the range; an absent one is judged as 0.
+    pub fn number_within(&self, range: RangeInclusive<i64>, detail: impl Display) {
+        if !range.contains(&self.int()) {
+            self.invalid_as(self.int(), detail);
+        }
+    }
+
+    /// As [`Field::needed_or`], with a `detail` that 1.34 dropped.
+    pub fn needed_once_with(&self, detail: &str) -> bool {
+        self.needed_or(self.reworded(34, detail, ""))
+    }
+
     pub fn not_negative(&self) {
         if self.int() < 0 {
             self.invalid("must be greater than or equal to 0");

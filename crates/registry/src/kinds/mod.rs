@@ -1,16 +1,24 @@
 //! The strategy of every built-in kind. To give a kind rules, write a file for it here, and move its line from
 //! [`METADATA_ONLY`] to [`WITH_RULES`].
 
+mod admission_policy;
+mod admission_policy_binding;
+mod api_service;
 mod config_map;
 mod cron_job;
 mod csi_driver;
 mod custom_resource_definition;
 mod daemon_set;
 mod deployment;
+mod device_class;
 mod endpoint_slice;
+mod endpoints;
+mod flow_schema;
 mod horizontal_pod_autoscaler;
+mod ingress;
 mod ingress_class;
 mod job;
+mod lease;
 mod limit_range;
 mod namespace;
 mod network_policy;
@@ -18,37 +26,56 @@ mod node;
 mod persistent_volume;
 mod persistent_volume_claim;
 mod pod;
+mod pod_disruption_budget;
 mod pod_security_policy;
 mod pod_template;
 mod priority_class;
+mod priority_level_configuration;
 mod replica_set;
 mod replication_controller;
 mod resource_claim;
 mod resource_quota;
+mod role;
 mod role_binding;
 mod runtime_class;
 mod secret;
 mod service;
+mod service_account;
+mod service_cidr;
 mod stateful_set;
 mod storage_class;
+mod volume_attributes_class;
+mod webhook_configuration;
 
 use podfate_data::Gvk;
 
 use crate::strategy::Strategy;
 
+const ADMISSION: &str = "admissionregistration.k8s.io";
+const FLOW_CONTROL: &str = "flowcontrol.apiserver.k8s.io";
 const RBAC: &str = "rbac.authorization.k8s.io";
 
 static WITH_RULES: &[Strategy] = &[
+    admission_policy::MUTATING,
+    admission_policy::VALIDATING,
+    admission_policy_binding::MUTATING,
+    admission_policy_binding::VALIDATING,
+    api_service::STRATEGY,
     config_map::STRATEGY,
     cron_job::STRATEGY,
     csi_driver::STRATEGY,
     custom_resource_definition::STRATEGY,
     daemon_set::STRATEGY,
     deployment::STRATEGY,
+    device_class::STRATEGY,
     endpoint_slice::STRATEGY,
+    endpoints::STRATEGY,
+    flow_schema::STRATEGY,
     horizontal_pod_autoscaler::STRATEGY,
+    ingress::STRATEGY,
     ingress_class::STRATEGY,
     job::STRATEGY,
+    lease::STRATEGY,
     limit_range::STRATEGY,
     namespace::STRATEGY,
     network_policy::STRATEGY,
@@ -56,37 +83,37 @@ static WITH_RULES: &[Strategy] = &[
     persistent_volume::STRATEGY,
     persistent_volume_claim::STRATEGY,
     pod::STRATEGY,
+    pod_disruption_budget::STRATEGY,
     pod_security_policy::STRATEGY,
     pod_template::STRATEGY,
     priority_class::STRATEGY,
+    priority_level_configuration::STRATEGY,
     replica_set::STRATEGY,
     replication_controller::STRATEGY,
     resource_claim::CLAIM,
     resource_claim::TEMPLATE,
     resource_quota::STRATEGY,
+    role::CLUSTER,
+    role::NAMESPACED,
     role_binding::CLUSTER,
     role_binding::NAMESPACED,
     runtime_class::STRATEGY,
     secret::STRATEGY,
     service::STRATEGY,
+    service_account::STRATEGY,
+    service_cidr::STRATEGY,
     stateful_set::STRATEGY,
     storage_class::STRATEGY,
+    volume_attributes_class::STRATEGY,
+    webhook_configuration::MUTATING,
+    webhook_configuration::VALIDATING,
 ];
 
 /// The kinds of which podfate checks only the schema and the metadata, though the API server checks more.
 static METADATA_ONLY: &[Strategy] = &[
     Strategy::namespaced("", "Binding"),
     Strategy::cluster("", "ComponentStatus"),
-    Strategy::namespaced("", "Endpoints"),
     Strategy::namespaced("", "Event").with_path_segment_names(),
-    Strategy::namespaced("", "ServiceAccount"),
-    Strategy::cluster("admissionregistration.k8s.io", "MutatingAdmissionPolicy").with_generation(&["spec"]),
-    Strategy::cluster("admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding").with_generation(&["spec"]),
-    Strategy::cluster("admissionregistration.k8s.io", "MutatingWebhookConfiguration").with_generation(&["webhooks"]),
-    Strategy::cluster("admissionregistration.k8s.io", "ValidatingAdmissionPolicy").with_generation(&["spec"]),
-    Strategy::cluster("admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding").with_generation(&["spec"]),
-    Strategy::cluster("admissionregistration.k8s.io", "ValidatingWebhookConfiguration").with_generation(&["webhooks"]),
-    Strategy::cluster("apiregistration.k8s.io", "APIService").with_path_segment_names(),
     Strategy::namespaced("apps", "ControllerRevision"),
     Strategy::cluster("authentication.k8s.io", "SelfSubjectReview"),
     Strategy::cluster("authentication.k8s.io", "TokenReview"),
@@ -97,22 +124,13 @@ static METADATA_ONLY: &[Strategy] = &[
     Strategy::cluster("certificates.k8s.io", "CertificateSigningRequest").with_path_segment_names(),
     Strategy::cluster("certificates.k8s.io", "ClusterTrustBundle").with_path_segment_names(),
     Strategy::namespaced("certificates.k8s.io", "PodCertificateRequest").with_path_segment_names(),
-    Strategy::namespaced("coordination.k8s.io", "Lease"),
     Strategy::namespaced("coordination.k8s.io", "LeaseCandidate"),
     Strategy::namespaced("events.k8s.io", "Event").with_path_segment_names(),
-    Strategy::cluster("flowcontrol.apiserver.k8s.io", "FlowSchema"),
-    Strategy::cluster("flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration"),
     Strategy::cluster("internal.apiserver.k8s.io", "StorageVersion"),
     Strategy::namespaced("lifecycle.k8s.io", "Eviction"),
     Strategy::namespaced("lifecycle.k8s.io", "EvictionRequest"),
     Strategy::cluster("networking.k8s.io", "ClusterCIDR"),
     Strategy::cluster("networking.k8s.io", "IPAddress").with_path_segment_names(),
-    Strategy::namespaced("networking.k8s.io", "Ingress").with_generation(&["spec"]),
-    Strategy::cluster("networking.k8s.io", "ServiceCIDR"),
-    Strategy::namespaced("policy", "PodDisruptionBudget").with_generation(&["spec"]).with_path_segment_names(),
-    Strategy::cluster(RBAC, "ClusterRole").with_path_segment_names(),
-    Strategy::namespaced(RBAC, "Role").with_path_segment_names(),
-    Strategy::cluster("resource.k8s.io", "DeviceClass").with_generation(&["spec"]),
     Strategy::cluster("resource.k8s.io", "DeviceTaintRule"),
     Strategy::namespaced("resource.k8s.io", "PodScheduling"),
     Strategy::namespaced("resource.k8s.io", "PodSchedulingContext"),
@@ -127,7 +145,6 @@ static METADATA_ONLY: &[Strategy] = &[
     Strategy::cluster("storage.k8s.io", "CSINode"),
     Strategy::namespaced("storage.k8s.io", "CSIStorageCapacity"),
     Strategy::cluster("storage.k8s.io", "VolumeAttachment"),
-    Strategy::cluster("storage.k8s.io", "VolumeAttributesClass"),
     Strategy::cluster("storagemigration.k8s.io", "StorageVersionMigration"),
 ];
 

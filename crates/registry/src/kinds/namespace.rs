@@ -3,12 +3,18 @@
 use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::fill;
+use crate::field::Field;
 use crate::names::Syntax;
 use crate::strategy::Strategy;
 use crate::walk;
 
-pub const STRATEGY: Strategy =
-    Strategy { name_syntax: |_, _| Syntax::DnsLabel, defaults, prepare, ..Strategy::cluster("", "Namespace") };
+pub const STRATEGY: Strategy = Strategy {
+    name_syntax: |_, _| Syntax::DnsLabel,
+    defaults,
+    prepare,
+    validate: Some(validate),
+    ..Strategy::cluster("", "Namespace")
+};
 
 /// `SetDefaults_Namespace`, pkg/apis/core/v1/defaults.go.
 fn defaults(namespace: &mut Value, _: &ServerVersion) {
@@ -33,4 +39,13 @@ fn prepare(namespace: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec
         namespace.entry("spec").entry("finalizers").push("kubernetes");
     }
     Vec::new()
+}
+
+/// `ValidateNamespace`, pkg/apis/core/validation/validation.go.
+fn validate(namespace: &Field, _: Option<&Value>) {
+    namespace.at("spec").for_each("finalizers", |finalizer| {
+        let finalizer = finalizer.unshown();
+        finalizer.is(Syntax::QualifiedName);
+        crate::validate::metadata::finalizer_domain(&finalizer);
+    });
 }

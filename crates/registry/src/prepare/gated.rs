@@ -13,13 +13,38 @@ pub type Feature = (Gate, &'static [&'static str]);
 
 const POD: &[Feature] = &[
     (APPARMOR_FIELDS, &["securityContext.appArmorProfile", "@securityContext.appArmorProfile"]),
+    (
+        ATOMIC_WRITE_VOLUME_USER_FIELDS,
+        &[
+            "volumes.*.configMap.defaultUser",
+            "volumes.*.configMap.items.*.user",
+            "volumes.*.downwardAPI.defaultUser",
+            "volumes.*.downwardAPI.items.*.user",
+            "volumes.*.secret.defaultUser",
+            "volumes.*.secret.items.*.user",
+            "volumes.*.projected.defaultUser",
+            "volumes.*.projected.sources.*.clusterTrustBundle.user",
+            "volumes.*.projected.sources.*.configMap.items.*.user",
+            "volumes.*.projected.sources.*.downwardAPI.items.*.user",
+            "volumes.*.projected.sources.*.podCertificate.user",
+            "volumes.*.projected.sources.*.secret.items.*.user",
+            "volumes.*.projected.sources.*.serviceAccountToken.user",
+        ],
+    ),
     (CLUSTER_TRUST_BUNDLE_PROJECTION, &["volumes.*.projected.sources.*.clusterTrustBundle"]),
     (CONTAINER_STOP_SIGNALS, &["@lifecycle.stopSignal"]),
     (DYNAMIC_RESOURCE_ALLOCATION, &["resourceClaims", "@resources.claims"]),
+    (EMPTY_DIR_VOLUME_MODE, &["volumes.*.emptyDir.mode"]),
     (ENV_FILES, &["@env.*.valueFrom.fileKeyRef"]),
     (EPHEMERAL_CONTAINERS, &["ephemeralContainers"]),
+    (EVICTION_REQUEST_API, &["evictionResponders"]),
     (GENERIC_WORKLOAD, &["workloadRef", "schedulingGroup"]),
     (GRPC_CONTAINER_PROBE, &["@livenessProbe.grpc", "@readinessProbe.grpc", "@startupProbe.grpc"]),
+    (GRPC_CONTAINER_PROBE_TLS, &["@livenessProbe.grpc.mode", "@readinessProbe.grpc.mode", "@startupProbe.grpc.mode"]),
+    (
+        H2C_CONTAINER_PROBE,
+        &["@livenessProbe.httpGet.protocol", "@readinessProbe.httpGet.protocol", "@startupProbe.httpGet.protocol"],
+    ),
     (HOSTNAME_OVERRIDE, &["hostnameOverride"]),
     (IDENTIFY_POD_OS, &["os"]),
     (IN_PLACE_POD_VERTICAL_SCALING, &["@resizePolicy"]),
@@ -54,6 +79,7 @@ const POD: &[Feature] = &[
     (SELINUX_CHANGE_POLICY, &["securityContext.seLinuxChangePolicy"]),
     (SIDECAR_CONTAINERS, &["initContainers.*.restartPolicy"]),
     (SUPPLEMENTAL_GROUPS_POLICY, &["securityContext.supplementalGroupsPolicy"]),
+    (VOLUME_BIND_MOUNT_OPTIONS, &["@volumeMounts.*.bindMountOptions"]),
 ];
 
 /// Drops the fields of disabled `features` from the object's `spec`.

@@ -28,13 +28,13 @@ pub fn spec(spec: &Field) {
     class_name(&spec.at(ATTRIBUTES_CLASS));
 }
 
-fn class_name(name: &Field) {
+pub fn class_name(name: &Field) {
     if !name.is_empty() {
         name.is(Syntax::DnsSubdomain);
     }
 }
 
-fn access_modes(modes: &Field) {
+pub fn access_modes(modes: &Field) {
     let [shared @ .., single_pod] = &ACCESS_MODES;
     let offered = if modes.enabled(gates::READ_WRITE_ONCE_POD) { &ACCESS_MODES[..] } else { shared };
     modes.tightened(Tightening::GatedValue, || modes.each().for_each(|mode| mode.unshown().among(offered)));

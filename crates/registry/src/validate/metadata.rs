@@ -111,12 +111,14 @@ fn finalizers(finalizers: &Field) {
 /// Core and workload kinds also require a domain in every finalizer but the standard ones (`validateKubeFinalizerName`,
 /// pkg/apis/core/validation/validation.go).
 pub fn finalizer_domains(metadata: &Field) {
-    metadata.for_each("finalizers", |finalizer| {
-        let name = finalizer.str();
-        if !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion") {
-            finalizer.invalid("name is neither a standard finalizer name nor is it fully qualified");
-        }
-    });
+    metadata.for_each("finalizers", finalizer_domain);
+}
+
+pub fn finalizer_domain(finalizer: &Field) {
+    let name = finalizer.str();
+    if !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion") {
+        finalizer.invalid("name is neither a standard finalizer name nor is it fully qualified");
+    }
 }
 
 /// What an update may not do to any object.

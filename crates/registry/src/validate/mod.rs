@@ -1,14 +1,18 @@
 //! Validation, with the API server's field paths and messages.
 
 pub mod claim;
+pub mod definition;
+pub mod devices;
 pub mod job;
 mod job_policy;
-mod metadata;
-mod paths;
+pub mod metadata;
+pub mod network;
+pub mod paths;
 pub mod pod;
 pub mod selector;
 pub mod stateful_set;
-mod volume;
+pub mod volume;
+pub mod webhook;
 pub mod workload;
 
 use std::collections::HashSet;
@@ -18,7 +22,7 @@ use podfate_data::{Gvk, Resource, ServerVersion, Value};
 pub use self::pod::forbidden_pod_changes;
 use crate::FieldError;
 use crate::field::Report;
-use crate::strategy::Strategy;
+use crate::strategy::{Metadata, Strategy};
 use crate::{gates, kinds, walk};
 
 /// Whether [`validate`] knows this kind. Any other gets [`validate_metadata`] only.
@@ -54,10 +58,19 @@ fn broken_rules(strategy: &Strategy, object: &Value, old: Option<&Value>, releas
     let report = Report::new(release);
     let root = report.root(object);
     let fields = root.at("metadata");
-    metadata::object(&fields, old, (strategy.name_syntax)(release, old.is_some()), strategy.namespaced);
-    metadata::finalizer_domains(&fields);
+    let check_metadata =
+        || metadata::object(&fields, old, (strategy.name_syntax)(release, old.is_some()), strategy.namespaced);
+    if strategy.metadata != Metadata::Last {
+        check_metadata();
+    }
+    if strategy.metadata == Metadata::Core {
+        metadata::finalizer_domains(&fields);
+    }
     strategy.validate.inspect(|validate| validate(&root, old));
     old.inspect(|old| (strategy.validate_update)(&root, old));
+    if strategy.metadata == Metadata::Last && root.error_count() == 0 {
+        check_metadata();
+    }
     report.into_errors()
 }
 

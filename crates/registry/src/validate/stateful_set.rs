@@ -62,6 +62,9 @@ fn strategy(strategy: &Field) {
                 workload::at_most_all(unavailable);
             });
         }
+        "Recreate" if strategy.enabled(crate::gates::STATEFUL_SET_RECREATE_STRATEGY) => {
+            rolling.invalid_if(!rolling.is_null(), "only allowed for updateStrategy 'RollingUpdate'");
+        }
         _ => strategy.invalid("must be 'RollingUpdate' or 'OnDelete'"),
     }
 }

@@ -2,7 +2,8 @@
 //! strategy).
 
 mod container;
-mod placement;
+pub mod network;
+pub mod placement;
 pub mod pod;
 pub mod volume;
 

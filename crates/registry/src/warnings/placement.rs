@@ -8,7 +8,7 @@ use crate::walk::{PREFERRED, REQUIRED};
 const MATCHES_NOTHING: &str = "a null labelSelector results in matching no pod";
 
 /// The warning for a deprecated node label.
-fn deprecation(field: &Field, label: &str) -> Option<String> {
+pub fn deprecation(field: &Field, label: &str) -> Option<String> {
     let (minor, successor) = match label {
         "beta.kubernetes.io/arch" => (14, "kubernetes.io/arch"),
         "beta.kubernetes.io/os" => (14, "kubernetes.io/os"),
@@ -23,7 +23,7 @@ fn deprecation(field: &Field, label: &str) -> Option<String> {
     Some(format!("deprecated since v1.{minor}; use \"{successor}\" instead"))
 }
 
-fn label_key(key: &Field) {
+pub fn label_key(key: &Field) {
     deprecation(key, key.str()).inspect(|advice| key.warn(format_args!("{} is {advice}", key.str())));
 }
 

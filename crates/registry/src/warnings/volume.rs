@@ -29,17 +29,7 @@ const CERTIFICATE_FILES: [(&str, &str); 3] = [
 
 pub fn volumes(volumes: &Field) {
     for volume in volumes.each() {
-        for (name, _, deprecated, gone) in
-            RETIRED.into_iter().filter(|(name, since, ..)| volume.has(name) && volume.since(*since))
-        {
-            let source = volume.at(name).shown_as(if name == "storageos" { "storageOS" } else { name });
-            let fate = match gone {
-                25 if volume.before(26) => "support removal is planned in v1.26".into(),
-                26 if volume.before(26) => "this feature will be removed soon after in a subsequent release".into(),
-                _ => format!("non-functional in v1.{gone}+"),
-            };
-            source.warn(format_args!("deprecated in v1.{deprecated}, {fate}"));
-        }
+        retired_source(&volume);
         volume.with("gitRepo", |source| {
             source.warn(source.reworded(
                 33,
@@ -51,6 +41,21 @@ pub fn volumes(volumes: &Field) {
     }
     if volumes.since(32) {
         volumes.each().for_each(|volume| overlapping_files(&volume));
+    }
+}
+
+/// `volume` is a pod's volume, or the spec of a PersistentVolume.
+pub fn retired_source(volume: &Field) {
+    for (name, _, deprecated, gone) in
+        RETIRED.into_iter().filter(|(name, since, ..)| volume.has(name) && volume.since(*since))
+    {
+        let source = volume.at(name).shown_as(if name == "storageos" { "storageOS" } else { name });
+        let fate = match gone {
+            25 if volume.before(26) => "support removal is planned in v1.26".into(),
+            26 if volume.before(26) => "this feature will be removed soon after in a subsequent release".into(),
+            _ => format!("non-functional in v1.{gone}+"),
+        };
+        source.warn(format_args!("deprecated in v1.{deprecated}, {fate}"));
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, Type, Usage, Val};
+use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, Type, Val};
 use podfate_data::{ServerVersion, Text, Value, Version};
 
 /// What one selector may cost over all models. The scheduler allows a million for each device.
@@ -47,16 +47,7 @@ impl Default for Selectors {
 
 impl Selectors {
     pub(super) fn new(release: &ServerVersion) -> Selectors {
-        let by_domain = |value| Type::map(Type::String, Type::map(Type::String, value));
-        let fields = [
-            ("driver", Type::String),
-            ("allowMultipleAllocations", Type::Bool),
-            ("attributes", by_domain(Type::Dyn)),
-            ("capacity", by_domain(Type::QUANTITY)),
-        ];
-        // Selectors had `semver` before other expressions got it in 1.33.
-        let env = Env::new(release.version.max(Version(33)), Usage::Stored).with_bindings();
-        let env = env.input("device", Type::object("kubernetes.DRADevice", fields));
+        let env = Env::of_devices(release.version);
         Selectors { env, models: Vec::new(), model_ids: HashMap::new(), answers: Mutex::default() }
     }
 

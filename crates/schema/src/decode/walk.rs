@@ -115,6 +115,9 @@ impl Walk {
                 rewrite.imply(absent, self.version);
             }
             let outcome = match members.next_if(|member| member.name == key) {
+                Some(member) if holds_schema(named, member, &entry.1) => {
+                    self.inner_schema(&entry.1, named, &place.then(Step::Field(named, member)))
+                }
                 Some(member) => self.field(&entry.1, member, &place.then(Step::Field(named, member))),
                 None => self.unknown_field(key, named, place),
             };
@@ -135,6 +138,15 @@ impl Walk {
         changed.map_or(Outcome::Kept, Outcome::Changed)
     }
 
+    /// These fields have a decoder of their own, which is never strict (`JSONSchemaPropsOrArray.UnmarshalJSON`,
+    /// k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1/marshal.go).
+    fn inner_schema(&mut self, schema: &Value, named: &'static StructRef, place: &Place) -> Outcome {
+        let reported = self.unknown.len();
+        let changed = self.fields(schema, named, place);
+        self.unknown.truncate(reported);
+        changed.map_or(Outcome::Kept, Outcome::Changed)
+    }
+
     fn unknown_field(&mut self, key: &str, named: &'static StructRef, parent: &Place) -> Outcome {
         let place = parent.then(Step::Key(key));
         let advise = || advice::for_field(key, named.get(), parent, self.view, self.version);
@@ -152,6 +164,13 @@ impl Walk {
         slot.get_or_insert_with(|| fault.error(value, node, place, self.version));
         None
     }
+}
+
+/// Whether a field of a definition's schema, which may hold other things too, holds a schema.
+fn holds_schema(holder: &StructRef, member: &Member, value: &Value) -> bool {
+    matches!(member.name, "items" | "additionalProperties")
+        && holder.name == "apiextensions.v1.JSONSchemaProps"
+        && value.as_map().is_some()
 }
 
 /// Compares the first bytes inline: most names differ there, which saves a call to `memcmp`.

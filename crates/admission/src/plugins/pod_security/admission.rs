@@ -38,7 +38,10 @@ impl Ruling {
         let release = request.cluster.release();
         let standard = mode.standard(namespace, release);
         let violations = violations(standard, pod, release);
-        let is_own = || namespace::of(request).labels().has(Mode::Enforce.label()) || mode != Mode::Enforce;
+        let is_own = || {
+            let is_derived = mode != Mode::Enforce && request.server.pod_security_configuration.is_none();
+            is_derived || mode.path(namespace, release).find(&namespace::of(request)).is_some()
+        };
         let role = || if is_own() { "sets the level" } else { "sets no level, so the server's default holds" };
         let label = || Place::of(namespace, mode.path(namespace, release), role());
         (!violations.is_empty()).then(|| Ruling { standard, violations, label: label() })
@@ -76,8 +79,15 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
     if is_pod && request.old.is_some_and(|old| !is_judged_again(old, pod, request.cluster.release())) {
         return Ok(());
     }
+    let configuration = request.server.pod_security_configuration.as_ref();
+    if configuration.is_some_and(|own| {
+        own.exempts_namespace(&request.namespace) || own.exempts_user(&request.user.name) || own.exempts_runtime(pod)
+    }) {
+        return Ok(());
+    }
     let (mut namespace, patch) = (namespace::of(request), request.server.pod_security.as_deref());
     patch.into_iter().for_each(|patch| patch.label(request, pod, &mut namespace));
+    let namespace = with_defaults(request, &namespace);
     // The server warns of a template as it is written, if a distribution's plugin refuses its pod.
     let foreseen = patch.and_then(|patch| patch.foresee(request, pod));
     let is_refused = foreseen.as_ref().is_some_and(|foreseen| !foreseen.is_admitted);
@@ -113,7 +123,12 @@ fn check_pod(request: &Request, pod: &Value, root: &Pointer, notes: &mut Notes) 
     Ok(())
 }
 
-/// What the server's admission configuration enforces in a namespace that has no label for it.
+fn with_defaults(request: &Request, namespace: &Value) -> Value {
+    let configuration = request.server.pod_security_configuration.as_ref();
+    configuration.map_or_else(|| namespace.clone(), |own| own.applied_to(namespace, request.cluster.release()))
+}
+
+/// What a live cluster was seen to enforce in a namespace that has no label for it.
 fn by_default(request: &Request, namespace: &Value, pod: &Value, notes: &mut Notes) -> Option<Ruling> {
     let (cluster, name) = (request.cluster, &request.namespace);
     if let Some(unread) = cluster.unread(&POD_SECURITY_DEFAULT) {
@@ -167,18 +182,27 @@ fn check_namespace(request: &Request, namespace: &Value, notes: &mut Notes) -> O
             findings,
         ));
     }
-    let enforced = |namespace| Mode::Enforce.standard(namespace, request.cluster.release());
+    let configuration = request.server.pod_security_configuration.as_ref();
+    let exemption = configuration.filter(|own| own.exempts_namespace(&request.name));
+    let enforced = |namespace| Mode::Enforce.standard(&with_defaults(request, namespace), request.cluster.release());
     let new = enforced(namespace);
     let may_be_stricter = |old: Standard| old.pinned != new.pinned || old.level < new.level;
-    if new.level != Level::Privileged && request.old.map(enforced).is_some_and(may_be_stricter) {
-        warn_of_running_pods(request, new, notes);
+    let is_tightened = new.level != Level::Privileged && request.old.map(enforced).is_some_and(may_be_stricter);
+    match exemption {
+        Some(own) if is_tightened || request.old.is_none() => {
+            own.ignored_labels(namespace, request.cluster.release()).into_iter().for_each(|text| notes.warn(text));
+        }
+        None if is_tightened => warn_of_running_pods(request, new, notes),
+        _ => {}
     }
     Ok(())
 }
 
 fn warn_of_running_pods(request: &Request, standard: Standard, notes: &mut Notes) {
     let mut pods_by_reasons = BTreeMap::<String, (&str, usize)>::new();
-    for pod in request.cluster.list(&POD, &request.name) {
+    let is_exempt =
+        |pod: &Value| request.server.pod_security_configuration.as_ref().is_some_and(|own| own.exempts_runtime(pod));
+    for pod in request.cluster.list(&POD, &request.name).iter().filter(|pod| !is_exempt(pod)) {
         let violations = violations(standard, pod, request.cluster.release());
         if !violations.is_empty() {
             pods_by_reasons

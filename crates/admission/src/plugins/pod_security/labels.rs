@@ -4,6 +4,9 @@ use std::fmt;
 
 use podfate_data::{Pointer, ServerVersion, Value};
 
+/// What every label starts with.
+pub(super) const PREFIX: &str = "pod-security.kubernetes.io/";
+
 /// How much a pod may do, from the most to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Level {

@@ -4,6 +4,7 @@
 
 mod admission;
 mod checks;
+mod configuration;
 mod labels;
 mod subject;
 
@@ -13,6 +14,7 @@ use podfate_finding::Remedy;
 pub(super) use admission::PLUGIN;
 pub(super) use checks::is_safe_sysctl;
 pub use checks::{BASELINE_CAPABILITIES, in_cel};
+pub use configuration::Configuration;
 pub use labels::{Level, Mode, Standard};
 use subject::Subject;
 

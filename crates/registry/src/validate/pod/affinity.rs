@@ -10,10 +10,7 @@ use crate::walk::{PREFERRED, REQUIRED};
 
 pub fn affinity(affinity: &Field) {
     let nodes = affinity.at("nodeAffinity");
-    nodes.with(REQUIRED, |required| {
-        required.at("nodeSelectorTerms").needed_or("must have at least one node selector term");
-        required.for_each("nodeSelectorTerms", |term| node_term(term, term.since(33)));
-    });
+    nodes.with(REQUIRED, node_selector);
     nodes.for_each(PREFERRED, |weighted| {
         weight(weighted);
         node_term(&weighted.at("preference"), false);
@@ -25,6 +22,11 @@ pub fn affinity(affinity: &Field) {
             pod_term(&weighted.at("podAffinityTerm"));
         });
     }
+}
+
+pub fn node_selector(selector: &Field) {
+    selector.at("nodeSelectorTerms").needed_or("must have at least one node selector term");
+    selector.for_each("nodeSelectorTerms", |term| node_term(term, term.since(33)));
 }
 
 fn weight(weighted: &Field) {

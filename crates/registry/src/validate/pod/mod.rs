@@ -1,7 +1,7 @@
 //! Pods and pod templates (`ValidatePodCreate`, `ValidatePodSpec` and `ValidatePodTemplateSpec`,
 //! pkg/apis/core/validation/validation.go).
 
-mod affinity;
+pub mod affinity;
 mod annotations;
 mod container;
 mod env;
@@ -10,8 +10,8 @@ mod network;
 mod os;
 mod probe;
 mod profiles;
-mod resources;
-mod scheduling;
+pub mod resources;
+pub mod scheduling;
 mod security;
 mod update;
 

@@ -14,7 +14,7 @@ use crate::resource::{HUGE_PAGES, is_native};
 use crate::{ErrorKind, is_extended_resource};
 
 /// Standard resource names that only a ResourceQuota may use.
-const OBJECT_COUNTS: [&str; 9] = [
+pub const OBJECT_COUNTS: [&str; 9] = [
     "configmaps",
     "persistentvolumeclaims",
     "pods",
@@ -67,12 +67,12 @@ pub fn printed_name(field: &Field, name: &str) -> String {
     if field.since(29) && field.before(34) { name.to_owned() } else { Quoted(name).to_string() }
 }
 
-fn bad_name(amount: &Field, name: &str, detail: &str) {
+pub fn bad_name(amount: &Field, name: &str, detail: &str) {
     amount.fail(ErrorKind::Invalid, Some(printed_name(amount, name)), &detail);
 }
 
 /// A name without a domain must be a standard resource (`validateResourceName`).
-fn any_name(amount: &Field, name: &str) -> bool {
+pub fn any_name(amount: &Field, name: &str) -> bool {
     let faults = Syntax::QualifiedName.faults(name, amount.release());
     faults.iter().for_each(|fault| bad_name(amount, name, fault));
     let requested = name.strip_prefix("requests.").unwrap_or(name);
@@ -87,7 +87,7 @@ fn any_name(amount: &Field, name: &str) -> bool {
     faults.is_empty() && known
 }
 
-fn container_name(amount: &Field, name: &str) {
+pub fn container_name(amount: &Field, name: &str) {
     if is_compute(name) {
         return;
     }
@@ -106,11 +106,10 @@ fn pod_name(amount: &Field, name: &str) {
     }
 }
 
-fn amount(amount: &Field, name: &str) {
+pub fn amount(amount: &Field, name: &str) {
     amount.invalid_if(amount.amount().is_negative(), "must be greater than or equal to 0");
     if !is_compute(name) && amount.is_fractional() && (is_extended_resource(name) || OBJECT_COUNTS.contains(&name)) {
-        let printed = amount.reworded(34, format!("resource.Quantity{{{}}}", amount.str()), amount.value.to_string());
-        amount.fail(ErrorKind::Invalid, Some(printed), &"must be an integer");
+        amount.invalid_amount(amount, "must be an integer");
     }
 }
 

@@ -1,7 +1,7 @@
 //! A pod's volumes (`ValidateVolumes` and `validateVolumeSource`, pkg/apis/core/validation/validation.go).
 
 mod files;
-mod storage;
+pub mod storage;
 
 use std::collections::{HashMap, HashSet};
 
@@ -28,7 +28,7 @@ const SOURCES: [Source; 30] = [
     ("awsElasticBlockStore", |disk| storage::partitioned(disk, "volumeID")),
     ("secret", |secret| files::keyed(secret, "secretName")),
     ("nfs", storage::nfs),
-    ("iscsi", storage::iscsi),
+    ("iscsi", |disk| storage::iscsi(disk, "must be valid format starting with iqn, eui, or naa")),
     ("glusterfs", |share| share.needs(&["endpoints", "path"])),
     ("flocker", storage::flocker),
     ("persistentVolumeClaim", |claim| claim.needs(&["claimName"])),
@@ -121,7 +121,7 @@ fn empty_dir(folder: &Field) {
     limit.forbidden_if(limit.amount().is_negative(), "SizeLimit field must be a valid resource quantity");
 }
 
-fn host_path(host: &Field) {
+pub fn host_path(host: &Field) {
     let path = host.at("path");
     if path.needed() {
         path.invalid_if(paths::climbs(path.str()), "must not contain '..'");

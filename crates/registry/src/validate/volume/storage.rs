@@ -19,20 +19,21 @@ pub fn nfs(share: &Field) {
     share.at("path").invalid_if(!share["path"].str().starts_with('/'), "must be an absolute path");
 }
 
-pub fn iscsi(disk: &Field) {
+/// `unknown_form` is the error for a name that starts with none of the known prefixes.
+pub fn iscsi(disk: &Field, unknown_form: &str) {
     disk.needs(&["targetPortal"]);
     if disk.at("iqn").needed() {
-        iscsi_node(&disk.at("iqn"));
+        iscsi_node(&disk.at("iqn"), unknown_form);
     }
     disk.at("lun").within(0..=255);
     if disk["chapAuthDiscovery"].is_true() || disk["chapAuthSession"].is_true() {
         disk.needs(&["secretRef"]);
     }
-    disk.with("initiatorName", |name| iscsi_node(&name.shown_as("initiatorname")));
+    disk.with("initiatorName", |name| iscsi_node(&name.shown_as("initiatorname"), unknown_form));
 }
 
 /// An iSCSI target's or initiator's name, which starts with `iqn`, `eui` or `naa`.
-fn iscsi_node(name: &Field) {
+fn iscsi_node(name: &Field, unknown_form: &str) {
     let text = name.str();
     let identifier = |rest: &str, length: usize| {
         let mut characters = rest.chars();
@@ -44,7 +45,7 @@ fn iscsi_node(name: &Field) {
         Some(("iqn", _)) => text.match_indices("iqn.").any(|(start, _)| is_qualified_node(&text[start + 4..])),
         Some(("eui", rest)) => identifier(rest, 16),
         Some(("naa", rest)) => identifier(rest, 32),
-        _ => return name.invalid("must be valid format starting with iqn, eui, or naa"),
+        _ => return name.invalid(unknown_form),
     };
     name.invalid_if(!fine, "must be valid format");
 }
@@ -149,8 +150,8 @@ pub fn storage_os(disk: &Field) {
     disk.with("secretRef", |secret| secret.needs(&["name"]));
 }
 
-pub fn csi(volume: &Field) {
-    let driver = volume.at("driver");
+/// The name of a CSI or device driver (`ValidateCSIDriverName`).
+pub fn driver_name(driver: &Field) {
     driver.needed();
     if driver.str().len() > 63 {
         driver.too_long(63);
@@ -159,6 +160,10 @@ pub fn csi(volume: &Field) {
         .faults(&driver.str().to_lowercase(), driver.release())
         .iter()
         .for_each(|fault| driver.invalid(fault));
+}
+
+pub fn csi(volume: &Field) {
+    driver_name(&volume.at("driver"));
     volume.with("nodePublishSecretRef", |secret| {
         let name = secret.at("name");
         if name.needed() {

@@ -1,15 +1,26 @@
 //! Services.
 
-use podfate_data::{ServerVersion, Value};
+mod addresses;
+mod rules;
+
+use podfate_data::{ServerVersion, Value, map};
 
 use crate::defaults::fill;
 use crate::field::Field;
 use crate::names::Syntax;
+use crate::prepare::{gated, reset_status};
 use crate::strategy::Strategy;
 use crate::{Problem, change, gates, walk};
 
-pub const STRATEGY: Strategy =
-    Strategy { name_syntax, defaults, prepare, validate_update, ..Strategy::namespaced("", "Service") };
+pub const STRATEGY: Strategy = Strategy {
+    name_syntax,
+    defaults,
+    prepare,
+    validate: Some(rules::service),
+    validate_update,
+    warn: rules::warn,
+    ..Strategy::namespaced("", "Service")
+};
 
 /// A field, and whether a spec needs it.
 type DependentField = (&'static str, fn(&Value) -> bool);
@@ -25,15 +36,20 @@ const TYPE_DEPENDENT: [DependentField; 9] = [
     ("healthCheckNodePort", |spec| is_load_balancer(spec) && spec["externalTrafficPolicy"] == "Local"),
     ("externalTrafficPolicy", |spec| has_node_ports(spec) || has_cluster_ip(spec) && spec.has("externalIPs")),
 ];
+const GATED_FIELDS: &[gated::Feature] = &[(gates::SERVICE_TRAFFIC_DISTRIBUTION, &["trafficDistribution"])];
 const ONCE_SET: &str = "may not change once set";
 
 /// `ValidateServiceName`, pkg/apis/core/validation/validation.go.
-fn name_syntax(release: &ServerVersion, _: bool) -> Syntax {
-    if release.enabled(gates::RELAXED_SERVICE_NAME_VALIDATION) { Syntax::DnsLabel } else { Syntax::Dns1035Label }
+fn name_syntax(release: &ServerVersion, is_update: bool) -> Syntax {
+    if is_update && release.since(34) || release.enabled(gates::RELAXED_SERVICE_NAME_VALIDATION) {
+        Syntax::DnsLabel
+    } else {
+        Syntax::Dns1035Label
+    }
 }
 
 /// `SetDefaults_Service`, pkg/apis/core/v1/defaults.go.
-fn defaults(service: &mut Value, _: &ServerVersion) {
+fn defaults(service: &mut Value, release: &ServerVersion) {
     let spec = service.entry("spec");
     fill(spec, "sessionAffinity", "None");
     fill(spec, "type", "ClusterIP");
@@ -47,7 +63,9 @@ fn defaults(service: &mut Value, _: &ServerVersion) {
         fill(port, "targetPort", port["port"].int());
     }
     let kind = spec["type"].text();
-    if matches!(&*kind, "NodePort" | "LoadBalancer") || kind == "ClusterIP" && spec.has("externalIPs") {
+    if matches!(&*kind, "NodePort" | "LoadBalancer")
+        || kind == "ClusterIP" && spec.has("externalIPs") && release.since(28)
+    {
         fill(spec, "externalTrafficPolicy", "Cluster");
     }
     if matches!(&*kind, "NodePort" | "LoadBalancer" | "ClusterIP") {
@@ -60,7 +78,9 @@ fn defaults(service: &mut Value, _: &ServerVersion) {
 
 /// An update that changes the type drops the fields that only the old type needs, unless it changes them too
 /// (`dropTypeDependentFields`, pkg/registry/core/service/strategy.go).
-fn prepare(service: &mut Value, old: Option<&Value>, _: &ServerVersion) -> Vec<String> {
+fn prepare(service: &mut Value, old: Option<&Value>, release: &ServerVersion) -> Vec<String> {
+    gated::drop_from_spec(service, old, GATED_FIELDS, release);
+    reset_status(service, old, map! { "loadBalancer" => map! {} });
     let (spec, old) = (service.entry("spec"), &old.unwrap_or(Value::null())["spec"]);
     for (field, is_needed) in TYPE_DEPENDENT {
         if is_needed(old) && !is_needed(spec) && spec[field] == old[field] {
@@ -91,10 +111,6 @@ fn is_load_balancer(spec: &Value) -> bool {
 fn validate_update(service: &Field, old: &Value) {
     let (spec, old_spec) = (service.at("spec"), &old["spec"]);
     service.classed(Problem::Immutable, || allocations(&spec, old_spec));
-    if has_node_ports(&spec) && old_spec["clusterIP"] == "None" && ["", "None"].contains(&spec["clusterIP"].str()) {
-        let detail = format_args!("may not be set to 'None' for {} services", spec["type"].str());
-        spec.at("clusterIP").shown_as("clusterIPs[0]").invalid_as("None", detail);
-    }
 }
 
 /// A cluster IP or node port that an update leaves out keeps its value. An ExternalName Service has neither.

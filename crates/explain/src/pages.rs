@@ -3,13 +3,18 @@
 //!
 //! A section there has paragraphs, then a list of causes with the most frequent first, then a `Next:` line.
 
+use std::collections::HashMap;
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use podfate_finding::Id;
 
 use crate::pattern::flat;
 
 const SOURCE: &str = include_str!("../pages.md");
+
+static SECTIONS: LazyLock<HashMap<&str, &str>> =
+    LazyLock::new(|| SOURCE.split("\n## ").filter_map(|section| section.split_once('\n')).collect());
 
 /// What there is to know about a finding, beyond its id's summary.
 #[derive(Default)]
@@ -24,8 +29,7 @@ pub struct Page {
 
 /// The page of a finding.
 pub fn page(id: Id) -> Page {
-    let section = SOURCE.split("\n## ").find_map(|section| section.strip_prefix(id.name())?.strip_prefix('\n'));
-    let section = section.unwrap_or_default();
+    let section = SECTIONS.get(id.name()).copied().unwrap_or_default();
     let (body, next) = section.split_once("\nNext: ").map_or((section, None), |(body, next)| (body, Some(next)));
     let mut parts = body.split("\n- ");
     Page {

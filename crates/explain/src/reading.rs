@@ -4,7 +4,7 @@ use podfate_data::Pointer;
 use podfate_finding::{Id, Severity};
 
 /// A later event that shows a pod's failure to be over.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Milestone {
     Created,
     Admitted,

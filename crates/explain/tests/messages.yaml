@@ -333,3 +333,9 @@
 - id: webhook-denied
   message: "admission webhook \"warden.example.org\" denied the request: GKE Warden rejected the request because it violates one or more constraints.\nViolations details: {\"[denied by autogke-disallow-privilege]\":[\"container agent is privileged; not allowed in Autopilot\"]}"
   says: ['[autogke-disallow-privilege] container agent', 'Standard cluster']
+- id: device-unavailable
+  message: No devices found. Waiting indefinitely.
+  says: [runtimeClassName]
+- id: crash-loop
+  message: 'web-0 0/1 Init:Error 0 9m'
+  says: [init container, pod web-0]

@@ -66,8 +66,8 @@ struct Folded {
 pub struct Folder {
     folded: Vec<Folded>,
     positions: HashMap<(Id, Severity, Distance, String, String, String), usize>,
-    /// The indices of the failures that a later event may resolve.
-    passing: Vec<usize>,
+    /// The indices of the failures that a later event may resolve, by that event and what it has to name.
+    passing: HashMap<(Milestone, String), BTreeSet<usize>>,
     warnings: usize,
     left_out: usize,
     too_many_errors_at: Option<usize>,
@@ -108,25 +108,28 @@ impl Folder {
                 }
                 _ => self.warnings += 1,
             }
-            self.passing.extend(reading.until.map(|_| position));
             self.positions.insert(key, position);
             self.folded.push(Folded::new(&reading, line));
         }
-        if let Some(folded) = self.folded.get_mut(position) {
-            folded.absorb(reading, line);
+        if let Some(awaited) = self.folded.get_mut(position).and_then(|folded| folded.absorb(reading, line)) {
+            self.passing.entry(awaited).or_default().insert(position);
         }
     }
 
     fn progress(&mut self, milestone: Milestone, pod: &str, line: usize) {
-        for position in &self.passing {
-            let ends = |until| until == milestone || (until, milestone) == (Milestone::Admitted, Milestone::Scheduled);
-            let folded = self.folded.get_mut(*position).filter(|folded| folded.reading.until.is_some_and(ends));
-            let Some(folded) = folded else { continue };
-            if folded.waiting.len() < MOST_WAITING {
-                folded.waiting.remove(pod);
-            }
-            if line <= folded.last_line + SAME_TABLE {
-                folded.waiting.remove("");
+        // A pod that is scheduled has left its queue.
+        let implied = (milestone == Milestone::Scheduled).then_some(Milestone::Admitted);
+        for (milestone, name) in implied.into_iter().chain([milestone]).flat_map(|it| [(it, pod), (it, "")]) {
+            for position in self.passing.remove(&(milestone, name.into())).unwrap_or_default() {
+                let Some(folded) = self.folded.get_mut(position) else { continue };
+                let is_its = if name.is_empty() {
+                    line <= folded.last_line + SAME_TABLE
+                } else {
+                    folded.waiting.len() < MOST_WAITING
+                };
+                if is_its {
+                    folded.waiting.remove(name);
+                }
             }
         }
     }
@@ -154,17 +157,19 @@ impl Folded {
         }
     }
 
-    fn absorb(&mut self, reading: Reading, line: usize) {
+    /// Returns the event that would resolve `reading`, with the name that it has to give.
+    fn absorb(&mut self, reading: Reading, line: usize) -> Option<(Milestone, String)> {
         self.count += usize::from(std::mem::replace(&mut self.last_line, line) != line);
         self.reading.until = self.reading.until.filter(|_| reading.until.is_some());
         self.add_details(reading.details, line);
         reading.likely.into_iter().for_each(|cause| remember(&mut self.reading.likely, cause, MOST_CAUSES));
         let subject = clipped(&reading.subject, LONGEST_NAME);
-        if self.waiting.len() < MOST_WAITING && self.reading.until.is_some() {
-            let pod = subject.strip_prefix("pod ").filter(|_| self.reading.until != Some(Milestone::Created));
-            self.waiting.insert(clipped(reading.awaited.as_deref().or(pod).unwrap_or_default(), LONGEST_DETAIL));
-        }
+        let pod = subject.strip_prefix("pod ").filter(|_| self.reading.until != Some(Milestone::Created));
+        let name = clipped(reading.awaited.as_deref().or(pod).unwrap_or_default(), LONGEST_DETAIL);
         remember(&mut self.subjects, subject, MOST_TRACKED);
+        let until = self.reading.until.filter(|_| self.waiting.len() < MOST_WAITING)?;
+        self.waiting.insert(name.clone());
+        Some((until, name))
     }
 
     fn add_details(&mut self, new: Vec<(String, String)>, line: usize) {

@@ -65,7 +65,9 @@ pub const READERS: &[Reader] = &[
             "OutOfmemory",
             "OutOfcpu",
             "OutOfpods",
-            // The search in a log leaves out a cue's first three bytes.
+"Init:Error",
+"ContainerStatusUnknown",
+// The search in a log leaves out a cue's first three bytes.
             "0/1 Evicted",
             "0/2 Evicted",
             "0/3 Evicted",
@@ -76,7 +78,7 @@ pub const READERS: &[Reader] = &[
         concat!(
             r"\b(ImagePullBackOff|ErrImage(Never)?Pull|InvalidImageName|CreateContainer(Config)?Error|RunContainerError",
             r"|ContainerCannotRun|StartError|UnexpectedAdmissionError|TopologyAffinityError|SysctlForbidden|Evicted",
-            r"|OutOf(cpu|memory|pods|nvidia\S+))\b",
+            r"|Init:Error|ContainerStatusUnknown|OutOf(cpu|memory|pods|nvidia\S+))\b",
         ),
         status,
     ),
@@ -157,6 +159,14 @@ fn status(message: &Message) -> Vec<Reading> {
         "InvalidImageName" => of(Id::ImageNameInvalid, "the kubelet cannot parse an image's name"),
         "SysctlForbidden" => of(Id::SysctlForbidden, "the node's kubelet does not allow a sysctl of the pod"),
         "Evicted" => of(Id::Evicted, "the pod was evicted"),
+        "ContainerStatusUnknown" => of(Id::Evicted, "the pod was evicted, or its node was restarted"),
+        "Init:Error" => {
+            return vec![
+                of(Id::CrashLoop, "an init container fails")
+                    .at_distance(Distance::Restart)
+                    .next("kubectl logs POD -c INIT_CONTAINER"),
+            ];
+        }
         "OutOfcpu" | "OutOfmemory" | "OutOfpods" => {
             of(Id::NodeRejectsPod, "the node that the pod was given has no room")
         }

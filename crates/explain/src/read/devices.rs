@@ -170,11 +170,12 @@ pub const READERS: &[Reader] = &[
             "with the NVIDIA driver",
             "libcuda.so.1: cannot",
             "waiting for MPS daemon",
+            "found. Waiting indefinitely",
             "libnvidia-ml.so.1: cannot",
         ],
         concat!(
             r"[Ff]ailed to initialize NVML: (Unknown Error|Driver/library version mismatch|[\w/]+( [a-zA-Z/]+){0,4}?)",
-            "|error waiting for MPS daemon|could not load NVML library|Incompatible (strategy|platform) detected",
+            r"|No devices found\. Waiting indefinitely|error waiting for MPS daemon|could not load NVML library|Incompatible (strategy|platform) detected",
             "|CUDA driver version is insufficient for CUDA runtime version|NVIDIA driver on your system is too old",
             "|Found no NVIDIA driver on your system|no CUDA-capable device is detected|No CUDA GPUs are available",
             "|802: system not yet initialized|system has unsupported display driver|no kernel image is available",

@@ -68,6 +68,14 @@ pub const READERS: &[Reader] = &[
         REJECTED,
     ),
     known(
+        &["Attempting to reclaim", "garbage collect required amount"],
+        r"Attempting to reclaim (ephemeral-storage|memory|inodes|pids)|[Ff]ailed to garbage collect required amount of images",
+        Form::new(Id::NodeNotReady, KUBELET, "a node is under pressure, and evicts pods").quoting(Quote::Match).warning().causes(&[
+            ("memory|pids", "Its pods use more than they request. Give them requests that match their use."),
+            ("", "Its disk is nearly full, often of images and of pods' downloads. Use larger disks, or volumes for those."),
+        ]),
+    ),
+    known(
         &["requested but not registered"],
         "Resource {key} was requested but not registered",
         NOT_READY.quoting(Quote::Match).causes(&[(

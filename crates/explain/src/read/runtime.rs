@@ -30,7 +30,8 @@ pub const FAILS: Form = Form::new(Id::SandboxFails, RUNTIME, "the node cannot cr
         "is reserved for|name is reserved|deadline exceeded",
         "The runtime is too slow, most often from a busy disk, and the kubelet's next try meets the last. Check the node's load.",
     ),
-    ("resolv.conf", "The kubelet's resolvConf names a file that the node lacks. Correct it."),
+    ("nvidia-container-runtime|nvidia-ctk|nvidia-cdi-hook", "NVIDIA's runtime or its hook fails. Run nvidia-smi on the node, and read the toolkit's log."),
+("resolv.conf", "The kubelet's resolvConf names a file that the node lacks. Correct it."),
     ("", "The runtime's log on the node has the whole error. Read it."),
 ]);
 

@@ -94,10 +94,10 @@ fn desk_with(bundle: &str, signer: &CertifiedIssuer<KeyPair>, host: &str, fields
         let mut start = [0; 80];
         stream.peek(&mut start).unwrap();
         if String::from_utf8_lossy(&start).contains("/portforward") {
-            exchange(
-                StreamOwned::new(ServerConnection::new(Arc::clone(&tls)).unwrap(), Tunnel::accept(stream)),
-                &refuse,
-            );
+            let mut pod = StreamOwned::new(ServerConnection::new(Arc::clone(&tls)).unwrap(), Tunnel::accept(stream));
+            exchange(&mut pod, &refuse);
+            // A tunnel that is cut loses what it has not delivered, so the client closes first.
+            _ = pod.flush().and_then(|()| io::copy(&mut pod, &mut io::sink()));
         } else {
             exchange(stream, &|path, body| match path.contains("dryRun") {
                 true => ("201 Created".into(), body.to_string()),

@@ -31,7 +31,7 @@ pub use defaults::set_defaults;
 pub use error::{ErrorKind, FieldError, Problem};
 pub use prepare::prepare;
 pub use resource::{is_extended_resource, qos_class};
-pub use undecoded::{conversion_error, with_empty_lists};
+pub use undecoded::{conversion_error, through_storage, with_empty_lists};
 pub use validate::definition::{SchemaAt, structural_schemas};
 pub use validate::{forbidden_pod_changes, is_fully_validated, validate, validate_metadata};
 pub use warnings::warnings;

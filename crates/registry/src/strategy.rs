@@ -32,6 +32,8 @@ pub struct Strategy {
     pub metadata: Metadata,
     /// The routes to the lists and maps whose rules tell an empty one from an absent one.
     pub kept_if_empty: &'static [&'static str],
+    /// The routes to the lists that are written even if empty, and then come back from storage as null.
+    pub lost_if_empty: &'static [&'static str],
     /// A field that cannot be converted to the API server's internal type, and the error.
     pub conversion_error: fn(&Value) -> Option<(Pointer, String)>,
     /// Runs after decoding and after each mutation, so a second call must change nothing.
@@ -59,6 +61,7 @@ impl Strategy {
             name_syntax: |_, _| Syntax::DnsSubdomain,
             metadata: Metadata::Core,
             kept_if_empty: &[],
+            lost_if_empty: &[],
             conversion_error: |_| None,
             defaults: |_, _| {},
             prepare: |_, _, _| Vec::new(),

@@ -39,6 +39,17 @@ fn in_pod(spec: Pointer, object: &Value, sent: &Value) -> Option<Value> {
     Some(restored)
 }
 
+/// An admitted object as it comes back from storage, where protobuf has no empty lists; `None` if that is the same.
+pub fn through_storage(gvk: &Gvk, object: &Value) -> Option<Value> {
+    let mut stored = None;
+    for route in kinds::strategy(gvk).lost_if_empty {
+        if walk::get(object, route).as_list().is_some_and(<[Value]>::is_empty) {
+            walk::remove(stored.get_or_insert_with(|| object.clone()), route);
+        }
+    }
+    stored
+}
+
 /// The field that keeps the API server from converting an object to its internal type, and the error.
 pub fn conversion_error(gvk: &Gvk, object: &Value) -> Option<(Pointer, String)> {
     (kinds::strategy(gvk).conversion_error)(object)

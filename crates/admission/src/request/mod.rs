@@ -147,7 +147,11 @@ fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace
     for family in plugins.stages().validators.chunks(1).chain(validators).chain(plugins.last().chunks(1)) {
         chain.validate(&request, family);
     }
-    if let Some(stored) = server.custom(&resource.gvk).and_then(|custom| custom.through_storage(chain.object())) {
+    let stored = match server.custom(&resource.gvk) {
+        Some(custom) => custom.through_storage(chain.object()),
+        None => podfate_registry::through_storage(&resource.gvk, chain.object()),
+    };
+    if let Some(stored) = stored {
         chain.change(|object| *object = stored);
     }
     chain.finish()

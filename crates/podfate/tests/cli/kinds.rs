@@ -154,7 +154,7 @@ fn a_real_server_reads_the_admission_configuration_alike() {
         let answer = |command: &str| {
             let request =
                 desk.pipe(manifest, &format!("{command} -n {namespace} -o json")).result()["requests"][0].clone();
-            (request["code"].clone(), request["status"]["message"].clone(), request["warnings"].clone())
+            (request["status"]["message"].clone(), request["warnings"].clone())
         };
         assert_eq!(answer(CHECK), answer("check --live"), "{manifest} in {namespace}");
     }

@@ -11,6 +11,7 @@ use crate::validate::network::{self, PROTOCOLS};
 use crate::{address, gates, walk, warnings};
 
 pub const STRATEGY: Strategy = Strategy {
+    lost_if_empty: &["endpoints", "ports"],
     defaults,
     prepare,
     validate: Some(validate),

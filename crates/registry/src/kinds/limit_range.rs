@@ -13,6 +13,7 @@ use crate::validate::pod::resources;
 use crate::walk;
 
 pub const STRATEGY: Strategy = Strategy {
+    lost_if_empty: &["spec.limits"],
     defaults: |range, _| walk::change(range, "spec.limits.*", &mut item_defaults),
     validate: Some(validate),
     ..Strategy::namespaced("", "LimitRange")

@@ -10,6 +10,7 @@ use crate::validate::{devices, metadata};
 use crate::{gates, walk};
 
 pub const CLAIM: Strategy = Strategy {
+    lost_if_empty: &["spec.devices.requests"],
     defaults: |claim, _| walk::change(claim, "spec.devices.requests.*", &mut request_defaults),
     prepare: |claim, old, release| {
         reset_status(claim, old, map! {});
@@ -20,6 +21,7 @@ pub const CLAIM: Strategy = Strategy {
     ..Strategy::namespaced("resource.k8s.io", "ResourceClaim")
 };
 pub const TEMPLATE: Strategy = Strategy {
+    lost_if_empty: &["spec.spec.devices.requests"],
     defaults: |template, _| walk::change(template, "spec.spec.devices.requests.*", &mut request_defaults),
     prepare: |template, old, release| drop_gated(template.entry("spec"), old.map(|old| &old["spec"]), release),
     validate: Some(validate_template),

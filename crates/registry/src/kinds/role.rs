@@ -8,11 +8,15 @@ use crate::strategy::Strategy;
 use crate::validate::selector;
 
 pub const NAMESPACED: Strategy = Strategy {
+    lost_if_empty: &["rules"],
     validate: Some(|role, _| role.for_each("rules", |one| rule(one, true))),
     ..Strategy::namespaced(RBAC, "Role").with_path_segment_names()
 };
-pub const CLUSTER: Strategy =
-    Strategy { validate: Some(cluster_role), ..Strategy::cluster(RBAC, "ClusterRole").with_path_segment_names() };
+pub const CLUSTER: Strategy = Strategy {
+    lost_if_empty: &["rules"],
+    validate: Some(cluster_role),
+    ..Strategy::cluster(RBAC, "ClusterRole").with_path_segment_names()
+};
 
 /// `ValidateClusterRole`, pkg/apis/rbac/validation/validation.go.
 fn cluster_role(role: &Field, _: Option<&Value>) {

@@ -86,7 +86,12 @@ impl Meter {
 
 /// Prints a Markdown table, with the program, the number of pods and the cost in each row.
 pub fn print_table(rows: &[(&str, usize, Cost)]) {
-    println!("| | pods | time | pods/s | processor time | peak memory |\n|---|--:|--:|--:|--:|--:|");
+    print_table_of("pods", rows);
+}
+
+/// The same where the rows count something else.
+pub fn print_table_of(unit: &str, rows: &[(&str, usize, Cost)]) {
+    println!("| | {unit} | time | {unit}/s | processor time | peak memory |\n|---|--:|--:|--:|--:|--:|");
     for (who, pods, cost) in rows {
         let rate = *pods as f64 / cost.time.as_secs_f64();
         let processor_time = cost.processor_time.map(|time| format!("{time:.1?}")).unwrap_or_default();

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use podfate_data::{Value, map};
 
 use super::Bench;
-use super::measure::print_table;
+use super::measure::print_table_of;
 
 const APPLICATION: &str = include_str!("data/application.yaml");
 /// The objects in [`APPLICATION`].
@@ -32,7 +32,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             rows.push((name, applications * OBJECTS, cost));
         }
     }
-    print_table(&rows);
+    print_table_of("objects", &rows);
     if let [(.., small), _, (.., large), _] = &rows[..] {
         let memory = large.megabytes() / small.megabytes();
         println!(

@@ -177,8 +177,8 @@ impl<'a> Ledger<'a> {
             self.nodes = self.engine.snapshot().map(Neighbours::new);
         }
         let placed = fate.replicas.and_then(|replicas| replicas.placed).unwrap_or(i64::MAX);
-        let is_short =
-            fate.findings.iter().any(is_about_room) || fate.placement.iter().any(|it| !it.new_nodes.is_empty());
+        let is_short = fate.findings.iter().any(|it| is_about_room(it) && !it.is_gap)
+            || fate.placement.iter().any(|it| !it.new_nodes.is_empty());
         if let Some(nodes) = &mut self.nodes {
             nodes.add(footprint, (placed, is_short), &taken.victims);
         }

@@ -260,6 +260,14 @@ fn a_verdict_on_shared_nodes_holds_wherever_the_earlier_pods_land() {
 }
 
 #[test]
+fn many_small_workloads_pass_until_the_nodes_are_nearly_full() {
+    // Four nodes hold 256 such pods by their CPUs, and 440 by their count.
+    let small = |index| pod(&format!("p{index}"), "", "resources: {requests: {cpu: 1}},");
+    let inputs: String = (0..258).map(|index| format!("---\n{}", small(index))).collect();
+    assert_eq!(verdicts(&nodes(&[0; 4]), &inputs, ""), ["passes "; 256].concat() + "unschedulable unschedulable");
+}
+
+#[test]
 fn pods_heed_those_of_other_inputs() {
     let with = |name, rule: &str| {
         let term = "{labelSelector: {matchLabels: {app: cache}}, topologyKey: host}";

@@ -15,6 +15,10 @@ struct Rivals<'r> {
     pods: i64,
     /// What they take in all of each of the shape's needs.
     takes: Vec<i64>,
+    /// For each need, an amount that divides what any of them or the shape itself takes.
+    grains: Vec<i64>,
+    /// The sum of their dominant shares.
+    share: f64,
 }
 
 fn limit(need: &Need) -> Limit {
@@ -28,6 +32,16 @@ fn sizes<'p>(pools: &'p [&Pool], need: &'p Need) -> impl Iterator<Item = (i64, i
 
 fn demand(pools: &[&Pool], need: &Need) -> i64 {
     total(sizes(pools, need).map(|(each, pods)| each.saturating_mul(pods)))
+}
+
+fn common_divisor(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
+
+/// How much of `need` others must take on `node`, in multiples of `grain`, to leave too little for one pod.
+fn cost_to_fill(need: &Need, node: NodeId, pinned: i64, grain: i64) -> i64 {
+    let spare = need.free[node].saturating_sub(pinned).saturating_sub(need.each);
+    (spare / grain).saturating_add(1).saturating_mul(grain)
 }
 
 /// A DaemonSet's pod needs room on each of its nodes.
@@ -55,7 +69,14 @@ pub(super) fn surely_fits(neighbours: &Neighbours, pools: &[&Pool], shapes: &[Po
         demand(&pools, need).saturating_add(total(siblings().map(of_sibling)))
     });
     let pods = total(pools.iter().map(|pool| pool.pods).chain(siblings().map(|other| other.set.count)));
-    let rivals = Rivals { neighbours, shape, pods, takes: takes.collect() };
+    let grains = shape.needs.iter().map(|need| {
+        let of_siblings =
+            siblings().flat_map(PodShape::shared_needs).filter(|it| it.name == need.name).map(|it| it.each);
+        sizes(&pools, need).map(|(each, _)| each).chain(of_siblings).fold(need.each, common_divisor).max(1)
+    });
+    let of_siblings = siblings().map(|other| neighbours.dominant_share(other) * other.set.count as f64);
+    let share = pools.iter().map(|pool| pool.share).chain(of_siblings).sum();
+    let rivals = Rivals { neighbours, shape, pods, takes: takes.collect(), grains: grains.collect(), share };
     let nodes: Vec<_> = shape.nodes.iter().collect();
     if rivals.leave_all(&nodes) {
         return true;
@@ -99,12 +120,12 @@ impl Rivals<'_> {
             return true;
         }
         let (mut filled, mut is_at_risk) = (if are_apart { before } else { 0 }, vec![are_apart; open.len()]);
-        for ((need, takes), pinned) in needs.iter().zip(&self.takes).zip(&pinned) {
+        for (((need, takes), pinned), grain) in needs.iter().zip(&self.takes).zip(&pinned).zip(&self.grains) {
             let mut budget = takes.saturating_add(if are_apart { 0 } else { need.each.saturating_mul(before) });
             let mut costs = Vec::new();
             for (node, is_at_risk) in open.iter().zip(&mut is_at_risk).filter(|(node, _)| need.free[**node] < i64::MAX)
             {
-                let cost = need.free[*node].saturating_sub(pinned(*node)).saturating_sub(need.each - 1);
+                let cost = cost_to_fill(need, *node, pinned(*node), *grain);
                 *is_at_risk |= cost <= budget;
                 costs.extend((cost <= budget).then_some(cost));
             }
@@ -115,7 +136,37 @@ impl Rivals<'_> {
             };
             filled = filled.saturating_add(costs.iter().take_while(is_paid).count() as i64);
         }
-        filled < open.len() as i64 || is_at_risk.contains(&false)
+        filled < open.len() as i64 || is_at_risk.contains(&false) || self.leave_room_by_shares(&open, are_apart)
+    }
+
+    /// The same for the `open` nodes, where a pod counts only once: it fills a node by no more than its dominant share.
+    fn leave_room_by_shares(&self, open: &[NodeId], mut are_apart: bool) -> bool {
+        let (neighbours, before, mut scaled) = (self.neighbours, self.shape.needed - 1, Vec::new());
+        for ((need, takes), grain) in self.shape.needs.iter().zip(&self.takes).zip(&self.grains) {
+            match neighbours.scale_of(need) {
+                Some(scale) => scaled.push((need, scale, *grain, neighbours.pinned.on(&need.name))),
+                None if *takes > 0 => return false,
+                // Only its own replicas take this, and each fills at most one node.
+                None => are_apart = true,
+            }
+        }
+        let cost = |node: &NodeId| {
+            let costs = scaled
+                .iter()
+                .map(|(need, scale, grain, pinned)| cost_to_fill(need, *node, pinned(*node), *grain) as f64 / scale);
+            costs.fold(f64::INFINITY, f64::min)
+        };
+        let mut costs: Vec<_> = open.iter().map(cost).collect();
+        costs.sort_unstable_by(f64::total_cmp);
+        let own = if are_apart { 0.0 } else { neighbours.dominant_share(self.shape) * before as f64 };
+        // The margin covers rounding.
+        let mut budget = (self.share + own) * (1.0 + 1e-9);
+        let is_paid = |cost: &&f64| {
+            budget -= **cost;
+            budget >= 0.0
+        };
+        let filled = costs.iter().take_while(is_paid).count() as i64;
+        filled.saturating_add(if are_apart { before } else { 0 }) < open.len() as i64
     }
 }
 

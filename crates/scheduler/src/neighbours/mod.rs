@@ -17,7 +17,7 @@ use podfate_finding::Id;
 pub use self::footprint::Footprint;
 use self::footprint::PodShape;
 use self::terms::Terms;
-use crate::capacity::total;
+use crate::capacity::{Need, total};
 use crate::pods::PodId;
 use crate::replicas::{Limit, fit};
 use crate::set::NodeSet;
@@ -54,6 +54,8 @@ pub struct Neighbours<'a> {
     pools: Vec<Pool>,
     pool_of: HashMap<Vec<u64>, usize>,
     terms: Terms,
+    /// What counts as a whole node of each resource: the most that one had free when the resource was first taken.
+    scales: HashMap<Text, i64>,
     /// Whether any pod has ended.
     has_freed: bool,
     searches: Cell<u32>,
@@ -67,6 +69,8 @@ struct Loads(HashMap<Text, Vec<i64>>);
 struct Pool {
     nodes: NodeSet,
     pods: i64,
+    /// The sum of their dominant shares.
+    share: f64,
     /// For each resource, how many pods take how much of it.
     takes: HashMap<Text, BTreeMap<i64, i64>>,
     /// Their positions in `sets`.
@@ -91,7 +95,7 @@ impl Loads {
 impl<'a> Neighbours<'a> {
     /// Before any workload. Footprints must be taken on forks of `snapshot`.
     pub fn new(snapshot: Snapshot<'a>) -> Neighbours<'a> {
-        let (pinned, loose, sets, pools, pool_of, terms, searches) = Default::default();
+        let (pinned, loose, sets, pools, pool_of, terms, scales, searches) = Default::default();
         Neighbours {
             certain: snapshot.fork(),
             packed: snapshot,
@@ -101,6 +105,7 @@ impl<'a> Neighbours<'a> {
             pools,
             pool_of,
             terms,
+            scales,
             has_freed: false,
             searches,
         }
@@ -233,13 +238,28 @@ impl<'a> Neighbours<'a> {
         left
     }
 
+    /// There is none for what a node has only once, such as a host port, since that would outweigh all else.
+    fn scale_of(&self, need: &Need) -> Option<f64> {
+        self.scales.get(&need.name).filter(|scale| **scale > 1).map(|scale| *scale as f64)
+    }
+
+    /// The largest part of a whole node that one of the pods takes of any resource.
+    fn dominant_share(&self, shape: &PodShape) -> f64 {
+        shape.shared_needs().iter().filter_map(|need| Some(need.each as f64 / self.scale_of(need)?)).fold(0.0, f64::max)
+    }
+
     fn enter(&mut self, shape: &PodShape, count: i64) {
+        for need in shape.shared_needs() {
+            let most = || need.free.iter().copied().filter(|free| *free < i64::MAX).max().unwrap_or(0);
+            self.scales.entry(need.name.clone()).or_insert_with(most);
+        }
+        let share = self.dominant_share(shape) * count as f64;
         let position = *self.pool_of.entry(shape.nodes.words().to_vec()).or_insert_with(|| {
             self.pools.push(Pool { nodes: shape.nodes.clone(), ..Pool::default() });
             self.pools.len() - 1
         });
         let pool = &mut self.pools[position];
-        pool.pods = pool.pods.saturating_add(count);
+        (pool.pods, pool.share) = (pool.pods.saturating_add(count), pool.share + share);
         for need in shape.shared_needs() {
             let pods = pool.takes.entry(need.name.clone()).or_default().entry(need.each).or_default();
             *pods = pods.saturating_add(count);

@@ -102,6 +102,16 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// As [`Inputs::read_some`], with each chart and overlay rendered for `target`.
+    pub fn read_built(paths: &[PathBuf], target: &Target) -> anyhow::Result<Inputs> {
+        let inputs = match Repository::read(paths, &[], RenderFlags::default())? {
+            Read::Plain(inputs) => inputs,
+            Read::Repository(repository) => repository.build(target)?,
+        };
+        inputs.note_skipped();
+        inputs.some(paths)
+    }
+
     /// These, which were read from `paths`, unless there is no object among them. Warns of empty files.
     pub fn some(self, paths: &[PathBuf]) -> anyhow::Result<Inputs> {
         ensure!(!self.manifests.is_empty(), nothing_in(paths));

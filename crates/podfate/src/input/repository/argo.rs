@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use podfate_data::{Value, map};
 
+use super::argo_environment::Environment;
 use super::chart::is_chart;
 use super::checkout::Top;
 use super::files::{Glob, between, real, shown, walk};
@@ -20,7 +21,11 @@ impl Planner<'_> {
     pub(super) fn application(&mut self, owner: &Layer) -> Result<(), Stop> {
         let spec = &owner.value["spec"];
         let sources = Some(owner.items("/spec/sources")).filter(|sources| !sources.is_empty());
-        let sources = sources.unwrap_or_else(|| vec![owner.part("/spec/source")]);
+        let only = if spec.has("sourceHydrator") { "/spec/sourceHydrator/drySource" } else { "/spec/source" };
+        let sources = sources.unwrap_or_else(|| vec![owner.part(only)]);
+        if sources.iter().any(|source| source.value["repoURL"].is_empty()) {
+            Err(Gap::new("it has a source with no repoURL", "Check the overlay or chart that completes it"))?;
+        }
         let mut parts = Vec::new();
         for source in &sources {
             match self.part_of(source, &sources, &owner.value) {
@@ -85,19 +90,32 @@ impl Planner<'_> {
         if own.get("plugin").is_some() {
             Err(unrendered("needs a plugin"))?;
         }
-        let is_told = ["helm", "kustomize", "directory"].into_iter().any(|tool| own.has(tool));
-        if own.has("kustomize") || !is_told && file_in(&folder).is_some() {
+        // Settings that set nothing choose no tool (`NormalizeSource`, util/argo).
+        let told: Vec<_> = ["helm", "kustomize", "directory"].into_iter().filter(|tool| is_set(&own[*tool])).collect();
+        if let [first, second, ..] = told[..] {
+            Err(source.place().error(format!("Argo CD refuses a source that has both {first} and {second}")))?;
+        }
+        if told == ["kustomize"] || told.is_empty() && file_in(&folder).is_some() {
             let (owner, repository) = (source.part("/kustomize"), Some(top.folder));
-            let additions = additions(&owner.value);
+            let additions = additions(&owner.value, &folder, &Environment::of(application, own));
             let job = kustomize::Job { folder, additions, owner: Some(owner), repository, variables: None };
             return Ok(Some(Part::Overlay(Box::new(job))));
         }
-        if own.has("helm") || !is_told && is_chart(&folder) {
+        if told == ["helm"] || told.is_empty() && is_chart(&folder) {
             return self.chart_part(folder, &top, &source, all, application).map(Some);
         }
         let files = files_of(&folder, &own["directory"]);
         if files.iter().any(|file| file.extension().is_some_and(|end| end == "jsonnet")) {
             Err(unrendered("holds Jsonnet"))?;
+        }
+        for file in file_in(&folder).iter().filter(|file| files.contains(&real(file))) {
+            if self.renderer.files.layers(file)?.iter().any(|layer| layer.value.has("kind")) {
+                let message = format!(
+                    "with `directory`, Argo CD sends {} to the cluster, which has no such kind; remove `directory`",
+                    shown(file).display()
+                );
+                Err(source.part("/directory").place().error(message))?;
+            }
         }
         Ok(Some(Part::Files(files)))
     }
@@ -115,19 +133,33 @@ impl Planner<'_> {
         let own = &settings.value;
         let namespace = own["namespace"].as_str().unwrap_or(application["spec"]["destination"]["namespace"].str());
         let namespace = if namespace.is_empty() { self.renderer.target.namespace.as_str() } else { namespace };
-        let expanded = |text: &str| {
-            [("NAMESPACE", namespace), ("NAME", name)].into_iter().fold(text.to_owned(), |text, (variable, value)| {
-                text.replace(&format!("${{ARGOCD_APP_{variable}}}"), value)
-                    .replace(&format!("$ARGOCD_APP_{variable}"), value)
-            })
+        let environment = Environment::of(application, &source.value);
+        let expanded_path = |path: &str| match path.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+            Some((lender, rest)) if all.iter().any(|source| source.value["ref"] == lender) => {
+                format!("${lender}/{}", environment.expand(rest))
+            }
+            _ => environment.expand(path),
         };
-        let mut values = Vec::new();
-        for file in settings.items("/valueFiles") {
-            let path = expanded(file.value.str());
-            match self.file_of(&path, &chart, top, all)?.filter(|file| file.is_file()) {
-                Some(file) => values.extend(self.renderer.files.layers(&file)?),
-                None if own["ignoreMissingValueFiles"].is_true() => {}
-                None => Err(file.place().error(format!("the repository has no {path}")))?,
+        let mut listed = Vec::new();
+        for item in settings.items("/valueFiles") {
+            let path = expanded_path(item.value.str());
+            listed.push((self.file_of(&path, &chart, top, all)?, path, item));
+        }
+        let (mut values, mut read) = (Vec::new(), Vec::new());
+        for (file, path, item) in &listed {
+            let matches = file.as_ref().and_then(|pattern| matches_of(pattern, path));
+            let is_pattern = matches.is_some();
+            let found = matches.unwrap_or_else(|| file.iter().filter(|file| file.is_file()).cloned().collect());
+            if found.is_empty() && !own["ignoreMissingValueFiles"].is_true() {
+                Err(item.place().error(format!("the repository has no {path}")))?;
+            }
+            for file in found {
+                // A file counts once, and where it is listed by name.
+                let is_listed = is_pattern && listed.iter().any(|(other, ..)| other.as_ref() == Some(&file));
+                if !is_listed && !read.contains(&file) {
+                    values.extend(self.renderer.files.layers(&file)?);
+                    read.push(file);
+                }
             }
         }
         // With no values at all, this is where `fix` puts those of a chart from elsewhere.
@@ -139,8 +171,13 @@ impl Planner<'_> {
         let mut assignments = Vec::new();
         for parameter in settings.items("/parameters") {
             let flag = if parameter.value["forceString"].is_true() { "--set-string" } else { "--set" };
-            let mut value = expanded(parameter.value["value"].str());
-            if !value.starts_with('{') {
+            let given = &parameter.value["value"];
+            if !given.is_null() && given.as_str().is_none() {
+                let message = "the value of a parameter must be a string: put it in quotes";
+                Err(parameter.part("/value").place().error(message))?;
+            }
+            let mut value = environment.expand(given.str());
+            if !(value.starts_with('{') && value.ends_with('}')) {
                 value = value.replace("\\,", ",").replace(',', "\\,");
             }
             let text = format!("{}={value}", parameter.value["name"].str());
@@ -148,17 +185,19 @@ impl Planner<'_> {
         }
         for parameter in settings.items("/fileParameters") {
             let path = parameter.value["path"].str();
-            let file = self.file_of(path, &chart, top, all)?;
+            let file = self.file_of(&expanded_path(path), &chart, top, all)?;
             let file = file.ok_or_else(|| parameter.place().error(format!("the repository has no {path}")))?;
             let text = format!("{}={}", parameter.value["name"].str(), file.display());
             assignments.push(Assignment::new("--set-file", &text, |_| parameter.place()));
         }
         Ok(Part::Chart(Box::new(helm::Job {
             chart,
-            name: own["releaseName"].as_str().unwrap_or(name).into(),
+            name: own["releaseName"].as_str().filter(|own| !own.is_empty()).unwrap_or(name).into(),
             namespace: namespace.into(),
             values,
             assignments,
+            kube_version: own["kubeVersion"].str().into(),
+            api_versions: own["apiVersions"].strs().map(str::to_owned).collect(),
             skips_crds: own["skipCrds"].is_true(),
             skips_schema: own["skipSchemaValidation"].is_true(),
             ..helm::Job::default()
@@ -179,24 +218,50 @@ impl Planner<'_> {
     }
 }
 
+/// Whether anything in `settings` differs from Go's zero value.
+fn is_set(settings: &Value) -> bool {
+    match settings.as_map() {
+        Some(_) => settings.entries().iter().any(|(_, value)| is_set(value)),
+        None => !settings.is_empty() && !settings.is_false(),
+    }
+}
+
+/// The files that the absolute `pattern` matches, folder by folder; none if it is a plain path.
+fn matches_of(pattern: &Path, written: &str) -> Option<Vec<PathBuf>> {
+    let first = written.split('/').find(|step| step.contains(['*', '?', '[']))?;
+    let folder = pattern.ancestors().filter(|above| above.ends_with(first)).last()?.parent()?;
+    let glob = Glob::of_paths(&between(folder, pattern));
+    let found =
+        walk(folder).filter(|entry| entry.file_type().is_file() && glob.matches(&between(folder, entry.path())));
+    let mut found: Vec<_> = found.map(walkdir::DirEntry::into_path).collect();
+    found.sort_by(|a, b| a.parent().cmp(&b.parent()));
+    Some(found)
+}
+
 /// The fields that Argo CD sets with `kustomize edit`.
-fn additions(own: &Value) -> Value {
+fn additions(own: &Value, folder: &Path, environment: &Environment) -> Value {
+    let labels = environment.expand_values(&own["commonLabels"]);
+    let is_there = |path: &&Value| !own["ignoreMissingComponents"].is_true() || folder.join(path.str()).exists();
     let replicas = own["replicas"].items().iter().map(|entry| {
         let count = entry["count"].str().parse::<i64>().unwrap_or(entry["count"].int());
         map! { "name" => &entry["name"], "count" => count }
     });
     let mut additions = map! {
-        "images" => own["images"].strs().map(image).collect::<Value>(),
+        "images" => own["images"].strs().map(|text| image(&environment.expand(text))).collect::<Value>(),
+        "components" => own["components"].items().iter().filter(is_there).collect::<Value>(),
         "replicas" => replicas.collect::<Value>(),
     };
-    for field in ["namespace", "namePrefix", "nameSuffix", "commonAnnotations", "patches", "components"] {
+    for field in ["namespace", "namePrefix", "nameSuffix", "commonAnnotations", "patches"] {
         additions.set(field, &own[field]);
+    }
+    if own["commonAnnotationsEnvsubst"].is_true() {
+        additions.set("commonAnnotations", environment.expand_values(&own["commonAnnotations"]));
     }
     if own["labelWithoutSelector"].is_true() && own.has("commonLabels") {
         let templates = own["labelIncludeTemplates"].is_true();
-        additions.entry("labels").push(map! { "pairs" => &own["commonLabels"], "includeTemplates" => templates });
+        additions.entry("labels").push(map! { "pairs" => labels, "includeTemplates" => templates });
     } else {
-        additions.set("commonLabels", &own["commonLabels"]);
+        additions.set("commonLabels", labels);
     }
     additions
 }

@@ -185,12 +185,38 @@ impl Chart {
         own.or_else(|| self.dependencies.iter().find_map(Chart::remote_schema))
     }
 
-    /// Writes it with all of its dependencies unpacked.
-    pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
-        self.files.iter().try_for_each(|(name, file)| files::write(&folder.join(name), &file.bytes))?;
-        let mut dependencies = self.dependencies.iter().enumerate();
-        dependencies.try_for_each(|(index, chart)| chart.write(&folder.join(format!("charts/{index}"))))
+    /// Whether a template asks for an API that `helm template` may claim, and that is not `served`.
+    pub fn asks_for_other_than(&self, served: &[String]) -> bool {
+        self.files.iter().any(|(name, file)| without_unserved(name, &file.bytes, served).is_some())
+            || self.dependencies.iter().any(|chart| chart.asks_for_other_than(served))
     }
+
+    /// Writes it with all of its dependencies unpacked, so that it finds only the APIs that are `served`.
+    pub fn write(&self, folder: &Path, served: &[String]) -> anyhow::Result<()> {
+        for (name, file) in &self.files {
+            let changed = without_unserved(name, &file.bytes, served);
+            files::write(&folder.join(name), changed.as_ref().map_or(file.bytes.as_slice(), String::as_bytes))?;
+        }
+        let mut dependencies = self.dependencies.iter().enumerate();
+        dependencies.try_for_each(|(index, chart)| chart.write(&folder.join(format!("charts/{index}")), served))
+    }
+}
+
+/// `helm template` claims every alpha and beta API of its client library (`DefaultVersionSet`), and no flag takes one
+/// away. So a template's question for one that is not `served` is put in capitals, which no API has.
+fn without_unserved(name: &str, template: &[u8], served: &[String]) -> Option<String> {
+    let text = std::str::from_utf8(template).ok().filter(|_| name.starts_with("templates/"))?;
+    let mut changed = None;
+    for (at, question) in text.match_indices("APIVersions.Has \"") {
+        let start = at + question.len();
+        let api = text[start..].split('"').next().unwrap_or_default();
+        let Some((_, version)) = api.split_once('/').filter(|(_, version)| !version.contains('/')) else { continue };
+        if (version.contains("alpha") || version.contains("beta")) && !served.iter().any(|own| own == api) {
+            let own: &mut String = changed.get_or_insert_with(|| text.to_owned());
+            own.replace_range(start..start + api.len(), &api.to_ascii_uppercase());
+        }
+    }
+    changed
 }
 
 impl File {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::files::Files;
 use super::helm::{self, Assignment};
+use crate::input::trace::Layer;
 use crate::input::{Excerpt, Source};
 
 /// Flags follow helm's and kustomize's.
@@ -13,7 +13,7 @@ use crate::input::{Excerpt, Source};
 #[group(id = "rendering")]
 pub struct Flags {
     /// A chart's values (repeatable)
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_delimiter = ',', value_name = "FILE")]
     pub values: Vec<PathBuf>,
     /// One of a chart's values (repeatable)
     #[arg(long, value_name = "KEY=VALUE")]
@@ -96,8 +96,7 @@ impl Flags {
     }
 
     /// The job of a chart that is installed by hand.
-    pub(super) fn helm_job(&self, chart: PathBuf, namespace: &str, files: &Files) -> anyhow::Result<helm::Job> {
-        let values: anyhow::Result<Vec<_>> = self.values.iter().map(|path| files.layers(path)).collect();
+    pub(super) fn helm_job(&self, chart: PathBuf, namespace: &str, values: Vec<Layer>) -> helm::Job {
         let given = [("--set-json", &self.set_json), ("--set", &self.set), ("--set-string", &self.set_string)];
         let mut assignments = Vec::new();
         for (flag, texts) in given {
@@ -106,6 +105,6 @@ impl Flags {
             assignments.extend(texts.iter().map(|text| Assignment::new(flag, text, place)));
         }
         let (name, namespace) = (self.release_name.clone().unwrap_or_default(), namespace.into());
-        Ok(helm::Job { chart, name, namespace, values: values?.concat(), assignments, ..helm::Job::default() })
+        helm::Job { chart, name, namespace, values, assignments, ..helm::Job::default() }
     }
 }

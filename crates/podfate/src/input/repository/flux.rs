@@ -99,7 +99,10 @@ impl Planner<'_> {
         variables.values.extend(inline.map(|(name, value)| (name.to_string(), value.as_str().map(str::to_owned))));
         for (name, value) in &self.renderer.flags.substitute {
             if !variables.unread.is_empty() || variables.values.contains_key(name) {
-                variables.values.entry(name.clone()).or_default().get_or_insert_with(|| value.clone());
+                variables.values.entry(name.clone()).or_default().get_or_insert_with(|| {
+                    self.plan.substituted.push(name.clone());
+                    value.clone()
+                });
             }
         }
         variables.values.values_mut().flatten().for_each(|value| value.retain(|c| c != '\n'));
@@ -113,11 +116,14 @@ impl Planner<'_> {
         let (own, namespace) = (owner.value.name(), target.unwrap_or(self.namespace));
         let default_name = || shortened(target.map_or_else(|| own.into(), |target| format!("{target}-{own}")));
         let name = spec["releaseName"].as_str().map_or_else(default_name, str::to_owned);
-        let mut values = Vec::new();
+        // A value with a `targetPath` wins over the inline values, and those over the other references.
+        let (mut values, mut targeted) = (Vec::new(), Vec::new());
         for reference in spec["valuesFrom"].items() {
-            values.extend(self.values_from(reference)?);
+            let own = if reference["targetPath"].is_empty() { &mut values } else { &mut targeted };
+            own.extend(self.values_from(reference)?);
         }
         values.push(layer.part("/values"));
+        values.append(&mut targeted);
         let install = &spec["install"];
         let job = helm::Job {
             chart,
@@ -125,11 +131,12 @@ impl Planner<'_> {
             namespace: namespace.into(),
             defaults,
             values,
-            assignments: Vec::new(),
             post_renderers: layer.items("/postRenderers").iter().map(|own| own.part("/kustomize")).collect(),
+            patches_hooks: spec["postRenderStrategy"] != "nohooks",
             skips_crds: install["crds"] == "Skip" || install["skipCRDs"].is_true(),
             skips_hooks: install["disableHooks"].is_true(),
             skips_schema: install["disableSchemaValidation"].is_true(),
+            ..helm::Job::default()
         };
         let new_namespace = install["createNamespace"].is_true().then(|| map! {});
         let parts = vec![Part::Chart(Box::new(job))];
@@ -203,7 +210,9 @@ impl Planner<'_> {
             return Ok(Vec::new());
         };
         let text = text.ok_or_else(gap)?;
-        let Some(path) = reference["targetPath"].as_str() else { return Ok(place.embedded(&text)?) };
+        let Some(path) = reference["targetPath"].as_str().filter(|path| !path.is_empty()) else {
+            return Ok(place.embedded(&text)?);
+        };
         let unquoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
         let value = match unquoted {
             _ if reference["literal"].is_true() => text.as_str().into(),

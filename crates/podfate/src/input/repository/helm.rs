@@ -1,12 +1,14 @@
 //! Renders a chart with `helm template`.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use podfate_data::{Value, map};
+use podfate_data::{ObjectKey, Value, map};
 
 use super::chart::{Chart, is_chart};
+use super::complaint;
 use super::files::{self, shown};
 use super::render::{Gap, Rendered, Renderer};
 use super::tools::{Scratch, Tool};
@@ -14,7 +16,6 @@ use super::tree::patches_of;
 use crate::input::trace::{Layer, Maker, Patch, Templated, Trace};
 use crate::input::{Excerpt, Manifest, Source, manifests_in};
 use crate::output::shell_quoted;
-use crate::sensitive::{Values, each_string};
 
 /// Tells a post-renderer's objects apart, whatever it renames.
 const POSITION: &str = "podfate/position";
@@ -34,6 +35,12 @@ pub(super) struct Job {
     pub assignments: Vec<Assignment>,
     /// The `kustomize` of each of Flux's post-renderers.
     pub post_renderers: Vec<Layer>,
+    /// Whether those get the hooks too.
+    pub patches_hooks: bool,
+    /// What `.Capabilities` has in place of the cluster's version, if it is not empty.
+    pub kube_version: String,
+    /// What it has beside the cluster's APIs.
+    pub api_versions: Vec<String>,
     pub skips_crds: bool,
     pub skips_hooks: bool,
     pub skips_schema: bool,
@@ -44,7 +51,7 @@ pub(super) struct Job {
 pub(super) struct Assignment {
     argument: String,
     /// What it sets, as far as that is understood.
-    layers: Vec<Layer>,
+    pub layers: Vec<Layer>,
 }
 
 impl Assignment {
@@ -61,6 +68,11 @@ impl Assignment {
         };
         let parts = if flag == "--set-json" { vec![text] } else { text.split(',').collect() };
         Assignment { argument: format!("{flag}={text}"), layers: parts.into_iter().filter_map(layer).collect() }
+    }
+
+    /// `KEY=VALUE`, as it was given.
+    pub fn text(&self) -> &str {
+        self.argument.split_once('=').map_or("", |(_, text)| text)
     }
 }
 
@@ -177,20 +189,14 @@ impl Renderer<'_> {
         }));
 
         let name = if job.name.is_empty() { chart.name().to_owned() } else { job.name.clone() };
-        let text = self.template(job, &chart, &name, job.skips_schema || schema.is_some()).map_err(|error| {
-            let (mut message, mut secrets) = (format!("{error:#}"), Values::default());
-            for layer in job.values.iter().filter(|layer| layer.place().secret) {
-                each_string(&layer.value, &mut |text| secrets.add(text));
-            }
-            secrets.scrub(&mut message);
-            anyhow::Error::msg(message)
-        })?;
+        let text = self.template(job, &chart, &name, job.skips_schema || schema.is_some());
+        let text = text.map_err(|error| complaint::of_helm(&error, job, &format!("{subject} {}", chart.name())))?;
         let mut manifests = manifests_in(&Arc::new(Source::new(format!("<helm template {subject}>"), text)))?;
         let templates = templates_of(&manifests);
         let mut patches = Vec::new();
         for renderer in &job.post_renderers {
             patches.extend(patches_of(renderer, None, &self.files));
-            self.post_render(renderer, &mut manifests, &templates, &subject)?;
+            self.post_render(renderer, job.patches_hooks, &mut manifests, &templates, &subject)?;
         }
         into.chart_bytes += chart.stored_bytes();
         into.chart_name = name;
@@ -219,9 +225,13 @@ impl Renderer<'_> {
         ];
         arguments.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()));
         arguments.push(format!("--namespace={}", job.namespace).into());
-        arguments.push(format!("--kube-version={}.0", self.target.version).into());
+        arguments.push(match job.kube_version.as_str() {
+            "" => format!("--kube-version={}.0", self.target.version).into(),
+            own => format!("--kube-version={own}").into(),
+        });
+        let served = [self.target.api_versions.as_slice(), job.api_versions.as_slice()].concat();
         // One argument may be no longer than 128 KiB.
-        let api_versions = self.target.api_versions.chunks(500);
+        let api_versions = served.chunks(500);
         arguments.extend(api_versions.map(|versions| format!("--api-versions={}", versions.join(",")).into()));
         for (index, layer) in job.values.iter().enumerate().filter(|(_, layer)| !layer.value.is_null()) {
             let file = scratch.join(&format!("values-{index}.yaml"));
@@ -230,25 +240,29 @@ impl Renderer<'_> {
         }
         arguments.extend(job.assignments.iter().map(|assignment| assignment.argument.as_str().into()));
         let mut path = job.chart.clone();
-        if chart.differs_from_disk {
+        if chart.differs_from_disk || chart.asks_for_other_than(&served) {
             path = scratch.copy_of(&job.chart);
-            chart.write(&path)?;
+            chart.write(&path, &served)?;
         }
         arguments.extend(["--".into(), name.into(), path.into()]);
         scratch.run(Tool::Helm, &arguments, &shown(&job.chart).display().to_string())
     }
 
-    /// Helm hands a post-renderer neither hooks nor `crds/`. An object that a patch deletes becomes null.
+    /// Helm hands a post-renderer nothing of `crds/`. An object that a patch deletes becomes null.
     fn post_render(
         &self,
         renderer: &Layer,
+        patches_hooks: bool,
         manifests: &mut [Manifest],
         templates: &[String],
         subject: &str,
     ) -> anyhow::Result<()> {
-        let mut objects = Vec::new();
+        let (mut objects, mut seen) = (Vec::new(), HashSet::new());
         for (index, (manifest, template)) in manifests.iter_mut().zip(templates).enumerate() {
-            let is_apart = manifest.object.annotations().has("helm.sh/hook") || !template.contains("/templates/");
+            // Helm prints hooks last. One may repeat another object's name, which kustomize refuses.
+            let is_unique = seen.insert(ObjectKey::of(&manifest.object)) && !manifest.object.name().is_empty();
+            let is_apart = manifest.object.annotations().has("helm.sh/hook") && !(patches_hooks && is_unique)
+                || !template.contains("/templates/");
             if !is_apart && !manifest.object.is_null() {
                 let mut object = std::mem::take(&mut manifest.object);
                 object.entry("metadata").entry("annotations").set(POSITION, index.to_string().as_str());
@@ -260,7 +274,8 @@ impl Renderer<'_> {
         files::write(&scratch.join("post/all.yaml"), crate::input::yaml_documents(&objects))?;
         files::write(&scratch.join("post/kustomization.yaml"), podfate_yaml::write(&kustomization))?;
         let subject = format!("the post-renderer of {subject}");
-        let text = scratch.run(Tool::Kustomize, &[scratch.join("post").into()], &subject)?;
+        let text = scratch.run(Tool::Kustomize, &[scratch.join("post").into()], &subject);
+        let text = text.map_err(|error| complaint::of_post_renderer(&error, &objects))?;
         for podfate_yaml::Document { mut value, .. } in Arc::new(Source::new(&subject, text)).documents()? {
             let position = super::kustomize::take_annotation(&mut value, POSITION);
             let manifest = position.and_then(|position| manifests.get_mut(position.str().parse::<usize>().ok()?));

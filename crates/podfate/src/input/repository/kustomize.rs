@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::ensure;
 use podfate_data::Value;
 
-use super::chart::is_chart;
+use super::chart::{Chart, is_chart};
+use super::complaint;
 use super::files::{self, real, shown, tidy};
 use super::helm::{self, RemoteChart};
 use super::render::{Rendered, Renderer};
@@ -16,7 +17,6 @@ use super::tree::{Tree, file_in};
 use super::variables::Variables;
 use crate::input::trace::{Kustomized, Layer, Maker, Trace};
 use crate::input::{Source, manifests_in, yaml_documents};
-use crate::sensitive::Values;
 
 const ORIGIN: &str = "config.kubernetes.io/origin";
 
@@ -56,7 +56,7 @@ impl Renderer<'_> {
                 into.gaps[known].message += &format!(", and without it nothing of {subject} can be built");
                 return Ok(());
             }
-            Err(error) => return Err(without_secrets(&error, &tree)),
+            Err(error) => return Err(complaint::of_kustomize(&error, &tree)),
         };
         let mut manifests = manifests_in(&Arc::new(Source::new(format!("<kustomize build {subject}>"), text)))?;
         if let Some(variables) = &job.variables {
@@ -145,6 +145,8 @@ impl Renderer<'_> {
         let (inline, first) = (vec![entry.part("/valuesInline")], usize::from(own.has("valuesFile")));
         match own["valuesMerge"].str() {
             _ if !own.has("valuesInline") => {}
+            // The values file wins, and by default that is the chart's own.
+            "merge" if first == 0 => _ = values.splice(..0, [inline, Chart::read(&chart, &self.files)?.values]),
             "merge" => values.insert(0, inline),
             "replace" => _ = values.splice(..first, [inline]),
             _ => values.insert(first, inline),
@@ -155,6 +157,8 @@ impl Renderer<'_> {
             name: own["releaseName"].as_str().unwrap_or("release-name").into(),
             namespace: namespace.unwrap_or(&self.target.namespace).into(),
             values: values.concat(),
+            kube_version: own["kubeVersion"].str().into(),
+            api_versions: own["apiVersions"].strs().map(str::to_owned).collect(),
             skips_crds: !own["includeCRDs"].is_true(),
             skips_hooks: own["skipHooks"].is_true(),
             ..helm::Job::default()
@@ -175,17 +179,4 @@ pub(super) fn take_annotation(object: &mut Value, key: &str) -> Option<Value> {
         metadata.remove("annotations");
     }
     taken
-}
-
-/// kustomize quotes the objects and literals that it cannot use.
-fn without_secrets(error: &anyhow::Error, tree: &Tree) -> anyhow::Error {
-    let (mut message, mut secrets) = (format!("{error:#}"), Values::default());
-    let objects = tree.named.iter().flat_map(|file| tree.files.layers(file).unwrap_or_default());
-    objects.for_each(|layer| secrets.add_object(&layer.value, |_| true));
-    let generators = tree.nodes.values().flat_map(|node| node.content["secretGenerator"].items());
-    for literal in generators.flat_map(|generator| generator["literals"].strs()) {
-        secrets.add(literal.split_once('=').map_or(literal, |(_, value)| value));
-    }
-    secrets.scrub(&mut message);
-    anyhow::Error::msg(message)
 }

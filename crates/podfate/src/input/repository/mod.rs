@@ -5,8 +5,10 @@
 
 mod application_set;
 mod argo;
+mod argo_environment;
 mod chart;
 mod checkout;
+mod complaint;
 mod files;
 mod flags;
 mod flux;
@@ -29,9 +31,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use podfate_cluster::Sources;
-use podfate_data::map;
+use podfate_data::{ObjectKey, map};
 
-use super::{Edited, Inputs, Installer, Manifest, Reading, Source};
+use super::trace::Layer;
+use super::{Edited, InputError, Inputs, Installer, Manifest, Reading, Source};
 use crate::output::remark;
 pub(super) use chart::Chart;
 use checkout::Checkout;
@@ -49,6 +52,8 @@ pub(super) use tree::Tree;
 /// What some paths hold, before any tool has run.
 pub struct Repository {
     flags: Flags,
+    /// The files of `--values`. One may be a pipe, which can be read only once.
+    values: Vec<Arc<Source>>,
     /// The real paths that were named, each with the repository around it.
     named: Vec<(PathBuf, Checkout)>,
     excluded: Vec<PathBuf>,
@@ -70,7 +75,9 @@ impl Repository {
         let excluded: Vec<_> = excluded.iter().map(|path| real(path)).collect();
         let survey = Survey::of(paths, &excluded);
         let left_out = [excluded.as_slice(), survey.taken.as_slice()].concat();
-        let plain = Inputs::read(&survey.plain, Reading { excluded: &left_out, ..Reading::default() })?;
+        let has_chart = survey.packages.iter().any(|package| matches!(package, Package::Chart(_)));
+        let plain = Inputs::read(&survey.plain, Reading { excluded: &left_out, ..Reading::default() })
+            .map_err(|error| if has_chart { as_values(error, paths) } else { error })?;
         let has_owners = plain.manifests.iter().any(|manifest| owner::Kind::of(&manifest.object).is_some());
         if survey.packages.is_empty() && survey.unlisted.is_empty() && !has_owners {
             return flags.verify(Found::default()).map(|()| Read::Plain(plain));
@@ -79,7 +86,22 @@ impl Repository {
             anyhow::bail!("--charts names {}, which is no folder", folder.display());
         }
         let named = paths.iter().map(|path| (real(path), Checkout::around(path, &flags.repo_url))).collect();
-        Ok(Read::Repository(Box::new(Repository { flags, named, excluded, survey, plain })))
+        let values = flags.values.iter().map(|path| Files::default().read(path)).collect::<Result<_, _>>()?;
+        Ok(Read::Repository(Box::new(Repository { flags, values, named, excluded, survey, plain })))
+    }
+
+    /// The manifests that its charts and overlays give by default, beside the plain ones. All must be known.
+    pub(super) fn build(self, target: &Target) -> anyhow::Result<Inputs> {
+        if self.survey.packages.is_empty() {
+            return Ok(self.plain);
+        }
+        let (inputs, sources) = self.render(target)?;
+        for manifest in inputs.manifests.iter().filter(|manifest| Sources::is_stand_in(&manifest.object)) {
+            if let Some([gap, ..]) = sources.of(&ObjectKey::of(&manifest.object)) {
+                anyhow::bail!("{}: render it with helm or kustomize, and name the result", gap.message);
+            }
+        }
+        Ok(inputs)
     }
 
     /// The folders and archives of its charts and overlays.
@@ -144,8 +166,13 @@ impl Repository {
                 None => outcome.add(root.manifests()),
             }
         }
+        let is_taken = |name: &String| followed.iter().any(|own| own.plan.substituted.contains(name));
+        let idle = self.flags.substitute.iter().find(|(name, _)| !is_taken(name));
         followed.into_iter().try_for_each(|followed| outcome.add_followed(followed))?;
         self.flags.verify(found)?;
+        if let Some((name, _)) = idle {
+            anyhow::bail!("--substitute {name} has no effect: it gives only values that are encrypted or elsewhere");
+        }
         Ok((outcome, used))
     }
 
@@ -156,7 +183,8 @@ impl Repository {
     }
 
     fn root(&self, path: PathBuf, content: Content) -> Root<'_> {
-        Root { checkout: &self.named[self.position(&path)].1, path, content }
+        let is_named = self.survey.named.contains(&path);
+        Root { checkout: &self.named[self.position(&path)].1, path, is_named, content }
     }
 
     fn plain_files(&self, files: &Files) -> anyhow::Result<Vec<Root<'_>>> {
@@ -174,7 +202,16 @@ impl Repository {
         let namespace = renderer.target.namespace.as_str();
         Ok(match package {
             Package::Chart(path) => {
-                let job = self.flags.helm_job(path.clone(), namespace, &renderer.files)?;
+                let mut values = Vec::new();
+                for source in &self.values {
+                    values.extend(
+                        match source.path.as_ref().filter(|path| renderer.files.replacement(path).is_some()) {
+                            Some(path) => renderer.files.layers(path)?,
+                            None => Layer::all_in(source)?,
+                        },
+                    );
+                }
+                let job = self.flags.helm_job(path.clone(), namespace, values);
                 let name = job.name.clone();
                 Install {
                     new_namespace: self.flags.create_namespace.then(|| map! {}),
@@ -189,5 +226,17 @@ impl Repository {
                 Install::new(Installer::Kubectl, &name, "", vec![Part::Overlay(Box::new(job))])
             }
         })
+    }
+}
+
+/// Helm takes values with `-f`, so a file that is named beside a chart and holds no manifests may be meant so.
+fn as_values(error: anyhow::Error, named: &[PathBuf]) -> anyhow::Error {
+    let is_values = |source: &Source| {
+        source.path.as_ref().is_some_and(|path| named.contains(path))
+            && !super::recognise::is_meant_as_manifests(&source.text)
+    };
+    match error.downcast_ref::<InputError>().filter(|own| is_values(&own.excerpt.source)) {
+        Some(own) => own.excerpt.clone().error(format!("{}; a chart's values go with --values", own.message)).into(),
+        None => error,
     }
 }

@@ -64,6 +64,8 @@ pub(super) struct Plan {
     pub stops: Vec<Stop>,
     /// What the result rests on.
     pub notes: Vec<String>,
+    /// The variables that it takes from `--substitute`.
+    pub substituted: Vec<String>,
     /// Whether it refers to an object that a later release may yet bring.
     pub lacks_object: bool,
 }

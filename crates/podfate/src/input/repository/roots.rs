@@ -17,6 +17,8 @@ pub(super) struct Root<'a> {
     /// What a release that uses it lists as `used`.
     pub path: PathBuf,
     pub checkout: &'a Checkout,
+    /// Whether it is judged on its own even if another chart or overlay builds on it.
+    pub is_named: bool,
     pub content: Content,
 }
 
@@ -59,7 +61,8 @@ impl<'a> Reach<'a> {
             (0..all.len()).filter(|at| !kept.contains(at) && !used.contains(&all[*at].path)).collect::<Vec<_>>()
         };
         // From the top down, so that most of what an object installs is never rendered on its own.
-        let mut kept: BTreeSet<_> = (0..all.len()).filter(|at| matches!(all[*at].content, Content::Plain(_))).collect();
+        let is_first = |at: &usize| all[*at].is_named || matches!(all[*at].content, Content::Plain(_));
+        let mut kept: BTreeSet<_> = (0..all.len()).filter(is_first).collect();
         let depth = |at: &usize| all[*at].path.components().count();
         let widest = loop {
             let reach = reach(&kept)?;
@@ -99,9 +102,10 @@ impl<'a> Reach<'a> {
     /// The same, each after the index of the root that leads to it.
     fn uses(&self) -> impl Iterator<Item = (usize, &PathBuf)> {
         let mut uses = Vec::new();
+        let named: HashSet<_> = self.roots.iter().filter(|root| root.is_named).map(|root| &root.path).collect();
         for (index, root) in self.roots.iter().enumerate() {
             let own = root.package().into_iter().flat_map(|(_, rendered)| &rendered.used);
-            uses.extend(own.filter(|path| **path != root.path).map(|path| (index, path)));
+            uses.extend(own.filter(|path| **path != root.path && !named.contains(path)).map(|path| (index, path)));
         }
         for followed in &self.followed {
             uses.extend(followed.releases.iter().flat_map(|(_, own)| &own.used).map(|path| (followed.root, path)));

@@ -21,6 +21,8 @@ pub(super) enum Package {
 #[derive(Default)]
 pub(super) struct Survey {
     pub packages: BTreeSet<Package>,
+    /// The charts and kustomization files that were named, and can be installed alone.
+    pub named: HashSet<PathBuf>,
     /// The paths that are read as plain files.
     pub plain: Vec<PathBuf>,
     /// What is not to be read in those.
@@ -60,7 +62,9 @@ impl Survey {
                 survey.plain.push(path.clone());
             }
             survey.taken.extend(charts.iter().cloned());
-            charts.retain(|chart| chart == own || first_document(&chart.join("Chart.yaml"))["type"] != "library");
+            let is_library = |chart: &Path| first_document(&chart.join("Chart.yaml"))["type"] == "library";
+            survey.named.extend(charts.iter().filter(|chart| *chart == own && !is_library(chart)).cloned());
+            charts.retain(|chart| chart == own || !is_library(chart));
             survey.packages.extend(charts.into_iter().map(Package::Chart));
         }
         survey.add_overlays(&overlays, &named);
@@ -77,6 +81,9 @@ impl Survey {
         let used: HashSet<_> = overlays.par_iter().flat_map_iter(used_by).collect();
         for (folder, file) in overlays.iter().filter_map(|folder| Some((folder, file_in(folder)?))) {
             let is_component = || first_document(&file)["kind"] == "Component";
+            if named.contains(folder) && !is_component() {
+                self.named.insert(file.clone());
+            }
             if named.contains(folder) || !used.contains(&file) && !is_component() {
                 self.packages.insert(Package::Overlay(folder.clone()));
             } else if !used.contains(&file) {

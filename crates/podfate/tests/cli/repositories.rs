@@ -276,6 +276,7 @@ fn flux_fills_in_variables_and_installs_a_chart_with_its_values() {
     let ran = run(&desk, "check repo").exits(1).says("repo/apps/release.yaml:8").says("--substitute NAME=VALUE");
     ran.says("4 objects");
     run(&desk, "check repo --substitute NAME=a").says("5 objects").never_says("unknown");
+    run(&desk, "check repo --substitute IPC=false").exits(2).says("--substitute IPC has no effect");
 }
 
 #[test]
@@ -390,4 +391,140 @@ fn a_value_that_becomes_a_secret_is_never_shown() {
     run(&desk, "check repo/app --set word=73914628551").exits(1).never_says("73914628551");
     desk.write("cluster.yaml", QUOTA);
     run(&desk, "fix repo/app --values w.yaml").says("1 fixed").never_says("swordfish-9");
+}
+
+#[test]
+fn argo_cd_chooses_its_tool_by_the_settings_that_set_something() {
+    let desk = desk(&[("repo/base/kustomization.yaml", "kind: Kustomization\nresources: [web.yaml]\n")]);
+    let check = |source: &str| {
+        desk.write("repo/a.yaml", application(source));
+        run_with(&desk, "/none", "check repo/a.yaml")
+    };
+    check("path: base, directory: {recurse: false, jsonnet: {}}, helm: {}").exits(2).says("needs kustomize");
+    check("path: base, directory: {recurse: true}").exits(2).says("remove `directory`");
+    check("path: app, directory: {recurse: true}, helm: {releaseName: a}").exits(2).says("both helm and directory");
+    check("path: app, helm: {parameters: [{name: ipc, value: true}]}").exits(2).says("must be a string");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn argo_cd_expands_patterns_and_its_variables() {
+    let desk = desk(&[("repo/app/a/1.yaml", "ipc: false\n"), ("repo/app/a/2.yaml", "ipc: true\n")]);
+    let write = |source: &str| desk.write("repo/a.yaml", application(source));
+    write("path: app, helm: {valueFiles: ['${ARGOCD_APP_NAME}/*.yaml'], ignoreMissingValueFiles: true}");
+    assert_eq!(errors(&desk, "repo/a.yaml"), ["repo/app/a/2.yaml:1"]);
+    write("path: app, helm: {valueFiles: [a/2.yaml, 'a/*.yaml']}");
+    run(&desk, "check repo/a.yaml").exits(0);
+    write(
+        "path: base, kustomize: {commonLabels: {at: $ARGOCD_APP_REVISION_SHORT}, components: [../gone], \
+         ignoreMissingComponents: true}",
+    );
+    run(&desk, "check repo/a.yaml").exits(0).says("2 objects");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn flux_puts_a_target_path_over_inline_values_and_patches_hooks() {
+    let chart = format!("chart: {{spec: {{chart: app, {OWN}}}}}");
+    let from = "values: {ipc: false}\nvaluesFrom: [{kind: ConfigMap, name: c, valuesKey: a, targetPath: ipc}]";
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: 'true'}}";
+    let desk = desk(&[("repo/a.yaml", &format!("{map}\n{}", flux("HelmRelease", "a", &format!("{chart}\n{from}"))))]);
+    assert_eq!(errors(&desk, "repo/a.yaml"), ["repo/a.yaml:1"]);
+
+    let hook = "{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {helm.sh/hook: pre-install}}, \
+                spec: {containers: [{name: a, image: a}]}}";
+    desk.write("repo/app/templates/hook.yaml", hook);
+    let patch = "{target: {kind: Pod}, patch: '- {op: add, path: /spec/hostPID, value: true}'}";
+    for (strategy, exit) in [("", 1), ("postRenderStrategy: nohooks", 0)] {
+        let spec = format!("{chart}\npostRenderers: [{{kustomize: {{patches: [{patch}]}}}}]\n{strategy}");
+        desk.write("repo/a.yaml", flux("HelmRelease", "a", &spec));
+        run(&desk, "check repo/a.yaml").exits(exit);
+    }
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn an_overlay_that_is_named_is_judged_though_another_builds_on_it() {
+    let undo = "{target: {kind: Deployment}, patch: '- {op: remove, path: /spec/template/spec/hostNetwork}'}";
+    let desk = desk(&[
+        ("repo/prod/kustomization.yaml", "resources: [../base]\npatches: [{path: patch.yaml}]\n"),
+        ("repo/prod/patch.yaml", HOST_NETWORK),
+        ("repo/canary/kustomization.yaml", &format!("resources: [../prod]\npatches: [{undo}]\n")),
+    ]);
+    assert_eq!(errors(&desk, "repo/canary repo/prod"), ["repo/prod/patch.yaml:7"]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn values_are_taken_as_helm_and_kustomize_take_them() {
+    let inflated =
+        "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: app, valuesMerge: merge, valuesInline: {ipc: true}}]";
+    let desk =
+        desk(&[("on.yaml", "ipc: true\n"), ("off.yaml", "ipc: false\n"), ("repo/k/kustomization.yaml", inflated)]);
+    run(&desk, "check repo/app --values off.yaml,on.yaml").exits(1);
+    run(&desk, "check repo/app -f on.yaml").exits(2).says("go with --values");
+    run(&desk, "check repo/k").exits(0);
+    desk.write("other/Chart.yaml", "{apiVersion: v2, name: other, version: 1.0.0}");
+    desk.write("other/templates/a.yaml", "{{ if not .Values.ipc }}{{ fail \"no values\" }}{{ end }}");
+    run(&desk, "check repo/app other --values - < on.yaml").exits(1);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_chart_finds_a_removed_api_only_where_it_is_served() {
+    let budget = indoc! {r#"
+        apiVersion: {{ if .Capabilities.APIVersions.Has "policy/v1beta1" }}policy/v1beta1{{ else }}policy/v1{{ end }}
+        kind: PodDisruptionBudget
+        metadata: {name: web}
+        spec: {minAvailable: 1}
+    "#};
+    let desk = desk(&[("repo/app/templates/budget.yaml", budget)]);
+    run(&desk, "check repo/app").exits(0);
+    run(&desk, "check repo/app --kube-version 1.24").says("policy/v1beta1");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn no_complaint_of_a_tool_shows_a_secret() {
+    let desk = desk(&[("repo/app/templates/a.yaml", "{{ range .Values.a }}{{ end }}"), ("a.yaml", "a: swordfish-9")]);
+    for flag in ["--values a.yaml", "--set a=swordfish-9", "--set a=b,swordfish", "--set-json 'a={\"b\":\"swordfish\"'"]
+    {
+        run(&desk, &format!("check repo/app {flag}")).exits(2).says("helm cannot render").never_says("swordfish");
+    }
+    desk.write("repo/prod/a.env", b"\xff=swordfish\n");
+    for field in ["secretGenerator: [{name: a, envs: [a.env]}]", "patches: [{patch: 'stringData: {a: swordfish'}]"] {
+        desk.write("repo/prod/kustomization.yaml", format!("resources: [../base]\n{field}"));
+        run(&desk, "check repo/prod").exits(2).says("cannot render").never_says("swordfish").never_says("115 119");
+    }
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_planned_change_is_what_its_overlay_builds() {
+    let namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: default}}";
+    let level = "labels: [{pairs: {pod-security.kubernetes.io/enforce: baseline}}]";
+    let desk = desk(&[
+        ("cluster.yaml", &format!("{namespace}\n---\n{WEB}      hostPID: true\n")),
+        ("rules/kustomization.yaml", &format!("resources: [namespace.yaml]\n{level}")),
+        ("rules/namespace.yaml", namespace),
+    ]);
+    run(&desk, "scan --with rules").exits(1).says("hostPID");
+    run(&desk, "scan --with rules --baseline b.json --update-baseline").exits(0).says("breaks only what");
+    desk.write("rules/kustomization.yaml", "resources: [namespace.yaml, 'https://git.example/more']");
+    run(&desk, "scan --with rules").exits(2).says("is not in this repository");
+}
+
+#[test]
+fn a_planned_change_that_can_have_no_effect_says_so() {
+    let policy = indoc! {"
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicy
+        metadata: {name: never}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
+          validations: [{expression: 'false'}]
+    "};
+    let desk = desk(&[("cluster.yaml", WEB), ("quota.yaml", &QUOTA.replace("hard", "hart")), ("policy.yaml", policy)]);
+    run_with(&desk, "/none", "scan --with quota.yaml").exits(2).says("hart");
+    run_with(&desk, "/none", "scan --with policy.yaml").exits(0).says("no binding names it");
 }

@@ -106,5 +106,16 @@ pub(super) fn of_change(engine: &Engine, with: &[Manifest], change: &Change, wai
         let help = format!("If it stops no workload, pass --assume-pass {}.", kind.kind);
         (format!("podfate does not know what a {kind} does, and --with has one. {help}"), Exit::Unknown)
     });
-    left_out.into_iter().chain(unknown).collect()
+    let unbound = change.objects.iter().filter(|object| is_unbound(engine, object)).map(|policy| {
+        (format!("{} does nothing, since no binding names it; add one to --with", ObjectKey::of(policy)), Exit::Fine)
+    });
+    left_out.into_iter().chain(unknown).chain(unbound).collect()
+}
+
+/// Whether `object` is an admission policy that no binding puts into effect.
+fn is_unbound(engine: &Engine, object: &Value) -> bool {
+    let GroupKind { group, kind } = Gvk::of(object).group_kind();
+    let is_policy = group == "admissionregistration.k8s.io" && kind.ends_with("AdmissionPolicy");
+    let bindings = GroupKind { group, kind: format!("{kind}Binding").into() };
+    is_policy && engine.all(&bindings).iter().all(|binding| binding["spec"]["policyName"] != object.name())
 }

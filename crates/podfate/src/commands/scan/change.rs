@@ -11,7 +11,7 @@ use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
 use podfate_finding::{Finding, Id, Severity, counted};
 
-use crate::cluster_source::ClusterSource;
+use crate::cluster_source::{ClusterSource, broken};
 use crate::input::Manifest;
 
 /// What `--with`, `--kube-version` and `--without-nodes` ask about.
@@ -48,6 +48,12 @@ impl Change {
             removed.extend(nodes);
         }
         let reader = Builder::new(source.settings.clone(), podfate_engine::kinds());
+        // The rule that a misspelt field was to set would break nothing. A server has checked what has a uid.
+        for manifest in with.iter().filter(|manifest| !manifest.object["metadata"].has("uid")) {
+            if let Some(defect) = reader.unknown_field(&manifest.object) {
+                return Err(broken(&defect, Some(&manifest.origin)));
+            }
+        }
         let is_restated = |object: &Value| {
             let (Some(today), Ok(stored)) = (&today, reader.stored_form(object.clone())) else { return false };
             let key = ObjectKey::of(&today.placed(object.clone()));

@@ -13,13 +13,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use podfate_cluster::{Lookup, NAMESPACE, POD};
-use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
+use podfate_data::{Gvk, ObjectKey, Selector, ServerVersion, Text, Value, Version};
 use podfate_finding::{Finding, Severity};
 use rayon::prelude::*;
 
 use crate::cluster_source::{self, ClusterSource, Origins};
 use crate::exit::Exit;
-use crate::input::Inputs;
+use crate::input::{Inputs, Target};
 use crate::live::{Need, kinds_looked_up};
 use crate::output;
 use crate::report::text::Style;
@@ -56,7 +56,12 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let with = if args.with.is_empty() { Vec::new() } else { Inputs::read_some(&args.with)?.manifests };
+    let with = if args.with.is_empty() {
+        Vec::new()
+    } else {
+        let release = ServerVersion::stock(args.source.kube_version.unwrap_or(Version::DEFAULT));
+        Inputs::read_built(&args.with, &Target::of_files(&release, "default", &[]))?.manifests
+    };
     let namespaces: Vec<Text> = args.source.namespace.iter().map(Into::into).collect();
     let flags = cluster_source::Flags { live: args.source.cluster.is_empty(), ..args.source };
     let custom_kinds = podfate_addons::workload_kinds();

@@ -43,7 +43,13 @@ impl Summary {
     /// What the planned change breaks, if there is one.
     pub(crate) fn outcome(&self) -> Option<String> {
         let names: Vec<_> = self.broken.iter().map(ToString::to_string).collect();
+        let is_excused = |cause: &Cause| {
+            cause.severity == Severity::Error && cause.excuse.as_ref().is_some_and(|excuse| *excuse != Excuse::Today)
+        };
         let effect = match (names.len(), self.exit) {
+            (0, Exit::Fine) if self.causes.keys().any(is_excused) => {
+                "breaks only what is waived or in the baseline".into()
+            }
             (0, Exit::Fine) => "breaks no workload".into(),
             (0, _) => "breaks no workload that podfate is sure of".into(),
             (count, _) => format!("breaks {}: {}", counted(count, "workload"), some_of(&names)),

@@ -1,12 +1,13 @@
 //! Which kinds a server serves, and at which paths. A group is asked for only when it is needed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Mutex, PoisonError};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
 
 use super::Client;
+use super::list::side_by_side;
 
 /// A group's kinds, or why its discovery failed, as with a broken aggregated API.
 type Served = Result<Vec<Resource>, String>;
@@ -42,6 +43,12 @@ impl Discovery {
         let served = self.ask(group)?;
         cache().insert(group.into(), served.clone());
         Ok(served)
+    }
+
+    /// Asks for these groups side by side, so that each later question is answered at once.
+    pub fn prefetch<'a>(&self, groups: impl IntoIterator<Item = &'a Text>) -> anyhow::Result<()> {
+        let served: BTreeSet<_> = groups.into_iter().filter(|group| self.groups.contains_key(*group)).collect();
+        side_by_side(&Vec::from_iter(served), |group| self.group(group)).map(drop)
     }
 
     /// One kind, if it is served.

@@ -5,15 +5,12 @@ use std::collections::BTreeSet;
 use podfate_addons::{AUTOSCALER_STATUS, CONFIG_MAPS};
 use podfate_cluster::{CRD, KindInfo, NAMESPACE, POD, Role, UnreadKind};
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value};
-use rayon::prelude::*;
 
 use super::discovery::{is_path_step, object};
-use super::list::{Listed, Progress, list, missing_rule};
+use super::list::{Listed, Progress, list, missing_rule, side_by_side};
 use super::{Client, Discovery, kinds_looked_up, pod_security, server_flags};
 use crate::snapshot::trim::trimmed;
 use crate::snapshot::{Header, State};
-
-const CONCURRENT_LISTS: usize = 8;
 
 /// What a command needs of a cluster.
 #[derive(Clone, Default)]
@@ -74,17 +71,24 @@ pub fn fetch(client: &Client, discovery: &Discovery, need: &Need) -> anyhow::Res
     let mut fetcher = Fetcher { client, discovery, need, progress: Progress::default(), state };
     let (own, all) = (&need.namespaces, &BTreeSet::new());
     let mut jobs = Vec::new();
-    for info in podfate_engine::kinds().iter().filter(|info| need.takes(info)) {
+    let taken = || podfate_engine::kinds().iter().filter(|info| need.takes(info));
+    discovery.prefetch(taken().map(|info| &info.kind.group))?;
+    for info in taken() {
         // The Services behind webhooks may be in any namespace.
         let is_shared = info.role == Role::Capacity && !(need.is_placed && info.kind == POD);
         let is_everywhere = is_shared || need.backends && info.kind == super::backend::SERVICE;
         jobs.extend(fetcher.plan(info.kind.clone(), if is_everywhere { all } else { own })?);
     }
-    fetcher.run(&jobs)?;
-    if need.admission {
+    // The metrics are megabytes, and wait for no list.
+    let metrics = std::thread::scope(|scope| {
+        let asked = need.admission.then(|| scope.spawn(|| server_flags::ask(client)));
+        fetcher.run(&jobs)?;
+        asked.map(|asked| asked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()
+    })?;
+    if let Some(metrics) = metrics {
         fetcher.read_what_policies_read()?;
         fetcher.read_definitions()?;
-        server_flags::read(client, &mut fetcher.state.header)?;
+        server_flags::read(&metrics, &mut fetcher.state.header);
         if need.placement {
             pod_security::probe(client, own, &mut fetcher.state)?;
         }
@@ -118,10 +122,7 @@ impl Fetcher<'_> {
     }
 
     fn run(&mut self, jobs: &[Job]) -> anyhow::Result<()> {
-        // These threads wait on the network, so there are more of them than the shared pool has.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.len().clamp(1, CONCURRENT_LISTS)).build()?;
-        let read = || jobs.par_iter().with_max_len(1).map(|job| self.read(job)).collect::<anyhow::Result<Vec<_>>>();
-        for (job, result) in jobs.iter().zip(pool.install(read)?) {
+        for (job, result) in jobs.iter().zip(side_by_side(jobs, |job| self.read(job))?) {
             let ((objects, unread), kind) = (result, job.resource.gvk.group_kind());
             self.state.objects.extend(objects);
             match unread {

@@ -1,21 +1,25 @@
 //! Lists one collection, a page at a time.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::ensure;
 use podfate_data::{Resource, Text, Value};
+use rayon::prelude::*;
 
 use super::Client;
 use super::discovery::{collection, escaped};
 use crate::snapshot::trim::trimmed;
 
+const CONCURRENT_REQUESTS: usize = 8;
 const PAGE: usize = 500;
 /// Five million objects, far more than etcd holds.
 const MOST_PAGES: usize = 10_000;
 /// How often a listing starts again after its continue token expired.
 const RESTARTS: usize = 3;
+const HIDDEN: &str = "RBAC hides it; the missing rule is ";
 
 /// The objects; or why they cannot be had, in whole sentences.
 pub(super) type Listed = Result<Vec<Value>, String>;
@@ -39,6 +43,16 @@ impl Drop for Progress {
             _ = write!(std::io::stderr(), "\r{:50}\r", "");
         }
     }
+}
+
+/// What `ask` gets for each of `items`, in their order.
+pub(crate) fn side_by_side<T: Sync, R: Send>(
+    items: &[T],
+    ask: impl Fn(&T) -> anyhow::Result<R> + Sync,
+) -> anyhow::Result<Vec<R>> {
+    // These threads wait on the network, so there are more of them than the shared pool has.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(items.len().clamp(1, CONCURRENT_REQUESTS)).build()?;
+    pool.install(|| items.par_iter().with_max_len(1).map(&ask).collect())
 }
 
 /// The objects of `resource` in `namespace`, or in all if that is empty.
@@ -117,9 +131,29 @@ pub(crate) fn typed(mut item: Value, resource: &Resource) -> Value {
     item
 }
 
+/// A rule of a Role or ClusterRole.
+pub(crate) struct Rule {
+    pub(crate) group: String,
+    pub(crate) resources: Vec<String>,
+    pub(crate) verb: String,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (group, resources, verb) = (&self.group, self.resources.join(r#"", ""#), &self.verb);
+        write!(out, r#"{{apiGroups: ["{group}"], resources: ["{resources}"], verbs: ["{verb}"]}}"#)
+    }
+}
+
+impl Rule {
+    /// The inverse of [`missing_rule`], whose sentence is all that a snapshot keeps of the rule.
+    pub(crate) fn named_in(text: &str) -> Option<Rule> {
+        let mut quoted = text.strip_prefix(HIDDEN)?.split('"').skip(1).step_by(2).map(str::to_owned);
+        Some(Rule { group: quoted.next()?, resources: vec![quoted.next()?], verb: quoted.next()? })
+    }
+}
+
 pub(crate) fn missing_rule(resource: &Resource, verb: &str) -> String {
-    let (group, plural) = (&resource.gvk.group, &resource.plural);
-    format!(
-        r#"RBAC hides it; the missing rule is {{apiGroups: ["{group}"], resources: ["{plural}"], verbs: ["{verb}"]}}."#
-    )
+    let (group, resources) = (resource.gvk.group.to_string(), vec![resource.plural.to_string()]);
+    format!("{HIDDEN}{}.", Rule { group, resources, verb: verb.into() })
 }

@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use podfate_admission::plugins::is_optional;
 use podfate_cluster::{ADMISSION_PLUGINS, UnreadKind};
 
-use super::{Call, Client};
+use super::{Answer, Call, Client};
 use crate::snapshot::Header;
 
+pub(super) fn ask(client: &Client) -> anyhow::Result<Answer> {
+    client.send(&Call { path: "/metrics", accept: Some("text/plain"), ..Call::default() })
+}
+
 /// Fills in what the metrics show, if they may be read. A plugin shows once it has seen a request.
-pub(super) fn read(client: &Client, header: &mut Header) -> anyhow::Result<()> {
-    let answer = client.send(&Call { path: "/metrics", accept: Some("text/plain"), ..Call::default() })?;
+pub(super) fn read(answer: &Answer, header: &mut Header) {
     if answer.is_success() {
         parse(answer.body.str(), header);
     } else {
@@ -18,7 +21,6 @@ pub(super) fn read(client: &Client, header: &mut Header) -> anyhow::Result<()> {
         let why = format!("Only the server's metrics name them, and reading those fails with {}; {rule}.", answer.code);
         header.unread.push(UnreadKind { kind: ADMISSION_PLUGINS, why, except: Vec::new() });
     }
-    Ok(())
 }
 
 fn parse(metrics: &str, header: &mut Header) {

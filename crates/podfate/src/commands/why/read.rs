@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use podfate_cluster::{NAMESPACE, POD};
 use podfate_data::pod::controller_of;
 use podfate_data::{GroupKind, Gvk, ObjectKey, Selector, Text, Value};
-use rayon::prelude::*;
 
 use super::kinds::{self, CLAIM, EVENT, Names, QUEUED, REPLICA_SET, kind_of, workloads};
 use super::objects::{DEEPEST, Objects, Provenance, owner_key};
 use super::target::Target;
 use crate::live::discovery::{is_path_step, object};
-use crate::live::list::{missing_rule, pages, typed};
+use crate::live::list::{missing_rule, pages, side_by_side, typed};
 use crate::live::{Client, Discovery, escaped};
 
 /// The objects; or why they cannot be had.
@@ -67,7 +66,8 @@ impl Reader {
     }
 
     fn read(&mut self, wanted: &[Wanted]) -> anyhow::Result<()> {
-        let lists = wanted.par_iter().map(|one| self.list(one)).collect::<anyhow::Result<Vec<_>>>()?;
+        self.discovery.prefetch(wanted.iter().map(|(kind, ..)| &kind.group))?;
+        let lists = side_by_side(wanted, |one| self.list(one))?;
         for ((kind, ..), listed) in wanted.iter().zip(lists) {
             match listed {
                 Ok(found) => found.into_iter().for_each(|object| self.objects.add(object)),

@@ -1,10 +1,10 @@
-//! A report for a pull request's comment. All that comes from a manifest or a cluster stands in a code span, where it
-//! can be no link, image, HTML, mention or reference to an issue.
+//! A report for a pull request's comment. All that comes from a manifest or a cluster stands in a code span or block,
+//! where it can be no link, image, HTML, mention or reference to an issue.
 
 use std::collections::{BTreeMap, HashSet};
 
 use podfate_data::{ObjectKey, Version};
-use podfate_finding::{Severity, Verdict, counted};
+use podfate_finding::{Id, Severity, Verdict, counted};
 
 use super::{Diagnostic, Judged, repository};
 use crate::exit::Exit;
@@ -84,6 +84,8 @@ impl Judged {
             section = format!("#### {}: {}\n\n", code(&self.fate.subject.to_string()), self.fate.verdict().name());
             section.extend(findings.iter().take(MOST_LISTED).map(|finding| item(finding)));
             section += &rest(findings.len());
+            let observed = self.diagnostics.iter().filter(|it| it.id == Id::Observed && it.severity == Severity::Note);
+            section.extend(observed.take(MOST_LISTED).map(|note| format!("- {}\n", code(&note.message))));
         }
         Entry { section, assumptions: self.fate.assumptions().into_iter().cloned().collect() }
     }
@@ -91,9 +93,25 @@ impl Judged {
 
 fn item(finding: &Diagnostic) -> String {
     let place = finding.excerpt.as_ref().map(|excerpt| format!(" at {}", code(&place(excerpt)))).unwrap_or_default();
-    let help = finding.help.as_deref().map(|help| format!("  - help: {}\n", code(help))).unwrap_or_default();
+    let help = finding.help.as_deref().map(help).unwrap_or_default();
     let likely = if finding.likely { "likely: " } else { "" };
     format!("- **{}** `{}`{place}: {likely}{}\n{help}", finding.severity.name(), finding.id, code(&finding.message))
+}
+
+/// The commands in `text` stand whole in a code block, to be pasted. No such line can close the block.
+fn help(text: &str) -> String {
+    let is_command = |line: &str| line.starts_with("kubectl ");
+    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let mut help = "  - help:".to_owned();
+    for (position, run) in lines.chunk_by(|a, b| is_command(a) == is_command(b)).enumerate() {
+        if run.iter().copied().all(is_command) {
+            let commands: String = run.iter().map(|line| format!("\n    {}", printable(line))).collect();
+            help += &format!("\n    ```sh{commands}\n    ```");
+        } else {
+            help += &format!("{}{}", if position == 0 { " " } else { "\n    " }, code(&run.join(" ")));
+        }
+    }
+    help + "\n"
 }
 
 fn place(excerpt: &Excerpt) -> String {

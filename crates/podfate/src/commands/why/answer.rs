@@ -7,6 +7,7 @@ use podfate_engine::{Engine, observed};
 use podfate_finding::{Finding, Id, Phase, Severity, Verdict, counted, some_of};
 
 use super::cure::{self, Clinic};
+use super::deletion::{DELETION, is_deleted};
 use super::holders;
 use super::objects::{Objects, Provenance};
 use super::sign::Sign;
@@ -92,7 +93,9 @@ impl Answer<'_> {
 
     /// Runs the kubelet's checks on a pod that has a node and has not started.
     fn ask_kubelet(&mut self, engine: &Engine) {
-        let waiting = |sign: &Sign| self.pod_of(sign).filter(|pod| pod["status"]["phase"] == "Pending").cloned();
+        let waiting = |sign: &Sign| {
+            self.pod_of(sign).filter(|pod| pod["status"]["phase"] == "Pending" && !is_deleted(pod)).cloned()
+        };
         let on_node = self.seen.iter().enumerate().filter(|(_, sign)| sign.phase == Phase::Node && sign.is_trouble());
         let Some((position, pod)) = on_node.filter_map(|(position, sign)| Some((position, waiting(sign)?))).next()
         else {
@@ -196,6 +199,7 @@ impl Answer<'_> {
         let predicted = self.predicted.iter().find(|it| !sign.is_error() && accounts_for(it, sign));
         let (phase, actor) = predicted.map_or((sign.phase, &sign.finding.actor), |(phase, it)| (*phase, &it.actor));
         let stage = match phase {
+            _ if sign.finding.place.path.as_str() == DELETION => "in its deletion",
             Phase::Request | Phase::Controller => "at its controller",
             Phase::Queue => "in its queue",
             Phase::PodRequests => "at the admission of its pods",

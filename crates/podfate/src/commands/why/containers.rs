@@ -1,10 +1,10 @@
 //! What the statuses of a pod's containers show. A program's own output may hold secrets, and is never repeated.
 
 use podfate_data::Value;
-use podfate_data::pod::containers;
+use podfate_data::pod::{containers, is_finished};
 use podfate_finding::{Finding, Id, Phase, counted};
 
-use super::objects::{Event, Objects, time};
+use super::objects::{Event, Objects, PATIENCE, time};
 use super::pods::KUBELET;
 use super::sign::{Sign, explained, quoted, with_page};
 use crate::output::shell_quoted;
@@ -41,21 +41,62 @@ impl<'a> Container<'a> {
         self.objects.events(self.pod).into_iter().find(|event| event.is_warning && is_its(event) && is_wanted(event))
     }
 
+    fn is_init(&self) -> bool {
+        self.pod["status"]["initContainerStatuses"].items().iter().any(|it| it["name"] == self.name)
+    }
+
+    fn is_sidecar(&self) -> bool {
+        self.is_init() && self.spec()["restartPolicy"] == "Always"
+    }
+
+    fn is_last_to_end(&self) -> bool {
+        let others = self.pod["status"]["containerStatuses"].items();
+        !others.is_empty() && others.iter().all(|it| it["state"].has("terminated"))
+    }
+
+    /// Whether the kubelet starts it again even after it has succeeded.
+    fn is_kept_running(&self) -> bool {
+        let of_pod = if self.is_init() { Some("Never") } else { self.pod["spec"]["restartPolicy"].as_str() };
+        !is_finished(self.pod) && self.spec()["restartPolicy"].as_str().or(of_pod).unwrap_or("Always") == "Always"
+    }
+
+    /// Whether this is its first run, and so early in it that probes are expected to fail.
+    fn is_starting(&self) -> bool {
+        let (startup, readiness) = (&self.spec()["startupProbe"], &self.spec()["readinessProbe"]);
+        let field = |name: &str, default: i64| startup[name].as_int().unwrap_or(default);
+        let allowed = match startup.is_null() || self.status["started"].is_true() {
+            true => readiness["initialDelaySeconds"].int().saturating_add(PATIENCE),
+            false => (field("failureThreshold", 3).saturating_mul(field("periodSeconds", 10)))
+                .saturating_add(field("initialDelaySeconds", 0)),
+        };
+        self.status["restartCount"].int() == 0
+            && self.objects.is_within(allowed, time(&self.status["state"]["running"]["startedAt"]))
+    }
+
     fn finding(&self) -> Option<Finding> {
         let (state, last) = (&self.status["state"], &self.status["lastState"]["terminated"]);
         let (reason, message) = (state["waiting"]["reason"].str(), state["waiting"]["message"].str());
-        let is_recent = time(&last["finishedAt"]).is_some_and(|end| self.objects.now - end < RECENT);
-        let is_looping = is_recent && self.status["restartCount"].int() >= LOOPING;
+        let (end, is_ready) = (time(&last["finishedAt"]), self.status["ready"].is_true());
+        let is_recent =
+            self.objects.is_within(RECENT, end) || !is_ready && end.is_some_and(|end| self.objects.now - end < RECENT);
+        let was_brief = time(&last["startedAt"]).zip(end).is_none_or(|(start, end)| end - start < RECENT);
+        let is_looping = is_recent && was_brief && self.status["restartCount"].int() >= LOOPING;
+        let has_ended = state.has("terminated");
         match reason {
             "ContainerCreating" | "PodInitializing" => None,
             "ErrImagePull" | "ImagePullBackOff" | "ErrImageNeverPull" | "RegistryUnavailable" => {
                 Some(self.no_image(reason, message))
             }
             "CrashLoopBackOff" => Some(self.ended(last)),
+            // The kubelet ends a sidecar once the others have ended.
+            "" if has_ended && self.is_sidecar() && self.is_last_to_end() => None,
+            "" if has_ended && self.is_kept_running() => Some(self.ended(&state["terminated"])),
             "" if state["terminated"]["exitCode"].int() != 0 => Some(self.ended(&state["terminated"])),
             "" if is_looping && state.has("running") => Some(self.ended(last)),
-            "" if state.has("running") && !self.status["ready"].is_true() => {
-                self.failed_probe(&["Readiness", "Startup"])
+            "" if state.has("running") && !is_ready => {
+                let finding = self.failed_probe(&["Readiness", "Startup"])?;
+                let early = format!("{}; it is still within the time for its start", finding.message);
+                Some(if self.is_starting() { Finding::gap(finding.id, early) } else { finding })
             }
             "" if is_recent && last["exitCode"].int() != 0 && state.has("running") => {
                 let mut finding = self.ended(last);

@@ -7,6 +7,8 @@
 mod answer;
 mod containers;
 mod cure;
+mod deletion;
+mod hidden;
 mod holders;
 mod kinds;
 mod objects;
@@ -14,6 +16,7 @@ mod pods;
 mod queue;
 mod read;
 mod sign;
+mod status;
 mod story;
 mod target;
 
@@ -47,6 +50,7 @@ const MOST_CURES: usize = 50;
 #[command(about = None, long_about = None)]
 #[command(mut_arg("namespace", |flag| flag.help("The namespace [default: the context's; with --cluster, all]")))]
 #[command(mut_arg("user", |flag| flag.hide(true)), mut_arg("groups", |flag| flag.hide(true)))]
+#[command(mut_arg("expect_nodes", |flag| flag.hide(true)), mut_arg("client_version", |flag| flag.hide(true)))]
 pub struct Args {
     /// The workload, as kubectl names it: job/train, or deploy web [default: all in the namespace]
     #[arg(value_name = "TYPE/NAME", num_args = 0..=2)]
@@ -77,6 +81,10 @@ struct Read {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     ensure!(args.source.user.is_none(), "--as has no effect here, since controllers make the requests for pods");
+    ensure!(
+        args.source.expect_nodes.is_none() && args.source.client_version.is_none(),
+        "--expect-nodes and --client-version have no effect on pods that run; `podfate scan` judges those again"
+    );
     let Read { target, objects, mut source, version } =
         if args.source.cluster.is_empty() { read_live(&args)? } else { read_files(&args)? };
     let stories: Vec<_> =
@@ -105,7 +113,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         if fate.findings.is_empty() && !is_terse {
             fate.report(Phase::Node, Finding::note(Id::Observed, story.state()).by("podfate"));
         }
-        located(fate, objects.top(story.subject), source.as_ref(), origins)
+        let mut judged = located(fate, objects.top(story.subject), source.as_ref(), origins);
+        if matches!(args.output, Format::Text | Format::Markdown) && args.verbose == 0 {
+            judged.diagnostics = hidden::folded(std::mem::take(&mut judged.diagnostics));
+        }
+        judged
     };
     let results: Vec<_> = stories.par_iter().enumerate().map(judge).collect();
     source.as_ref().map_or(Ok(()), ClusterSource::finish)?;

@@ -12,6 +12,9 @@ use super::kinds::{kind_of, workloads};
 /// How many owners may stand above a pod. It ends a circle of references.
 pub(super) const DEEPEST: usize = 8;
 
+/// A scheduler, a kubelet or a controller that runs acts on an object well within so many seconds.
+pub(super) const PATIENCE: i64 = 120;
+
 /// The UID of an object that was written by hand.
 pub(super) const NO_UID: &str = "unknown";
 
@@ -49,6 +52,8 @@ pub(super) struct Objects {
     pub(super) provenance: Provenance,
     /// The present, in seconds; for files, the latest time in them.
     pub(super) now: i64,
+    /// Whether `now` is near the present. Files show that only by events and nodes' heartbeats.
+    has_clock: bool,
 }
 
 /// A time in seconds.
@@ -79,11 +84,23 @@ fn is_same(uid: &str, object: &Value) -> bool {
 impl Objects {
     pub(super) fn new(provenance: Provenance) -> Objects {
         let now = if provenance == Provenance::Live { jiff::Timestamp::now().as_second() } else { 0 };
-        Objects { provenance, now, ..Objects::default() }
+        Objects { provenance, now, has_clock: provenance == Provenance::Live, ..Objects::default() }
+    }
+
+    /// Whether somebody should have acted by now on what happened at `since`.
+    pub(super) fn is_overdue(&self, since: Option<i64>) -> bool {
+        self.provenance != Provenance::Snapshot && since.is_some_and(|since| self.now - since > PATIENCE)
+    }
+
+    /// Whether `moment` is known to be less than so many seconds ago.
+    pub(super) fn is_within(&self, seconds: i64, moment: Option<i64>) -> bool {
+        self.has_clock && moment.is_some_and(|moment| self.now - moment < seconds)
     }
 
     pub(super) fn add(&mut self, object: Value) {
-        self.now = self.now.max(created(&object).unwrap_or(0));
+        let heartbeat = time(&condition(&object, "Ready")["lastHeartbeatTime"]);
+        self.now = self.now.max(created(&object).max(heartbeat).unwrap_or(0));
+        self.has_clock |= heartbeat.is_some() || object["kind"] == "Event";
         if object["kind"] == "Event" {
             return self.add_event(&object);
         }

@@ -4,22 +4,22 @@ use podfate_cluster::key;
 use podfate_data::Value;
 use podfate_finding::{Finding, Id, Phase, counted};
 
-use super::containers;
 use super::kinds::CLAIM;
-use super::objects::{Objects, Provenance, condition, created, time};
+use super::objects::{Objects, PATIENCE, condition, created, time};
 use super::sign::{Sign, quoted};
+use super::{containers, deletion};
 use crate::output::shell_quoted;
 
 pub(super) const KUBELET: &str = "kubelet";
-/// A scheduler or a kubelet that runs acts on a pod well within so many seconds.
-const PATIENCE: i64 = 120;
 
 /// Nothing if the pod runs, or has succeeded.
 pub(super) fn signs(objects: &Objects, pod: &Value) -> Vec<Sign> {
+    let stays = deletion::sign(objects, pod);
     let mut signs = match pod["status"]["phase"].str() {
+        _ if stays.is_some() => Vec::from_iter(stays),
         "Succeeded" => Vec::new(),
         "Failed" => failed(objects, pod),
-        _ if pod["metadata"].has("deletionTimestamp") => Vec::from_iter(terminating(objects, pod)),
+        _ if deletion::is_deleted(pod) => Vec::new(),
         _ if pod["spec"]["nodeName"].is_empty() => unbound(objects, pod),
         _ => bound(objects, pod),
     };
@@ -34,20 +34,9 @@ pub(super) fn signs(objects: &Objects, pod: &Value) -> Vec<Sign> {
     signs
 }
 
-fn is_overdue(objects: &Objects, since: Option<i64>) -> bool {
-    objects.provenance != Provenance::Snapshot && since.is_some_and(|since| objects.now - since > PATIENCE)
-}
-
-fn terminating(objects: &Objects, pod: &Value) -> Option<Sign> {
-    let since = time(&pod["metadata"]["deletionTimestamp"]);
-    let (actor, why) = match pod["metadata"]["finalizers"].strs().next() {
-        Some(finalizer) => (finalizer, format!("it has the finalizer {finalizer}")),
-        None => (KUBELET, format!("the node {} has not confirmed its end", pod["spec"]["nodeName"].str())),
-    };
-    let finding = Finding::error(Id::Stalled, format!("the pod was deleted and does not go, since {why}"))
-        .by(actor)
-        .help("It keeps its name, its volumes and its room until then.\nNext: kubectl describe pod POD");
-    is_overdue(objects, since).then(|| Sign::new(Phase::Node, finding, since))
+/// Whether it has not had the time that a start may take.
+pub(super) fn is_new(objects: &Objects, pod: &Value) -> bool {
+    objects.is_within(PATIENCE, created(pod))
 }
 
 fn unbound(objects: &Objects, pod: &Value) -> Vec<Sign> {
@@ -67,7 +56,7 @@ fn unbound(objects: &Objects, pod: &Value) -> Vec<Sign> {
         let mut sign = Sign::reported(Phase::Scheduler, Id::Unschedulable, scheduler, ("FailedScheduling", message));
         sign.finding.actor = scheduler.into();
         sign.since(since).deciding(message)
-    } else if is_overdue(objects, created(pod)) {
+    } else if objects.is_overdue(created(pod)) {
         let finding = Finding::error(Id::Stalled, format!("no scheduler by the name {scheduler} has tried the pod"))
             .by(scheduler)
             .help("Start that scheduler, or correct schedulerName.");
@@ -107,7 +96,7 @@ fn unbound_claims(objects: &Objects, pod: &Value) -> Vec<Sign> {
     let of_claim = |claim: &Value| {
         let events = objects.events(claim);
         let is_cause = |reason: &str| {
-            reason == "FailedBinding" || reason == "ExternalProvisioning" && is_overdue(objects, created(claim))
+            reason == "FailedBinding" || reason == "ExternalProvisioning" && objects.is_overdue(created(claim))
         };
         let event = events.iter().find(|it| it.is_warning).or_else(|| events.iter().find(|it| is_cause(&it.reason)))?;
         let mut sign = Sign::of_event(Phase::Scheduler, Id::ClaimUnbound, "persistentvolume-controller", event);
@@ -152,7 +141,7 @@ fn bound(objects: &Objects, pod: &Value) -> Vec<Sign> {
     let has_ended = |container: &Value| container["state"].has("terminated");
     // A job's pod is not ready once one of its containers has done its work.
     let is_ending = all.iter().any(has_ended) && all.iter().all(|it| has_ended(it) || it["ready"].is_true());
-    if ready["status"] == "True" || is_ending || signs.iter().any(Sign::is_error) {
+    if ready["status"] == "True" || is_ending || signs.iter().any(Sign::is_trouble) {
         return signs.into_iter().map(|sign| sign.since(since)).collect();
     }
     // An event from before the latest step forward is about something that has passed.
@@ -187,7 +176,11 @@ fn unready(objects: &Objects, pod: &Value, since: Option<i64>) -> Sign {
         |id: Id, actor: &str, message: String| Sign::new(Phase::Node, Finding::error(id, message).by(actor), since);
     let preparing =
         status["initContainerStatuses"].items().iter().find(|it| it["state"].has("running") && !it["ready"].is_true());
+    let silence = if is_new(objects, pod) { "it is under two minutes old" } else { "no event says why" };
     let message = match (closed.next(), preparing) {
+        (Some(gate), _) if are_ready && is_new(objects, pod) => {
+            format!("the pod waits for its readiness gate {gate}, and {silence}")
+        }
         (Some(gate), _) if are_ready => {
             return error(Id::Stalled, gate, format!("the pod waits for its readiness gate {gate}"));
         }
@@ -198,17 +191,17 @@ fn unready(objects: &Objects, pod: &Value, since: Option<i64>) -> Sign {
                 format!("the node {node} has stopped reporting on the pod"),
             );
         }
-        _ if !status.has("startTime") && !status.has("containerStatuses") && is_overdue(objects, since) => {
+        _ if !status.has("startTime") && !status.has("containerStatuses") && objects.is_overdue(since) => {
             return error(Id::NodeNotReady, KUBELET, format!("the kubelet of {node} has not taken the pod up"));
         }
         (_, Some(container)) => format!("the init container {} still runs", container["name"].str()),
         _ if status["phase"] == "Running" => {
             let waiting = status["containerStatuses"].items().iter().filter(|it| !it["ready"].is_true()).count();
-            format!("the pod runs with {} not yet ready, and no event says why", counted(waiting, "container"))
+            format!("the pod runs with {} not yet ready, and {silence}", counted(waiting, "container"))
         }
         _ => match objects.events(pod).first().filter(|event| event.reason == "Pulling") {
             Some(event) => format!("the pod is starting: {}", quoted(&event.message)),
-            None => "the pod has a node and has not started, and no event says why".into(),
+            None => format!("the pod has a node and has not started, and {silence}"),
         },
     };
     Sign::unexplained(Phase::Node, KUBELET, message, since)

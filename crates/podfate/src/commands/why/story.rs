@@ -1,13 +1,15 @@
 //! What has happened to a workload: the walk from it through its queue and its children to its pods.
 
 use podfate_cluster::POD;
-use podfate_data::pod::is_finished;
+use podfate_data::pod::{controller_of, is_finished};
 use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id, Phase, counted};
 
+use super::deletion::{self, is_deleted};
 use super::kinds::{self, QUEUED, is_schedule, kind_of, workloads};
 use super::objects::{DEEPEST, Objects, Provenance, condition, created, time};
-use super::sign::{self, Sign, quoted, with_page};
+use super::sign::{self, Sign, with_page};
+use super::status::{Ending, counts, ending, is_ready, is_rolling_out};
 use super::{pods, queue};
 
 /// Only so many troubled pods of a workload are looked into. The others are its replicas.
@@ -29,57 +31,9 @@ pub(super) struct Story<'a> {
     pub(super) may_have_ended: bool,
     /// The field by which somebody has suspended or paused it.
     pub(super) switch: Option<&'static str>,
+    /// How many new pods are starting while old ones do their work.
+    starting: usize,
     examined: usize,
-}
-
-/// How a job has ended.
-enum Ending {
-    Completed,
-    Failed { words: String, since: Option<i64> },
-}
-
-/// Each operator has its own field for this.
-fn ending(job: &Value) -> Option<Ending> {
-    let status = &job["status"];
-    let holds = |name: &str, state: &str| Some(condition(job, name)).filter(|it| it["status"] == state);
-    let states = [
-        &status["phase"],
-        &status["state"]["phase"],
-        &status["jobDeploymentStatus"],
-        &status["applicationState"]["state"],
-    ];
-    let is_in = |names: &[&str]| states.iter().any(|it| names.iter().any(|name| it.str().eq_ignore_ascii_case(name)));
-    let done = ["Complete", "Completed", "Succeeded"];
-    if done.iter().any(|name| holds(name, "True").is_some()) || is_in(&done) {
-        return Some(Ending::Completed);
-    }
-    let failure = holds("Failed", "True").or_else(|| holds("Succeeded", "False"));
-    let failure = failure.or_else(|| is_in(&["Failed", "Error", "Aborted"]).then_some(status))?;
-    let words = [failure["reason"].str(), failure["message"].str()].into_iter().filter(|it| !it.is_empty());
-    Some(Ending::Failed {
-        words: quoted(&Vec::from_iter(words).join(": ")),
-        since: time(&failure["lastTransitionTime"]),
-    })
-}
-
-/// How many pods a built-in controller wants now, and how many its status counts, and counts as ready.
-fn counts(object: &Value) -> (i64, i64, i64) {
-    let (spec, status) = (&object["spec"], &object["status"]);
-    match object["kind"].str() {
-        "DaemonSet" => (
-            status["desiredNumberScheduled"].int(),
-            status["currentNumberScheduled"].int(),
-            status["numberReady"].int(),
-        ),
-        "Job" => {
-            let (parallelism, succeeded) = (spec["parallelism"].as_int().unwrap_or(1), status["succeeded"].int());
-            // With no completions, the first success ends the making of pods.
-            let unbounded = if succeeded > 0 { 0 } else { parallelism };
-            let left = spec["completions"].as_int().map_or(unbounded, |all| all.saturating_sub(succeeded));
-            (parallelism.min(left), status["active"].int(), status["ready"].int())
-        }
-        _ => (spec["replicas"].as_int().unwrap_or(1), status["replicas"].int(), status["readyReplicas"].int()),
-    }
 }
 
 fn controller_name(object: &Value) -> String {
@@ -104,14 +58,29 @@ impl<'a> Story<'a> {
             is_uncounted: false,
             may_have_ended: false,
             switch: None,
+            starting: 0,
             examined: 0,
         };
         story.walk(subject, 0);
+        story.excuse_surge();
         if story.signs.iter().any(Sign::is_error) {
             story.signs.retain(|sign| !sign.finding.is_gap);
         }
         story.signs = sign::folded(std::mem::take(&mut story.signs));
         story
+    }
+
+    /// A Deployment that has all the ready pods it wants runs, though its rollout's new pods have yet to start.
+    fn excuse_surge(&mut self) {
+        let ready = self.live_pods().filter(|pod| is_ready(pod)).count();
+        if self.subject["kind"] != "Deployment" || (ready as i64) < counts(self.subject).0 {
+            return;
+        }
+        let is_starting = |pod: &&Value| !is_ready(pod) && !is_deleted(pod) && pods::is_new(self.objects, pod);
+        let new: Vec<_> = self.live_pods().filter(is_starting).map(Value::name).collect();
+        let is_early = |sign: &Sign| sign.pods.first().is_some_and(|name| new.contains(&name.as_str()));
+        self.signs.retain(|sign| !(sign.finding.is_gap && sign.phase == Phase::Node && is_early(sign)));
+        self.starting = new.len();
     }
 
     pub(super) fn is_healthy(&self) -> bool {
@@ -130,12 +99,15 @@ impl<'a> Story<'a> {
 
     /// A few words on a healthy workload.
     pub(super) fn state(&self) -> String {
-        let running = self.live_pods().count();
+        let running = self.live_pods().filter(|pod| !is_deleted(pod)).count().saturating_sub(self.starting);
         match ending(self.subject) {
             Some(Ending::Completed) => "has completed".into(),
-            _ if self.subject["metadata"].has("deletionTimestamp") => "is being deleted".into(),
+            _ if is_deleted(self.subject) => "is being deleted".into(),
             _ if running > 0 && self.objects.provenance == Provenance::Snapshot => {
                 format!("has {} on nodes; a snapshot does not show whether they are ready", counted(running, "pod"))
+            }
+            _ if self.starting > 0 => {
+                format!("runs, with {} ready and {} starting", counted(running, "pod"), self.starting)
             }
             _ if running > 0 => format!("runs, with {} ready", counted(running, "pod")),
             _ if is_schedule(self.subject) && self.subject["spec"]["suspend"].is_true() => "is suspended".into(),
@@ -157,19 +129,27 @@ impl<'a> Story<'a> {
         below.retain(|child| workloads().contains(&kind_of(child)));
         if kind == POD {
             self.pods.push(object);
-            if !is_finished(object) || depth == 0 {
+            // A StatefulSet's next pod needs the name of the one that has ended.
+            let is_in_the_way =
+                is_deleted(object) && controller_of(object).is_some_and(|it| it["kind"] == "StatefulSet");
+            if !is_finished(object) || depth == 0 || is_in_the_way {
                 self.examine(object);
             }
         } else {
             self.members.push(object);
+            if is_deleted(object) {
+                return self.follow_deletion(object, &below, depth);
+            }
             match ending(object) {
                 Some(Ending::Completed) => return,
                 Some(Ending::Failed { words, since }) => return self.has_failed(object, &words, since),
-                None if object["metadata"].has("deletionTimestamp") => return,
                 None => {}
             }
         }
-        let held: Vec<_> = queued.iter().flat_map(|queued| queue::signs(self.objects, queued)).collect();
+        // Volcano leaves a PodGroup behind when its ReplicaSet is scaled to zero.
+        let is_scaled_down = kinds::is_built_in(&kind) && object["spec"]["replicas"].as_int() == Some(0);
+        let held: Vec<_> =
+            queued.iter().filter(|_| !is_scaled_down).flat_map(|queued| queue::signs(self.objects, queued)).collect();
         let is_held = held.iter().any(Sign::is_error);
         self.signs.extend(held);
         if is_schedule(object) {
@@ -183,6 +163,18 @@ impl<'a> Story<'a> {
             _ if kind == POD || is_schedule(object) => {}
             _ if !kinds::is_built_in(&kind) => self.follow_operator(object, &below),
             _ => self.count_pods(object, before),
+        }
+    }
+
+    fn follow_deletion(&mut self, object: &'a Value, below: &[&'a Value], depth: usize) {
+        self.signs.extend(deletion::sign(self.objects, object));
+        for child in below.iter().copied().filter(|child| is_deleted(child)) {
+            if child["kind"] != "Pod" {
+                self.walk(child, depth + 1);
+            } else if deletion::sign(self.objects, child).is_some() {
+                self.pods.push(child);
+                self.examine(child);
+            }
         }
     }
 
@@ -205,6 +197,17 @@ impl<'a> Story<'a> {
             self.examine(pod);
         }
         failed.is_some()
+    }
+
+    /// As [`Story::examine_last_failure`], for a workload that has not given up.
+    fn examine_last_attempt(&mut self, object: &'a Value) -> bool {
+        let known = self.signs.len();
+        let has_one = self.examine_last_failure(object);
+        for sign in self.signs.iter_mut().skip(known).filter(|sign| sign.finding.id == Id::JobFailed) {
+            sign.finding.id = Id::CrashLoop;
+            sign.finding.message += "; its controller will try again";
+        }
+        has_one
     }
 
     fn has_failed(&mut self, job: &'a Value, words: &str, since: Option<i64>) {
@@ -290,7 +293,8 @@ impl<'a> Story<'a> {
     fn count_pods(&mut self, object: &'a Value, first: usize) {
         let (wanted, listed, ready) = counts(object);
         let own = self.pods.get(first..).unwrap_or_default();
-        let present = own.iter().filter(|pod| !is_finished(pod)).count() as i64;
+        let present = own.iter().filter(|pod| !is_finished(pod) && !is_deleted(pod)).count() as i64;
+        let leaving = own.iter().filter(|pod| !is_finished(pod) && is_deleted(pod)).count();
         let (actor, since) = (controller_name(object), created(object));
         let is_deployment = object["kind"] == "Deployment";
         if own.is_empty() && listed > 0 && ready < wanted {
@@ -301,7 +305,13 @@ impl<'a> Story<'a> {
         let present = if own.is_empty() { listed } else { present };
         let is_blank = self.objects.provenance == Provenance::Snapshot && !object.has("status");
         if present >= wanted && !(is_blank && own.is_empty() && object["kind"] == "DaemonSet") {
-            return;
+            // While a Job's next attempt starts, only the last one shows what is wrong.
+            if object["kind"] == "Job" && !self.is_healthy() && !self.signs.iter().any(Sign::is_error) {
+                let known = self.signs.len();
+                self.examine_last_attempt(object);
+                self.signs.iter_mut().skip(known).for_each(|sign| sign.finding.soften());
+            }
+            return self.follow_rollout(object, wanted);
         }
         if is_deployment && self.lacking > 0 {
             return;
@@ -314,7 +324,12 @@ impl<'a> Story<'a> {
         let phase = if is_deployment { Phase::Controller } else { Phase::PodRequests };
         if let Some(sign) = self.refusal(object, phase) {
             self.signs.push(sign);
-        } else if !self.examine_last_failure(object) && (present == 0 || self.is_healthy()) {
+        } else if leaving > 0 {
+            let (title, wanted) = (title(object), counted(wanted, "pod"));
+            let message =
+                format!("{title} has {present} of {wanted}, and waits for {} to end", counted(leaving, "pod"));
+            self.signs.extend(self.is_healthy().then(|| Sign::unexplained(Phase::Node, &actor, message, None)));
+        } else if !self.examine_last_attempt(object) && (present == 0 || self.is_healthy()) {
             let message = match self.may_have_ended {
                 true => format!("{} has no pod, and a snapshot does not show whether it has finished", title(object)),
                 false => format!(
@@ -323,6 +338,25 @@ impl<'a> Story<'a> {
                     counted(wanted.max(1), "pod")
                 ),
             };
+            self.signs.push(Sign::unexplained(phase, &actor, message, since));
+        }
+    }
+
+    /// Old pods may all run while no new one can be made.
+    fn follow_rollout(&mut self, object: &'a Value, wanted: i64) {
+        if !is_rolling_out(object, wanted) || !self.is_healthy() {
+            return;
+        }
+        let (actor, progress) = (controller_name(object), condition(object, "Progressing"));
+        let since = time(&progress["lastTransitionTime"]);
+        let phase = if object["kind"] == "Deployment" { Phase::Controller } else { Phase::PodRequests };
+        if object["spec"]["paused"].is_true() {
+            self.switched_off(object, "/spec/paused", "is paused, and some of its pods have an old template", since);
+            self.signs.last_mut().into_iter().for_each(|sign| sign.finding.id = Id::RolloutStuck);
+        } else if let Some(sign) = self.refusal(object, phase) {
+            self.signs.push(sign);
+        } else if progress["reason"] == "ProgressDeadlineExceeded" {
+            let message = format!("the rollout of {} is past its deadline, and no event says why", title(object));
             self.signs.push(Sign::unexplained(phase, &actor, message, since));
         }
     }

@@ -18,6 +18,7 @@ const LEAST_LIKENESS: f32 = 0.6;
 pub(super) fn parse(words: &[String]) -> anyhow::Result<(&str, &str)> {
     let (kind, name) = match words {
         [] => return Ok(("", "")),
+        [word] if word == "all" => return Ok(("", "")),
         [word] if !word.contains('/') && !word.is_empty() => return Ok((word, "")),
         [word] => word.split_once('/').unwrap_or_default(),
         [kind, name] => (kind.as_str(), name.as_str()),

@@ -214,11 +214,29 @@ pub(in crate::report) fn outcome(Judged { fate, diagnostics, .. }: &Judged) -> &
         Verdict::Queued => "is stored, but its queue never admits it",
         Verdict::Unschedulable => "fits no node",
         Verdict::Misplaced => "runs on the wrong nodes",
-        Verdict::FailsOnNode => "does not start on the node",
+        Verdict::FailsOnNode => on_node(diagnostics),
         Verdict::Frozen => "runs, but its pod can never be updated",
         Verdict::Unknown => "podfate cannot tell",
         Verdict::Passes => "passes",
     }
+}
+
+/// A stored workload may have started, and then the gravest of what became of it heads its report.
+fn on_node(diagnostics: &[Diagnostic]) -> &'static str {
+    let errors = || diagnostics.iter().filter(|it| it.severity == Severity::Error);
+    if errors().any(|it| it.path.as_str() == "/metadata/deletionTimestamp") {
+        return "waits for a deletion that does not end";
+    }
+    let outcomes = [
+        (Id::JobFailed, "has failed"),
+        (Id::OomKilled, "runs out of memory"),
+        (Id::CrashLoop, "starts, but keeps ending"),
+        (Id::ProbeFails, "starts, but fails its probes"),
+        (Id::Evicted, "was evicted"),
+        (Id::NodeNotReady, "is on a node that is not ready"),
+    ];
+    let known = outcomes.into_iter().find(|(id, _)| errors().any(|it| it.id == *id));
+    known.map_or("does not start on the node", |(_, words)| words)
 }
 
 fn sentence(trace: &Trace, is_own: bool) -> String {

@@ -1,6 +1,7 @@
 //! `podfate why`, on dumps and on a mock server.
 
 mod real;
+mod states;
 
 use std::sync::{Arc, Mutex};
 

@@ -122,7 +122,7 @@ fn failed(objects: &Objects, pod: &Value) -> Vec<Sign> {
             Sign::reported(Phase::Node, id, KUBELET, (cause["reason"].str(), cause["message"].str())).since(since),
         ];
     }
-    let mut signs = containers::signs(objects, pod);
+    let mut signs = Vec::from_iter(containers::signs(objects, pod).into_iter().map(|sign| sign.since(since)));
     if !signs.iter().any(Sign::is_error) {
         signs.push(Sign::new(Phase::Node, Finding::error(Id::Stalled, "the pod has failed").by(KUBELET), since));
     }

@@ -344,7 +344,7 @@ impl<'a> Story<'a> {
 
     /// Old pods may all run while no new one can be made.
     fn follow_rollout(&mut self, object: &'a Value, wanted: i64) {
-        if !is_rolling_out(object, wanted) || !self.is_healthy() {
+        if !is_rolling_out(object, wanted) || self.signs.iter().any(Sign::is_error) {
             return;
         }
         let (actor, progress) = (controller_name(object), condition(object, "Progressing"));

@@ -79,7 +79,10 @@ fn a_pending_pod_group_holds_only_a_workload_that_wants_pods() {
 fn a_rollout_that_makes_no_new_pod_is_stuck_though_the_old_ones_run() {
     let ask = |spec: &str, status: &str| {
         let fields = format!("status: {{observedGeneration: 2, replicas: 1, {status}}}, spec: {{{spec} replicas:");
-        why("deploy/web", &[&web(1, SPEC).replacen("spec: {replicas:", &fields, 1), &web_pod("a", &on_node(), READY)])
+        let web = web(1, SPEC).replacen("spec: {replicas:", &fields, 1);
+        // It is of an earlier rollout, and must not pass for progress.
+        let starting = new_pod("b", &on_node(), &unready("Pending", "state: {waiting: {reason: ContainerCreating}}"));
+        why("deploy/web", &[&web, &web_pod("a", &on_node(), READY), &starting, &clock()])
     };
     ask("paused: true,", "").exits(1).says("its rollout never ends").says("/spec/paused");
     ask("paused: true,", "updatedReplicas: 1").exits(0);
@@ -158,7 +161,11 @@ fn a_job_between_attempts_has_not_failed_and_shows_the_last() {
         pod_of(&owned("batch/v1", "Job", "train"), name, &format!("restartPolicy: Never, {}", on_node()), &status)
     };
     let (job, last) = (job("", "{failed: 1}"), attempt("a", "Failed", "terminated: {exitCode: 2}"));
-    why("job/train", &[&job, &last]).exits(1).says("will try again").never_says("has failed");
+    why("job/train", &[&job, &last])
+        .exits(1)
+        .says("since 2026-03-01T10:02:00Z")
+        .says("will try again")
+        .never_says("has failed");
     let next = attempt("b", "Pending", "waiting: {reason: ContainerCreating}");
     why("job/train", &[&job, &last, &next]).exits(3).says("warning[crash-loop]: the container app exits with 2");
 }

@@ -22,7 +22,11 @@ pub(crate) fn no_fit(attempt: &Attempt) -> Vec<Finding> {
         }
         return findings;
     }
-    findings.extend(misses(attempt, all, Severity::Error, format!("none of the {} fits", counted(all.len(), "node"))));
+    let headline = match all.len() {
+        1 => "the only node does not fit".into(),
+        count => format!("none of the {count} nodes fits"),
+    };
+    findings.extend(misses(attempt, all, Severity::Error, headline));
     findings.extend(all.is_empty().then(|| Finding::error(Id::Unschedulable, "the cluster has no node")));
     findings
 }

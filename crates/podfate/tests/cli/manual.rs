@@ -41,7 +41,7 @@ fn each_console_block_runs_as_shown() {
     for (page, line) in lines_in("console") {
         if let Some(command) = line.strip_prefix("$ ") {
             let scratch = format!("{}/", scratch.path().display());
-            let command = command.replace("cargo run -q -p podfate --", "podfate").replace("/tmp/", &scratch);
+            let command = command.replace("/tmp/", &scratch);
             let code = command.split_once("# exit ").map_or(0, |(_, code)| code.parse().unwrap());
             ran = Some(shell_in(page.parent().unwrap(), &command).exits(code));
             count += 1;

@@ -40,7 +40,7 @@ pub struct Settings {
     /// The namespace for objects that name none.
     pub namespace: Text,
     /// What rendering has shown of the inputs that install others.
-    pub sources: crate::Sources,
+    pub sources: Sources,
     /// The time of every request, in RFC 3339.
     pub now: Text,
     /// Whether the objects were read from an API server, so that a missing status is missing in the cluster too.
@@ -63,7 +63,7 @@ impl Default for Settings {
             is_snapshot: false,
             complete: false,
             namespace: "default".into(),
-            sources: crate::Sources::default(),
+            sources: Sources::default(),
             now: "1970-01-01T00:00:00Z".into(),
             observed: false,
             unread: Vec::new(),

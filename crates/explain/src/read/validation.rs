@@ -127,7 +127,18 @@ fn invalid(message: &Message) -> Vec<Reading> {
     // Other readers take a pod's diff, a policy's refusal and an undecodable patch.
     let own = errors.filter(|error| !error.reason.contains("may not change fields other") && error.field != "patch");
     let own = own.map(|error| if subject.starts_with("Secret ") { error.redacted() } else { error });
-    own.map(|error| classified(&error, subject.starts_with("Pod "))).collect()
+    let read = |error: FieldError| match classified(&error, subject.starts_with("Pod ")) {
+        reading if breaks_policy(&subject, &error) => Reading { id: Id::PolicyBroken, ..reading },
+        reading => reading,
+    };
+    own.map(read).collect()
+}
+
+/// As in `check`: a fault in the spec of an admission policy or binding, or in a webhook's CEL.
+fn breaks_policy(subject: &str, error: &FieldError) -> bool {
+    let is_expression = error.field.ends_with(".expression") && !error.reason.starts_with("Required");
+    subject.contains("AdmissionPolicy") && error.field.starts_with("spec")
+        || subject.contains("WebhookConfiguration") && is_expression
 }
 
 fn classified(error: &FieldError, is_pod: bool) -> Reading {

@@ -3,6 +3,8 @@
 use podfate_data::{GroupKind, ServerVersion, Text, Version};
 use podfate_finding::{Finding, Id};
 
+use crate::sources::Sources;
+
 /// The annotation that marks a ConfigMap or Secret whose keys are known, and whose values are not.
 pub const VALUES_LEFT_OUT: &str = "podfate.dev/values-left-out";
 /// What stands in a snapshot or a report for a value that may be secret.

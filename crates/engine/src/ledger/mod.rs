@@ -3,7 +3,7 @@
 //! Inputs are judged alone, in parallel. The ledger then takes their fates in order. Most still hold beside what came
 //! before, which arithmetic shows; any other input is judged again, on the cluster as the earlier ones leave it.
 
-mod ports;
+mod allocations;
 mod queues;
 
 use std::collections::HashSet;
@@ -13,7 +13,7 @@ use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id, Phase, Severity};
 use podfate_scheduler::{Footprint, Limit, Neighbours, Room, SCHEDULER};
 
-pub use self::ports::NodePorts;
+pub use self::allocations::Allocations;
 use self::queues::Queues;
 use crate::engine::Engine;
 use crate::fate::{Fate, Taken};

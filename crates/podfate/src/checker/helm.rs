@@ -1,10 +1,11 @@
 //! What Helm itself refuses, before the API server sees any of the release.
 
+use std::collections::HashSet;
 use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use podfate_cluster::redaction;
+use podfate_cluster::{NAMESPACE, key, redaction};
 use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id, Place};
 
@@ -39,6 +40,9 @@ pub(super) fn is_deleted(earlier: &Value) -> bool {
 /// Helm takes over a `stored` object only if its metadata names the release (`checkOwnership`, pkg/action/validate.go).
 pub(super) fn ownership(install: &Install, object: &Value, stored: &Value, default_namespace: &str) -> Option<Finding> {
     let (labels, annotations) = (stored.labels(), stored.annotations());
+    if install.release.as_ref().is_some_and(|release| release.takes_ownership) {
+        return None;
+    }
     // A file that was rendered from the chart is no dump, and lacks what Helm adds.
     if !stored["metadata"].has("uid") && labels[MANAGED_BY] == HELM && !annotations.has(RELEASE_NAME) {
         return None;
@@ -66,7 +70,7 @@ pub(super) fn ownership(install: &Install, object: &Value, stored: &Value, defau
         .or_else(|| fault(MANAGED_BY, &labels[MANAGED_BY], Some(HELM)))?;
     let (name, namespace) = (name.unwrap_or("RELEASE"), namespace.unwrap_or("NAMESPACE"));
     let help = format!(
-        "To adopt it, pass --take-ownership to Helm, or give it the label {MANAGED_BY}={HELM} and the annotations \
+        "To adopt it, pass --take-ownership to Helm and podfate, or give it the label {MANAGED_BY}={HELM} and the annotations \
          {RELEASE_NAME}={name} and {RELEASE_NAMESPACE}={namespace}. If it is this release's, pass --release-name \
          and --namespace. If Helm only renders the chart, pass --installer."
     );
@@ -81,9 +85,55 @@ pub(super) fn ownership(install: &Install, object: &Value, stored: &Value, defau
     Some(finding.related(Place::of(stored, "/metadata/name", "exists already")))
 }
 
+/// What Helm says of the release as a whole, each with the input that shows it.
+pub(super) fn faults(checker: &Checker, install: &Install, inputs: &[Manifest]) -> Vec<(usize, Finding)> {
+    let too_large = install.members.first().and_then(|first| Some((first.input, size(install, inputs)?)));
+    let mut faults = repeats(checker, install, inputs);
+    faults.extend(own_namespace(checker, install, inputs).into_iter().chain(too_large));
+    faults
+}
+
+/// Helm stores the release in its namespace before it sends any template (`Install.RunWithContext`, pkg/action/install.go).
+fn own_namespace(checker: &Checker, install: &Install, inputs: &[Manifest]) -> Option<(usize, Finding)> {
+    let release = install.release.as_ref().filter(|release| !release.creates_namespace)?;
+    let name = if release.namespace.is_empty() { &*checker.engine.settings().namespace } else { &release.namespace };
+    let is_it = |manifest: &Manifest| manifest.object["kind"] == "Namespace" && manifest.object.name() == name;
+    let input = install.members.iter().find(|member| is_it(&inputs[member.input]))?.input;
+    let is_of_another = |manifest: &Manifest| is_it(manifest) && manifest.release != install.release;
+    if checker.engine.before_inputs(&key(&NAMESPACE, "", name)).is_some()
+        || is_upgrade(checker, install, inputs)
+        || inputs.iter().any(is_of_another)
+    {
+        return None;
+    }
+    let message = format!("a first install fails, since Helm stores the release in {name} before it creates this");
+    let help = "Pass --create-namespace to Helm and podfate, and take the Namespace out of the chart.";
+    let mut finding = Finding::error(Id::HelmFails, message).by(HELM).at("/metadata/name", "").help(help);
+    if !checker.engine.knows_all_in(&NAMESPACE, name) {
+        finding.soften();
+    }
+    Some((input, finding))
+}
+
+/// Helm 3 creates each object, so the second of two alike exists already. Helm 4 applies them, and the last one wins.
+fn repeats(checker: &Checker, install: &Install, inputs: &[Manifest]) -> Vec<(usize, Finding)> {
+    let mut seen = HashSet::new();
+    let templates = install.members.iter().filter(|member| !member.is_from_crds_folder).map(|member| member.input);
+    let is_repeat = |input: &usize| {
+        let object = &inputs[*input].object;
+        !object.annotations().has(HELM_HOOK) && !object.name().is_empty() && !seen.insert(checker.key_of(object))
+    };
+    let warning =
+        Finding::warning(Id::HelmFails, "the chart renders this twice, which Helm 3 refuses as existing already")
+            .by(HELM)
+            .at("/metadata/name", "")
+            .help("Remove one, or give it another name. Helm 4 keeps the last.");
+    templates.filter(is_repeat).map(|input| (input, warning.clone())).collect()
+}
+
 /// Helm keeps the manifests and the chart's files in one Secret, as JSON in gzip in base64 (`encodeRelease`,
 /// pkg/storage/driver/util.go).
-pub(super) fn size(install: &Install, inputs: &[Manifest]) -> Option<Finding> {
+fn size(install: &Install, inputs: &[Manifest]) -> Option<Finding> {
     let rendered = install.members.iter().filter(|member| !member.is_from_crds_folder);
     let mut documents: Vec<_> = rendered.map(|member| &inputs[member.input].origin.document).collect();
     documents.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));

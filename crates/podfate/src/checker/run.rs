@@ -6,7 +6,7 @@ use podfate_cluster::{Moment, Timeline};
 use podfate_data::{ObjectKey, Value};
 use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
-use podfate_engine::ledger::{Entry, Ledger, NodePorts};
+use podfate_engine::ledger::{Allocations, Entry, Ledger};
 use podfate_finding::{Finding, Id, Phase};
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -82,8 +82,8 @@ impl<'a> Run<'a> {
         let checker = Checker::new(source, &inputs, old)?;
         let installs = Install::all(&inputs, how.installer.map(Installer::from));
         let plan = Plan::new(&checker, &installs, &inputs, !how.each);
-        let of_release = |install: &Install| Some((install.members.first()?.input, helm::size(install, &inputs)?));
-        let of_releases = installs.iter().filter(|install| install.is_helms()).filter_map(of_release).collect();
+        let helms = installs.iter().filter(|install| install.is_helms());
+        let of_releases = helms.flat_map(|install| helm::faults(&checker, install, &inputs)).collect();
         let (known, removed, is_shared) = (BTreeMap::new(), Vec::new(), !how.each);
         let mut run = Run { checker, inputs, installs, plan, is_shared, known, of_releases, removed };
         run.settle(old)?;
@@ -231,7 +231,7 @@ impl<'a> Run<'a> {
             let judge = |(step, manifest, known): (_, Manifest, Option<Box<Fate>>)| match known
                 .map_or_else(|| self.fate(engine, step, &manifest), |fate| *fate)
             {
-                fate if NodePorts::concern(&fate) || is_shared && Entry::takes_any(&fate) => {
+                fate if Allocations::concern(&fate) || is_shared && Entry::takes_any(&fate) => {
                     Either::Right(Box::new((step, manifest, Entry::new(engine, fate))))
                 }
                 fate => Either::Left(finish(step, manifest, fate)),
@@ -241,8 +241,8 @@ impl<'a> Run<'a> {
             open.sort_by_cached_key(|(.., entry)| !entry.is_shrinking());
             for (step, manifest, entry) in open {
                 let stored = checker.stored.values().map(|stored| &stored.object);
-                let mut ports =
-                    NodePorts::concern(&entry.fate).then(|| ports.get_or_insert_with(|| NodePorts::of(engine, stored)));
+                let mut ports = Allocations::concern(&entry.fate)
+                    .then(|| ports.get_or_insert_with(|| Allocations::of(engine, stored)));
                 ports.iter().for_each(|ports| ports.check(&mut entry.fate));
                 if is_shared {
                     ledger.enter(entry, step.pods_stay(&manifest.object), |engine| self.fate(engine, step, manifest));

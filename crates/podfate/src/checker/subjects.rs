@@ -64,6 +64,7 @@ impl Subjects {
         for path in config.exclude.iter().filter(|path| !path.exists()) {
             remark(&format!("warning: `exclude` names {}, which does not exist", path.display()));
         }
+        let earlier_flags = Repository::flags_for_earlier(&self.old, &self.rendering)?;
         let read = Repository::read(&paths, &config.exclude, self.rendering)?;
         let mut flags = self.source;
         let (config, wish) = record::Wish::take(&mut flags, config);
@@ -75,7 +76,7 @@ impl Subjects {
             Config::find(&paths.iter().cloned().chain(repository.packages()).collect::<Vec<_>>())?;
         }
         let is_live = flags.is_live();
-        let old = if self.old.is_empty() { Vec::new() } else { Inputs::read_some(&self.old)?.manifests };
+        let is_upgrade = !self.old.is_empty();
         let verified =
             |inputs: Inputs, config: &Config| verify(inputs.some(&paths)?, is_config_found.then_some(config));
         let (mut inputs, mut source, rerender) = match read {
@@ -88,7 +89,7 @@ impl Subjects {
             Read::Repository(repository) if is_live => {
                 let namespace = flags.namespace.as_deref().or(config.namespace.as_deref());
                 let mut target = Target::of_server(&flags.connection.connect()?, flags.kube_version, namespace)?;
-                target.is_upgrade = !old.is_empty();
+                target.is_upgrade = is_upgrade;
                 let (inputs, sources) = repository.render(&target)?;
                 let inputs = verified(inputs, &config)?;
                 let mut source =
@@ -100,12 +101,18 @@ impl Subjects {
                 let mut source = ClusterSource::load_with(flags, config, |_| Need::default())?;
                 let settings = &mut source.settings;
                 let mut target = Target::of_files(&settings.release, &settings.namespace, &source.objects.manifests);
-                target.is_upgrade = !old.is_empty();
+                target.is_upgrade = is_upgrade;
                 let inputs;
                 (inputs, settings.sources) = repository.render(&target)?;
                 (verified(inputs, &source.config)?, source, Some(Rerender(repository, target)))
             }
         };
+        let mut old = Vec::new();
+        if is_upgrade {
+            let (settings, objects) = (&source.settings, &source.objects.manifests);
+            let target = Target::of_files(&settings.release, &settings.namespace, objects);
+            old = Inputs::read_built(&self.old, earlier_flags, &target)?.manifests;
+        }
         wish.map_or(Ok(()), |wish| wish.record(&mut source, &inputs.manifests))?;
         // `ClusterSource::finish` reports the skipped files.
         source.objects.skipped.append(&mut inputs.skipped);

@@ -103,8 +103,8 @@ impl Inputs {
     }
 
     /// As [`Inputs::read_some`], with each chart and overlay rendered for `target`.
-    pub fn read_built(paths: &[PathBuf], target: &Target) -> anyhow::Result<Inputs> {
-        let inputs = match Repository::read(paths, &[], RenderFlags::default())? {
+    pub fn read_built(paths: &[PathBuf], flags: RenderFlags, target: &Target) -> anyhow::Result<Inputs> {
+        let inputs = match Repository::read(paths, &[], flags)? {
             Read::Plain(inputs) => inputs,
             Read::Repository(repository) => repository.build(target)?,
         };

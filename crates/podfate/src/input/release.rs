@@ -26,6 +26,18 @@ pub struct Release {
     pub namespace: String,
     /// The packed size of the chart's files that Helm stores with the release; 0 without a chart.
     pub chart_bytes: usize,
+    /// Whether the installer creates the namespace before all else.
+    pub creates_namespace: bool,
+    /// Whether Helm adopts objects that exist outside the release.
+    pub takes_ownership: bool,
+}
+
+impl Release {
+    /// With no chart, and none of the installer's options.
+    pub(super) fn new(installer: Installer, name: &str, namespace: &str) -> Release {
+        let (name, namespace) = (name.into(), namespace.into());
+        Release { installer, name, namespace, chart_bytes: 0, creates_namespace: false, takes_ownership: false }
+    }
 }
 
 impl Manifest {

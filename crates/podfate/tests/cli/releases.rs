@@ -198,6 +198,27 @@ fn a_node_port_belongs_to_one_service() {
 }
 
 #[test]
+fn a_cluster_ip_belongs_to_one_service() {
+    let service = |name: &str, address: &str| {
+        format!(
+            "{{apiVersion: v1, kind: Service, metadata: {{name: {name}}}, spec: {{clusterIP: {address}, ports: [{{port: 80}}]}}}}"
+        )
+    };
+    let (a, b) = (service("a", "127.77.0.50"), service("b", "127.77.0.50"));
+    let message = r#"Service "b" is invalid: spec.clusterIPs: Invalid value: ["127.77.0.50"]: failed to allocate IP 127.77.0.50: provided IP is already allocated"#;
+    let report = check("", &stream(&[&a, &b]), "-o json").exits(1).json();
+    assert_eq!(report["results"][1]["requests"][0]["status"]["message"], message);
+    assert_eq!(verdicts(&a, &stream(&[&b, &a]), ""), "denied passes");
+    assert_eq!(verdicts("", &stream(&[&service("a", "None"), &service("b", "None")]), ""), "passes passes");
+}
+
+#[test]
+fn an_object_that_a_chart_renders_twice_is_a_warning() {
+    check("", &chart(&[ACCOUNT, ACCOUNT]), "").exits(0).says("Helm 3 refuses");
+    check("", &stream(&[ACCOUNT, ACCOUNT]), "").exits(0).never_says("Helm");
+}
+
+#[test]
 fn workloads_share_the_nodes() {
     let together = |gpus: &[u32], sizes: &[(u32, u32)], flags| {
         let workloads =

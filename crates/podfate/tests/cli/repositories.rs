@@ -528,3 +528,40 @@ fn a_planned_change_that_can_have_no_effect_says_so() {
     run_with(&desk, "/none", "scan --with quota.yaml").exits(2).says("hart");
     run_with(&desk, "/none", "scan --with policy.yaml").exits(0).says("no binding names it");
 }
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn the_earlier_form_is_rendered_too() {
+    let desk = desk(&[
+        ("repo/old/kustomization.yaml", "{resources: [../base], namePrefix: p-}"),
+        ("repo/new/kustomization.yaml", "{resources: [../base], namePrefix: p-, commonLabels: {a: b}}"),
+    ]);
+    run(&desk, "check repo/new --old repo/old").exits(1).says("selector");
+    run(&desk, "check repo/old --old repo/old").exits(0);
+    run(&desk, "check repo/app --old repo/app --release-name mine").exits(0);
+    run(&desk, "check repo/app --old repo/app --set debug=false").exits(2).says("helm get manifest");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn helm_needs_its_namespace_before_the_chart_creates_it() {
+    let desk = desk(&[("repo/app/templates/ns.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: ml}}")]);
+    run(&desk, "check repo/app -n ml").exits(1).says("a first install fails");
+    run(&desk, "check repo/app -n ml --create-namespace").exits(0);
+    run(&desk, "check repo/app").exits(0);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn flux_adopts_what_helm_alone_refuses() {
+    let chart = format!("chart: {{spec: {{chart: app, {OWN}}}}}");
+    let desk = desk(&[
+        ("stored.yaml", WEB),
+        ("repo/a.yaml", &flux("HelmRelease", "a", &chart)),
+        ("repo/b.yaml", &flux("HelmRelease", "b", &format!("{chart}\ninstall: {{disableTakeOwnership: true}}"))),
+    ]);
+    for (input, code) in [("app", 1), ("app --take-ownership", 0), ("a.yaml", 0), ("b.yaml", 1)] {
+        let ran = run(&desk, &format!("check repo/{input} --cluster stored.yaml")).exits(code);
+        assert_eq!(ran.out.contains("helm-not-owner"), code == 1);
+    }
+}

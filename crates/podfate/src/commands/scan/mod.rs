@@ -60,7 +60,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         Vec::new()
     } else {
         let release = ServerVersion::stock(args.source.kube_version.unwrap_or(Version::DEFAULT));
-        Inputs::read_built(&args.with, &Target::of_files(&release, "default", &[]))?.manifests
+        Inputs::read_built(&args.with, Default::default(), &Target::of_files(&release, "default", &[]))?.manifests
     };
     let namespaces: Vec<Text> = args.source.namespace.iter().map(Into::into).collect();
     let flags = cluster_source::Flags { live: args.source.cluster.is_empty(), ..args.source };

@@ -30,6 +30,9 @@ pub struct Flags {
     /// Create a chart's namespace first, as helm install does with this flag
     #[arg(long)]
     pub create_namespace: bool,
+    /// Let a chart adopt objects that exist outside its release, as helm install does with this flag
+    #[arg(long)]
+    pub take_ownership: bool,
     /// APIs for a chart's .Capabilities, beyond those that the cluster shows
     #[arg(long, value_delimiter = ',', value_name = "GROUP/VERSION[/KIND],...")]
     pub api_versions: Vec<String>,
@@ -82,6 +85,7 @@ impl Flags {
             ("set-string", !self.set_string.is_empty(), chart),
             ("set-json", !self.set_json.is_empty(), chart),
             ("create-namespace", self.create_namespace, chart),
+            ("take-ownership", self.take_ownership, chart),
             ("release-name", self.release_name.is_some(), (charts == 1, "exactly one chart")),
             ("api-versions", !self.api_versions.is_empty(), anything),
             ("charts", self.charts.is_some(), (overlays > 0 || has_owners, "an object that names a remote chart")),

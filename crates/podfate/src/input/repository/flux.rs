@@ -140,7 +140,9 @@ impl Planner<'_> {
         };
         let new_namespace = install["createNamespace"].is_true().then(|| map! {});
         let parts = vec![Part::Chart(Box::new(job))];
-        self.install(spec, Install { new_namespace, ..Install::new(Installer::Helm, &name, namespace, parts) });
+        let mut planned = Install { new_namespace, ..Install::new(Installer::Helm, &name, namespace, parts) };
+        planned.release.takes_ownership = !install["disableTakeOwnership"].is_true();
+        self.install(spec, planned);
         Ok(())
     }
 

@@ -90,6 +90,23 @@ impl Repository {
         Ok(Read::Repository(Box::new(Repository { flags, values, named, excluded, survey, plain })))
     }
 
+    /// Those of the inputs' `flags` that also hold for their earlier form, at `paths`.
+    pub fn flags_for_earlier(paths: &[PathBuf], flags: &Flags) -> anyhow::Result<Flags> {
+        let packages = Survey::of(paths, &[]).packages;
+        let has_chart = packages.iter().any(|package| matches!(package, Package::Chart(_)));
+        let has_overlay = packages.iter().any(|package| matches!(package, Package::Overlay(_)));
+        let sets_values = [&flags.set, &flags.set_string, &flags.set_json].iter().any(|set| !set.is_empty());
+        anyhow::ensure!(
+            !has_chart || flags.values.is_empty() && !sets_values,
+            "--old names a chart, and its values are not known: give it the output of `helm get manifest RELEASE`"
+        );
+        Ok(Flags {
+            release_name: flags.release_name.clone().filter(|_| has_chart),
+            load_restrictor: flags.load_restrictor.filter(|_| has_overlay),
+            ..Flags::default()
+        })
+    }
+
     /// The manifests that its charts and overlays give by default, beside the plain ones. All must be known.
     pub(super) fn build(self, target: &Target) -> anyhow::Result<Inputs> {
         if self.survey.packages.is_empty() {
@@ -213,10 +230,10 @@ impl Repository {
                 }
                 let job = self.flags.helm_job(path.clone(), namespace, values);
                 let name = job.name.clone();
-                Install {
-                    new_namespace: self.flags.create_namespace.then(|| map! {}),
-                    ..Install::new(Installer::Helm, &name, namespace, vec![Part::Chart(Box::new(job))])
-                }
+                let mut install = Install::new(Installer::Helm, &name, namespace, vec![Part::Chart(Box::new(job))]);
+                install.new_namespace = self.flags.create_namespace.then(|| map! {});
+                install.release.takes_ownership = self.flags.take_ownership;
+                install
             }
             Package::Overlay(folder) => {
                 let is_free = self.flags.load_restrictor == Some(LoadRestrictor::None);

@@ -66,7 +66,7 @@ pub(super) struct Install {
 
 impl Install {
     pub fn new(installer: Installer, name: &str, namespace: &str, parts: Vec<Part>) -> Install {
-        let release = Release { installer, name: name.into(), namespace: namespace.into(), chart_bytes: 0 };
+        let release = Release::new(installer, name, namespace);
         Install { release, parts, new_namespace: None, common_metadata: Value::Null }
     }
 }
@@ -137,7 +137,11 @@ impl<'a> Renderer<'a> {
 
 /// Does to each object what its installer does before it sends it.
 fn finish(install: &Install, default_namespace: &str, rendered: &mut Rendered) {
-    let mut release = Release { chart_bytes: rendered.chart_bytes, ..install.release.clone() };
+    let mut release = Release {
+        chart_bytes: rendered.chart_bytes,
+        creates_namespace: install.new_namespace.is_some(),
+        ..install.release.clone()
+    };
     if release.name.is_empty() {
         release.name.clone_from(&rendered.chart_name);
     }
@@ -173,8 +177,7 @@ fn stand_in_for_decrypted(object: &mut Value) {
 
 /// A manifest for an object that no file holds, in a release of its own.
 pub(super) fn made_up(name: &str, object: &Value) -> Result<Option<Manifest>, InputError> {
-    let release =
-        Release { installer: Installer::Kubectl, name: name.into(), namespace: String::new(), chart_bytes: 0 };
+    let release = Release::new(Installer::Kubectl, name, "");
     let documents = Origin::documents_in(&Arc::new(Source::new(name, podfate_yaml::write(object))))?;
     let release = Some(Arc::new(release));
     Ok(documents.into_iter().next().map(|(object, origin)| Manifest { object, origin, release }))

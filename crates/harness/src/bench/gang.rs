@@ -1,4 +1,4 @@
-//! One job whose pods each claim all eight GPUs of a node, on a large cluster, and beside the real scheduler on a tenth.
+//! One job whose pods each claim all eight GPUs of a node, on a large cluster, and beside the real scheduler on a part.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -28,7 +28,8 @@ struct Size {
 
 pub fn run(bench: &Bench) -> Result<()> {
     let large = Size { nodes: (5000 * bench.percent / 100).max(100), gang: (1024 * bench.percent / 100).max(20) };
-    let small = Size { nodes: large.nodes / 10, gang: large.gang / 10 };
+    // kube-scheduler takes minutes for a tenth of it.
+    let small = Size { nodes: (large.nodes / 50).max(10), gang: (large.gang / 50).max(2) };
     println!("| | nodes | devices | bound pods | gang | load | answer | `podfate check` | peak memory |");
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     let [load, answer] = podfate(bench, large)?;
@@ -93,11 +94,17 @@ fn scheduler(size: Size) -> Result<[Duration; 2]> {
         let has_claim = |pod: &&Value| pod["status"].has("resourceClaimStatuses");
         Ok((client.list(&pods)?.iter().filter(has_claim).count() == size.gang).then_some(()))
     })?;
-    let events = client.watch(&format!("{pods}?watch=true&timeoutSeconds=1200&fieldSelector=spec.nodeName!%3D"))?;
+    // With no resourceVersion, the server first waits for its cache to reach etcd's latest, and may give up.
+    let query = "watch=true&resourceVersion=0&timeoutSeconds=1200&fieldSelector=spec.nodeName!%3D";
+    let events = client.watch(&format!("{pods}?{query}"))?;
     let start = Instant::now();
     plane.start_preempting_scheduler(Scores::Unlogged)?;
-    let bindings = events.filter(|event| event.as_ref().map_or(true, |event| event["type"] == "ADDED"));
-    let times = bindings.take(size.gang).map(|event| event.map(|_| start.elapsed())).collect::<Result<Vec<_>>>()?;
+    let binding = |event: Result<Value>| {
+        let event = event?;
+        ensure!(event["type"] != "ERROR", "{event}");
+        Ok((event["type"] == "ADDED").then(|| start.elapsed()))
+    };
+    let times = events.map(binding).filter_map(Result::transpose).take(size.gang).collect::<Result<Vec<_>>>()?;
     ensure!(times.len() == size.gang, "the scheduler placed {} of {} pods", times.len(), size.gang);
     Ok([times[0], times[size.gang - 1] - times[0]])
 }

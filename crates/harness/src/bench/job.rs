@@ -36,7 +36,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     let nodes = (500 * bench.percent / 100).max(10);
     let snapshot = bench.folder.path().join("snapshot.yaml");
     let mut file = BufWriter::new(File::create(&snapshot)?);
-    let header = Header { server_version: "v1.34.0".into(), ..Header::default() };
+    let whole = podfate_engine::kinds().iter().map(|info| info.kind.clone()).collect();
+    let header = Header { server_version: "v1.34.0".into(), whole, ..Header::default() };
     State { header, objects: cluster(nodes)? }.write(&mut file)?;
     file.flush()?;
 

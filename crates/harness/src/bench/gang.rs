@@ -1,7 +1,5 @@
 //! One job whose pods each claim all eight GPUs of a node, on a large cluster, and beside the real scheduler on a part.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -53,13 +51,8 @@ fn print_row(who: &str, Size { nodes, gang }: Size, [load, answer]: [Duration; 2
 /// Loading and answering are timed apart in process. The program itself gives the total and the memory.
 fn podfate(bench: &Bench, size: Size) -> Result<[Duration; 2]> {
     let (job, cluster) = objects(size)?;
-    let (path, header) = (
-        bench.folder.path().join("snapshot.yaml"),
-        Header { server_version: format!("v{VERSION}.0"), ..Header::default() },
-    );
-    let mut file = BufWriter::new(File::create(&path)?);
-    State { header, objects: cluster }.write(&mut file)?;
-    file.flush()?;
+    let header = Header { server_version: format!("v{VERSION}.0"), ..Header::default() };
+    let path = bench.snapshot(State { header, objects: cluster })?;
     let manifest = bench.write("job.yaml", std::slice::from_ref(&job))?;
     let (cost, report) = bench.repeated(bench.check_command(&manifest, &path).args(["-o", "json"]))?;
     let ensure_placed = |result: &Value| {

@@ -1,7 +1,5 @@
 //! One Job from a cold start, against the snapshot of a cluster with Kyverno, Kueue and forty webhooks, beside `scan` of it.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -34,12 +32,9 @@ spec:
 
 pub fn run(bench: &Bench) -> Result<()> {
     let nodes = (500 * bench.percent / 100).max(10);
-    let snapshot = bench.folder.path().join("snapshot.yaml");
-    let mut file = BufWriter::new(File::create(&snapshot)?);
     let whole = podfate_engine::kinds().iter().map(|info| info.kind.clone()).collect();
     let header = Header { server_version: "v1.34.0".into(), whole, ..Header::default() };
-    State { header, objects: cluster(nodes)? }.write(&mut file)?;
-    file.flush()?;
+    let snapshot = bench.snapshot(State { header, objects: cluster(nodes)? })?;
 
     let (one, report) = bench.repeated(&bench.check_command(&bench.write("job.yaml", &documents(JOB)?)?, &snapshot))?;
     ensure!(report.contains("passes"), "the Job does not go all the way:\n{report}");

@@ -22,12 +22,14 @@ mod why;
 
 use std::collections::BTreeSet;
 use std::env;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
+use podfate::snapshot::State;
 use podfate_data::Value;
 use tempfile::TempDir;
 
@@ -150,6 +152,15 @@ impl Bench {
     fn write(&self, name: &str, objects: &[Value]) -> Result<PathBuf> {
         let path = self.folder.path().join(name);
         fs::write(&path, stream(objects))?;
+        Ok(path)
+    }
+
+    /// Writes a cluster as a snapshot in the benchmark's folder.
+    fn snapshot(&self, state: State) -> Result<PathBuf> {
+        let path = self.folder.path().join("snapshot.yaml");
+        let mut file = BufWriter::new(File::create(&path)?);
+        state.write(&mut file)?;
+        file.flush()?;
         Ok(path)
     }
 

@@ -1,7 +1,5 @@
 //! `scan` of a snapshot at Kubernetes' stated limit, beside one of a tenth of that.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -25,11 +23,9 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 fn scan(bench: &Bench, nodes: usize) -> Result<Cost> {
-    let (path, workloads) = (bench.folder.path().join("snapshot.yaml"), nodes * PODS_PER_NODE / REPLICAS);
+    let workloads = nodes * PODS_PER_NODE / REPLICAS;
     let header = Header { server_version: "v1.34.0".into(), ..Header::default() };
-    let mut file = BufWriter::new(File::create(&path)?);
-    State { header, objects: cluster(nodes, workloads)? }.write(&mut file)?;
-    file.flush()?;
+    let path = bench.snapshot(State { header, objects: cluster(nodes, workloads)? })?;
     let mut command = Command::new(&bench.podfate);
     command.arg("scan").arg("--cluster").arg(&path);
     let (cost, report) = bench.repeated(&command)?;

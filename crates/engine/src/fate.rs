@@ -33,6 +33,8 @@ pub struct Placement {
     pub victims: Vec<String>,
     /// The node pools that an autoscaler grows, each with its number of new nodes.
     pub new_nodes: Vec<(Text, i64)>,
+    /// Those of the pools that cannot grow without end, each with its autoscaler.
+    pub limited_pools: Vec<(&'static str, Text)>,
     /// The selectors of the placement rules that it breaks.
     pub expected: Vec<Selector>,
     /// Whether podfate evaluated everything that affects the placement.

@@ -9,7 +9,7 @@ mod queues;
 use std::collections::HashSet;
 
 use podfate_admission::plugins::quota::Charge;
-use podfate_data::{ObjectKey, Value};
+use podfate_data::{ObjectKey, Text, Value};
 use podfate_finding::{Finding, Id, Phase, Severity};
 use podfate_scheduler::{Footprint, Limit, Neighbours, Room, SCHEDULER};
 
@@ -36,6 +36,8 @@ pub struct Ledger<'a> {
     queues: Queues,
     nodes: Option<Neighbours<'a>>,
     counted: HashSet<ObjectKey>,
+    /// The pools with limits that earlier inputs make grow.
+    grown: HashSet<(&'static str, Text)>,
     /// Whether an input has given anything back.
     has_freed: bool,
 }
@@ -91,8 +93,8 @@ fn lacks_room(fate: &Fate) -> bool {
 impl<'a> Ledger<'a> {
     /// Before any input. Entries must be made with the same `engine`.
     pub fn new(engine: &'a Engine) -> Ledger<'a> {
-        let (queues, counted) = Default::default();
-        Ledger { engine, charged: engine.clone(), queues, nodes: None, counted, has_freed: false }
+        let (queues, counted, grown) = Default::default();
+        Ledger { engine, charged: engine.clone(), queues, nodes: None, counted, grown, has_freed: false }
     }
 
     /// Brings the fate in line with the earlier inputs, and books what it takes. `judge` answers for its manifest on
@@ -108,7 +110,22 @@ impl<'a> Ledger<'a> {
             *entry = Entry::new(self.engine, self.again(&entry.fate, may_gain, &judge));
         }
         self.fit_beside_others(entry, &judge);
+        self.share_pools(&mut entry.fate, pods_stay);
         self.book(entry, pods_stay);
+    }
+
+    /// Each input is judged with all of a pool's limits left, so only the first to grow it is proved.
+    fn share_pools(&mut self, fate: &mut Fate, pods_stay: bool) {
+        let pools = fate.placement.as_ref().map(|it| it.limited_pools.clone()).unwrap_or_default();
+        if let Some((autoscaler, pool)) = pools.iter().find(|pool| self.grown.contains(*pool)) {
+            let message =
+                format!("an input before it makes the pool {pool} grow too, and its limits may not cover both");
+            let help = format!("If they do, pass --assume-pass {autoscaler}; --each judges every input alone.");
+            let gap = Finding::gap(Id::NewNodes, message).by(*autoscaler).help(help);
+            let gap = gap.waived_by(*autoscaler, "the pool's limits cover all inputs");
+            fate.report(Phase::Scheduler, self.engine.assume_pass().apply(gap));
+        }
+        self.grown.extend(pools.into_iter().filter(|_| pods_stay));
     }
 
     fn attracts(&self, entry: &Entry) -> bool {

@@ -263,3 +263,16 @@ fn a_snapshot_and_a_live_cluster_show_the_groups() {
         live.pipe(&manifest, "check --cluster s.yaml -v").says("1 new node in the pool eks-gpu-2c1f");
     }
 }
+
+#[test]
+fn two_inputs_are_not_both_given_all_of_a_pools_limits() {
+    let both = ["a", "b"].map(|name| pod(name, "", &gpus(8))).join("\n---\n");
+    let run = |limits: &str, flags: &str| {
+        desk(&with_pool(limits, ""), &both).run(&format!("check in.yaml --cluster cluster.yaml {flags}"))
+    };
+    let limits = "limits: {nvidia.com/gpu: 8},";
+    run(limits, "").exits(3).says("its limits may not cover both");
+    run(limits, "--assume-pass Karpenter").exits(0);
+    run(limits, "--each").exits(0);
+    run("", "").exits(0);
+}

@@ -64,6 +64,8 @@ pub struct NewNode {
     pub pool: Text,
     /// The existing node that it is a copy of.
     pub like: Option<Text>,
+    /// Whether the pool has limits or a largest size.
+    pub is_limited: bool,
     /// Its `status.allocatable` is what the DaemonSets leave.
     object: Value,
 }

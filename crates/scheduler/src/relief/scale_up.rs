@@ -193,7 +193,13 @@ fn grow(relief: &mut Relief, snapshot: &mut Snapshot, (set, count): (&PodSet, i6
     }
     relief.new_nodes.extend(added.into_iter().zip(used).map(|(object, choice)| {
         let (autoscaler, pool) = choice.pool.clone();
-        NewNode { autoscaler, pool, like: choice.template.like.clone(), object }
+        NewNode {
+            autoscaler,
+            pool,
+            like: choice.template.like.clone(),
+            is_limited: !choice.headroom.is_empty(),
+            object,
+        }
     }));
     let incoming = relief.effort.attempt(snapshot, set).incoming();
     landed.iter().for_each(|node| snapshot.assume(&incoming, *node));

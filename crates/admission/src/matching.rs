@@ -46,12 +46,12 @@ fn is_for_some_version(rule: &Value, request: &Request) -> bool {
         "Namespaced" => resource.namespaced,
         _ => true,
     };
-    let names = &rule["resourceNames"];
+    let is_named = |names: &Value| names.is_empty() || names.strs().any(|name| name == request.name);
     lists(&rule["operations"], request.operation_name())
         && rule["resources"].strs().any(is_resource)
         && lists(&rule["apiGroups"], request.route().0)
         && in_scope()
-        && (names.is_empty() || names.strs().any(|name| name == request.name))
+        && is_named(&rule["resourceNames"])
 }
 
 /// Whether a list of names has `wanted` or `*`.
@@ -76,11 +76,14 @@ impl Selectors {
     /// Whether both select the request. The object selector may select the old object instead.
     pub fn select(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
         let selected =
-            |object: &Value| (!object.is_null() || self.object.0.is_empty()) && self.object.matches(object.labels());
+            |object: &Value| self.object.0.is_empty() || !object.is_null() && self.object.matches(object.labels());
         (selected(object) || request.old.is_some_and(selected)) && self.select_namespace(request, object, notes)
     }
 
     fn select_namespace(&self, request: &Request, object: &Value, notes: &mut Notes) -> bool {
+        if self.namespace.0.is_empty() {
+            return true;
+        }
         if request.is("", "Namespace") {
             let object = request.old.filter(|_| object.is_null()).unwrap_or(object);
             return self.namespace.matches(object.labels());

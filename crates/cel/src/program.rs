@@ -23,10 +23,10 @@ impl Program {
         &self.source
     }
 
-    /// Whether it may read the input at `position`, directly or through a variable. An input that it never reads may be
-    /// passed as null.
-    pub fn may_read(&self, position: usize) -> bool {
-        position >= 64 || self.inputs_read >> position & 1 == 1
+    /// The inputs that it may read, directly or through a variable, as a bit for each of the first 64. An input that it
+    /// never reads may be passed as null.
+    pub fn inputs_read(&self) -> u64 {
+        self.inputs_read
     }
 
     /// The type that the checker gave it.

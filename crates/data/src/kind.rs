@@ -53,7 +53,8 @@ pub struct Gvk {
 impl Gvk {
     /// From an `apiVersion` and a `kind`.
     pub fn new(api_version: &str, kind: &str) -> Gvk {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let slash = api_version.bytes().position(|byte| byte == b'/');
+        let (group, version) = slash.map_or(("", api_version), |at| (&api_version[..at], &api_version[at + 1..]));
         Gvk { group: group.into(), version: version.into(), kind: kind.into() }
     }
 
@@ -73,6 +74,7 @@ impl Gvk {
     }
 
     /// Whether this is any version of `kind` in `group`.
+    #[inline]
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.kind == kind && self.group == group
     }

@@ -8,14 +8,41 @@ use crate::{Text, Value};
 #[derive(Default, Debug)]
 pub struct Map {
     fields: Vec<(Text, Value)>,
-    /// A one-word Bloom filter: the [`mark`] of every key that was ever added. Most look-ups are for absent fields, and
-    /// end here.
+    /// A one-word Bloom filter: the [`mark`] of every key. Most look-ups are for absent fields, and end here.
     marks: u64,
+    /// The [`tag`] of each of the first keys, so that a look-up reads only the key that it is after.
+    tags: [u8; TAGGED],
+}
+
+const TAGGED: usize = 16;
+
+/// A hash that the compiler works out for a literal key.
+#[inline]
+fn tag(key: &str) -> u8 {
+    let bytes = key.as_bytes();
+    let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return 0 };
+    let word = u32::from_le_bytes([bytes.len() as u8, *first, bytes[bytes.len() / 2], *last]);
+    (word.wrapping_mul(0x9e37_79b1) >> 24) as u8
 }
 
 #[inline]
-fn mark(key: &str) -> u64 {
-    1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
+fn mark(tag: u8) -> u64 {
+    1 << (tag % 64)
+}
+
+/// Compares the usual lengths as two words that may overlap, which saves a call to `memcmp`.
+#[inline]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends_match<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk::<N>() && a.last_chunk::<N>() == b.last_chunk::<N>()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..8 => ends_match::<4>(a, b),
+            8..16 => ends_match::<8>(a, b),
+            16..32 => ends_match::<16>(a, b),
+            _ => a == b,
+        }
 }
 
 /// A map is cloned only to be changed, so the clone has room for a few more fields.
@@ -23,7 +50,7 @@ impl Clone for Map {
     fn clone(&self) -> Map {
         let mut fields = Vec::with_capacity(self.fields.len() + 3);
         fields.extend_from_slice(&self.fields);
-        Map { fields, marks: self.marks }
+        Map { fields, ..*self }
     }
 }
 
@@ -39,13 +66,10 @@ impl PartialEq for Map {
     }
 }
 
-/// Up to this size, comparing lengths first makes a scan faster than a binary search.
-const SCAN_LIMIT: usize = 24;
-
 impl Map {
     /// An empty map.
     pub const fn new() -> Map {
-        Map { fields: Vec::new(), marks: 0 }
+        Map { fields: Vec::new(), marks: 0, tags: [0; TAGGED] }
     }
 
     /// How many fields there are.
@@ -74,46 +98,99 @@ impl Map {
     /// The value of a field.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.position(key).map(|position| &self.fields[position].1)
+        let tag = tag(key);
+        if self.marks & mark(tag) == 0 { None } else { self.get_tagged(key, tag) }
+    }
+
+    /// Kept apart, so that only the test of the marks is copied into every caller.
+    #[inline(never)]
+    fn get_tagged(&self, key: &str, tag: u8) -> Option<&Value> {
+        self.find(key, tag).map(|(_, value)| value)
     }
 
     /// The value of a field for writing, added as null if absent.
     pub fn entry(&mut self, key: &str) -> &mut Value {
-        self.marks |= mark(key);
-        let position = self.search(key).unwrap_or_else(|position| {
-            self.fields.insert(position, (key.into(), Value::Null));
-            position
-        });
+        let position = self.position(key).unwrap_or_else(|| self.add(key.into()));
         &mut self.fields[position].1
+    }
+
+    /// Sets a field. Unlike [`Map::entry`], this does not copy the key.
+    pub fn insert(&mut self, key: Text, value: Value) {
+        let position = self.position(&key).unwrap_or_else(|| self.add(key));
+        self.fields[position].1 = value;
+    }
+
+    /// Adds an absent key, and returns its position.
+    fn add(&mut self, key: Text) -> usize {
+        let (name, tag) = (key.as_str(), tag(&key));
+        let position = self.fields.partition_point(|(other, _)| order(other, name).is_lt());
+        self.fields.insert(position, (key, Value::Null));
+        self.marks |= mark(tag);
+        if position < TAGGED {
+            let (tags, shift) = (u128::from_le_bytes(self.tags), position * 8);
+            let later = tags >> shift << shift;
+            self.tags = ((tags ^ later) | (u128::from(tag) << shift) | (later << 8)).to_le_bytes();
+        }
+        position
     }
 
     /// Takes a field out.
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.position(key).map(|position| self.fields.remove(position).1)
+        let position = self.position(key)?;
+        let (_, value) = self.fields.remove(position);
+        self.retag(position);
+        Some(value)
     }
 
     /// Keeps the fields for which `keep` holds; it may also change them.
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Value) -> bool) {
         self.fields.retain_mut(|(key, value)| keep(key, value));
+        self.retag(0);
+    }
+
+    /// The mark of a key that is gone may stay: it only costs time.
+    fn retag(&mut self, from: usize) {
+        self.tags.iter_mut().zip(&self.fields).skip(from).for_each(|(slot, (key, _))| *slot = tag(key));
     }
 
     #[inline]
     pub(crate) fn position(&self, key: &str) -> Option<usize> {
-        if self.marks & mark(key) == 0 {
-            None
-        } else if self.fields.len() <= SCAN_LIMIT {
-            self.fields.iter().position(|(name, _)| name.as_str() == key)
-        } else {
-            self.search(key).ok()
+        let tag = tag(key);
+        if self.marks & mark(tag) == 0 { None } else { self.position_tagged(key, tag) }
+    }
+
+    #[inline(never)]
+    fn position_tagged(&self, key: &str, tag: u8) -> Option<usize> {
+        self.find(key, tag).map(|(position, _)| position)
+    }
+
+    /// Compares eight tags at a time: a byte of `differing` is zero where they are equal.
+    #[inline(always)]
+    fn find(&self, key: &str, tag: u8) -> Option<(usize, &Value)> {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        for (word, tags) in self.tags.as_chunks::<8>().0.iter().enumerate() {
+            let differing = u64::from_le_bytes(*tags) ^ (u64::from(tag) * ONES);
+            let mut candidates = differing.wrapping_sub(ONES) & !differing & (ONES << 7);
+            while candidates != 0 {
+                let position = word * 8 + candidates.trailing_zeros() as usize / 8;
+                let (name, value) = self.fields.get(position)?;
+                if is_same(name.as_bytes(), key.as_bytes()) {
+                    return Some((position, value));
+                }
+                candidates &= candidates - 1;
+            }
         }
+        if self.fields.len() > TAGGED { self.find_untagged(key) } else { None }
+    }
+
+    #[cold]
+    fn find_untagged(&self, key: &str) -> Option<(usize, &Value)> {
+        let position = TAGGED + self.fields[TAGGED..].binary_search_by(|(name, _)| order(name, key)).ok()?;
+        Some((position, &self.fields[position].1))
     }
 
     pub(crate) fn value_at_mut(&mut self, position: usize) -> Option<&mut Value> {
         self.fields.get_mut(position).map(|(_, value)| value)
-    }
-
-    fn search(&self, key: &str) -> Result<usize, usize> {
-        self.fields.binary_search_by(|(name, _)| order(name, key))
     }
 }
 
@@ -130,7 +207,15 @@ impl From<Vec<(Text, Value)>> for Map {
                 same
             });
         }
-        Map { marks: fields.iter().fold(0, |marks, (key, _)| marks | mark(key)), fields }
+        let (mut marks, mut tags) = (0, [0; TAGGED]);
+        for (position, (key, _)) in fields.iter().enumerate() {
+            let tag = tag(key);
+            marks |= mark(tag);
+            if let Some(slot) = tags.get_mut(position) {
+                *slot = tag;
+            }
+        }
+        Map { fields, marks, tags }
     }
 }
 
@@ -142,7 +227,46 @@ impl<K: Into<Text>, V: Into<Value>> FromIterator<(K, V)> for Map {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
+
+    #[test]
+    fn random_edits_agree_with_a_sorted_map() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            // Keys that differ in one byte often share a tag.
+            let lengths = [0, 1, 3, 4, 7, 8, 15, 16, 31, 32, 40];
+            let key = |rng: &mut fastrand::Rng| {
+                let length = lengths[rng.usize(..lengths.len())];
+                let odd = rng.usize(..=length);
+                String::from_iter((0..length).map(|at| if at == odd { 'b' } else { 'a' }))
+            };
+            let keys = Vec::from_iter((0..rng.usize(1..60)).map(|_| key(&mut rng)));
+            let mut expected = BTreeMap::from_iter(keys.iter().step_by(2).map(|key| (key.as_str(), Value::Null)));
+            let mut map = Map::from_iter(expected.clone());
+            for step in 0..60 {
+                let key = keys[rng.usize(..keys.len())].as_str();
+                match rng.u8(..10) {
+                    0 => {
+                        map.retain(|name, _| name.len() != key.len());
+                        expected.retain(|name, _| name.len() != key.len());
+                    }
+                    1 | 2 => assert_eq!(map.remove(key), expected.remove(key)),
+                    3..6 => {
+                        *map.entry(key) = step.into();
+                        expected.insert(key, step.into());
+                    }
+                    _ => {
+                        map.insert(key.into(), step.into());
+                        expected.insert(key, step.into());
+                    }
+                }
+                assert!(keys.iter().all(|key| map.get(key) == expected.get(key.as_str())));
+                assert!(map.entries().iter().map(|(key, _)| key.as_str()).eq(expected.keys().copied()));
+            }
+        }
+    }
 
     #[test]
     fn the_last_duplicate_wins_in_small_and_large_maps() {

@@ -42,7 +42,17 @@ impl<'a> Container<'a> {
 
 /// Every container of a pod spec.
 pub fn containers(spec: &Value) -> impl Iterator<Item = Container<'_>> + Clone {
-    CONTAINER_LISTS.into_iter().flat_map(move |list| containers_in(spec, list))
+    // Nested iterators cost several times as much, and a pod's containers are visited dozens of times.
+    let lists = [spec[CONTAINER_LISTS[0]].items(), spec[CONTAINER_LISTS[1]].items(), spec[CONTAINER_LISTS[2]].items()];
+    let (mut list, mut next) = (0, 0);
+    std::iter::from_fn(move || {
+        while next >= lists.get(list)?.len() {
+            (list, next) = (list + 1, 0);
+        }
+        let index = next;
+        next += 1;
+        Some(Container { list: CONTAINER_LISTS[list], index, fields: &lists[list][index] })
+    })
 }
 
 /// The containers in one of [`CONTAINER_LISTS`].

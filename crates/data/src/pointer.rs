@@ -1,7 +1,7 @@
 //! Places in an object, as JSON Pointers (RFC 6901).
 
 use std::borrow::Cow;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use crate::Value;
 
@@ -33,7 +33,7 @@ impl Pointer {
     /// This place's field `key`.
     #[must_use]
     pub fn key(mut self, key: &str) -> Pointer {
-        self.0.push('/');
+        self.start_token(key.len());
         let mut rest = key;
         while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'~' | b'/')) {
             self.0.extend([&rest[..at], if rest[at..].starts_with('~') { "~0" } else { "~1" }]);
@@ -45,8 +45,19 @@ impl Pointer {
 
     /// This place's item `index`.
     #[must_use]
-    pub fn index(self, index: usize) -> Pointer {
-        self.key(&index.to_string())
+    pub fn index(mut self, index: usize) -> Pointer {
+        self.start_token(2);
+        // Writing to a string cannot fail.
+        let _ = write!(self.0, "{index}");
+        self
+    }
+
+    /// Pointers grow token by token, so this leaves room for the next ones too.
+    fn start_token(&mut self, length: usize) {
+        if self.0.capacity() <= self.0.len() + length {
+            self.0.reserve(length + 48);
+        }
+        self.0.push('/');
     }
 
     /// The place `rest` below this one.

@@ -31,8 +31,10 @@ static NULL: Value = Value::Null;
 #[macro_export]
 macro_rules! map {
     () => { $crate::Value::from($crate::Map::new()) };
+    (@key $key:literal) => { $crate::Text::new_static($key) };
+    (@key $key:expr) => { $crate::Text::from($key) };
     ($($key:expr => $value:expr),+ $(,)?) => {
-        $crate::Value::from($crate::Map::from(vec![$(($crate::Text::from($key), $crate::Value::from($value))),+]))
+        $crate::Value::from($crate::Map::from(vec![$(($crate::map!(@key $key), $crate::Value::from($value))),+]))
     };
 }
 
@@ -122,6 +124,7 @@ impl Value {
     }
 
     /// The string as shared text, or `""`.
+    #[inline]
     pub fn text(&self) -> Text {
         if let Value::Str(text) = self { text.clone() } else { Text::default() }
     }
@@ -139,6 +142,7 @@ impl Value {
     }
 
     /// The items of a list of strings, or none.
+    #[inline]
     pub fn strs(&self) -> impl Iterator<Item = &str> + Clone {
         self.items().iter().map(Value::str)
     }
@@ -157,26 +161,31 @@ impl Value {
     }
 
     /// `metadata.name`.
+    #[inline]
     pub fn name(&self) -> &str {
         self["metadata"]["name"].str()
     }
 
     /// `metadata.namespace`.
+    #[inline]
     pub fn namespace(&self) -> &str {
         self["metadata"]["namespace"].str()
     }
 
     /// `metadata.labels`.
+    #[inline]
     pub fn labels(&self) -> &Value {
         &self["metadata"]["labels"]
     }
 
     /// `metadata.annotations`.
+    #[inline]
     pub fn annotations(&self) -> &Value {
         &self["metadata"]["annotations"]
     }
 
     /// The field for writing, if this is a map that has it.
+    #[inline]
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
         let Value::Map(map) = self else { return None };
         let position = map.position(key)?;
@@ -201,6 +210,7 @@ impl Value {
     }
 
     /// Takes a field out of a map.
+    #[inline]
     pub fn remove(&mut self, key: &str) -> Option<Value> {
         let Value::Map(map) = self else { return None };
         map.position(key)?;
@@ -213,11 +223,13 @@ impl Value {
     }
 
     /// The items of a list for writing, or none.
+    #[inline]
     pub fn items_mut(&mut self) -> &mut [Value] {
         if let Value::List(items) = self { Arc::make_mut(items).as_mut_slice() } else { &mut [] }
     }
 
     /// The items of the list in a field for writing, or none. The field is never added.
+    #[inline]
     pub fn items_of_mut(&mut self, key: &str) -> &mut [Value] {
         self.get_mut(key).map(Value::items_mut).unwrap_or_default()
     }
@@ -283,6 +295,7 @@ impl PartialEq for Value {
 }
 
 impl PartialEq<&str> for Value {
+    #[inline]
     fn eq(&self, other: &&str) -> bool {
         self.as_str() == Some(other)
     }

@@ -109,6 +109,7 @@ impl ServerVersion {
     }
 
     /// Whether `gate` is on.
+    #[inline]
     pub fn enabled(&self, gate: Gate) -> bool {
         let chosen = || self.gates.iter().rfind(|(name, _)| name == gate.name).map(|(_, on)| *on);
         self.since(gate.introduced) && (self.since(gate.locked) || chosen().unwrap_or(self.since(gate.on)))

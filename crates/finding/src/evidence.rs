@@ -89,7 +89,11 @@ impl ByPhase {
 
     /// The first phase that nothing has proved.
     fn first_unproved(&self) -> Option<Phase> {
-        Phase::ALL.into_iter().find(|phase| !self.0.contains(&(*phase, Evidence::Proved)))
+        let mut is_proved = [false; Phase::ALL.len()];
+        for (phase, piece) in &self.0 {
+            is_proved[*phase as usize] |= matches!(piece, Evidence::Proved);
+        }
+        Phase::ALL.into_iter().find(|phase| !is_proved[*phase as usize])
     }
 }
 

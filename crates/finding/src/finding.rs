@@ -233,7 +233,9 @@ impl Finding {
 
 /// Drops duplicates, which reinvocation and a workload's other pods produce.
 pub fn drop_repeats(findings: &mut Vec<Finding>) {
-    if findings.len() > 1 {
+    // A few findings are compared faster than they are copied and hashed.
+    let has_twin = |(at, finding): (usize, &Finding)| findings[..at].iter().any(|it| it.message == finding.message);
+    if findings.len() > 16 || findings.iter().enumerate().any(has_twin) {
         let mut seen = std::collections::HashSet::new();
         findings.retain(|finding| {
             seen.insert((finding.id, finding.actor.clone(), finding.message.clone(), finding.place.clone()))

@@ -77,8 +77,16 @@ fn is_label(text: &str) -> bool {
     shaped(text, is_lower, |byte| is_lower(byte) || byte == b'-')
 }
 
+/// Labels joined by dots: a dot has a letter or digit on both sides.
 fn is_subdomain(text: &str) -> bool {
-    text.split('.').all(is_label)
+    let mut before = b'.';
+    let may_follow = |byte: u8| match std::mem::replace(&mut before, byte) {
+        _ if is_lower(byte) => true,
+        b'.' => false,
+        b'-' => byte == b'-',
+        _ => matches!(byte, b'-' | b'.'),
+    };
+    text.bytes().all(may_follow) && is_lower(before)
 }
 
 fn is_name_part(text: &str) -> bool {
@@ -152,7 +160,27 @@ fn label_unit(release: &ServerVersion) -> &'static str {
 
 impl Syntax {
     /// The API server's error messages for `text`; none if it is well formed.
+    #[inline]
     pub fn faults(self, text: &str, release: &ServerVersion) -> Vec<String> {
+        if self.plainly_accepts(text) { Vec::new() } else { self.each_fault(text, release) }
+    }
+
+    /// Spares the commonest names the making of messages. It may miss a name that is well formed.
+    fn plainly_accepts(self, text: &str) -> bool {
+        text.len() <= 63
+            && match self {
+                Syntax::DnsLabel => is_label(text),
+                Syntax::DnsSubdomain => is_subdomain(text),
+                Syntax::LabelValue => is_name_part(text),
+                Syntax::QualifiedName => match text.bytes().position(|byte| byte == b'/') {
+                    Some(slash) => is_subdomain(&text[..slash]) && is_name_part(&text[slash + 1..]),
+                    None => is_name_part(text),
+                },
+                _ => false,
+            }
+    }
+
+    fn each_fault(self, text: &str, release: &ServerVersion) -> Vec<String> {
         let mut faults = Faults { text, found: Vec::new() };
         match self {
             Syntax::DnsLabel if release.since(27) && text.contains('.') && is_subdomain(text) => {
@@ -205,5 +233,27 @@ impl Syntax {
     /// Whether `text` is well formed. That is the same in every version; only the messages differ.
     pub fn accepts(self, text: &str) -> bool {
         self.faults(text, &ServerVersion::stock(podfate_data::Version::DEFAULT)).is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_tests_agree_with_the_rules_on_every_short_text() {
+        let (mut texts, release) = (vec![String::new()], ServerVersion::stock(podfate_data::Version::DEFAULT));
+        for _ in 0..5 {
+            texts = texts
+                .iter()
+                .flat_map(|text| ["", "a", "A", "-", ".", "/", "_"].map(|end| [text, end].concat()))
+                .collect();
+        }
+        for text in &texts {
+            assert_eq!(is_subdomain(text), text.split('.').all(is_label), "{text}");
+            for syntax in [Syntax::DnsLabel, Syntax::DnsSubdomain, Syntax::LabelValue, Syntax::QualifiedName] {
+                assert_eq!(syntax.faults(text, &release), syntax.each_fault(text, &release), "{text}");
+            }
+        }
     }
 }

@@ -12,7 +12,7 @@ pub const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// Whether Kubernetes itself defines this resource.
 pub fn is_native(name: &str) -> bool {
-    !name.contains('/') || name.contains("kubernetes.io/")
+    !name.bytes().any(|byte| byte == b'/') || name.contains("kubernetes.io/")
 }
 
 /// Whether this is a resource such as `nvidia.com/gpu`, which a device plugin or an operator advertises.

@@ -13,12 +13,12 @@ fn first_step(route: &str) -> (&str, &str) {
 }
 
 /// The value at a route without `*`, or null.
-pub fn get<'a>(value: &'a Value, route: &str) -> &'a Value {
-    match first_step(route) {
-        _ if value.is_null() => value,
-        ("", _) => value,
-        (key, rest) => get(&value[key], rest),
+pub fn get<'a>(mut value: &'a Value, mut route: &str) -> &'a Value {
+    while !route.is_empty() && !value.is_null() {
+        let (key, rest) = first_step(route);
+        (value, route) = (&value[key], rest);
     }
+    value
 }
 
 /// Whether `test` holds for any value that is present at the route.

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use podfate_data::{GroupKind, Gvk, Resource, ServerVersion, Text, Version};
 
 use crate::spelling;
-use crate::table::{Table, Versions, option};
+use crate::table::{Table, Versions, option, sorts_before};
 use crate::types::StructRef;
 
 /// Whether a release serves a kind.
@@ -110,7 +110,7 @@ impl Entry {
 }
 
 fn of_kind(kind: &str) -> impl Iterator<Item = &'static Entry> + Clone {
-    let first = ENTRIES.partition_point(|entry| entry.kind < kind);
+    let first = ENTRIES.partition_point(|entry| sorts_before(entry.kind, kind));
     ENTRIES[first..].iter().take_while(move |entry| entry.kind == kind)
 }
 

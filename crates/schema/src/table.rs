@@ -76,6 +76,13 @@ impl Table {
     }
 }
 
+/// Compares the first bytes inline: most names differ there, which saves a call to `memcmp`.
+#[inline]
+pub(crate) fn sorts_before(a: &str, b: &str) -> bool {
+    let (first_a, first_b) = (a.as_bytes().first(), b.as_bytes().first());
+    if first_a == first_b { a < b } else { first_a < first_b }
+}
+
 /// The value of the word `name=value` in a line.
 pub(crate) fn option(line: &'static str, name: &str) -> Option<&'static str> {
     line.split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix('='))

@@ -116,19 +116,42 @@ impl StructRef {
 pub(crate) struct Struct {
     /// Sorted by name. A field that changed between versions is here once for each form.
     pub members: Vec<Member>,
+    /// For each ASCII character, the position of the first member that starts with it or a later one.
+    starts: [u8; 128],
+    /// The positions of the members that are [implied](Member::implied).
+    implied: Vec<usize>,
     atomic: Versions,
 }
 
 impl Struct {
     fn parse(name: &str) -> Struct {
-        let mut parsed = Struct { members: Vec::new(), atomic: Versions::default() };
+        let mut parsed =
+            Struct { members: Vec::new(), starts: [0; 128], implied: Vec::new(), atomic: Versions::default() };
         for (versions, line) in TABLE.find(name).into_iter().flat_map(|block| block.lines()) {
             match Member::parse(versions, line) {
                 Some(member) => parsed.members.push(member),
                 None => parsed.atomic = versions,
             }
         }
+        let mut next = 0;
+        for (position, member) in parsed.members.iter().enumerate() {
+            let end = member.name.bytes().next().map_or(0, |first| usize::from(first) + 1).clamp(next, 128);
+            parsed.starts[next..end].fill(position.try_into().unwrap_or(u8::MAX));
+            next = end;
+            parsed.implied.extend(member.implied.then_some(position));
+        }
         parsed
+    }
+
+    pub fn member(&self, name: &str, version: Version) -> Option<&Member> {
+        let start = name.bytes().next().and_then(|first| self.starts.get(usize::from(first)))?;
+        let mut members = self.members.get(usize::from(*start)..)?.iter();
+        members.find(|member| member.name == name && member.versions.contains(version))
+    }
+
+    pub fn implied_in(&self, version: Version) -> impl Iterator<Item = &Member> {
+        let implied = self.implied.iter().map(|position| &self.members[*position]);
+        implied.filter(move |member| member.versions.contains(version))
     }
 
     pub fn members_in(&self, version: Version) -> impl Iterator<Item = &Member> + Clone {
@@ -224,7 +247,7 @@ impl Type {
 
     /// A struct's field.
     pub fn field(self, name: &str) -> Option<Field> {
-        self.fields().find(|field| field.name() == name)
+        Some(Field { member: self.as_struct()?.get().member(name, self.version)?, version: self.version })
     }
 
     /// The type of a list's items or a map's values.

@@ -18,18 +18,21 @@ const OWN_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPol
 
 /// A `matchConstraints` or `matchResources`.
 pub struct MatchResources {
-    fields: Value,
+    included: Value,
+    excluded: Value,
+    is_equivalent: bool,
     selectors: Selectors,
 }
 
 impl MatchResources {
     /// The one in `spec.FIELD` of `owner`.
     pub fn new(owner: &Value, field: &str) -> Result<MatchResources, Defect> {
-        let fields = owner["spec"][field].clone();
-        let selectors = Selectors::new(&fields).map_err(|(path, error)| {
+        let fields = &owner["spec"][field];
+        let selectors = Selectors::new(fields).map_err(|(path, error)| {
             Defect::new(owner, Pointer::new("/spec").key(field).join(&path), error.to_string())
         })?;
-        Ok(MatchResources { fields, selectors })
+        let (included, excluded) = (fields["resourceRules"].clone(), fields["excludeResourceRules"].clone());
+        Ok(MatchResources { included, excluded, is_equivalent: fields["matchPolicy"] != "Exact", selectors })
     }
 
     /// Whether its rules and its selectors match the request.
@@ -39,9 +42,9 @@ impl MatchResources {
 
     /// How its rules match the request.
     pub fn rules(&self, request: &Request) -> Match {
-        let matching = |rules| match_rules(rules, request, self.fields["matchPolicy"] != "Exact");
-        match &self.fields["resourceRules"] {
-            _ if matching(&self.fields["excludeResourceRules"]) != Match::No => Match::No,
+        let matching = |rules| match_rules(rules, request, self.is_equivalent);
+        match &self.included {
+            _ if !self.excluded.is_empty() && matching(&self.excluded) != Match::No => Match::No,
             rules if rules.is_empty() => Match::Exact,
             rules => matching(rules),
         }
@@ -116,10 +119,10 @@ impl Binding {
             let status = wording(None, &format!("failed to configure policy: {}", kind.not_found()));
             return Err(self.misconfigured(status, "its paramKind does not exist", place));
         }
-        let reference = &self.object["spec"]["paramRef"];
-        let Some(kind) = self.policy.param_kind.as_ref().filter(|_| !reference.is_null()) else {
+        let Some(kind) = self.policy.param_kind.as_ref().filter(|_| self.object["spec"].has("paramRef")) else {
             return Ok(vec![Value::Null]);
         };
+        let reference = &self.object["spec"]["paramRef"];
         kind.find(reference, &self.param_selector, request).map_err(|missing| {
             let place = Place::of(&self.object, "/spec/paramRef", "");
             match missing {

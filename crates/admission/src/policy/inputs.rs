@@ -97,11 +97,12 @@ impl<'a> Inputs<'a> {
     pub fn new<'e>(
         request: &'a Request<'a>,
         object: &Value,
-        expressions: impl Iterator<Item = &'e Expression> + Clone,
+        expressions: impl Iterator<Item = &'e Expression>,
         notes: &mut Notes,
     ) -> Inputs<'a> {
-        let reads = |position| expressions.clone().any(|expression| expression.program.may_read(position));
-        let mut inputs = Inputs::plain(
+        let read = expressions.fold(0, |read, expression| read | expression.program.inputs_read());
+        let reads = |position: usize| (read >> position) & 1 == 1;
+        let mut inputs = Inputs::without_authorizer(
             object,
             request.old.unwrap_or(Value::null()),
             &if reads(REQUEST) { request.to_value() } else { Value::Null },
@@ -125,8 +126,19 @@ impl<'a> Inputs<'a> {
 
     /// Inputs without an `authorizer`. `is_redacted` if they may hold a snapshot's markers.
     pub fn plain(object: &Value, old: &Value, request: &Value, namespace: &Value, is_redacted: bool) -> Inputs<'a> {
-        let unknown = Val::Unknown("there is no authorizer to ask".into());
-        let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), unknown.clone(), unknown];
+        let mut inputs = Inputs::without_authorizer(object, old, request, namespace, is_redacted);
+        inputs.values[AUTHORIZER..].fill(Val::Unknown("there is no authorizer to ask".into()));
+        inputs
+    }
+
+    fn without_authorizer(
+        object: &Value,
+        old: &Value,
+        request: &Value,
+        namespace: &Value,
+        is_redacted: bool,
+    ) -> Inputs<'a> {
+        let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), Val::Null, Val::Null];
         let redaction = is_redacted.then_some(Redaction { marker: REDACTED, why: redaction::WHY });
         Inputs { object: object.clone(), values, access: None, host: None, redaction }
     }

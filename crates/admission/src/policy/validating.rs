@@ -145,10 +145,15 @@ impl Validator for Validating {
             }
             other => other?,
         };
-        let inputs =
+        let mut inputs =
             Inputs::new(request, object, self.rules.expressions(), notes).in_version(request, version.as_ref());
         let (mut denials, mut gap) = (Vec::new(), Ok(()));
-        for failure in params.iter().flat_map(|params| self.rules.evaluate(&inputs.clone().with_params(params))) {
+        let mut failures = Vec::new();
+        for params in &params {
+            inputs = inputs.with_params(params);
+            failures.append(&mut self.rules.evaluate(&inputs));
+        }
+        for failure in failures {
             match self.weigh(failure, notes) {
                 Ok(Some(objection)) if objection.action == Action::Deny => denials.push(objection),
                 Ok(Some(objection)) => self.let_pass(objection, notes),

@@ -71,8 +71,8 @@ impl Chain {
         Chain { trusted: actors.to_vec(), ..self }
     }
 
-    fn trusts(&self, actor: &str) -> bool {
-        self.trusted.iter().any(|trusted| trusted == actor)
+    fn trusts(&self, stage: &dyn Stage) -> bool {
+        self.trusted.iter().any(|trusted| trusted == stage.actor())
     }
 
     pub(super) fn object(&self) -> &Value {
@@ -94,7 +94,9 @@ impl Chain {
     pub(super) fn check(&mut self, actor: &str, request: &Request, check: impl FnOnce(&Value, &mut Notes) -> Outcome) {
         let mut notes = Notes::default();
         let outcome = check(&self.trace.object, &mut notes);
-        self.book(Acting { actor, fails_open: false, mutates: false }, request, outcome, notes);
+        if has_news(&outcome, &notes) {
+            self.book(Acting { actor, fails_open: false, mutates: false }, request, outcome, notes);
+        }
         self.end_if_refused();
     }
 
@@ -146,7 +148,7 @@ impl Chain {
     /// Returns whether the mutator applied. `entering` is the object as the plugins left it in this pass.
     fn invoke(&mut self, request: &Request, mutator: &dyn Mutator, author: Author, entering: &Value) -> bool {
         let mut notes = Notes::default();
-        let selected = !self.trusts(mutator.actor()) && mutator.selected(request, entering, &mut notes);
+        let selected = !self.trusts(mutator) && mutator.selected(request, entering, &mut notes);
         let applies = if selected { mutator.applies(request, &self.trace.object, &mut notes) } else { Ok(false) };
         let invoked = matches!(applies, Ok(true));
         let mut outcome = applies.map(drop);
@@ -159,7 +161,9 @@ impl Chain {
                 self.apply_defaults(request);
             }
         }
-        self.book(Acting::stage(mutator, true), request, outcome, notes);
+        if has_news(&outcome, &notes) {
+            self.book(Acting::stage(mutator, true), request, outcome, notes);
+        }
         self.end_if_refused();
         invoked
     }
@@ -167,18 +171,23 @@ impl Chain {
     /// Runs validators that the server runs side by side: all of their warnings count, and the first refusal.
     pub(super) fn validate(&mut self, request: &Request, validators: &[Box<dyn Validator>]) {
         for validator in validators {
-            if self.trusts(validator.actor()) {
+            if self.trusts(validator.as_ref()) {
                 continue;
             }
-            let passed = self.trace.passed.extract_if(.., |(actor, _)| actor == validator.actor()).next();
+            let earlier = self.trace.passed.iter().position(|(actor, _)| actor == validator.actor());
+            let passed = earlier.map(|position| self.trace.passed.remove(position));
             let (object, mut notes) =
                 (&self.trace.object, Notes { passed: passed.map(|(_, passed)| passed), ..Notes::default() });
             let outcome = match validator.applies(request, object, &mut notes) {
                 Ok(true) => validator.validate(request, object, &mut notes),
                 other => other.map(drop),
             };
-            self.trace.passed.extend(notes.passed.take().map(|passed| (validator.actor().into(), passed)));
-            self.book(Acting::stage(validator.as_ref(), false), request, outcome, notes);
+            if let Some(passed) = notes.passed.take() {
+                self.trace.passed.push((validator.actor().into(), passed));
+            }
+            if has_news(&outcome, &notes) {
+                self.book(Acting::stage(validator.as_ref(), false), request, outcome, notes);
+            }
         }
         self.end_if_refused();
     }
@@ -273,6 +282,11 @@ impl Chain {
         shorten_warnings(&mut self.trace.warnings);
         self.trace
     }
+}
+
+/// Most stages have nothing to say of most requests.
+fn has_news(outcome: &Outcome, notes: &Notes) -> bool {
+    outcome.is_err() || !notes.findings.is_empty() || !notes.warnings.is_empty() || !notes.readings.is_empty()
 }
 
 /// The field at `path`, with the name of its container if it lies in one.

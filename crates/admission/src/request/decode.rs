@@ -83,10 +83,11 @@ fn note_unvalidated(request: &Request, notes: &mut Notes) {
 
 /// The bytes of `value` in JSON, or a few less: escapes and the digits of numbers are not counted.
 pub fn json_size(value: &Value) -> usize {
+    let size = |inner: &Value| if let Value::Str(text) = inner { text.len() + 2 } else { json_size(inner) };
     match value {
         Value::Str(text) => text.len() + 2,
-        Value::List(items) => 1 + items.iter().map(|item| json_size(item) + 1).sum::<usize>(),
-        Value::Map(_) => 1 + value.entries().iter().map(|(key, inner)| key.len() + 4 + json_size(inner)).sum::<usize>(),
+        Value::List(items) => items.iter().fold(1, |sum, item| sum + size(item) + 1),
+        Value::Map(map) => map.entries().iter().fold(1, |sum, (key, inner)| sum + key.len() + 4 + size(inner)),
         _ => 1,
     }
 }

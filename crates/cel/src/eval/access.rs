@@ -1,10 +1,15 @@
 //! Selecting a field or an item.
 
+use podfate_data::{Map, Text};
+
 use super::{Run, known};
 use crate::Val;
 use crate::error::{Fail, Outcome, fail};
 use crate::library::convert::text_of;
-use crate::program::{Access, Mode};
+use crate::program::{Access, Mode, Node};
+
+/// A path that is not all JSON maps is tried again from each of its steps, which this keeps from being quadratic.
+const LONGEST_BORROWED: usize = 6;
 
 fn list_index(key: &Val) -> Outcome<i128> {
     match key {
@@ -25,6 +30,36 @@ fn absent(container: &Val, key: &Val) -> Fail {
 
 impl Run<'_> {
     pub(super) fn access(&mut self, access: &Access) -> Outcome {
+        let Some((map, key, cost)) = self.in_json(access, LONGEST_BORROWED).filter(|_| self.blame.is_none()) else {
+            return self.access_by_value(access);
+        };
+        let outcome = match (access.mode, map.get(key)) {
+            (Mode::Presence, found) => Ok(Val::Bool(found.is_some())),
+            (Mode::Optional, found) => Ok(Val::optional(found.map(Val::from))),
+            (Mode::Required, found) => found.map(Val::from).ok_or_else(|| Fail::NoSuchKey(key.clone())),
+        };
+        self.charge(cost + u64::from(access.mode != Mode::Presence))?;
+        outcome
+    }
+
+    /// Most selections are a few constant fields of an input, which are followed without a value for each step. Returns
+    /// the last map, the key to look up there, and the cost so far.
+    fn in_json<'r>(&'r self, access: &'r Access, steps: usize) -> Option<(&'r Map, &'r Text, u64)> {
+        let Node::Const(Val::Str(key)) = &access.key else { return None };
+        let start = match &access.target {
+            Node::Input(slot) => self.inputs.get(*slot)?,
+            Node::Local(slot) => self.locals.get(self.frame + slot)?,
+            Node::Access(outer) if outer.mode == Mode::Required => {
+                let (map, field, cost) = self.in_json(outer, steps.checked_sub(1)?)?;
+                return Some((map.get(field)?.as_map()?, key, cost + 1));
+            }
+            _ => return None,
+        };
+        let Val::Map(start) = start else { return None };
+        Some((start.as_json()?, key, 1))
+    }
+
+    fn access_by_value(&mut self, access: &Access) -> Outcome {
         let target = self.node(&access.target)?;
         let computed;
         let key = match access.key.constant() {

@@ -115,7 +115,7 @@ impl<'a> Run<'a> {
             Run { authorizer: self.authorizer, blame: Some(Blame::new(object)), ..self.env.run(self.inputs) };
         (again.redaction, again.host) = (self.redaction, self.host);
         let _result = again.program(program);
-        again.blame?.pointer()
+        again.blame?.pointer(object)
     }
 
     fn program(&mut self, program: &Program) -> Outcome {
@@ -132,6 +132,7 @@ impl<'a> Run<'a> {
     }
 
     /// Adds to the cost. Once over the limit it stays over, so discarding this error cannot hide it.
+    #[inline]
     fn charge(&mut self, cost: u64) -> Outcome<()> {
         self.cost = self.cost.saturating_add(cost);
         if self.cost > EXPRESSION_LIMIT { Err(Error::CostLimit.into()) } else { Ok(()) }

@@ -133,13 +133,26 @@ impl Quantity {
     }
 
     /// The quantity in a field, which may be a string or a number.
+    #[inline]
     pub fn of(value: &Value) -> Option<Quantity> {
+        if value.is_null() { None } else { Quantity::of_present(value) }
+    }
+
+    fn of_present(value: &Value) -> Option<Quantity> {
         match value {
-            Value::Str(text) => text.trim().parse().ok(),
+            Value::Str(text) => usual(text).or_else(|| text.trim().parse().ok()),
             Value::Int(amount) => Some(Quantity::whole(*amount, QuantityFormat::Decimal)),
             Value::Float(amount) => amount.to_string().parse().ok(),
             _ => None,
         }
+    }
+
+    /// A quick test that holds for most texts that [`Quantity::stored_text`] leaves as they are, and for no other.
+    pub fn is_plainly_canonical(text: &str) -> bool {
+        let is_reduced = |(amount, _, format): (u32, i128, QuantityFormat)| {
+            amount % if format == QuantityFormat::Binary { 1024 } else { 1000 } != 0
+        };
+        !text.starts_with('0') && usual_parts(text).is_some_and(is_reduced)
     }
 
     /// The text that an API server stores for `text`.
@@ -205,6 +218,11 @@ impl FromStr for Quantity {
 
 /// A fast path for a few digits with a common suffix, which nearly every quantity is.
 fn usual(text: &str) -> Option<Quantity> {
+    usual_parts(text).map(|(amount, each, format)| Quantity { nanos: i128::from(amount) * each, format })
+}
+
+/// The number, and the billionths that its suffix stands for.
+fn usual_parts(text: &str) -> Option<(u32, i128, QuantityFormat)> {
     let (digits, each, format) = match text.as_bytes() {
         [digits @ .., b'm'] => (digits, NANO / 1000, QuantityFormat::Decimal),
         [digits @ .., b'M', b'i'] => (digits, NANO << 20, QuantityFormat::Binary),
@@ -213,7 +231,7 @@ fn usual(text: &str) -> Option<Quantity> {
     };
     let is_short_number = (1..=9).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
     let amount = || digits.iter().fold(0, |amount, digit| amount * 10 + u32::from(digit - b'0'));
-    is_short_number.then(|| Quantity { nanos: i128::from(amount()) * each, format })
+    is_short_number.then(|| (amount(), each, format))
 }
 
 /// The canonical form: the largest suffix that loses nothing.

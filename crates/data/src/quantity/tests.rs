@@ -43,3 +43,12 @@ fn whatever_parses_prints_as_the_same_amount() {
         }
     }
 }
+
+#[test]
+fn a_plainly_canonical_text_is_stored_as_it_is() {
+    let numbers = (0..3000).chain([1 << 20, 999_999_999]).flat_map(|number| [number.to_string(), format!("0{number}")]);
+    let texts = numbers.flat_map(|number| ["", "m", "Mi", "Gi"].map(|suffix| format!("{number}{suffix}")));
+    let plain = Vec::from_iter(texts.filter(|text| Quantity::is_plainly_canonical(text)));
+    assert!(plain.len() > 11_000);
+    plain.iter().for_each(|text| assert_eq!(Quantity::stored_text(text).unwrap(), *text));
+}

@@ -120,6 +120,9 @@ fn role_that_creates(cluster: &Cluster, kind: &GroupKind, namespace: &str) -> Op
 
 fn each_reference(spec: &Value, visit: &mut dyn FnMut(Reference)) {
     let mut either = |holder: &Value, path: &dyn Fn() -> Pointer, keys: [&str; 2], secret_field| {
+        if holder.is_null() {
+            return;
+        }
         for (kind, key, field) in [(CONFIG_MAP, keys[0], "name"), (SECRET, keys[1], secret_field)] {
             if let Some(source) = holder.get(key) {
                 visit(Reference { kind, source, field, path: &|| path().key(key) });

@@ -55,6 +55,7 @@ impl Need {
 pub(super) struct Launch<'a> {
     pub(super) site: Site<'a>,
     pub(super) pod: &'a Value,
+    spec: &'a Value,
     pub(super) names: &'a NodeNames,
     nodes: OnceCell<Vec<Node<'a>>>,
     pub(super) findings: Vec<Finding>,
@@ -62,11 +63,11 @@ pub(super) struct Launch<'a> {
 
 impl<'a> Launch<'a> {
     pub(super) fn new(site: Site<'a>, pod: &'a Value, names: &'a NodeNames) -> Launch<'a> {
-        Launch { site, pod, names, nodes: OnceCell::new(), findings: Vec::new() }
+        Launch { site, pod, spec: &pod["spec"], names, nodes: OnceCell::new(), findings: Vec::new() }
     }
 
     pub(super) fn spec(&self) -> &'a Value {
-        &self.pod["spec"]
+        self.spec
     }
 
     pub(super) fn is_for_windows(&self) -> bool {
@@ -153,6 +154,7 @@ fn not_checked(place: &str, need: Need) -> Finding {
 }
 
 /// A setting of a container's security context, or else the pod's; and the way to its field.
+#[inline]
 pub(super) fn effective<'a>(
     spec: &'a Value,
     container: &Container<'a>,
@@ -164,16 +166,19 @@ pub(super) fn effective<'a>(
 }
 
 /// The items of a list in `holder`, with their positions.
+#[inline]
 pub(super) fn items<'a>(holder: &'a Value, list: &str) -> impl Iterator<Item = (usize, &'a Value)> + use<'a> {
     holder[list].items().iter().enumerate()
 }
 
 /// The volumes that some container uses. The kubelet sets up no others (`GetPodVolumeNames`, pkg/volume/util/util.go).
 pub(super) fn used_volumes(spec: &Value) -> impl Iterator<Item = (usize, &Value)> {
-    let uses = pod::containers(spec)
-        .flat_map(|container| ["volumeMounts", "volumeDevices"].map(|list| container.fields[list].items()))
-        .flatten();
-    let mut names: Vec<&str> = uses.map(|mount| mount["name"].str()).collect();
+    let mut names = Vec::with_capacity(8);
+    for container in pod::containers(spec) {
+        for list in [&container.fields["volumeMounts"], &container.fields["volumeDevices"]] {
+            names.extend(list.items().iter().map(|mount| mount["name"].str()));
+        }
+    }
     names.sort_unstable();
     items(spec, "volumes").filter(move |(_, volume)| names.binary_search(&volume["name"].str()).is_ok())
 }
@@ -185,8 +190,10 @@ pub(super) fn is_relative(path: &str) -> bool {
 
 /// The parts of a path, as Go's `filepath.Clean` leaves them when it starts at `/`.
 pub(super) fn path_parts(path: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
+    let (mut parts, mut start) = (Vec::with_capacity(if path.is_empty() { 0 } else { 8 }), 0);
+    for bytes in path.as_bytes().split(|byte| *byte == b'/') {
+        let part = &path[start..start + bytes.len()];
+        start += bytes.len() + 1;
         match part {
             "" | "." => {}
             ".." => _ = parts.pop(),

@@ -47,7 +47,7 @@ impl Mount<'_> {
 }
 
 fn is_whole(mount: &Value) -> bool {
-    path_parts(mount["subPath"].str()).is_empty() && mount["subPathExpr"].is_empty()
+    mount["subPath"].as_str().is_none_or(|path| path_parts(path).is_empty()) && mount["subPathExpr"].is_empty()
 }
 
 /// The mounts of one container.
@@ -59,11 +59,11 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub(super) fn of(spec: &'a Value, container: Container<'a>) -> Layout<'a> {
-        let mut volumes: Vec<_> = items(spec, "volumes").collect();
-        volumes.sort_by_key(|(_, volume)| volume["name"].str());
+        let mut volumes: Vec<_> = items(spec, "volumes").map(|(index, it)| (it["name"].str(), index, it)).collect();
+        volumes.sort_by_key(|(name, ..)| *name);
         let mount = |(index, fields): (usize, &'a Value)| {
-            let found = volumes.binary_search_by_key(&fields["name"].str(), |(_, volume)| volume["name"].str());
-            let (volume_index, volume) = volumes[found.ok()?];
+            let found = volumes.binary_search_by_key(&fields["name"].str(), |(name, ..)| *name);
+            let (_, volume_index, volume) = volumes[found.ok()?];
             Some(Mount { index, fields, volume, volume_index, target: path_parts(fields["mountPath"].str()) })
         };
         let mut mounts: Vec<_> = items(container.fields, "volumeMounts").filter_map(mount).collect();

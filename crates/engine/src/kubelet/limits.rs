@@ -48,7 +48,7 @@ fn limits(launch: &mut Launch, holder: &Value, place: &dyn Fn() -> Pointer) {
             "Allow 6Mi or more.".into()
         });
     }
-    if Quantity::of(&limits["cpu"]).is_some_and(|cpus| cpus.units() > MOST_CPUS) {
+    if Quantity::of(&limits["cpu"]).is_some_and(|cpus| cpus > Quantity::whole(MOST_CPUS, cpus.format())) {
         let words = format!("the kernel refuses a CPU limit of {}: invalid argument", limits["cpu"].str());
         launch
             .refuse(Id::SandboxFails, &words, path("cpu"), "The suffix M means millions. Write m for thousandths.")
@@ -69,5 +69,6 @@ fn no_room(limit: &Value, path: impl FnOnce() -> Pointer) -> Option<Finding> {
 
 /// Zero means no limit.
 fn is_below(limit: &Value, bytes: i64) -> bool {
-    Quantity::of(limit).is_some_and(|limit| (1..bytes).contains(&limit.units()))
+    Quantity::of(limit)
+        .is_some_and(|limit| limit > Quantity::ZERO && limit <= Quantity::whole(bytes - 1, limit.format()))
 }

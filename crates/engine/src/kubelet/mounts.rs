@@ -84,7 +84,8 @@ fn judge(
 
 fn names(launch: &mut Launch, layout: &Layout, mount: &Mount) {
     for field in ["mountPath", "subPath"] {
-        if mount.fields[field].str().split('/').any(|name| name.len() > MAX_FILE_NAME) {
+        let path = mount.fields[field].str();
+        if path.len() > MAX_FILE_NAME && path.split('/').any(|name| name.len() > MAX_FILE_NAME) {
             let help = format!("Keep each part of it within {MAX_FILE_NAME} bytes.");
             launch.refuse(
                 Id::MountFails,
@@ -193,6 +194,9 @@ fn termination_log(launch: &mut Launch, layout: &Layout) {
 
 /// The runtime mounts some files of its own, and cannot make their mount points in a read-only volume.
 fn over_built_in(launch: &mut Launch, layout: &Layout, mount: &Mount) {
+    if !matches!(mount.target[..], ["dev" | "run", ..] | ["etc"]) {
+        return;
+    }
     let place = || layout.place(mount, "mountPath");
     // runc makes no devices in a `/dev` that is a volume, and masks paths with `/dev/null` (`needsSetupDev`, `maskPaths`).
     let context = &layout.container.fields["securityContext"];

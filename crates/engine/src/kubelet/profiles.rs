@@ -18,6 +18,13 @@ const LEAVE_OFF: &str = "Leave the setting off, or keep the pod on nodes that ha
 /// The kubelet checks that the host has AppArmor (pkg/security/apparmor/validate.go), and the runtime that the profile
 /// is loaded (`GenerateApparmorSpecOpts`, containerd's internal/cri/sputil/apparmor_linux.go).
 pub(super) fn apparmor(launch: &mut Launch) {
+    let has_field = |holder: &Value| holder["securityContext"].has("appArmorProfile");
+    if !has_field(launch.spec())
+        && !pod::containers(launch.spec()).any(|container| has_field(container.fields))
+        && !launch.pod.annotations().entries().iter().any(|(key, _)| key.starts_with(APPARMOR_PREFIX))
+    {
+        return;
+    }
     for container in pod::containers(launch.spec()) {
         let name = confinement(launch.pod, &container).and_then(|(name, _)| name);
         launch.findings.extend(name.and_then(|name| crate::apparmor::loophole(&container, name)));

@@ -3,7 +3,7 @@
 pub mod pod;
 pub mod volume;
 
-use podfate_data::{Gvk, Quantity, ServerVersion, Value};
+use podfate_data::{Gvk, Quantity, ServerVersion, Text, Value};
 
 use crate::{kinds, walk};
 
@@ -17,9 +17,9 @@ pub fn set_defaults(gvk: &Gvk, object: &mut Value, release: &ServerVersion) {
 }
 
 /// Sets a field that is absent or holds its type's zero value.
-pub fn fill(holder: &mut Value, key: &str, default: impl Into<Value>) {
-    if holder[key].is_empty() || holder[key].as_int() == Some(0) {
-        holder.set(key, default);
+pub fn fill(holder: &mut Value, key: &'static str, default: impl Into<Value>) {
+    if holder.get(key).is_none_or(|given| given.is_empty() || given.as_int() == Some(0)) {
+        holder.make_map().insert(Text::new_static(key), default.into());
     }
 }
 
@@ -34,22 +34,29 @@ pub fn inherit(holder: &mut Value, key: &str, source: &Value) {
 /// Rounds the quantities of a resource list up to thousandths (`SetDefaults_ResourceList`,
 /// pkg/apis/core/v1/defaults.go).
 pub fn round_amounts(holder: &mut Value, key: &str) {
-    let rounded = |amount: &Value| {
-        let exact =
-            amount.as_str().filter(|text| text.contains(['n', 'u', '.', '-'])).and_then(|_| Quantity::of(amount))?;
-        Some(exact.rounded_to_millis()).filter(|rounded| *rounded != exact).map(Value::from)
-    };
-    if holder[key].entries().iter().any(|(_, amount)| rounded(amount).is_some()) {
+    if needs_rounding(&holder[key]) {
         for (_, amount) in holder.entry(key).make_map().iter_mut() {
             *amount = rounded(amount).unwrap_or_else(|| amount.clone());
         }
     }
 }
 
+fn needs_rounding(amounts: &Value) -> bool {
+    amounts.entries().iter().any(|(_, amount)| rounded(amount).is_some())
+}
+
+/// `None` if rounding changes nothing.
+fn rounded(amount: &Value) -> Option<Value> {
+    let may_be_finer = amount.str().bytes().any(|byte| matches!(byte, b'n' | b'u' | b'.' | b'-'));
+    let exact = may_be_finer.then(|| Quantity::of(amount))??;
+    Some(exact.rounded_to_millis()).filter(|rounded| *rounded != exact).map(Value::from)
+}
+
 fn round_resources(holder: &mut Value) {
-    if let Some(resources) = holder.get_mut("resources") {
-        round_amounts(resources, "limits");
-        round_amounts(resources, "requests");
+    for side in ["limits", "requests"] {
+        if needs_rounding(&holder["resources"][side]) {
+            round_amounts(holder.entry("resources"), side);
+        }
     }
 }
 

@@ -22,8 +22,9 @@ pub fn pod(pod: &mut Value, release: &ServerVersion) {
     let spec = pod.entry("spec");
     for list in ["containers", "initContainers"] {
         for container in spec.items_of_mut(list) {
-            let limits = container["resources"]["limits"].clone();
-            if !limits.is_empty() {
+            let (limits, requests) = (&container["resources"]["limits"], &container["resources"]["requests"]);
+            if limits.entries().iter().any(|(name, _)| !requests.has(name)) {
+                let limits = limits.clone();
                 inherit(container.entry("resources"), "requests", &limits);
             }
         }
@@ -79,15 +80,19 @@ fn container(container: &mut Value) {
     fill(container, "terminationMessagePolicy", "File");
     round_resources(container);
     container.items_of_mut("ports").iter_mut().for_each(|port| fill(port, "protocol", "TCP"));
-    walk::change(container, "env.*.valueFrom", &mut |source| {
-        volume::field_reference(source);
-        walk::change(source, "fileKeyRef", &mut |file| file.set_default("optional", false));
-    });
+    if container["env"].items().iter().any(|variable| variable.has("valueFrom")) {
+        walk::change(container, "env.*.valueFrom", &mut |source| {
+            volume::field_reference(source);
+            walk::change(source, "fileKeyRef", &mut |file| file.set_default("optional", false));
+        });
+    }
     for name in ["livenessProbe", "readinessProbe", "startupProbe"] {
         container.get_mut(name).map(probe);
     }
-    walk::change(container, "lifecycle.postStart.httpGet", &mut http_get);
-    walk::change(container, "lifecycle.preStop.httpGet", &mut http_get);
+    if let Some(lifecycle) = container.get_mut("lifecycle") {
+        walk::change(lifecycle, "postStart.httpGet", &mut http_get);
+        walk::change(lifecycle, "preStop.httpGet", &mut http_get);
+    }
 }
 
 fn probe(probe: &mut Value) {

@@ -113,21 +113,34 @@ impl<'a> Field<'a> {
     }
 
     /// Applies a rule to a field if it is present.
+    #[inline]
     pub fn with<T>(&'a self, name: &'a str, rule: impl FnOnce(&Field<'a>) -> T) {
         self.given(name).as_ref().map(rule);
     }
 
     /// Applies a rule to each item of the list in a field.
+    #[inline]
     pub fn for_each(&self, name: &str, mut rule: impl FnMut(&Field)) {
-        self.at(name).each().for_each(|item| rule(&item));
+        if let Some(list) = self.given(name) {
+            list.visit_items(&mut rule);
+        }
+    }
+
+    fn visit_items(&self, rule: &mut dyn FnMut(&Field)) {
+        for (index, item) in self.value.items().iter().enumerate() {
+            rule(&self.below(Step::Index(index), item));
+        }
     }
 
     /// Applies a rule to every container of a pod spec.
     pub fn for_each_container(&self, mut rule: impl FnMut(&Field)) {
-        CONTAINER_LISTS.iter().for_each(|list| self.for_each(list, &mut rule));
+        for list in CONTAINER_LISTS {
+            self.for_each(list, &mut rule);
+        }
     }
 
     /// An entry of a map, present or not.
+    #[inline]
     pub fn key(&'a self, key: &'a str) -> Field<'a> {
         self.below(Step::Key(key), &self.value[key])
     }
@@ -194,7 +207,13 @@ impl<'a> Field<'a> {
 
     /// Whether the quantity is no whole number. The API server counts thousandths in 64 bits, which `1Ei` overflows.
     pub fn is_fractional(&self) -> bool {
-        let (amount, millis) = (self.amount(), self.amount().rounded_to_millis().nanos() / 1_000_000);
+        let Some(amount) = Quantity::of(self) else { return false };
+        if let Ok(nanos) = i64::try_from(amount.nanos())
+            && nanos % 1_000_000_000 == 0
+        {
+            return false;
+        }
+        let millis = amount.rounded_to_millis().nanos() / 1_000_000;
         let counted = if amount.format() == QuantityFormat::Binary { (millis as i64).into() } else { millis };
         counted % 1000 != 0
     }

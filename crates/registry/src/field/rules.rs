@@ -41,6 +41,7 @@ impl Field<'_> {
     }
 
     /// If present, must be one of these.
+    #[inline]
     pub fn one_of(&self, supported: &[&str]) -> bool {
         let passes = self.is_null() || supported.contains(&self.str());
         if !passes {
@@ -90,6 +91,7 @@ impl Field<'_> {
     }
 
     /// If present, must have this syntax.
+    #[inline]
     pub fn may_be(&self, syntax: Syntax) -> bool {
         self.is_null() || self.is(syntax)
     }

@@ -157,7 +157,8 @@ fn all() -> impl Iterator<Item = &'static Strategy> {
 
 /// The strategy of a kind, which is the same in all its API versions.
 pub fn strategy(gvk: &Gvk) -> &'static Strategy {
-    all().find(|strategy| gvk.kind == strategy.kind && gvk.group == strategy.group).unwrap_or(&NOT_BUILT_IN)
+    let (kind, group) = (gvk.kind.as_str(), gvk.group.as_str());
+    all().find(|strategy| kind == strategy.kind && group == strategy.group).unwrap_or(&NOT_BUILT_IN)
 }
 
 #[cfg(test)]

@@ -2,9 +2,11 @@
 //! them (`DropDisabledPodFields` and `DropDisabledTemplateFields`, pkg/api/pod/util.go).
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use podfate_data::{Gate, ServerVersion, Text, Value, pod};
 
+use super::usage::Usage;
 use crate::gates::*;
 use crate::walk;
 
@@ -132,7 +134,11 @@ fn drop_from_container(container: &mut Value, route: &str, release: &ServerVersi
 }
 
 fn pod_spec(spec: &mut Value, old: &Value, release: &ServerVersion) {
-    drop_features(POD, spec, old, release);
+    static USAGE: LazyLock<Usage> = LazyLock::new(|| Usage::new(POD.iter().map(|(_, routes)| *routes)));
+    let disabled = POD.iter().rev().fold(0, |set, (gate, _)| (set << 1) | u64::from(!release.enabled(*gate)));
+    if USAGE.has_any(spec, disabled) {
+        drop_features(POD, spec, old, release);
+    }
     let user_namespaces =
         if release.since(28) { USER_NAMESPACES_SUPPORT } else { USER_NAMESPACES_STATELESS_PODS_SUPPORT };
     drop_features(&[(user_namespaces, &["hostUsers"])], spec, old, release);

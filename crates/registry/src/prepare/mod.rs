@@ -4,6 +4,7 @@
 pub mod gated;
 pub mod pod;
 mod profiles;
+mod usage;
 
 use std::collections::HashSet;
 
@@ -47,6 +48,7 @@ fn system_metadata(metadata: &mut Value, old: Option<&Value>) {
 /// Drops duplicate owner references, and returns a warning if there were any (`dedupOwnerReferencesAndAddWarning`,
 /// k8s.io/apiserver/pkg/endpoints/handlers/rest.go).
 fn drop_repeated_owners(object: &mut Value) -> Option<String> {
+    object["metadata"]["ownerReferences"].items().get(1)?;
     let mut seen = HashSet::new();
     let owners = object["metadata"]["ownerReferences"].items().iter().cloned();
     let (kept, repeats): (Vec<_>, Vec<_>) = owners.partition(|owner| seen.insert(owner.to_string()));

@@ -27,7 +27,7 @@ pub fn create(pod: &mut Value, stated_class: &str, release: &ServerVersion) -> V
     }
     let labels = pod.labels().clone();
     let mut merge = |term: &mut Value| merge_label_keys(term, &labels);
-    if release.enabled(gates::MATCH_LABEL_KEYS_IN_POD_AFFINITY) {
+    if pod["spec"].has("affinity") && release.enabled(gates::MATCH_LABEL_KEYS_IN_POD_AFFINITY) {
         AFFINITY_TERMS.iter().for_each(|route| walk::change(pod.entry("spec"), route, &mut merge));
     }
     if release.enabled(gates::MATCH_LABEL_KEYS_IN_POD_TOPOLOGY_SPREAD_SELECTOR_MERGE) {

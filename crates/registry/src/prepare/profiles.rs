@@ -41,7 +41,8 @@ pub fn copy_seccomp(pod: &mut Value, release: &ServerVersion) {
 /// Annotations become fields; until 1.33 fields also become annotations. Returns warnings.
 pub fn copy_apparmor(pod: &mut Value, release: &ServerVersion) -> Vec<String> {
     let (annotations, mut added, mut warnings) = (pod.annotations().clone(), Vec::new(), Vec::new());
-    if pod["spec"]["os"]["name"] == "windows" {
+    let is_annotated = annotations.entries().iter().any(|(key, _)| key.starts_with(APPARMOR_PREFIX));
+    if pod["spec"]["os"]["name"] == "windows" || release.since(34) && !is_annotated {
         return warnings;
     }
     let shared = pod["spec"]["securityContext"]["appArmorProfile"].clone();

@@ -15,7 +15,7 @@ pub mod volume;
 pub mod webhook;
 pub mod workload;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use podfate_data::{Gvk, Resource, ServerVersion, Value};
 
@@ -49,7 +49,7 @@ pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Server
         let waived = broken_rules(strategy, old, None, release).iter().fold(0, |all, error| all | error.tightenings);
         errors.retain(|error| error.tightenings & waived == 0);
     }
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     errors.retain(|error| seen.insert((error.field.clone(), error.cause().message)));
     errors
 }

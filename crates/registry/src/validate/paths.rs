@@ -4,7 +4,7 @@
 use crate::field::Field;
 
 pub fn climbs(path: &str) -> bool {
-    path.split('/').any(|step| step == "..")
+    path.as_bytes().split(|byte| *byte == b'/').any(|step| step == b"..")
 }
 
 /// `path`, which is the field's value or the end of it, must be relative and have no `..`.

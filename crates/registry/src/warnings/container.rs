@@ -1,6 +1,6 @@
 //! Warnings about containers (`warningsForPodSpecAndMeta`, pkg/api/pod/warnings.go).
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use podfate_data::go::Quoted;
 use podfate_data::pod::containers;
@@ -10,10 +10,12 @@ use super::{MOST_COMPARED, pod, whole_bytes};
 use crate::field::Field;
 
 pub fn container(container: &Field) {
+    let resources = container.at("resources");
+    let sides = [resources.at("limits"), resources.at("requests")];
     for name in ["memory", "ephemeral-storage"] {
-        ["resources.limits", "resources.requests"].iter().for_each(|side| whole_bytes(&container.down(side).key(name)));
+        sides.iter().for_each(|side| whole_bytes(&side.key(name)));
     }
-    let (env, mut seen) = (container.at("env"), HashSet::new());
+    let (env, mut seen) = (container.at("env"), BTreeSet::new());
     if env.before(28) {
         return pod::repeats(&env, "name");
     }

@@ -55,7 +55,7 @@ pub fn name_is_no_label(object: &Field, used_in: &str) {
 }
 
 fn whole_bytes(amount: &Field) {
-    if amount.is_fractional() {
+    if !amount.is_null() && amount.is_fractional() {
         amount.warn(format_args!("fractional byte value {} is invalid, must be an integer", amount.value));
     }
 }

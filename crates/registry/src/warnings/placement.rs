@@ -58,8 +58,9 @@ fn needs_selector(term: &Field) {
 }
 
 pub fn pod_selectors(spec: &Field) {
-    for route in ["affinity.podAffinity", "affinity.podAntiAffinity"] {
-        spec.down(route).for_each(REQUIRED, needs_selector);
-        spec.down(route).for_each(PREFERRED, |weighted| needs_selector(&weighted.at("podAffinityTerm")));
+    let Some(affinity) = spec.given("affinity") else { return };
+    for name in ["podAffinity", "podAntiAffinity"] {
+        affinity.at(name).for_each(REQUIRED, needs_selector);
+        affinity.at(name).for_each(PREFERRED, |weighted| needs_selector(&weighted.at("podAffinityTerm")));
     }
 }

@@ -1,6 +1,6 @@
 //! Warnings about a pod or pod template (`warningsForPodSpecAndMeta`, pkg/api/pod/warnings.go).
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use podfate_data::Value;
 use podfate_data::go::Quoted;
@@ -58,7 +58,7 @@ pub fn pod(pod: &Field, is_pod: bool) {
 
 /// Warns of each item that has the same value in the field `key` as an earlier one.
 pub fn repeats(list: &Field, key: &str) {
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     for item in list.each().filter(|item| !seen.insert(item[key].text())) {
         item.at(key).warn(format_args!("duplicate {key} {}", Quoted(item[key].str())));
     }

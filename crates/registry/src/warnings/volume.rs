@@ -37,7 +37,7 @@ pub fn volumes(volumes: &Field) {
                 "deprecated in v1.11, and disabled by default in v1.33+",
             ));
         });
-        claim_spec(&volume.down("ephemeral.volumeClaimTemplate.spec"));
+        volume.with("ephemeral", |source| claim_spec(&source.down("volumeClaimTemplate.spec")));
     }
     if volumes.since(32) {
         volumes.each().for_each(|volume| overlapping_files(&volume));

@@ -26,6 +26,7 @@ pub(super) fn decode(value: &Value, shape: Shape) -> Result<Option<Value>, Fault
             let whole = Value::Int(whole(*number).ok_or(Fault::Number)?);
             return decode(&whole, shape).map(|_| Some(whole));
         }
+        (Shape::Quantity, Value::Str(text)) if Quantity::is_plainly_canonical(text) => return Ok(None),
         (Shape::Quantity, _) => quantity(value)?,
         (Shape::Bytes, Value::Str(text)) => BASE64.encode(bytes(text).map_err(Fault::Base64)?).into(),
         (Shape::Bytes, Value::List(items)) => {

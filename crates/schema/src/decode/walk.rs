@@ -5,6 +5,7 @@ use podfate_data::{Map, Text, Value, Version};
 use super::mismatch::Fault;
 use super::place::{Place, Step};
 use super::{DecodeError, MOST_NAMED, UnknownField, advice, scalar};
+use crate::table::sorts_before;
 use crate::types::{Member, Node, StructRef};
 use crate::{Shape, Type};
 
@@ -53,9 +54,7 @@ impl Rewrite<'_> {
     }
 
     fn imply(&mut self, member: &'static Member, version: Version) {
-        if member.implied {
-            self.diverge().push((Text::new_static(member.name), zero(&member.node, version)));
-        }
+        self.diverge().push((Text::new_static(member.name), zero(&member.node, version)));
     }
 }
 
@@ -105,16 +104,22 @@ impl Walk {
         }
     }
 
-    /// The given fields and the struct's are both sorted, so one pass pairs them.
+    /// The given fields and the implied ones are both sorted, so one pass merges them.
     fn fields(&mut self, object: &Value, named: &'static StructRef, place: &Place) -> Option<Value> {
-        let mut members = named.get().members_in(self.version).peekable();
+        let known = named.get();
+        let mut implied = known.implied_in(self.version).peekable();
         let mut rewrite = Rewrite { old: object.entries(), done: 0, new: None };
         for entry in object.entries() {
             let key = entry.0.as_str();
-            while let Some(absent) = members.next_if(|member| sorts_before(member.name, key)) {
+            let member = known.member(key, self.version);
+            while let Some(absent) = implied.next_if(|implied| sorts_before(implied.name, key)) {
                 rewrite.imply(absent, self.version);
             }
-            let outcome = match members.next_if(|member| member.name == key) {
+            if member.is_some_and(|member| member.implied) {
+                implied.next();
+            }
+            let outcome = match member {
+                Some(member) if is_kept_as_given(&entry.1, member) => Outcome::Kept,
                 Some(member) if holds_schema(named, member, &entry.1) => {
                     self.inner_schema(&entry.1, named, &place.then(Step::Field(named, member)))
                 }
@@ -123,7 +128,7 @@ impl Walk {
             };
             rewrite.settle(entry, outcome);
         }
-        members.for_each(|absent| rewrite.imply(absent, self.version));
+        implied.for_each(|absent| rewrite.imply(absent, self.version));
         rewrite.new.map(|fields| Map::from(fields).into())
     }
 
@@ -166,17 +171,21 @@ impl Walk {
     }
 }
 
+/// A quick test for the commonest fields: a string, number or flag of the right type that is not its zero value.
+fn is_kept_as_given(value: &Value, member: &Member) -> bool {
+    match (&member.node, value) {
+        (Node::Scalar(Shape::String), Value::Str(text)) => !text.is_empty(),
+        (Node::Scalar(Shape::Bool), Value::Bool(flag)) => *flag,
+        (Node::Scalar(Shape::Int32 | Shape::Int64), Value::Int(number)) => (1..=i32::MAX.into()).contains(number),
+        _ => false,
+    }
+}
+
 /// Whether a field of a definition's schema, which may hold other things too, holds a schema.
 fn holds_schema(holder: &StructRef, member: &Member, value: &Value) -> bool {
     matches!(member.name, "items" | "additionalProperties")
         && holder.name == "apiextensions.v1.JSONSchemaProps"
         && value.as_map().is_some()
-}
-
-/// Compares the first bytes inline: most names differ there, which saves a call to `memcmp`.
-fn sorts_before(a: &str, b: &str) -> bool {
-    let (first_a, first_b) = (a.as_bytes().first(), b.as_bytes().first());
-    if first_a == first_b { a < b } else { first_a < first_b }
 }
 
 fn is_omitted(value: &Value, member: &'static Member, version: Version) -> bool {
@@ -200,7 +209,7 @@ fn zero(node: &'static Node, version: Version) -> Value {
         Node::Scalar(Shape::Quantity) => "0".into(),
         Node::Scalar(_) | Node::List(_) | Node::Map(_) => Value::Null,
         Node::Struct(named) => {
-            let implied = named.get().members_in(version).filter(|member| member.implied);
+            let implied = named.get().implied_in(version);
             implied.map(|member| (Text::new_static(member.name), zero(&member.node, version))).collect::<Map>().into()
         }
     }

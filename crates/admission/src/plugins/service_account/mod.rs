@@ -26,8 +26,9 @@ fn attach(request: &Request, pod: &mut Value, notes: &mut Notes) -> Outcome {
         return secrets::check_mirror(request, pod);
     }
     if pod["spec"]["serviceAccountName"].is_empty() {
-        pod.entry("spec").set("serviceAccountName", "default");
-        pod.entry("spec").set("serviceAccount", "default");
+        let spec = pod.entry("spec");
+        spec.set("serviceAccountName", "default");
+        spec.set("serviceAccount", "default");
     }
     let account = look_up(request, pod, notes)?;
     let wish = |holder: &Value| holder["automountServiceAccountToken"].as_bool();
@@ -87,9 +88,9 @@ fn mount_token(request: &Request, pod: &mut Value) {
     let existing = names.find(|name| name.starts_with(TOKEN_VOLUME_PREFIX));
     let name = existing.clone().unwrap_or_else(|| {
         let seed = [&request.namespace, pod.name(), pod["metadata"]["generateName"].str()];
-        format!("{TOKEN_VOLUME_PREFIX}{}", generated::suffix(&seed, 5)).into()
+        [TOKEN_VOLUME_PREFIX, &generated::suffix(&seed, 5)].concat().into()
     });
-    let mount = map! { "name" => &name, "mountPath" => TOKEN_PATH, "readOnly" => true };
+    let mount = map! { "mountPath" => Text::new_static(TOKEN_PATH), "name" => &name, "readOnly" => true };
     let (spec, mut mounted) = (pod.entry("spec"), false);
     for list in ["initContainers", "containers"] {
         for container in spec.items_of_mut(list) {

@@ -6,7 +6,7 @@ mod restriction;
 
 use std::collections::BTreeSet;
 
-use podfate_data::{Value, map};
+use podfate_data::{Text, Value, map};
 
 use super::plugin::{Plugin, pods};
 use crate::stage::{Notes, Outcome, Request};
@@ -22,8 +22,9 @@ fn tolerate_outages(_: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
         let speaks_of_it =
             |own: &Value| ["", key].contains(&own["key"].str()) && ["", "NoExecute"].contains(&own["effect"].str());
         if !pod["spec"]["tolerations"].items().iter().any(speaks_of_it) {
+            let key = Text::new_static(key);
             let toleration =
-                map! { "key" => key, "operator" => "Exists", "effect" => "NoExecute", "tolerationSeconds" => 300 };
+                map! { "effect" => "NoExecute", "key" => key, "operator" => "Exists", "tolerationSeconds" => 300 };
             pod.entry("spec").entry("tolerations").push(toleration);
         }
     }

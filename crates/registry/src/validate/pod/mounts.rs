@@ -1,7 +1,7 @@
 //! A container's `volumeMounts` and `volumeDevices` (`ValidateVolumeMounts` and `ValidateVolumeDevices`,
 //! pkg/apis/core/validation/validation.go).
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_data::Value;
 
@@ -13,13 +13,13 @@ use crate::validate::volume::Volumes;
 /// name only the last counts.
 struct Taken<'a> {
     list: &'static str,
-    names: HashMap<&'a str, &'a str>,
-    paths: HashSet<&'a str>,
+    names: BTreeMap<&'a str, &'a str>,
+    paths: BTreeSet<&'a str>,
 }
 
 impl<'a> Taken<'a> {
     fn by(container: &'a Value, list: &'static str, path: &str) -> Taken<'a> {
-        let names: HashMap<_, _> =
+        let names: BTreeMap<_, _> =
             container[list].items().iter().map(|item| (item["name"].str(), item[path].str())).collect();
         Taken { list, paths: names.values().copied().collect(), names }
     }
@@ -34,7 +34,8 @@ impl<'a> Taken<'a> {
 }
 
 pub fn mounts(container: &Field, volumes: &Volumes) {
-    let (devices, mut mounted) = (Taken::by(container, "volumeDevices", "devicePath"), HashSet::new());
+    let devices = container.has("volumeDevices").then(|| Taken::by(container, "volumeDevices", "devicePath"));
+    let mut mounted = BTreeSet::new();
     container.for_each("volumeMounts", |mount| {
         let (name, path) = (mount.at("name"), mount.at("mountPath"));
         name.needed();
@@ -44,13 +45,15 @@ pub fn mounts(container: &Field, volumes: &Volumes) {
         }
         path.needed();
         path.invalid_if(!mounted.insert(path.text()), "must be unique");
-        devices.refuse(&name, &path);
+        devices.iter().for_each(|devices| devices.refuse(&name, &path));
         if volume.is_some_and(|volume| volume.has("image")) && mount.before(33) {
             for part in ["subPath", "subPathExpr"].iter().filter_map(|name| mount.given(name)) {
                 part.invalid("not allowed in image volume sources");
             }
         }
-        options(mount, container["securityContext"]["privileged"].is_true());
+        if mount.entries().iter().any(|(key, _)| !matches!(key.as_str(), "mountPath" | "name" | "readOnly")) {
+            options(mount, container["securityContext"]["privileged"].is_true());
+        }
     });
 }
 
@@ -82,7 +85,7 @@ pub fn devices(container: &Field, volumes: &Volumes) {
         return;
     }
     let mounts = Taken::by(container, "volumeMounts", "mountPath");
-    let (mut names, mut attached) = (HashSet::new(), HashSet::new());
+    let (mut names, mut attached) = (BTreeSet::new(), BTreeSet::new());
     container.for_each("volumeDevices", |device| {
         let (name, path) = (device.at("name"), device.at("devicePath"));
         name.invalid_if(name.needed() && !names.insert(name.text()), "must be unique");

@@ -1,6 +1,8 @@
 //! The fields that `spec.os` forbids, and Windows options (`validateLinux`, `validateWindows` and
 //! `validateWindowsSecurityContextOptions`, pkg/apis/core/validation/validation.go).
 
+use podfate_data::{Value, pod};
+
 use crate::field::Field;
 use crate::names::{Syntax, shaped};
 
@@ -97,6 +99,10 @@ fn is_domain(domain: &str) -> bool {
 /// Either every container is a Windows HostProcess container, or none is (`validateWindowsHostProcessPod`).
 pub fn host_process(spec: &Field) {
     const ROUTE: &str = "securityContext.windowsOptions.hostProcess";
+    let has_options = |holder: &Value| holder["securityContext"].has("windowsOptions");
+    if !has_options(spec) && !pod::containers(spec).any(|container| has_options(container.fields)) {
+        return;
+    }
     let (shared, mut any, mut all) = (spec.down(ROUTE).as_bool(), false, true);
     spec.for_each_container(|container| {
         let own = container.down(ROUTE);

@@ -13,7 +13,8 @@ use crate::names::Syntax;
 use crate::validate::selector;
 
 pub fn toleration(toleration: &Field) {
-    let [key, operator, value, effect] = ["key", "operator", "value", "effect"].map(|name| toleration.at(name));
+    let (key, operator) = (toleration.at("key"), toleration.at("operator"));
+    let (value, effect) = (toleration.at("value"), toleration.at("effect"));
     if !key.is_empty() {
         key.is(Syntax::QualifiedName);
     } else if operator.str() != "Exists" {

@@ -1,7 +1,7 @@
 //! Secret, ConfigMap, downward API and projected volumes (`validateKeyToPath`, `validateDownwardAPIVolumeSource` and
 //! `validateProjectionSources`, pkg/apis/core/validation/validation.go).
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use podfate_data::{Text, Value};
 
@@ -64,12 +64,12 @@ fn downward_file(file: &Field) {
 /// A projected volume, with the paths that its sources have taken so far.
 struct Projection<'a> {
     volume: &'a Field<'a>,
-    taken: HashSet<Text>,
+    taken: BTreeSet<Text>,
 }
 
 pub fn projected(volume: &Field) {
     default_permissions(volume);
-    let mut projection = Projection { volume, taken: HashSet::new() };
+    let mut projection = Projection { volume, taken: BTreeSet::new() };
     volume.for_each("sources", |source| {
         for keyed in ["secret", "configMap"].iter().filter_map(|name| source.given(name)) {
             keyed.needs(&["name"]);

@@ -3,7 +3,7 @@
 mod files;
 pub mod storage;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_data::go::Quoted;
 use podfate_data::{Text, Value};
@@ -15,7 +15,7 @@ use crate::field::Field;
 use crate::names::Syntax;
 
 /// The volumes that can be mounted, by name. An invalid volume is left out, so a mount of it is `Not found`.
-pub type Volumes = HashMap<Text, Value>;
+pub type Volumes = BTreeMap<Text, Value>;
 
 /// A volume source's field and its rule. If a volume has several sources, only the first in this order is validated.
 type Source = (&'static str, fn(&Field));
@@ -63,7 +63,7 @@ pub fn volumes(volumes: &Field, pod_name: &str) -> Volumes {
         (!pod_name.is_empty() && volume.has("ephemeral") && !volume["name"].is_empty())
             .then(|| format!("{pod_name}-{}", volume["name"].str()))
     };
-    let generated: HashSet<String> = volumes.items().iter().filter_map(claim_name).collect();
+    let generated: BTreeSet<String> = volumes.items().iter().filter_map(claim_name).collect();
     let mut usable = Volumes::new();
     for volume in volumes.each() {
         let (errors, name) = (volume.error_count(), volume.at("name"));
@@ -82,7 +82,8 @@ pub fn volumes(volumes: &Field, pod_name: &str) -> Volumes {
         if volume.error_count() == errors {
             usable.insert(name.text(), volume.value.clone());
         }
-        let claim = volume.down("persistentVolumeClaim.claimName");
+        let source = volume.at("persistentVolumeClaim");
+        let claim = source.at("claimName");
         claim.invalid_if(
             generated.contains(claim.str()),
             "must not reference a PVC that gets created for an ephemeral volume",
@@ -93,7 +94,11 @@ pub fn volumes(volumes: &Field, pod_name: &str) -> Volumes {
 
 /// Validates a volume's source, and returns the name of its field.
 fn source(volume: &Field) -> &'static str {
-    let mut given = SOURCES.iter().filter(|(name, _)| volume.has(name));
+    let fields = volume.entries().iter().filter(|(key, source)| key != "name" && !source.is_null());
+    let position = |key: &str| SOURCES.iter().position(|(name, _)| *name == key);
+    let mut positions = Vec::from_iter(fields.filter_map(|(key, _)| position(key)));
+    positions.sort_unstable();
+    let mut given = positions.into_iter().map(|position| &SOURCES[position]);
     let Some((first, rule)) = given.next() else {
         volume.required("must specify a volume type");
         return "";

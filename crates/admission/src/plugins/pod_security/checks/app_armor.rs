@@ -23,6 +23,7 @@ fn inspect(subject: &Subject) -> Option<Failure> {
     let annotations = annotations.filter(|(key, profile)| key.starts_with(APPARMOR_PREFIX) && !confines(profile.str()));
     let annotations: Vec<_> = annotations.map(|(key, _)| subject.profile_annotation(key, "AppArmor")).collect();
     let fields: Vec<_> = fields.collect();
+    fields.first().or(annotations.first())?;
 
     let listed = [values(&fields), values(&annotations)].concat();
     let reason = if listed.len() == 1 { "forbidden AppArmor profile" } else { "forbidden AppArmor profiles" };

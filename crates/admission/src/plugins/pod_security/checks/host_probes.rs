@@ -17,7 +17,8 @@ const HANDLERS: [&[&str]; 5] = [
 
 fn inspect(subject: &Subject) -> Option<Failure> {
     let offences = subject.containers().flat_map(|container| {
-        let actions = HANDLERS.into_iter().flat_map(|handler| [(handler, "httpGet"), (handler, "tcpSocket")]);
+        let given = HANDLERS.into_iter().filter(move |handler| container.fields.has(handler[0]));
+        let actions = given.flat_map(|handler| [(handler, "httpGet"), (handler, "tcpSocket")]);
         actions.filter_map(move |(handler, action)| {
             let fields = handler.iter().fold(container.fields, |fields, key| &fields[*key]);
             let host = fields[action]["host"].as_str().filter(|host| !host.is_empty())?;

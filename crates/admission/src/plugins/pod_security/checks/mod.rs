@@ -85,8 +85,10 @@ fn failure(
     offences: impl IntoIterator<Item = Offence>,
     detail: impl FnOnce(&[Offence]) -> String,
 ) -> Option<Failure> {
-    let offences: Vec<_> = offences.into_iter().collect();
-    (!offences.is_empty()).then(|| Failure { reason, detail: detail(&offences), offences })
+    let mut found = Vec::new();
+    // Nested iterators run much faster from the inside than through `collect`.
+    offences.into_iter().for_each(|offence| found.push(offence));
+    (!found.is_empty()).then(|| Failure { reason, detail: detail(&found), offences: found })
 }
 
 /// Whether `name` is among those that the rules allow, each given with the first version that does.

@@ -13,7 +13,7 @@ pub(super) const TYPES: [(&str, u32); 4] =
     [("container_t", 0), ("container_init_t", 0), ("container_kvm_t", 0), ("container_engine_t", 31)];
 
 fn inspect(subject: &Subject) -> Option<Failure> {
-    let offences = subject.holders().flat_map(|holder| {
+    let offences = subject.holders().filter(|holder| holder.context().has("seLinuxOptions")).flat_map(|holder| {
         ["type", "user", "role"].into_iter().filter_map(move |field| {
             let value = holder.context()["seLinuxOptions"][field].str();
             let is_forbidden = !value.is_empty() && (field != "type" || !is_allowed(&TYPES, value, subject.rules));

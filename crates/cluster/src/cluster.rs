@@ -76,6 +76,16 @@ impl Cluster {
         &mut self.overlay
     }
 
+    /// The cluster with some objects in an `earlier` form, or without those that have none.
+    #[must_use]
+    pub fn reverted(&self, earlier: &HashMap<ObjectKey, Option<Value>>) -> Cluster {
+        let kinds: HashSet<_> = earlier.keys().map(|key| &key.kind).collect();
+        let stores = self.stores.iter().map(|(kind, store)| {
+            (kind.clone(), if kinds.contains(kind) { store.reverted(earlier) } else { store.clone() })
+        });
+        Cluster { stores: Arc::new(stores.collect()), ..self.clone() }
+    }
+
     /// One object, given or built in. `namespace` is empty for a cluster-scoped kind.
     pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Lookup {
         if self.overlay.hides(kind, namespace, name) {

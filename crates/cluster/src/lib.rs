@@ -21,7 +21,7 @@ pub use cluster::{Cluster, Lookup};
 pub use defect::Defect;
 pub use kinds::{CRD, KindInfo, NAMESPACE, NODE, POD, Role, SERVICE_ACCOUNT, Scope, has_claims, key};
 pub use origin::{follow_back, trace_back};
-pub use overlay::{Arrival, Moment, Overlay, Timeline};
+pub use overlay::{Arrival, Moment, Overlay, PoolUse, Timeline};
 pub use pod_set::PodSet;
 pub use serving::Serving;
 pub use settings::{

@@ -5,9 +5,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use podfate_data::resources::ResourceList;
-use podfate_data::{GroupKind, ObjectKey, Value};
+use podfate_data::{GroupKind, ObjectKey, Text, Value};
 
 use crate::kinds::{CRD, key};
+
+/// What new nodes count against the limits of node pools, by autoscaler and pool.
+pub type PoolUse = HashMap<(&'static str, Text), ResourceList>;
 
 /// The changes over a [`Cluster`](crate::Cluster)'s shared objects. A copy is cheap.
 #[derive(Clone, Default)]
@@ -18,6 +21,8 @@ pub struct Overlay {
     pub moment: Option<Moment>,
     /// What the inputs so far add to the use of each ResourceQuota. An amount is negative where they free some.
     pub quota_use: Arc<HashMap<ObjectKey, ResourceList>>,
+    /// What the nodes that are added for the inputs so far take of their pools' limits.
+    pub pool_use: Arc<PoolUse>,
 }
 
 /// The objects that do not exist throughout.
@@ -36,7 +41,7 @@ pub struct Timeline {
 pub struct Arrival {
     /// Its release. To other releases it is always there, since nothing orders them.
     pub release: usize,
-    /// The requests after this turn find it.
+    /// The requests after this turn find it. With `usize::MAX`, only controllers do.
     pub turn: usize,
     /// Whether only hooks find it, as when Helm deletes it after them.
     pub is_only_for_hooks: bool,

@@ -1,20 +1,30 @@
 //! The objects of one kind.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use podfate_data::{Text, Value};
+use podfate_data::{ObjectKey, Text, Value};
 
 /// Objects in the order of namespace and name, with their keys beside them for quick searches.
+#[derive(Clone)]
 pub(crate) struct Store {
-    keys: Vec<(Text, Text)>,
-    objects: Vec<Value>,
+    keys: Arc<Vec<(Text, Text)>>,
+    objects: Arc<Vec<Value>>,
 }
 
 impl Store {
     /// From objects that are in order already.
     pub(crate) fn new(objects: impl IntoIterator<Item = ((Text, Text), Value)>) -> Store {
         let (keys, objects) = objects.into_iter().unzip();
-        Store { keys, objects }
+        Store { keys: Arc::new(keys), objects: Arc::new(objects) }
+    }
+
+    /// The same with some objects in an earlier form, or without those that have none.
+    pub(crate) fn reverted(&self, earlier: &HashMap<ObjectKey, Option<Value>>) -> Store {
+        let form =
+            |object: &Value| earlier.get(&ObjectKey::of(object)).cloned().unwrap_or_else(|| Some(object.clone()));
+        Store::new(self.keys.iter().zip(self.all()).filter_map(|(key, object)| Some((key.clone(), form(object)?))))
     }
 
     pub(crate) fn all(&self) -> &[Value] {

@@ -8,7 +8,7 @@ use podfate_addons::{Addon, Adviser, Extensions};
 use podfate_admission::plugins::UnknownPlugin;
 use podfate_admission::{ApiServer, Flags};
 use podfate_cluster::{CRD, Cluster, KindInfo, Moment, NODE, Overlay, UnreadKind};
-use podfate_data::{GroupKind, Gvk, Text, Value, Version};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Text, Value, Version};
 use podfate_finding::{AssumePass, Finding, Id};
 use podfate_node::Facts;
 use podfate_scheduler::{Autoscaler, Changes, Index, Snapshot};
@@ -63,6 +63,17 @@ pub struct Engine {
     pub(crate) queued: Arc<Vec<Admission>>,
     /// The stored workloads whose pods the release ends.
     pub(crate) ended: Arc<[Value]>,
+    /// If some of the release's rules are yet to come: the engine with all, and how far they are missed.
+    pub(crate) later: Option<Arc<(Engine, Reach)>>,
+}
+
+/// The last of a manifest's requests that is made before the release's later rules exist.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// The user's own.
+    Request,
+    /// Those for its pods.
+    Pods,
 }
 
 impl Engine {
@@ -74,6 +85,20 @@ impl Engine {
     /// The same engine for `cluster`, which has the same settings and policies. They are not compiled again.
     pub fn with_objects(&self, cluster: Cluster) -> Result<Engine, UnknownPlugin> {
         Engine::prepare(cluster, self.options.clone(), self.addons.clone(), Some(&self.server))
+    }
+
+    /// An engine whose cluster has some of the rules in an `earlier` form, or lacks those that have none.
+    pub fn with_earlier(&self, earlier: &HashMap<ObjectKey, Option<Value>>) -> Result<Engine, UnknownPlugin> {
+        // The add-ons keep the policies that they have compiled.
+        Engine::prepare(self.reverted(earlier), self.options.clone(), podfate_addons::all().into(), None)
+    }
+
+    /// The same engine, whose requests as far as `reach` meet only the rules of `earlier`.
+    #[must_use]
+    pub fn under(&self, earlier: &Engine, reach: Reach) -> Engine {
+        let mut server = earlier.server.clone();
+        server.overlay_mut().clone_from(self.overlay());
+        Engine { server, later: Some(Arc::new((self.clone(), reach))), ..self.clone() }
     }
 
     fn prepare(
@@ -103,6 +128,7 @@ impl Engine {
             changes: None,
             queued: Arc::default(),
             ended: Arc::default(),
+            later: None,
         })
     }
 

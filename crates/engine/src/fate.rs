@@ -6,7 +6,7 @@ use podfate_cluster::{PodSet, User};
 use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 pub use podfate_finding::Verdict;
 use podfate_finding::{ByPhase, Evidence, Finding, Phase};
-use podfate_scheduler::{NodeNames, PodId};
+use podfate_scheduler::{NewNode, NodeNames, PodId};
 pub use podfate_workload::Admission;
 
 /// A manifest that a user applies.
@@ -33,8 +33,6 @@ pub struct Placement {
     pub victims: Vec<String>,
     /// The node pools that an autoscaler grows, each with its number of new nodes.
     pub new_nodes: Vec<(Text, i64)>,
-    /// Those of the pools that cannot grow without end, each with its autoscaler.
-    pub limited_pools: Vec<(&'static str, Text)>,
     /// The selectors of the placement rules that it breaks.
     pub expected: Vec<Selector>,
     /// Whether podfate evaluated everything that affects the placement.
@@ -91,6 +89,9 @@ pub(crate) struct Taken {
     /// The bound pods that they replace.
     pub(crate) own: Vec<PodId>,
     pub(crate) victims: Vec<PodId>,
+    pub(crate) new_nodes: Vec<NewNode>,
+    /// Whether it met other quotas than those that its charges are worked out for.
+    pub(crate) is_early: bool,
 }
 
 /// What becomes of one manifest.

@@ -14,7 +14,7 @@ pub mod overview;
 mod pipeline;
 mod source;
 
-pub use engine::{Engine, Options, kinds};
+pub use engine::{Engine, Options, Reach, kinds};
 pub use expectation::Expectation;
 pub use pipeline::land_together;
 pub use source::judge;

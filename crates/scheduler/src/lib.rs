@@ -34,7 +34,9 @@ pub use neighbours::{Footprint, Neighbours, Room};
 pub use nodes::{NodeId, Nodes};
 pub use outcome::{Answer, Outcome, SCHEDULER, place};
 pub use pods::{PodId, PodInfo, owners};
-pub use relief::{Autoscaler, NODE_COUNT, NewNode, NodeTemplate, Offer, Pending, Pool, Relief, Unplaced, Victim};
+pub use relief::{
+    Autoscaler, Growth, NODE_COUNT, NewNode, NodeTemplate, Offer, Pending, Pool, Relief, Unplaced, Victim,
+};
 pub use replicas::{
     Budget, Fit, Limit, Packing, chooses_domain, fit, is_spread_with, pack, room_by_node, room_for, topology_keys,
 };

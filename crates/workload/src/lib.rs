@@ -18,7 +18,7 @@ pub use built_in::{BuiltIn, current_pods};
 pub use child::{Child, Idle, Origin};
 pub use controller::{Context, Controller, Reconciled, Surge};
 pub use kinds::KINDS;
-pub use queue::{Admission, Candidate, Decision, Effect, Queue, Quota, Writes};
+pub use queue::{Admission, Candidate, Decision, Domains, Effect, Queue, Quota, Writes};
 pub use rollout::{Rollout, share};
 pub use stateful_set::{kept_pods, ordinal};
 pub use template::TemplateRule;

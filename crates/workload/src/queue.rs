@@ -137,6 +137,10 @@ pub enum Effect {
     NotCreated,
 }
 
+/// What pods take of the lowest domains of topologies: by flavor, by the domain's position, and by resource in the
+/// queue's own units.
+pub type Domains = BTreeMap<Text, BTreeMap<usize, BTreeMap<Text, i128>>>;
+
 /// What a queue gives a workload: the result's `queue`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Admission {
@@ -154,6 +158,10 @@ pub struct Admission {
     pub usage: BTreeMap<(Text, Text), Quantity>,
     /// What is free of that quota before and after it is admitted, where the queue's model tells.
     pub free: BTreeMap<(Text, Text), [Quantity; 2]>,
+    /// Where it puts the pods, if it chooses their domains.
+    pub domains: Domains,
+    /// If they must share a domain: how many places for them others must take until none has room.
+    pub margin: Option<i64>,
     /// Whether that quota is of a sort that the queue may take back.
     pub is_preemptible: bool,
     /// The workloads that the queue evicts for it, as `namespace/name`.

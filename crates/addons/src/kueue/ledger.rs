@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use podfate_data::Text;
+use podfate_workload::Domains;
 
 use super::demand::Amounts;
 use super::tree::{Account, HolderId, NodeId, Slot, Tree};
@@ -13,6 +14,8 @@ pub(super) struct Placed {
     pub(super) flavor: Text,
     pub(super) leaf: usize,
     pub(super) amounts: Amounts,
+    /// As [`Admission::margin`](podfate_workload::Admission::margin).
+    pub(super) margin: Option<i64>,
 }
 
 #[derive(Clone)]
@@ -25,11 +28,14 @@ pub(super) struct Ledger<'a> {
     gone: BTreeSet<HolderId>,
     /// The pods that this what-if has placed in topologies.
     pub(super) placed: Vec<Placed>,
+    /// Those of the earlier inputs, and of the manifest's other objects.
+    pub(super) booked: Vec<&'a Domains>,
 }
 
 impl<'a> Ledger<'a> {
     pub(super) fn today(tree: &'a Tree) -> Ledger<'a> {
-        Ledger { tree, is_vacant: false, used: HashMap::new(), gone: BTreeSet::new(), placed: Vec::new() }
+        let (used, gone, placed, booked) = Default::default();
+        Ledger { tree, is_vacant: false, used, gone, placed, booked }
     }
 
     pub(super) fn vacant(tree: &'a Tree) -> Ledger<'a> {

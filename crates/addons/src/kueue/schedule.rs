@@ -13,7 +13,7 @@ use super::names::{KUEUE, MIN_PARALLELISM, QUEUE_NAME, annotation_path, label_pa
 use super::resume::{self, Grant, widen};
 use super::route::{self, Route};
 use super::tree::{HolderId, NodeId};
-use super::{demand, own, queues, reasons};
+use super::{demand, own, queues, reasons, topology};
 
 /// Of a controller's pods or groups that are queued one by one, this many are followed.
 const MOST_COPIES: i64 = 10_000;
@@ -28,6 +28,7 @@ impl Job<'_> {
         }
         let own = self.candidate.earlier.iter().filter_map(|it| it.admission.as_ref());
         for admission in self.candidate.taken.iter().chain(own).filter(|it| it.by == KUEUE) {
+            ledger.booked.extend(Some(&admission.domains).filter(|domains| !domains.is_empty()));
             for ((flavor, resource), quantity) in &admission.usage {
                 if let Some((queue, slot)) =
                     ledger.tree.cluster_queue(&admission.cluster_queue).zip(ledger.tree.slot(flavor, resource))
@@ -236,6 +237,11 @@ impl Job<'_> {
             let free = [&before, ledger].map(|it| it.available(assigner.queue, *slot));
             admission.free.insert(key.clone(), free.map(|free| demand::quantity(&key.1, free)));
         }
+        for placed in &ledger.placed {
+            let leaves = admission.domains.entry(placed.flavor.clone()).or_default();
+            topology::add(leaves.entry(placed.leaf).or_default(), &placed.amounts, 1);
+        }
+        admission.margin = ledger.placed.iter().filter_map(|placed| placed.margin).min();
         admission.count = Some(assignments.iter().flat_map(|it| &it.counts).copied().fold(0, i64::saturating_add));
         admission.preempts =
             assignments.iter().flat_map(|it| &it.victims).map(|victim| tree.holders[*victim].name()).collect();

@@ -154,7 +154,10 @@ impl Layout {
         domains.sort_by_key(|(room, _)| *room);
         let mut roomy = domains.iter().filter(|(room, _)| *room >= largest.count);
         let most = domains.last().map_or(0, |(room, _)| *room).min(largest.count - 1);
-        roomy.find_map(|(_, domain)| self.fill(ledger, domain, sets)).ok_or(most)
+        let margins = roomy.clone().map(|(room, _)| (room - largest.count).saturating_add(1));
+        let margin = (depth > 0).then(|| margins.fold(0, i64::saturating_add));
+        let placed = roomy.find_map(|(_, domain)| self.fill(ledger, domain, sets)).ok_or(most)?;
+        Ok(placed.into_iter().map(|it| Placed { margin, ..it }).collect())
     }
 
     /// How many levels there are down to `level`.
@@ -196,7 +199,7 @@ impl Layout {
     fn placed(&self, leaf: usize, set: &Pods, count: i64) -> Placed {
         let mut amounts = Amounts::new();
         add(&mut amounts, set.each, count);
-        Placed { flavor: self.flavor.clone(), leaf, amounts }
+        Placed { flavor: self.flavor.clone(), leaf, amounts, margin: None }
     }
 
     /// How many of the pods each leaf of `domain` takes, once each slice's domain is cut down to whole slices.
@@ -222,7 +225,8 @@ impl Layout {
         }
         let held = leaf.held.iter().filter(|(holder, _)| ledger.holds(*holder)).map(|(_, amounts)| amounts);
         let placed = ledger.placed.iter().chain(more).filter(|it| it.leaf == index && it.flavor == self.flavor);
-        let taken = held.chain(placed.map(|it| &it.amounts));
+        let booked = ledger.booked.iter().filter_map(|domains| domains.get(&self.flavor)?.get(&index));
+        let taken = held.chain(booked).chain(placed.map(|it| &it.amounts));
         let rooms = set.each.iter().filter(|(_, each)| **each > 0).map(|(resource, each)| {
             let used: i128 = taken.clone().filter_map(|amounts| amounts.get(resource)).sum();
             (leaf.free.get(resource).copied().unwrap_or(0) - used).max(0) / each
@@ -237,7 +241,7 @@ fn is_ready(node: &Value) -> bool {
     !node["spec"]["unschedulable"].is_true() && !node["status"]["conditions"].items().iter().any(is_down)
 }
 
-fn add(total: &mut Amounts, each: &Amounts, count: i64) {
+pub(super) fn add(total: &mut Amounts, each: &Amounts, count: i64) {
     each.iter().for_each(|(resource, amount)| *total.entry(resource.clone()).or_default() += times(*amount, count));
 }
 

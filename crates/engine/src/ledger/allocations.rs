@@ -62,17 +62,18 @@ impl Allocations {
         }
     }
 
-    /// Refuses a Service that asks for another's address or port.
-    pub fn check(&self, fate: &mut Fate) {
+    /// The fate of a Service that asks for another's address or port.
+    pub fn refusal(&self, fate: &Fate) -> Option<Fate> {
         let subject = &fate.subject;
-        let Some(own) = fate.requests.first_mut().filter(|own| subject.kind == SERVICE && own.refusal.is_none()) else {
-            return;
-        };
-        let clash = self.address_clash(subject, &own.object).or_else(|| self.port_clash(subject, &own.object));
-        let Some((refusal, finding)) = clash else { return };
+        let own = fate.requests.first().filter(|own| subject.kind == SERVICE && own.refusal.is_none())?;
+        let (refusal, finding) =
+            self.address_clash(subject, &own.object).or_else(|| self.port_clash(subject, &own.object))?;
+        let mut fate = fate.clone();
+        let own = fate.requests.first_mut()?;
         (own.refused_by, own.refusal) = (SERVER.into(), Some(refusal));
         own.findings.push(finding.clone());
         fate.report(Phase::Request, finding);
+        Some(fate)
     }
 
     fn address_clash(&self, subject: &ObjectKey, service: &Value) -> Option<(Status, Finding)> {

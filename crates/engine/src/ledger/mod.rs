@@ -1,17 +1,18 @@
-//! What the inputs so far have taken of quotas, queues, nodes and node ports.
+//! What the inputs so far have taken of quotas, queues, nodes, node pools and node ports.
 //!
 //! Inputs are judged alone, in parallel. The ledger then takes their fates in order. Most still hold beside what came
 //! before, which arithmetic shows; any other input is judged again, on the cluster as the earlier ones leave it.
 
 mod allocations;
+mod pools;
 mod queues;
 
 use std::collections::HashSet;
 
 use podfate_admission::plugins::quota::Charge;
-use podfate_data::{ObjectKey, Text, Value};
+use podfate_data::{ObjectKey, Value};
 use podfate_finding::{Finding, Id, Phase, Severity};
-use podfate_scheduler::{Footprint, Limit, Neighbours, Room, SCHEDULER};
+use podfate_scheduler::{Footprint, Growth, Limit, Neighbours, Room, SCHEDULER};
 
 pub use self::allocations::Allocations;
 use self::queues::Queues;
@@ -36,8 +37,7 @@ pub struct Ledger<'a> {
     queues: Queues,
     nodes: Option<Neighbours<'a>>,
     counted: HashSet<ObjectKey>,
-    /// The pools with limits that earlier inputs make grow.
-    grown: HashSet<(&'static str, Text)>,
+    growth: Growth,
     /// Whether an input has given anything back.
     has_freed: bool,
 }
@@ -63,7 +63,9 @@ impl Entry {
     pub fn new(engine: &Engine, fate: Fate) -> Entry {
         let Taken { sets, own, min_available, .. } = &fate.taken;
         let snapshot = sets.first().and_then(|_| engine.snapshot());
-        let footprint = snapshot.and_then(|snapshot| Footprint::of(&snapshot, sets, own, *min_available));
+        let mut footprint = snapshot.and_then(|snapshot| Footprint::of(&snapshot, sets, own, *min_available));
+        let has_domains = fate.taken.admissions.iter().any(|admission| !admission.domains.is_empty());
+        footprint.iter_mut().for_each(|footprint| footprint.has_domains = has_domains);
         Entry { fate, footprint }
     }
 
@@ -93,16 +95,14 @@ fn lacks_room(fate: &Fate) -> bool {
 impl<'a> Ledger<'a> {
     /// Before any input. Entries must be made with the same `engine`.
     pub fn new(engine: &'a Engine) -> Ledger<'a> {
-        let (queues, counted, grown) = Default::default();
-        Ledger { engine, charged: engine.clone(), queues, nodes: None, counted, grown, has_freed: false }
+        let (queues, counted, growth) = Default::default();
+        Ledger { engine, charged: engine.clone(), queues, nodes: None, counted, growth, has_freed: false }
     }
 
     /// Brings the fate in line with the earlier inputs, and books what it takes. `judge` answers for its manifest on
     /// another engine. Its pods hold nothing against later inputs unless `pods_stay`.
     pub fn enter(&mut self, entry: &mut Entry, pods_stay: bool, judge: impl Fn(&Engine) -> Fate) {
-        // An object that is given twice is created once.
-        let is_named = entry.fate.requests.first().is_some_and(|own| own.object.name() == entry.fate.subject.name);
-        if is_named && !self.counted.insert(entry.fate.subject.clone()) {
+        if self.is_repeat(&entry.fate) {
             return;
         }
         let may_gain = lacks_room(&entry.fate) && (self.has_freed || self.attracts(entry));
@@ -110,22 +110,25 @@ impl<'a> Ledger<'a> {
             *entry = Entry::new(self.engine, self.again(&entry.fate, may_gain, &judge));
         }
         self.fit_beside_others(entry, &judge);
-        self.share_pools(&mut entry.fate, pods_stay);
+        self.share_pools(entry, pods_stay, &judge);
+        self.keep_domain(entry);
         self.book(entry, pods_stay);
     }
 
-    /// Each input is judged with all of a pool's limits left, so only the first to grow it is proved.
-    fn share_pools(&mut self, fate: &mut Fate, pods_stay: bool) {
-        let pools = fate.placement.as_ref().map(|it| it.limited_pools.clone()).unwrap_or_default();
-        if let Some((autoscaler, pool)) = pools.iter().find(|pool| self.grown.contains(*pool)) {
-            let message =
-                format!("an input before it makes the pool {pool} grow too, and its limits may not cover both");
-            let help = format!("If they do, pass --assume-pass {autoscaler}; --each judges every input alone.");
-            let gap = Finding::gap(Id::NewNodes, message).by(*autoscaler).help(help);
-            let gap = gap.waived_by(*autoscaler, "the pool's limits cover all inputs");
-            fate.report(Phase::Scheduler, self.engine.assume_pass().apply(gap));
+    /// As [`Ledger::enter`], for ResourceQuotas only. Returns the fate beside the earlier inputs, if it may differ.
+    pub fn charge(&mut self, alone: &Fate, pods_stay: bool, judge: impl Fn(&Engine) -> Fate) -> Option<Fate> {
+        if alone.taken.own_charges.is_empty() && alone.taken.charges.is_empty() || self.is_repeat(alone) {
+            return None;
         }
-        self.grown.extend(pools.into_iter().filter(|_| pods_stay));
+        let beside = (!self.has_quota_for(alone)).then(|| self.again(alone, false, &judge));
+        self.book_quota(&beside.as_ref().unwrap_or(alone).taken, pods_stay);
+        beside
+    }
+
+    /// An object that is given twice is created once.
+    fn is_repeat(&mut self, fate: &Fate) -> bool {
+        let is_named = fate.requests.first().is_some_and(|own| own.object.name() == fate.subject.name);
+        is_named && !self.counted.insert(fate.subject.clone())
     }
 
     fn attracts(&self, entry: &Entry) -> bool {
@@ -133,8 +136,11 @@ impl<'a> Ledger<'a> {
     }
 
     fn has_quota_for(&self, fate: &Fate) -> bool {
-        let charges = fate.taken.own_charges.iter().chain(&fate.taken.charges);
-        Charge::all_fit(charges, self.engine.overlay(), self.charged.overlay())
+        let mut charges = fate.taken.own_charges.iter().chain(&fate.taken.charges);
+        match fate.taken.is_early {
+            true => charges.next().is_none(),
+            false => Charge::all_fit(charges, self.engine.overlay(), self.charged.overlay()),
+        }
     }
 
     /// The fate after the earlier inputs. The nodes have their pods only if `is_packed`.
@@ -179,11 +185,28 @@ impl<'a> Ledger<'a> {
         fate.report(Phase::Scheduler, self.engine.assume_pass().apply(crowded_out(limit, is_sure)));
     }
 
+    /// A queue has seen the earlier pods that it placed itself. Others may take the domain that it would choose.
+    fn keep_domain(&self, Entry { fate, footprint }: &mut Entry) {
+        let Some(margin) = fate.taken.admissions.iter().filter_map(|admission| admission.margin).min() else { return };
+        let Some((nodes, footprint)) = self.nodes.as_ref().zip(footprint.as_ref()) else { return };
+        let is_in_doubt = fate.findings.iter().any(|it| it.is_gap && it.actor == SCHEDULER);
+        if !lacks_room(fate) && !is_in_doubt && nodes.places_lost(footprint) >= margin {
+            let why = "they may leave no domain of its topology with room for all its pods".into();
+            let limit = Limit { id: Id::ReplicasDoNotFit, set: 0, why, path: "/spec".into() };
+            fate.replicas.iter_mut().for_each(|replicas| replicas.placed = None);
+            fate.report(Phase::Scheduler, self.engine.assume_pass().apply(crowded_out(limit, false)));
+        }
+    }
+
+    fn book_quota(&mut self, taken: &Taken, pods_stay: bool) {
+        let charges = taken.own_charges.iter().chain(taken.charges.iter().filter(|_| pods_stay));
+        charges.for_each(|charge| charge.book(self.charged.overlay_mut()));
+    }
+
     fn book(&mut self, entry: &mut Entry, pods_stay: bool) {
         self.has_freed |= entry.is_shrinking();
         let (fate, taken) = (&entry.fate, &entry.fate.taken);
-        let charges = taken.own_charges.iter().chain(taken.charges.iter().filter(|_| pods_stay));
-        charges.for_each(|charge| charge.book(self.charged.overlay_mut()));
+        self.book_quota(taken, pods_stay);
         if !pods_stay {
             return;
         }

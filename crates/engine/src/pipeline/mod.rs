@@ -21,6 +21,7 @@ mod surge;
 mod unread;
 mod update;
 
+use podfate_cluster::Moment;
 use podfate_finding::Phase;
 
 pub use self::displaced::land_together;
@@ -28,14 +29,17 @@ use self::present::Present;
 pub(crate) use self::present::freed_by;
 pub(crate) use self::replicas::ORDER;
 use self::requests::Requests;
-use crate::engine::Engine;
+use crate::engine::{Engine, Reach};
 use crate::fate::{Fate, Question};
 
 /// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
 pub fn judge(engine: &Engine, question: Question) -> Fate {
     // The installer sends its request once, and controllers try again.
-    let moment = engine.overlay().moment.filter(|moment| moment.sent < moment.awaited);
-    let settled = moment.map(|moment| engine.at(Some(moment.settled())));
+    let moment = engine.overlay().moment;
+    let settled = match engine.later.as_deref() {
+        Some((later, Reach::Request)) => Some(later.at(moment.map(Moment::settled))),
+        _ => moment.filter(|moment| moment.sent < moment.awaited).map(|moment| engine.at(Some(moment.settled()))),
+    };
     let mut requests = Requests::start(engine, question);
     requests.engine = settled.as_ref().unwrap_or(engine);
     let present = Present::of(&requests);
@@ -48,6 +52,7 @@ pub fn judge(engine: &Engine, question: Question) -> Fate {
         let admitted = quota::admit(requests, &present, fate);
         placement::follow(requests, &present, &admitted, fate);
     });
+    fate.taken.is_early = engine.later.is_some();
     let refused_updates = update::follow(&requests, &mut fate);
     unread::report(&requests, &mut fate);
     install::report(&requests, &mut fate);

@@ -165,8 +165,7 @@ fn report_relief(
     placement.victims = relief.victims.iter().map(|victim| victim.name.clone()).collect();
     placement.victims.sort();
     placement.new_nodes = room::new_nodes(relief);
-    let limited = relief.new_nodes.iter().filter(|node| node.is_limited);
-    placement.limited_pools = limited.map(|node| (node.autoscaler, node.pool.clone())).collect();
+    fate.taken.new_nodes.clone_from(&relief.new_nodes);
     for selector in broken {
         if !placement.expected.contains(&selector) {
             placement.expected.push(selector);

@@ -6,6 +6,7 @@ use podfate_finding::{Finding, Phase};
 use super::claim_quota;
 use super::present::Present;
 use super::requests::{Level, Requests};
+use crate::engine::Engine;
 use crate::fate::{Fate, Replicas};
 
 /// The copies that are admitted, by the position of their request.
@@ -29,8 +30,13 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
         let is_paid =
             requests.question.old.is_some() && !level.is_pod() && level.trace.gvk.kind != "PersistentVolumeClaim";
         if count > 0 && !is_paid && (level.owner.is_some() || requests.question.old.is_none()) {
-            let replaced = present.replaced().filter(|_| level.is_pod());
-            let charges = charges(engine, engine.state(), &level.trace.object, count, replaced);
+            let charges_on = |engine: &Engine| {
+                let replaced = present.replaced().filter(|_| level.is_pod());
+                charges(engine, engine.state(), &level.trace.object, count, replaced)
+            };
+            // A quota that comes later counts what it could not stop.
+            let later = engine.later.as_deref().map(|(later, _)| charges_on(later));
+            let charges = charges_on(engine);
             let noun = if level.is_pod() { "pods" } else { "like it" };
             let is_repeated = level.is_pod() || level.child().is_some_and(|child| child.is_of_operator);
             // The request itself has shown that there is room for one.
@@ -44,6 +50,7 @@ pub(super) fn admit(requests: &Requests, present: &Present, fate: &mut Fate) -> 
                 }
                 count = fitting;
             }
+            let charges = later.unwrap_or(charges);
             // A quota's status counts what exists already, and only the present pods are known well enough to net off.
             let is_counted = !charges.is_empty()
                 && exists()

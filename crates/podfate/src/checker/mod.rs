@@ -1,13 +1,16 @@
 //! Judges manifests against a prepared cluster.
 
 mod earlier;
+mod early;
 mod helm;
 mod install;
 mod needs;
 mod order;
 mod plan;
 mod record;
+mod rules;
 mod run;
+mod settle;
 mod subjects;
 
 use std::collections::HashMap;
@@ -86,6 +89,11 @@ impl<'a> Checker<'a> {
 
     fn key_of(&self, object: &Value) -> ObjectKey {
         ObjectKey::of(&self.engine.placed(object.clone()))
+    }
+
+    /// The object before the inputs are applied, from the cluster or from `--old`.
+    fn earlier(&self, key: &ObjectKey) -> Option<Value> {
+        self.engine.before_inputs(key).or_else(|| self.stored.get(key).map(|stored| stored.object.clone()))
     }
 
     /// Whether `--old` gives the object as it was written, and not as a dump.

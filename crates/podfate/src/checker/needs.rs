@@ -1,12 +1,13 @@
 //! Tells why an object that the inputs hold is missing all the same: it comes too late, or never.
 
 use podfate_cluster::{Arrival, CRD, NAMESPACE, SERVICE_ACCOUNT, key};
-use podfate_data::{GroupKind, ObjectKey, Value};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Value};
 use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
 use podfate_finding::{Finding, Id, Place};
 
 use super::install::name_of;
+use super::plan::{Plan, Step, TEMPLATE};
 use crate::input::Installer;
 
 /// The kinds whose absence a finding with this id can report.
@@ -69,36 +70,67 @@ pub(super) fn explain(engine: &Engine, fate: &mut Fate, manifest: &Value, instal
     warnings
 }
 
-/// kubectl looks up the kinds of all objects before it sends the first, so it misses one that the same run defines.
-pub(super) fn second_apply(engine: &Engine, fate: &Fate, manifest: &Value, release: usize) -> Option<Finding> {
-    engine.custom(&fate.gvk).filter(|_| fate.findings.iter().all(|finding| finding.id != Id::CrdMissing))?;
-    let definition = key(&CRD, "", &engine.resource_of(manifest).to_string());
-    engine.overlay().timeline.arrivals.get(&definition).filter(|it| it.is_sure && it.release == release)?;
-    let message =
-        format!("the first kubectl apply fails on this, since it looks up every kind before it creates {definition}");
-    Some(
-        Finding::warning(Id::CrdMissing, message)
-            .by("kubectl")
-            .at("/kind", "")
-            .help("Apply the definition first, or apply twice."),
-    )
+/// kubectl and Helm look up the kinds of all objects before they send the first. So they miss a version that the same run
+/// adds to a definition, and a constraint's kind whose template it creates.
+pub(super) fn unknown_kind(
+    engine: &Engine,
+    plan: &Plan,
+    step: &Step,
+    installer: Installer,
+    manifest: &Value,
+) -> Option<Finding> {
+    let gvk = (!plan.revisions.is_empty() && !step.turn.is_hook).then(|| Gvk::of(manifest))?;
+    let source = match gvk.group.as_str() {
+        "constraints.gatekeeper.sh" => key(&TEMPLATE, "", &gvk.kind.to_lowercase()),
+        _ => engine.custom(&gvk).map(|_| key(&CRD, "", &engine.resource_of(manifest).to_string()))?,
+    };
+    let serves = |version: &Value| version["name"] == gvk.version.as_str() && version["served"].is_true();
+    let revision = plan.revisions.get(&source).filter(|it| it.install == step.install)?;
+    if revision.earlier.as_ref().is_some_and(|earlier| earlier["spec"]["versions"].items().iter().any(serves)) {
+        return None;
+    }
+    let (name, what) = (name_of(installer), format!("{} {}", gvk.api_version(), gvk.kind));
+    let message = format!("{name} looks up {what} before it sends {source}, which adds that");
+    let mut finding = Finding::error(Id::CrdMissing, message).by(name).at("/kind", "").help("Install that first.");
+    if !revision.is_sure {
+        finding.message += ", and fails unless the cluster has it already";
+        finding.soften();
+    }
+    Some(finding.related(Place { object: Some(source), ..Place::field("/metadata/name", "is not there then") }))
 }
 
 /// What the installer does, and how to mend it.
 fn story(installer: Installer, key: &ObjectKey, arrival: &Arrival) -> (String, &'static str) {
-    let early = format!("{} sends this before it creates {key}", name_of(installer));
+    let looks_up = || format!("{} looks up every kind before it creates {key}", name_of(installer));
     match installer {
-        Installer::Helm if key.kind == CRD => (
-            format!("Helm looks up every kind before it creates {key}"),
-            "Move the definition to the chart's crds/ folder, or install it first.",
+        Installer::Helm if key.kind == CRD => {
+            (looks_up(), "Move the definition to the chart's crds/ folder, or install it first.")
+        }
+        Installer::Kubectl if key.kind == CRD => (
+            looks_up(),
+            "Apply the definition in a run of its own, or apply twice. If something else applies them, pass --installer.",
         ),
         Installer::Helm if arrival.is_only_for_hooks => {
             (format!("{key} is a hook, and exists only while hooks run"), "Make it an ordinary object of the chart.")
         }
-        Installer::Helm => (early, "Make that a hook of the same event, with a lower helm.sh/hook-weight."),
-        Installer::ArgoCd => (early, "Give that an earlier phase, or a lower argocd.argoproj.io/sync-wave."),
+        Installer::Helm => {
+            (early(installer, key), "Make that a hook of the same event, with a lower helm.sh/hook-weight.")
+        }
+        _ => (early(installer, key), cure(installer)),
+    }
+}
+
+fn early(installer: Installer, key: &ObjectKey) -> String {
+    format!("{} sends this before it creates {key}", name_of(installer))
+}
+
+/// How to have an object sent sooner.
+pub(super) fn cure(installer: Installer) -> &'static str {
+    match installer {
+        Installer::Helm => "Install that first, or make it an earlier hook.",
+        Installer::ArgoCd => "Give that an earlier phase, or a lower argocd.argoproj.io/sync-wave.",
         Installer::Kubectl | Installer::Flux => {
-            (early, "Put that first among the inputs. If something else applies them, pass --installer.")
+            "Put that first among the inputs. If something else applies them, pass --installer."
         }
     }
 }

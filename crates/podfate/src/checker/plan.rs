@@ -2,14 +2,18 @@
 
 use std::collections::HashMap;
 
-use podfate_cluster::{Arrival, Moment, NAMESPACE, Timeline};
-use podfate_data::{Gvk, ObjectKey, Value};
+use podfate_cluster::{Arrival, CRD, Moment, NAMESPACE, Timeline};
+use podfate_data::{GroupKind, Gvk, ObjectKey, Value};
+use podfate_engine::Engine;
 use rayon::prelude::*;
 
 use super::install::Install;
 use super::order::{self, Stage, Turn};
 use super::{BATCH, Checker, helm};
 use crate::input::{Installer, Manifest};
+
+/// The kind from which Gatekeeper makes the definition of a constraint.
+pub(super) const TEMPLATE: GroupKind = GroupKind::new("templates.gatekeeper.sh", "ConstraintTemplate");
 
 /// One input's place in the run.
 #[derive(Clone, Copy)]
@@ -20,6 +24,8 @@ pub(super) struct Step {
     pub(super) turn: Turn,
     /// `None` where everything that it could need is there before it.
     pub(super) moment: Option<Moment>,
+    /// Whether Helm would refuse to take the object over, if it existed.
+    is_helms_to_make: bool,
 }
 
 /// All steps, in the order in which they take quota and nodes.
@@ -28,9 +34,25 @@ pub(super) struct Plan {
     pub(super) arrivals: HashMap<ObjectKey, Arrival>,
     /// Whether the cluster may have any of those already.
     pub(super) has_doubts: bool,
+    /// The other inputs that add to the kinds, after their installer has looked those up.
+    pub(super) revisions: HashMap<ObjectKey, Revision>,
+}
+
+/// An update of a definition, or a new ConstraintTemplate.
+pub(super) struct Revision {
+    pub(super) install: usize,
+    pub(super) earlier: Option<Value>,
+    /// Whether the cluster is known to lack it before.
+    pub(super) is_sure: bool,
 }
 
 impl Step {
+    /// Whether its object, which was not given with the cluster, is known not to be there.
+    pub(super) fn is_surely_new(&self, engine: &Engine, key: &ObjectKey) -> bool {
+        let scope = if key.kind == NAMESPACE { &key.name } else { &key.namespace };
+        self.is_helms_to_make && engine.unread(&key.kind).is_none() || engine.knows_all_in(&key.kind, scope)
+    }
+
     /// Whether its pods hold room against the inputs after it. A hook's have ended by then, and a CronJob's come later.
     pub(super) fn pods_stay(&self, object: &Value) -> bool {
         let has_ended = self.turn.is_hook && order::is_task(object);
@@ -41,35 +63,49 @@ impl Step {
 impl Plan {
     /// Unless `is_ordered`, every input finds all others in the cluster.
     pub(super) fn new(checker: &Checker, installs: &[Install], inputs: &[Manifest], is_ordered: bool) -> Plan {
-        let mut plan = Plan { steps: Vec::with_capacity(inputs.len()), arrivals: HashMap::new(), has_doubts: false };
+        let (arrivals, revisions) = Default::default();
+        let mut plan = Plan { steps: Vec::with_capacity(inputs.len()), arrivals, has_doubts: false, revisions };
         for (position, install) in installs.iter().enumerate() {
             let is_upgrade = install.installer == Installer::Helm && helm::is_upgrade(checker, install, inputs);
             let turns = order::of(install, inputs, is_upgrade);
+            let step = |turn: Turn| {
+                let is_helms_to_make =
+                    install.is_helms() && (!is_upgrade || !checker.stored.is_empty() && !turn.is_hook);
+                Step { input: turn.input, install: position, turn, moment: None, is_helms_to_make }
+            };
             let (mut last_arrival, mut has_hooks_own) = (0, false);
+            let is_kubectl = install.installer == Installer::Kubectl;
             let ordered = turns.par_iter().with_min_len(BATCH).filter(|_| is_ordered);
-            let new: Vec<_> =
-                ordered.filter_map(|turn| Some((turn, new_key(checker, &inputs[turn.input].object)?))).collect();
-            for (turn, key) in new {
-                // Loose files are applied again and again, so their webhooks come to see all of them.
-                if install.installer == Installer::Kubectl && key.kind.group == "admissionregistration.k8s.io" {
+            let needed: Vec<_> =
+                ordered.filter_map(|turn| Some((turn, needed_key(checker, &inputs[turn.input].object)?))).collect();
+            for (turn, key) in needed {
+                let is_sure = step(*turn).is_surely_new(&checker.engine, &key);
+                let earlier = checker.earlier(&key);
+                if earlier.is_some() || key.kind == TEMPLATE {
+                    let adds_kinds = if key.kind == TEMPLATE { earlier.is_none() } else { key.kind == CRD };
+                    if adds_kinds && (is_kubectl || install.is_helms()) && turn.stage == Stage::Main {
+                        let is_sure = is_sure || earlier.is_some();
+                        plan.revisions.insert(key, Revision { install: position, earlier, is_sure });
+                    }
                     continue;
                 }
-                let scope = if key.kind == NAMESPACE { &key.name } else { &key.namespace };
-                // Helm would refuse to take over an object that exists outside its release.
-                let is_helms_to_make = install.is_helms()
-                    && checker.engine.unread(&key.kind).is_none()
-                    && (!is_upgrade || !checker.stored.is_empty() && !turn.is_hook);
-                let is_sure = is_helms_to_make || checker.engine.knows_all_in(&key.kind, scope);
-                let Turn { number, is_only_for_hooks, .. } = *turn;
+                // With nothing to wait for, kubectl's webhooks are rules like any other.
+                if is_kubectl && key.kind.group == "admissionregistration.k8s.io" {
+                    continue;
+                }
+                // kubectl apply looks up the kinds of all objects before it sends the first (`GetObjects`,
+                // k8s.io/kubectl/pkg/cmd/apply).
+                let number = if is_kubectl && key.kind == CRD { usize::MAX } else { turn.number };
+                let is_only_for_hooks = turn.is_only_for_hooks;
                 plan.add(key, Arrival { release: position, turn: number, is_only_for_hooks, is_sure });
                 (last_arrival, has_hooks_own) = (last_arrival.max(number), has_hooks_own || is_only_for_hooks);
             }
             plan.steps.extend(turns.into_iter().map(|turn| {
-                let Turn { input, number: sent, is_hook, .. } = turn;
+                let Turn { number: sent, is_hook, .. } = turn;
                 let awaited = if turn.is_awaited { sent } else { usize::MAX };
                 let moment = Moment { release: position, sent, awaited, is_hook, is_lenient: false };
                 let may_lack = last_arrival > sent || has_hooks_own && !is_hook;
-                Step { input, install: position, turn, moment: may_lack.then_some(moment) }
+                Step { moment: may_lack.then_some(moment), ..step(turn) }
             }));
         }
         plan.steps.par_sort_by_cached_key(|step| (step.turn.stage, precedence(&inputs[step.input].object)));
@@ -86,10 +122,10 @@ impl Plan {
     }
 }
 
-/// The key of an object that others may need, unless it exists already.
-fn new_key(checker: &Checker, object: &Value) -> Option<ObjectKey> {
-    let key = Timeline::follows(&Gvk::of(object).group_kind()).then(|| checker.key_of(object))?;
-    (!checker.stored.contains_key(&key) && checker.engine.before_inputs(&key).is_none()).then_some(key)
+/// The key of an object that others may need.
+fn needed_key(checker: &Checker, object: &Value) -> Option<ObjectKey> {
+    let kind = Gvk::of(object).group_kind();
+    (Timeline::follows(&kind) || kind == TEMPLATE).then(|| checker.key_of(object))
 }
 
 /// Pods that have no choice of node go first, and those that wait for other pods go last.

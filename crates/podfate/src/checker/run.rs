@@ -1,28 +1,28 @@
 //! Judges all inputs as their installers apply them: in order, on one cluster.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use podfate_cluster::{Moment, Timeline};
-use podfate_data::{ObjectKey, Value};
+use podfate_cluster::Moment;
+use podfate_data::ObjectKey;
 use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
 use podfate_engine::ledger::{Allocations, Entry, Ledger};
-use podfate_finding::{Finding, Id, Phase};
+use podfate_finding::{Finding, Phase};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::install::{Install, chart_of};
+use super::early::Early;
+use super::install::Install;
 use super::order::Stage;
 use super::plan::{Plan, Step};
-use super::{BATCH, Checker, helm, needs};
-use crate::cluster_source::{ClusterSource, joins};
+use super::rules::Rules;
+use super::{Checker, helm, needs};
+use crate::cluster_source::ClusterSource;
 use crate::input::{Installer, Manifest};
 use crate::report::Judged;
 
 /// Subjects that are judged between two writes, which bounds the memory that their results take.
 const CHUNK: usize = 1024;
-/// How many refusals may follow from one another, as a definition's, a resource's and then that of a pod that needs it.
-const ROUNDS: usize = 6;
 
 /// How the inputs are applied.
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -58,13 +58,14 @@ impl From<InstallerName> for Installer {
 
 /// The inputs, and a cluster that holds those of them that are admitted.
 pub struct Run<'a> {
-    checker: Checker<'a>,
-    inputs: Vec<Manifest>,
-    installs: Vec<Install>,
-    plan: Plan,
-    is_shared: bool,
+    pub(super) checker: Checker<'a>,
+    pub(super) inputs: Vec<Manifest>,
+    pub(super) installs: Vec<Install>,
+    pub(super) plan: Plan,
+    pub(super) rules: Rules,
+    pub(super) is_shared: bool,
     /// The fates that were needed to tell what is admitted, by input.
-    known: BTreeMap<usize, Fate>,
+    pub(super) known: BTreeMap<usize, Fate>,
     /// What Helm says of a whole release, by the input that shows it.
     of_releases: BTreeMap<usize, Finding>,
     /// The stored workloads and custom resources that only `--old` has.
@@ -82,10 +83,11 @@ impl<'a> Run<'a> {
         let checker = Checker::new(source, &inputs, old)?;
         let installs = Install::all(&inputs, how.installer.map(Installer::from));
         let plan = Plan::new(&checker, &installs, &inputs, !how.each);
+        let rules = if how.each { Rules::default() } else { Rules::new(&checker, &installs, &inputs, &plan.steps) };
         let helms = installs.iter().filter(|install| install.is_helms());
         let of_releases = helms.flat_map(|install| helm::faults(&checker, install, &inputs)).collect();
         let (known, removed, is_shared) = (BTreeMap::new(), Vec::new(), !how.each);
-        let mut run = Run { checker, inputs, installs, plan, is_shared, known, of_releases, removed };
+        let mut run = Run { checker, inputs, installs, plan, rules, is_shared, known, of_releases, removed };
         run.settle(old)?;
         Ok(run)
     }
@@ -95,87 +97,23 @@ impl<'a> Run<'a> {
         self.checker.cluster()
     }
 
-    /// Judges the inputs that others may need, and takes the refused ones out of the cluster, until no more are refused.
-    fn settle(&mut self, old: &[Manifest]) -> anyhow::Result<()> {
-        let (mut missing, ended) = self.given_up(old);
-        let (mut refused, mut kept_old) = (BTreeMap::new(), Vec::new());
-        for round in 1..=ROUNDS {
-            let mut timeline = Timeline::default();
-            timeline.arrivals.clone_from(&self.plan.arrivals);
-            missing.iter().for_each(|object| timeline.take_out(object));
-            self.checker.engine.overlay_mut().timeline = timeline.into();
-            self.checker.engine = self.checker.engine.without_pods_of(&ended);
-
-            let is_open = |step: &&Step| joins(&self.inputs[step.input].object) && !refused.contains_key(&step.input);
-            let open: Vec<_> = self
-                .plan
-                .steps
-                .par_iter()
-                .with_min_len(BATCH)
-                .filter(|_| self.inputs.len() > 1)
-                .filter(is_open)
-                .collect();
-            let judge = |step: &Step| (step.input, self.fate(&self.checker.engine, step, &self.inputs[step.input]));
-            self.known = open.into_par_iter().map(judge).collect();
-            let fresh = first_refused(&self.known);
-            if fresh.is_empty() || round == ROUNDS {
-                break;
-            }
-            refused.extend(fresh.iter().filter_map(|input| self.known.remove_entry(input)));
-            let admitted: HashSet<_> = self.known.values().map(|fate| &fate.subject).collect();
-            for input in fresh {
-                let object = self.checker.engine.placed(self.inputs[input].object.clone());
-                let (key, engine) = (ObjectKey::of(&object), &self.checker.engine);
-                let may_exist = engine.before_inputs(&key).is_some() || engine.unread(&key.kind).is_some();
-                match self.checker.stored.get(&key) {
-                    _ if may_exist || admitted.contains(&key) => {}
-                    Some(stored) => {
-                        kept_old.push(Manifest { object: stored.object.clone(), ..self.inputs[input].clone() })
-                    }
-                    None => missing.push(object),
-                }
-            }
-            let kept = self.inputs.iter().enumerate().filter(|(input, _)| !refused.contains_key(input));
-            let kept: Vec<_> = kept.map(|(_, manifest)| manifest).chain(&kept_old).cloned().collect();
-            self.checker.engine = self.checker.source.cluster(&kept)?.0;
-        }
-        self.known.append(&mut refused);
-        Ok(())
-    }
-
-    /// The objects that an upgrade deletes, and the stored workloads whose pods end.
-    fn given_up(&mut self, old: &[Manifest]) -> (Vec<Value>, Vec<Value>) {
-        let (checker, mut deleted, mut ended) = (&self.checker, Vec::new(), Vec::new());
-        if !self.is_shared {
-            return (deleted, ended);
-        }
-        let stored = |key: &ObjectKey| checker.stored.get(key).map(|it| it.object.clone());
-        let is_idle = |it: &&Manifest| it.object["spec"]["replicas"].as_int() == Some(0);
-        for idle in self.inputs.par_iter().with_min_len(BATCH).filter(is_idle).collect::<Vec<_>>() {
-            let key = checker.key_of(&idle.object);
-            ended.extend(stored(&key).or_else(|| checker.engine.before_inputs(&key)));
-        }
-        // A dump may hold more than the release did.
-        let earlier: Vec<_> =
-            old.iter().filter(|it| !it.object["metadata"].has("uid") && helm::is_deleted(&it.object)).collect();
-        let present: HashSet<_> =
-            self.inputs.iter().filter(|_| !earlier.is_empty()).map(|it| checker.key_of(&it.object)).collect();
-        let is_pruned = self.installs.iter().all(Install::is_helms);
-        for manifest in earlier {
-            let key = checker.key_of(&manifest.object);
-            let Some(object) = stored(&key).filter(|_| !present.contains(&key)) else { continue };
-            if !Timeline::follows(&key.kind) {
-                self.removed.extend((!joins(&object) || podfate_schema::built_in(&key.kind).is_none()).then_some(key));
-                ended.push(object);
-            } else if is_pruned && chart_of(manifest).is_some() && !manifest.is_from_crds_folder() {
-                deleted.push(object);
-            }
-        }
-        (deleted, ended)
+    /// The checker, whose cluster has every admitted input.
+    pub fn checker(&self) -> &Checker<'a> {
+        &self.checker
     }
 
     /// What becomes of one input, at its moment on `engine`.
-    fn fate(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
+    pub(super) fn fate(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
+        let (rules, whole, installer) = (&self.rules, &self.checker.engine, self.installs[step.install].installer);
+        let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest);
+        match rules.ahead(whole, step, installer, &manifest.object) {
+            Some(ahead) => Early { rules, ahead, installer, whole }.fate(engine, judge),
+            None => judge(engine),
+        }
+    }
+
+    /// The same, if `engine` has the rules that hold then.
+    fn fate_under_rules(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
         let (install, object) = (&self.installs[step.install], &manifest.object);
         // Helm and Argo CD delete a hook before they create it again.
         let is_new = step.turn.is_hook && !install.is_guessed;
@@ -203,8 +141,8 @@ impl<'a> Run<'a> {
                 fate.findings.extend(warnings);
             }
         }
-        if install.installer == Installer::Kubectl {
-            fate.findings.extend(needs::second_apply(engine, &fate, object, step.install));
+        if let Some(finding) = needs::unknown_kind(engine, &self.plan, step, install.installer, object) {
+            fate.report(Phase::Request, finding);
         }
         fate
     }
@@ -214,6 +152,25 @@ impl<'a> Run<'a> {
     pub fn judge<T: Send>(
         &mut self,
         render: impl Fn(&Judged) -> T + Sync,
+        write: impl FnMut(Vec<T>) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.follow(|checker, manifest, fate| render(&checker.locate(manifest, fate)), write)
+    }
+
+    /// The fates, in the order of the inputs.
+    pub fn fates(&mut self) -> anyhow::Result<Vec<Fate>> {
+        let mut all = Vec::new();
+        let keep = |fates| {
+            all.extend(fates);
+            Ok(())
+        };
+        self.follow(|_, _, fate| fate, keep)?;
+        Ok(all)
+    }
+
+    fn follow<T: Send>(
+        &mut self,
+        render: impl Fn(&Checker, &Manifest, Fate) -> T + Sync,
         mut write: impl FnMut(Vec<T>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let is_shared = self.is_shared && self.inputs.len() > 1;
@@ -222,7 +179,7 @@ impl<'a> Run<'a> {
         let mut waiting: Vec<Option<T>> = inputs.iter().map(|_| None).collect();
         let (checker, engine) = (&self.checker, &self.checker.engine);
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
-        let finish = |step: &Step, manifest: Manifest, fate| (step.input, render(&checker.locate(&manifest, fate)));
+        let finish = |step: &Step, manifest: Manifest, fate| (step.input, render(checker, &manifest, fate));
         for steps in self.plan.steps.chunks(CHUNK) {
             let chunk: Vec<_> = steps
                 .iter()
@@ -243,7 +200,9 @@ impl<'a> Run<'a> {
                 let stored = checker.stored.values().map(|stored| &stored.object);
                 let mut ports = Allocations::concern(&entry.fate)
                     .then(|| ports.get_or_insert_with(|| Allocations::of(engine, stored)));
-                ports.iter().for_each(|ports| ports.check(&mut entry.fate));
+                if let Some(refused) = ports.as_ref().and_then(|ports| ports.refusal(&entry.fate)) {
+                    entry.fate = refused;
+                }
                 if is_shared {
                     ledger.enter(entry, step.pods_stay(&manifest.object), |engine| self.fate(engine, step, manifest));
                     ports.iter_mut().for_each(|ports| ports.allocate(&entry.fate));
@@ -256,22 +215,4 @@ impl<'a> Run<'a> {
         }
         Ok(())
     }
-}
-
-/// The inputs that are refused, but for those that only another of them may refuse.
-fn first_refused(fates: &BTreeMap<usize, Fate>) -> Vec<usize> {
-    // Whatever needs an object of a namespace that takes nothing is refused for that itself.
-    let is_of_namespace = |it: &Finding| matches!(it.id, Id::NamespaceMissing | Id::NamespaceTerminating);
-    let is_refused = |fate: &Fate| {
-        fate.requests.first().is_some_and(|own| own.surely_refused() && !own.findings.iter().any(is_of_namespace))
-    };
-    let refused: Vec<_> = fates.iter().filter(|(_, fate)| is_refused(fate)).collect();
-    let keys: HashSet<_> = refused.iter().map(|(_, fate)| &fate.subject).collect();
-    let blames_another = |fate: &Fate| {
-        let errors = fate.findings.iter().filter(|finding| finding.is_blocker());
-        let mut places = errors.flat_map(|finding| finding.related.iter().chain([&finding.place]));
-        places.any(|place| place.object.as_ref().is_some_and(|key| *key != fate.subject && keys.contains(key)))
-    };
-    let (second, first): (Vec<_>, Vec<_>) = refused.into_iter().partition(|(_, fate)| blames_another(fate));
-    if first.is_empty() { second } else { first }.into_iter().map(|(input, _)| *input).collect()
 }

@@ -50,6 +50,7 @@ pub(super) fn refuse(root: &Command, matches: &ArgMatches) -> anyhow::Result<()>
     typed.refuse(&["replay"], typed.has("record"), "with --record, which asks the webhooks anew")?;
     if path == ["explain"] {
         let cluster = crate::cluster_source::Flags::augment_args(Command::new(""));
+        let cluster = crate::checker::Applying::augment_args(cluster);
         let flags: Vec<_> = cluster.get_arguments().filter_map(clap::Arg::get_long).collect();
         typed.refuse(&flags, !typed.has("filename"), "without the manifests: name them with -f")?;
     }

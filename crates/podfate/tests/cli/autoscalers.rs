@@ -264,15 +264,32 @@ fn a_snapshot_and_a_live_cluster_show_the_groups() {
     }
 }
 
+/// The verdicts of one pod for each of `sizes`, in GPUs.
+fn together(cluster: &[String], sizes: &[u32], spec: &str, flags: &str) -> String {
+    let pods = sizes.iter().zip(0..).map(|(size, index)| pod(&format!("p{index}"), spec, &gpus(*size)));
+    crate::releases::verdicts(&cluster.join("\n---\n"), &Vec::from_iter(pods).join("\n---\n"), flags)
+}
+
 #[test]
-fn two_inputs_are_not_both_given_all_of_a_pools_limits() {
-    let both = ["a", "b"].map(|name| pod(name, "", &gpus(8))).join("\n---\n");
-    let run = |limits: &str, flags: &str| {
-        desk(&with_pool(limits, ""), &both).run(&format!("check in.yaml --cluster cluster.yaml {flags}"))
-    };
-    let limits = "limits: {nvidia.com/gpu: 8},";
-    run(limits, "").exits(3).says("its limits may not cover both");
-    run(limits, "--assume-pass Karpenter").exits(0);
-    run(limits, "--each").exits(0);
-    run("", "").exits(0);
+fn inputs_share_a_pools_limits() {
+    let limited = |gpus: u32| with_pool(&format!("limits: {{nvidia.com/gpu: {gpus}}},"), "");
+    assert_eq!(together(&limited(24), &[8, 8, 8], "", ""), "passes passes passes");
+    assert_eq!(together(&limited(20), &[8, 8, 8, 4], "", ""), "passes passes unschedulable passes");
+    assert_eq!(together(&limited(8), &[8, 8], "", "--each"), "passes passes");
+    assert_eq!(together(&with_pool("", ""), &[8, 8], "", ""), "passes passes");
+    let spare = [limited(8), vec![pool("more", "limits: {nvidia.com/gpu: 8},", "")]].concat();
+    assert_eq!(together(&spare, &[8, 8, 8], "", ""), "passes passes unschedulable");
+    // One large node may hold both.
+    assert_eq!(together(&with_pool("limits: {nodes: 1},", ""), &[1, 1], "", ""), "passes unknown");
+}
+
+#[test]
+fn an_input_uses_the_room_on_the_new_nodes_of_earlier_ones() {
+    // The one node that the pool has is full after the first pod, and it may have two more.
+    let cluster = known_pool("limits: {nvidia.com/gpu: 6},");
+    assert_eq!(together(&cluster, &[2, 1, 1, 1, 1, 1], "", ""), ["passes "; 5].concat() + "unschedulable");
+    assert_eq!(together(&cluster, &[2, 1, 2, 2, 1], "", ""), "passes passes passes unschedulable passes");
+    // Sums do not show whether such pods can share a node.
+    assert_eq!(together(&cluster, &[2, 1, 1, 1], APART, ""), "passes passes passes unknown");
+    assert_eq!(together(&cluster, &[2, 1, 1, 1], APART, "--assume-pass landing-order"), ["passes"; 4].join(" "));
 }

@@ -446,6 +446,28 @@ fn a_required_topology_needs_room_in_one_domain() {
 }
 
 #[test]
+fn inputs_share_the_domains_of_a_topology() {
+    let topology =
+        kueue("Topology", "racks", "spec: {levels: [{nodeLabel: rack}, {nodeLabel: kubernetes.io/hostname}]}");
+    let idle = cluster(99, "").replace("spec: {nodeLabels", "spec: {topologyName: racks, nodeLabels") + &topology;
+    let in_rack = |name: &str, pods, cpus| {
+        let spec = job_spec(pods, cpus, "kueue.x-k8s.io/podset-required-topology: rack");
+        "---\n".to_owned() + &workload("batch/v1", "Job", &spec).replace("train", name)
+    };
+    // Each rack keeps two CPUs, so the nodes have room for the third job, and no rack has.
+    let three = in_rack("a", 6, 1) + &in_rack("b", 6, 1) + &in_rack("c", 3, 1);
+    assert_eq!(crate::releases::verdicts(&idle, &three, ""), "passes passes queued");
+    assert_eq!(crate::releases::verdicts(&idle, &three, "--each"), "passes passes passes");
+    assert_eq!(crate::releases::verdicts(&idle, &three.replace(": 3,", ": 2,"), ""), "passes passes passes");
+
+    // Two pods that Kueue does not place may land in both racks, and one cannot.
+    for (pods, verdict) in [(1, "passes"), (2, "unknown")] {
+        let strays = deployment("web", pods, &format!("{{tolerations: [{{operator: Exists}}], {}}}", pod_spec(1)));
+        assert_eq!(crate::releases::verdicts(&idle, &(strays + &in_rack("a", 2, 4)), ""), format!("passes {verdict}"));
+    }
+}
+
+#[test]
 fn fair_sharing_evicts_from_a_borrower_with_a_larger_share() {
     let cohort = cluster(0, "cohortName: lab, preemption: {reclaimWithinCohort: Any},")
         + &cluster_queue("lender", 8, "cohortName: lab,")

@@ -47,6 +47,7 @@ mod proof;
 mod quiet;
 mod real_node;
 mod redacted;
+mod release_rules;
 mod releases;
 mod replicas;
 mod reports;

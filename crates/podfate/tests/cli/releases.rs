@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::support::{Desk, Ran, deployment, pod};
 
-const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n";
-const ACCOUNT: &str = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}\n";
+pub const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n";
+pub const ACCOUNT: &str = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}\n";
 const JOB: &str = "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},
     spec: {template: {spec: {restartPolicy: Never, serviceAccountName: runner, containers: [{name: a, image: i}]}}}}\n";
 const DEFINITION: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
@@ -13,20 +13,20 @@ const DEFINITION: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomReso
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}\n";
 const MODEL: &str = "{apiVersion: ml.example.com/v1, kind: Model, metadata: {name: first}}\n";
 
-fn stream(objects: &[&str]) -> String {
+pub fn stream(objects: &[&str]) -> String {
     objects.iter().map(|object| format!("---\n{object}\n")).collect()
 }
 
 /// As `helm template` prints them.
-fn chart(objects: &[&str]) -> String {
+pub fn chart(objects: &[&str]) -> String {
     objects.iter().map(|object| format!("---\n# Source: app/templates/all.yaml\n{object}\n")).collect()
 }
 
-fn annotated(object: &str, annotations: &str) -> String {
+pub fn annotated(object: &str, annotations: &str) -> String {
     object.replacen("metadata: {", &format!("metadata: {{annotations: {{{annotations}}}, "), 1)
 }
 
-fn check(cluster: &str, inputs: &str, flags: &str) -> Ran {
+pub fn check(cluster: &str, inputs: &str, flags: &str) -> Ran {
     let cluster = if cluster.is_empty() { NAMESPACE } else { cluster };
     Desk::with(&[("cluster.yaml", cluster)]).pipe(inputs, &format!("check - --cluster cluster.yaml {flags}"))
 }
@@ -37,11 +37,11 @@ fn verdicts_in(ran: &Ran) -> String {
 }
 
 /// In the order of the inputs.
-fn verdicts(cluster: &str, inputs: &str, flags: &str) -> String {
+pub fn verdicts(cluster: &str, inputs: &str, flags: &str) -> String {
     verdicts_in(&check(cluster, inputs, &format!("{flags} -o json")))
 }
 
-fn nodes(gpus: &[u32]) -> String {
+pub fn nodes(gpus: &[u32]) -> String {
     let node = |(index, gpus)| {
         format!(
             "---\n{{apiVersion: v1, kind: Node, metadata: {{name: n{index}, labels: {{host: n{index}}}}},
@@ -51,12 +51,12 @@ fn nodes(gpus: &[u32]) -> String {
     gpus.iter().enumerate().map(node).collect()
 }
 
-fn with_gpus(name: &str, replicas: u32, gpus: u32) -> String {
+pub fn with_gpus(name: &str, replicas: u32, gpus: u32) -> String {
     let container = format!("{{name: a, image: i, resources: {{limits: {{nvidia.com/gpu: {gpus}}}}}}}");
     deployment(name, replicas, &format!("{{containers: [{container}]}}"))
 }
 
-fn quota(resource: &str, hard: &str, used: &str) -> String {
+pub fn quota(resource: &str, hard: &str, used: &str) -> String {
     format!(
         "{{apiVersion: v1, kind: ResourceQuota, metadata: {{name: q}}, spec: {{hard: {{{resource}: {hard}}}}},
         status: {{hard: {{{resource}: {hard}}}, used: {{{resource}: {used}}}}}}}\n"
@@ -144,9 +144,30 @@ fn helm_knows_only_the_kinds_of_its_crds_folder() {
 
 #[test]
 fn kubectl_needs_a_second_run_for_a_kind_that_the_first_defines() {
-    check("", &stream(&[DEFINITION, MODEL]), "--complete").exits(0).says("the first kubectl apply fails on this");
+    let both = stream(&[DEFINITION, MODEL]);
+    check("", &both, "--complete").exits(1).says("kubectl looks up every kind before it creates");
+    check("", &both, "").exits(0).says("fails unless the cluster has that already");
+    assert_eq!(verdicts("", &both, "--complete --installer flux"), "passes passes");
     check("", &stream(&[MODEL, DEFINITION]), "--complete").exits(1).says("error[crd-missing]");
     check(DEFINITION, &stream(&[MODEL, DEFINITION]), "--complete").exits(0).never_says("crd-missing");
+}
+
+#[test]
+fn a_new_version_or_a_new_constraints_kind_is_looked_up_too_early_as_well() {
+    let second = "versions: [{name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}, ";
+    let revised = DEFINITION.replace("versions: [", second);
+    let inputs = stream(&[&revised, MODEL, &MODEL.replace("/v1", "/v2").replace("first", "second")]);
+    assert_eq!(verdicts(DEFINITION, &inputs, ""), "passes passes denied");
+    assert_eq!(verdicts(&revised, &inputs, ""), "passes passes passes");
+
+    let template = "{apiVersion: templates.gatekeeper.sh/v1, kind: ConstraintTemplate, metadata: {name: idle},
+        spec: {crd: {spec: {names: {kind: Idle}}}, targets: [{target: admission.k8s.gatekeeper.sh,
+        rego: \"package idle\\nviolation[{\\\"msg\\\": \\\"no\\\"}] { false }\"}]}}";
+    let inputs =
+        stream(&[template, "{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Idle, metadata: {name: all}}"]);
+    let other = template.replace("idle", "other").replace("Idle", "Other");
+    check(&other, &inputs, "").exits(1).says("kubectl looks up constraints.gatekeeper.sh/v1beta1 Idle before");
+    check(template, &inputs, "").exits(0).never_says("crd-missing");
 }
 
 #[test]

@@ -53,6 +53,25 @@ pub(super) fn of_daemon(neighbours: &Neighbours, shape: &PodShape) -> Room {
     shape.needs.iter().find(lacks).map_or(Room::Enough, |need| Room::Lacking(limit(need)))
 }
 
+/// How many fewer pods of `shape` its nodes hold at worst, for the earlier pods that can land in any domain.
+pub(super) fn places_lost(neighbours: &Neighbours, shape: &PodShape) -> i64 {
+    let is_stray = |pool: &&Pool| !pool.has_domains && pool.nodes.intersects(&shape.nodes);
+    let pools: Vec<_> = neighbours.pools.iter().filter(is_stray).collect();
+    let pinned = |need: &Need, node| neighbours.pinned.on(&need.name)(node).max(0);
+    let rooms = Vec::from_iter(shape.nodes.iter().map(|node| {
+        let room = |taken: &dyn Fn(&Need) -> i64| shape.needs.iter().map(|need| need.room(node, taken(need))).min();
+        (node, room(&|_| 0).unwrap_or(0), room(&|need| pinned(need, node)).unwrap_or(0))
+    }));
+    let through = |need: &Need| {
+        let all = demand(&pools, need);
+        let is_scarce =
+            rooms.iter().any(|(node, _, room)| need.room(*node, all.saturating_add(pinned(need, *node))) < *room);
+        let places = |(each, pods): (i64, i64)| ((each - 1) / need.each.max(1) + 1).saturating_mul(pods);
+        if is_scarce { total(sizes(&pools, need).map(places)) } else { 0 }
+    };
+    total(rooms.iter().map(|(_, alone, left)| alone - left).chain(shape.needs.iter().map(through)))
+}
+
 /// Whether `shape`, one of a workload's `shapes` that fit alone, lands wherever the pods of `pools` have.
 pub(super) fn surely_fits(neighbours: &Neighbours, pools: &[&Pool], shapes: &[PodShape], shape: &PodShape) -> bool {
     let pools: Vec<_> = pools.iter().copied().filter(|pool| pool.nodes.intersects(&shape.nodes)).collect();

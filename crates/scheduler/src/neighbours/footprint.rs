@@ -19,6 +19,8 @@ pub struct Footprint {
     pub(super) own: Vec<PodId>,
     /// Whether no more of any resource is asked for than those hold.
     is_shrinking: bool,
+    /// Whether a queue has chosen its pods' domains, and so counts them there.
+    pub has_domains: bool,
 }
 
 /// Pods that the filters cannot tell apart.
@@ -71,7 +73,12 @@ impl Footprint {
         let may_stay = |id: &PodId| shapes.iter().any(|shape| shape.nodes.contains(snapshot.pod(*id).node));
         let is_shrinking = !own.is_empty() && own.iter().all(may_stay) && names().all(|name| asked(name) <= held(name));
         let is_unchanged = is_shrinking && names().all(|name| asked(name) == held(name));
-        (!is_unchanged && !shapes.is_empty()).then(|| Footprint { shapes, own: own.to_vec(), is_shrinking })
+        (!is_unchanged && !shapes.is_empty()).then(|| Footprint {
+            shapes,
+            own: own.to_vec(),
+            is_shrinking,
+            has_domains: false,
+        })
     }
 
     /// Whether the workload asks for no more than its present pods hold.

@@ -52,7 +52,7 @@ pub struct Neighbours<'a> {
     loose: Loads,
     sets: Vec<PodSet>,
     pools: Vec<Pool>,
-    pool_of: HashMap<Vec<u64>, usize>,
+    pool_of: HashMap<(Vec<u64>, bool), usize>,
     terms: Terms,
     /// What counts as a whole node of each resource: the most that one had free when the resource was first taken.
     scales: HashMap<Text, i64>,
@@ -77,6 +77,8 @@ struct Pool {
     members: Vec<usize>,
     has_devices: bool,
     has_volumes: bool,
+    /// As [`Footprint::has_domains`].
+    has_domains: bool,
 }
 
 impl Loads {
@@ -128,6 +130,11 @@ impl<'a> Neighbours<'a> {
     pub fn has_victims_for(&self, footprint: &Footprint) -> bool {
         let is_above = |lowest| footprint.shapes.iter().any(|shape| shape.set.pod["spec"]["priority"].int() > lowest);
         self.certain.lowest_priority().is_some_and(is_above)
+    }
+
+    /// The most places for the workload's pods that are lost to the earlier pods whose domains no queue has chosen.
+    pub fn places_lost(&self, footprint: &Footprint) -> i64 {
+        footprint.shapes.iter().map(|shape| bounds::places_lost(self, shape)).max().unwrap_or(0)
     }
 
     /// Whether a workload that fits the cluster alone does so beside the others.
@@ -190,7 +197,7 @@ impl<'a> Neighbours<'a> {
                 let left = self.pack(shape, count);
                 let count = if is_short { count - left } else { count };
                 if count > 0 {
-                    self.enter(shape, count);
+                    self.enter(shape, count, footprint.has_domains);
                 }
             }
         }
@@ -248,14 +255,14 @@ impl<'a> Neighbours<'a> {
         shape.shared_needs().iter().filter_map(|need| Some(need.each as f64 / self.scale_of(need)?)).fold(0.0, f64::max)
     }
 
-    fn enter(&mut self, shape: &PodShape, count: i64) {
+    fn enter(&mut self, shape: &PodShape, count: i64, has_domains: bool) {
         for need in shape.shared_needs() {
             let most = || need.free.iter().copied().filter(|free| *free < i64::MAX).max().unwrap_or(0);
             self.scales.entry(need.name.clone()).or_insert_with(most);
         }
         let share = self.dominant_share(shape) * count as f64;
-        let position = *self.pool_of.entry(shape.nodes.words().to_vec()).or_insert_with(|| {
-            self.pools.push(Pool { nodes: shape.nodes.clone(), ..Pool::default() });
+        let position = *self.pool_of.entry((shape.nodes.words().to_vec(), has_domains)).or_insert_with(|| {
+            self.pools.push(Pool { nodes: shape.nodes.clone(), has_domains, ..Pool::default() });
             self.pools.len() - 1
         });
         let pool = &mut self.pools[position];

@@ -3,19 +3,23 @@
 
 mod autoscaler;
 mod budgets;
+mod growth;
 mod preemption;
 mod room;
 mod scale_up;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use podfate_cluster::PodSet;
+use podfate_cluster::{PodSet, PoolUse};
 use podfate_data::resources::ResourceList;
 use podfate_data::{Text, Value};
 use podfate_finding::{Finding, Id};
 
 pub use self::autoscaler::{Autoscaler, NODE_COUNT, NodeTemplate, Offer, Pending, Pool};
+pub use self::growth::Growth;
+use self::growth::Guests;
 use self::room::Effort;
+use crate::demand;
 use crate::nodes::NodeId;
 use crate::pods::PodId;
 use crate::set::NodeSet;
@@ -38,7 +42,7 @@ pub struct Relief {
     /// The nodes that the pods may get in these ways, by the position of their set.
     pub nodes: BTreeMap<usize, NodeSet>,
     /// What the new nodes count against their pools' limits, by autoscaler and pool.
-    spent: HashMap<(&'static str, Text), ResourceList>,
+    spent: PoolUse,
     effort: Effort,
 }
 
@@ -56,7 +60,7 @@ pub struct Victim {
 }
 
 /// A node that an autoscaler adds.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct NewNode {
     /// The autoscaler's name.
     pub autoscaler: &'static str,
@@ -64,10 +68,17 @@ pub struct NewNode {
     pub pool: Text,
     /// The existing node that it is a copy of.
     pub like: Option<Text>,
-    /// Whether the pool has limits or a largest size.
-    pub is_limited: bool,
     /// Its `status.allocatable` is what the DaemonSets leave.
     object: Value,
+    /// The same before it has a name.
+    template: Value,
+    /// What the pool's limits left before the workload.
+    headroom: ResourceList,
+    /// What it counts against them.
+    charge: ResourceList,
+    /// The part of that which is not its pods', if its size is not known.
+    overhead: ResourceList,
+    guests: Vec<Guests>,
 }
 
 /// The pods of a set for which no room could be made.
@@ -122,6 +133,7 @@ impl Relief {
         }
         landed.iter().for_each(|node| possible.insert(*node));
         self.may_land(position, &possible);
+        self.note_guests(snapshot, set, &landed);
 
         let count = set.count - landed.len() as i64;
         if count == 0 {
@@ -140,6 +152,26 @@ impl Relief {
     pub fn make_room_on_each(&mut self, snapshot: &Snapshot, (position, set): (usize, &PodSet)) {
         let nodes = preemption::on_each(self, &mut self.applied_to(snapshot), set);
         self.may_land(position, &nodes);
+    }
+
+    /// Records which new nodes the pods of `set` have `landed` on.
+    fn note_guests(&mut self, snapshot: &Snapshot, set: &PodSet, landed: &[NodeId]) {
+        let (first, mut counts) =
+            (snapshot.nodes().len().saturating_sub(self.new_nodes.len()), BTreeMap::<usize, i64>::new());
+        landed.iter().filter_map(|node| node.checked_sub(first)).for_each(|new| *counts.entry(new).or_default() += 1);
+        if counts.is_empty() {
+            return;
+        }
+        let (pod, spec) = (&set.pod, &set.pod["spec"]);
+        let pending = Pending { cluster: snapshot.cluster, pod, snapshot };
+        let are_plain = pending.topology_keys().is_empty()
+            && demand::host_ports(spec, snapshot.cluster.release()).is_empty()
+            && !podfate_cluster::has_claims(pod);
+        let each = pending.requests();
+        for (new, count) in counts {
+            let guests = Guests { pod: pod.clone(), each: each.clone(), count, are_plain };
+            self.new_nodes.get_mut(new).into_iter().for_each(|node| node.guests.push(guests.clone()));
+        }
     }
 
     fn may_land(&mut self, position: usize, nodes: &NodeSet) {

@@ -99,7 +99,10 @@ fn offered(pending: &Pending, autoscalers: &[Box<dyn Autoscaler>], hindrances: &
         match pool.offer {
             Offer::Nothing(why) => _ = hindrances.known.insert(key, (why, None)),
             Offer::Unknown(why) => _ = hindrances.unknown.insert(key, why),
-            Offer::Nodes { templates, headroom } => {
+            Offer::Nodes { templates, mut headroom } => {
+                for (resource, spent) in pending.cluster.overlay().pool_use.get(&key).into_iter().flatten() {
+                    headroom.entry(resource.clone()).and_modify(|left| *left = *left - *spent);
+                }
                 for template in templates {
                     let held: Vec<_> = pending.daemons(&template).iter().flat_map(ports).collect();
                     let choice = Choice::new(pending, key.clone(), template, headroom.clone());
@@ -178,29 +181,20 @@ fn grow(relief: &mut Relief, snapshot: &mut Snapshot, (set, count): (&PodSet, i6
             first + used.len() - 1
         }));
     }
-    let mut added = objects(relief, &used);
-    for (index, (object, choice)) in added.iter_mut().zip(&used).enumerate() {
+    let (mut added, mut pods) = (objects(relief, &used), vec![0; used.len()]);
+    landed.iter().filter_map(|node| node.checked_sub(first)).for_each(|index| pods[index] += 1);
+    for ((object, choice), pods) in added.iter_mut().zip(&used).zip(&pods) {
         // A node of unknown size is cut to fit its pods, since spare room would not be counted against the pool's
         // limits.
         if object["status"]["capacity"].is_empty() && !choice.headroom.is_empty() {
-            let pods = landed.iter().filter(|node| **node == first + index).count() as i64;
-            let taken = choice.charges[1].iter().map(|(resource, each)| (resource.clone(), each.times(pods)));
-            object.entry("status").set("allocatable", taken.collect::<Map>());
+            object.entry("status").set("allocatable", choice.taken_by(*pods).into_iter().collect::<Map>());
         }
     }
     if !added.is_empty() {
         snapshot.add_nodes(&added);
     }
-    relief.new_nodes.extend(added.into_iter().zip(used).map(|(object, choice)| {
-        let (autoscaler, pool) = choice.pool.clone();
-        NewNode {
-            autoscaler,
-            pool,
-            like: choice.template.like.clone(),
-            is_limited: !choice.headroom.is_empty(),
-            object,
-        }
-    }));
+    let added = added.into_iter().zip(used).zip(pods);
+    relief.new_nodes.extend(added.map(|((object, choice), pods)| choice.new_node(object, pods)));
     let incoming = relief.effort.attempt(snapshot, set).incoming();
     landed.iter().for_each(|node| snapshot.assume(&incoming, *node));
     relief.effort.add(200 * trial.nodes().len());
@@ -239,6 +233,22 @@ impl Choice {
         empty.extend(capacity);
         empty.insert(NODE_COUNT.into(), Quantity::whole(1, QuantityFormat::Decimal));
         Choice { pool, template, headroom, charges: [empty, each], holds: 1 }
+    }
+
+    /// What so many pods add to a node's charge.
+    fn taken_by(&self, pods: i64) -> ResourceList {
+        self.charges[1].iter().map(|(resource, each)| (resource.clone(), each.times(pods))).collect()
+    }
+
+    /// `object`, which is one of its nodes and gets so many pods.
+    fn new_node(&self, object: Value, pods: i64) -> NewNode {
+        let ((autoscaler, pool), NodeTemplate { node: template, like }) = (self.pool.clone(), self.template.clone());
+        let mut charge = self.taken_by(pods);
+        resources::add(&mut charge, &self.charges[0]);
+        let is_sized = !template["status"]["capacity"].is_empty();
+        let overhead = if is_sized { ResourceList::new() } else { self.charges[0].clone() };
+        let (headroom, guests) = (self.headroom.clone(), Vec::new());
+        NewNode { autoscaler, pool, like, object, template, headroom, charge, overhead, guests }
     }
 
     fn label(&self, key: &str) -> Text {

@@ -90,11 +90,15 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     for ended in request.after {
         ledgers.iter_mut().for_each(|ledger| ledger.release_pods(&meter, ended));
     }
+    // An input that the cluster holds is counted already, even where it is judged as a create.
+    let is_applied = request.old.is_none() && !ledgers.is_empty() && !request.cluster.settings().recreates;
+    let key = is_applied.then(|| ObjectKey::of(object)).filter(|key| request.cluster.is_input(key));
+    let held = key.and_then(|key| request.cluster.before_inputs(&key));
     // The server checks what every quota needs to know before it checks any quota's room.
     let (mut unanswerable, mut over) = (Vec::new(), Vec::new());
     for ledger in &ledgers {
         let mut growth = usage.clone();
-        let paid = request.old.filter(|old| scope::covers(ledger.quota, old, &meter));
+        let paid = request.old.or(held.as_ref()).filter(|old| scope::covers(ledger.quota, old, &meter));
         for (resource, amount) in paid.map(|old| meter.usage(old)).unwrap_or_default() {
             growth.entry(resource).and_modify(|own| *own = *own - amount);
         }
@@ -123,8 +127,10 @@ fn not_yet(finding: Finding) -> Finding {
 fn count_use(cluster: &Cluster, quota: &Value, meter: &Meter) -> ResourceList {
     let mut total = ResourceList::new();
     for object in cluster.list(&meter.kind(), quota.namespace()) {
-        if !cluster.is_input(&ObjectKey::of(object)) && scope::covers(quota, object, meter) {
-            resources::add(&mut total, &meter.usage(object));
+        let key = ObjectKey::of(object);
+        let held = if cluster.is_input(&key) { cluster.before_inputs(&key) } else { Some(object.clone()) };
+        if let Some(held) = held.filter(|held| scope::covers(quota, held, meter)) {
+            resources::add(&mut total, &meter.usage(&held));
         }
     }
     total

@@ -5,16 +5,20 @@ use std::collections::HashSet;
 use podfate_finding::Severity;
 
 use super::Shown;
-use crate::checker::{Checker, Subjects};
+use crate::checker::{Applying, Run, Subjects};
 use crate::input::Manifest;
 use crate::report::Diagnostic;
 use crate::sensitive::Values;
 
-pub(super) fn against(subjects: Subjects, shown: &mut [Shown]) -> anyhow::Result<()> {
+pub(super) fn against(subjects: Subjects, applying: Applying, shown: &mut [Shown]) -> anyhow::Result<()> {
     let (inputs, old, source) = subjects.load()?;
-    let checker = Checker::new(&source, &inputs.manifests, &old)?;
-    let judged: Vec<_> =
-        inputs.manifests.iter().map(|manifest| (manifest, checker.judge(manifest).diagnostics)).collect();
+    let mut found = Vec::new();
+    let keep = |more| {
+        found.extend(more);
+        Ok(())
+    };
+    Run::new(&source, inputs.manifests.clone(), &old, applying)?.judge(|judged| judged.diagnostics.clone(), keep)?;
+    let judged: Vec<(&Manifest, Vec<Diagnostic>)> = inputs.manifests.iter().zip(found).collect();
     let mut secrets = Values::default();
     inputs.manifests.iter().for_each(|manifest| secrets.add_object(&manifest.object, |_| true));
     for shown in shown {

@@ -12,7 +12,7 @@ use podfate_data::{Value, map};
 use podfate_explain::{Explained, Explainer, Explanation, MOST_ERRORS, pages};
 use podfate_finding::Id;
 
-use crate::checker::Subjects;
+use crate::checker::{Applying, Subjects};
 use crate::exit::Exit;
 use crate::input::Source;
 use crate::output::{printable, remark};
@@ -40,6 +40,8 @@ pub struct Args {
     /// The stored objects that the manifests update
     #[arg(long, value_name = "FILE", requires = "files")]
     old: Vec<PathBuf>,
+    #[command(flatten)]
+    applying: Applying,
     #[command(flatten)]
     source: cluster_source::Flags,
 }
@@ -69,7 +71,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut shown: Vec<_> = explained.explanations.iter().map(Shown::new).collect();
     if !args.files.is_empty() {
         let subjects = Subjects { files: args.files, old: args.old, source: args.source, ..Subjects::default() };
-        confirm::against(subjects, &mut shown)?;
+        confirm::against(subjects, args.applying, &mut shown)?;
     }
 
     let name = Source::name_of(&input);

@@ -15,7 +15,7 @@ use podfate_data::{Value, map};
 use podfate_engine::fix::Options;
 use rayon::prelude::*;
 
-use crate::checker::Subjects;
+use crate::checker::{Applying, Subjects};
 use crate::exit::Exit;
 use crate::input::{Drafts, Edited, Manifest, edit_files, yaml_documents};
 use crate::output::{self, printable};
@@ -50,6 +50,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 40)]
     budget: usize,
     #[command(flatten)]
+    applying: Applying,
+    #[command(flatten)]
     subjects: Subjects,
 }
 
@@ -76,9 +78,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let plain = edited.len();
     drafts.apply_to(&mut edited)?;
 
-    let checker = plan.checker()?;
-    let outcomes: Vec<_> = plan.items.par_iter().map(|item| Outcome::of(item, &checker, &args)).collect();
-    let new_verdicts = additions.par_iter().map(|object| checker.fate(object)).collect::<Vec<_>>();
+    let (run, new_verdicts, fates) = plan.apply(args.applying)?;
+    let outcome = |(item, fate)| Outcome::of(item, fate, run.checker(), &args);
+    let outcomes: Vec<_> = plan.items.par_iter().zip(fates).map(outcome).collect();
     let exit = outcomes
         .iter()
         .map(|outcome| outcome.verdict)

@@ -1,6 +1,8 @@
 //! What `fix` says of each input.
 
 use podfate_data::{ObjectKey, Value, map};
+use podfate_engine::fate::Fate;
+use podfate_engine::fix::is_through;
 use podfate_finding::{Finding, Id, Remedy, Severity, Verdict};
 
 use super::Args;
@@ -12,11 +14,14 @@ use crate::report::Diagnostic;
 use crate::report::text::{Mark, Style};
 use crate::sensitive::{Values, redacted};
 
+const TOGETHER: &str = "it gets through alone, but not in its installer's order and beside the other inputs";
+
 /// The result of checking an input again once the plan is applied.
 pub(super) struct Outcome<'a> {
     item: &'a Item,
     subject: ObjectKey,
     pub(super) verdict: Verdict,
+    was_failing: bool,
     changes: Vec<String>,
     learned: Vec<String>,
     /// What stops it still, or leaves it unknown.
@@ -26,13 +31,21 @@ pub(super) struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    pub(super) fn of(item: &'a Item, checker: &Checker, args: &Args) -> Outcome<'a> {
-        let mut fate = checker.fate(&item.object);
-        let verdict = fate.verdict();
+    /// `fate` is the item's in its installer's order, and beside the other inputs.
+    pub(super) fn of(item: &'a Item, mut fate: Fate, checker: &Checker, args: &Args) -> Outcome<'a> {
+        let (verdict, is_stopped) = (fate.verdict(), !is_through(&fate));
+        // It may get through only thanks to the others, as where they free quota.
+        let was_failing = item.was_failing && (is_stopped || item.stuck.is_none() || !item.changes.is_empty());
         let is_gap = |finding: &Finding| verdict == Verdict::Unknown && finding.severity != Severity::Note;
         fate.findings.retain(|finding| finding.is_blocker() || is_gap(finding));
-        let reason = (!fate.findings.is_empty() && verdict != Verdict::Unknown || item.stuck.is_some())
-            .then(|| item.unwritable.unwrap_or_else(|| reason(item, &fate.findings, args)));
+        let is_reverted =
+            item.object == item.original.object && (item.unwritable.is_some() || !item.changes.is_empty());
+        let is_left = is_stopped && (verdict != Verdict::Unknown || item.stuck.is_some());
+        let reason = (is_left || is_reverted).then(|| match item.unwritable {
+            Some(why) => why,
+            None if item.stuck.is_none() && is_through(&checker.fate(&item.object)) => TOGETHER,
+            None => reason(item, &fate.findings, args),
+        });
         let (mut changes, mut learned) = (item.changes.clone(), item.learned.clone());
         if item.object == item.original.object {
             learned.extend(withheld(item, std::mem::take(&mut changes)));
@@ -52,20 +65,20 @@ impl<'a> Outcome<'a> {
         let subject = fate.subject.clone();
         let mut remaining = checker.locate(&item.original, fate).diagnostics;
         remaining.retain(|found| found.id != Id::DuplicateKey);
-        Outcome { item, subject, verdict, changes, learned, remaining, reason }
+        Outcome { item, subject, verdict, was_failing, changes, learned, remaining, reason }
     }
 
     fn is_fixed(&self) -> bool {
-        self.item.was_failing && self.reason.is_none()
+        self.was_failing && self.reason.is_none()
     }
 
     pub(super) fn text(&self, style: Style) -> String {
         let heading = match (self.reason, self.verdict) {
             (Some(reason), _) => format!("not fixed: {reason}"),
-            (None, Verdict::Passes) if self.item.was_failing => "fixed, and passes".into(),
+            (None, Verdict::Passes) if self.was_failing => "fixed, and passes".into(),
             (None, Verdict::Passes) if self.changes.is_empty() => return String::new(),
             (None, Verdict::Passes) => "changed".into(),
-            (None, _) if self.item.was_failing => "fixed, as far as podfate can tell".into(),
+            (None, _) if self.was_failing => "fixed, as far as podfate can tell".into(),
             (None, _) => "podfate cannot tell".into(),
         };
         let mut text =

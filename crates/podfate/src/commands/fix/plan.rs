@@ -8,7 +8,7 @@ use podfate_engine::fate::Fate;
 use podfate_engine::fix::{self, Options, grant, is_through};
 use rayon::prelude::*;
 
-use crate::checker::Checker;
+use crate::checker::{Applying, Checker, Run};
 use crate::cluster_source::ClusterSource;
 use crate::input::{Manifest, Source, is_encrypted, manifests_in};
 use crate::sensitive::{REDACTED, redacted};
@@ -69,21 +69,30 @@ impl<'a> Plan<'a> {
     }
 
     /// The whole corrected stream.
-    pub(super) fn stream(&self) -> anyhow::Result<Vec<Manifest>> {
+    fn stream(&self) -> anyhow::Result<Vec<Manifest>> {
         let text: String =
             self.additions().iter().map(|object| format!("---\n{}", podfate_yaml::write(object))).collect();
         let mut stream = manifests_in(&Arc::new(Source::new("<new objects>", text)))?;
-        // A grant's Namespace takes the place of an input's.
-        let added: HashSet<_> = stream.iter().map(|manifest| ObjectKey::of(&manifest.object)).collect();
-        let kept = self
-            .items
-            .iter()
-            .filter(|item| item.object["kind"] != "Namespace" || !added.contains(&ObjectKey::of(&item.object)));
+        let added = self.additions();
+        let kept = self.items.iter().filter(|item| !item.gives_way_to(&added));
         stream.extend(kept.map(|item| Manifest { object: item.object.clone(), ..item.original.clone() }));
         Ok(stream)
     }
 
-    pub(super) fn checker(&self) -> anyhow::Result<Checker<'a>> {
+    /// Judges the corrected stream as `check` does. Returns the fates of the new objects, and those of the items.
+    pub(super) fn apply(&self, how: Applying) -> anyhow::Result<(Run<'a>, Vec<Fate>, Vec<Fate>)> {
+        let (mut run, added) = (Run::new(self.source, self.stream()?, self.old, how)?, self.additions());
+        let mut fates = run.fates()?.into_iter();
+        let of_added = fates.by_ref().take(added.len()).collect();
+        let of_item = |item: &Item| {
+            let in_order = if item.gives_way_to(&added) { None } else { fates.next() };
+            in_order.unwrap_or_else(|| run.checker().fate(&item.object))
+        };
+        let of_items = self.items.iter().map(of_item).collect();
+        Ok((run, of_added, of_items))
+    }
+
+    fn checker(&self) -> anyhow::Result<Checker<'a>> {
         Checker::new(self.source, &self.stream()?, self.old)
     }
 
@@ -176,6 +185,12 @@ impl<'a> Plan<'a> {
 }
 
 impl Item {
+    /// A grant's Namespace takes the place of an input's.
+    fn gives_way_to(&self, added: &[Value]) -> bool {
+        let is_it = |new: &Value| new["kind"] == "Namespace" && new.name() == self.object.name();
+        self.object["kind"] == "Namespace" && added.iter().any(is_it)
+    }
+
     fn fix(&mut self, checker: &Checker, options: Options) {
         let fixed = checker.with_question(&self.object, |question| {
             let fate = podfate_engine::judge(checker.cluster(), question);

@@ -15,6 +15,8 @@ use super::Bench;
 const API: &str = "kueue.x-k8s.io/v1beta2";
 const WORKLOADS_PER_QUEUE: usize = 20;
 const QUEUES_PER_COHORT: usize = 10;
+/// A run is short, so the median is taken of more than elsewhere.
+const RUNS: usize = 9;
 pub const FLAVORS: [&str; 2] = ["a100", "h100"];
 pub const GPU: &str = "nvidia.com/gpu";
 
@@ -22,20 +24,30 @@ pub fn run(bench: &Bench) -> Result<()> {
     let (jobs, queues) = ((1000 * bench.percent / 100).max(20), (500 * bench.percent / 100).max(QUEUES_PER_COHORT));
     let workloads = queues * WORKLOADS_PER_QUEUE;
     println!("{jobs} jobs, {queues} ClusterQueues and {workloads} admitted Workloads, after loading.");
-    println!("The time includes the indexes.\n\n| jobs | time | held | admitted by preemption |\n|---|--:|--:|--:|");
-    let (plain, held, _) = judge_all(&cluster(queues, false)?, (0..jobs).map(|index| job(index, queues, false)))?;
-    ensure!(held == 0, "{held} jobs without a queue were held");
-    println!("| with no queue | {plain:.2?} | | |");
-    let (queued, held, preempting) =
-        judge_all(&cluster(queues, true)?, (0..jobs).map(|index| job(index, queues, true)))?;
+    println!("The median of {RUNS} runs, each on a new engine. The time includes the indexes.");
+    println!("\n| jobs | time | held | admitted by preemption |\n|---|--:|--:|--:|");
+    let run = |is_queued| judge_all(&cluster(queues, is_queued)?, (0..jobs).map(|index| job(index, queues, is_queued)));
+    // The sides take turns, so that a change in the machine's load hits both.
+    let runs: (Vec<_>, Vec<_>) = (0..RUNS).map(|_| Ok((run(false)?, run(true)?))).collect::<Result<_>>()?;
+    let ((plain, wrongly_held, _), (queued, held, preempting)) = (median(runs.0)?, median(runs.1)?);
+    ensure!(wrongly_held == 0, "{wrongly_held} jobs without a queue were held");
     ensure!(held > 0 && preempting > 0 && held + preempting < jobs, "the queues' answers are too alike to show much");
+    println!("| with no queue | {plain:.2?} | | |");
     println!("| queued | {queued:.2?} | {held} | {preempting} |");
     println!("\nThe queues make it take {:.1} times as long.", queued.div_duration_f64(plain));
     Ok(())
 }
 
 /// The time, and how many jobs are held and how many preempt.
-fn judge_all(cluster: &Engine, jobs: impl Iterator<Item = Value>) -> Result<(Duration, usize, usize)> {
+type Run = (Duration, usize, usize);
+
+fn median(mut runs: Vec<Run>) -> Result<Run> {
+    ensure!(runs.iter().all(|run| (run.1, run.2) == (runs[0].1, runs[0].2)), "the runs' answers differ");
+    runs.sort();
+    Ok(runs[runs.len() / 2])
+}
+
+fn judge_all(cluster: &Engine, jobs: impl Iterator<Item = Value>) -> Result<Run> {
     let (jobs, user) = (Vec::from_iter(jobs), User::admin());
     let judge = |object| {
         let fate = podfate_engine::judge(cluster, Question { object, old: None, user: &user });

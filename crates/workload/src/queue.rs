@@ -82,6 +82,9 @@ pub struct Candidate<'a> {
     pub suitable_nodes: &'a dyn Fn(&Value) -> Vec<Text>,
     /// What the controller of an object would create.
     pub children: &'a dyn Fn(&Value) -> Vec<Child>,
+    /// Whether a quota, a policy or a webhook other than the named ones could act on the queue's [`Writes`]. If not,
+    /// the queue may leave them out.
+    pub is_watched: &'a dyn Fn(&[Text]) -> bool,
 }
 
 /// A queue's answer about one object.

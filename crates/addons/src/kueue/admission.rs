@@ -1,5 +1,6 @@
 //! Which objects Kueue decides on (`ReconcileGenericJob`, pkg/controller/jobframework).
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use podfate_cluster::Cluster;
@@ -15,6 +16,7 @@ use super::names::{FLAVOR, KUEUE, LOCAL_QUEUE, QUEUE_NAME, SUSPENDING_PARENT, la
 use super::pod_sets;
 use super::queues::not_given;
 use super::tree::Tree;
+use super::workloads::Reader;
 
 /// Kueue in a cluster that shows nothing of it, and may have it.
 pub(super) struct Unseen;
@@ -34,20 +36,26 @@ impl Queue for Unseen {
 pub(super) struct Scheduler {
     config: Arc<Config>,
     index: OnceLock<Index>,
+    /// Whether a thread has begun to build the index.
+    is_begun: AtomicBool,
+    workloads: Reader,
 }
 
 impl Scheduler {
     pub(super) fn new(config: Arc<Config>) -> Scheduler {
-        Scheduler { config, index: OnceLock::new() }
+        Scheduler { config, index: OnceLock::new(), is_begun: AtomicBool::new(false), workloads: Reader::default() }
     }
 
     fn index(&self, cluster: &Cluster) -> &Index {
+        if self.index.get().is_none() && self.is_begun.swap(true, Ordering::Relaxed) {
+            self.workloads.read_ahead(cluster);
+        }
         self.index.get_or_init(|| {
             let has_topology =
                 |flavor: &&Value| flavor["spec"]["topologyName"].as_str().is_some() && self.config.is_topology_aware();
             let layouts =
                 cluster.all(&FLAVOR).iter().filter(has_topology).map(|it| (it.name().into(), OnceLock::new()));
-            Index { tree: Tree::of(cluster), layouts: layouts.collect() }
+            Index { tree: Tree::of(cluster, self.workloads.batches(cluster)), layouts: layouts.collect() }
         })
     }
 
@@ -103,7 +111,8 @@ impl Queue for Scheduler {
         }
         let mut job = Job { config, index: self.index(cluster), candidate, integration, sets };
         let mut decision = job.decide(is_stopped)?;
-        decision.writes = matches!(decision.effect, Effect::Released { .. }).then(|| job.writes());
+        let is_released = matches!(decision.effect, Effect::Released { .. });
+        decision.writes = (is_released && (candidate.is_watched)(&config.webhooks)).then(|| job.writes());
         if let Some(gap) = config.gap.as_ref().filter(|_| !cluster.settings().recreates) {
             // Requests may be left out or transformed, so only a fault of the queue itself is certain.
             decision.findings.iter_mut().filter(|it| it.id != Id::QueueBroken).for_each(Finding::doubt);

@@ -1,34 +1,23 @@
 //! Gives each pod set of a Workload a flavor in each resource group (pkg/scheduler/flavorassigner, and
 //! `getInitialAssignments` in pkg/scheduler).
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use podfate_data::{Text, Value};
 
+use super::ask::Ask;
 use super::config::Config;
-use super::demand::{self, Amounts, times};
+use super::demand::{Amounts, times};
+use super::fair_sharing;
 use super::ledger::{Ledger, Placed};
 use super::pod_sets::PodSet;
 use super::preemption::{Preemptor, has_policy, preempts_to_borrow};
-use super::topology::{self, Layout, Pods};
+use super::topology::Layout;
 use super::tree::{HolderId, Node, NodeId, Offer, Slot};
-use super::{fair_sharing, flavor};
 
 /// After an eviction Kueue starts again, and may evict more. podfate follows this many rounds.
 const MOST_EVICTIONS: usize = 8;
-
-/// A pod set with what it asks for.
-pub(super) struct Ask {
-    /// With Kueue's defaults.
-    pub(super) set: PodSet,
-    /// What each pod takes of the queue.
-    pub(super) each: Amounts,
-    pub(super) topology: topology::Request,
-    /// The nodes that suit it, with the tolerations of a flavor that has a topology.
-    suitable: BTreeMap<Text, OnceCell<HashSet<Text>>>,
-}
 
 /// A Workload before its ClusterQueue.
 pub(super) struct Assigner<'a> {
@@ -108,24 +97,6 @@ pub(super) struct Assignment<'a> {
 
 type Starts = BTreeMap<(usize, usize), usize>;
 
-impl Ask {
-    pub(super) fn new(config: &Config, node: &Node, set: PodSet, mut each: Amounts) -> Ask {
-        let offers = node.groups.iter().flat_map(|it| &it.flavors);
-        if node.groups.iter().any(|group| group.covered.iter().any(|resource| resource == "pods")) {
-            each.insert("pods".into(), 1);
-        }
-        let topology =
-            if config.is_topology_aware() { topology::Request::of(&set.template) } else { Default::default() };
-        let with_topology = offers.filter(|offer| offer.flavor["spec"].has("topologyName"));
-        Ask {
-            set,
-            each,
-            topology,
-            suitable: with_topology.map(|offer| (offer.name.clone(), OnceCell::new())).collect(),
-        }
-    }
-}
-
 impl<'a> Assigner<'a> {
     /// Admits the Workload into `ledger`, if Kueue would. It evicts the victims there.
     pub(super) fn admit(&self, ledger: &mut Ledger) -> Assignment<'a> {
@@ -177,7 +148,7 @@ impl<'a> Assigner<'a> {
     }
 
     /// The positions of the pod sets that get their flavors together.
-    fn groups(&self) -> Vec<Vec<usize>> {
+    pub(super) fn groups(&self) -> Vec<Vec<usize>> {
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for (position, ask) in self.asks.iter().enumerate() {
             let is_own = |group: &&mut Vec<usize>| self.asks[group[0]].topology.group == ask.topology.group;
@@ -274,32 +245,6 @@ impl<'a> Assigner<'a> {
         true
     }
 
-    /// Whether each flavor has a topology, so that pod sets use it without asking.
-    fn implies_topology(&self) -> bool {
-        let mut offers = self.node.groups.iter().flat_map(|group| &group.flavors).peekable();
-        offers.peek().is_some() && offers.all(|offer| (self.layout)(offer).is_some())
-    }
-
-    /// Why a flavor of the resource group at `group` does not suit a pod set, whatever its quota.
-    fn objection(&self, ask: &Ask, group: usize, offer: &'a Offer) -> Option<Reason<'a>> {
-        let takes_from_nodes = || {
-            let own = podfate_data::resources::of_pod(ask.set.spec(), "requests");
-            self.node.groups[group].covered.iter().any(|resource| own.contains_key(resource))
-        };
-        let by_topology = match ((self.layout)(offer), ask.topology.is_explicit) {
-            (None, true) => takes_from_nodes().then_some(Reason::NoTopology(offer)),
-            (Some(layout), true) => {
-                let missing = ask.topology.levels().find(|level| !layout.levels.contains(level));
-                missing.map(|level| Reason::NoLevel(offer, level.clone()))
-            }
-            (Some(_), false) => (!self.implies_topology()).then_some(Reason::OnlyTopology(offer)),
-            (None, false) => None,
-        };
-        by_topology
-            .or_else(|| flavor::untolerated(&offer.flavor, ask.set.spec()).map(|taint| Reason::Taint(offer, taint)))
-            .or_else(|| (!flavor::is_selected(&offer.flavor, ask.set.spec())).then_some(Reason::Affinity(offer)))
-    }
-
     /// How `own` fits a slot, of which the Workload's earlier pod sets take `earlier` (`fitsResourceQuota`).
     fn grade(&self, ledger: &Ledger, slot: Slot, earlier: i128, own: i128) -> (Grade, Option<Reason<'a>>) {
         let (needed, available) = (earlier + own, ledger.available(self.queue, slot));
@@ -375,45 +320,5 @@ impl<'a> Assigner<'a> {
         let needs = Vec::from_iter(result.usage.iter().map(|(slot, amount)| (*slot, *amount)).filter(|it| it.1 > 0));
         let victims = self.victims(ledger, &needs, &result.short, &|ledger| self.place(ledger, result).is_ok());
         (result.is_admitted, result.victims) = (!victims.is_empty(), victims);
-    }
-
-    /// Fits the pod sets that use a topology onto its nodes.
-    fn place(&self, ledger: &Ledger, result: &Assignment<'a>) -> Result<Vec<Placed>, (usize, Reason<'a>)> {
-        let uses_topology =
-            |set: &usize| result.counts[*set] > 0 && (self.asks[*set].topology.is_explicit || self.implies_topology());
-        if !(0..self.asks.len()).any(|set| uses_topology(&set)) {
-            return Ok(Vec::new());
-        }
-        let (before, mut ledger) = (ledger.placed.len(), ledger.clone());
-        for sets in self.groups().into_iter().filter(|sets| sets.iter().any(uses_topology)) {
-            let offers = sets.iter().flat_map(|set| result.flavors[*set].values().copied());
-            let layouts =
-                BTreeMap::from_iter(offers.filter_map(|offer| Some((&offer.name, (offer, (self.layout)(offer)?)))));
-            let Some((offer, layout)) = layouts.values().next().filter(|_| layouts.len() == 1) else {
-                return Err((sets[0], Reason::TopologyFlavors(layouts.len())));
-            };
-            if !(self.is_placed_now)(offer) {
-                continue;
-            }
-            let each = Vec::from_iter(sets.iter().map(|set| demand::on_node(self.asks[*set].set.spec())));
-            let pods = sets.iter().zip(&each).filter_map(|(set, each)| {
-                let ask = &self.asks[*set];
-                let suitable = ask.suitable.get(&offer.name)?.get_or_init(|| {
-                    let mut spec = ask.set.spec().clone();
-                    offer.flavor["spec"]["tolerations"]
-                        .items()
-                        .iter()
-                        .for_each(|it| spec.entry("tolerations").push(it));
-                    (self.suitable_nodes)(&spec).into_iter().collect()
-                });
-                Some(Pods { request: &ask.topology, count: result.counts[*set], each, suitable })
-            });
-            let largest = sets.iter().copied().max_by_key(|set| result.counts[*set]).unwrap_or(sets[0]);
-            let no_room =
-                |room| Reason::NoRoom { topology: layout.topology.clone(), room, count: result.counts[largest] };
-            let placed = layout.place(&ledger, &Vec::from_iter(pods)).map_err(|room| (largest, no_room(room)))?;
-            ledger.placed.extend(placed);
-        }
-        Ok(ledger.placed.split_off(before))
     }
 }

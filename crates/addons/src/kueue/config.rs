@@ -108,9 +108,10 @@ impl Config {
 
     /// Whether an operator outside Kueue makes the Workloads of the kind of `owner`.
     pub(super) fn is_external(&self, owner: &Value) -> bool {
-        let gvk = podfate_data::Gvk::of(owner);
-        let mut frameworks = self.fields["integrations"]["externalFrameworks"].strs();
-        frameworks.any(|name| name == format!("{}.{}.{}", gvk.kind, gvk.version, gvk.group))
+        self.fields["integrations"]["externalFrameworks"].strs().any(|name| {
+            let gvk = podfate_data::Gvk::of(owner);
+            name == format!("{}.{}.{}", gvk.kind, gvk.version, gvk.group)
+        })
     }
 
     /// The labels that a Workload gets from its job.

@@ -13,7 +13,7 @@ pub(super) fn unevaluated(integration: &Integration, job: &Value, findings: Vec<
     Decision { effect: resume::effect(integration, job, Vec::new()), findings, ..Decision::default() }
 }
 
-pub(super) fn gap(message: String, path: Pointer) -> Finding {
+pub(super) fn gap(message: String, path: impl Into<Pointer>) -> Finding {
     Finding::gap(Id::QueueNotEvaluated, message)
         .by(KUEUE)
         .at(path, "")

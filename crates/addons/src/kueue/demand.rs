@@ -23,7 +23,10 @@ pub(super) fn amount(resource: &str, quantity: Quantity) -> i128 {
 }
 
 pub(super) fn amounts(list: &ResourceList) -> Amounts {
-    list.iter().map(|(resource, quantity)| (resource.clone(), amount(resource, *quantity).max(0))).collect()
+    // Unlike `collect`, this sorts no copy first.
+    let mut amounts = Amounts::new();
+    amounts.extend(list.iter().map(|(resource, quantity)| (resource.clone(), amount(resource, *quantity).max(0))));
+    amounts
 }
 
 pub(super) fn times(amount: i128, count: i64) -> i128 {
@@ -82,6 +85,9 @@ pub(super) fn on_node(spec: &Value) -> Amounts {
 pub(super) fn of_pod(config: &Config, spec: &Value) -> Amounts {
     let (mut requests, settings) = (resources::of_pod(spec, "requests"), config.resources());
     requests.retain(|resource, _| !settings["excludeResourcePrefixes"].strs().any(|it| resource.starts_with(it)));
+    if settings["transformations"].is_empty() {
+        return amounts(&requests);
+    }
     let (inputs, mut outputs) = (requests.clone(), ResourceList::new());
     for rule in settings["transformations"].items() {
         let Some(input) = inputs.get(rule["input"].str()) else { continue };
@@ -103,6 +109,13 @@ fn product(a: Quantity, b: Quantity) -> Quantity {
     Quantity::from_nanos(nanos, QuantityFormat::Decimal)
 }
 
+fn exceeds_a_limit(resources: &Value) -> bool {
+    resources["limits"].entries().iter().any(|(resource, limit)| {
+        let request = &resources["requests"][resource.as_str()];
+        request != limit && Quantity::of(request) > Quantity::of(limit)
+    })
+}
+
 /// Why Kueue finds a pod set inadmissible whatever the quota (`ValidateResources` and `ValidateLimitRange`), each with
 /// the start of Kueue's message. `written` is the set before it was adjusted.
 pub(super) fn faults(
@@ -112,6 +125,9 @@ pub(super) fn faults(
     set: &PodSet,
 ) -> Vec<(Finding, &'static str)> {
     let (ranges, mut faults) = (cluster.list(&LIMIT_RANGE, namespace), Vec::new());
+    if ranges.is_empty() && !pod::containers(set.spec()).any(|it| exceeds_a_limit(&it.fields["resources"])) {
+        return faults;
+    }
     let never = |message: String| Finding::error(Id::QueueNeverAdmits, format!("Kueue never admits it: {message}"));
     let containers = pod::containers(set.spec()).map(|container| {
         let [requests, limits] =

@@ -51,6 +51,10 @@ impl Fault {
         (!faults.is_empty()).then(|| Fault::invalid(path, value, faults.join(",")))
     }
 
+    pub(super) fn at(self, path: Pointer) -> Fault {
+        Fault { path, ..self }
+    }
+
     /// As its `Display`, but without the example and the regular expression of a syntax.
     pub(super) fn plain(&self) -> String {
         let text = self.to_string();

@@ -2,7 +2,7 @@
 
 use podfate_cluster::{Cluster, Lookup};
 use podfate_data::pod::controller_of;
-use podfate_data::{Gvk, Pointer, Value};
+use podfate_data::{Gvk, Value};
 
 use super::config::Config;
 use super::names::{ADMISSION_GATE, POD_SET, QUEUE_NAME};
@@ -34,12 +34,12 @@ pub(super) struct Integration {
     /// Its name in `integrations.frameworks`.
     pub(super) framework: &'static str,
     pub(super) shape: Shape,
-    /// The map that has the field `suspend`. Kinds without one are held by gating their pods.
-    suspend_in: Option<&'static str>,
+    /// The keys down to the map that has the field `suspend`. Kinds without one are held by gating their pods.
+    suspend_in: Option<&'static [&'static str]>,
 }
 
 const fn suspended(framework: &'static str, group: &'static str, kind: &'static str, shape: Shape) -> Integration {
-    let holder = if matches!(shape, Shape::Replicas(..)) { "/spec/runPolicy" } else { "/spec" };
+    let holder: &[&str] = if matches!(shape, Shape::Replicas(..)) { &["spec", "runPolicy"] } else { &["spec"] };
     Integration { group, kind, framework, shape, suspend_in: Some(holder) }
 }
 
@@ -50,7 +50,6 @@ const fn gated(framework: &'static str, group: &'static str, kind: &'static str,
 const KUBEFLOW: &str = "kubeflow.org";
 const MASTER_AND_WORKERS: &[&str] = &["Master", "Worker"];
 const TENSORFLOW: &[&str] = &["Chief", "Master", "PS", "Worker", "Evaluator"];
-const RAY_SERVICE_CLUSTER: &str = "/spec/rayClusterConfig";
 
 pub(super) static ALL: [Integration; 18] = [
     suspended("batch/job", "batch", "Job", Shape::Job),
@@ -89,8 +88,8 @@ pub(super) static ALL: [Integration; 18] = [
     suspended("ray.io/raycluster", "ray.io", "RayCluster", Shape::Ray("/spec")),
     suspended("ray.io/rayjob", "ray.io", "RayJob", Shape::Ray("/spec/rayClusterSpec")),
     Integration {
-        suspend_in: Some(RAY_SERVICE_CLUSTER),
-        ..suspended("ray.io/rayservice", "ray.io", "RayService", Shape::Ray(RAY_SERVICE_CLUSTER))
+        suspend_in: Some(&["spec", "rayClusterConfig"]),
+        ..suspended("ray.io/rayservice", "ray.io", "RayService", Shape::Ray("/spec/rayClusterConfig"))
     },
     suspended("sparkoperator.k8s.io/sparkapplication", "sparkoperator.k8s.io", "SparkApplication", Shape::Opaque),
     suspended("workload.codeflare.dev/appwrapper", "workload.codeflare.dev", "AppWrapper", Shape::Opaque),
@@ -99,8 +98,10 @@ pub(super) static ALL: [Integration; 18] = [
 impl Integration {
     /// The integration for an object or an owner reference, whether it is on or not.
     pub(super) fn of(object: &Value) -> Option<&'static Integration> {
-        let integration = ALL.iter().find(|integration| object["kind"] == integration.kind)?;
-        (Gvk::of(object).group == integration.group).then_some(integration)
+        let (kind, api_version) = (object["kind"].str(), object["apiVersion"].str());
+        let integration = ALL.iter().find(|integration| integration.kind == kind)?;
+        let group = &api_version[..api_version.bytes().position(|byte| byte == b'/').unwrap_or(0)];
+        (group == integration.group).then_some(integration)
     }
 
     /// As [`Integration::of`], if it is on. The integrations that gate pods switch on that of pods.
@@ -115,14 +116,14 @@ impl Integration {
 
     pub(super) fn is_suspended(&self, object: &Value) -> bool {
         match self.suspend_in {
-            Some(holder) => Pointer::new(holder).find(object).is_some_and(|holder| holder["suspend"].is_true()),
+            Some(keys) => keys.iter().fold(object, |holder, key| &holder[*key])["suspend"].is_true(),
             None => object["spec"]["schedulingGates"].items().iter().any(|gate| gate["name"] == ADMISSION_GATE),
         }
     }
 
     /// The map that has `suspend` and `managedBy`, which is made if it is missing.
     pub(super) fn policy_mut<'a>(&self, object: &'a mut Value) -> Option<&'a mut Value> {
-        Some(Pointer::new(self.suspend_in?).tokens().fold(object, |holder, key| holder.entry(&key)))
+        Some(self.suspend_in?.iter().fold(object, |holder, key| holder.entry(key)))
     }
 }
 

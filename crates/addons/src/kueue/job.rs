@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use podfate_cluster::{NODE, POD};
-use podfate_data::{Pointer, Text, Value, map};
+use podfate_data::{Text, Value, map};
 use podfate_finding::{Finding, Id};
 use podfate_workload::{Admission, Candidate, Decision, Rollout};
 
-use super::assignment::{Ask, Assigner};
+use super::ask::Ask;
+use super::assignment::Assigner;
 use super::config::Config;
 use super::decision::{gap, held, unevaluated};
 use super::integration::{Integration, Shape};
@@ -164,7 +165,7 @@ impl Job<'_> {
     fn complete_sets(&mut self) -> Result<(), Box<Finding>> {
         let object = self.candidate.object;
         let unknown =
-            |what: &str, path: Pointer| Err(Box::new(gap(format!("Kueue decides when this runs, and {what}"), path)));
+            |what: &str, path: KeyPath| Err(Box::new(gap(format!("Kueue decides when this runs, and {what}"), path)));
         if self.integration.shape == Shape::TrainJob {
             self.sets = self.sets_of(object);
             self.sets.iter_mut().for_each(|set| set.path = "/spec/runtimeRef".into());

@@ -1,6 +1,6 @@
 //! Quota arithmetic on the tree, with the changes of one what-if (pkg/cache/scheduler/resource_node.go).
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_data::Text;
 use podfate_workload::Domains;
@@ -24,7 +24,7 @@ pub(super) struct Ledger<'a> {
     /// Whether all admitted Workloads have ended. What does not fit then never does.
     pub(super) is_vacant: bool,
     /// The usage that differs from the tree's.
-    used: HashMap<(NodeId, Slot), i128>,
+    used: BTreeMap<(NodeId, Slot), i128>,
     gone: BTreeSet<HolderId>,
     /// The pods that this what-if has placed in topologies.
     pub(super) placed: Vec<Placed>,
@@ -88,13 +88,20 @@ impl<'a> Ledger<'a> {
 
     /// What `node` can take now, by borrowing too.
     pub(super) fn available(&self, node: NodeId, slot: Slot) -> i128 {
-        let downwards = Vec::from_iter(self.tree.path(node)).into_iter().rev().map(|node| self.account(node, slot));
-        let step = |above: Option<i128>, account: Account| {
-            let Some(above) = above else { return Some(account.quota - account.used) };
-            let limit = account.borrowing_limit.map(|limit| account.quota + limit - account.used.max(account.kept()));
-            Some(free_of_kept(&account) + limit.map_or(above, |limit| limit.min(above)))
-        };
-        downwards.fold(None, step).unwrap_or(0).max(0)
+        // On the way up: the quota that the nodes so far keep, and the tightest of their borrowing limits.
+        let (mut kept, mut most) = (0, i128::MAX);
+        for node in self.tree.path(node) {
+            let account = self.account(node, slot);
+            let room = match self.tree.nodes[node].parent {
+                None => Some(account.quota - account.used),
+                Some(_) => {
+                    kept += free_of_kept(&account);
+                    account.borrowing_limit.map(|limit| account.quota + limit - account.used.max(account.kept()))
+                }
+            };
+            most = room.map_or(most, |room| most.min(kept + room));
+        }
+        most.max(0)
     }
 
     /// What `node` could take if nobody used anything.

@@ -1,6 +1,7 @@
 //! Kueue (sigs.k8s.io/kueue), after v0.19.2. It reads the API versions v1beta1 and v1beta2.
 
 mod admission;
+mod ask;
 mod assignment;
 mod config;
 mod decision;
@@ -22,9 +23,12 @@ mod reasons;
 mod resume;
 mod route;
 mod schedule;
+mod slots;
+mod suitability;
 mod topology;
 mod tree;
 mod webhooks;
+mod workloads;
 mod writes;
 
 use std::sync::Arc;

@@ -19,6 +19,8 @@ pub(super) const QUEUE_NAME: &str = "kueue.x-k8s.io/queue-name";
 pub(super) const PRIORITY_CLASS: &str = "kueue.x-k8s.io/priority-class";
 pub(super) const MANAGED: &str = "kueue.x-k8s.io/managed";
 pub(super) const POD_SET: &str = "kueue.x-k8s.io/podset";
+pub(super) const LOCAL_QUEUE_NAME: &str = "kueue.x-k8s.io/local-queue-name";
+pub(super) const CLUSTER_QUEUE_NAME: &str = "kueue.x-k8s.io/cluster-queue-name";
 pub(super) const MAX_EXEC_TIME: &str = "kueue.x-k8s.io/max-exec-time-seconds";
 pub(super) const PREBUILT: &str = "kueue.x-k8s.io/prebuilt-workload-name";
 pub(super) const POD_GROUP: &str = "kueue.x-k8s.io/pod-group-name";
@@ -43,16 +45,36 @@ pub(super) const POD_SET_GROUP: &str = "kueue.x-k8s.io/podset-group-name";
 
 pub(super) const MULTI_KUEUE: &str = "kueue.x-k8s.io/multikueue";
 
-pub(super) fn label_path(key: &str) -> Pointer {
-    Pointer::new("/metadata/labels").key(key)
+/// The place of a label or annotation. It becomes a [`Pointer`] only if something is reported there.
+#[derive(Clone, Copy)]
+pub(super) struct KeyPath {
+    map: &'static str,
+    key: &'static str,
 }
 
-pub(super) fn annotation_path(key: &str) -> Pointer {
-    Pointer::new("/metadata/annotations").key(key)
+impl KeyPath {
+    /// The value at this place in `object`.
+    pub(super) fn of(self, object: &Value) -> &Value {
+        &object["metadata"][self.map][self.key]
+    }
+}
+
+impl From<KeyPath> for Pointer {
+    fn from(path: KeyPath) -> Pointer {
+        Pointer::new("/metadata").key(path.map).key(path.key)
+    }
+}
+
+pub(super) fn label_path(key: &'static str) -> KeyPath {
+    KeyPath { map: "labels", key }
+}
+
+pub(super) fn annotation_path(key: &'static str) -> KeyPath {
+    KeyPath { map: "annotations", key }
 }
 
 /// A name that Kueue takes from an annotation, or else from the label with the same key; and its path.
-pub(super) fn identifier<'a>(object: &'a Value, key: &str) -> (&'a Value, Pointer) {
+pub(super) fn identifier<'a>(object: &'a Value, key: &'static str) -> (&'a Value, KeyPath) {
     match &object.annotations()[key] {
         name if !name.is_empty() => (name, annotation_path(key)),
         _ => (&object.labels()[key], label_path(key)),

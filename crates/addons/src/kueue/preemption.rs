@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use podfate_data::{Text, Value};
+use podfate_data::Value;
 
 use super::ledger::{Ledger, free_of_kept};
 use super::tree::{HolderId, NodeId, Slot, Tree};
@@ -40,9 +40,9 @@ struct Candidate {
 }
 
 /// Among equals, the lowest priority goes first, and then the latest admitted (`CandidatesOrdering`).
-pub(super) fn rank(tree: &Tree, holder: HolderId) -> (i64, Reverse<Text>, Text) {
+pub(super) fn rank(tree: &Tree, holder: HolderId) -> (i64, Reverse<&str>, &str) {
     let holder = &tree.holders[holder];
-    (holder.priority, Reverse(holder.since.clone()), holder.workload["metadata"]["uid"].text())
+    (holder.priority, Reverse(holder.since()), holder.workload["metadata"]["uid"].str())
 }
 
 /// Whether a ClusterQueue may preempt in its cohort in order to borrow.
@@ -60,7 +60,7 @@ impl Preemptor<'_> {
     pub(super) fn eligible(&self, ledger: &Ledger, queue: NodeId) -> Vec<HolderId> {
         let (tree, own) = (ledger.tree, &ledger.tree.nodes[self.queue].object);
         let policy = if queue == self.queue { "withinClusterQueue" } else { "reclaimWithinCohort" };
-        if !has_policy(own, policy) || tree.nodes[queue].is_inactive() {
+        if !has_policy(own, policy) || tree.is_inactive(queue) {
             return Vec::new();
         }
         let takes_any = own["spec"]["preemption"][policy] == "Any";

@@ -13,23 +13,24 @@ use podfate_workload::{Context, Controller, Reconciled};
 use super::field::Fault;
 use super::names::{ADMISSION_CHECK, FLAVOR, KUEUE, MULTI_KUEUE, TOPOLOGY, has_condition, is_stopped};
 
-/// The fields of a ClusterQueue that take one of a few words, in either API version.
-const CHOICES: [(&str, &[&str]); 8] = [
-    ("/spec/queueingStrategy", &["StrictFIFO", "BestEffortFIFO"]),
-    ("/spec/stopPolicy", &["None", "Hold", "HoldAndDrain"]),
-    ("/spec/flavorFungibility/whenCanBorrow", &["MayStopSearch", "TryNextFlavor", "Borrow"]),
-    ("/spec/flavorFungibility/whenCanPreempt", &["MayStopSearch", "TryNextFlavor", "Preempt"]),
-    ("/spec/flavorFungibility/preference", &["BorrowingOverPreemption", "PreemptionOverBorrowing"]),
-    ("/spec/preemption/reclaimWithinCohort", &["Never", "LowerPriority", "Any"]),
-    ("/spec/preemption/withinClusterQueue", &["Never", "LowerPriority", "LowerOrNewerEqualPriority"]),
-    ("/spec/preemption/borrowWithinCohort/policy", &["Never", "LowerPriority"]),
+/// The fields of a ClusterQueue's spec that take one of a few words, in either API version.
+const CHOICES: [(&[&str], &[&str]); 8] = [
+    (&["queueingStrategy"], &["StrictFIFO", "BestEffortFIFO"]),
+    (&["stopPolicy"], &["None", "Hold", "HoldAndDrain"]),
+    (&["flavorFungibility", "whenCanBorrow"], &["MayStopSearch", "TryNextFlavor", "Borrow"]),
+    (&["flavorFungibility", "whenCanPreempt"], &["MayStopSearch", "TryNextFlavor", "Preempt"]),
+    (&["flavorFungibility", "preference"], &["BorrowingOverPreemption", "PreemptionOverBorrowing"]),
+    (&["preemption", "reclaimWithinCohort"], &["Never", "LowerPriority", "Any"]),
+    (&["preemption", "withinClusterQueue"], &["Never", "LowerPriority", "LowerOrNewerEqualPriority"]),
+    (&["preemption", "borrowWithinCohort", "policy"], &["Never", "LowerPriority"]),
 ];
 
 /// The cohort that a ClusterQueue or Cohort is in, and the field that names it in the object's API version.
-pub(super) fn parent(object: &Value) -> Option<(Text, Pointer)> {
-    let field =
-        ["cohortName", "cohort", "parentName", "parent"].into_iter().find(|it| !object["spec"][*it].is_empty())?;
-    Some((object["spec"][field].text(), Pointer::new("/spec").key(field)))
+pub(super) fn parent(object: &Value) -> Option<(Text, &'static str)> {
+    ["/spec/cohortName", "/spec/cohort", "/spec/parentName", "/spec/parent"].into_iter().find_map(|path| {
+        let name = &object["spec"][path.strip_prefix("/spec/")?];
+        (!name.is_empty()).then(|| (name.text(), path))
+    })
 }
 
 /// One of a ClusterQueue's admission checks.
@@ -47,12 +48,15 @@ impl Check<'_> {
 }
 
 pub(super) fn checks(queue: &Value) -> Vec<Check<'_>> {
-    let lists = ["/spec/admissionChecks", "/spec/admissionChecksStrategy/admissionChecks"].map(Pointer::new);
-    let mut checks = Vec::new();
-    for list in lists {
-        for (index, check) in list.find(queue).map(Value::items).unwrap_or_default().iter().enumerate() {
+    let (spec, mut checks) = (&queue["spec"], Vec::new());
+    for (path, holder) in [("/spec", spec), ("/spec/admissionChecksStrategy", &spec["admissionChecksStrategy"])] {
+        for (index, check) in holder["admissionChecks"].items().iter().enumerate() {
             let name = check.as_str().unwrap_or(check["name"].str());
-            checks.push(Check { name, flavors: &check["onFlavors"], path: list.clone().index(index) });
+            checks.push(Check {
+                name,
+                flavors: &check["onFlavors"],
+                path: Pointer::new(path).key("admissionChecks").index(index),
+            });
         }
     }
     checks
@@ -83,12 +87,12 @@ pub(super) fn inactivity(cluster: &Cluster, queue: &Value) -> Vec<Finding> {
             .by(KUEUE)
             .placed(Place::of(queue, path, ""))
     };
-    let existing = |kind: &GroupKind, name: &str, path: &Pointer, findings: &mut Vec<Finding>| {
+    let existing = |kind: &GroupKind, name: &str, path: &dyn Fn() -> Pointer, findings: &mut Vec<Finding>| {
         let lookup = cluster.get(kind, "", name);
         findings.extend(match lookup {
             Lookup::Present(_) => None,
             Lookup::Absent => {
-                Some(inactive(Id::QueueBroken, path.clone(), format!("its {} {name} does not exist", kind.kind)))
+                Some(inactive(Id::QueueBroken, path(), format!("its {} {name} does not exist", kind.kind)))
             }
             Lookup::Unknown => Some(not_given(cluster, kind, name)),
         });
@@ -109,15 +113,15 @@ pub(super) fn inactivity(cluster: &Cluster, queue: &Value) -> Vec<Finding> {
     let of_controller = |name: &str| Vec::from_iter(checks.iter().filter(|check| controller(cluster, check) == name));
     let (multi_kueue, provisioning) =
         (of_controller(MULTI_KUEUE), of_controller("kueue.x-k8s.io/provisioning-request"));
-    for (path, offer) in offers(queue) {
-        let path = path.key("name");
+    for (group, index, offer) in offers(queue) {
+        let path = || offer_path(group, index).key("name");
         let flavor = existing(&FLAVOR, offer["name"].str(), &path, &mut findings).unwrap_or_default();
         if let Some(topology) = flavor["spec"]["topologyName"].as_str().filter(|_| multi_kueue.is_empty()) {
             existing(&TOPOLOGY, topology, &path, &mut findings);
         }
     }
     for Check { name, path, .. } in &checks {
-        let Some(check) = existing(&ADMISSION_CHECK, name, path, &mut findings) else { continue };
+        let Some(check) = existing(&ADMISSION_CHECK, name, &|| path.clone(), &mut findings) else { continue };
         // A manifest has no status, whereas a stored check without one has no controller.
         let is_stored = check.has("status") || check["metadata"].has("generation") || cluster.settings().observed;
         if is_stored && !cluster.is_input(&podfate_data::ObjectKey::of(&check)) && !has_condition(&check, "Active") {
@@ -131,9 +135,19 @@ pub(super) fn inactivity(cluster: &Cluster, queue: &Value) -> Vec<Finding> {
     findings
 }
 
-/// Each flavor of each resource group, with its path.
-fn offers(queue: &Value) -> impl Iterator<Item = (Pointer, &Value)> {
-    items(&queue["spec"], &"/spec".into(), "resourceGroups").flat_map(|(path, group)| items(group, &path, "flavors"))
+/// Each flavor of each resource group, with the position of the group and its own.
+fn offers(queue: &Value) -> impl Iterator<Item = (usize, usize, &Value)> {
+    queue["spec"]["resourceGroups"].items().iter().enumerate().flat_map(|(group, fields)| {
+        fields["flavors"].items().iter().enumerate().map(move |(index, offer)| (group, index, offer))
+    })
+}
+
+fn group_path(group: usize) -> Pointer {
+    Pointer::new("/spec/resourceGroups").index(group)
+}
+
+fn offer_path(group: usize, index: usize) -> Pointer {
+    group_path(group).key("flavors").index(index)
 }
 
 /// The items of the list `field` in `holder`, which is at `path`.
@@ -160,27 +174,31 @@ pub(super) fn faults(queue: &Value, release: &ServerVersion) -> Vec<Fault> {
     if !spec["resourceGroups"].is_null() && spec["resourceGroups"].as_list().is_none() {
         faults.push(Fault::new("/spec/resourceGroups", "Invalid value: must be a list"));
     }
-    for (path, group) in items(spec, &"/spec".into(), "resourceGroups") {
+    for (at, group) in spec["resourceGroups"].items().iter().enumerate() {
         for field in ["coveredResources", "flavors"].into_iter().filter(|field| group[*field].items().is_empty()) {
-            faults.push(Fault::required(path.clone().key(field), "must be a list with at least one item"));
+            faults.push(Fault::required(group_path(at).key(field), "must be a list with at least one item"));
         }
-        for (path, name) in items(group, &path, "coveredResources") {
-            faults.extend(Fault::syntax(path.clone(), name, Syntax::QualifiedName, release));
-            faults.extend((!resources.insert(name.str())).then(|| Fault::duplicate(path, name)));
+        let covered = group["coveredResources"].items();
+        for (index, name) in covered.iter().enumerate() {
+            let path = || group_path(at).key("coveredResources").index(index);
+            faults.extend(Fault::syntax("", name, Syntax::QualifiedName, release).map(|fault| fault.at(path())));
+            faults.extend((!resources.insert(name.str())).then(|| Fault::duplicate(path(), name)));
         }
-        for (path, offer) in items(group, &path, "flavors") {
-            quota_faults(queue, (&path, offer), group["coveredResources"].items(), &mut faults);
-            faults.extend(
-                (!flavors.insert(offer["name"].str())).then(|| Fault::duplicate(path.key("name"), &offer["name"])),
-            );
+        for (index, offer) in group["flavors"].items().iter().enumerate() {
+            let (path, name) = (|| offer_path(at, index), &offer["name"]);
+            quota_faults(queue, (&path, offer), covered, &mut faults);
+            faults.extend((!flavors.insert(name.str())).then(|| Fault::duplicate(path().key("name"), name)));
         }
     }
     if let Some(Err(error)) = spec.get("namespaceSelector").filter(|it| !it.is_null()).map(Selector::from_value) {
         faults.push(Fault::new("/spec/namespaceSelector", format!("Invalid value: {error}")));
     }
-    for (path, words) in CHOICES {
-        let Some(word) = Pointer::new(path).find(queue).filter(|word| !word.is_empty()) else { continue };
-        faults.extend((!words.contains(&word.str())).then(|| unsupported(path.into(), word, words.iter().copied())));
+    for (keys, words) in CHOICES {
+        let word = keys.iter().fold(spec, |holder, key| &holder[*key]);
+        if !word.is_empty() && !words.contains(&word.str()) {
+            let path = keys.iter().fold(Pointer::new("/spec"), |path, key| path.key(key));
+            faults.push(unsupported(path, word, words.iter().copied()));
+        }
     }
     let (preemption, fungibility) = (&spec["preemption"], &spec["flavorFungibility"]);
     if super::preemption::preempts_to_borrow(queue) && !super::preemption::has_policy(queue, "reclaimWithinCohort") {
@@ -206,7 +224,7 @@ pub(super) fn faults(queue: &Value, release: &ServerVersion) -> Vec<Fault> {
     for check in checks(queue) {
         for (index, name) in check.flavors.items().iter().enumerate().filter(|(_, name)| !flavors.contains(name.str()))
         {
-            let own = offers(queue).map(|(_, offer)| offer["name"].str());
+            let own = offers(queue).map(|(.., offer)| offer["name"].str());
             faults.push(unsupported(check.path.clone().key("onFlavors").index(index), name, own));
         }
     }
@@ -218,42 +236,42 @@ fn unsupported<'a>(path: Pointer, word: &Value, supported: impl Iterator<Item = 
     Fault::new(path, format!("Unsupported value: {word}: supported values: {supported}"))
 }
 
-fn quota_faults(queue: &Value, (path, offer): (&Pointer, &Value), covered: &[Value], faults: &mut Vec<Fault>) {
+fn quota_faults(
+    queue: &Value,
+    (path, offer): (&dyn Fn() -> Pointer, &Value),
+    covered: &[Value],
+    faults: &mut Vec<Fault>,
+) {
     let is_cohort = queue["kind"] == "Cohort";
+    let without_parent =
+        if is_cohort { "must be nil when parent is empty" } else { "must be nil when cohort is empty" };
     if offer["resources"].items().len() != covered.len() {
         let why = "Invalid value: flavors must have the same number of resources as the coveredResources";
-        faults.push(Fault::new(path.clone().key("resources"), why));
+        faults.push(Fault::new(path().key("resources"), why));
     }
-    for ((path, quota), name) in items(offer, path, "resources").zip(covered) {
+    for (index, (quota, name)) in offer["resources"].items().iter().zip(covered).enumerate() {
+        let at = |field: &str| path().key("resources").index(index).key(field);
         if quota["name"] != *name {
-            faults.push(Fault::invalid(
-                path.clone().key("name"),
-                &quota["name"],
-                "must match the name in coveredResources",
-            ));
+            faults.push(Fault::invalid(at("name"), &quota["name"], "must match the name in coveredResources"));
         }
         for field in ["nominalQuota", "borrowingLimit", "lendingLimit"] {
-            let (path, is_limit) = (path.clone().key(field), field != "nominalQuota");
+            let is_limit = field != "nominalQuota";
             let Some(amount) = Quantity::of(&quota[field]) else {
-                let is_left_out = is_limit && quota[field].is_null();
-                faults.extend(
-                    (!is_left_out)
-                        .then(|| Fault::invalid(path, &quota[field], "must be a quantity, such as 8 or 64Gi")),
-                );
+                if !is_limit || quota.has(field) {
+                    faults.push(Fault::invalid(at(field), &quota[field], "must be a quantity, such as 8 or 64Gi"));
+                }
                 continue;
             };
-            let without_parent = format!("must be nil when {} is empty", if is_cohort { "parent" } else { "cohort" });
             let rules = [
                 (amount.is_negative(), "must be greater than or equal to 0"),
-                (is_limit && parent(queue).is_none(), without_parent.as_str()),
+                (is_limit && parent(queue).is_none(), without_parent),
                 (
                     field == "lendingLimit" && !is_cohort && Some(amount) > Quantity::of(&quota["nominalQuota"]),
                     "must be less than or equal to the nominalQuota",
                 ),
             ];
-            faults.extend(
-                rules.into_iter().filter(|rule| rule.0).map(|(_, why)| Fault::invalid(path.clone(), amount, why)),
-            );
+            faults
+                .extend(rules.into_iter().filter(|rule| rule.0).map(|(_, why)| Fault::invalid(at(field), amount, why)));
         }
     }
 }

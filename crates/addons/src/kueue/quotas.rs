@@ -12,7 +12,7 @@ pub(super) fn of(tree: &Tree) -> Vec<Quota> {
     for (id, node) in tree.nodes.iter().enumerate().filter(|(_, node)| !node.is_cohort) {
         for slot in node.groups.iter().flat_map(|group| &group.flavors).flat_map(|offer| &offer.slots) {
             let ((flavor, resource), account) = (tree.slots[*slot].clone(), ledger.account(id, *slot));
-            let free = if node.is_inactive() { 0 } else { ledger.available(id, *slot) };
+            let free = if tree.is_inactive(id) { 0 } else { ledger.available(id, *slot) };
             let [total, used, free] = [account.quota, account.used, free].map(|amount| quantity(&resource, amount));
             quotas.push(Quota { by: KUEUE.into(), queue: node.name.clone(), flavor, resource, total, used, free });
         }

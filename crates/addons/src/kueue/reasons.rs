@@ -149,7 +149,7 @@ fn finding(
     let shown = reasons.iter().position(|reason| slot(reason).is_some()).unwrap_or(0);
     let mut finding = Finding::error(id, format!("{opening}: {}", clauses.join("; "))).by(KUEUE);
     finding.related.extend(reasons.iter().find_map(slot).and_then(|slot| quota_place(assigner.node, slot)));
-    finding.at(paths.into_iter().nth(shown).unwrap_or_else(|| label_path(QUEUE_NAME)), "")
+    finding.at(paths.into_iter().nth(shown).unwrap_or_else(|| label_path(QUEUE_NAME).into()), "")
 }
 
 fn subject(sets: &[PodSet], set: usize) -> String {

@@ -5,7 +5,10 @@ use podfate_data::{Pointer, Text, Value, map};
 use podfate_workload::Effect;
 
 use super::integration::{Integration, Shape};
-use super::names::{ADMISSION_GATE, COMPLETIONS_EQUAL_PARALLELISM, ELASTIC, POD_SET, TOPOLOGY_GATE, boolean};
+use super::names::{
+    ADMISSION_GATE, CLUSTER_QUEUE_NAME, COMPLETIONS_EQUAL_PARALLELISM, ELASTIC, LOCAL_QUEUE_NAME, POD_SET,
+    TOPOLOGY_GATE, boolean,
+};
 use super::pod_sets::PodSet;
 
 /// What one pod set is given.
@@ -29,9 +32,9 @@ impl Grant {
         queues: [&str; 2],
         flavors: impl Iterator<Item = &'a Value>,
     ) -> Grant {
-        let mut labels = map! { POD_SET => &set.name, "kueue.x-k8s.io/local-queue-name" => queues[0] };
+        let mut labels = map! { POD_SET => &set.name, LOCAL_QUEUE_NAME => queues[0] };
         if podfate_registry::names::Syntax::DnsLabel.accepts(queues[1]) {
-            labels.set("kueue.x-k8s.io/cluster-queue-name", queues[1]);
+            labels.set(CLUSTER_QUEUE_NAME, queues[1]);
         }
         let (mut node_labels, mut tolerations) = (Value::Null, Vec::new());
         for flavor in flavors {

@@ -36,7 +36,8 @@ fn never(message: String) -> Finding {
 pub(super) fn selects(cluster: &Cluster, queue: &Value, namespace: &str) -> bool {
     let selector = &queue["spec"]["namespaceSelector"];
     !selector.is_null()
-        && Selector::from_value(selector).is_ok_and(|it| it.matches(&namespace_labels(cluster, namespace)))
+        && Selector::from_value(selector)
+            .is_ok_and(|it| it.0.is_empty() || it.matches(&namespace_labels(cluster, namespace)))
 }
 
 impl Route {
@@ -45,6 +46,12 @@ impl Route {
         route.follow_label(cluster, tree, job);
         route.find_priority(cluster, job, sets);
         route
+    }
+
+    pub(super) fn priority_of(cluster: &Cluster, job: &Value, sets: &[PodSet]) -> i64 {
+        let mut route = Route::default();
+        route.find_priority(cluster, job, sets);
+        route.priority
     }
 
     pub(super) fn stop(&mut self, finding: Finding, message: impl Into<String>) {
@@ -62,7 +69,7 @@ impl Route {
             _ => return self.stop(no_local_queue(cluster, tree, job), format!("LocalQueue {name} doesn't exist")),
         };
         if is_stopped(&local) {
-            let finding = never(format!("LocalQueue {name} is stopped")).at(label.clone(), "");
+            let finding = never(format!("LocalQueue {name} is stopped")).at(label, "");
             self.stop(
                 finding.related(Place::of(&local, "/spec/stopPolicy", "")),
                 format!("LocalQueue {name} is inactive"),
@@ -81,11 +88,11 @@ impl Route {
             let finding = finding.by(KUEUE).placed(Place::of(&local, "/spec/clusterQueue", ""));
             return self.stop(finding, format!("ClusterQueue {target} doesn't exist"));
         };
-        let (queue, inactive) = (&node.object, format!("ClusterQueue {target} is inactive"));
-        for finding in tree.path(id).flat_map(|above| &tree.nodes[above].inactivity).cloned() {
+        let (queue, inactive) = (&node.object, || format!("ClusterQueue {target} is inactive"));
+        for finding in tree.path(id).flat_map(|above| tree.inactivity(above)).cloned() {
             match finding.is_gap {
-                true => self.findings.push(finding.at(label.clone(), "")),
-                false => self.stop(finding.related(Place::field(label.clone(), "")), &inactive),
+                true => self.findings.push(finding.at(label, "")),
+                false => self.stop(finding.related(Place::field(label, "")), inactive()),
             }
         }
         if let Some((cohort, path)) = queues::parent(queue) {
@@ -95,10 +102,10 @@ impl Route {
                 );
                 self.stop(
                     Finding::error(Id::QueueBroken, message).by(KUEUE).placed(Place::of(queue, path, "")),
-                    &inactive,
+                    inactive(),
                 );
             } else if cluster.settings().observed && !cluster.knows_all(&COHORT) {
-                self.findings.push(not_given(cluster, &COHORT, &cohort).at(label.clone(), ""));
+                self.findings.push(not_given(cluster, &COHORT, &cohort).at(label, ""));
             }
         }
         if selects(cluster, queue, namespace) {
@@ -124,15 +131,14 @@ impl Route {
 
     /// The label's WorkloadPriorityClass, or else the pods' PriorityClass (`ExtractPriority`, pkg/controller/jobframework).
     fn find_priority(&mut self, cluster: &Cluster, job: &Value, sets: &[PodSet]) {
-        let policy = Pointer::new("/spec/runPolicy/schedulingPolicy/priorityClass");
-        let of_pods = sets
-            .iter()
-            .map(|set| (POD_PRIORITY_CLASS, &set.spec()["priorityClassName"], set.path_of("/spec/priorityClassName")));
-        let of_job = [
-            (WORKLOAD_PRIORITY_CLASS, &job.labels()[PRIORITY_CLASS], label_path(PRIORITY_CLASS)),
-            (POD_PRIORITY_CLASS, policy.find(job).unwrap_or(Value::null()), policy.clone()),
-        ];
-        let Some((kind, name, path)) = of_job.into_iter().chain(of_pods).find(|(_, name, _)| !name.is_empty()) else {
+        let (labelled, policy) = (&job.labels()[PRIORITY_CLASS], &job["spec"]["runPolicy"]["schedulingPolicy"]);
+        let (kind, name, path): (_, _, Pointer) = if !labelled.is_empty() {
+            (WORKLOAD_PRIORITY_CLASS, labelled, label_path(PRIORITY_CLASS).into())
+        } else if !policy["priorityClass"].is_empty() {
+            (POD_PRIORITY_CLASS, &policy["priorityClass"], "/spec/runPolicy/schedulingPolicy/priorityClass".into())
+        } else if let Some(set) = sets.iter().find(|set| !set.spec()["priorityClassName"].is_empty()) {
+            (POD_PRIORITY_CLASS, &set.spec()["priorityClassName"], set.path_of("/spec/priorityClassName"))
+        } else {
             let defaults = cluster.all(&POD_PRIORITY_CLASS).iter().filter(|class| class["globalDefault"].is_true());
             self.priority = defaults.map(|class| class["value"].int()).min().unwrap_or(0);
             return;
@@ -162,8 +168,8 @@ impl Route {
 fn no_local_queue(cluster: &Cluster, tree: &Tree, job: &Value) -> Finding {
     let (name, namespace) = (job.labels()[QUEUE_NAME].str(), job.namespace());
     let works = |local: &&Value| {
-        let node = tree.cluster_queue(local["spec"]["clusterQueue"].str()).map(|queue| &tree.nodes[queue]);
-        !is_stopped(local) && node.is_some_and(|node| !node.is_inactive() && selects(cluster, &node.object, namespace))
+        let takes_it = |queue| !tree.is_inactive(queue) && selects(cluster, &tree.nodes[queue].object, namespace);
+        !is_stopped(local) && tree.cluster_queue(local["spec"]["clusterQueue"].str()).is_some_and(takes_it)
     };
     let names = Vec::from_iter(cluster.list(&LOCAL_QUEUE, namespace).iter().filter(works).map(Value::name));
     let meant =

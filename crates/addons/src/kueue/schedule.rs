@@ -220,7 +220,7 @@ impl Job<'_> {
         if unlike > 0 {
             findings.push(gap(
                 "its replicas get different flavors, and podfate does not place each on its own".into(),
-                label.clone(),
+                label,
             ));
         }
         let mut admission = Admission { by: KUEUE.into(), cluster_queue: node.name.clone(), ..Admission::default() };
@@ -249,7 +249,7 @@ impl Job<'_> {
         if !admission.preempts.is_empty() {
             let message =
                 format!("Kueue makes room in ClusterQueue {} by evicting {}", node.name, some_of(&admission.preempts));
-            findings.push(Finding::warning(Id::QueuePreempts, message).by(KUEUE).at(label.clone(), ""));
+            findings.push(Finding::warning(Id::QueuePreempts, message).by(KUEUE).at(label, ""));
         }
         if let Some((set, count)) = self.sets.iter().zip(&first.counts).find(|(set, count)| **count < set.count) {
             let message = format!("ClusterQueue {} admits it with {count} of {}", node.name, counted(set.count, "pod"));
@@ -266,7 +266,7 @@ impl Job<'_> {
                 "it gets quota in ClusterQueue {}, and then the admission check {} decides",
                 node.name, check.name
             );
-            gap(message, label.clone()).related(Place::of(&node.object, check.path, ""))
+            gap(message, label).related(Place::of(&node.object, check.path, ""))
         }));
         Decision {
             admission: Some(admission),
@@ -286,11 +286,11 @@ fn reserved(ledger: &Ledger, queue: NodeId, admitted: &[Assignment]) -> Option<F
         let (node, spec) = (&tree.nodes[*other], &tree.nodes[*other].object["spec"]);
         *other != queue
             && !node.waiting.is_empty()
-            && !node.is_inactive()
+            && !tree.is_inactive(*other)
             && spec["queueingStrategy"] == "StrictFIFO"
             && spec["preemption"]["reclaimWithinCohort"] != "Any"
     };
-    let root = tree.path(queue).last()?;
+    let root = tree.path(queue).last().filter(|_| tree.has_strict_line)?;
     let lender = slots.find_map(|slot| {
         let others = ledger.borrows(queue, slot, 0).then(|| tree.queues_below(root, |_| true))?;
         others.into_iter().filter(may_reserve).find(|other| {

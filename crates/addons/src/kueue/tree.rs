@@ -1,36 +1,40 @@
 //! The cluster's ClusterQueues and cohorts, with their quotas and the Workloads that hold them. It is built once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use podfate_cluster::Cluster;
-use podfate_data::{ObjectKey, Quantity, Text, Value, resources};
+use podfate_data::{ObjectKey, Quantity, Text, Value};
 use podfate_finding::{Finding, Id, Place};
 
 use super::demand::amount;
-use super::names::{CLUSTER_QUEUE, COHORT, FLAVOR, KUEUE, LOCAL_QUEUE, WORKLOAD, has_condition, is_stopped};
+use super::names::{CLUSTER_QUEUE, COHORT, FLAVOR, KUEUE, WORKLOAD};
 use super::queues;
+pub(super) use super::slots::Slot;
+use super::slots::Slots;
+use super::workloads::{self, Admitted, Batch, Holder, Owner};
 
 /// A ClusterQueue or cohort, by its position in [`Tree::nodes`].
 pub(super) type NodeId = usize;
-/// One resource of one flavor, by its position in [`Tree::slots`].
-pub(super) type Slot = usize;
 /// An admitted Workload, by its position in [`Tree::holders`].
 pub(super) type HolderId = usize;
 
-#[derive(Default)]
 pub(super) struct Tree {
     pub(super) nodes: Vec<Node>,
-    /// Each slot's flavor and resource.
-    pub(super) slots: Vec<(Text, Text)>,
+    pub(super) slots: Slots,
     pub(super) holders: Vec<Holder>,
     /// The admitted Workloads whose pods are not all ready.
     pub(super) unready: Vec<HolderId>,
     /// Whether all admitted Workloads were given. If not, only a ClusterQueue's status shows some of its usage.
     pub(super) knows_workloads: bool,
-    slot_ids: HashMap<(Text, Text), Slot>,
+    /// Whether a Workload waits in any StrictFIFO queue.
+    pub(super) has_strict_line: bool,
+    cluster: Cluster,
     queues: HashMap<Text, NodeId>,
-    /// The admitted Workloads, by the namespace, kind and name of each owner.
-    owned: HashMap<(Text, Text, Text), Vec<HolderId>>,
+    /// The admitted Workloads of each owner.
+    owned: HashMap<Owner, Vec<HolderId>>,
+    /// The owners of the Workloads that wait.
+    waiters: HashSet<Owner>,
 }
 
 /// A ClusterQueue or a cohort.
@@ -46,9 +50,8 @@ pub(super) struct Node {
     pub(super) height: usize,
     /// Whether its cohorts form a circle. Then it has no `parent`.
     pub(super) is_circular: bool,
-    /// Why a ClusterQueue admits nothing, and the gaps in what is known of that.
-    pub(super) inactivity: Vec<Finding>,
-    pub(super) accounts: HashMap<Slot, Account>,
+    inactivity: OnceLock<Vec<Finding>>,
+    pub(super) accounts: BTreeMap<Slot, Account>,
     pub(super) groups: Vec<Group>,
     pub(super) holders: Vec<HolderId>,
     /// The Workloads that wait in it.
@@ -81,24 +84,6 @@ pub(super) struct Offer {
     pub(super) slots: Vec<Slot>,
 }
 
-/// A Workload that holds quota.
-pub(super) struct Holder {
-    pub(super) workload: Value,
-    pub(super) queue: NodeId,
-    pub(super) usage: Vec<(Slot, i128)>,
-    pub(super) priority: i64,
-    pub(super) is_evicted: bool,
-    /// When it got its quota, in RFC 3339.
-    pub(super) since: Text,
-}
-
-impl Node {
-    /// An inactive ClusterQueue still lends, and its Workloads cannot be preempted.
-    pub(super) fn is_inactive(&self) -> bool {
-        self.inactivity.iter().any(Finding::is_blocker)
-    }
-}
-
 impl Account {
     /// The quota that it does not lend.
     pub(super) fn kept(&self) -> i128 {
@@ -106,18 +91,23 @@ impl Account {
     }
 }
 
-impl Holder {
-    pub(super) fn name(&self) -> String {
-        format!("{}/{}", self.workload.namespace(), self.workload.name())
-    }
-}
-
 impl Tree {
-    pub(super) fn of(cluster: &Cluster) -> Tree {
-        let mut tree = Tree { knows_workloads: cluster.knows_all(&WORKLOAD), ..Tree::default() };
+    pub(super) fn of(cluster: &Cluster, workloads: impl Iterator<Item = Batch>) -> Tree {
+        let mut tree = Tree {
+            nodes: Vec::new(),
+            slots: Slots::default(),
+            holders: Vec::with_capacity(cluster.all(&WORKLOAD).len()),
+            unready: Vec::new(),
+            knows_workloads: cluster.knows_all(&WORKLOAD),
+            has_strict_line: false,
+            cluster: cluster.clone(),
+            queues: HashMap::with_capacity(cluster.all(&CLUSTER_QUEUE).len()),
+            owned: HashMap::new(),
+            waiters: HashSet::new(),
+        };
         let mut cohorts = HashMap::new();
         for object in cluster.all(&COHORT).iter().chain(cluster.all(&CLUSTER_QUEUE)) {
-            let node = tree.node(cluster, object);
+            let node = tree.node(object);
             let names = if node.is_cohort { &mut cohorts } else { &mut tree.queues };
             names.insert(node.name.clone(), tree.nodes.len());
             tree.nodes.push(node);
@@ -131,7 +121,7 @@ impl Tree {
             tree.nodes[id].parent = Some(parent);
             tree.nodes[parent].children.push(id);
         }
-        cluster.all(&WORKLOAD).iter().for_each(|workload| tree.add_workload(cluster, workload));
+        workloads.for_each(|batch| tree.add_workloads(batch));
         for id in 0..tree.nodes.len() {
             // Files may hold only some namespaces' Workloads. A server lists all, and its status can lag behind them.
             if tree.take_usage_from_status(id) && !cluster.settings().observed {
@@ -147,13 +137,38 @@ impl Tree {
     }
 
     pub(super) fn slot(&self, flavor: &Text, resource: &Text) -> Option<Slot> {
-        self.slot_ids.get(&(flavor.clone(), resource.clone())).copied()
+        self.slots.find(flavor, resource)
     }
 
     /// The admitted Workloads of `owner`.
     pub(super) fn owned_by(&self, owner: &Value) -> &[HolderId] {
-        let key = (owner.namespace().into(), owner["kind"].text(), owner.name().into());
-        self.owned.get(&key).map(Vec::as_slice).unwrap_or_default()
+        self.owned.get(&as_owner(owner)).map(Vec::as_slice).unwrap_or_default()
+    }
+
+    /// Whether a Workload of `owner` waits in a ClusterQueue.
+    pub(super) fn has_waiting(&self, owner: &Value) -> bool {
+        self.waiters.contains(&as_owner(owner))
+    }
+
+    /// Why a ClusterQueue admits nothing, and the gaps in what is known of that. Most runs ask about few queues.
+    pub(super) fn inactivity(&self, node: NodeId) -> &[Finding] {
+        let (Node { object, is_cohort, inactivity, .. }, cluster) = (&self.nodes[node], &self.cluster);
+        inactivity.get_or_init(|| {
+            let mut findings = if *is_cohort { Vec::new() } else { queues::inactivity(cluster, object) };
+            // What a server has stored has passed Kueue's webhook.
+            if !object.is_null() && (!cluster.settings().observed || cluster.is_input(&ObjectKey::of(object))) {
+                findings.extend(queues::faults(object, cluster.release()).into_iter().map(|fault| {
+                    let message = format!("{} {} is malformed: {}", object["kind"].str(), object.name(), fault.plain());
+                    Finding::error(Id::QueueBroken, message).by(KUEUE).placed(Place::of(object, fault.path, ""))
+                }));
+            }
+            findings
+        })
+    }
+
+    /// An inactive ClusterQueue still lends, and its Workloads cannot be preempted.
+    pub(super) fn is_inactive(&self, node: NodeId) -> bool {
+        self.inactivity(node).iter().any(Finding::is_blocker)
     }
 
     /// `node` and its cohorts, upwards.
@@ -171,25 +186,9 @@ impl Tree {
         queues
     }
 
-    fn intern(&mut self, flavor: Text, resource: Text) -> Slot {
-        *self.slot_ids.entry((flavor, resource)).or_insert_with_key(|key| {
-            self.slots.push(key.clone());
-            self.slots.len() - 1
-        })
-    }
-
-    fn node(&mut self, cluster: &Cluster, object: &Value) -> Node {
+    fn node(&mut self, object: &Value) -> Node {
         let is_cohort = object["kind"] == "Cohort";
-        let mut inactivity = if is_cohort { Vec::new() } else { queues::inactivity(cluster, object) };
-        // What a server has stored has passed Kueue's webhook.
-        if !cluster.settings().observed || cluster.is_input(&ObjectKey::of(object)) {
-            inactivity.extend(queues::faults(object, cluster.release()).into_iter().map(|fault| {
-                let message = format!("{} {} is malformed: {}", object["kind"].str(), object.name(), fault.plain());
-                Finding::error(Id::QueueBroken, message).by(KUEUE).placed(Place::of(object, fault.path, ""))
-            }));
-        }
-        let mut node =
-            Node { name: object.name().into(), object: object.clone(), is_cohort, inactivity, ..Node::default() };
+        let mut node = Node { name: object.name().into(), object: object.clone(), is_cohort, ..Node::default() };
         for group in object["spec"]["resourceGroups"].items() {
             let (covered, mut flavors) = (Vec::from_iter(group["coveredResources"].strs().map(Text::from)), Vec::new());
             for quotas in group["flavors"].items() {
@@ -199,11 +198,11 @@ impl Tree {
                     let (borrowing_limit, lending_limit) = (field("borrowingLimit"), field("lendingLimit"));
                     let account =
                         Account { quota: field("nominalQuota").unwrap_or(0), borrowing_limit, lending_limit, used: 0 };
-                    node.accounts.insert(self.intern(name.clone(), given["name"].text()), account);
+                    node.accounts.insert(self.slots.intern(&name, given["name"].str()), account);
                 }
-                let slots = covered.iter().map(|resource| self.intern(name.clone(), resource.clone())).collect();
+                let slots = covered.iter().map(|resource| self.slots.intern(&name, resource)).collect();
                 flavors.push(Offer {
-                    flavor: cluster.get(&FLAVOR, "", &name).present().unwrap_or_default(),
+                    flavor: self.cluster.get(&FLAVOR, "", &name).present().unwrap_or_default(),
                     name,
                     slots,
                 });
@@ -213,54 +212,30 @@ impl Tree {
         node
     }
 
-    fn add_workload(&mut self, cluster: &Cluster, workload: &Value) {
-        let (spec, status) = (&workload["spec"], &workload["status"]);
-        if has_condition(workload, "Finished") {
-            return;
-        }
-        if status["admission"].is_empty() {
-            let local = cluster.get(&LOCAL_QUEUE, workload.namespace(), spec["queueName"].str()).present();
-            let local = local.filter(|local| !is_stopped(local) && !spec["active"].is_false());
-            if let Some(queue) = local.and_then(|local| self.cluster_queue(local["spec"]["clusterQueue"].str())) {
-                self.nodes[queue].waiting.push(workload.clone());
+    fn add_workloads(&mut self, batch: Batch) {
+        let slots = self.slots.adopt(&batch.slots);
+        let mut last = None;
+        for Admitted { mut holder, cluster_queue, owners, is_ready } in batch.admitted {
+            // The Workloads of one namespace follow each other, and mostly share a queue.
+            last = last.filter(|last: &NodeId| self.nodes[*last].name == cluster_queue);
+            last = last.or_else(|| self.cluster_queue(&cluster_queue));
+            let Some(queue) = last else { continue };
+            let (id, node) = (self.holders.len(), &mut self.nodes[queue]);
+            for (slot, held) in &mut holder.usage {
+                *slot = slots[*slot];
+                node.accounts.entry(*slot).or_default().used += *held;
             }
-            return;
+            node.holders.push(id);
+            owners.into_iter().for_each(|owner| self.owned.entry(owner).or_default().push(id));
+            self.unready.extend((!is_ready).then_some(id));
+            self.holders.push(Holder { queue, ..holder });
         }
-        let Some(queue) = self.cluster_queue(status["admission"]["clusterQueue"].str()) else { return };
-        let mut usage = Vec::new();
-        for set in status["admission"]["podSetAssignments"].items() {
-            let count_in = |list: &Value| list.items().iter().find(|it| it["name"] == set["name"])?["count"].as_int();
-            let wanted = count_in(&spec["podSets"]);
-            let admitted = set["count"].as_int().or(wanted).unwrap_or(1).max(1);
-            // Pods that have succeeded, and that no others follow, give their quota back.
-            let left =
-                wanted.zip(count_in(&status["reclaimablePods"])).map(|(all, done)| all.saturating_sub(done).max(0));
-            for (resource, quantity) in resources::list(&set["resourceUsage"]) {
-                let all = amount(&resource, quantity).max(0);
-                let held =
-                    left.filter(|left| *left < admitted).map(|left| all / i128::from(admitted) * i128::from(left));
-                usage.push((self.intern(set["flavors"][resource.as_str()].text(), resource), held.unwrap_or(all)));
-            }
+        for (name, workload) in batch.waiting {
+            let Some(queue) = self.cluster_queue(&name) else { continue };
+            self.has_strict_line |= self.nodes[queue].object["spec"]["queueingStrategy"] == "StrictFIFO";
+            self.waiters.extend(workloads::owners(&workload));
+            self.nodes[queue].waiting.push(workload);
         }
-        let id = self.holders.len();
-        for (slot, held) in &usage {
-            self.nodes[queue].accounts.entry(*slot).or_default().used += held;
-        }
-        for owner in workload["metadata"]["ownerReferences"].items() {
-            let key = (workload.namespace().into(), owner["kind"].text(), owner["name"].text());
-            self.owned.entry(key).or_default().push(id);
-        }
-        self.nodes[queue].holders.push(id);
-        self.unready.extend((!has_condition(workload, "PodsReady")).then_some(id));
-        let reserved = status["conditions"].items().iter().find(|condition| condition["type"] == "QuotaReserved");
-        self.holders.push(Holder {
-            workload: workload.clone(),
-            queue,
-            usage,
-            priority: spec["priority"].int(),
-            is_evicted: has_condition(workload, "Evicted"),
-            since: reserved.map(|condition| condition["lastTransitionTime"].text()).unwrap_or_default(),
-        });
     }
 
     /// Raises the queue's usage to what its status reports, and returns whether that is more than its Workloads hold.
@@ -269,7 +244,7 @@ impl Tree {
         for flavor in reserved.items() {
             for resource in flavor["resources"].items() {
                 let total = Quantity::of(&resource["total"]).map_or(0, |total| amount(resource["name"].str(), total));
-                let slot = self.intern(flavor["name"].text(), resource["name"].text());
+                let slot = self.slots.intern(flavor["name"].str(), resource["name"].str());
                 let account = self.nodes[id].accounts.entry(slot).or_default();
                 is_more |= total > account.used;
                 account.used = account.used.max(total);
@@ -304,4 +279,8 @@ impl Tree {
             node.children.clear();
         }
     }
+}
+
+fn as_owner(object: &Value) -> Owner {
+    (object.namespace().into(), object["kind"].text(), object.name().into())
 }

@@ -18,8 +18,7 @@ impl Job<'_> {
         let (Candidate { cluster, object, old, .. }, tree) = (*self.candidate, &self.index.tree);
         let (own, recreates) = (own::holders(tree, self.candidate), cluster.settings().recreates);
         let (is_kept, is_gated) = (self.kept(&own).is_some(), self.integration.gates_pods());
-        let is_waiting = || tree.nodes.iter().flat_map(|node| &node.waiting).any(|it| own::is_of(it, object));
-        let needs_workload = !is_kept && !recreates && !self.sets.is_empty() && !is_waiting();
+        let needs_workload = !is_kept && !recreates && !self.sets.is_empty() && !tree.has_waiting(object);
         // A stored job's Workload is deleted before the one that replaces it is created.
         let is_replaced = old.is_some() && (self.is_manifests() || !tree.knows_workloads);
         // A running job that returns to the queue is suspended first.
@@ -34,7 +33,7 @@ impl Job<'_> {
             by: KUEUE.into(),
             user: self.config.user.clone(),
             webhooks: self.config.webhooks.clone(),
-            path: label_path(QUEUE_NAME),
+            path: label_path(QUEUE_NAME).into(),
             created: needs_workload.then(|| self.workload()),
             added: if is_replaced { 0 } else { (self.copies() - own.len() as i64).max(0) },
             suspended,
@@ -77,7 +76,7 @@ impl Job<'_> {
         let mut spec = map! {
             "active" => true,
             "podSets" => Value::from_iter(self.sets.iter().map(pod_set)),
-            "priority" => Route::of(cluster, &self.index.tree, object, &self.sets).priority,
+            "priority" => Route::priority_of(cluster, object, &self.sets),
             "queueName" => object.labels()[QUEUE_NAME].str(),
         };
         let served = cluster.served_versions(&WORKLOAD);

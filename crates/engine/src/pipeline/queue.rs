@@ -178,6 +178,7 @@ impl Requests<'_> {
             ended: &engine.ended,
             suitable_nodes: &|spec| engine.with_context(|context| (context.suitable_nodes)(spec)),
             children: &|object| engine.reconcile(object, None).children,
+            is_watched: &|own| queue_writes::is_watched(engine, level.trace.object.namespace(), own),
         };
         let Some(decision) = engine.queues.iter().find_map(|queue| ask(queue.as_ref(), &candidate)) else {
             return false;

@@ -1,14 +1,23 @@
 //! Sends a queue's own requests through admission. If one is refused, the workload waits for ever.
 
 use podfate_admission::Submission;
-use podfate_admission::plugins::quota::{Budget, charges};
+use podfate_admission::plugins::quota::{self, Budget, charges};
 use podfate_admission::request::{Trace, submit_valid};
-use podfate_data::Value;
+use podfate_data::{Text, Value};
 use podfate_finding::{Finding, Id};
 use podfate_workload::Writes;
 
 use super::requests::Level;
 use crate::engine::Engine;
+
+/// Whether anything but the queue's `own` webhooks could act on its requests in `namespace`.
+pub(super) fn is_watched(engine: &Engine, namespace: &str, own: &[Text]) -> bool {
+    let mut actors = [engine.policies(), engine.webhooks()].into_iter().flat_map(|prepared| {
+        let mutators = prepared.stages.mutators.iter().map(|stage| stage.actor());
+        mutators.chain(prepared.stages.validators.iter().map(|stage| stage.actor()))
+    });
+    actors.any(|actor| own.iter().all(|name| name != actor)) || quota::are_in(engine, namespace)
+}
 
 /// What stops or may stop the object that the queue creates for that of `level`.
 pub(super) fn create(engine: &Engine, writes: &Writes, level: &Level) -> Vec<Finding> {

@@ -34,14 +34,13 @@ pub(super) fn apply(config: &Config, request: &Request, integration: &Integratio
     {
         policy.set_default("managedBy", MULTI_KUEUE);
     }
-    let sets = pod_sets::of(integration, job);
     if matches!(integration.kind, "Job" | "RayCluster") && is_elastic(config, job) {
-        for set in &sets {
+        for set in pod_sets::of(integration, job) {
             set.path.find_mut(job).into_iter().for_each(|template| add_gate(template, ELASTIC));
         }
     }
-    if let [launcher, workers] = &sets[..]
-        && job["spec"]["runLauncherAsWorker"].is_true()
+    if job["spec"]["runLauncherAsWorker"].is_true()
+        && let [launcher, workers] = &pod_sets::of(integration, job)[..]
         && config.is_topology_aware()
         && !launcher.template.annotations().has(POD_SET_GROUP)
     {
@@ -80,6 +79,9 @@ fn default_labels(config: &Config, cluster: &Cluster, job: &mut Value) {
 
 /// Whether its ClusterQueue has a MultiKueue check.
 fn goes_to_another_cluster(cluster: &Cluster, job: &Value) -> bool {
+    if cluster.all(&ADMISSION_CHECK).is_empty() {
+        return false;
+    }
     let local = cluster.get(&LOCAL_QUEUE, job.namespace(), job.labels()[QUEUE_NAME].str()).present();
     let queue = local.and_then(|local| cluster.get(&CLUSTER_QUEUE, "", local["spec"]["clusterQueue"].str()).present());
     queue.is_some_and(|queue| {

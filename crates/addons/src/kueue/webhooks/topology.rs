@@ -36,7 +36,7 @@ fn annotations(set: &PodSet, release: &ServerVersion, faults: &mut Vec<Fault>) {
         );
         faults.push(Fault::new(set.path_of("/metadata/annotations"), text));
     }
-    for key in [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY, SLICE_TOPOLOGY] {
+    for key in [REQUIRED_TOPOLOGY, PREFERRED_TOPOLOGY, SLICE_TOPOLOGY].into_iter().filter(|key| given.has(key)) {
         faults.extend(Fault::syntax(at(key), &given[key], Syntax::QualifiedName, release));
     }
     let exclusive = [

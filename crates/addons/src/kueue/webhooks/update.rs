@@ -29,7 +29,7 @@ pub(super) fn faults(
     (new, old): (&Value, &Value),
     faults: &mut Vec<Fault>,
 ) {
-    let (shape, unchanged) = (integration.shape, |path: Pointer| unchanged(path, new, old));
+    let (shape, unchanged) = (integration.shape, |path: KeyPath| Fault::immutable(path, path.of(new), path.of(old)));
     let (queue, priority) = (&new.labels()[QUEUE_NAME], &new.labels()[PRIORITY_CLASS]);
     let is_serving = integration.gates_pods() && shape != Shape::Pod;
     let is_waiting = if is_serving { old["status"]["readyReplicas"].int() == 0 } else { integration.is_suspended(new) };
@@ -42,9 +42,7 @@ pub(super) fn faults(
         _ => None,
     };
     faults.extend(why.map(|why| Fault::invalid(label_path(PRIORITY_CLASS), priority.str(), why)));
-    let gates =
-        |job: &Value| Vec::from_iter(job.annotations()[GATED_BY].str().split(',').map(|gate| gate.trim().to_owned()));
-    if gates(new).iter().any(|gate| !gate.is_empty() && !gates(old).contains(gate)) {
+    if gates(new).any(|gate| gates(old).all(|former| former != gate)) {
         let is_first = old.annotations()[GATED_BY].is_empty();
         let why = if is_first {
             "cannot add admission gate after creation"
@@ -87,6 +85,11 @@ pub(super) fn faults(
     {
         faults.extend(Fault::immutable(path, identifier(new, POD_GROUP).0, former));
     }
+}
+
+fn gates(job: &Value) -> impl Iterator<Item = &str> {
+    let list = job.annotations()[GATED_BY].as_str().into_iter();
+    list.flat_map(|list| list.split(',')).map(str::trim).filter(|gate| !gate.is_empty())
 }
 
 fn unchanged(path: Pointer, new: &Value, old: &Value) -> Option<Fault> {

@@ -17,6 +17,9 @@ use crate::kueue::pod_sets::{self, PodSet, or_one};
 const MOST_POD_SETS: usize = 18;
 
 pub(super) fn faults(config: &Config, request: &Request, integration: &Integration, job: &Value) -> Vec<Fault> {
+    if integration.shape == Shape::Pod && !addresses_kueue(job) && !request.old.is_some_and(addresses_kueue) {
+        return Vec::new();
+    }
     let (release, sets, shape) = (request.cluster.release(), pod_sets::of(integration, job), integration.shape);
     let is_managed = config.manages_unlabelled() || !job.labels()[QUEUE_NAME].is_empty();
     let parent = job["spec"]["template"].annotations()[SUSPENDING_PARENT].as_str();
@@ -58,6 +61,12 @@ pub(super) fn faults(config: &Config, request: &Request, integration: &Integrati
     faults
 }
 
+/// Every rule for a pod is about one of Kueue's labels or annotations, and none about those that admission adds.
+fn addresses_kueue(pod: &Value) -> bool {
+    let mut keys = pod.labels().entries().iter().chain(pod.annotations().entries()).map(|(key, _)| key.as_str());
+    keys.any(|key| key.starts_with(GROUP) && !matches!(key, POD_SET | LOCAL_QUEUE_NAME | CLUSTER_QUEUE_NAME))
+}
+
 fn time_limit(job: &Value) -> Option<Fault> {
     let (text, path) = (job.labels()[MAX_EXEC_TIME].as_str()?, label_path(MAX_EXEC_TIME));
     match integer(text) {
@@ -73,10 +82,10 @@ fn gates(job: &Value, faults: &mut Vec<Fault>) {
         let has_domain =
             gate.split_once('/').is_some_and(|(domain, rest)| Syntax::DnsSubdomain.accepts(domain) && !rest.is_empty());
         faults.extend(match gate {
-            "" => Some(Fault::invalid(path.clone(), list, "cannot contain empty gate names")),
-            _ if !seen.insert(gate) => Some(Fault::invalid(path.clone(), list, format!("duplicate gate name: {gate}"))),
+            "" => Some(Fault::invalid(path, list, "cannot contain empty gate names")),
+            _ if !seen.insert(gate) => Some(Fault::invalid(path, list, format!("duplicate gate name: {gate}"))),
             _ if !has_domain => {
-                Some(Fault::invalid(path.clone(), gate, "must be a domain-prefixed path (such as \"acme.io/foo\")"))
+                Some(Fault::invalid(path, gate, "must be a domain-prefixed path (such as \"acme.io/foo\")"))
             }
             _ => None,
         });
@@ -135,7 +144,7 @@ fn pod(pod: &Value, release: &ServerVersion, faults: &mut Vec<Fault>) {
     let holder = if pod.annotations()[POD_GROUP].is_empty() { "label" } else { "annotation" };
     let both = || format!("both the '{POD_GROUP_SIZE}' annotation and the '{POD_GROUP}' {holder} should be set");
     if !group.is_empty() {
-        faults.extend(Fault::syntax(group_at.clone(), group, Syntax::DnsSubdomain, release));
+        faults.extend(Fault::syntax(group_at, group, Syntax::DnsSubdomain, release));
     }
     faults.extend(match (group.is_empty(), pod.annotations()[POD_GROUP_SIZE].as_str()) {
         (true, None) => None,

@@ -203,6 +203,23 @@ pub enum Reading {
         /// A message, or the changed object.
         result: Value,
     },
+    /// What CEL or Rego made of a request, in a way that is not followed.
+    Made {
+        /// The policy, and its parameters.
+        rules: Vec<Value>,
+        /// The request's objects.
+        objects: Vec<Value>,
+        /// A message, or the changed object.
+        result: Value,
+    },
+}
+
+impl Reading {
+    /// What `rules` made of `object`, which is that of `request`.
+    pub fn made(rules: &[&Value], request: &Request, object: &Value, result: Value) -> Reading {
+        let rules = rules.iter().copied().cloned().chain([Value::from(&request.user.name)]).collect();
+        Reading::Made { rules, objects: [object].into_iter().chain(request.old).cloned().collect(), result }
+    }
 }
 
 /// The rules of a validator that a request passed. The object's next request can skip those that read nothing new.

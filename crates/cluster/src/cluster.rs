@@ -94,9 +94,20 @@ impl Cluster {
         let given = self.stores.get(kind).and_then(|store| store.get(namespace, name)).cloned();
         match given.or_else(|| self.built_in(kind, namespace, name)) {
             Some(object) => Lookup::Present(object),
+            None if self.settings.sources.that_may_install(kind, namespace, name).is_some() => Lookup::Unknown,
             None if self.knows_all_in(kind, if *kind == NAMESPACE { name } else { namespace }) => Lookup::Absent,
             None => Lookup::Unknown,
         }
+    }
+
+    /// The gap for an object that was assumed to exist only because an unrendered source may hold it.
+    pub fn left_to_source(&self, assumed: &ObjectKey) -> Option<Finding> {
+        let gap = self.settings.sources.gap_for(assumed)?;
+        let scope = if assumed.kind == NAMESPACE { &assumed.name } else { &assumed.namespace };
+        let group = assumed.name.split_once('.').unwrap_or_default().1;
+        let needs_none =
+            assumed.kind == CRD && self.served_without_crd(&GroupKind { group: group.into(), kind: Text::default() });
+        (self.knows_all_in(&assumed.kind, scope) && !needs_none).then_some(gap)
     }
 
     fn built_in(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Value> {
@@ -193,8 +204,9 @@ impl Cluster {
                     Serving::Custom(definition)
                 }
             }
-            (Availability::NotBuiltIn, None) if self.knows_all(&CRD) && !self.served_without_crd(&kind) => {
-                Serving::Missing
+            (Availability::NotBuiltIn, None) if self.lacks_definition(&kind) => {
+                let installer = self.settings.sources.that_may_install(&CRD, "", &format!(".{}", kind.group));
+                if installer.is_some() { Serving::Assumed } else { Serving::Missing }
             }
             (Availability::NotBuiltIn, None) => Serving::Assumed,
             (availability, _) => Serving::BuiltIn(availability),
@@ -204,6 +216,11 @@ impl Cluster {
     /// The CustomResourceDefinition's version that serves `gvk`, if there is one.
     pub fn custom(&self, gvk: &Gvk) -> Option<Served<'_>> {
         self.definitions.get(&gvk.group_kind())?.served(&gvk.version, self.release())
+    }
+
+    /// Whether `kind`, for which no definition was given, is known to need one that the cluster does not have.
+    pub fn lacks_definition(&self, kind: &GroupKind) -> bool {
+        self.knows_all(&CRD) && !self.served_without_crd(kind)
     }
 
     /// Aggregated APIs have no CRD, Gatekeeper creates its constraints' CRDs, and a stored object proves its kind

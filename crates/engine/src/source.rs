@@ -10,13 +10,27 @@ use crate::fate::{Fate, Question};
 /// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
 pub fn judge(engine: &Engine, question: Question) -> Fate {
     if !Sources::is_stand_in(question.object) {
-        return crate::pipeline::judge(engine, question);
+        return with_gaps_of_sources(engine, crate::pipeline::judge(engine, question));
     }
     let subject = ObjectKey { namespace: "".into(), ..ObjectKey::of(question.object) };
     let mut fate = Fate::new(Gvk::of(question.object), subject);
     if let Some(findings) = engine.settings().sources.of(&fate.subject) {
         findings.iter().for_each(|own| fate.report(Phase::Request, engine.assume_pass().apply(own.clone())));
         Phase::ALL.into_iter().for_each(|phase| fate.prove(phase));
+    }
+    fate
+}
+
+/// An object that the cluster lacks is not merely assumed, where only an unrendered source could bring it.
+fn with_gaps_of_sources(engine: &Engine, mut fate: Fate) -> Fate {
+    if engine.settings().sources.is_partial() {
+        let gaps: Vec<_> = fate.assumptions().into_iter().filter_map(|key| engine.left_to_source(key)).collect();
+        for gap in gaps.into_iter().map(|gap| engine.assume_pass().apply(gap)) {
+            // A dry run may have shown the same.
+            if fate.findings.iter().all(|known| known.message != gap.message) {
+                fate.report(Phase::Request, gap);
+            }
+        }
     }
     fate
 }

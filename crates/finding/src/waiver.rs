@@ -5,7 +5,7 @@ use podfate_data::ObjectKey;
 use crate::finding::Finding;
 use crate::id::Id;
 
-/// The name that stands for every webhook, and for the policies behind Kyverno's.
+/// The name that stands for every webhook, for the policies behind Kyverno's, and for what a hook may make.
 const ALL_WEBHOOKS: &str = "all";
 
 /// The names given to `--assume-pass`. Nothing else interprets them.
@@ -43,8 +43,9 @@ impl AssumePass {
         let is_named = |name: &str| !name.is_empty() && self.names.iter().any(|given| given == name);
         let is_webhook = finding.id == Id::WebhookNotEvaluated || stage.contains(".kyverno.svc");
         let is_among_all = || is_webhook && is_named(ALL_WEBHOOKS) && !self.is_under_test(&finding);
+        let is_hooks = finding.id == Id::ConfigMissing;
         let statement = match &finding.waiver {
-            Some(waiver) if is_named(&waiver.name) => waiver.statement.clone(),
+            Some(waiver) if is_named(&waiver.name) || is_hooks && is_named(ALL_WEBHOOKS) => waiver.statement.clone(),
             None if finding.is_gap && (is_named(&finding.actor) || is_named(stage) || is_among_all()) => {
                 format!("{} lets every request through unchanged", finding.actor)
             }

@@ -262,6 +262,10 @@ impl Hook {
         let (mut denials, mut findings, object) = (Vec::new(), Vec::new(), &review.request["object"]);
         let line = |violation: &Violation| format!("[{}] {}", violation.constraint.name(), violation.message);
         for violation in &judgement.violations {
+            let mut templates = request.cluster.all(&TEMPLATE).iter();
+            let template = templates.find(|own| violation.constraint["kind"] == template::kind(own));
+            let rules = [&violation.constraint, template.unwrap_or(Value::null())];
+            notes.read(Reading::made(&rules, request, object, violation.message.as_str().into()));
             for action in &violation.actions {
                 let finding = violated(violation, *action, request, object);
                 match action {

@@ -11,7 +11,7 @@ use podfate_data::{Cause, Pointer, Status, Value};
 use super::binding::Binding;
 use super::patches::{Failed, patched};
 use super::{Conditions, Expression, Fault, Inputs, Scope};
-use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop};
+use crate::stage::{Mutator, Notes, Outcome, Reading, Request, Stage, Stop};
 
 /// A mutating policy's expressions.
 pub struct Mutations {
@@ -141,7 +141,13 @@ impl Mutator for Mutating {
                     podfate_registry::set_defaults(&request.resource.gvk, object, request.cluster.release());
                 }
                 let inputs = complete(Inputs::new(request, object, std::iter::once(patch), notes));
-                match patched(patch, &self.rules.scope, request, &inputs) {
+                let result = patched(patch, &self.rules.scope, request, &inputs);
+                let made = match &result {
+                    Ok(patched) => patched.clone(),
+                    Err(Failed::Fault(fault, _) | Failed::Fatal(fault)) => fault.quotation(),
+                };
+                notes.read(Reading::made(&[self.binding.policy(), &params], request, object, made));
+                match result {
                     Ok(patched) => *object = patched,
                     Err(failed) => self.excuse(failed, notes)?,
                 }

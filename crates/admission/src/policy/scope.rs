@@ -38,6 +38,13 @@ pub struct Fault {
     pub place: Box<Place>,
 }
 
+impl Fault {
+    /// The part of its message that may quote a value, as in `no such key: x`.
+    pub fn quotation(&self) -> Value {
+        self.error.to_string().split_once(": ").map_or(Value::Null, |(_, rest)| rest.into())
+    }
+}
+
 impl Scope {
     /// The scope of a policy in `owner`, which has `params` if it says so.
     pub fn of_policy(cluster: &Cluster, owner: &Value, has_params: bool) -> Scope {

@@ -8,7 +8,7 @@ use podfate_finding::{Finding, Id, Severity};
 
 use super::binding::Binding;
 use super::{Conditions, Failure, Inputs, Scope, Validations};
-use crate::stage::{Notes, Outcome, Request, Stage, Stop, Validator};
+use crate::stage::{Notes, Outcome, Reading, Request, Stage, Stop, Validator};
 
 pub(super) fn compile(cluster: &Cluster, policy: &Value) -> Result<Validations, Defect> {
     let scope = Scope::of_policy(cluster, policy, policy["spec"].has("paramKind"));
@@ -151,9 +151,10 @@ impl Validator for Validating {
         let mut failures = Vec::new();
         for params in &params {
             inputs = inputs.with_params(params);
-            failures.append(&mut self.rules.evaluate(&inputs));
+            failures.extend(self.rules.evaluate(&inputs).into_iter().map(|failure| (params, failure)));
         }
-        for failure in failures {
+        for (params, failure) in failures {
+            notes.read(Reading::made(&[self.binding.policy(), params], request, object, failure.computed()));
             match self.weigh(failure, notes) {
                 Ok(Some(objection)) if objection.action == Action::Deny => denials.push(objection),
                 Ok(Some(objection)) => self.let_pass(objection, notes),

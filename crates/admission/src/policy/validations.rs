@@ -46,6 +46,16 @@ pub enum Failure {
     Annotation(Fault),
 }
 
+impl Failure {
+    /// The part of its message that expressions may have computed.
+    pub fn computed(&self) -> Value {
+        match self {
+            Failure::Violated { message, .. } => message.as_str().into(),
+            Failure::Broken(fault, _) | Failure::Annotation(fault) => fault.quotation(),
+        }
+    }
+}
+
 impl Rule {
     fn new(scope: &Scope, path: Pointer, validation: &Value) -> Result<Rule, Defect> {
         let message_expression = (!validation["messageExpression"].is_empty()).then(|| {

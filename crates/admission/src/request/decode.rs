@@ -109,7 +109,7 @@ fn route(request: &Request, notes: &mut Notes) -> Outcome {
     let (gvk, cluster) = (&request.resource.gvk, request.cluster);
     let finding = match cluster.serving(gvk) {
         Serving::Assumed => {
-            if !cluster.knows_all(&gvk.group_kind()) {
+            if !cluster.knows_all(&gvk.group_kind()) || cluster.lacks_definition(&gvk.group_kind()) {
                 let name = request.resource.to_string();
                 let assumed =
                     || Finding::assumption(key(&CRD, "", &name), format!("CustomResourceDefinition {name} exists"));

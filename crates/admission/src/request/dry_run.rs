@@ -31,6 +31,7 @@ pub(super) fn reconcile(
     let decider =
         |answer: &Result<DryRun, String>| input_that_decides(cluster, &trace, (sent, shared), answer.as_ref().ok()?);
     let account = decider(&answer).filter(|input| input.kind == SERVICE_ACCOUNT && trace.refusal.is_none());
+    let account = account.filter(|account| is_among(cluster, shared, account));
     let with_default =
         account.as_ref().and_then(|account| with_default_account(cluster, &trace.object, sent, account, ask));
     let account = account.filter(|_| with_default.is_some());
@@ -39,7 +40,10 @@ pub(super) fn reconcile(
     let local =
         |why: &str| Finding::note(Id::NotChecked, format!("judged by the local chain, not by the server, since {why}"));
     let answer = match (decider(&answer), answer) {
-        (Some(input), _) => Err(local(&format!("{input} is as yet only among the inputs"))),
+        (Some(input), _) => {
+            let gap = cluster.settings().sources.gap_for(&input).filter(|_| !is_among(cluster, shared, &input));
+            Err(gap.unwrap_or_else(|| local(&format!("{input} is as yet only among the inputs"))))
+        }
         (None, Ok(answer)) if replaces_pods && answer.outcome.as_ref().is_err_and(is_over_quota) => {
             Err(local("it counts a workload's own pods against the quota"))
         }
@@ -172,7 +176,7 @@ fn input_that_decides(
     (sent, shared): (&Value, &[Value]),
     answer: &DryRun,
 ) -> Option<ObjectKey> {
-    let is_input = |key: &ObjectKey| cluster.is_input(key) || shared.iter().any(|made| ObjectKey::of(made) == *key);
+    let is_input = |key: &ObjectKey| is_among(cluster, shared, key);
     let Err(refusal) = &answer.outcome else {
         let behind = |wanted: fn(&Finding) -> bool| {
             let findings = trace.findings.iter().filter(move |finding| wanted(finding));
@@ -191,6 +195,7 @@ fn input_that_decides(
     let (spec, namespace) = (&trace.object["spec"], sent.namespace());
     let key = |kind, namespace: &str, name: &str| ObjectKey { kind, namespace: namespace.into(), name: name.into() };
     let kind = GroupKind::new;
+    let assumes_a_grant = |own: &Finding| own.assumes.as_ref().is_some_and(|key| key.kind.group == crate::rbac::GROUP);
     let needed = refusal.findings.iter().flat_map(|finding| match finding.id {
         Id::NamespaceMissing => vec![key(NAMESPACE, "", namespace)],
         Id::ServiceAccountMissing => vec![key(SERVICE_ACCOUNT, namespace, spec["serviceAccountName"].str())],
@@ -203,10 +208,19 @@ fn input_that_decides(
         Id::AdmissionPolicy if trace.refusal.is_none() => {
             vec![key(kind("admissionregistration.k8s.io", "ValidatingAdmissionPolicy"), "", &finding.actor)]
         }
+        Id::RbacForbidden if trace.findings.iter().any(assumes_a_grant) => Vec::new(),
         _ if trace.refusal.is_none() => rules_behind(cluster, finding.id, namespace),
         _ => Vec::new(),
     });
-    needed.into_iter().find(is_input)
+    let may_come = |key: &ObjectKey| {
+        let is_given = || cluster.get(&key.kind, &key.namespace, &key.name).present().is_some();
+        cluster.settings().sources.gap_for(key).is_some() && !is_given()
+    };
+    needed.into_iter().find(|key| is_input(key) || may_come(key))
+}
+
+fn is_among(cluster: &Cluster, shared: &[Value], key: &ObjectKey) -> bool {
+    cluster.is_input(key) || shared.iter().any(|made| ObjectKey::of(made) == *key)
 }
 
 /// Whether the object with this key may be behind one of the trace's changes.
@@ -231,7 +245,7 @@ fn rules_behind(cluster: &Cluster, id: Id, namespace: &str) -> Vec<ObjectKey> {
         }
         Id::QuotaExceeded => (GroupKind::new("", "ResourceQuota"), namespace),
         Id::QuotaMustSpecify | Id::LimitRange => (GroupKind::new("", "LimitRange"), namespace),
-        Id::Scc => {
+        Id::RbacForbidden | Id::Scc => {
             let groups = ["rbac.authorization.k8s.io", "security.openshift.io"];
             let grants = cluster.changed_inputs().filter(|key| groups.contains(&key.kind.group.as_str()));
             return grants.min().cloned().into_iter().collect();

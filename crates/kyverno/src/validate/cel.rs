@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use podfate_admission::policy::{Conditions, Expression, Failure, Fault, Inputs, Scope, Validations};
-use podfate_admission::stage::Notes;
+use podfate_admission::stage::{Notes, Reading};
 use podfate_cluster::{Builder, Cluster, Defect, Settings};
 use podfate_data::{Gvk, Pointer, Selector, Value, map};
 
@@ -22,6 +22,7 @@ pub(crate) struct CelConditions {
 pub(super) struct Cel {
     preconditions: Conditions,
     validations: Validations,
+    rule: Value,
     param_kind: Value,
     param_ref: Value,
 }
@@ -124,7 +125,7 @@ impl Cel {
         ];
         let (preconditions, validations) = compile().map_err(|defect| relocated(defect, &places))?;
         let param_kind = if has_params { written["paramKind"].clone() } else { Value::Null };
-        Ok(Cel { preconditions, validations, param_kind, param_ref: written["paramRef"].clone() })
+        Ok(Cel { preconditions, validations, rule: rule.clone(), param_kind, param_ref: written["paramRef"].clone() })
     }
 
     pub fn judge(&self, rule: &str, request: &Request) -> Evaluated<Outcome> {
@@ -136,7 +137,12 @@ impl Cel {
                 Ok(false) => return Ok(Outcome::new(Status::Skip, "cel preconditions not met")),
                 Err(fault) => return failed(fault, None),
             }
-            match self.validations.evaluate(&inputs).into_iter().next() {
+            let failure = self.validations.evaluate(&inputs).into_iter().next();
+            if let Some(failure) = &failure {
+                let (rules, objects) = (vec![self.rule.clone(), params], vec![request.subject().clone()]);
+                request.surroundings.read(Reading::Made { rules, objects, result: failure.computed() });
+            }
+            match failure {
                 Some(Failure::Violated { message, field, .. }) => {
                     return Ok(Outcome::fail(message, field.map(Cause::at)));
                 }

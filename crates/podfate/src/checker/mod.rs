@@ -16,7 +16,7 @@ mod subjects;
 use std::collections::HashMap;
 
 use podfate_admission::request::{as_scaled, as_stored, merged};
-use podfate_cluster::{Builder, applied};
+use podfate_cluster::{Builder, User, applied};
 use podfate_data::{ObjectKey, Value};
 use podfate_engine::Engine;
 use podfate_engine::fate::{Fate, Question};
@@ -38,6 +38,8 @@ pub struct Checker<'a> {
     engine: Engine,
     origins: Origins,
     stored: HashMap<ObjectKey, Stored>,
+    /// The inputs that an installer sends as a ServiceAccount.
+    senders: HashMap<ObjectKey, User>,
 }
 
 /// An object that an input updates.
@@ -79,7 +81,17 @@ impl<'a> Checker<'a> {
             };
             stored.insert(ObjectKey::of(&own.object), own);
         }
-        Ok(Checker { source, engine, origins, stored })
+        let sender = |manifest: &Manifest| {
+            let account = manifest.release.as_ref()?.account.clone()?;
+            Some((ObjectKey::of(&engine.placed(manifest.object.clone())), account))
+        };
+        let senders = inputs.iter().filter_map(sender).collect();
+        Ok(Checker { source, engine, origins, stored, senders })
+    }
+
+    fn sender_of(&self, object: &Value) -> &User {
+        let account = if self.senders.is_empty() { None } else { self.senders.get(&self.key_of(object)) };
+        account.unwrap_or(&self.source.user)
     }
 
     /// The engine.
@@ -103,7 +115,7 @@ impl<'a> Checker<'a> {
 
     /// Calls `answer` with the request that `kubectl apply` would make for `object`.
     pub fn with_question<T>(&self, object: &Value, answer: impl FnOnce(Question) -> T) -> T {
-        let (placed, user) = (|| self.engine.placed(object.clone()), &self.source.user);
+        let (placed, user) = (|| self.engine.placed(object.clone()), self.sender_of(object));
         if let Some(mut stored) =
             self.source.live.as_ref().and_then(|live| live.stored(&self.engine.resource_of(object), &placed()))
         {
@@ -156,7 +168,7 @@ impl<'a> Checker<'a> {
             fate
         };
         if is_new {
-            answer(Question { object, old: None, user: &self.source.user })
+            answer(Question { object, old: None, user: self.sender_of(object) })
         } else {
             self.with_question(object, answer)
         }
@@ -173,7 +185,10 @@ impl<'a> Checker<'a> {
         let diagnostic = |finding| Diagnostic::located(finding, Some(&manifest.origin), &self.origins);
         let mut diagnostics = self.repeated_keys(manifest, &fate.subject);
         diagnostics.extend(fate.findings.iter().map(diagnostic));
-        Judged::new(&self.engine, &manifest.object, fate, diagnostics)
+        match manifest.looked_up() {
+            [] => Judged::new(&self.engine, &manifest.object, fate, diagnostics),
+            looked_up => Judged::of_looked_up(looked_up, &manifest.object, fate, diagnostics),
+        }
     }
 
     /// Warns of duplicate YAML keys. Of a List, only the first item reports them, so that each shows once.

@@ -79,45 +79,48 @@ impl Subjects {
         let is_upgrade = !self.old.is_empty();
         let verified =
             |inputs: Inputs, config: &Config| verify(inputs.some(&paths)?, is_config_found.then_some(config));
-        let (mut inputs, mut source, rerender) = match read {
+        let earlier = |source: &ClusterSource| {
+            let read = || Inputs::read_built(&self.old, earlier_flags.clone(), &target_of(source).earlier());
+            anyhow::Ok(if is_upgrade { read()?.manifests } else { Vec::new() })
+        };
+        let (mut inputs, old, mut source, rerender) = match read {
             Read::Plain(inputs) => {
                 let inputs = verified(inputs, &config)?;
                 let source = ClusterSource::load_with(flags, config, |namespace| need(&inputs.manifests, namespace))?;
-                (inputs, source, None)
+                (inputs, earlier(&source)?, source, None)
             }
             // How much of a live cluster is read depends on what is rendered, and that on the cluster.
             Read::Repository(repository) if is_live => {
                 let namespace = flags.namespace.as_deref().or(config.namespace.as_deref());
-                let mut target = Target::of_server(&flags.connection.connect()?, flags.kube_version, namespace)?;
-                target.is_upgrade = is_upgrade;
+                let client = flags.connection.connect()?;
+                let target = Target::of_server(&client, flags.kube_version, namespace)?;
+                flags.connection.open = Some(client);
                 let (inputs, sources) = repository.render(&target)?;
                 let inputs = verified(inputs, &config)?;
                 let mut source =
                     ClusterSource::load_with(flags, config, |namespace| need(&inputs.manifests, namespace))?;
                 source.settings.sources = sources;
-                (inputs, source, Some(Rerender(repository, target)))
+                (inputs, Vec::new(), source, Some(Rerender(repository, target)))
             }
             Read::Repository(repository) => {
                 let mut source = ClusterSource::load_with(flags, config, |_| Need::default())?;
-                let settings = &mut source.settings;
-                let mut target = Target::of_files(&settings.release, &settings.namespace, &source.objects.manifests);
-                target.is_upgrade = is_upgrade;
-                let inputs;
-                (inputs, settings.sources) = repository.render(&target)?;
-                (verified(inputs, &source.config)?, source, Some(Rerender(repository, target)))
+                let old = earlier(&source)?;
+                let target = target_of(&source).upgrading(&old);
+                let (inputs, sources) = repository.render(&target)?;
+                source.settings.sources = sources;
+                (verified(inputs, &source.config)?, old, source, Some(Rerender(repository, target)))
             }
         };
-        let mut old = Vec::new();
-        if is_upgrade {
-            let (settings, objects) = (&source.settings, &source.objects.manifests);
-            let target = Target::of_files(&settings.release, &settings.namespace, objects);
-            old = Inputs::read_built(&self.old, earlier_flags, &target)?.manifests;
-        }
         wish.map_or(Ok(()), |wish| wish.record(&mut source, &inputs.manifests))?;
         // `ClusterSource::finish` reports the skipped files.
         source.objects.skipped.append(&mut inputs.skipped);
         Ok((inputs, old, source, rerender))
     }
+}
+
+fn target_of(source: &ClusterSource) -> Target {
+    let settings = &source.settings;
+    Target::of_files(&settings.release, &settings.namespace, &source.objects.manifests).knowing(settings, &source.whole)
 }
 
 /// `found` is the `podfate.toml` that was found for `inputs`, unless a flag chose one.

@@ -57,7 +57,7 @@ pub struct Flags {
     /// Rehearse later updates of pods through a client built on this version's types
     #[arg(long, value_name = "VERSION")]
     pub client_version: Option<Version>,
-    /// Take a webhook or policy that cannot be evaluated to pass; `all` stands for every webhook (repeatable)
+    /// Take a webhook or policy that cannot be evaluated to pass; `all` stands for every webhook and hook (repeatable)
     #[arg(long, value_delimiter = ',', value_name = "NAME|all")]
     pub assume_pass: Vec<String>,
     /// Fail if a pod can land on a node that this label selector does not match

@@ -58,7 +58,7 @@ pub struct ClusterSource {
     /// The objects that are in their stored form already, as a live cluster's are.
     listed: Vec<Value>,
     /// The kinds that a live cluster or snapshot listed completely.
-    whole: BTreeSet<GroupKind>,
+    pub(crate) whole: BTreeSet<GroupKind>,
     dialer: Option<Arc<Dialer>>,
     has_webhooks: AtomicBool,
 }

@@ -75,7 +75,8 @@ impl Waivers {
     /// Marks the names that occur in `fate` as matched: actors, kinds that create pods, and scheduling gates.
     pub fn look_at(&self, fate: &Fate) {
         self.mark_assumed(|name| {
-            fate.findings.iter().any(|finding| finding.id == Id::Assumed && finding.actor == name)
+            let stands_for = |actor: &str| actor == name || name == "all" && matches!(actor, "Secret" | "ConfigMap");
+            fate.findings.iter().any(|finding| finding.id == Id::Assumed && stands_for(&finding.actor))
                 || fate.requests.iter().any(|request| {
                     let gates = request.object["spec"]["schedulingGates"].items();
                     request.gvk.kind == name || gates.iter().any(|gate| gate["name"] == name)

@@ -4,6 +4,7 @@ use podfate_finding::some_of;
 
 use crate::checker::{Applying, Run, Subjects};
 use crate::exit::Exit;
+use crate::input::Installer;
 use crate::report::{Format, Report};
 
 /// The arguments of `podfate check`.
@@ -24,7 +25,8 @@ pub struct Args {
     gate: crate::report::GateFlags,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+pub(crate) fn run(mut args: Args) -> anyhow::Result<Exit> {
+    args.subjects.rendering.only_renders = args.applying.installer.is_some_and(|name| Installer::Helm != name.into());
     let (inputs, old, mut source) = args.subjects.load()?;
     let skipped = std::mem::take(&mut source.objects.skipped);
     let mut run = Run::new(&source, inputs.manifests, &old, args.applying)?;

@@ -1,5 +1,8 @@
 //! Who installs an object, and together with which others.
 
+use podfate_cluster::User;
+use podfate_data::Value;
+
 use super::Manifest;
 
 /// The program that sends objects to the API server, which decides their order.
@@ -16,7 +19,7 @@ pub enum Installer {
 }
 
 /// Objects that are rendered and installed together. They share one `Arc`, and follow each other in the inputs.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub struct Release {
     /// Who installs them.
     pub installer: Installer,
@@ -30,17 +33,35 @@ pub struct Release {
     pub creates_namespace: bool,
     /// Whether Helm adopts objects that exist outside the release.
     pub takes_ownership: bool,
+    /// The ServiceAccount that the installer impersonates.
+    pub account: Option<User>,
+    /// The cluster's objects that its chart has looked up, as far as they hold sensitive values.
+    pub looked_up: Vec<Value>,
 }
 
 impl Release {
     /// With no chart, and none of the installer's options.
     pub(super) fn new(installer: Installer, name: &str, namespace: &str) -> Release {
         let (name, namespace) = (name.into(), namespace.into());
-        Release { installer, name, namespace, chart_bytes: 0, creates_namespace: false, takes_ownership: false }
+        Release {
+            installer,
+            name,
+            namespace,
+            chart_bytes: 0,
+            creates_namespace: false,
+            takes_ownership: false,
+            account: None,
+            looked_up: Vec::new(),
+        }
     }
 }
 
 impl Manifest {
+    /// The cluster's objects whose sensitive values it may hold.
+    pub fn looked_up(&self) -> &[Value] {
+        self.release.as_ref().map(|release| release.looked_up.as_slice()).unwrap_or_default()
+    }
+
     /// Whether Helm took it from the `crds/` folder of a chart or subchart, and not from a template.
     pub fn is_from_crds_folder(&self) -> bool {
         self.origin.template().is_some_and(is_in_crds_folder)

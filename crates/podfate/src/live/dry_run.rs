@@ -142,7 +142,15 @@ impl DryRunner {
 impl LiveServer for DryRunner {
     fn dry_run(&self, guess: &Resource, sent: &Value, submission: &Submission) -> Result<DryRun, String> {
         let resource = self.resource(guess, sent)?;
+        // Flux sends a release as the account that it names.
+        let is_installers = submission.user.as_service_account().is_some() && *submission.user != self.user;
         let (answer, is_own_user) = match submission.authorize {
+            true if is_installers => {
+                let refused = || format!("{} may not impersonate {}", self.user.name, submission.user.name);
+                let account = Some(submission.user).filter(|_| !self.client.impersonates).ok_or_else(refused)?;
+                let answer = self.ask(&resource, sent, submission.old, Some(account))?;
+                (Some(answer).filter(|own| !own.message().contains("cannot impersonate")).ok_or_else(refused)?, true)
+            }
             true => (self.ask(&resource, sent, submission.old, Some(&self.user).filter(|_| self.impersonates))?, true),
             false => self.ask_for_controller(&resource, sent, submission.user)?,
         };

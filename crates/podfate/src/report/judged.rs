@@ -81,6 +81,27 @@ impl Judged {
         Judged::without(&foreign, object, fate, diagnostics)
     }
 
+    /// `fate` is that of an `object` whose chart has `looked_up` some of the cluster's, and may have copied their values.
+    pub fn of_looked_up(
+        looked_up: &[Value],
+        object: &Value,
+        mut fate: Fate,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> Judged {
+        // Any field of a custom resource may hold a password.
+        if podfate_schema::built_in(&fate.gvk.group_kind()).is_none() {
+            let mut values = Values::default();
+            looked_up.iter().for_each(|own| values.add_object(own, |_| true));
+            redact(&mut fate, &values, |object| {
+                let mut object = object.clone();
+                object.get_mut("spec").into_iter().for_each(|spec| values.scrub_all(spec));
+                object
+            });
+            diagnostics.iter_mut().for_each(|diagnostic| values.scrub(&mut diagnostic.message));
+        }
+        Judged::of_stored(object, fate, diagnostics)
+    }
+
     fn without(foreign: &Values, subject: &Value, mut fate: Fate, mut diagnostics: Vec<Diagnostic>) -> Judged {
         fate.findings = Vec::new();
         for object in fate.requests.iter_mut().flat_map(versions_mut) {

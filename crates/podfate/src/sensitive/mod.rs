@@ -10,6 +10,7 @@
 //! | any other object | [`redacted`], or [`rewritten`] to keep some values |
 //! | a line of a file | [`spans_in_line`] |
 
+mod computed;
 mod fields;
 mod line;
 mod readings;

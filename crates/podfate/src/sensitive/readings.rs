@@ -6,19 +6,28 @@ use podfate_admission::stage::Reading;
 use podfate_data::Value;
 use podfate_jmespath::{Expression, go_json};
 
-use super::{Class, Found, REDACTED, Values, each_string, is_copy, is_secret, redacted};
+use super::{Class, Found, REDACTED, Values, computed, each_string, is_copy, is_secret, redacted};
 
 /// The secrets that policies have had in hand, in each form that they gave them.
 #[derive(Default)]
 pub struct Read {
     values: Values,
+    /// What CEL and Rego have made of them, each with what is shown in its place.
+    withheld: Vec<(String, String)>,
 }
 
 impl Read {
     /// Follows the `readings` of the policies that saw `objects`.
     pub fn by_policies<'a>(objects: &[&Value], readings: impl Iterator<Item = &'a Reading> + Clone) -> Read {
         let mut read = Read::default();
-        if readings.clone().next().is_none() {
+        let has_secrets = readings.clone().any(|reading| matches!(reading, Reading::Object(own) if is_secret(own)));
+        for reading in readings.clone() {
+            if let Reading::Made { rules, objects, result } = reading {
+                read.withheld.extend(computed::withheld(rules, objects, result, has_secrets));
+            }
+        }
+        read.withheld.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        if readings.clone().all(|reading| matches!(reading, Reading::Made { .. })) {
             return read;
         }
         let has_credential = read.add_looked_up(objects, readings.clone());
@@ -33,7 +42,7 @@ impl Read {
                 Reading::Query { expression, data, result } => derived(&all, expression, data, result),
                 Reading::Message(text) => all.forms().filter(|form| text.contains(form)).map(str::to_owned).collect(),
                 Reading::Computed { given, result } if has_credential => novel(result, given),
-                Reading::Computed { .. } | Reading::Object(_) => continue,
+                Reading::Computed { .. } | Reading::Made { .. } | Reading::Object(_) => continue,
             };
             for secret in secrets {
                 all.add(&secret);
@@ -73,11 +82,23 @@ impl Read {
 
     /// Whether there is none.
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
+        self.values.is_empty() && self.withheld.is_empty()
     }
 
     /// Takes them out of `text`, also where it is folded in the middle of one.
     pub fn scrub(&self, text: &mut String) {
+        for (made, shown) in &self.withheld {
+            // Kyverno folds a long message, and a finding gives it in one line with no full stop.
+            let line = one_line(made);
+            let line = line.trim_end_matches('.');
+            if text.contains(made) {
+                *text = text.replace(made, shown);
+            } else if let Some(form) =
+                [line, &line.replace('\'', "''")].into_iter().find(|own| one_line(text).contains(own))
+            {
+                *text = one_line(text).replace(form, &one_line(shown));
+            }
+        }
         if text.contains('\n') && !self.is_empty() {
             let (mut whole, mut line) = (text.clone(), one_line(text));
             self.values.scrub(&mut whole);
@@ -90,7 +111,7 @@ impl Read {
 }
 
 /// The ConfigMaps and annotations that a rule reads are its parameters. As in a snapshot, they stay, less credentials.
-fn is_parameter(object: &Value, found: &Found) -> bool {
+pub(super) fn is_parameter(object: &Value, found: &Found) -> bool {
     let may_be = match found.class {
         Class::Annotation(key) => !is_copy(key),
         Class::Value(_) | Class::Url => object["kind"] == "ConfigMap",
@@ -122,7 +143,7 @@ fn derived(secrets: &Values, expression: &str, data: &Value, result: &Value) -> 
 }
 
 /// The strings, keys and numbers of `result` that `source` lacks.
-fn novel(result: &Value, source: &Value) -> Vec<String> {
+pub(super) fn novel(result: &Value, source: &Value) -> Vec<String> {
     let mut parts = HashSet::new();
     each_scalar(result, &mut |text| _ = parts.insert(text.to_owned()));
     each_scalar(source, &mut |text| _ = parts.remove(text));

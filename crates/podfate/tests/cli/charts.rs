@@ -81,7 +81,11 @@ fn a_secret_that_the_chart_may_make_is_unknown() {
     let (desk, needy) = (Desk::with(&[]), pod("a", "", "envFrom: [{secretRef: {name: tls}}],"));
     desk.pipe(&needy, "check - --complete").exits(1);
     desk.pipe(needy.clone() + role, "check - --complete").exits(3).says("Role default/certs allows that");
-    desk.pipe(needy + role, "check - --complete --assume-pass Secret").exits(0);
+    for name in ["Secret", "all"] {
+        desk.pipe(needy.clone() + role, &format!("check - --complete --assume-pass {name}"))
+            .exits(0)
+            .never_says("warning");
+    }
 }
 
 #[test]

@@ -485,3 +485,38 @@ fn a_secret_among_params_or_in_the_inventory_is_left_out() {
         run_clean(&desk, "check in.yaml --cluster c.yaml -o json", 1, &[]).says("no (redacted)");
     }
 }
+
+#[test]
+fn what_cel_or_rego_makes_of_a_secret_is_left_out() {
+    let in_cel = |resource: &str, value: &str| {
+        formatdoc! {r#"
+            {{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {{name: p}}, spec: {{
+              validations: [{{expression: 'false', messageExpression: '"no " + {value} + " in " + object.metadata.name'}}],
+              matchConstraints: {{resourceRules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [{resource}]}}]}}}}}}
+            ---
+            {{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {{name: p}},
+              spec: {{policyName: p, validationActions: [Deny]}}}}
+        "#}
+    };
+    let in_rego = r#"{apiVersion: templates.gatekeeper.sh/v1, kind: ConstraintTemplate, metadata: {name: all}, spec: {
+        crd: {spec: {names: {kind: All}}}, targets: [{target: admission.k8s.gatekeeper.sh, rego: "package all\n
+        violation[{\"msg\": concat(\" \", [\"no\", a, \"in\", input.review.name])}] {
+        a := upper(base64.decode(input.review.object.data.a)) }"}]}}
+---
+        {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: All, metadata: {name: a}}"#;
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {a: swordfish}}";
+    let pod = pod("web", "", "env: [{name: DB_PASS, value: swordfish}],");
+    let cases = [
+        (in_cel("secrets", "string(object.data.a).substring(0, 3)"), secret, "no (redacted) in web"),
+        (in_rego.into(), secret, "no (redacted) in web"),
+        (in_cel("pods", "object.spec.containers[0].env[0].value.upperAscii()"), &pod, "no (redacted) in web"),
+        (in_cel("pods", "object.spec.containers[0].name.upperAscii()"), &pod, "no APP in web"),
+    ];
+    for (policy, input, words) in cases {
+        let desk = Desk::with(&[("in.yaml", input), ("c.yaml", &policy)]);
+        for format in ["text -v", "json"] {
+            let ran = desk.run(&format!("check in.yaml --cluster c.yaml -o {format}")).exits(1);
+            ran.says(words).never_says("SWORDFISH").never_says("c3d");
+        }
+    }
+}

@@ -7,7 +7,7 @@ use podfate_harness::install;
 
 use crate::support::{Desk, Ran, enforcing, shell_in};
 
-const WEB: &str = indoc! {"
+pub const WEB: &str = indoc! {"
     apiVersion: apps/v1
     kind: Deployment
     metadata:
@@ -37,7 +37,7 @@ const QUOTA: &str =
     "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: default}, spec: {hard: {requests.cpu: 9}}}";
 
 /// A desk whose `cluster.yaml` enforces the baseline level, with the chart `app` and the base `base`.
-fn desk(files: &[(&str, &str)]) -> Desk {
+pub fn desk(files: &[(&str, &str)]) -> Desk {
     let template = formatdoc! {"
         {WEB}        resources:
                   {{{{- toYaml .Values.resources | nindent 10 }}}}
@@ -58,11 +58,11 @@ fn desk(files: &[(&str, &str)]) -> Desk {
     desk
 }
 
-fn run_with(desk: &Desk, path: &str, arguments: &str) -> Ran {
+pub fn run_with(desk: &Desk, path: &str, arguments: &str) -> Ran {
     shell_in(desk.path(), &format!("PATH='{path}'; podfate {arguments} --cluster cluster.yaml"))
 }
 
-fn run(desk: &Desk, arguments: &str) -> Ran {
+pub fn run(desk: &Desk, arguments: &str) -> Ran {
     let folders = [install::helm(), install::kustomize()].map(|tool| tool.unwrap().with_file_name(""));
     run_with(desk, std::env::join_paths(folders).unwrap().to_str().unwrap(), arguments)
 }
@@ -75,15 +75,15 @@ fn errors(desk: &Desk, arguments: &str) -> Vec<String> {
     places.map(|place| format!("{}:{}", place["file"].str(), place["line"])).collect()
 }
 
-fn flux(kind: &str, name: &str, spec: &str) -> String {
+pub fn flux(kind: &str, name: &str, spec: &str) -> String {
     let api = if kind == "HelmRelease" { "helm.toolkit.fluxcd.io/v2" } else { "kustomize.toolkit.fluxcd.io/v1" };
     let spec: String = spec.lines().map(|line| format!("  {line}\n")).collect();
     format!("---\napiVersion: {api}\nkind: {kind}\nmetadata: {{name: {name}, namespace: default}}\nspec:\n{spec}")
 }
 
-const OWN: &str = "sourceRef: {kind: GitRepository, name: flux-system}";
+pub const OWN: &str = "sourceRef: {kind: GitRepository, name: flux-system}";
 
-fn application(source: &str) -> String {
+pub fn application(source: &str) -> String {
     formatdoc! {"
         apiVersion: argoproj.io/v1alpha1
         kind: Application
@@ -365,6 +365,7 @@ fn fix_edits_an_overlay_and_leaves_its_base_alone() {
     run(&desk, "fix repo/prod --unsafe --write").exits(0);
     assert_eq!(desk.read("repo/base/web.yaml"), WEB);
     assert!(!desk.read("repo/prod/patch.yaml").contains("hostNetwork"));
+    assert!(desk.read("repo/prod/kustomization.yaml").contains("- patch: |\n    - op: add\n"));
     run(&desk, "check repo/prod").exits(0);
 }
 
@@ -481,6 +482,11 @@ fn a_chart_finds_a_removed_api_only_where_it_is_served() {
     let desk = desk(&[("repo/app/templates/budget.yaml", budget)]);
     run(&desk, "check repo/app").exits(0);
     run(&desk, "check repo/app --kube-version 1.24").says("policy/v1beta1");
+    let asking = r#"{{ $api := "policy/v1beta1" }}{{ $all := .Capabilities.APIVersions }}
+        {{ fail (print ($all.Has $api) ($api | $all.Has) (has $api .Capabilities.APIVersions) ($all.Has (print "v1"))) }}"#;
+    desk.write("repo/app/templates/budget.yaml", asking);
+    run(&desk, "check repo/app").says("false false false true");
+    run(&desk, "check repo/app --kube-version 1.24").says("true true true true");
 }
 
 #[test]
@@ -490,6 +496,14 @@ fn no_complaint_of_a_tool_shows_a_secret() {
     for flag in ["--values a.yaml", "--set a=swordfish-9", "--set a=b,swordfish", "--set-json 'a={\"b\":\"swordfish\"'"]
     {
         run(&desk, &format!("check repo/app {flag}")).exits(2).says("helm cannot render").never_says("swordfish");
+    }
+    for value in ["swordfish", "zq7", "73914628"] {
+        desk.write("a.yaml", format!("a: {value}"));
+        desk.write(
+            "repo/app/templates/a.yaml",
+            r#"{{ fail (print "not " .Values.a ", " (upper (print .Values.a))) }}"#,
+        );
+        run(&desk, "check repo/app --values a.yaml").exits(2).says("a.yaml:1:3): not (redacted), (redacted)");
     }
     desk.write("repo/prod/a.env", b"\xff=swordfish\n");
     for field in ["secretGenerator: [{name: a, envs: [a.env]}]", "patches: [{patch: 'stringData: {a: swordfish'}]"] {

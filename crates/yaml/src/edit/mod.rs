@@ -60,21 +60,31 @@ fn change(
     let (mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     let documents = read(text)?;
     let wanted = wanted(&documents)?;
+    // A block scalar would take in a comment that is indented below it, and needs a line break after it.
+    let out = spliced(text, &documents, &wanted, true).or_else(|_| spliced(text, &documents, &wanted, false))?;
+    Ok([mark, &out].concat())
+}
+
+fn spliced(
+    text: &str,
+    documents: &[Document],
+    wanted: &BTreeMap<usize, Value>,
+    literals: bool,
+) -> Result<String, Error> {
     let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
-    for (index, value) in &wanted {
+    for (index, value) in wanted {
         let document = documents.get(*index).ok_or_else(|| no_document(*index))?;
         if document.value == *value {
             continue;
         }
-        for (range, new) in plan::splices(text, document.range.clone(), value)? {
+        for (range, new) in plan::splices(text, document.range.clone(), value, literals)? {
             resume(&mut out, text.get(copied..range.start).ok_or_else(|| refusal(document))?);
             out.push_str(&new);
             copied = range.end;
         }
     }
     resume(&mut out, text.get(copied..).unwrap_or_default());
-    verify(&out, &documents, &wanted)?;
-    out.insert_str(0, mark);
+    verify(&out, documents, wanted)?;
     Ok(out)
 }
 

@@ -12,9 +12,9 @@ use super::tree::{self, Entry, Node, Shape};
 use crate::Error;
 
 /// What makes the document at `range` of `text` say `wanted`, in the order of the text.
-pub(super) fn splices(text: &str, range: Range<usize>, wanted: &Value) -> Result<Vec<Splice>, Error> {
+pub(super) fn splices(text: &str, range: Range<usize>, wanted: &Value, literals: bool) -> Result<Vec<Splice>, Error> {
     let (root, scalars) = tree::parse(text, range.clone())?;
-    let (style, comments) = (Style::of(text, &root), comments::find(text, range, &scalars));
+    let (style, comments) = (Style::of(text, &root, literals), comments::find(text, range, &scalars));
     let mut editor = Editor { text, style, comments, anchors: HashMap::new(), splices: Vec::new() };
     editor.reconcile(&root, wanted, Slot::Root);
     // Stable, so that at one position a nested value's new lines come before its parent's.

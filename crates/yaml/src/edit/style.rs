@@ -1,5 +1,6 @@
 //! New values, written the way the document writes its own.
 
+use podfate_data::go::is_printable;
 use podfate_data::{Text, Value};
 
 use super::tree::{Node, Shape, line_before};
@@ -11,6 +12,8 @@ pub(super) struct Style {
     map_indent: usize,
     list_indent: usize,
     is_json: bool,
+    /// Whether text of several lines may be a block scalar.
+    literals: bool,
     /// One level of indentation in JSON; empty if it is all on one line.
     json_indent: String,
     /// What follows a colon or comma in brackets.
@@ -18,7 +21,7 @@ pub(super) struct Style {
 }
 
 impl Style {
-    pub fn of(text: &str, root: &Node) -> Style {
+    pub fn of(text: &str, root: &Node, literals: bool) -> Style {
         let first = root.entries.first();
         let is_json =
             root.shape == Shape::Flow && first.is_none_or(|entry| text[entry.start..].starts_with(['"', '{']));
@@ -31,6 +34,7 @@ impl Style {
             map_indent: indent_of(text, root, true).unwrap_or(2).max(1),
             list_indent: indent_of(text, root, false).unwrap_or(0),
             is_json,
+            literals: literals && !is_json,
             json_indent: json_indent.filter(|_| is_json).unwrap_or_default().to_owned(),
             gap: if is_compact { "" } else { " " },
         }
@@ -80,11 +84,22 @@ impl Style {
 
     /// What follows the colon of a key at `column`.
     pub fn after_key(&self, value: &Value, column: usize) -> String {
+        if let Some(literal) = self.literal(value.str(), column + self.map_indent) {
+            return literal;
+        }
         let inner = column + if value.as_map().is_some() { self.map_indent } else { self.list_indent };
         match self.single_line(value, "", false) {
             Some(text) => format!(" {text}"),
             None => self.line(inner) + &self.block(value, inner),
         }
+    }
+
+    /// Whole lines as a block scalar, unless one of them needs an escape or an indicator.
+    fn literal(&self, text: &str, column: usize) -> Option<String> {
+        let lines = text.strip_suffix('\n').filter(|_| self.literals && !text.starts_with(' '))?.split('\n');
+        let is_fit = |line: &str| !line.is_empty() && !line.ends_with(' ') && line.chars().all(is_printable);
+        let write = || lines.clone().fold(" |".to_owned(), |block, line| block + &self.line(column) + line);
+        lines.clone().all(is_fit).then(write)
     }
 
     /// What parts two entries in brackets, which have `indent` if each has its own line.

@@ -156,14 +156,19 @@ impl CelPolicy {
         };
         let verdict = program.run(request, object, context, notes);
         let result: Value = match &verdict {
-            _ if !self.reads_data => return verdict,
             Verdict::Passed(changed) => changed.clone(),
             Verdict::Failed { message, .. } => message.as_str().into(),
             Verdict::Broken(fault, _) => fault.error.to_string().into(),
             Verdict::NotMatched | Verdict::Skipped | Verdict::Unknown(..) => return verdict,
         };
-        let given = vec![self.object.clone(), object.clone()].into();
-        context.surroundings.read(Reading::Computed { given, result });
+        if result != *object {
+            let made = if let Verdict::Broken(fault, _) = &verdict { fault.quotation() } else { result.clone() };
+            context.surroundings.read(Reading::made(&[&self.object], request, object, made));
+        }
+        if self.reads_data {
+            let given = vec![self.object.clone(), object.clone()].into();
+            context.surroundings.read(Reading::Computed { given, result });
+        }
         verdict
     }
 

@@ -11,7 +11,7 @@ use std::io::{IsTerminal, Write};
 use anstyle::AnsiColor;
 use anyhow::{Context, bail};
 use podfate_cluster::Sources;
-use podfate_data::{Value, map};
+use podfate_data::{ObjectKey, Value, map};
 use podfate_engine::fix::Options;
 use rayon::prelude::*;
 
@@ -61,6 +61,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let are_files = inputs.manifests.iter().all(has_file);
     if args.write && !are_files {
         bail!("--write needs files; for standard input, use -o yaml");
+    }
+    if let Some(object) = inputs.manifests.iter().find_map(|manifest| manifest.looked_up().first())
+        && args.output == PlainFormat::Yaml
+    {
+        bail!("-o yaml would print what a chart looks up of {}; use --write, or the diff", ObjectKey::of(object));
     }
     let mut plan = Plan::new(&source, &inputs.manifests, &old);
     if args.grant {

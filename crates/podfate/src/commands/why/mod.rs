@@ -71,7 +71,7 @@ pub struct Args {
     source: cluster_source::Flags,
 }
 
-/// What was read. A live cluster's source is there only if a workload is stuck.
+/// What was read. A live cluster's source is there only if a workload is stuck, or a flag needs it.
 struct Read {
     target: Target,
     objects: Objects,
@@ -238,7 +238,7 @@ fn read_live(args: &Args) -> anyhow::Result<Read> {
     });
     let is_custom = |kind: &GroupKind| !kinds::is_built_in(kind);
     let custom = unplaced.iter().map(|key| key.kind.clone()).filter(is_custom);
-    let need = Need {
+    let mut need = Need {
         namespaces: namespaces(&[unplaced.clone(), unstarted].concat()),
         custom_kinds: Some(custom.flat_map(podfate_addons::with_custom_children).collect()),
         admission: !unplaced.is_empty(),
@@ -246,10 +246,19 @@ fn read_live(args: &Args) -> anyhow::Result<Read> {
         is_placed: unplaced.is_empty(),
         ..Need::default()
     };
+    let hooks = &flags.webhooks;
+    let calls = hooks.call_webhooks || !hooks.webhook_url.is_empty();
+    let is_told = calls || hooks.record.is_some() || hooks.replay.is_some() || !flags.assume_pass.is_empty();
+    let needs_source = is_told || !need.namespaces.is_empty();
+    // These flags are checked against the cluster's webhooks and policies, whatever state the workloads are in.
+    if is_told && !need.admission {
+        output::remark("note: no workload lacks a node, so no request is judged and no webhook is asked");
+        (need.admission, need.placement) = (true, !need.namespaces.is_empty());
+        need.namespaces.extend(Some(target.namespace.clone()).filter(|name| !name.is_empty()));
+    }
     let own_version = reader.client.version.parse().unwrap_or(Version::NEWEST);
     let version = flags.kube_version.unwrap_or(own_version);
     flags.connection.open = Some(reader.client);
-    let source =
-        (!need.namespaces.is_empty()).then(|| ClusterSource::load_with(flags, config, |_| need)).transpose()?;
+    let source = needs_source.then(|| ClusterSource::load_with(flags, config, |_| need)).transpose()?;
     Ok(Read { target, objects: reader.objects, source, version })
 }

@@ -27,6 +27,7 @@ impl Planner<'_> {
         }
         let is_go = spec["goTemplate"].is_true();
         for generator in spec["generators"].items() {
+            self.is_aside = false;
             let mut template = owner.part("/spec/template");
             let own = generator.entries().iter().map(|(_, settings)| &settings["template"]);
             own.filter(|own| !own.is_null()).for_each(|own| merge(&mut template.value, own));
@@ -37,7 +38,7 @@ impl Planner<'_> {
                     self.application(&application)
                 })
             });
-            self.plan.stops.extend(result.err());
+            self.stop(result);
         }
         Ok(())
     }

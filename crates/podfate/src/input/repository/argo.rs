@@ -11,6 +11,7 @@ use super::files::{Glob, between, real, shown, walk};
 use super::helm::{self, Assignment, RemoteChart};
 use super::kustomize;
 use super::owner::{Planner, Stop};
+use super::project::Claim;
 use super::render::{Gap, Install, Part};
 use super::tree::file_in;
 use crate::input::Installer;
@@ -20,6 +21,9 @@ use crate::output::shell_quoted;
 impl Planner<'_> {
     pub(super) fn application(&mut self, owner: &Layer) -> Result<(), Stop> {
         let spec = &owner.value["spec"];
+        let destination = &spec["destination"];
+        let name = destination["name"].as_str().filter(|name| !name.is_empty());
+        let cluster = self.aim_at(name.unwrap_or(destination["server"].str()));
         let sources = Some(owner.items("/spec/sources")).filter(|sources| !sources.is_empty());
         let only = if spec.has("sourceHydrator") { "/spec/sourceHydrator/drySource" } else { "/spec/source" };
         let sources = sources.unwrap_or_else(|| vec![owner.part(only)]);
@@ -30,18 +34,21 @@ impl Planner<'_> {
         for source in &sources {
             match self.part_of(source, &sources, &owner.value) {
                 Ok(part) => parts.extend(part),
-                Err(stop) => self.plan.stops.push(stop),
+                Err(stop) => self.stop(Err(stop)),
             }
         }
-        let destination = &spec["destination"];
-        let cluster = destination["name"].as_str().unwrap_or(destination["server"].str());
-        if !matches!(cluster.trim_end_matches('/'), "" | "in-cluster" | "https://kubernetes.default.svc") {
-            self.note(format!("the cluster {cluster} is this one"));
-        }
+        let claim = Claim {
+            project: spec["project"].as_str().filter(|name| !name.is_empty()).unwrap_or("default").into(),
+            namespace: self.namespace.into(),
+            urls: sources.iter().map(|source| source.value["repoURL"].str().into()).collect(),
+            destination: destination.clone(),
+        };
         let policy = &spec["syncPolicy"];
         let creates = policy["syncOptions"].strs().any(|option| option == "CreateNamespace=true");
         self.plan.installs.push(Install {
             new_namespace: creates.then(|| policy["managedNamespaceMetadata"].clone()),
+            cluster,
+            claim: Some(claim),
             ..Install::new(Installer::ArgoCd, owner.value.name(), destination["namespace"].str(), parts)
         });
         Ok(())
@@ -98,7 +105,8 @@ impl Planner<'_> {
         if told == ["kustomize"] || told.is_empty() && file_in(&folder).is_some() {
             let (owner, repository) = (source.part("/kustomize"), Some(top.folder));
             let additions = additions(&owner.value, &folder, &Environment::of(application, own));
-            let job = kustomize::Job { folder, additions, owner: Some(owner), repository, variables: None };
+            let job =
+                kustomize::Job { folder, additions, owner: Some(owner), repository, variables: None, ignore: None };
             return Ok(Some(Part::Overlay(Box::new(job))));
         }
         if told == ["helm"] || told.is_empty() && is_chart(&folder) {

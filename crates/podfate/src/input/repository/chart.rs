@@ -12,6 +12,7 @@ use flate2::write::GzEncoder;
 use podfate_data::Value;
 use walkdir::WalkDir;
 
+use super::actions::Rewriter;
 use super::files::{self, Files, Glob, between, real, shown};
 use crate::input::Source;
 use crate::input::trace::Layer;
@@ -62,8 +63,10 @@ impl Chart {
     fn read_at(path: &Path, files: &Files, depth: usize) -> anyhow::Result<Chart> {
         let name = shown(path).display().to_string();
         if path.is_file() {
+            files.require(path)?;
             return Chart::of(unpack(&files.bytes(path)?, &name)?, &name, files, depth);
         }
+        files.require(&path.join("Chart.yaml"))?;
         let ignored = std::fs::read_to_string(path.join(".helmignore")).unwrap_or_default();
         let rules = ignored.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
         let rule = |line: &str| {
@@ -80,6 +83,10 @@ impl Chart {
         let (mut listing, mut size, mut is_replaced) = (Listing::new(), 0, false);
         let entries = WalkDir::new(path).min_depth(1).follow_links(true).into_iter().filter_entry(is_kept);
         for entry in entries.flatten().filter(|entry| entry.file_type().is_file()) {
+            if files.is_ignored(entry.path()) {
+                is_replaced = true;
+                continue;
+            }
             size += entry.metadata()?.len();
             ensure!(size <= LARGEST, "the chart {name} is larger than Helm's limit of {} MiB", LARGEST >> 20);
             let (own, replacement) = (shown(entry.path()), files.replacement(entry.path()));
@@ -185,43 +192,43 @@ impl Chart {
         own.or_else(|| self.dependencies.iter().find_map(Chart::remote_schema))
     }
 
-    /// Whether a template asks for an API that `helm template` may claim, and that is not `served`.
-    pub fn asks_for_other_than(&self, served: &[String]) -> bool {
-        self.files.iter().any(|(name, file)| without_unserved(name, &file.bytes, served).is_some())
-            || self.dependencies.iter().any(|chart| chart.asks_for_other_than(served))
+    /// The files that Helm may render as templates, directly or with `tpl`, those of its dependencies too.
+    pub fn texts(&self) -> Vec<&str> {
+        let own = self.files.iter().filter_map(|(name, file)| file.template(name));
+        own.chain(self.dependencies.iter().flat_map(Chart::texts)).collect()
     }
 
-    /// Writes it with all of its dependencies unpacked, so that it finds only the APIs that are `served`.
-    pub fn write(&self, folder: &Path, served: &[String]) -> anyhow::Result<()> {
+    /// The default values, those of its dependencies too.
+    pub(super) fn all_values(&self) -> Vec<&Layer> {
+        self.values.iter().chain(self.dependencies.iter().flat_map(Chart::all_values)).collect()
+    }
+
+    /// Writes it with all of its dependencies unpacked.
+    pub(super) fn write(&self, folder: &Path, rewriter: Option<&Rewriter>) -> anyhow::Result<()> {
         for (name, file) in &self.files {
-            let changed = without_unserved(name, &file.bytes, served);
+            let changed = rewriter.and_then(|rewriter| rewriter.rewritten(file.template(name)?));
             files::write(&folder.join(name), changed.as_ref().map_or(file.bytes.as_slice(), String::as_bytes))?;
         }
         let mut dependencies = self.dependencies.iter().enumerate();
-        dependencies.try_for_each(|(index, chart)| chart.write(&folder.join(format!("charts/{index}")), served))
+        dependencies.try_for_each(|(index, chart)| chart.write(&folder.join(format!("charts/{index}")), rewriter))
     }
-}
 
-/// `helm template` claims every alpha and beta API of its client library (`DefaultVersionSet`), and no flag takes one
-/// away. So a template's question for one that is not `served` is put in capitals, which no API has.
-fn without_unserved(name: &str, template: &[u8], served: &[String]) -> Option<String> {
-    let text = std::str::from_utf8(template).ok().filter(|_| name.starts_with("templates/"))?;
-    let mut changed = None;
-    for (at, question) in text.match_indices("APIVersions.Has \"") {
-        let start = at + question.len();
-        let api = text[start..].split('"').next().unwrap_or_default();
-        let Some((_, version)) = api.split_once('/').filter(|(_, version)| !version.contains('/')) else { continue };
-        if (version.contains("alpha") || version.contains("beta")) && !served.iter().any(|own| own == api) {
-            let own: &mut String = changed.get_or_insert_with(|| text.to_owned());
-            own.replace_range(start..start + api.len(), &api.to_ascii_uppercase());
-        }
+    /// What a message of Helm's may quote without showing a value: the templates and the schemas.
+    pub(super) fn wording(&self) -> Vec<&str> {
+        let own = self.files.iter().filter(|(name, _)| name.starts_with("templates/") || *name == "values.schema.json");
+        let own = own.filter_map(|(name, file)| file.template(name));
+        own.chain(self.dependencies.iter().flat_map(Chart::wording)).collect()
     }
-    changed
 }
 
 impl File {
     fn new(name: String, path: Option<PathBuf>, bytes: Vec<u8>) -> File {
         File { name, path, bytes, source: OnceLock::new() }
+    }
+
+    fn template(&self, name: &str) -> Option<&str> {
+        let is_inert = name.starts_with("crds/") || name.ends_with(".md") && !name.starts_with("templates/");
+        if is_inert { None } else { std::str::from_utf8(&self.bytes).ok() }
     }
 
     fn source(&self) -> Option<Arc<Source>> {

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Context;
 use walkdir::WalkDir;
 
+use super::source_ignore::SourceIgnore;
 use crate::input::trace::Layer;
 use crate::input::{Edited, Source};
 
@@ -14,15 +15,35 @@ static WORKING_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| real(Path::new("."))
 
 /// The files on disk, but for those that have a new text.
 #[derive(Clone, Default)]
-pub(in crate::input) struct Files(Arc<HashMap<PathBuf, String>>);
+pub(in crate::input) struct Files {
+    edited: Arc<HashMap<PathBuf, String>>,
+    ignore: Option<Arc<SourceIgnore>>,
+}
 
 impl Files {
     pub fn with(edited: &[Edited]) -> Files {
-        Files(Arc::new(edited.iter().filter_map(|file| Some((file.source.real_path()?, file.text.clone()))).collect()))
+        let edited = edited.iter().filter_map(|file| Some((file.source.real_path()?, file.text.clone())));
+        Files { edited: Arc::new(edited.collect()), ignore: None }
+    }
+
+    /// The same, as a source of Flux's holds them.
+    pub(super) fn under(&self, ignore: Option<&Arc<SourceIgnore>>) -> Files {
+        Files { ignore: ignore.cloned(), ..self.clone() }
+    }
+
+    pub(super) fn is_ignored(&self, file: &Path) -> bool {
+        self.ignore.as_ref().is_some_and(|ignore| ignore.leaves_out(file))
+    }
+
+    /// Fails as Flux does, for a file that it needs and has left out.
+    pub(super) fn require(&self, file: &Path) -> anyhow::Result<()> {
+        let name = shown(file);
+        anyhow::ensure!(!self.is_ignored(file), "Flux lacks {}, since its source ignores that file", name.display());
+        Ok(())
     }
 
     pub fn replacement(&self, path: &Path) -> Option<&String> {
-        if self.0.is_empty() { None } else { self.0.get(&real(path)) }
+        if self.edited.is_empty() { None } else { self.edited.get(&real(path)) }
     }
 
     pub fn bytes(&self, path: &Path) -> anyhow::Result<Vec<u8>> {

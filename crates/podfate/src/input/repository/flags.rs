@@ -48,6 +48,12 @@ pub struct Flags {
     /// A variable of Flux's postBuild whose value the repository does not show (repeatable)
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
     pub substitute: Vec<(String, String)>,
+    /// Judge what goes to this cluster: a name or server of Argo CD's, the Secret of Flux's kubeConfig, or in-cluster (repeatable)
+    #[arg(long, value_name = "CLUSTER")]
+    pub destination: Vec<String>,
+    /// Whether another installer applies what Helm renders of a chart.
+    #[arg(skip)]
+    pub only_renders: bool,
 }
 
 /// kustomize's flag of that name.
@@ -92,6 +98,7 @@ impl Flags {
             ("load-restrictor", self.load_restrictor.is_some(), (overlays > 0, "a kustomization")),
             ("repo-url", !self.repo_url.is_empty(), owner),
             ("substitute", !self.substitute.is_empty(), owner),
+            ("destination", !self.destination.is_empty(), owner),
         ];
         match flags.into_iter().find(|(_, is_given, (is_used, _))| *is_given && !is_used) {
             Some((flag, _, (_, what))) => anyhow::bail!("--{flag} has no effect unless the inputs hold {what}"),
@@ -109,6 +116,7 @@ impl Flags {
             assignments.extend(texts.iter().map(|text| Assignment::new(flag, text, place)));
         }
         let (name, namespace) = (self.release_name.clone().unwrap_or_default(), namespace.into());
-        helm::Job { chart, name, namespace, values, assignments, ..helm::Job::default() }
+        let role = if self.only_renders { helm::Role::Renders } else { helm::Role::Installs };
+        helm::Job { chart, name, namespace, values, assignments, role, ..helm::Job::default() }
     }
 }

@@ -1,16 +1,19 @@
 //! Flux's Kustomization and HelmRelease (docs/spec of fluxcd's kustomize-controller and helm-controller).
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use podfate_cluster::User;
 use podfate_data::{Value, map};
 
 use super::checkout::Top;
 use super::files::tidy;
-use super::helm::{self, RemoteChart, nested, typed};
+use super::helm::{self, RemoteChart, assigned, typed};
 use super::known::data_of;
 use super::kustomize;
 use super::owner::{Planner, Stop};
 use super::render::{Gap, Install, Part};
+use super::source_ignore::SourceIgnore;
 use super::variables::Variables;
 use crate::input::Installer;
 use crate::input::trace::Layer;
@@ -21,7 +24,8 @@ const BOOTSTRAP: &str = "flux-system";
 impl Planner<'_> {
     pub(super) fn kustomization(&mut self, owner: &Layer) -> Result<(), Stop> {
         let (layer, spec) = (owner.part("/spec"), &owner.value["spec"]);
-        let (top, path) = self.source(&spec["sourceRef"], self.namespace, spec["path"].str())?;
+        let cluster = self.aim_at(kube_config(spec));
+        let (top, path, ignore) = self.source(&spec["sourceRef"], self.namespace, spec["path"].str())?;
         let Some(folder) = self.existing(&top, &path, &layer.part("/path"))? else { return Ok(()) };
         let is_there = |path: &&Value| !spec["ignoreMissingComponents"].is_true() || folder.join(path.str()).exists();
         let additions = map! {
@@ -33,21 +37,18 @@ impl Planner<'_> {
             "components" => spec["components"].items().iter().filter(is_there).collect::<Value>(),
         };
         let variables = self.variables(&spec["postBuild"]);
-        let job = kustomize::Job { folder, additions, owner: Some(layer), repository: Some(top.folder), variables };
+        let (repository, ignore) = (Some(top.folder), Some(ignore));
+        let job = kustomize::Job { folder, additions, owner: Some(layer), repository, variables, ignore };
         let parts = vec![Part::Overlay(Box::new(job))];
         let install = Install::new(Installer::Flux, owner.value.name(), spec["targetNamespace"].str(), parts);
-        self.install(spec, install);
+        self.install(spec, cluster, install);
         Ok(())
     }
 
-    fn install(&mut self, spec: &Value, install: Install) {
-        if spec.has("kubeConfig") {
-            self.note("the cluster that its kubeConfig names is this one".into());
-        }
-        if let Some(account) = spec["serviceAccountName"].as_str() {
-            self.note(format!("the ServiceAccount {account} may apply what it installs"));
-        }
-        self.plan.installs.push(Install { common_metadata: spec["commonMetadata"].clone(), ..install });
+    fn install(&mut self, spec: &Value, cluster: String, mut install: Install) {
+        let account = spec["serviceAccountName"].as_str().filter(|name| !name.is_empty());
+        install.release.account = account.map(|name| User::service_account(self.namespace, name));
+        self.plan.installs.push(Install { common_metadata: spec["commonMetadata"].clone(), cluster, ..install });
     }
 
     /// The object that `reference`, made in `namespace`, names.
@@ -56,8 +57,13 @@ impl Planner<'_> {
         self.find(reference["kind"].str(), namespace, reference["name"].str())
     }
 
-    /// The repository that `reference` names, and where `path` of its artifact lies there.
-    fn source(&mut self, reference: &Value, namespace: &str, path: &str) -> Result<(Top, String), Stop> {
+    /// The repository that `reference` names, where `path` of its artifact lies there, and what that leaves out.
+    fn source(
+        &mut self,
+        reference: &Value,
+        namespace: &str,
+        path: &str,
+    ) -> Result<(Top, String, Arc<SourceIgnore>), Stop> {
         let (kind, name) = (reference["kind"].str(), reference["name"].str());
         let (title, lacked) = (format!("{kind} {name}"), self.plan.lacks_object);
         let source = self.referred(reference, namespace).map(|source| source.value).unwrap_or_default();
@@ -77,7 +83,8 @@ impl Planner<'_> {
         if let Some(pin) = ["commit", "semver", "tag"].into_iter().find_map(|field| spec["ref"][field].as_str()) {
             self.note(format!("the revision {pin} of {title} is as the files are now"));
         }
-        Ok((top, path.into()))
+        let ignore = SourceIgnore::new(&top.folder, spec["ignore"].str());
+        Ok((top, path.into(), ignore))
     }
 
     /// None if Flux fills nothing in. Later sources win, and `substitute` over them all.
@@ -111,43 +118,42 @@ impl Planner<'_> {
 
     pub(super) fn helm_release(&mut self, owner: &Layer) -> Result<(), Stop> {
         let (layer, spec) = (owner.part("/spec"), &owner.value["spec"]);
-        let Some((chart, defaults)) = self.chart_of(&layer)? else { return Ok(()) };
+        let cluster = self.aim_at(kube_config(spec));
+        let Some(source) = self.chart_of(&layer)? else { return Ok(()) };
         let target = spec["targetNamespace"].as_str().filter(|name| !name.is_empty());
         let (own, namespace) = (owner.value.name(), target.unwrap_or(self.namespace));
         let default_name = || shortened(target.map_or_else(|| own.into(), |target| format!("{target}-{own}")));
         let name = spec["releaseName"].as_str().map_or_else(default_name, str::to_owned);
         // A value with a `targetPath` wins over the inline values, and those over the other references.
-        let (mut values, mut targeted) = (Vec::new(), Vec::new());
-        for reference in spec["valuesFrom"].items() {
-            let own = if reference["targetPath"].is_empty() { &mut values } else { &mut targeted };
-            own.extend(self.values_from(reference)?);
-        }
+        let (whole, targeted): (Vec<_>, Vec<_>) =
+            spec["valuesFrom"].items().iter().partition(|own| own["targetPath"].is_empty());
+        let mut values = Vec::new();
+        whole.into_iter().try_for_each(|reference| self.values_from(reference, &mut values))?;
         values.push(layer.part("/values"));
-        values.append(&mut targeted);
+        targeted.into_iter().try_for_each(|reference| self.values_from(reference, &mut values))?;
         let install = &spec["install"];
         let job = helm::Job {
-            chart,
             name: name.clone(),
             namespace: namespace.into(),
-            defaults,
+            role: helm::Role::InstallsForFlux,
             values,
             post_renderers: layer.items("/postRenderers").iter().map(|own| own.part("/kustomize")).collect(),
             patches_hooks: spec["postRenderStrategy"] != "nohooks",
             skips_crds: install["crds"] == "Skip" || install["skipCRDs"].is_true(),
             skips_hooks: install["disableHooks"].is_true(),
             skips_schema: install["disableSchemaValidation"].is_true(),
-            ..helm::Job::default()
+            ..source
         };
         let new_namespace = install["createNamespace"].is_true().then(|| map! {});
         let parts = vec![Part::Chart(Box::new(job))];
         let mut planned = Install { new_namespace, ..Install::new(Installer::Helm, &name, namespace, parts) };
         planned.release.takes_ownership = !install["disableTakeOwnership"].is_true();
-        self.install(spec, planned);
+        self.install(spec, cluster, planned);
         Ok(())
     }
 
-    /// The chart of a HelmRelease's `spec`, and the files that take the place of its default values.
-    fn chart_of(&mut self, spec: &Layer) -> Result<Option<(PathBuf, Vec<Layer>)>, Stop> {
+    /// The chart of a HelmRelease's `spec`, as its source gives it.
+    fn chart_of(&mut self, spec: &Layer) -> Result<Option<helm::Job>, Stop> {
         let absent = |reference: &Value| {
             let title = format!("{} {}", reference["kind"].str(), reference["name"].str());
             Gap::new(format!("its source, {}, is not among the inputs", title.trim()), "Add that to the inputs")
@@ -161,40 +167,42 @@ impl Planner<'_> {
                 let (url, at) = (template.value["url"].str(), &template.value["ref"]);
                 let (repository, name) = url.rsplit_once('/').unwrap_or(("", reference["name"].str()));
                 let version = at["semver"].as_str().unwrap_or(at["tag"].str());
-                return Ok(Some((self.renderer.pulled(&RemoteChart { repository, name, version })?, Vec::new())));
+                let chart = self.renderer.pulled(&RemoteChart { repository, name, version })?;
+                return Ok(Some(helm::Job { chart, ..helm::Job::default() }));
             }
         }
         let own = &template.value;
         let (reference, name) = (&own["sourceRef"], own["chart"].str());
-        let (chart, top) = match reference["kind"].str() {
+        let (chart, top, ignore) = match reference["kind"].str() {
             "" => Err(absent(reference))?,
             "HelmRepository" => {
                 let source = self.referred(reference, &namespace).map(|source| source.value).unwrap_or_default();
                 let remote =
                     RemoteChart { repository: source["spec"]["url"].str(), name, version: own["version"].str() };
                 let chart = self.renderer.pulled(&remote)?;
-                (chart.clone(), Top { folder: chart, is_presumed: false })
+                (chart.clone(), Top { folder: chart, is_presumed: false }, None)
             }
             _ => {
-                let (top, path) = self.source(reference, &namespace, name)?;
+                let (top, path, ignore) = self.source(reference, &namespace, name)?;
                 let Some(chart) = self.existing(&top, &path, &template.part("/chart"))? else { return Ok(None) };
-                (chart, top)
+                (chart, top, Some(ignore))
             }
         };
-        let mut defaults = Vec::new();
+        let (mut defaults, files) = (Vec::new(), self.renderer.files.under(ignore.as_ref()));
         for file in template.items("/valuesFiles") {
-            let is_there = top.join(file.value.str()).is_some_and(|path| path.exists());
+            let is_there = top.join(file.value.str()).is_some_and(|path| path.exists() && !files.is_ignored(&path));
             if (is_there || !own["ignoreMissingValuesFiles"].is_true())
                 && let Some(path) = self.existing(&top, file.value.str(), &file)?
             {
-                defaults.extend(self.renderer.files.layers(&path)?);
+                files.require(&path)?;
+                defaults.extend(files.layers(&path)?);
             }
         }
-        Ok(Some((chart, defaults)))
+        Ok(Some(helm::Job { chart, defaults, ignore, ..helm::Job::default() }))
     }
 
-    /// The values of one item of `valuesFrom`.
-    fn values_from(&mut self, reference: &Value) -> Result<Vec<Layer>, Stop> {
+    /// Adds those of one item of `valuesFrom` to `values`.
+    fn values_from(&mut self, reference: &Value, values: &mut Vec<Layer>) -> Result<(), Stop> {
         let (kind, name) = (reference["kind"].str(), reference["name"].str());
         let key = reference["valuesKey"].as_str().unwrap_or("values.yaml");
         let gap = || {
@@ -209,11 +217,12 @@ impl Planner<'_> {
                 Err(gap())?;
             }
             self.note(format!("the optional {kind} {name} has no {key}"));
-            return Ok(Vec::new());
+            return Ok(());
         };
         let text = text.ok_or_else(gap)?;
         let Some(path) = reference["targetPath"].as_str().filter(|path| !path.is_empty()) else {
-            return Ok(place.embedded(&text)?);
+            values.extend(place.embedded(&text)?);
+            return Ok(());
         };
         let unquoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
         let value = match unquoted {
@@ -224,9 +233,18 @@ impl Planner<'_> {
             }
             None => typed(&text),
         };
-        let indexed = || Gap::new(format!("podfate sets no value at {path}, which has an index"), "Check the chart");
-        Ok(vec![Layer::shown_at(nested(path, value).ok_or_else(indexed)?, place.place())])
+        let mut earlier = map! {};
+        values.iter().filter(|layer| !layer.value.is_null()).for_each(|layer| helm::merge(&mut earlier, &layer.value));
+        let invalid = || place.place().error(format!("Flux refuses the targetPath {path} for this value"));
+        values.push(Layer::shown_at(assigned(path, value, &earlier).ok_or_else(invalid)?, place.place()));
+        Ok(())
     }
+}
+
+/// The name of the Secret or ConfigMap that leads to another cluster; empty for Flux's own.
+fn kube_config(spec: &Value) -> &str {
+    let config = &spec["kubeConfig"];
+    config["secretRef"]["name"].as_str().unwrap_or(config["configMapRef"]["name"].str())
 }
 
 /// The source and the folder of which the artifact `name` is a part, if all its copies keep their places.

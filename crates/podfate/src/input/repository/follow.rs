@@ -23,6 +23,8 @@ pub(super) struct Followed {
     pub root: usize,
     pub key: ObjectKey,
     pub owner: Layer,
+    /// The cluster that the object itself is in.
+    pub cluster: String,
     pub plan: Plan,
     /// What came of each of the plan's installs, but for those that this root has led to before.
     pub releases: Vec<(Install, Arc<Rendered>)>,
@@ -33,6 +35,7 @@ struct Waiting {
     kind: Kind,
     key: ObjectKey,
     owner: Layer,
+    cluster: String,
     /// The objects that led to it.
     above: Vec<ObjectKey>,
 }
@@ -49,18 +52,25 @@ impl Waiting {
 
 /// Every object that `roots` lead to, in an order in which they can be installed.
 pub(super) fn follow(roots: &[&Root], renderer: &Renderer, excluded: &[PathBuf]) -> anyhow::Result<Vec<Followed>> {
-    let owners_in = |root: usize, manifests: &[Manifest], above: &[ObjectKey]| {
+    let owners_in = |root: usize, manifests: &[Manifest], cluster: &str, above: &[ObjectKey]| {
         let waiting = |manifest: &Manifest| {
             let (kind, mut key) = (Kind::of(&manifest.object)?, ObjectKey::of(&manifest.object));
             if key.namespace.is_empty() {
                 key.namespace = renderer.target.namespace.as_str().into();
             }
-            Some(Waiting { root, kind, key, owner: Layer::of(manifest), above: above.to_vec() })
+            Some(Waiting {
+                root,
+                kind,
+                key,
+                owner: Layer::of(manifest),
+                cluster: cluster.into(),
+                above: above.to_vec(),
+            })
         };
         manifests.iter().filter_map(waiting).collect::<Vec<_>>()
     };
     let mut waiting: Vec<_> =
-        roots.iter().enumerate().flat_map(|(at, root)| owners_in(at, root.manifests(), &[])).collect();
+        roots.iter().enumerate().flat_map(|(at, root)| owners_in(at, root.manifests(), "", &[])).collect();
     let (mut known, mut followed, mut seen) = (Known::default(), Vec::new(), HashSet::new());
     if !waiting.is_empty() {
         known.add(&PathBuf::new(), &renderer.target.objects);
@@ -69,7 +79,8 @@ pub(super) fn follow(roots: &[&Root], renderer: &Renderer, excluded: &[PathBuf])
     while !waiting.is_empty() {
         let plan = |own: &Waiting| {
             let (Root { path, checkout, .. }, namespace) = (roots[own.root], own.key.namespace.as_str());
-            Planner { renderer, known: &known, checkout, root: path, namespace, excluded, plan: Plan::default() }
+            let (known, cluster, plan) = (&known, own.cluster.as_str(), Plan::default());
+            Planner { renderer, known, checkout, root: path, namespace, excluded, cluster, is_aside: false, plan }
                 .run(own.kind, &own.owner)
         };
         let plans: Vec<_> = waiting.par_iter().map(plan).collect();
@@ -82,16 +93,16 @@ pub(super) fn follow(roots: &[&Root], renderer: &Renderer, excluded: &[PathBuf])
         let render = |plan: &Plan| plan.installs.par_iter().map(|own| renderer.render(own)).collect::<Vec<_>>();
         let rendered: Vec<_> = now.par_iter().map(|((_, plan), _)| render(plan)).collect();
         for (((own, mut plan), _), rendered) in now.into_iter().zip(rendered) {
-            let Waiting { root, key, owner, mut above, .. } = own;
+            let Waiting { root, key, owner, cluster, mut above, .. } = own;
             anyhow::ensure!(above.len() < DEEPEST, owner.place().error(format!("{key} installs itself without end")));
             above.push(key.clone());
             let mut releases: Vec<_> = std::mem::take(&mut plan.installs).into_iter().zip(rendered).collect();
             releases.retain(|(_, rendered)| seen.insert((root, Arc::as_ptr(rendered))));
-            for (_, rendered) in &releases {
+            for (install, rendered) in &releases {
                 known.add(&roots[root].path, rendered.manifests.iter().chain(&rendered.encrypted));
-                waiting.extend(owners_in(root, &rendered.manifests, &above));
+                waiting.extend(owners_in(root, &rendered.manifests, &install.cluster, &above));
             }
-            followed.push(Followed { root, key, owner, plan, releases });
+            followed.push(Followed { root, key, owner, cluster, plan, releases });
         }
     }
     Ok(followed)

@@ -7,18 +7,24 @@ use std::sync::Arc;
 
 use podfate_data::{ObjectKey, Value, map};
 
+use super::actions::{self, Rewriter};
 use super::chart::{Chart, is_chart};
 use super::complaint;
 use super::files::{self, shown};
+use super::lookups::Lookups;
 use super::render::{Gap, Rendered, Renderer};
+use super::source_ignore::SourceIgnore;
 use super::tools::{Scratch, Tool};
 use super::tree::patches_of;
 use crate::input::trace::{Layer, Maker, Patch, Templated, Trace};
 use crate::input::{Excerpt, Manifest, Source, manifests_in};
 use crate::output::shell_quoted;
+use crate::sensitive::each_string;
 
 /// Tells a post-renderer's objects apart, whatever it renames.
 const POSITION: &str = "podfate/position";
+/// `MaxIndex`, pkg/strvals.
+const LAST_INDEX: usize = 65536;
 
 /// A chart, and all that decides what it renders.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +50,20 @@ pub(super) struct Job {
     pub skips_crds: bool,
     pub skips_hooks: bool,
     pub skips_schema: bool,
+    pub role: Role,
+    /// What Flux leaves out of the chart.
+    pub ignore: Option<Arc<SourceIgnore>>,
+}
+
+/// What Helm does with a chart in earnest.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(super) enum Role {
+    /// It sees no cluster, as under Argo CD and kustomize.
+    #[default]
+    Renders,
+    Installs,
+    /// Flux tries again until the install works.
+    InstallsForFlux,
 }
 
 /// `--set` or one of its like.
@@ -92,6 +112,27 @@ pub(super) fn nested(key: &str, value: Value) -> Option<Value> {
     let protected = key.replace("\\.", "\0");
     let wrap = |inner: Value, key: &str| map! { key.replace('\0', ".") => inner };
     (!key.contains('[')).then(|| protected.rsplit('.').fold(value, wrap))
+}
+
+/// The values that put `value` under any key, such as `a.b[1].c`. A list is replaced whole, so it keeps the other
+/// items that it has in `earlier`. None if Helm refuses the key.
+pub(super) fn assigned(key: &str, value: Value, earlier: &Value) -> Option<Value> {
+    let Some((to_list, _)) = key.split_once('[') else { return nested(key, value) };
+    let (protected, mut all) = (key.replace("\\.", "\0"), earlier.clone());
+    let mut place = &mut all;
+    for step in protected.split('.') {
+        let mut parts = step.split('[');
+        place = place.entry(&parts.next()?.replace('\0', "."));
+        for index in parts {
+            let index = index.strip_suffix(']')?.parse::<usize>().ok().filter(|index| *index <= LAST_INDEX)?;
+            let list = place.make_list();
+            list.resize(list.len().max(index + 1), Value::Null);
+            place = &mut list[index];
+        }
+    }
+    *place = value;
+    let list = to_list.replace("\\.", "\0").split('.').fold(&all, |map, key| &map[key.replace('\0', ".").as_str()]);
+    nested(to_list, list.clone())
 }
 
 /// Lays `over` on `base` as Helm merges values files.
@@ -161,7 +202,7 @@ impl Renderer<'_> {
             // The object that holds values inline is no values file.
             self.files.layers(path).is_ok_and(|layers| !layers.iter().any(|layer| layer.value.has("apiVersion")))
         }));
-        let mut chart = Chart::read(&job.chart, &self.files)?;
+        let mut chart = Chart::read(&job.chart, &self.files.under(job.ignore.as_ref()))?;
         into.used.extend(chart.linked.iter().cloned());
         for entry in &chart.missing {
             let name = entry.value["name"].str();
@@ -185,12 +226,14 @@ impl Renderer<'_> {
                 format!("the values of {subject} are not validated, since their schema refers to {url}"),
                 format!("Run `helm lint {}` with the same values", shell_quoted(&subject)),
             );
-            gap.about(url, &chart.metadata)
+            Gap { leaves_out: false, ..gap.about(url, &chart.metadata) }
         }));
 
         let name = if job.name.is_empty() { chart.name().to_owned() } else { job.name.clone() };
-        let text = self.template(job, &chart, &name, job.skips_schema || schema.is_some());
-        let text = text.map_err(|error| complaint::of_helm(&error, job, &format!("{subject} {}", chart.name())))?;
+        let text = self.template(job, &chart, &name, job.skips_schema || schema.is_some(), into);
+        let public = format!("{subject} {name} {}", chart.name());
+        let text = text.map_err(|error| complaint::of_helm(&error, job, &chart, &into.looked_up, &public))?;
+        let Some(text) = text else { return Ok(()) };
         let mut manifests = manifests_in(&Arc::new(Source::new(format!("<helm template {subject}>"), text)))?;
         let templates = templates_of(&manifests);
         let mut patches = Vec::new();
@@ -212,7 +255,15 @@ impl Renderer<'_> {
         Ok(())
     }
 
-    fn template(&self, job: &Job, chart: &Chart, name: &str, skips_schema: bool) -> anyhow::Result<String> {
+    /// None if it fails for want of a lookup's answer.
+    fn template(
+        &self,
+        job: &Job,
+        chart: &Chart,
+        name: &str,
+        skips_schema: bool,
+        into: &mut Rendered,
+    ) -> anyhow::Result<Option<String>> {
         let scratch = Scratch::new()?;
         let mut arguments: Vec<OsString> = Vec::new();
         // `helm install` runs no tests.
@@ -233,19 +284,45 @@ impl Renderer<'_> {
         // One argument may be no longer than 128 KiB.
         let api_versions = served.chunks(500);
         arguments.extend(api_versions.map(|versions| format!("--api-versions={}", versions.join(",")).into()));
+        let rewriter = (job.role != Role::Renders).then_some(Rewriter { served: &served });
+        let mut texts = chart.texts();
+        job.values.iter().for_each(|layer| each_string(&layer.value, &mut |text| texts.push(text)));
+        let rewriter = rewriter.filter(|own| texts.iter().any(|text| own.rewritten(text).is_some()));
         for (index, layer) in job.values.iter().enumerate().filter(|(_, layer)| !layer.value.is_null()) {
             let file = scratch.join(&format!("values-{index}.yaml"));
-            files::write(&file, podfate_yaml::write(&layer.value))?;
+            let values = rewriter.as_ref().map_or_else(|| layer.value.clone(), |own| own.in_values(&layer.value));
+            files::write(&file, podfate_yaml::write(&values))?;
             arguments.extend(["--values".into(), file.into()]);
         }
         arguments.extend(job.assignments.iter().map(|assignment| assignment.argument.as_str().into()));
         let mut path = job.chart.clone();
-        if chart.differs_from_disk || chart.asks_for_other_than(&served) {
+        if chart.differs_from_disk || rewriter.is_some() {
             path = scratch.copy_of(&job.chart);
-            chart.write(&path, &served)?;
+            chart.write(&path, rewriter.as_ref())?;
         }
-        arguments.extend(["--".into(), name.into(), path.into()]);
-        scratch.run(Tool::Helm, &arguments, &shown(&job.chart).display().to_string())
+        arguments.extend(["--".into(), name.into(), path.clone().into()]);
+        let subject = shown(&job.chart).display().to_string();
+        let Some(rewriter) = rewriter else { return scratch.run(Tool::Helm, &arguments, &subject).map(Some) };
+        let render = |lookup: &str| {
+            files::write(&path.join("templates/_podfate.tpl"), rewriter.definitions() + lookup)?;
+            let text = scratch.run(Tool::Helm, &arguments, &subject).map(actions::restored);
+            text.map_err(|error| anyhow::Error::msg(actions::restored(format!("{error:#}"))))
+        };
+        texts.extend(job.assignments.iter().map(Assignment::text));
+        let mut lookups = Lookups {
+            target: self.target,
+            namespace: &job.namespace,
+            metadata: &chart.metadata,
+            texts,
+            render: &render,
+            is_retried: job.role == Role::InstallsForFlux,
+            answers: Vec::new(),
+        };
+        let settled = lookups.settle();
+        into.looked_up.extend(lookups.sensitive());
+        let (text, gaps) = settled?;
+        into.gaps.extend(gaps);
+        Ok(text)
     }
 
     /// Helm hands a post-renderer nothing of `crds/`. An object that a patch deletes becomes null.

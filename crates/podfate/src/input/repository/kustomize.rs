@@ -12,6 +12,7 @@ use super::complaint;
 use super::files::{self, real, shown, tidy};
 use super::helm::{self, RemoteChart};
 use super::render::{Rendered, Renderer};
+use super::source_ignore::SourceIgnore;
 use super::tools::{Scratch, Tool};
 use super::tree::{Tree, file_in};
 use super::variables::Variables;
@@ -32,13 +33,16 @@ pub(super) struct Job {
     pub repository: Option<PathBuf>,
     /// What Flux fills in afterwards.
     pub variables: Option<Variables>,
+    /// What Flux leaves out beforehand.
+    pub ignore: Option<Arc<SourceIgnore>>,
 }
 
 impl Renderer<'_> {
     pub fn kustomize(&self, job: &Job, into: &mut Rendered) -> anyhow::Result<()> {
         let subject = shown(&job.folder).display().to_string();
         into.used.extend(file_in(&job.folder));
-        let mut tree = Tree::read(&job.folder, &job.additions, job.owner.as_ref(), &self.files)?;
+        let mut tree =
+            Tree::read(&job.folder, &job.additions, job.owner.as_ref(), &self.files.under(job.ignore.as_ref()))?;
         into.used.extend(tree.used());
         let known = into.gaps.len();
         into.gaps.append(&mut tree.gaps);
@@ -80,6 +84,7 @@ impl Renderer<'_> {
     /// Writes what kustomize is to read. Returns whether the folder itself asks for origin annotations.
     fn copy(&self, job: &Job, tree: &mut Tree, scratch: &Scratch, into: &mut Rendered) -> anyhow::Result<bool> {
         for path in &tree.named {
+            tree.files.require(path)?;
             // kustomize would see this of the originals, but a copy is no link.
             let holder = tree.nodes.keys().filter_map(|file| file.parent()).find(|folder| path.starts_with(folder));
             let fence = job.repository.as_deref().or(holder);

@@ -3,30 +3,36 @@
 //! [`survey`] finds the charts and overlays, [`follow`] leads from objects to further releases, and [`render`] runs
 //! the user's tools. What one release uses is then not judged on its own.
 
+mod actions;
 mod application_set;
 mod argo;
 mod argo_environment;
 mod chart;
 mod checkout;
 mod complaint;
+mod destination;
 mod files;
 mod flags;
 mod flux;
 mod follow;
 mod helm;
+mod holdings;
 mod known;
 mod kustomize;
+mod lookups;
 mod outcome;
 mod owner;
+mod project;
 mod render;
 mod roots;
+mod source_ignore;
 mod survey;
 mod target;
 mod tools;
 mod tree;
 mod variables;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -154,7 +160,7 @@ impl Repository {
     }
 
     /// Also returns the files that were used.
-    fn render_with<'a>(&self, target: &'a Target, files: Files) -> anyhow::Result<(Outcome<'a>, HashSet<PathBuf>)> {
+    fn render_with<'a>(&'a self, target: &'a Target, files: Files) -> anyhow::Result<(Outcome<'a>, HashSet<PathBuf>)> {
         let api_versions = [target.api_versions.as_slice(), self.flags.api_versions.as_slice()].concat();
         let own_target = Target { api_versions, ..target.clone() };
         let renderer = Renderer::new(&self.flags, &own_target, files);
@@ -170,23 +176,33 @@ impl Repository {
         let reach = Reach::settle(&roots, &renderer, &self.excluded)?;
 
         let (used, Reach { roots, followed }) = (reach.used(), reach);
-        let mut outcome = Outcome::new(target);
-        let mut found = Found { has_owners: !followed.is_empty(), ..Found::default() };
         // One that installs itself, as `flux bootstrap` arranges, is judged as it is then installed.
-        for root in roots.iter().filter(|root| !used.contains(&root.path)) {
+        let roots: Vec<_> = roots.into_iter().filter(|root| !used.contains(&root.path)).collect();
+        let installed = followed.iter().flat_map(|own| &own.releases).flat_map(|(_, rendered)| &rendered.manifests);
+        let held = roots.iter().flat_map(|root| root.manifests()).chain(installed).map(|own| own.object.clone());
+        let mut outcome = Outcome::new(&self.flags, target, held.collect());
+        let mut found = Found { has_owners: !followed.is_empty(), ..Found::default() };
+        for root in &roots {
             match root.package() {
                 Some((install, rendered)) => {
                     outcome.add_package(install, rendered)?;
                     found.charts += usize::from(install.release.installer == Installer::Helm);
                     found.overlays += usize::from(install.release.installer == Installer::Kubectl);
                 }
-                None => outcome.add(root.manifests()),
+                None if outcome.is_judged("") => outcome.add(root.manifests()),
+                None => {}
             }
         }
         let is_taken = |name: &String| followed.iter().any(|own| own.plan.substituted.contains(name));
         let idle = self.flags.substitute.iter().find(|(name, _)| !is_taken(name));
+        let aims: BTreeSet<_> = followed.iter().flat_map(|own| own.plan.destinations.clone()).collect();
         followed.into_iter().try_for_each(|followed| outcome.add_followed(followed))?;
+        outcome.apply_projects()?;
         self.flags.verify(found)?;
+        let mut names = self.flags.destination.iter().map(|name| destination::cluster_named(name));
+        if let Some(name) = names.find(|name| !name.is_empty() && !aims.contains(*name)) {
+            anyhow::bail!("--destination names {}, to which nothing goes", crate::sensitive::url(name));
+        }
         if let Some((name, _)) = idle {
             anyhow::bail!("--substitute {name} has no effect: it gives only values that are encrypted or elsewhere");
         }

@@ -5,27 +5,60 @@ use std::sync::Arc;
 
 use podfate_cluster::Sources;
 use podfate_data::{ObjectKey, Text, Value, map};
-use podfate_finding::{Finding, Id};
+use podfate_finding::{Finding, Id, Severity};
 
-use super::Target;
+use super::destination::is_judged;
 use super::follow::Followed;
 use super::owner::Stop;
-use super::render::{Install, Rendered, made_up};
+use super::project::Projects;
+use super::render::{Gap, Install, Rendered, made_up};
+use super::{Flags, Target};
+use crate::input::trace::Layer;
 use crate::input::{InputError, Manifest};
 
 /// The manifests so far, and what is to be said of the objects that stand for others.
 pub(super) struct Outcome<'a> {
+    flags: &'a Flags,
     target: &'a Target,
+    /// Every object of the inputs, whichever cluster it goes to.
+    held: Vec<Value>,
+    /// The releases that have yet to be held against their projects.
+    claims: Vec<(Owner, Install, Arc<Rendered>)>,
     pub manifests: Vec<Manifest>,
     pub sources: Sources,
     namespaces: HashSet<Text>,
     added: HashSet<*const Rendered>,
 }
 
+/// An object that was followed.
+#[derive(Clone)]
+struct Owner {
+    key: ObjectKey,
+    layer: Layer,
+    /// Whether it is itself in the cluster that is judged.
+    is_judged: bool,
+}
+
 impl<'a> Outcome<'a> {
-    pub fn new(target: &'a Target) -> Outcome<'a> {
-        let (manifests, sources, namespaces, added) = Default::default();
-        Outcome { target, manifests, sources, namespaces, added }
+    pub fn new(flags: &'a Flags, target: &'a Target, held: Vec<Value>) -> Outcome<'a> {
+        let (claims, manifests, sources, namespaces, added) = Default::default();
+        Outcome { flags, target, held, claims, manifests, sources, namespaces, added }
+    }
+
+    pub fn is_judged(&self, cluster: &str) -> bool {
+        is_judged(cluster, self.flags, self.target)
+    }
+
+    /// The gaps of `rendered` that count among these inputs.
+    fn gaps_of(&self, install: &Install, rendered: &Rendered) -> Vec<Gap> {
+        let counts = |gap: &&Gap| {
+            gap.only_beside.as_ref().is_none_or(|query| {
+                let finds = |object: &&Value| query.finds(object, &self.target.namespace);
+                let own = rendered.manifests.iter().map(|manifest| &manifest.object).filter(finds).count();
+                self.held.iter().filter(finds).count() > own
+            })
+        };
+        rendered.gaps.iter().filter(|_| self.is_judged(&install.cluster)).filter(counts).cloned().collect()
     }
 
     pub fn add(&mut self, manifests: &[Manifest]) {
@@ -37,10 +70,13 @@ impl<'a> Outcome<'a> {
     /// A chart or overlay that no object installs. Each thing that it lacks becomes a subject of its own.
     pub fn add_package(&mut self, install: &Install, rendered: &Arc<Rendered>) -> anyhow::Result<()> {
         self.add_release(install, rendered)?;
-        for gap in &rendered.gaps {
+        for gap in &self.gaps_of(install, rendered) {
             let name = gap.about.as_ref().map_or(&install.release.name, |(name, _)| name);
             let object = Sources::stand_in(&crate::sensitive::url(name));
             let key = ObjectKey::of(&object);
+            if gap.leaves_out {
+                self.sources.add_partial(key.clone(), &install.release.namespace);
+            }
             if self.sources.of(&key).is_none()
                 && let Some(mut manifest) = made_up(&install.release.name, &object)?
             {
@@ -53,7 +89,9 @@ impl<'a> Outcome<'a> {
     }
 
     pub fn add_followed(&mut self, followed: Followed) -> anyhow::Result<()> {
-        let Followed { key, owner, plan, releases, .. } = followed;
+        let Followed { key, owner, cluster, plan, releases, .. } = followed;
+        let owner = Owner { key, layer: owner, is_judged: self.is_judged(&cluster) };
+        let Owner { key, layer, .. } = &owner;
         let mut gaps = Vec::new();
         for stop in plan.stops {
             match stop {
@@ -61,18 +99,53 @@ impl<'a> Outcome<'a> {
                 Stop::Failure(error) => return Err(error),
             }
         }
-        for (install, rendered) in &releases {
-            let context = || format!("{}: {key}", owner.place());
-            self.add_release(install, rendered).map_err(|error| error.context(context()))?;
-            gaps.extend(rendered.gaps.iter().cloned());
+        for (install, rendered) in releases {
+            let context = || format!("{}: {key}", layer.place());
+            self.add_release(&install, &rendered).map_err(|error| error.context(context()))?;
+            gaps.extend(self.gaps_of(&install, &rendered));
+            if install.claim.is_some() && self.is_judged(&install.cluster) {
+                self.claims.push((owner.clone(), install, rendered));
+            }
+        }
+        if gaps.iter().any(|gap| gap.leaves_out) {
+            let spec = &layer.value["spec"];
+            let own = if key.kind.kind == "HelmRelease" { key.namespace.as_str() } else { "" };
+            let named = spec["targetNamespace"].as_str().or(spec["destination"]["namespace"].as_str());
+            self.sources.add_partial(key.clone(), named.unwrap_or(own));
         }
         let gaps = gaps.into_iter().map(|mut gap| {
             gap.message += &gap.about.iter().map(|(_, own)| format!(" ({})", own.place())).collect::<String>();
             gap.to_finding(&key.kind.kind).at("/spec", "")
         });
         let notes = plan.notes.into_iter().map(|note| Finding::note(Id::Assumed, note));
-        let findings: Vec<_> = gaps.chain(notes).collect();
-        self.sources.add(key, findings);
+        self.report(&owner, gaps.chain(notes).collect())
+    }
+
+    /// Holds each Application against its project, which any release may have brought.
+    pub fn apply_projects(&mut self) -> anyhow::Result<()> {
+        for (owner, install, rendered) in std::mem::take(&mut self.claims) {
+            let (home, is_partial) = (owner.is_judged.then_some(self.target), self.sources.is_partial());
+            let projects = Projects { held: &self.held, home, target: self.target, is_partial };
+            let findings = projects.findings(&install, &rendered.manifests, &owner.key.kind.kind)?;
+            self.report(&owner, findings)?;
+        }
+        Ok(())
+    }
+
+    /// An owner that is in another cluster is no subject, so one stands in for it if anything is amiss.
+    fn report(&mut self, owner: &Owner, findings: Vec<Finding>) -> anyhow::Result<()> {
+        if owner.is_judged {
+            self.sources.add(owner.key.clone(), findings);
+        } else if findings.iter().any(|finding| finding.severity != Severity::Note) {
+            let object = Sources::stand_in(&owner.key.to_string());
+            if self.sources.of(&ObjectKey::of(&object)).is_none()
+                && let Some(mut manifest) = made_up(&owner.key.name, &object)?
+            {
+                manifest.origin = owner.layer.to_origin().unwrap_or(manifest.origin);
+                self.manifests.push(manifest);
+            }
+            self.sources.add(ObjectKey::of(&object), findings);
+        }
         Ok(())
     }
 
@@ -81,7 +154,7 @@ impl<'a> Outcome<'a> {
             let copy = error.downcast_ref::<InputError>().map(|error| error.clone().into());
             return Err(copy.unwrap_or_else(|| anyhow::anyhow!("{error:#}")));
         }
-        if !self.added.insert(Arc::as_ptr(rendered)) {
+        if !self.is_judged(&install.cluster) || !self.added.insert(Arc::as_ptr(rendered)) {
             return Ok(());
         }
         let name = install.release.namespace.as_str();

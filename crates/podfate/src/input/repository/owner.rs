@@ -68,6 +68,8 @@ pub(super) struct Plan {
     pub substituted: Vec<String>,
     /// Whether it refers to an object that a later release may yet bring.
     pub lacks_object: bool,
+    /// The clusters that it installs into.
+    pub destinations: Vec<String>,
 }
 
 /// Makes the plan of one object.
@@ -81,6 +83,10 @@ pub(super) struct Planner<'a> {
     pub namespace: &'a str,
     /// Real paths that are left out.
     pub excluded: &'a [PathBuf],
+    /// The cluster that the object itself is in.
+    pub cluster: &'a str,
+    /// Whether what is being planned goes to a cluster that is not judged.
+    pub is_aside: bool,
     pub plan: Plan,
 }
 
@@ -92,7 +98,7 @@ impl Planner<'_> {
             Kind::Application => self.application(owner),
             Kind::ApplicationSet => self.application_set(owner),
         };
-        self.plan.stops.extend(result.err());
+        self.stop(result);
         self.plan
     }
 

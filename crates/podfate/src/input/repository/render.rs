@@ -8,6 +8,8 @@ use podfate_data::{Gvk, Value};
 use podfate_finding::{Finding, Id};
 
 use super::files::Files;
+use super::holdings::Query;
+use super::project::Claim;
 use super::{Flags, Target, helm, kustomize};
 use crate::input::trace::Layer;
 use crate::input::{InputError, Installer, Manifest, Origin, Release, Source, is_encrypted, manifests_in};
@@ -17,14 +19,18 @@ use crate::input::{InputError, Installer, Manifest, Origin, Release, Source, is_
 pub(super) struct Gap {
     pub message: String,
     /// How to settle it, without a full stop.
-    help: String,
+    pub help: String,
     /// What is missing, and where it is asked for.
     pub about: Option<(String, Layer)>,
+    /// Whether objects are missing for it.
+    pub leaves_out: bool,
+    /// It counts only if another input holds what this finds.
+    pub only_beside: Option<Query>,
 }
 
 impl Gap {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Gap {
-        Gap { message: message.into(), help: help.into(), about: None }
+        Gap { message: message.into(), help: help.into(), about: None, leaves_out: true, only_beside: None }
     }
 
     pub fn remote_values(url: &str) -> Gap {
@@ -62,12 +68,22 @@ pub(super) struct Install {
     pub new_namespace: Option<Value>,
     /// Labels and annotations for every object.
     pub common_metadata: Value,
+    /// Where it goes, as [`super::destination`] names clusters.
+    pub cluster: String,
+    pub claim: Option<Claim>,
 }
 
 impl Install {
     pub fn new(installer: Installer, name: &str, namespace: &str, parts: Vec<Part>) -> Install {
         let release = Release::new(installer, name, namespace);
-        Install { release, parts, new_namespace: None, common_metadata: Value::Null }
+        Install {
+            release,
+            parts,
+            new_namespace: None,
+            common_metadata: Value::Null,
+            cluster: String::new(),
+            claim: None,
+        }
     }
 }
 
@@ -82,6 +98,7 @@ pub(super) struct Rendered {
     pub used: Vec<PathBuf>,
     pub chart_bytes: usize,
     pub chart_name: String,
+    pub looked_up: Vec<Value>,
     /// It counts only if the release turns out to be installed as it was rendered.
     pub failure: Option<anyhow::Error>,
 }
@@ -139,6 +156,7 @@ impl<'a> Renderer<'a> {
 fn finish(install: &Install, default_namespace: &str, rendered: &mut Rendered) {
     let mut release = Release {
         chart_bytes: rendered.chart_bytes,
+        looked_up: rendered.looked_up.clone(),
         creates_namespace: install.new_namespace.is_some(),
         ..install.release.clone()
     };

@@ -1,11 +1,14 @@
 //! What a render needs to know of the cluster.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use podfate_data::{Gvk, ServerVersion, Text, Value, Version};
+use podfate_cluster::Settings;
+use podfate_data::{GroupKind, Gvk, ServerVersion, Text, Value, Version};
 use podfate_schema::Availability;
 use rayon::prelude::*;
 
+use super::holdings::{Holdings, Server};
 use crate::input::Manifest;
 use crate::live::{Client, Discovery};
 
@@ -22,7 +25,8 @@ pub struct Target {
     /// The objects that Flux's may refer to.
     pub(super) objects: Vec<Manifest>,
     /// Whether the releases exist already.
-    pub is_upgrade: bool,
+    pub(super) is_upgrade: bool,
+    pub(super) holdings: Holdings,
 }
 
 impl Target {
@@ -39,7 +43,34 @@ impl Target {
             namespaces: Some(namespaces.collect()),
             objects: objects.iter().filter(|own| super::known::is_referred_to(&own.object)).cloned().collect(),
             is_upgrade: false,
+            holdings: Holdings { objects: all().cloned().collect(), ..Holdings::default() },
         }
+    }
+
+    /// With how much of the cluster those objects are. It has no more of their kinds, nor of those in `whole`.
+    #[must_use]
+    pub fn knowing(mut self, settings: &Settings, whole: &BTreeSet<GroupKind>) -> Target {
+        let holdings = &mut self.holdings;
+        (holdings.is_complete, holdings.is_snapshot) = (settings.complete, settings.is_snapshot);
+        (holdings.whole, holdings.unread) = (whole.clone(), settings.unread.clone());
+        holdings.whole.extend(holdings.objects.iter().map(|object| Gvk::of(object).group_kind()));
+        holdings.is_given = settings.complete || !holdings.objects.is_empty();
+        self
+    }
+
+    /// For the earlier form of the inputs, whose lookups are past.
+    #[must_use]
+    pub fn earlier(mut self) -> Target {
+        (self.holdings.is_complete, self.holdings.unread) = (true, Vec::new());
+        self
+    }
+
+    /// For an upgrade from `old`, if there is any. The cluster's own copy of an object says more than that.
+    #[must_use]
+    pub fn upgrading(mut self, old: &[Manifest]) -> Target {
+        self.is_upgrade = !old.is_empty();
+        self.holdings.objects.splice(..0, old.iter().map(|manifest| manifest.object.clone()));
+        self
     }
 
     /// A live cluster, which `version` and `namespace` override.
@@ -48,12 +79,14 @@ impl Target {
         let groups: Vec<_> = groups["groups"].items().iter().map(|group| group["name"].str()).chain([""]).collect();
         let served: anyhow::Result<Vec<_>> = groups.par_iter().map(|group| discovery.group(group)).collect();
         let listed = client.get("/api/v1/namespaces")?.success().ok();
+        let server = Some(Arc::new(Server { client: client.clone(), discovery, answers: Default::default() }));
         Ok(Target {
             version: version.or(client.version.parse().ok()).unwrap_or(Version::NEWEST),
             namespace: namespace.unwrap_or(client.namespace()).into(),
             api_versions: names_of(served?.into_iter().flatten().flatten().map(|resource| resource.gvk)),
             namespaces: listed.map(|list| list["items"].items().iter().map(|own| own.name().into()).collect()),
             objects: Vec::new(),
+            holdings: Holdings { server, is_given: true, ..Holdings::default() },
             is_upgrade: false,
         })
     }

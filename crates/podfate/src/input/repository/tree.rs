@@ -55,6 +55,8 @@ pub(in crate::input) struct Tree {
     pub(super) nodes: BTreeMap<PathBuf, Node>,
     /// The other files, by the paths under which they are named.
     pub(super) named: BTreeSet<PathBuf>,
+    /// The files that Flux would list, if its source did not ignore them.
+    ignored: Vec<PathBuf>,
     /// What was left out.
     pub(super) gaps: Vec<Gap>,
     /// Whether something that was left out could change the rest.
@@ -90,12 +92,16 @@ impl Tree {
         ensure!(self.visits <= MOST_VISITS, "{} has more than {MOST_VISITS} bases", shown(&self.folder).display());
         self.open.push(folder.to_owned());
         let file = file_in(folder);
+        let is_base = self.open.len() > 1;
+        file.iter().filter(|_| is_base).try_for_each(|file| self.files.require(file))?;
+        self.ignored.extend(file.clone().filter(|file| self.files.is_ignored(file)));
+        let file = file.filter(|file| !self.files.is_ignored(file));
         let layer =
             file.as_ref().map(|file| self.files.layers(file)).transpose()?.and_then(|all| all.into_iter().next());
         let mut content = match (&layer, &file) {
             (Some(layer), _) => layer.value.clone(),
             (None, Some(_)) => map! {},
-            (None, None) => map! { "resources" => generated_resources(folder) },
+            (None, None) => map! { "resources" => generated_resources(folder, &self.files, &mut self.ignored)? },
         };
         ensure!(content.as_map().is_some(), "the kustomization of {} is no map", name.display());
         add(&mut content, additions);
@@ -224,7 +230,7 @@ impl Tree {
 
     /// The folders and files that it reads.
     pub(super) fn used(&self) -> impl Iterator<Item = PathBuf> {
-        self.nodes.keys().cloned().chain(self.named.iter().map(|path| real(path)))
+        self.nodes.keys().cloned().chain(self.named.iter().chain(&self.ignored).map(|path| real(path)))
     }
 
     pub fn holds(&self, scope: &Range<usize>, file: &Path) -> bool {
@@ -282,18 +288,17 @@ fn add(kustomization: &mut Value, additions: &Value) {
 }
 
 /// What Flux lists for a folder with no kustomization: its YAML files, and the folders below that have one.
-fn generated_resources(folder: &Path) -> Vec<Value> {
+fn generated_resources(folder: &Path, files: &Files, ignored: &mut Vec<PathBuf>) -> anyhow::Result<Vec<Value>> {
     let (mut resources, mut entries) = (Vec::new(), WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter());
     while let Some(entry) = entries.next() {
         let Ok(entry) = entry else { continue };
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         // Flux's source-controller leaves out the usual hidden files: those of git, CI systems and SOPS.
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_listed = if is_folder {
-            file_in(path).is_some()
-        } else {
-            path.extension().is_some_and(|end| end == "yaml" || end == "yml")
-        };
+        let is_yaml = path.extension().is_some_and(|end| end == "yaml" || end == "yml");
+        let file = if is_folder { file_in(path) } else { is_yaml.then(|| path.to_owned()) };
+        let is_listed = file.as_ref().is_some_and(|file| !files.is_ignored(file));
+        ignored.extend(file.filter(|_| !is_listed));
         if is_listed && !is_hidden {
             resources.push(format!("./{}", between(folder, path)).as_str().into());
         }
@@ -301,7 +306,11 @@ fn generated_resources(folder: &Path) -> Vec<Value> {
             entries.skip_current_dir();
         }
     }
-    resources
+    // An artifact holds only files, so a folder with none is not there.
+    let mut present = WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let is_there = !resources.is_empty() || ignored.is_empty() || present.any(|entry| !files.is_ignored(entry.path()));
+    ensure!(is_there, "Flux lacks {}, since its source ignores all of it", shown(folder).display());
+    Ok(resources)
 }
 
 /// The patches that `holder` lists. Those in files count only with the `folder` that their paths start from.

@@ -361,3 +361,11 @@ fn of_a_live_cluster_only_what_the_workload_needs_is_read() {
     ask(READY, "/pods").0.exits(3).says(r#"resources: ["pods"]"#);
     ask(READY, "/deployments").0.exits(3).says(r#"resources: ["deployments"]"#);
 }
+
+#[test]
+fn flags_for_webhooks_are_checked_though_all_is_well() {
+    let stored = objects(&[NODE, &web(1, SPEC), &web_pod("a", &on_node(), READY)].join("\n---\n"));
+    let desk = desk_for(&serve(move |path, _| read_among(&stored, path)));
+    desk.run("why deploy/web -n ml --assume-pass gone").exits(0).says("--assume-pass gone matches nothing");
+    desk.run("why deploy/web -n ml --record r.json").exits(2).says("--record keeps the replies");
+}

@@ -42,11 +42,19 @@ pub fn remark(text: &str) {
     _ = writeln!(io::stderr(), "{}", printable(&crate::sensitive::text(text)));
 }
 
+/// Whether `text` has only printable ASCII, and no `#`. Most has, and this is a quick way to tell.
+pub fn is_inert(text: &str) -> bool {
+    text.bytes().fold(true, |inert, byte| inert & matches!(byte, b' '..=b'~') & (byte != b'#'))
+}
+
 /// `text` on one line, with everything that a terminal or a CI system would act on spelled out.
 ///
 /// The runner of GitHub Actions takes a line that starts with `::`, after any blanks, for a command, and `##[` anywhere
 /// (`ActionCommand`, actions/runner). Azure Pipelines does so with `##vso[`.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    if is_inert(text) && !text.trim_ascii_start().starts_with("::") {
+        return Cow::Borrowed(text);
+    }
     let start = text.len() - text.trim_start().len();
     let starts_command = |at: usize| {
         let rest = &text[at..];

@@ -185,7 +185,7 @@ impl Builder {
     fn end_document(&mut self, end: usize) {
         let repeated_keys = std::mem::take(&mut self.repeated_keys);
         if let Some(value) = self.items.pop().filter(|value| !value.is_null()) {
-            self.documents.push(Document { value, range: self.start..end, repeated_keys });
+            self.documents.push(Document { value, range: self.start..end, repeated_keys, can_skim: false });
         }
     }
 }

@@ -12,17 +12,21 @@ pub struct NotText {
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
 pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
-    let (text, _, is_malformed) = UTF_8.decode(&bytes);
-    if is_malformed {
-        return Err(NotText { line: text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1 });
-    }
+    // A snapshot may have hundreds of megabytes, so UTF-8 is read once and not copied.
+    let text = match String::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(other) => match UTF_8.decode(other.as_bytes()) {
+            (text, _, false) => text.into_owned(),
+            (text, _, true) => {
+                return Err(NotText { line: text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1 });
+            }
+        },
+    };
     // Files that were joined with `cat` carry a mark at the start of each part.
     if memchr::memmem::find(text.as_bytes(), "\u{feff}".as_bytes()).is_some() {
         return Ok(with_line_feeds(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")));
     }
-    // A snapshot may have hundreds of megabytes, so plain UTF-8 is not copied.
-    let copy = (text.as_bytes().as_ptr_range() != bytes.as_ptr_range()).then(|| text.into_owned());
-    Ok(with_line_feeds(copy.unwrap_or_else(|| String::from_utf8(bytes).unwrap_or_default())))
+    Ok(with_line_feeds(text))
 }
 
 /// YAML takes a lone carriage return for a line break, and so must whatever counts lines.

@@ -15,11 +15,13 @@ mod limits;
 mod outline;
 mod quick;
 mod scalar;
+mod skim;
 mod stream;
 mod write;
 
 pub use encoding::{NotText, decode, encode_like};
 pub use outline::{Outline, Spot};
+pub use skim::skim;
 pub use stream::{Document, Stream, read};
 pub use write::write;
 

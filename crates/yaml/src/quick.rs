@@ -3,7 +3,7 @@
 
 use podfate_data::{Map, Text, Value};
 
-use crate::{Document, Outline, scalar};
+use crate::{Document, Outline, scalar, skim};
 
 /// Well below the limit on nesting, which is the full parser's to report.
 const DEEPEST: usize = 60;
@@ -36,8 +36,9 @@ fn read(text: &str, outline: Option<&mut Outline>) -> Option<Document> {
     };
     reader.advance();
     let start = reader.offset()?;
+    let can_skim = reader.indent == 0 && text.len() <= skim::LONGEST;
     let value = reader.map(reader.indent, 0)?;
-    reader.line.is_empty().then(|| Document { value, range: start..text.len(), repeated_keys: Vec::new() })
+    reader.line.is_empty().then(|| Document { value, range: start..text.len(), repeated_keys: Vec::new(), can_skim })
 }
 
 struct Reader<'a> {
@@ -55,18 +56,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Goes to the next line that holds more than a comment.
     fn advance(&mut self) {
-        while let Some(rest) = self.text.get(self.next..).filter(|rest| !rest.is_empty()) {
-            let whole = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
-            self.next += whole.len() + 1;
-            let content = whole.trim_ascii_start();
-            if !content.is_empty() && !content.starts_with('#') {
-                (self.indent, self.line) = (whole.len() - content.len(), content);
-                return;
-            }
-        }
-        (self.indent, self.line) = (0, "");
+        (self.indent, self.line) = next_line(self.text, &mut self.next);
     }
 
     fn is_at_item(&self) -> bool {
@@ -140,6 +131,20 @@ impl Reader<'_> {
     }
 }
 
+/// The indentation and the rest of the first line from `next` that holds more than a comment. `next` moves past it.
+#[inline]
+pub(crate) fn next_line<'a>(text: &'a str, next: &mut usize) -> (usize, &'a str) {
+    while let Some(rest) = text.get(*next..).filter(|rest| !rest.is_empty()) {
+        let whole = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+        *next += whole.len() + 1;
+        let content = whole.trim_ascii_start();
+        if !content.is_empty() && !content.starts_with('#') {
+            return (whole.len() - content.len(), content);
+        }
+    }
+    (0, "")
+}
+
 /// The top of `stack`, with no room to spare.
 fn taken<T>(stack: &mut Vec<T>, first: usize) -> Vec<T> {
     let mut top = Vec::with_capacity(stack.len() - first);
@@ -166,7 +171,7 @@ fn split_key(line: &str) -> Option<(Text, &str)> {
 }
 
 /// The value that is all of `text` but for a comment, and its length: a scalar with no escapes, or an empty map or list.
-fn scalar_in(text: &str) -> Option<(Value, usize)> {
+pub(crate) fn scalar_in(text: &str) -> Option<(Value, usize)> {
     let ends_line = |rest: &str| {
         rest.trim_ascii_start().is_empty() || rest.starts_with(' ') && rest.trim_ascii_start().starts_with('#')
     };
@@ -195,11 +200,12 @@ mod tests {
     use super::*;
     use crate::build;
 
-    /// Every place in `value`, and a missing one below each.
+    /// Every place in `value`, and some below each that may be missing.
     fn pointers(value: &Value, at: Pointer) -> Vec<Pointer> {
         let fields = value.entries().iter().flat_map(|(key, inner)| pointers(inner, at.clone().key(key)));
         let items = value.items().iter().enumerate().flat_map(|(index, item)| pointers(item, at.clone().index(index)));
-        fields.chain(items).chain([at.clone(), at.clone().key("missing")]).collect()
+        let others = ["missing", "a", "b", "0", "1", "a: a", ""].map(|key| at.clone().key(key));
+        fields.chain(items).chain(others).chain([at.clone()]).collect()
     }
 
     #[test]
@@ -256,7 +262,11 @@ mod tests {
                 assert!(full[0].repeated_keys.is_empty(), "{text:?}");
                 let outlines = [outline(&text).unwrap(), Outline::parsed(&text)];
                 for pointer in pointers(&quick.value, Pointer::default()) {
-                    assert_eq!(outlines[0].locate(&pointer), outlines[1].locate(&pointer), "{pointer} in {text:?}");
+                    let spot = outlines[1].locate(&pointer);
+                    assert_eq!(outlines[0].locate(&pointer), spot, "{pointer} in {text:?}");
+                    if quick.can_skim {
+                        assert_eq!(crate::skim(&text, quick.range.clone(), &pointer), spot, "{pointer} in {text:?}");
+                    }
                 }
                 taken += 1;
             }

@@ -16,6 +16,8 @@ pub struct Document {
     pub range: Range<usize>,
     /// Each key that hides an earlier one in the same YAML map, with its offset in the stream.
     pub repeated_keys: Vec<(Text, usize)>,
+    /// Whether it is so short and plainly written that [`skim`](crate::skim) finds its fields.
+    pub can_skim: bool,
 }
 
 /// The documents of a YAML stream, or of JSON values that follow each other.
@@ -109,7 +111,7 @@ fn json(text: &str) -> Result<Vec<Document>, Error> {
     while let Some(value) = values.next() {
         let value = value.map_err(|error| json_error(text, &error))?;
         let range = std::mem::replace(&mut start, values.byte_offset())..start;
-        documents.push(Document { value, range, repeated_keys: Vec::new() });
+        documents.push(Document { value, range, repeated_keys: Vec::new(), can_skim: false });
     }
     Ok(documents)
 }

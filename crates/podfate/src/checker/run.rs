@@ -19,10 +19,11 @@ use super::rules::Rules;
 use super::{Checker, helm, needs};
 use crate::cluster_source::ClusterSource;
 use crate::input::{Installer, Manifest};
-use crate::report::Judged;
 
 /// Subjects that are judged between two writes, which bounds the memory that their results take.
 const CHUNK: usize = 1024;
+/// The most subjects in one parallel task, so that no thread is left alone with the end of a chunk.
+const TASK: usize = 16;
 
 /// How the inputs are applied.
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -147,30 +148,22 @@ impl<'a> Run<'a> {
         fate
     }
 
-    /// Judges and renders in parallel, and hands the results to `write` in the order of the inputs. Only the fates that
-    /// take something that others need pass through one serial step.
-    pub fn judge<T: Send>(
-        &mut self,
-        render: impl Fn(&Judged) -> T + Sync,
-        write: impl FnMut(Vec<T>) -> anyhow::Result<()>,
-    ) -> anyhow::Result<()> {
-        self.follow(|checker, manifest, fate| render(&checker.locate(manifest, fate)), write)
-    }
-
     /// The fates, in the order of the inputs.
     pub fn fates(&mut self) -> anyhow::Result<Vec<Fate>> {
         let mut all = Vec::new();
-        let keep = |fates| {
+        let keep = |fates: Vec<Fate>| {
             all.extend(fates);
             Ok(())
         };
-        self.follow(|_, _, fate| fate, keep)?;
+        self.judge(|| |_: &Checker, _: &Manifest, fate: Fate| fate, keep)?;
         Ok(all)
     }
 
-    fn follow<T: Send>(
+    /// Judges and renders in parallel, and hands the results to `write` in the order of the inputs. Only the fates that
+    /// take something that others need pass through one serial step. Each task gets its own `renderer`.
+    pub fn judge<T: Send, R: FnMut(&Checker, &Manifest, Fate) -> T>(
         &mut self,
-        render: impl Fn(&Checker, &Manifest, Fate) -> T + Sync,
+        renderer: impl Fn() -> R + Sync,
         mut write: impl FnMut(Vec<T>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let is_shared = self.is_shared && self.inputs.len() > 1;
@@ -179,22 +172,37 @@ impl<'a> Run<'a> {
         let mut waiting: Vec<Option<T>> = inputs.iter().map(|_| None).collect();
         let (checker, engine) = (&self.checker, &self.checker.engine);
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
-        let finish = |step: &Step, manifest: Manifest, fate| (step.input, render(checker, &manifest, fate));
+        let finish = |render: &mut R, step: &Step, manifest: Manifest, fate| {
+            let entry = render(checker, &manifest, fate);
+            // The peak was when all were read. Freed, they would give the engine scattered, cold memory to work in.
+            std::mem::forget(manifest.object);
+            (step.input, entry)
+        };
+        let mut ready = None;
         for steps in self.plan.steps.chunks(CHUNK) {
             let chunk: Vec<_> = steps
                 .iter()
                 .filter_map(|step| Some((step, inputs[step.input].take()?, known.remove(&step.input).map(Box::new))))
                 .collect();
-            let judge = |(step, manifest, known): (_, Manifest, Option<Box<Fate>>)| match known
+            let judge = |render: &mut R, (step, manifest, known): (_, Manifest, Option<Box<Fate>>)| match known
                 .map_or_else(|| self.fate(engine, step, &manifest), |fate| *fate)
             {
                 fate if Allocations::concern(&fate) || is_shared && Entry::takes_any(&fate) => {
                     Either::Right(Box::new((step, manifest, Entry::new(engine, fate))))
                 }
-                fate => Either::Left(finish(step, manifest, fate)),
+                fate => Either::Left(finish(render, step, manifest, fate)),
             };
-            let mut judged: Vec<_> = chunk.into_par_iter().map(judge).collect();
+            let judge_all = || chunk.into_par_iter().with_max_len(TASK).map_init(&renderer, judge).collect();
+            let mut judged = Vec::new();
+            match ready.take() {
+                Some(entries) => rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| judged = judge_all());
+                    write(entries)
+                })?,
+                None => judged = judge_all(),
+            }
             let mut open: Vec<_> = judged.iter_mut().filter_map(|one| one.as_mut().right()).map(Box::as_mut).collect();
+            let least = if open.is_empty() { CHUNK } else { 1 };
             open.sort_by_cached_key(|(.., entry)| !entry.is_shrinking());
             for (step, manifest, entry) in open {
                 let stored = checker.stored.values().map(|stored| &stored.object);
@@ -208,11 +216,13 @@ impl<'a> Run<'a> {
                     ports.iter_mut().for_each(|ports| ports.allocate(&entry.fate));
                 }
             }
-            let rest = |open: Box<(&Step, Manifest, Entry)>| finish(open.0, open.1, open.2.fate);
-            let rendered: Vec<_> = judged.into_par_iter().map(|one| one.left_or_else(rest)).collect();
+            let rest = |render: &mut R, one: Either<(usize, T), Box<(&Step, Manifest, Entry)>>| {
+                one.left_or_else(|open| finish(render, open.0, open.1, open.2.fate))
+            };
+            let rendered: Vec<_> = judged.into_par_iter().with_min_len(least).map_init(&renderer, rest).collect();
             rendered.into_iter().for_each(|(input, entry)| waiting[input] = Some(entry));
-            write(std::iter::from_fn(|| waiting.get_mut(written)?.take().inspect(|_| written += 1)).collect())?;
+            ready = Some(std::iter::from_fn(|| waiting.get_mut(written)?.take().inspect(|_| written += 1)).collect());
         }
-        Ok(())
+        ready.map_or(Ok(()), write)
     }
 }

@@ -253,7 +253,7 @@ pub fn now() -> Text {
 
 /// Whether an input is added to the cluster. Workloads are only judged.
 pub fn joins(object: &Value) -> bool {
-    !object.name().is_empty() && pod::template_path(&Gvk::of(object)).is_none()
+    pod::template_path(&Gvk::of(object)).is_none() && !object.name().is_empty()
 }
 
 /// The error for an object that cannot work.

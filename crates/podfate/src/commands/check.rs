@@ -2,9 +2,9 @@
 
 use podfate_finding::some_of;
 
-use crate::checker::{Applying, Run, Subjects};
+use crate::checker::{Applying, Checker, Run, Subjects};
 use crate::exit::Exit;
-use crate::input::Installer;
+use crate::input::{Installer, Manifest};
 use crate::report::{Format, Report};
 
 /// The arguments of `podfate check`.
@@ -39,7 +39,12 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<Exit> {
     }
     let style = report.style();
     run.judge(
-        |judged| style.entry(judged),
+        || {
+            let mut renderer = style.renderer();
+            move |checker: &Checker, manifest: &Manifest, fate| {
+                renderer.entry(manifest, fate, |fate| checker.locate(manifest, fate))
+            }
+        },
         |entries| {
             source.live.as_ref().map_or(Ok(()), |live| live.finish())?;
             Ok(entries.into_iter().try_for_each(|entry| report.add(entry))?)

@@ -27,7 +27,8 @@ pub struct Document {
     /// Where the comments before it start.
     section_start: usize,
     holds_secret: bool,
-    outline: OnceLock<Outline>,
+    /// `None` where a field is found more quickly without one.
+    outline: Option<OnceLock<Box<Outline>>>,
 }
 
 /// Where an object is written.
@@ -56,9 +57,9 @@ pub struct Manifest {
 impl Origin {
     /// The documents of `source`, whatever they hold.
     pub(super) fn documents_in(source: &Arc<Source>) -> Result<Vec<(Value, Origin)>, InputError> {
-        let origin = |podfate_yaml::Document { value, range, .. }| {
+        let origin = |podfate_yaml::Document { value, range, can_skim, .. }| {
             let (is_secret, source, section_start) = (holds_secret(&value), Arc::clone(source), range.start);
-            let (repeated_keys, outline) = Default::default();
+            let (repeated_keys, outline) = (Vec::new(), (!can_skim).then(OnceLock::new));
             let document = Document { source, range, repeated_keys, section_start, holds_secret: is_secret, outline };
             (value, Origin { document: Arc::new(document), within: Pointer::default(), is_secret, trace: None })
         };
@@ -72,9 +73,13 @@ impl Origin {
             return Excerpt { secret: excerpt.secret || self.is_secret, ..excerpt };
         }
         let Document { source, range, outline, .. } = &*self.document;
-        let outline = outline.get_or_init(|| Outline::new(&source.text, range.clone()));
         let path = if path.as_str().is_empty() { &Pointer::new("/metadata/name") } else { path };
-        self.excerpt_at(outline.locate(&self.within.clone().join(path)).range, label)
+        let path = if self.within.as_str().is_empty() { path } else { &self.within.clone().join(path) };
+        let spot = match outline {
+            Some(outline) => outline.get_or_init(|| Outline::new(&source.text, range.clone()).into()).locate(path),
+            None => podfate_yaml::skim(&source.text, range.clone(), path),
+        };
+        self.excerpt_at(spot.range, label)
     }
 
     /// Line `line`, from 1, of the text in the field at `path`, if that is a block scalar.
@@ -134,7 +139,7 @@ fn read_in_runs(source: &Arc<Source>, length: usize, added: fn(&mut [Manifest]))
     if stream.sections().len() <= length {
         return read(stream.sections());
     }
-    let runs: Vec<Result<_, InputError>> = stream.sections().par_chunks(length).map(read).collect();
+    let runs: Vec<Result<_, InputError>> = stream.sections().par_chunks(length).with_max_len(4).map(read).collect();
     let mut manifests = Vec::with_capacity(stream.sections().len());
     for run in runs {
         manifests.extend(run?);
@@ -151,12 +156,12 @@ fn read_section(
     let parsed = stream.read(section).map_err(|error| syntax_error(source, section, error))?;
     // JSON values may follow each other on one line.
     let holds_secret = parsed.iter().any(|document| holds_secret(&document.value));
-    for podfate_yaml::Document { value, range, repeated_keys } in parsed {
+    for podfate_yaml::Document { value, range, repeated_keys, can_skim } in parsed {
         if let Some(offset) = failure::appended(&source.text, &repeated_keys) {
             let message = "a second dump or manifest starts here, and would hide the first: put a `---` line before it";
             return Err(Excerpt::new(source, offset..offset, "").error(message));
         }
-        let (source, outline) = (Arc::clone(source), OnceLock::new());
+        let (source, outline) = (Arc::clone(source), (!can_skim).then(OnceLock::new));
         let document =
             Arc::new(Document { source, range, repeated_keys, section_start: section.start, holds_secret, outline });
         collect(value, &document, Pointer::default(), add)?;

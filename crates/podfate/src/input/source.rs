@@ -12,6 +12,8 @@ use super::lines::{Lines, Position};
 
 /// The largest file that is read, after decompression.
 const LARGEST: u64 = 512 << 20;
+/// How far the ends of a line are sought before the index is asked.
+const NEAR: usize = 256;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// A file's text.
@@ -88,6 +90,20 @@ impl Source {
         self.lines().position(&self.text, offset)
     }
 
+    /// The bytes of the line that holds `offset`, without its end.
+    pub fn line_at(&self, offset: usize) -> Range<usize> {
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let (before, after) =
+            (&bytes[offset.saturating_sub(NEAR)..offset], &bytes[offset..bytes.len().min(offset + NEAR)]);
+        match memchr::memrchr(b'\n', before).zip(memchr::memchr(b'\n', after)) {
+            Some((last, next)) => {
+                let start = offset - before.len() + last + 1;
+                start..start + self.text[start..offset + next].trim_end_matches('\r').len()
+            }
+            None => self.line(self.position(offset).line),
+        }
+    }
+
     /// The bytes of a line, counted from 1, without its end.
     pub fn line(&self, number: usize) -> Range<usize> {
         let [start, next] = [number, number.max(1) + 1].map(|number| self.lines().start(&self.text, number));
@@ -145,7 +161,7 @@ impl Excerpt {
 
     /// Its first line.
     pub(super) fn line(&self) -> &str {
-        &self.source.text[self.source.line(self.position().line)]
+        &self.source.text[self.source.line_at(self.range.start)]
     }
 
     /// Line `line`, from 1, of the text that this is: a block scalar, or a whole file. Anything else stays as it is.

@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::sync::OnceLock;
 
 use podfate_admission::request::{Author, Step, Trace};
 use podfate_admission::stage::Operation;
@@ -12,7 +11,7 @@ use podfate_engine::fate::Fate;
 use podfate_finding::Severity;
 
 use super::Diagnostic;
-use crate::sensitive::{self, Class, Found, Read, Values};
+use crate::sensitive::{self, Class, Found, Own, Read, Values};
 
 /// A fate with its findings located, and with nothing in it that differs from run to run or must stay secret.
 ///
@@ -22,14 +21,13 @@ pub struct Judged {
     pub fate: Fate,
     /// The findings, in order.
     pub diagnostics: Vec<Diagnostic>,
-    subject: Value,
-    secrets: OnceLock<Values>,
+    secrets: Own,
 }
 
 impl Judged {
     /// `fate` is that of the user's `manifest`. What the cluster adds to it is shown only where it looks like a setting.
     pub fn new(cluster: &Cluster, manifest: &Value, mut fate: Fate, diagnostics: Vec<Diagnostic>) -> Judged {
-        if !sensitive::is_secret(manifest) && !fate.requests.iter().any(may_hold_foreign_values) {
+        if has_only_own_values(manifest, &fate) {
             return Judged::without(&Values::default(), manifest, fate, diagnostics);
         }
         let users: Vec<_> = fate.requests.iter().map(|trace| trace.user.clone()).collect();
@@ -109,20 +107,21 @@ impl Judged {
                 object.entry("metadata").remove("creationTimestamp");
             }
         }
-        let secrets = OnceLock::new();
+        let secrets = Own::of(subject);
         for diagnostic in &mut diagnostics {
             // Nearly every subject has a note, and notes quote no values.
-            let own = (diagnostic.severity != Severity::Note).then(|| secrets.get_or_init(|| Values::of(subject)));
+            let own = (diagnostic.severity != Severity::Note).then_some(&secrets);
             let labels = diagnostic.excerpt.iter_mut().chain(&mut diagnostic.related).map(|excerpt| &mut excerpt.label);
             for text in labels.chain(&mut diagnostic.help).chain([&mut diagnostic.message]) {
-                [foreign].into_iter().chain(own).for_each(|values| values.scrub(text));
+                foreign.scrub(text);
+                own.iter().for_each(|own| own.scrub(text));
             }
         }
-        Judged { fate, diagnostics, subject: subject.clone(), secrets }
+        Judged { fate, diagnostics, secrets }
     }
 
     pub(super) fn subject(&self) -> &Value {
-        &self.subject
+        self.secrets.object()
     }
 
     /// A copy in which each excused finding says so if `are_kept`, and is left out if not.
@@ -136,16 +135,20 @@ impl Judged {
     }
 
     /// The subject's own sensitive values, which a text about its requests must leave out.
-    pub fn secrets(&self) -> &Values {
-        self.secrets.get_or_init(|| Values::of(&self.subject))
+    pub fn secrets(&self) -> &Own {
+        &self.secrets
     }
 }
 
 impl Clone for Judged {
     fn clone(&self) -> Judged {
-        let (fate, diagnostics, subject) = (self.fate.clone(), self.diagnostics.clone(), self.subject.clone());
-        Judged { fate, diagnostics, subject, secrets: OnceLock::new() }
+        Judged { fate: self.fate.clone(), diagnostics: self.diagnostics.clone(), secrets: Own::of(self.subject()) }
     }
+}
+
+/// Whether `fate` holds nothing but settings and what the user gave in `manifest`, which is no Secret.
+pub(super) fn has_only_own_values(manifest: &Value, fate: &Fate) -> bool {
+    !sensitive::is_secret(manifest) && !fate.requests.iter().any(may_hold_foreign_values)
 }
 
 /// Controllers and built-in plugins add only settings. Any other value comes from a stored object, a real server, a
@@ -189,6 +192,9 @@ pub fn read_in(fate: &Fate) -> Read {
 
 /// Takes those out of what `fate` says, and out of what its policies wrote into objects.
 pub fn hide_read_values(fate: &mut Fate) {
+    if fate.requests.iter().all(|trace| trace.readings.is_empty()) {
+        return;
+    }
     let read = read_in(fate);
     fate.requests.iter_mut().for_each(|trace| trace.readings = Vec::new());
     if read.is_empty() {

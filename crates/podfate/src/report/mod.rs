@@ -15,9 +15,11 @@ pub mod text;
 use std::io::{self, Write};
 
 use podfate_data::{Value, Version, map};
-use podfate_finding::{Severity, Verdict};
+use podfate_engine::fate::Fate;
+use podfate_finding::{Finding, Severity, Verdict};
 
 use crate::exit::Exit;
+use crate::input::Manifest;
 use crate::output::{self, Stdout};
 pub use diagnostic::Diagnostic;
 pub use gate::{Excuse, FailOn, Gate, GateFlags};
@@ -64,7 +66,40 @@ enum Body {
     Pending(Box<Judged>),
 }
 
+/// Renders a few subjects in a row. All of its entries have to go into one report.
+pub struct Renderer {
+    style: Style,
+    noted: text::Noted,
+}
+
+impl Renderer {
+    /// Renders one subject. It calls `locate` unless the report only counts the subject and keeps its notes.
+    pub fn entry(&mut self, manifest: &Manifest, fate: Fate, locate: impl FnOnce(Fate) -> Judged) -> Entry {
+        let is_mere_note = |it: &Finding| it.severity == Severity::Note && !it.is_gap && !it.likely;
+        let is_only_counted = self.style.is_brief()
+            && fate.findings.iter().all(is_mere_note)
+            && fate.verdict() == Verdict::Passes
+            && manifest.origin.document.repeated_keys.is_empty()
+            && manifest.looked_up().is_empty()
+            && judged::has_only_own_values(&manifest.object, &fate);
+        if is_only_counted {
+            Entry { verdict: Verdict::Passes, exit: Exit::Fine, body: Body::Text(self.noted.entry(&fate)) }
+        } else {
+            self.style.entry(&locate(fate))
+        }
+    }
+}
+
 impl Style {
+    /// For subjects whose findings are not located yet.
+    pub fn renderer(self) -> Renderer {
+        Renderer { style: self, noted: text::Noted::default() }
+    }
+
+    fn is_brief(self) -> bool {
+        self.format == Format::Text && !self.text.verbose
+    }
+
     /// Renders one subject.
     pub fn entry(self, judged: &Judged) -> Entry {
         if self.may_excuse && judged.diagnostics.iter().any(Diagnostic::counts) {
@@ -76,7 +111,7 @@ impl Style {
 
     fn render(self, judged: &Judged) -> Entry {
         let exit = judged.exit(self.fail_on);
-        let is_brief = self.format == Format::Text && !self.text.verbose;
+        let is_brief = self.is_brief();
         // SARIF has a field for the excuse, and its fingerprints come from the message as it is.
         let has_excuse = self.format != Format::Sarif && judged.diagnostics.iter().any(|it| it.excuse.is_some());
         let shown = has_excuse.then(|| judged.with_excuses(!is_brief));

@@ -2,7 +2,7 @@
 
 use podfate_addons::gatekeeper::MUTATIONS;
 use podfate_cluster::{KindInfo, Role};
-use podfate_data::{Gvk, Text, Value};
+use podfate_data::{Gvk, Text, Value, pod};
 
 use super::{REDACTED, urls, words};
 
@@ -92,8 +92,9 @@ impl<'a> Field<'a> {
     pub fn root(object: &Value) -> Field<'a> {
         let group = object["apiVersion"].str().split_once('/').map_or("", |(group, _)| group);
         let is_policy = || {
-            let info = KindInfo::find(podfate_engine::kinds(), &Gvk::of(object).group_kind());
-            info.is_some_and(|info| info.role == Role::Policy)
+            let gvk = Gvk::of(object);
+            let info = || KindInfo::find(podfate_engine::kinds(), &gvk.group_kind());
+            pod::template_path(&gvk).is_none() && info().is_some_and(|info| info.role == Role::Policy)
         };
         match (group, object["kind"].str()) {
             ("", "Secret") => Field::Secret,
@@ -156,6 +157,7 @@ impl<'a> Field<'a> {
             Field::Variables | Field::Annotations | Field::Secret => Some(Class::Value("")),
             Field::Annotation(key) => Some(Class::Annotation(key)),
             Field::Setting => (!urls::credentials_in(text).is_empty()).then_some(Class::Url),
+            Field::Ordinary | Field::Holder(_) if !super::has_separator(text) => None,
             Field::Ordinary | Field::Holder(_) => match urls::text(text) {
                 rest if words::assigned_credential(&rest).is_some() => Some(Class::Value("secret")),
                 rest => (rest != text).then_some(Class::Url),

@@ -17,21 +17,25 @@ pub fn spans_in_line(text: &str, line: Range<usize>) -> Vec<Range<usize>> {
 }
 
 fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
+    line.len() - line.trim_ascii_start().trim_start().len()
 }
 
 /// The lines of `above` that `line` is nested in, from the innermost.
 fn enclosing<'a>(above: &'a str, line: &str) -> Vec<&'a str> {
     // A list's dashes may stand right below its key.
-    let depth = |line: &str| 2 * indent(line) + usize::from(line.trim_start().starts_with("- "));
-    let has_content = |line: &&str| !line.trim_start().is_empty() && !line.trim_start().starts_with('#');
-    let (mut outer, mut least) = (Vec::new(), depth(line));
-    for line in above.lines().rev().take(FARTHEST).filter(has_content) {
+    let depth = |line: &str, indent: usize| 2 * indent + usize::from(line[indent..].starts_with("- "));
+    let (mut outer, mut least) = (Vec::with_capacity(8), depth(line, indent(line)));
+    let above = above.strip_suffix('\n').unwrap_or(above);
+    let (starts, mut end) = (memchr::memrchr_iter(b'\n', above.as_bytes()).map(|at| at + 1).chain([0]), above.len());
+    for start in starts.take(FARTHEST) {
         if least == 0 {
             break;
         }
-        if depth(line) < least {
-            least = depth(line);
+        let line = &above[start..std::mem::replace(&mut end, start.saturating_sub(1))];
+        let line = line.strip_suffix('\r').unwrap_or(line);
+        let indent = indent(line);
+        if indent < line.len() && !line[indent..].starts_with('#') && depth(line, indent) < least {
+            least = depth(line, indent);
             outer.push(line);
         }
     }

@@ -13,6 +13,7 @@
 mod computed;
 mod fields;
 mod line;
+mod own;
 mod readings;
 mod urls;
 mod values;
@@ -24,6 +25,7 @@ use podfate_data::{Gvk, Value};
 
 pub use fields::{Class, Field, Found, rewritten};
 pub use line::spans_in_line;
+pub use own::Own;
 /// A stand-in may say more, but always contains this, by which the engine knows it.
 pub use podfate_cluster::REDACTED;
 pub use readings::{Read, each_scalar};
@@ -33,11 +35,19 @@ pub use words::{assigned_credential, is_copy};
 
 /// `message` without the credentials that it shows itself: those in URLs, and the likes of `password=x`.
 pub fn text(message: &str) -> Cow<'_, str> {
+    if !has_separator(message) {
+        return message.into();
+    }
     let message = urls::text(message);
     match words::assigned_in_message(&message) {
         spans if spans.is_empty() => message,
         spans => urls::without(&message, spans).into_owned().into(),
     }
+}
+
+/// Without one, a text has no URL and assigns nothing.
+fn has_separator(text: &str) -> bool {
+    memchr::memchr2(b':', b'=', text.as_bytes()).is_some()
 }
 
 /// Whether `object` is a Secret.

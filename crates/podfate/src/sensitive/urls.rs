@@ -36,7 +36,7 @@ pub(super) fn without(text: &str, spans: Vec<Range<usize>>) -> Cow<'_, str> {
 /// Where the credentials of the URLs in `text` are, in order.
 pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
     let (mut spans, mut done) = (Vec::new(), 0);
-    while let Some(start) = text[done..].find("://").map(|offset| done + offset + 3) {
+    while let Some(start) = scheme_end(&text[done..]).map(|offset| done + offset + 3) {
         let rest = &text[start..];
         let length = rest.find(|c: char| c.is_whitespace() || matches!(c, '"' | '`' | '<' | '>')).unwrap_or(rest.len());
         // In a list of URLs, the next one starts after a comma.
@@ -47,6 +47,11 @@ pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
         spans.extend(credentials_after_scheme(text, start..end));
     }
     spans
+}
+
+/// Where the first `://` is.
+fn scheme_end(text: &str) -> Option<usize> {
+    memchr::memchr_iter(b':', text.as_bytes()).find(|at| text[*at..].starts_with("://"))
 }
 
 fn credentials_after_scheme(text: &str, url: Range<usize>) -> Vec<Range<usize>> {

@@ -58,12 +58,7 @@ impl Values {
             if found.is_plain() || !is_wanted(found) {
                 return None;
             }
-            let text = found.text;
-            let in_urls = urls::credentials_in(text).into_iter().map(|span| &text[span]);
-            let passwords = in_urls.clone().filter_map(|user| Some(user.split_once(':')?.1));
-            let assigned = words::assigned_credential(text).map(|start| &text[start..]);
-            let whole = (found.class != Class::Url).then_some(text);
-            parts.extend(in_urls.chain(passwords).chain(assigned).chain(whole).map(str::to_owned));
+            each_part(found, |part| parts.push(part.to_owned()));
             Some(found.stand_in())
         });
         if parts.is_empty() {
@@ -145,6 +140,16 @@ impl Values {
             _ => value.items_mut().iter_mut().for_each(|item| self.scrub_all(item)),
         }
     }
+}
+
+/// Calls `visit` on each piece of `found` that a message may quote.
+pub(super) fn each_part(found: &Found, visit: impl FnMut(&str)) {
+    let text = found.text;
+    let in_urls = urls::credentials_in(text).into_iter().map(|span| &text[span]);
+    let passwords = in_urls.clone().filter_map(|user| Some(user.split_once(':')?.1));
+    let assigned = words::assigned_credential(text).map(|start| &text[start..]);
+    let whole = (found.class != Class::Url).then_some(text);
+    in_urls.chain(passwords).chain(assigned).chain(whole).for_each(visit);
 }
 
 #[cfg(test)]

@@ -21,6 +21,10 @@ const SHORT_CREDENTIALS: [&str; 5] = ["auth", "dsn", "pass", "pin", "pw"];
 /// The words that make a following `key` a credential, unlike the key of a label or taint.
 const KEYS: [&str; 10] =
     ["access", "account", "api", "client", "encryption", "license", "private", "secret", "signing", "ssh"];
+/// These may follow the word that names a credential.
+const HOLDERS: [&str; 2] = ["data", "value"];
+/// For each letter, those that come before it at the end of a credential's name. Most names end otherwise.
+const ENDINGS: [u32; 32] = endings(&[&CREDENTIALS, &SHORT_CREDENTIALS, &HOLDERS, &["key"]]);
 const LONGEST_NAME: usize = 64;
 const LONGEST_PLAIN_WORD: usize = 10;
 
@@ -127,14 +131,38 @@ fn is_among(word: &str, known: &[&str]) -> bool {
     known.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
+const fn endings(mut lists: &[&[&str]]) -> [u32; 32] {
+    let mut table = [0; 32];
+    while let [list, later @ ..] = lists {
+        let mut words = *list;
+        while let [word, rest @ ..] = words {
+            if let [.., before, last] = word.as_bytes() {
+                table[*last as usize % 32] |= 1 << (*before % 32);
+            }
+            words = rest;
+        }
+        lists = later;
+    }
+    table
+}
+
+/// Whether the last two letters of `name`, in either case, show that it names no credential.
+fn ends_otherwise(name: &str) -> bool {
+    let [.., before, last] = name.as_bytes() else { return true };
+    last.is_ascii_alphabetic() && ENDINGS[usize::from(last % 32)] & (1 << (before % 32)) == 0
+}
+
 fn is_credential(word: &str) -> bool {
     let ends_in = |end: &&str| word.len().checked_sub(end.len()).is_some_and(|at| word[at..].eq_ignore_ascii_case(end));
-    is_among(word, &SHORT_CREDENTIALS) || CREDENTIALS.iter().any(ends_in)
+    !ends_otherwise(word) && (is_among(word, &SHORT_CREDENTIALS) || CREDENTIALS.iter().any(ends_in))
 }
 
 /// Whether a field called `name` holds a credential itself, as `adminPassword` does and `secretName` does not.
 pub(super) fn names_credential(name: &str) -> bool {
-    let mut words = words(name).skip_while(|word| is_among(word, &["data", "value"]));
+    if ends_otherwise(name) {
+        return false;
+    }
+    let mut words = words(name).skip_while(|word| is_among(word, &HOLDERS));
     match words.next() {
         Some(last) if last.eq_ignore_ascii_case("key") => words.next().is_some_and(|word| is_among(word, &KEYS)),
         last => last.is_some_and(is_credential),
@@ -157,8 +185,8 @@ fn assignments(text: &str, is_yaml: bool) -> impl Iterator<Item = usize> {
         let assigns = text[at..].starts_with('=')
             || is_quoted && after.trim_start().starts_with(['"', '\'', '\\'])
             || is_yaml && (is_quoted || after.starts_with(' '));
-        let name = unquoted.rsplit(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_')).next()?;
-        let value = (assigns && names_credential(name)).then(|| after.trim_start())?;
+        let name = || unquoted.rsplit(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_')).next();
+        let value = (assigns && name().is_some_and(names_credential)).then(|| after.trim_start())?;
         (!value.is_empty() && !value.starts_with(['=', '{', '[', '('])).then_some(text.len() - value.len())
     })
 }
@@ -234,6 +262,15 @@ mod tests {
         );
         assert_eq!(assigned_credential(r#"{"a": 1, "password":"x"}"#), Some(20));
         assert_eq!(assigned_credential("registry.example/token:1 if token == x"), None);
+    }
+
+    #[test]
+    fn every_listed_word_names_a_credential_in_any_form() {
+        for word in CREDENTIALS.iter().chain(&SHORT_CREDENTIALS).chain(&["ssh_key"]) {
+            for name in ["@", "my-@", "@2", "@_", "@é", "@-data", "@_value"].map(|form| form.replace('@', word)) {
+                assert!(names_credential(&name) && names_credential(&name.to_uppercase()), "{name}");
+            }
+        }
     }
 
     #[test]

@@ -147,3 +147,19 @@ fn a_live_cluster_gives_short_reports_that_do_not_advise_live() {
     fits(desk.run("check healthy.yaml --cluster s.yaml --replay replies.json").exits(0), 40)
         .says("each of 40 webhooks failed and was skipped");
 }
+
+#[test]
+fn thousands_of_pods_keep_their_order_and_every_assumption() {
+    let numbered = |number: usize| {
+        let name = if number % 350 == 349 { format!("Bad{number}") } else { format!("p{number}") };
+        pod(&name, "", &format!("envFrom: [{{configMapRef: {{name: c{}}}}}],", number % 40))
+    };
+    let pods = (0..1100).map(numbered).collect::<Vec<_>>().join("---\n");
+    let desk = Desk::with(&[("pods.yaml", &pods)]);
+    let [brief, verbose] = ["check pods.yaml", "check -v pods.yaml"].map(|line| desk.run(line).exits(1).whole().1);
+    let refused: Vec<_> = brief.lines().filter_map(|line| line.strip_suffix(": is refused")).collect();
+    assert_eq!(refused, [349, 699, 1049].map(|number| format!("Pod default/Bad{number}")));
+    assert_eq!(brief.lines().last(), verbose.lines().last());
+    let assumed = |report: &str| report.lines().filter(|line| line.starts_with("assumed: ")).count();
+    assert!(brief.contains(&format!("assumed: {} more, which -v shows", assumed(&verbose) - 12)), "{brief}");
+}

@@ -59,7 +59,7 @@ pub(super) fn blamed(actor: &str) -> String {
 /// `diagnostic` without a long list of suspects, if it has one.
 pub(super) fn with_short_blame(diagnostic: &Diagnostic) -> Option<Diagnostic> {
     let long = diagnostic.introduced_by.as_deref().unwrap_or(&diagnostic.actor);
-    let short = Some(blamed(long)).filter(|short| short != long)?;
+    let short = long.contains(Step::EITHER).then(|| blamed(long)).filter(|short| short != long)?;
     Some(Diagnostic {
         message: diagnostic.message.replace(long, &short),
         help: diagnostic.help.as_ref().map(|help| help.replace(long, &short)),

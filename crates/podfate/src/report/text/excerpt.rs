@@ -1,54 +1,49 @@
 //! A finding or an error with its source lines, as compilers print them.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use clap::error::{ContextKind, ContextValue};
 use podfate_finding::{Id, Severity};
 
 use super::Style;
+use super::block::{Block, Footer, Quote};
 use crate::input::{Excerpt, InputError};
-use crate::output::printable;
+use crate::output::{is_inert, printable};
 use crate::report::Diagnostic;
 use crate::sensitive::{self, REDACTED};
 
 /// A longer line is a whole document, and is not shown.
 const LONGEST_LINE: usize = 2000;
-const WIDTH: usize = 120;
 
 impl Style {
     /// A finding, ending in a newline.
     pub fn diagnostic(self, diagnostic: &Diagnostic) -> String {
-        let level = match diagnostic.severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-            Severity::Note => Level::NOTE,
-        };
         let shortened = super::alike::with_short_blame(diagnostic).filter(|_| !self.verbose);
         let diagnostic = shortened.as_ref().unwrap_or(diagnostic);
         let message = sensitive::text(&diagnostic.message);
         let mut lines = message.lines().map(printable);
-        let title = format!("{}{}", if diagnostic.likely { "likely: " } else { "" }, lines.next().unwrap_or_default());
-        let mut group = Group::with_title(level.primary_title(title).id(diagnostic.id.name()));
-        group = group.elements(diagnostic.excerpt.iter().map(|excerpt| element(excerpt, AnnotationKind::Primary)));
-        group = group.elements(diagnostic.related.iter().map(|excerpt| element(excerpt, AnnotationKind::Context)));
-        group = group
-            .elements(lines.filter(|line| !line.trim().is_empty()).map(|line| Level::NOTE.no_name().message(line)));
-        group = group.elements(remarks(diagnostic).map(|remark| Level::NOTE.message(printable(&remark).into_owned())));
-        group = group.elements(
-            diagnostic
-                .help
-                .iter()
-                .map(|help| Level::HELP.message(help.lines().map(printable).collect::<Vec<_>>().join("\n"))),
-        );
-        self.render(group)
+        let first = lines.next().unwrap_or_default();
+        let own = diagnostic.excerpt.iter().map(|excerpt| quote(excerpt, true));
+        let more = lines.filter(|line| !line.trim().is_empty()).map(|line| (Footer::More, line));
+        let remarks = remarks(diagnostic).map(|remark| (Footer::Note, printable(&remark).into_owned().into()));
+        let block = Block {
+            severity: diagnostic.severity,
+            id: Some(diagnostic.id.name()),
+            title: if diagnostic.likely { format!("likely: {first}").into() } else { first },
+            quotes: own.chain(diagnostic.related.iter().map(|excerpt| quote(excerpt, false))).collect(),
+            footers: more
+                .chain(remarks)
+                .chain(diagnostic.help.iter().map(|it| (Footer::Help, printable_lines(it))))
+                .collect(),
+        };
+        block.render(self.colour)
     }
+}
 
-    fn render(self, group: Group) -> String {
-        let renderer = if self.colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.term_width(WIDTH).render(&[group]) + "\n"
-    }
+fn printable_lines(text: &str) -> Cow<'_, str> {
+    if is_inert(text) { printable(text) } else { text.lines().map(printable).collect::<Vec<_>>().join("\n").into() }
 }
 
 pub(in crate::report) fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item = String> {
@@ -73,25 +68,15 @@ pub(in crate::report) fn remarks(diagnostic: &Diagnostic) -> impl Iterator<Item 
     .flatten()
 }
 
-fn element(excerpt: &Excerpt, kind: AnnotationKind) -> Element<'_> {
-    let (source, position) = (&excerpt.source, excerpt.position());
-    let path = printable(&source.name);
-    let Some((text, span)) = shown_line(excerpt) else {
-        return Origin::path(path).line(position.line).char_column(position.column).into();
-    };
-    let label = Some(printable(&excerpt.label)).filter(|label| !label.is_empty());
-    Snippet::source(text)
-        .line_start(position.line)
-        .path(path)
-        .fold(false)
-        .annotation(kind.span(span).label(label))
-        .into()
+fn quote(excerpt: &Excerpt, is_primary: bool) -> Quote<'_> {
+    let (path, label) = (printable(&excerpt.source.name), printable(&excerpt.label));
+    Quote { path, position: excerpt.position(), line: shown_line(excerpt), label, is_primary }
 }
 
 /// The excerpt's line without its secrets, and the span in that; `None` if the line must not be shown.
 pub(in crate::report) fn shown_line(excerpt: &Excerpt) -> Option<(String, Range<usize>)> {
     let source = &excerpt.source;
-    let line = source.line(excerpt.position().line);
+    let line = source.line_at(excerpt.range.start);
     if excerpt.secret || line.len() > LONGEST_LINE {
         return None;
     }
@@ -104,6 +89,9 @@ pub(in crate::report) fn shown_line(excerpt: &Excerpt) -> Option<(String, Range<
 /// The line with a stand-in for each of `secrets` and for each character that a terminal would act on, and the span in
 /// that.
 fn harmless(line: &str, span: Range<usize>, secrets: &[Range<usize>]) -> (String, Range<usize>) {
+    if secrets.is_empty() && is_inert(line) {
+        return (line.to_owned(), span);
+    }
     let (mut shown, mut moved, mut secrets) = (String::new(), 0..0, secrets.iter().peekable());
     for (at, c) in line.char_indices() {
         while secrets.next_if(|secret| secret.end <= at).is_some() {}
@@ -121,15 +109,13 @@ fn harmless(line: &str, span: Range<usize>, secrets: &[Range<usize>]) -> (String
 
 /// Prints why a command could not run, on standard error.
 pub fn print_error(error: &anyhow::Error) {
-    let style = Style {
-        colour: anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never,
-        verbose: false,
-    };
-    let message = sensitive::text(&format!("{error:#}")).lines().map(printable).collect::<Vec<_>>().join("\n");
+    let colour = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+    let message = sensitive::text(&format!("{error:#}")).into_owned();
     let excerpt = error.downcast_ref::<InputError>().map(|error| &error.excerpt).filter(|excerpt| !excerpt.secret);
-    let group = Group::with_title(Level::ERROR.primary_title(message));
-    let group = group.elements(excerpt.map(|excerpt| element(excerpt, AnnotationKind::Primary)));
-    _ = std::io::stderr().write_all(style.render(group).as_bytes());
+    let quotes = Vec::from_iter(excerpt.map(|excerpt| quote(excerpt, true)));
+    let block =
+        Block { severity: Severity::Error, id: None, title: printable_lines(&message), quotes, footers: Vec::new() };
+    _ = std::io::stderr().write_all(block.render(colour).as_bytes());
 }
 
 /// Ends the process as clap does, whose message repeats a bad argument as it was given.

@@ -1,7 +1,9 @@
 //! The text report: quiet for what passes; for the rest, the timeline and then each cause at its source line.
 
 mod alike;
+mod block;
 mod excerpt;
+mod noted;
 mod timeline;
 
 use std::borrow::Cow;
@@ -16,6 +18,7 @@ use crate::output::printable;
 pub use alike::each_cause_once;
 pub use excerpt::{exit_for_usage, print_error};
 pub(super) use excerpt::{remarks, shown_line};
+pub(super) use noted::Noted;
 pub use timeline::Mark;
 pub(super) use timeline::outcome;
 
@@ -64,8 +67,11 @@ impl Style {
     pub(super) fn entry(self, judged: &Judged) -> Entry {
         let (notes, findings): (Vec<_>, Vec<_>) =
             judged.diagnostics.iter().partition(|found| found.severity == Severity::Note);
-        let findings: Vec<_> =
-            if self.verbose { findings.into_iter().map(Cow::Borrowed).collect() } else { each_cause_once(findings) };
+        let findings: Vec<_> = if self.verbose || findings.len() < 2 {
+            findings.into_iter().map(Cow::Borrowed).collect()
+        } else {
+            each_cause_once(findings)
+        };
         let shown = self.verbose || !findings.is_empty() || judged.fate.verdict() != Verdict::Passes;
         let mut entry =
             Entry { timeline: if shown { self.timeline(judged) } else { String::new() }, ..Entry::default() };
@@ -91,6 +97,11 @@ impl Style {
         entry.findings.sort_by_key(|(_, is_general)| *is_general);
         entry
     }
+}
+
+fn write_line(out: &mut impl Write, text: &str) -> io::Result<()> {
+    out.write_all(text.as_bytes())?;
+    out.write_all(b"\n")
 }
 
 /// Writes entries, and keeps what is said at the end.
@@ -137,11 +148,11 @@ impl Writer {
             return Ok(());
         }
         if !entry.timeline.is_empty() {
-            writeln!(out, "{}", entry.timeline)?;
+            write_line(out, &entry.timeline)?;
         }
         for (finding, is_general) in entry.findings {
             if !is_general || self.said.insert(finding.clone()) {
-                writeln!(out, "{finding}")?;
+                write_line(out, &finding)?;
             }
         }
         Ok(())

@@ -48,12 +48,8 @@ impl Style {
             Mark::Changed => ("~", AnsiColor::Cyan),
             Mark::Remark => ("·", AnsiColor::BrightBlack),
         };
-        format!(
-            "{}{} {}\n",
-            "  ".repeat(depth),
-            self.paint(colour.on_default(), sign),
-            printable(&sensitive::text(text))
-        )
+        let sign = if self.colour { &self.paint(colour.on_default(), sign) } else { sign };
+        [&"  ".repeat(depth), sign, " ", &printable(&sensitive::text(text)), "\n"].concat()
     }
 
     /// The subject with its verdict, and then its timeline.

@@ -26,7 +26,7 @@ rules:
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
 - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [list]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
-- {apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list]}
+- {apiGroups: [networking.k8s.io], resources: [ingressclasses, servicecidrs], verbs: [list]}
 - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
 - {apiGroups: [policy], resources: [poddisruptionbudgets, podsecuritypolicies], verbs: [list]}
 - apiGroups: [resource.k8s.io]

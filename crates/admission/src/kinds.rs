@@ -19,6 +19,7 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::cluster("apiextensions.k8s.io", "CustomResourceDefinition", Setting, &[]),
     KindInfo::cluster("apiregistration.k8s.io", "APIService", Setting, &[]),
     KindInfo::cluster("networking.k8s.io", "IngressClass", Setting, &[]),
+    KindInfo::cluster("networking.k8s.io", "ServiceCIDR", Setting, &[]),
     KindInfo::cluster("node.k8s.io", "RuntimeClass", Setting, PODS).only_for(names_runtime_class),
     KindInfo::cluster("policy", "PodSecurityPolicy", Policy, PODS),
     KindInfo::cluster(RBAC, "ClusterRole", Grant, &[Phase::Request]),

@@ -27,6 +27,7 @@
 mod check;
 mod env;
 mod error;
+mod estimate;
 mod eval;
 mod library;
 mod program;
@@ -36,9 +37,11 @@ mod value;
 
 pub use env::{Env, Usage};
 pub use error::{CompileError, Error, RuntimeError};
+pub use estimate::{Sizes, device_sizes};
 pub use eval::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Redaction, Run};
 pub use library::authz::{AccessCheck, Authorizer, Decision};
 pub use library::hosted::{Host, Library};
 pub use program::Program;
+pub use syntax::RESERVED;
 pub use types::{ObjectType, Type};
 pub use value::{Dict, List, Struct, Val};

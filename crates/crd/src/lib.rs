@@ -3,6 +3,7 @@
 //!
 //! A definition's schema is read in place. Only its patterns and rules are compiled, each once and on first use.
 
+mod cost;
 mod decode;
 mod definition;
 mod memo;
@@ -11,10 +12,11 @@ mod openapi;
 mod report;
 mod review;
 mod rules;
+mod sizes;
 mod structure;
 mod warnings;
 
 pub use definition::{Definition, Served};
 pub use report::{Fault, Gap, Validated};
-pub use review::{definition_faults, rule_that_loops};
+pub use review::review_definition;
 pub use warnings::definition_warnings;

@@ -26,7 +26,7 @@ pub struct Fault {
     pub cause: Cause,
     /// The value's place.
     pub pointer: Pointer,
-    /// A plain sentence that names the field; none for the cause that only says that CEL rules were skipped.
+    /// A plain sentence that names the field; none for a cause that only follows from the others.
     pub message: Option<String>,
 }
 
@@ -50,6 +50,7 @@ pub enum Class {
     Duplicate,
     TooLong,
     TooMany,
+    Internal,
 }
 
 impl Class {
@@ -64,11 +65,13 @@ impl Class {
             Class::Duplicate => ("FieldValueDuplicate", "Duplicate value"),
             Class::TooLong => ("FieldValueTooLong", "Too long"),
             Class::TooMany => ("FieldValueTooMany", "Too many"),
+            Class::Internal => ("InternalError", "Internal error"),
         }
     }
 }
 
 /// A field's path in the API server's message, and its true location.
+#[derive(Clone)]
 pub struct At(pub String, pub Pointer);
 
 pub struct Report<'a> {

@@ -1,47 +1,74 @@
 //! The parts of a CustomResourceDefinition's own validation that need its schema at work: defaults must be valid
 //! (`ValidateDefaults`, k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting/validation.go), and rules must
-//! compile (`Compile`, k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/compilation.go).
+//! compile and be cheap enough (`Compile`,
+//! k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/compilation.go).
 
 use podfate_cel::{CompileError, Env, Type, Usage};
 use podfate_data::{Cause, Pointer, ServerVersion, Value};
 use podfate_registry::{SchemaAt, gates};
 
+use crate::cost::Costs;
 use crate::node::{EMBEDDED, LIST_TYPE, Node};
 use crate::report::{At, Class, Report};
-use crate::{Definition, Fault, Served, decode, openapi, rules};
+use crate::{Definition, Fault, Served, Validated, decode, openapi, rules, sizes};
 
 const RULES: &str = "x-kubernetes-validations";
 
 /// What is wrong with the defaults and CEL rules of a definition. `old` is the stored one.
-pub fn definition_faults(definition: &Value, old: Option<&Value>, release: &ServerVersion) -> Vec<Fault> {
-    let (holder, mut faults) = (Definition::new(Value::Null), Vec::new());
+pub fn review_definition(definition: &Value, old: Option<&Value>, release: &ServerVersion) -> Validated {
+    let holder = Definition::new(Value::Null);
     let served = Served { definition: &holder, entry: Value::null(), release };
+    let mut report = Report::new(served);
     for root in podfate_registry::structural_schemas(definition, release) {
         if old.and_then(|old| root.place.find(old)) == Some(&root.schema) {
             continue;
         }
-        let count = faults.len();
-        each_schema(&root, None, &mut |at, _| faults.extend(default(at, served)));
-        if faults.len() == count && release.enabled(gates::CUSTOM_RESOURCE_VALIDATION_EXPRESSIONS) {
-            let mut report = Report::new(served);
-            each_schema(&root, None, &mut |at, list| compile(at, at.place == root.place, list, &mut report));
-            faults.append(&mut report.found.faults);
+        let seen = sizes::as_resource(&root.schema, release);
+        let top = Context { is_root: true, unkeyed_list: None, count: Some(1), seen, is_under_rule: false, release };
+        let earlier = report.found.faults.len();
+        each_schema(&root, &top, &mut |at, _| report.found.faults.extend(default(at, served)));
+        if report.found.faults.len() == earlier && release.enabled(gates::CUSTOM_RESOURCE_VALIDATION_EXPRESSIONS) {
+            let mut costs = Costs::default();
+            each_schema(&root, &top, &mut |at, context| compile(at, context, &mut costs, &mut report));
+            costs.check_total(At(root.shown, root.place), &mut report);
         }
     }
-    faults
+    report.found
 }
 
-/// Visits a schema and those within it, each with the outermost list around it whose items have no keys.
-fn each_schema(at: &SchemaAt, list: Option<&str>, visit: &mut dyn FnMut(&SchemaAt, Option<&str>)) {
-    visit(at, list);
+/// What the schemas around one mean for its rules (`CELSchemaContext`,
+/// k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation/cel_validation.go).
+struct Context<'a> {
+    is_root: bool,
+    /// The outermost list around it whose items have no keys.
+    unkeyed_list: Option<&'a str>,
+    /// How many of its values one object can hold, if that is bounded.
+    count: Option<u64>,
+    /// The schema as rules see it.
+    seen: Value,
+    /// Whether a schema around it has rules, whose view of it then holds for its own too.
+    is_under_rule: bool,
+    release: &'a ServerVersion,
+}
+
+/// Visits a schema and those within it.
+fn each_schema(at: &SchemaAt, context: &Context, visit: &mut dyn FnMut(&SchemaAt, &Context)) {
+    visit(at, context);
+    let is_under_rule = context.is_under_rule || !at.schema[RULES].is_empty();
+    let count = context.count.zip(sizes::most_within(&at.schema)).map(|(outer, own)| outer.saturating_mul(own));
+    let mut enter = |inner: SchemaAt, seen: &Value, list: Option<&str>| {
+        let seen = sizes::as_part(if is_under_rule && !seen.is_null() { seen } else { &inner.schema }, context.release);
+        let (unkeyed_list, release) = (context.unkeyed_list.or(list), context.release);
+        each_schema(&inner, &Context { is_root: false, unkeyed_list, count, seen, is_under_rule, release }, visit);
+    };
     for (name, schema) in at.schema["properties"].entries() {
         let (shown, place) = (format!("{}.properties[{name}]", at.shown), at.place.clone().key("properties").key(name));
-        each_schema(&SchemaAt { schema: schema.clone(), shown, place }, list, visit);
+        enter(SchemaAt { schema: schema.clone(), shown, place }, &context.seen["properties"][name.as_str()], None);
     }
     for key in ["items", "additionalProperties"].into_iter().filter(|key| at.schema[*key].as_map().is_some()) {
         let own = (key == "items" && at.schema[LIST_TYPE] != "map").then_some(&*at.shown);
         let (shown, place) = (format!("{}.{key}", at.shown), at.place.clone().key(key));
-        each_schema(&SchemaAt { schema: at.schema[key].clone(), shown, place }, list.or(own), visit);
+        enter(SchemaAt { schema: at.schema[key].clone(), shown, place }, &context.seen[key], own);
     }
 }
 
@@ -73,18 +100,28 @@ fn default(at: &SchemaAt, served: Served) -> Vec<Fault> {
     moved.collect()
 }
 
-fn compile(at: &SchemaAt, is_root: bool, unkeyed_list: Option<&str>, report: &mut Report) {
+fn compile(at: &SchemaAt, context: &Context, costs: &mut Costs, report: &mut Report) {
     if at.schema[RULES].is_empty() {
         return;
     }
-    let own = declared(&at.schema, "selfType", is_root);
-    let alone = Env::new(report.release().version, Usage::New).with_escaped_fields().input("self", own.clone());
+    if !sizes::has_type(&at.schema) {
+        let detail = "internal error: failed to construct type information for x-kubernetes-validations rules: unable \
+                      to convert structural schema to CEL declarations";
+        let place = At(format!("{}.{RULES}", at.shown), at.place.clone().key(RULES));
+        return report.fail(place, Class::Internal, None, detail, "is refused: rules need a schema with a type");
+    }
+    let (own, release) = (declared(&at.schema, "selfType", context.is_root), context.release);
+    let alone = Env::new(release.version, Usage::New).with_escaped_fields().input("self", own.clone());
+    let count = context.count.unwrap_or_else(|| sizes::most_in_request(&context.seen));
+    // A server takes whatever a path starts with to be `self`.
+    let size_at = |path: &[&str]| sizes::greatest(&context.seen, path.get(1..)?, release);
     let rules = at.schema[RULES].items().iter().enumerate();
     for (index, rule) in rules.filter(|(_, rule)| !rule["rule"].str().trim().is_empty()) {
+        let place = |key: &str| {
+            At(format!("{}.{RULES}[{index}].{key}", at.shown), at.place.clone().key(RULES).index(index).key(key))
+        };
         let mut refuse = |key: &str, shown: &Value, detail: &str, plain: &str| {
-            let place =
-                At(format!("{}.{RULES}[{index}].{key}", at.shown), at.place.clone().key(RULES).index(index).key(key));
-            report.fail(place, Class::Invalid, Some(shown), detail, format_args!("is refused: {plain}"));
+            report.fail(place(key), Class::Invalid, Some(shown), detail, format_args!("is refused: {plain}"));
         };
         let old = if rule["optionalOldSelf"].is_true() { Type::optional(own.clone()) } else { own.clone() };
         let env = alone.clone().input("oldSelf", old);
@@ -95,19 +132,26 @@ fn compile(at: &SchemaAt, is_root: bool, unkeyed_list: Option<&str>, report: &mu
             continue;
         }
         let computed = rule["messageExpression"].as_str().filter(|source| !source.trim().is_empty());
-        if let Some(Err(error)) = computed.map(|source| env.compile(source, &[Type::String])) {
+        let message = computed.map(|source| env.compile(source, &[Type::String]));
+        if let Some(Err(error)) = &message {
             let is_mistyped = matches!(error, CompileError::ResultType { .. });
             let detail = if is_mistyped { "must evaluate to a string".into() } else { error.to_string() };
             refuse("messageExpression", rule, &format!("messageExpression {detail}"), &error.summary());
         }
         let reads_old = alone.compile(rule["rule"].str(), &[]).is_err();
-        if let Some(list) = unkeyed_list.filter(|_| reads_old) {
+        if let Some(list) = context.unkeyed_list.filter(|_| reads_old) {
             let detail = format!("oldSelf cannot be used on the uncorrelatable portion of the schema within {list}");
             refuse("rule", &rule["rule"], &detail, "oldSelf cannot be used within a list whose items have no keys");
         }
         if !reads_old && rule.has("optionalOldSelf") {
             let detail = "may not be set if oldSelf is not used in rule";
             refuse("optionalOldSelf", &rule["optionalOldSelf"], detail, "the rule does not use oldSelf");
+        }
+        // A message is made once, however many values there are.
+        let message = message.is_some_and(|program| program.is_ok()).then_some(("messageExpression", 1));
+        for (key, times) in [("rule", count)].into_iter().chain(message) {
+            let cost = env.estimate(rule[key].str(), release.version, &size_at);
+            costs.add(place(key), key, cost.map(|cost| cost.saturating_mul(times)), report);
         }
     }
 }
@@ -137,26 +181,10 @@ fn declared(schema: &Value, name: &str, is_root: bool) -> Type {
                 let metadata = Type::object(&format!("{name}.metadata"), names);
                 fields.extend([("apiVersion", Type::String), ("kind", Type::String), ("metadata", metadata)]);
             }
-            fields.extend(schema["properties"].entries().iter().map(|(key, field)| (key.as_str(), inner(field, key))));
+            let typed = schema["properties"].entries().iter().filter(|(_, field)| sizes::has_type(field));
+            fields.extend(typed.map(|(key, field)| (key.as_str(), inner(field, key))));
             Type::object(name, fields)
         }
         _ => Type::Dyn,
     }
-}
-
-/// The place of a rule that loops. The API server refuses a rule whose estimated cost is too high, and podfate has no
-/// such estimate.
-pub fn rule_that_loops(definition: &Value, release: &ServerVersion) -> Option<Pointer> {
-    let loops = |rule: &Value| {
-        [".all(", ".exists(", ".exists_one(", ".filter(", ".map("].iter().any(|call| rule["rule"].str().contains(call))
-    };
-    let mut found = None;
-    for root in podfate_registry::structural_schemas(definition, release) {
-        each_schema(&root, None, &mut |at, _| {
-            if let Some(index) = at.schema[RULES].items().iter().position(loops).filter(|_| found.is_none()) {
-                found = Some(at.place.clone().key(RULES).index(index));
-            }
-        });
-    }
-    found
 }

@@ -37,10 +37,12 @@ pub fn ambiguity(text: &str) -> Option<&'static str> {
 pub struct Cidr {
     /// As written, with any bits beyond the prefix.
     pub address: IpAddr,
+    /// The bits that all of its addresses share.
     pub prefix: u32,
 }
 
 impl Cidr {
+    /// The range that `text` means to the API server.
     pub fn parse(text: &str) -> Option<Cidr> {
         let (written, digits) = text.split_once('/')?;
         let (address, prefix) = (parse(written)?, digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+'))?);
@@ -63,6 +65,14 @@ impl Cidr {
         }
     }
 
+    /// Whether a Service can get the address: the first is kept back, and in IPv4 the last.
+    pub fn offers(self, address: IpAddr) -> bool {
+        let host_bits = u32::MAX.checked_shr(self.prefix).unwrap_or(0);
+        let is_last = matches!(address, IpAddr::V4(own) if own.to_bits() & host_bits == host_bits);
+        Cidr { address, ..self }.network() == self.network() && address != self.network() && !is_last
+    }
+
+    /// Whether `inner` is a smaller range within it.
     pub fn strictly_holds(self, inner: Cidr) -> bool {
         self.prefix < inner.prefix && Cidr { address: inner.address, ..self }.network() == self.network()
     }

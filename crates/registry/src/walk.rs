@@ -1,6 +1,6 @@
 //! Routes through an object: keys joined by dots, with `*` for every item of a list, as in `volumes.*.secret`.
 
-use podfate_data::Value;
+use podfate_data::{Pointer, Value};
 
 pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -28,6 +28,23 @@ pub fn any(value: &Value, route: &str, test: &impl Fn(&Value) -> bool) -> bool {
         ("", _) => test(value),
         ("*", rest) => value.items().iter().any(|item| any(item, rest, test)),
         (key, rest) => any(&value[key], rest, test),
+    }
+}
+
+/// The places of the values that are present at the route. Here `*` is every entry of a map too.
+pub fn places(value: &Value, route: &str) -> Vec<Pointer> {
+    let below = |step: Pointer, inner: &Value, rest: &str| -> Vec<Pointer> {
+        places(inner, rest).iter().map(|place| step.clone().join(place)).collect()
+    };
+    match first_step(route) {
+        _ if value.is_null() => Vec::new(),
+        ("", _) => vec![Pointer::default()],
+        ("*", rest) => {
+            let items = value.items().iter().enumerate().map(|(index, item)| (Pointer::default().index(index), item));
+            let entries = value.entries().iter().map(|(key, inner)| (Pointer::default().key(key), inner));
+            items.chain(entries).flat_map(|(step, inner)| below(step, inner, rest)).collect()
+        }
+        (key, rest) => below(Pointer::default().key(key), &value[key], rest),
     }
 }
 

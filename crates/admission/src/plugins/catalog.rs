@@ -4,9 +4,9 @@ use podfate_data::Value;
 
 use super::plugin::{Plugin, everything, forbid, objection};
 use super::{
-    anti_affinity, default_class, external_ips, limit_ranger, namespace, node_selector, nodes, owner_references,
-    pod_security, priority, psp, pull_images, quota, runtime_class, security_context_deny, service_account, storage,
-    tolerations, unmodelled,
+    anti_affinity, certificate_subject, default_class, external_ips, limit_ranger, namespace, node_selector, nodes,
+    owner_references, pod_security, priority, psp, pull_images, quota, runtime_class, security_context_deny,
+    service_account, storage, tolerations, unmodelled,
 };
 use crate::stage::{Notes, Outcome, Request};
 
@@ -39,7 +39,7 @@ pub(super) static PLUGINS: &[Plugin] = &[
     storage::CLAIM_RESIZE,
     runtime_class::PLUGIN,
     unmodelled::TRUST_BUNDLE_ATTEST,
-    unmodelled::CERTIFICATE_SUBJECT_RESTRICTION,
+    certificate_subject::PLUGIN,
     default_class::INGRESS,
     external_ips::PLUGIN,
     nodes::TOPOLOGY_LABELS,

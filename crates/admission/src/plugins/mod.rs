@@ -3,6 +3,7 @@
 mod added;
 mod anti_affinity;
 mod catalog;
+mod certificate_subject;
 mod default_class;
 mod external_ips;
 mod limit_ranger;

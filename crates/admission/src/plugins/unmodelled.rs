@@ -36,9 +36,6 @@ pub(super) const TRUST_BUNDLE_ATTEST: Plugin = Plugin::on("ClusterTrustBundleAtt
     .since(27)
     .validating(|request| request.is("certificates.k8s.io", "ClusterTrustBundle"), attest_for_signer);
 
-pub(super) const CERTIFICATE_SUBJECT_RESTRICTION: Plugin = Plugin::on("CertificateSubjectRestriction")
-    .validating(|request| creates(request, "certificates.k8s.io", "CertificateSigningRequest"), restrict_subject);
-
 fn label_cloud_disk(_: &Request, volume: &mut Value, _: &mut Notes) -> Outcome {
     let disks = ["awsElasticBlockStore", "azureDisk", "cinder", "gcePersistentDisk", "vsphereVolume"];
     if disks.iter().any(|disk| volume["spec"].has(disk)) { gap("asks the cloud where the disk is") } else { Ok(()) }
@@ -46,13 +43,6 @@ fn label_cloud_disk(_: &Request, volume: &mut Value, _: &mut Notes) -> Outcome {
 
 fn attest_for_signer(_: &Request, bundle: &Value, _: &mut Notes) -> Outcome {
     if bundle["spec"]["signerName"].is_empty() { Ok(()) } else { gap("checks who may attest for the signer") }
-}
-
-fn restrict_subject(_: &Request, signing_request: &Value, _: &mut Notes) -> Outcome {
-    match signing_request["spec"]["signerName"].str() {
-        "kubernetes.io/kube-apiserver-client" => gap("refuses a client certificate for the group system:masters"),
-        _ => Ok(()),
-    }
 }
 
 fn gap(what_it_does: &str) -> Outcome {

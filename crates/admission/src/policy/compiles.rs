@@ -2,13 +2,16 @@
 //! (`validateCELCondition`, pkg/apis/admissionregistration/validation, and `validateCELSelector`,
 //! pkg/apis/resource/validation).
 
-use podfate_cel::{CompileError, Env, Type, Usage};
+use podfate_cel::{CompileError, Env, Type, Usage, device_sizes};
 use podfate_data::go::Quoted;
 use podfate_data::{Cause, Pointer, Value, Version};
 use podfate_finding::{Finding, Id, Place};
 
 use super::{GROUP, inputs};
-use crate::stage::Request;
+use crate::stage::{Notes, Request};
+
+/// The limit on a device selector's estimated cost, from 1.32 (`CELSelectorExpressionMaxCost`, k8s.io/api/resource).
+const SELECTOR_LIMIT: u64 = 1_000_000;
 
 /// Finds the expressions of one object that do not compile.
 struct Compiler<'a> {
@@ -18,8 +21,8 @@ struct Compiler<'a> {
     refused: Vec<(Cause, Finding)>,
 }
 
-/// The server's cause and a finding for each expression in `object` that does not compile.
-pub(crate) fn refused_expressions(request: &Request, object: &Value) -> Vec<(Cause, Finding)> {
+/// The server's cause and a finding for each expression in `object` that does not compile or may cost too much.
+pub(crate) fn refused_expressions(request: &Request, object: &Value, notes: &mut Notes) -> Vec<(Cause, Finding)> {
     let (gvk, version) = (&request.resource.gvk, request.cluster.release().version);
     let mut compiler = Compiler { object, version, id: Id::PolicyBroken, refused: Vec::new() };
     if gvk.group == GROUP {
@@ -38,9 +41,9 @@ pub(crate) fn refused_expressions(request: &Request, object: &Value) -> Vec<(Cau
             "spec.devices.requests.*"
         };
         let holders = ["", ".exactly", ".firstAvailable.*"].map(|below| format!("{requests}{below}"));
-        for holder in holders.iter().map(String::as_str).chain(["spec"]) {
+        for holder in holders.iter().map(String::as_str).chain(["spec", "spec.deviceSelector"]) {
             for (path, source) in places(object, &format!("{holder}.selectors.*.cel.expression")) {
-                compiler.refuse(path, env.compile(source, &[Type::Bool, Type::Dyn]).err());
+                compiler.selector(&env, path, source, notes);
             }
         }
     }
@@ -86,6 +89,25 @@ impl Compiler<'_> {
         let env = env.with_patch_types();
         self.check(&env, "spec.mutations.*.jsonPatch.expression", &[Type::list(Type::json_patch())]);
         self.check(&env, "spec.mutations.*.applyConfiguration.expression", &[Type::open_object("Object")]);
+    }
+
+    fn selector(&mut self, env: &Env, path: Pointer, source: &str, notes: &mut Notes) {
+        let error = env.compile(source, &[Type::Bool, Type::Dyn]).err();
+        if error.is_some() || self.version < Version(32) {
+            return self.refuse(path, error);
+        }
+        match env.estimate(source, self.version, &device_sizes) {
+            Some(..=SELECTOR_LIMIT) => {}
+            Some(_) => {
+                let (message, field) = ("Forbidden: too complex, exceeds cost limit".into(), path.to_field_path());
+                let help = "Nest fewer loops. Search no text whose length the server cannot tell, as after string() \
+                            or orValue(), and compare quantities with compareTo().";
+                let finding = Finding::error(self.id, "this selector may cost more than the server allows");
+                let cause = Cause { reason: "FieldValueForbidden".into(), message, field };
+                self.refused.push((cause, finding.at(path, "").help(help)));
+            }
+            None => notes.add(Finding::gap(Id::NotChecked, "the selector's cost cannot be estimated").at(path, "")),
+        }
     }
 
     /// A blank expression is the registry's to refuse.

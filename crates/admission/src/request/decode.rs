@@ -8,6 +8,8 @@ use podfate_schema::{Availability, DecodeError, UnknownField};
 use super::chain::{Chain, SERVER};
 use crate::stage::{Notes, Outcome, Request, Stop};
 
+const ASK_THE_SERVER: &str = "Ask the server, with kubectl apply --dry-run=server.";
+
 /// Returns whether there is an object to go on with.
 pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
     let mut decoded = None;
@@ -37,7 +39,7 @@ pub(super) fn validate_against_schema(
         review_definition(request, object, causes, findings, notes);
     }
     let Some(custom) = request.cluster.custom(&request.resource.gvk).filter(|custom| custom.has_schema()) else {
-        note_unvalidated(request, notes);
+        note_unvalidated(request, object, notes);
         return Ok(());
     };
     let found = custom.validate(object, request.old, causes);
@@ -50,8 +52,7 @@ pub(super) fn validate_against_schema(
     }
     let Some(gap) = found.gaps.into_iter().next() else { return Ok(()) };
     let message = format!("a part of the schema of {} was not checked: {}", request.resource.gvk.kind, gap.why);
-    let help = "Ask the server, with kubectl apply --dry-run=server.";
-    Err(Stop::unknown(Finding::warning(Id::NotChecked, message).at(gap.pointer, "").help(help)))
+    Err(Stop::unknown(Finding::warning(Id::NotChecked, message).at(gap.pointer, "").help(ASK_THE_SERVER)))
 }
 
 fn review_definition(
@@ -62,23 +63,31 @@ fn review_definition(
     notes: &mut Notes,
 ) {
     let release = request.cluster.release();
-    for fault in podfate_crd::definition_faults(object, request.old, release) {
+    let found = podfate_crd::review_definition(object, request.old, release);
+    for fault in found.faults {
         findings.extend(fault.message.map(|message| Finding::error(Id::InvalidObject, message).at(fault.pointer, "")));
         causes.push(fault.cause);
     }
-    if let Some(rule) = podfate_crd::rule_that_loops(object, release).filter(|_| causes.is_empty()) {
-        notes.add(Finding::note(Id::NotChecked, "the cost of its CEL rules was not estimated").at(rule, ""));
+    for gap in found.gaps {
+        notes.add(Finding::gap(Id::NotChecked, gap.why).at(gap.pointer, "").help(ASK_THE_SERVER));
     }
 }
 
-fn note_unvalidated(request: &Request, notes: &mut Notes) {
-    let gvk = &request.resource.gvk;
-    let message = match request.cluster.serving(gvk) {
-        Serving::BuiltIn(_) if podfate_registry::is_fully_validated(gvk) => return,
-        Serving::BuiltIn(_) => format!("the server has rules for {} that podfate lacks", gvk.kind),
-        _ => format!("not validated, for lack of a schema: {}", gvk.group_kind()),
-    };
-    notes.add(Finding::note(Id::NotChecked, message));
+/// A built-in kind or field whose rules podfate lacks is a gap, which its name waives. For a custom resource, only the
+/// definition is assumed.
+fn note_unvalidated(request: &Request, object: &Value, notes: &mut Notes) {
+    let (gvk, cluster) = (&request.resource.gvk, request.cluster);
+    if !matches!(cluster.serving(gvk), Serving::BuiltIn(_)) {
+        let message = format!("not validated, for lack of a schema: {}", gvk.group_kind());
+        return notes.add(Finding::note(Id::NotChecked, message));
+    }
+    // What a scan sends again, the server has accepted.
+    let place = podfate_registry::unvalidated(gvk, object, request.old, cluster.release());
+    let Some(place) = place.filter(|_| !cluster.settings().recreates) else { return };
+    let name = place.tokens().next_back().map_or_else(|| gvk.kind.to_string(), String::from);
+    let gap = Finding::gap(Id::NotChecked, format!("podfate cannot tell whether the server accepts this {name}"));
+    let gap = gap.at(place, "").help(format!("Use --live, or pass --assume-pass {name}."));
+    notes.add(gap.waived_by(name.as_str(), format!("the server accepts this {name}")));
 }
 
 /// The bytes of `value` in JSON, or a few less: escapes and the digits of numbers are not counted.

@@ -6,6 +6,7 @@ mod decode;
 mod dry_run;
 mod origin;
 pub mod review;
+mod service;
 mod setup;
 mod store;
 mod trace;
@@ -51,6 +52,13 @@ fn request_of<'a>(
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
 pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
+    let mut trace = answer(server, submission);
+    service::check_node_ports(server, submission.object, submission.old, &mut trace);
+    trace
+}
+
+/// What the local chain says, or the server's dry run.
+fn answer(server: &ApiServer, submission: Submission) -> Trace {
     let (settings, object) = (server.settings(), server.placed(submission.object.clone()));
     let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal) else {
         return run_chain(server, object, submission);

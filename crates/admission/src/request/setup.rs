@@ -1,4 +1,4 @@
-//! The rules of built-in kinds that depend on how the cluster is set up, and so are not the registry's.
+//! The rules of built-in kinds that depend on the cluster or the sender, and so are not the registry's.
 
 use podfate_cluster::NAMESPACE;
 use podfate_data::{Cause, Pointer, Value};
@@ -6,31 +6,15 @@ use podfate_finding::{Finding, Id, Place};
 
 use crate::stage::{Notes, Request};
 
-/// The default of `--service-node-port-range`.
-const NODE_PORTS: std::ops::RangeInclusive<i64> = 30000..=32767;
-
-/// No API shows a cluster's range of node ports or its address families, and a dry run does not heed the former.
-pub(super) fn remark_on_service(request: &Request, service: &Value, notes: &mut Notes) {
-    let (spec, old) = (&service["spec"], &request.old.unwrap_or(Value::null())["spec"]);
-    if !request.is("", "Service") || spec["type"] == "ExternalName" {
-        return;
-    }
-    let ports = spec["ports"].items().iter().enumerate();
-    let listed =
-        ports.map(|(index, port)| (Pointer::new("/spec/ports").index(index).key("nodePort"), &port["nodePort"]));
-    for (path, port) in listed.chain([("/spec/healthCheckNodePort".into(), &spec["healthCheckNodePort"])]) {
-        let is_held =
-            old["healthCheckNodePort"] == *port || old["ports"].items().iter().any(|own| own["nodePort"] == *port);
-        if port.as_int().is_some_and(|number| !NODE_PORTS.contains(&number)) && !is_held {
-            let message = format!("node port {port} is refused unless the cluster has another range than 30000-32767");
-            let help = "Choose a port in the range, or leave it out. A dry run does not show this refusal.";
-            notes.add(Finding::warning(Id::InvalidObject, message).at(path, "").help(help));
-        }
-    }
-    let needs_ipv6 = spec["ipFamilyPolicy"] == "RequireDualStack" || spec["ipFamilies"].strs().any(|one| one == "IPv6");
-    if needs_ipv6 && old.is_null() && (spec["clusterIP"] != "None" || spec.has("selector")) {
-        let message = "the Service is refused unless the cluster has a range of IPv6 addresses for Services";
-        notes.add(Finding::note(Id::NotChecked, message).at("/spec", ""));
+/// A signing request is stored with its sender, whatever it says (`csrStrategy.PrepareForCreate`,
+/// pkg/registry/certificates/certificates/strategy.go).
+pub(super) fn name_requester(request: &Request, object: &mut Value) {
+    if request.old.is_none() && request.is("certificates.k8s.io", "CertificateSigningRequest") {
+        let (spec, user) = (object.entry("spec"), request.user.to_value());
+        spec.remove("uid");
+        spec.remove("extra");
+        spec.set("username", &user["username"]);
+        spec.set("groups", &user["groups"]);
     }
 }
 

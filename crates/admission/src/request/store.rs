@@ -7,7 +7,7 @@ use podfate_finding::{Finding, Id};
 use podfate_registry::{FieldError, Problem};
 
 use super::chain::{Chain, SERVER};
-use super::{decode, setup};
+use super::{decode, service, setup};
 use crate::stage::{Notes, Outcome, Request, Stop};
 use crate::{authorization, policy};
 
@@ -20,6 +20,7 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     chain.change(|object| {
         fill_metadata(request, object);
         warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
+        setup::name_requester(request, object);
         if !object["metadata"]["clusterName"].is_empty() && request.cluster.release().before(25) {
             object.entry("metadata").remove("clusterName");
             warnings.push("metadata.clusterName was specified. This field is not preserved and will be removed from the schema in 1.25".into());
@@ -121,9 +122,11 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     }
     let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
     let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
-    setup::remark_on_service(request, object, notes);
+    let addresses = if causes.is_empty() { service::refused_addresses(request, object, notes) } else { Vec::new() };
     let admin_access = setup::admin_access(request, object, notes);
-    for (cause, finding) in policy::refused_expressions(request, object).into_iter().chain(admin_access) {
+    for (cause, finding) in
+        policy::refused_expressions(request, object, notes).into_iter().chain(admin_access).chain(addresses)
+    {
         causes.push(cause);
         findings.push(finding);
     }

@@ -3,10 +3,11 @@
 mod calls;
 mod infer;
 mod literals;
-mod macros;
+pub mod macros;
 mod names;
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::fmt::Display;
 
 use crate::program::{Node, Program};
@@ -29,20 +30,33 @@ struct Checker<'a> {
     /// The types of the items of the list literal checked last.
     last_items: Vec<Type>,
     inputs_read: Cell<u64>,
+    /// The type of each part so far, if that is asked for.
+    found: Option<Types>,
+}
+
+/// The types of the parts of one expression, by their addresses.
+#[derive(Default)]
+pub struct Types(HashMap<usize, Type>);
+
+impl Types {
+    /// There is none for a macro's variable where it is declared, or for a part of a dotted name.
+    pub fn of(&self, part: &Expr) -> Option<&Type> {
+        self.0.get(&std::ptr::from_ref(part).addr())
+    }
+}
+
+/// The types in an expression, if it is well typed.
+pub fn types<'a>(env: &'a Env, source: &'a str, expr: &Expr<'a>) -> Option<Types> {
+    let mut checker = Checker { found: Some(Types::default()), ..Checker::new(env, source) };
+    checker.check(expr).ok()?;
+    let mut found = checker.found?;
+    found.0.values_mut().for_each(|open| *open = checker.types.settled(open));
+    Some(found)
 }
 
 /// Turns a tree into a program, or says why an API server would not.
 pub fn check<'a>(env: &'a Env, source: &'a str, expr: &Expr<'a>) -> Result<Program, CompileError> {
-    let mut checker = Checker {
-        env,
-        source,
-        types: Inference::default(),
-        locals: Vec::new(),
-        alike: Vec::new(),
-        in_format: false,
-        last_items: Vec::new(),
-        inputs_read: Cell::new(0),
-    };
+    let mut checker = Checker::new(env, source);
     let (root, result) = checker.check(expr).map_err(|error| *error)?;
     checker.refuse_mixed_literals().map_err(|error| *error)?;
     let (result, inputs_read) = (checker.types.settled(&result), checker.inputs_read.get());
@@ -62,8 +76,22 @@ fn literal_type(value: &Val) -> Type {
 }
 
 impl<'a> Checker<'a> {
+    fn new(env: &'a Env, source: &'a str) -> Checker<'a> {
+        Checker {
+            env,
+            source,
+            types: Inference::default(),
+            locals: Vec::new(),
+            alike: Vec::new(),
+            in_format: false,
+            last_items: Vec::new(),
+            inputs_read: Cell::new(0),
+            found: None,
+        }
+    }
+
     fn check(&mut self, expr: &Expr<'a>) -> Checked {
-        match &expr.kind {
+        let checked = match &expr.kind {
             Kind::Literal(value) => Ok((Node::Const(value.clone()), literal_type(value))),
             Kind::Name(name) => self.name(name, expr.at),
             Kind::Select { target, field, optional } => self.path(expr, target, field, *optional),
@@ -71,7 +99,11 @@ impl<'a> Checker<'a> {
             Kind::List(items) => self.list(items, expr.at),
             Kind::Map(entries) => self.map(entries, expr.at),
             Kind::Struct(name, fields) => self.structure(name, fields, expr.at),
+        };
+        if let (Some(found), Ok((_, own))) = (&mut self.found, &checked) {
+            found.0.insert(std::ptr::from_ref(expr).addr(), own.clone());
         }
+        checked
     }
 
     /// Checks an expression that must fit `wanted`.

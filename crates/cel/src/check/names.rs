@@ -4,7 +4,7 @@ use podfate_data::Text;
 
 use super::{Checked, Checker};
 use crate::program::{Access, Mode, Node};
-use crate::syntax::{Expr, Kind};
+use crate::syntax::{Expr, Kind, RESERVED};
 use crate::{Type, Val};
 
 const TYPE_NAMES: [&str; 12] = [
@@ -109,6 +109,10 @@ impl<'a> Checker<'a> {
     fn field_type(&mut self, container: &Type, written: &str, key: &str, at: usize) -> Checked<Type> {
         let found = match container {
             Type::Map(_, value) => Some((**value).clone()),
+            // A definition's rule had to write `self.__namespace__`.
+            Type::Object(_) if self.env.escaped_fields && self.env.libraries < 31 && RESERVED.contains(&written) => {
+                None
+            }
             Type::Object(object) => object.field(key),
             Type::Opaque(_) => None,
             Type::Dyn | Type::Param(_) => self.types.fits(&Type::Dyn, container).then_some(Type::Dyn),

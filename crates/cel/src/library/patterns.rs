@@ -8,12 +8,15 @@ use podfate_data::Text;
 use podfate_re2::Regex;
 
 use super::strings::limit;
-use super::{Body, Cost, Function, function};
+use super::{Body, Cost, Function, Offered, function};
 use crate::error::{Fail, Outcome};
 use crate::{List, Val};
 
 pub const FUNCTIONS: &[Function] = &[
-    function("matches", "string.(string) bool; (string, string) bool", Body::Pattern(matches)).costing(Cost::Match),
+    function("matches", "string.(string) bool", Body::Pattern(matches)).costing(Cost::Match),
+    function("matches", "(string, string) bool", Body::Pattern(matches))
+        .costing(Cost::Match)
+        .offered(Offered::ByServer(28)),
     function("find", "string.(string) string", Body::Pattern(find)).costing(Cost::Find),
     function("findAll", "string.(string) list(string); string.(string, int) list(string)", Body::Pattern(find_all))
         .costing(Cost::Find),

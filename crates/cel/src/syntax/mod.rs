@@ -4,7 +4,7 @@ mod lexer;
 mod parser;
 mod strings;
 
-pub use parser::parse;
+pub use parser::{RESERVED, parse};
 
 use crate::Val;
 

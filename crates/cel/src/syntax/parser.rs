@@ -9,7 +9,7 @@ use crate::{CompileError, Val};
 const MOST_CHARACTERS: usize = 100_000;
 const MOST_LEVELS: usize = 250;
 /// Words that no variable or global function may be called.
-const RESERVED: [&str; 17] = [
+pub const RESERVED: [&str; 17] = [
     "as",
     "break",
     "const",

@@ -1,11 +1,13 @@
 //! What no recording shows of the built-in kinds: findings' places, versions that cannot be run, and the server's
 //! admission configuration file.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use indoc::{formatdoc, indoc};
 use podfate_data::Version;
 use podfate_harness::plane::Plane;
 
-use crate::support::{Desk, deployment, objects, pod};
+use crate::support::{Desk, Ran, deployment, objects, pod};
 
 fn object(api: &str, kind: &str, body: &str) -> String {
     format!("apiVersion: {api}\nkind: {kind}\nmetadata: {{name: a}}\n{body}\n")
@@ -158,4 +160,116 @@ fn a_real_server_reads_the_admission_configuration_alike() {
         };
         assert_eq!(answer(CHECK), answer("check --live"), "{manifest} in {namespace}");
     }
+}
+
+fn service(spec: &str) -> String {
+    object("v1", "Service", &format!("spec: {{{spec}}}"))
+}
+
+fn node_port(number: u32) -> String {
+    service(&format!("type: NodePort, ports: [{{port: 80, nodePort: {number}}}]"))
+}
+
+fn api_server(flags: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: kube-apiserver-a, namespace: kube-system}},
+          spec: {{containers: [{{name: a, image: i, command: [kube-apiserver, {flags}]}}]}}}}"
+    )
+}
+
+fn on(cluster: &str, manifest: &str, flags: &str) -> Ran {
+    Desk::with(&[("cluster.yaml", cluster)]).pipe(manifest, &format!("check --cluster cluster.yaml {flags}"))
+}
+
+#[test]
+fn a_node_port_must_be_in_the_range_that_the_cluster_shows() {
+    let desk = Desk::with(&[]);
+    desk.pipe(node_port(30080), "check").exits(0);
+    desk.pipe(node_port(8080), "check").exits(3).says("30000-32767");
+    desk.pipe(node_port(8080), "check --assume-pass service-node-port-range").exits(0);
+    for (flags, port, code) in [
+        ("--etcd-servers=e", 8080, 1),
+        ("--etcd-servers=e, --service-node-port-range=8000-9000", 8080, 0),
+        ("--etcd-servers=e, --service-node-port-range, 8000+80", 8080, 0),
+        ("--etcd-servers=e, --service-node-port-range=8000-9000", 30080, 1),
+        ("(redacted)", 8080, 3),
+    ] {
+        on(&api_server(flags), &node_port(port), "").exits(code);
+    }
+    let others =
+        [(2000, "b"), (31000, "c")].map(|(port, name)| node_port(port).replace("name: a", &format!("name: {name}")));
+    on(&others.join("---\n"), &node_port(8080), "").exits(0);
+    on(&others.join("---\n"), &node_port(80), "--complete").exits(3);
+}
+
+#[test]
+fn a_cluster_ip_and_a_family_must_be_among_those_that_the_cluster_shows() {
+    let asking = |what: &str| service(&format!("{what}, ports: [{{port: 80}}]"));
+    let range = |name: &str, list: &str| {
+        object("networking.k8s.io/v1", "ServiceCIDR", &format!("spec: {{cidrs: [{list}]}}\n---"))
+            .replace("name: a", &format!("name: {name}"))
+    };
+    let holding = |name: &str, address: &str| {
+        asking(&format!("clusterIP: '{address}'")).replace("name: a", &format!("name: {name}")) + "---\n"
+    };
+    let (single, dual) = (range("kubernetes", "10.96.0.0/16"), range("kubernetes", "10.96.0.0/16, 'fd00::/108'"));
+    let (added, seen) = (range("more", "10.97.0.0/16"), holding("b", "10.96.0.1") + &holding("c", "10.96.9.9"));
+    for (cluster, what, flags, code) in [
+        (&single, "clusterIP: 10.96.0.10", "", 0),
+        (&single, "clusterIP: 10.97.0.10", "", 1),
+        (&format!("{single}{added}"), "clusterIP: 10.97.0.10", "", 0),
+        (&added, "clusterIP: 10.96.0.10", "", 3),
+        (&added, "clusterIP: 10.96.0.10", "--assume-pass service-cluster-ip-range", 0),
+        (&seen, "clusterIP: 10.96.0.10", "--kube-version 1.32", 0),
+        (&seen, "clusterIP: 10.96.9.10", "--kube-version 1.32", 3),
+        (&single, "ipFamilyPolicy: RequireDualStack", "", 1),
+        (&dual, "ipFamilyPolicy: RequireDualStack", "", 0),
+        (&seen, "ipFamilies: [IPv6]", "", 3),
+        (&seen, "ipFamilies: [IPv4]", "", 0),
+        (&holding("b", "fd00::1"), "ipFamilies: [IPv6]", "", 0),
+        (&holding("b", "fd00::1"), "ipFamilies: [IPv4]", "", 3),
+    ] {
+        on(cluster, &asking(what), flags).exits(code);
+    }
+}
+
+#[test]
+#[ignore = "needs a real control plane"]
+fn a_real_server_refuses_a_node_port_that_its_dry_run_admits() {
+    let (plane, desk) = (Plane::start(Version(34), &[]).unwrap(), Desk::with(&[]));
+    desk.write("kubeconfig", std::fs::read(plane.kubeconfig()).unwrap());
+    desk.pipe(node_port(8080), "check --live").exits(3).says("30000-32767");
+    let health =
+        service("type: LoadBalancer, externalTrafficPolicy: Local, healthCheckNodePort: 81, ports: [{port: 80}]");
+    for manifest in [node_port(8080), health] {
+        let real = plane.client().post("/api/v1/namespaces/default/services", &objects(&manifest)[0]).unwrap();
+        let ours = on(&api_server("--etcd-servers=e"), &manifest, "-o json").exits(1).result();
+        assert_eq!(ours["requests"][0]["status"]["message"], real.body["message"]);
+    }
+}
+
+#[test]
+fn what_podfate_cannot_validate_is_unknown_as_an_input_only() {
+    let attachment = object("storage.k8s.io/v1", "VolumeAttachment", "spec: {attacher: a, nodeName: b, source: {}}");
+    let folder = pod("a", "volumes: [{name: v, emptyDir: {mode: 99999}}],", "");
+    let cost = "spec: {selectors: [{cel: {expression: 'google.protobuf.Int64Value{value: 1} == 1'}}]}";
+    let desk = Desk::with(&[]);
+    desk.pipe(&attachment, "check").exits(3).says("--assume-pass VolumeAttachment");
+    desk.pipe(&attachment, "check --assume-pass VolumeAttachment").exits(0);
+    on(&attachment, &pod("a", "", ""), "").exits(0);
+    desk.pipe(&folder, "check --kube-version 1.37").exits(0);
+    desk.pipe(&folder, "check --kube-version 1.37 --feature-gates EmptyDirVolumeMode=true").exits(3);
+    desk.pipe(object("resource.k8s.io/v1", "DeviceClass", cost), "check").exits(3).says("cannot be estimated");
+}
+
+#[test]
+fn a_signing_request_that_is_none_is_not_repeated() {
+    let encoded = |label: &str| STANDARD.encode(format!("-----BEGIN {label}-----\nAAAA\n-----END {label}-----\n"));
+    let request = |label: &str| {
+        let spec = format!("spec: {{signerName: example.com/a, usages: [any], request: {}}}", encoded(label));
+        object("certificates.k8s.io/v1", "CertificateSigningRequest", &spec)
+    };
+    let refused = Desk::with(&[]).pipe(request("PRIVATE KEY"), "check -o json").exits(1);
+    refused.says("must be CERTIFICATE REQUEST").never_says(&encoded("PRIVATE KEY"));
+    Desk::with(&[]).pipe(request("CERTIFICATE REQUEST"), "check").exits(3);
 }

@@ -10,7 +10,7 @@ use crate::prepare::{gated, reset_status};
 use crate::resource::{HUGE_PAGES, is_native};
 use crate::strategy::Strategy;
 use crate::validate::pod::resources;
-use crate::{gates, is_extended_resource};
+use crate::{gates, is_extended_resource, walk};
 
 pub const STRATEGY: Strategy = Strategy {
     kept_if_empty: &["spec.behavior.scaleUp.policies", "spec.behavior.scaleDown.policies"],
@@ -111,14 +111,31 @@ fn reference(reference: &Field, needs_group: bool) {
     });
 }
 
-/// The sources of v2beta1 have no `target`, and their fields are not validated.
+/// A source of v2beta1 in the form of v2, in which it is validated (pkg/apis/autoscaling/v2beta1/conversion.go).
+fn converted(source: &Value, field: &str) -> Value {
+    let (mut later, mut target) = (source.clone(), map! { "type" => "Value" });
+    for (name, former) in [
+        ("value", "targetValue"),
+        ("averageValue", if field == "object" { "averageValue" } else { "targetAverageValue" }),
+        ("averageUtilization", "targetAverageUtilization"),
+    ] {
+        walk::assign(&mut target, name, &source[former]);
+    }
+    later.set("describedObject", &source["target"]);
+    later.set("metric", map! { "name" => &source["metricName"] });
+    later.set("target", target);
+    later
+}
+
 fn metric(metric: &Field, has_targets: bool) {
     let kind = metric.at("type");
     kind.needed_or("must specify a metric source type");
     kind.among(METRIC_TYPES);
     let given: Vec<_> = SOURCES.iter().filter(|(_, field)| metric.has(field)).collect();
-    if let Some((_, field)) = given.first().filter(|_| has_targets) {
-        source(&metric.at(field), field);
+    if let Some((_, field)) = given.first() {
+        let written = metric.at(field);
+        let later = if has_targets { written.value.clone() } else { converted(&written, field) };
+        source(&written.holding(&later), field);
     }
     if let Some((_, field)) = SOURCES.iter().find(|(own, _)| *own == kind.str()) {
         let is_dropped = *field == "containerResource" && !metric.enabled(gates::HPA_CONTAINER_METRICS);

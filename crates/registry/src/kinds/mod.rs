@@ -4,15 +4,21 @@
 mod admission_policy;
 mod admission_policy_binding;
 mod api_service;
+mod certificate_signing_request;
 mod config_map;
+mod controller_revision;
 mod cron_job;
 mod csi_driver;
+mod csi_node;
+mod csi_storage_capacity;
 mod custom_resource_definition;
 mod daemon_set;
 mod deployment;
 mod device_class;
+mod device_taint_rule;
 mod endpoint_slice;
 mod endpoints;
+mod event;
 mod flow_schema;
 mod horizontal_pod_autoscaler;
 mod ingress;
@@ -35,6 +41,7 @@ mod replica_set;
 mod replication_controller;
 mod resource_claim;
 mod resource_quota;
+mod resource_slice;
 mod role;
 mod role_binding;
 mod runtime_class;
@@ -44,11 +51,13 @@ mod service_account;
 mod service_cidr;
 mod stateful_set;
 mod storage_class;
+mod unvalidated;
 mod volume_attributes_class;
 mod webhook_configuration;
 
 use podfate_data::Gvk;
 
+pub use self::unvalidated::unvalidated;
 use crate::strategy::Strategy;
 
 const ADMISSION: &str = "admissionregistration.k8s.io";
@@ -61,15 +70,22 @@ static WITH_RULES: &[Strategy] = &[
     admission_policy_binding::MUTATING,
     admission_policy_binding::VALIDATING,
     api_service::STRATEGY,
+    certificate_signing_request::STRATEGY,
     config_map::STRATEGY,
+    controller_revision::STRATEGY,
     cron_job::STRATEGY,
     csi_driver::STRATEGY,
+    csi_node::STRATEGY,
+    csi_storage_capacity::STRATEGY,
     custom_resource_definition::STRATEGY,
     daemon_set::STRATEGY,
     deployment::STRATEGY,
     device_class::STRATEGY,
+    device_taint_rule::STRATEGY,
     endpoint_slice::STRATEGY,
     endpoints::STRATEGY,
+    event::CORE,
+    event::NEW,
     flow_schema::STRATEGY,
     horizontal_pod_autoscaler::STRATEGY,
     ingress::STRATEGY,
@@ -93,6 +109,7 @@ static WITH_RULES: &[Strategy] = &[
     resource_claim::CLAIM,
     resource_claim::TEMPLATE,
     resource_quota::STRATEGY,
+    resource_slice::STRATEGY,
     role::CLUSTER,
     role::NAMESPACED,
     role_binding::CLUSTER,
@@ -109,41 +126,34 @@ static WITH_RULES: &[Strategy] = &[
     webhook_configuration::VALIDATING,
 ];
 
-/// The kinds of which podfate checks only the schema and the metadata, though the API server checks more.
+/// The kinds of which podfate checks only the schema and the metadata, though the API server checks more. So an
+/// object of one is at best `unknown`.
 static METADATA_ONLY: &[Strategy] = &[
     Strategy::namespaced("", "Binding"),
     Strategy::cluster("", "ComponentStatus"),
-    Strategy::namespaced("", "Event").with_path_segment_names(),
-    Strategy::namespaced("apps", "ControllerRevision"),
     Strategy::cluster("authentication.k8s.io", "SelfSubjectReview"),
     Strategy::cluster("authentication.k8s.io", "TokenReview"),
     Strategy::namespaced("authorization.k8s.io", "LocalSubjectAccessReview"),
     Strategy::cluster("authorization.k8s.io", "SelfSubjectAccessReview"),
     Strategy::cluster("authorization.k8s.io", "SelfSubjectRulesReview"),
     Strategy::cluster("authorization.k8s.io", "SubjectAccessReview"),
-    Strategy::cluster("certificates.k8s.io", "CertificateSigningRequest").with_path_segment_names(),
     Strategy::cluster("certificates.k8s.io", "ClusterTrustBundle").with_path_segment_names(),
     Strategy::namespaced("certificates.k8s.io", "PodCertificateRequest").with_path_segment_names(),
     Strategy::namespaced("coordination.k8s.io", "LeaseCandidate"),
-    Strategy::namespaced("events.k8s.io", "Event").with_path_segment_names(),
     Strategy::cluster("internal.apiserver.k8s.io", "StorageVersion"),
     Strategy::namespaced("lifecycle.k8s.io", "Eviction"),
     Strategy::namespaced("lifecycle.k8s.io", "EvictionRequest"),
     Strategy::cluster("networking.k8s.io", "ClusterCIDR"),
     Strategy::cluster("networking.k8s.io", "IPAddress").with_path_segment_names(),
-    Strategy::cluster("resource.k8s.io", "DeviceTaintRule"),
     Strategy::namespaced("resource.k8s.io", "PodScheduling"),
     Strategy::namespaced("resource.k8s.io", "PodSchedulingContext"),
     Strategy::namespaced("resource.k8s.io", "ResourceClaimParameters"),
     Strategy::cluster("resource.k8s.io", "ResourceClass"),
     Strategy::namespaced("resource.k8s.io", "ResourceClassParameters"),
     Strategy::cluster("resource.k8s.io", "ResourcePoolStatusRequest"),
-    Strategy::cluster("resource.k8s.io", "ResourceSlice"),
     Strategy::namespaced("scheduling.k8s.io", "CompositePodGroup"),
     Strategy::namespaced("scheduling.k8s.io", "PodGroup"),
     Strategy::namespaced("scheduling.k8s.io", "Workload"),
-    Strategy::cluster("storage.k8s.io", "CSINode"),
-    Strategy::namespaced("storage.k8s.io", "CSIStorageCapacity"),
     Strategy::cluster("storage.k8s.io", "VolumeAttachment"),
     Strategy::cluster("storagemigration.k8s.io", "StorageVersionMigration"),
 ];

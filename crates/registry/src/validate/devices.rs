@@ -1,4 +1,4 @@
-//! What ResourceClaims and DeviceClasses hold (`validateDeviceClaim`, pkg/apis/resource/validation/validation.go).
+//! What the kinds for devices share (`validateDeviceClaim`, pkg/apis/resource/validation/validation.go).
 //! Their CEL is compiled in `podfate-admission`.
 
 use std::collections::HashSet;
@@ -39,7 +39,8 @@ pub fn claim(devices: &Field, is_flat: bool) {
     configurations(&devices.at("config"));
 }
 
-fn named_items(list: &Field, most: usize, rule: impl Fn(&Field)) {
+/// A list of at most `most` items with distinct names.
+pub fn named_items(list: &Field, most: usize, rule: impl Fn(&Field)) {
     list.at_most_items(most);
     let mut names = HashSet::new();
     for item in list.each() {
@@ -87,6 +88,19 @@ fn toleration(toleration: &Field) {
     toleration.at("effect").one_of(effects(toleration));
 }
 
+pub fn taint(taint: &Field) {
+    taint.at("key").is(Syntax::QualifiedName);
+    taint.at("value").may_be(Syntax::LabelValue);
+    taint.at("effect").needs_one_of(effects(taint));
+}
+
+pub fn pool_name(name: &Field) {
+    if name.needed() {
+        name.at_most_length(253);
+        name.str().split('/').for_each(|part| _ = name.text_is(part, Syntax::DnsSubdomain));
+    }
+}
+
 /// The effects of a device's taint.
 pub fn effects(field: &Field) -> &'static [&'static str] {
     field.reworded(35, &["NoExecute", "NoSchedule"], &["NoExecute", "NoSchedule", "None"])
@@ -124,6 +138,12 @@ fn constraint(constraint: &Field) {
 
 /// `validateFullyQualifiedName`.
 fn attribute(name: &Field) {
+    qualified_name(name);
+    name.invalid_if(!name.is_empty() && !name.str().contains('/'), "must include a domain");
+}
+
+/// The name of an attribute or capacity (`validateQualifiedName`).
+pub fn qualified_name(name: &Field) {
     let identifier = |text: &str| {
         if text.len() > 32 {
             name.too_long(32);
@@ -135,10 +155,7 @@ fn attribute(name: &Field) {
     };
     match name.str().split('/').collect::<Vec<_>>()[..] {
         [""] => name.required("name required"),
-        [bare] => {
-            identifier(bare);
-            name.invalid("must include a domain");
-        }
+        [bare] => identifier(bare),
         [domain, own] => {
             match domain {
                 "" => name.required("the domain must not be empty"),

@@ -159,7 +159,7 @@ impl Projection<'_> {
 }
 
 /// A signer's name, such as `example.com/signer-name`.
-fn signer_name(name: &Field) {
+pub fn signer_name(name: &Field) {
     if !name.needed() {
         return;
     }

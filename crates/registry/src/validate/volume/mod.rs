@@ -1,6 +1,6 @@
 //! A pod's volumes (`ValidateVolumes` and `validateVolumeSource`, pkg/apis/core/validation/validation.go).
 
-mod files;
+pub mod files;
 pub mod storage;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use podfate_engine::fate::Fate;
 use podfate_finding::Severity;
 
 use super::Shown;
-use crate::checker::{Applying, Run, Subjects};
+use crate::checker::{Applying, Checker, Run, Subjects};
 use crate::input::Manifest;
 use crate::report::Diagnostic;
 use crate::sensitive::Values;
@@ -13,11 +14,12 @@ use crate::sensitive::Values;
 pub(super) fn against(subjects: Subjects, applying: Applying, shown: &mut [Shown]) -> anyhow::Result<()> {
     let (inputs, old, source) = subjects.load()?;
     let mut found = Vec::new();
-    let keep = |more| {
+    let keep = |more: Vec<Vec<Diagnostic>>| {
         found.extend(more);
         Ok(())
     };
-    Run::new(&source, inputs.manifests.clone(), &old, applying)?.judge(|judged| judged.diagnostics.clone(), keep)?;
+    let located = |checker: &Checker, manifest: &Manifest, fate: Fate| checker.locate(manifest, fate).diagnostics;
+    Run::new(&source, inputs.manifests.clone(), &old, applying)?.judge(|| located, keep)?;
     let judged: Vec<(&Manifest, Vec<Diagnostic>)> = inputs.manifests.iter().zip(found).collect();
     let mut secrets = Values::default();
     inputs.manifests.iter().for_each(|manifest| secrets.add_object(&manifest.object, |_| true));

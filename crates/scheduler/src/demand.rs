@@ -31,6 +31,26 @@ pub(crate) fn counts(pod: &Value, release: &ServerVersion) -> Vec<(Text, i64)> {
     requests(pod, release).into_iter().map(counted).chain([(PODS.into(), 1)]).collect()
 }
 
+/// Whether two pods agree in all that [`counts`] and [`host_ports`] read.
+pub(crate) fn is_alike(a: &Value, b: &Value) -> bool {
+    let agree = |a: &Value, b: &Value, fields: &[&str]| {
+        a.shares_storage(b) || a.is_null() && b.is_null() || fields.iter().all(|field| a[*field] == b[*field])
+    };
+    let (own, theirs) = (&a["spec"], &b["spec"]);
+    let have_like_containers = |list: &str| {
+        let (own, theirs) = (own[list].items(), theirs[list].items());
+        std::ptr::eq(own, theirs)
+            || own.len() == theirs.len()
+                && own.iter().zip(theirs).all(|(a, b)| agree(a, b, &["resources", "name", "restartPolicy", "ports"]))
+    };
+    let resizing =
+        ["resize", "conditions", "containerStatuses", "initContainerStatuses", "resources", "allocatedResources"];
+    have_like_containers("containers")
+        && have_like_containers("initContainers")
+        && agree(own, theirs, &["resources", "overhead", "hostNetwork"])
+        && agree(&a["status"], &b["status"], &resizing)
+}
+
 /// Sets the requests in `spec` to what the pod holds or is about to hold.
 fn count_resize(spec: &mut Value, status: &Value) {
     let is_infeasible = status["resize"] == "Infeasible"
@@ -128,4 +148,34 @@ pub(crate) fn host_ports(spec: &Value, release: &ServerVersion) -> Vec<(HostPort
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use podfate_data::Version;
+
+    use super::*;
+
+    #[test]
+    fn pods_that_take_something_else_are_not_alike() {
+        let container = r#"{"name": "a", "resources": {"requests": {"cpu": "1"}}, "ports": [{"containerPort": 80}]}"#;
+        let pod = format!(r#"{{"spec": {{"containers": [{container}], "initContainers": [{container}]}}}}"#);
+        let (pod, release) = (Value::from_json(pod).unwrap(), ServerVersion::stock(Version::NEWEST));
+        let taken = |pod: &Value| (counts(pod, &release), host_ports(&pod["spec"], &release));
+        for (holder, field, value, is_other) in [
+            ("/spec", "nodeName", r#""a""#, false),
+            ("/spec/containers/0", "volumeMounts", "[{}]", false),
+            ("/spec", "hostNetwork", "true", true),
+            ("/spec", "overhead", r#"{"cpu": "1"}"#, true),
+            ("/spec", "resources", r#"{"requests": {"cpu": "3"}}"#, true),
+            ("/spec/containers/0", "ports", r#"[{"hostPort": 80}]"#, true),
+            ("/spec/containers/0", "resources", r#"{"requests": {"cpu": "3"}}"#, true),
+            ("/spec/initContainers/0", "restartPolicy", r#""Always""#, true),
+            ("", "status", r#"{"containerStatuses": [{"name": "a", "allocatedResources": {"cpu": "3"}}]}"#, true),
+        ] {
+            let mut changed = pod.clone();
+            Pointer::new(holder).find_mut(&mut changed).unwrap().set(field, Value::from_json(value).unwrap());
+            assert_eq!((taken(&changed) != taken(&pod), !is_alike(&changed, &pod)), (is_other, is_other), "{field}");
+        }
+    }
 }

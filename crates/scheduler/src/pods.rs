@@ -1,10 +1,11 @@
 //! The pods that are bound to nodes, indexed so that no filter has to visit them all.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use podfate_cluster::{Cluster, POD};
-use podfate_data::{GroupKind, ObjectKey, Text, Value};
+use podfate_data::{GroupKind, ObjectKey, Pointer, Text, Value};
 
 use crate::demand::{self, HostPort};
 use crate::nodes::{NodeId, Nodes};
@@ -39,9 +40,18 @@ pub(crate) struct PodsByLabels {
     pub(crate) members: Vec<(usize, usize)>,
 }
 
-/// The bound pods of one namespace.
-pub(crate) struct NamespacePods {
-    pub(crate) namespace: Namespace,
+/// The bound pods of one namespace. Most workloads look into no namespace but their own, so each is indexed on first
+/// use.
+struct NamespacePods {
+    namespace: Namespace,
+    ids: Range<PodId>,
+    labelled: OnceLock<Labelled>,
+    /// By the kind and name of each owner.
+    owned: OnceLock<HashMap<(Text, Text), Vec<PodId>>>,
+}
+
+/// A namespace's pods by their labels.
+struct Labelled {
     groups: Vec<PodsByLabels>,
     by_label: HashMap<Label, Vec<usize>>,
 }
@@ -64,7 +74,15 @@ pub(crate) struct BoundPods {
     namespaces: HashMap<Text, NamespacePods>,
     /// Each distinct anti-affinity term with the pods that have it, indexed by a label that it requires, if any.
     anti_affinities: HashMap<Option<Label>, HashMap<Term, Vec<usize>>>,
-    owned: HashMap<[Text; 3], Vec<usize>>,
+}
+
+/// What the pod that was indexed last takes. The next is mostly its replica.
+#[derive(Default)]
+struct LastPod {
+    requests: Arc<[(Text, i64)]>,
+    ports: Vec<(HostPort, Pointer)>,
+    /// The nodes of the pods with these requests that are not counted yet.
+    nodes: Vec<NodeId>,
 }
 
 impl PodInfo {
@@ -82,38 +100,43 @@ impl BoundPods {
     pub(crate) fn new(cluster: &Cluster, nodes: &Nodes) -> BoundPods {
         let mut bound = BoundPods { on_node: vec![Vec::new(); nodes.len()], ..BoundPods::default() };
         let running = cluster.all(&POD).iter().filter(|pod| !podfate_data::pod::is_finished(pod));
+        let defaults = cluster.all(&PRIORITY_CLASS).iter().filter(|class| class["globalDefault"].is_true());
+        let default_priority = defaults.map(|class| class["value"].int()).min();
+        let mut last = LastPod::default();
         for pod in running {
             let bound_to = pod["spec"]["nodeName"].str();
             let name = if bound_to.is_empty() { pod["status"]["nominatedNodeName"].str() } else { bound_to };
             if let Some(node) = nodes.position(name) {
                 bound.nominated.extend(bound_to.is_empty().then_some(bound.all.len()));
-                bound.add(cluster, pod, node);
+                bound.add(cluster, as_admitted(cluster, pod, default_priority), node, &mut last);
             }
         }
+        bound.count_requests(&mut last);
         bound.lowest_priority = bound.all.iter().map(|info| info.priority).min();
         let mut first = 0;
-        for neighbours in bound.all.chunk_by(|a, b| a.pod.namespace() == b.pod.namespace()) {
-            let namespace = Namespace::of(cluster, neighbours.first().map_or("", |info| info.pod.namespace()));
-            bound.namespaces.insert(namespace.name.clone(), NamespacePods::new(namespace, first, neighbours));
-            first += neighbours.len();
+        while let Some(name) = bound.all.get(first).map(|info| info.pod.namespace()) {
+            let ids = first..first + bound.all[first..].partition_point(|info| info.pod.namespace() == name);
+            first = ids.end;
+            let (namespace, labelled, owned) = (Namespace::of(cluster, name), OnceLock::new(), OnceLock::new());
+            bound.namespaces.insert(name.into(), NamespacePods { namespace, ids, labelled, owned });
         }
         bound
     }
 
-    fn add(&mut self, cluster: &Cluster, pod: &Value, node: usize) {
-        let (id, pod) = (self.all.len(), as_admitted(cluster, pod));
-        let (spec, namespace) = (&pod["spec"], pod["metadata"]["namespace"].text());
-        let requests: Arc<[_]> = demand::counts(&pod, cluster.release()).into();
-        for (resource, count) in requests.iter() {
-            let taken =
-                &mut self.requested.entry(resource.clone()).or_insert_with(|| vec![0; self.on_node.len()])[node];
-            *taken = taken.saturating_add(*count);
+    fn add(&mut self, cluster: &Cluster, pod: Value, node: usize, last: &mut LastPod) {
+        let (id, spec) = (self.all.len(), &pod["spec"]);
+        if self.all.last().is_none_or(|earlier| !demand::is_alike(&earlier.pod, &pod)) {
+            self.count_requests(last);
+            last.requests = demand::counts(&pod, cluster.release()).into();
+            last.ports = demand::host_ports(spec, cluster.release());
         }
-        for (port, _) in demand::host_ports(spec, cluster.release()) {
-            self.ports.entry(port.number).or_default().push((port, id));
+        let requests = Arc::clone(&last.requests);
+        last.nodes.push(node);
+        for (port, _) in &last.ports {
+            self.ports.entry(port.number).or_default().push((port.clone(), id));
         }
         for claim in spec["volumes"].items().iter().filter_map(|volume| claim_name(&pod, volume)) {
-            self.claims.entry((namespace.clone(), claim)).or_default().push(id);
+            self.claims.entry((pod["metadata"]["namespace"].text(), claim)).or_default().push(id);
         }
         if spec["volumes"].items().iter().any(|volume| shared_disk(volume).is_some()) {
             self.disk_users.push(id);
@@ -123,11 +146,16 @@ impl BoundPods {
             let label = anchor.and_then(|anchor| Some((anchor.key.clone(), anchor.values.first()?.clone())));
             self.anti_affinities.entry(label).or_default().entry(term).or_default().push(id);
         }
-        for (kind, name) in owners(&pod) {
-            self.owned.entry([namespace.clone(), kind, name]).or_default().push(id);
-        }
         self.on_node[node].push(id);
-        self.all.push(PodInfo { priority: spec["priority"].int(), node, requests, pod: pod.clone() });
+        self.all.push(PodInfo { priority: spec["priority"].int(), node, requests, pod });
+    }
+
+    fn count_requests(&mut self, last: &mut LastPod) {
+        for (resource, count) in last.requests.iter() {
+            let taken = self.requested.entry(resource.clone()).or_insert_with(|| vec![0; self.on_node.len()]);
+            last.nodes.iter().for_each(|node| taken[*node] = taken[*node].saturating_add(*count));
+        }
+        last.nodes.clear();
     }
 
     /// The pod with this key, or the pods of the workload with this key.
@@ -138,7 +166,8 @@ impl BoundPods {
                 self.all.binary_search_by(|it| (it.pod.namespace(), it.pod.name()).cmp(&wanted)).ok(),
             );
         }
-        self.owned.get(&[key.namespace.clone(), key.kind.kind.clone(), key.name.clone()]).cloned().unwrap_or_default()
+        let owned = self.namespaces.get(&key.namespace).map(|pods| pods.owned(&self.all));
+        owned.and_then(|owned| owned.get(&(key.kind.kind.clone(), key.name.clone()))).cloned().unwrap_or_default()
     }
 
     /// The groups that `term` matches, each with its namespace.
@@ -147,7 +176,9 @@ impl BoundPods {
             Some(_) => self.namespaces.values().filter(|pods| term.covers(&pods.namespace)).collect(),
             None => term.namespaces.iter().filter_map(|name| self.namespaces.get(name)).collect(),
         };
-        reached.into_iter().flat_map(|pods| pods.picked_by(term).map(|group| (&pods.namespace, group)))
+        reached
+            .into_iter()
+            .flat_map(|pods| pods.labelled(&self.all).picked_by(term).map(|group| (&pods.namespace, group)))
     }
 
     /// The anti-affinity terms that match a pod with these labels, each with the pods that have it.
@@ -162,9 +193,25 @@ impl BoundPods {
 }
 
 impl NamespacePods {
+    fn labelled(&self, all: &[PodInfo]) -> &Labelled {
+        self.labelled.get_or_init(|| Labelled::new(self.ids.start, &all[self.ids.clone()]))
+    }
+
+    fn owned(&self, all: &[PodInfo]) -> &HashMap<(Text, Text), Vec<PodId>> {
+        self.owned.get_or_init(|| {
+            let mut owned = HashMap::<_, Vec<_>>::new();
+            for id in self.ids.clone() {
+                owners(&all[id].pod).into_iter().for_each(|owner| owned.entry(owner).or_default().push(id));
+            }
+            owned
+        })
+    }
+}
+
+impl Labelled {
     /// From the pods of one namespace, of which the first has the position `first`.
-    fn new(namespace: Namespace, first: usize, bound: &[PodInfo]) -> NamespacePods {
-        let mut pods = NamespacePods { namespace, groups: Vec::new(), by_label: HashMap::new() };
+    fn new(first: usize, bound: &[PodInfo]) -> Labelled {
+        let mut pods = Labelled { groups: Vec::new(), by_label: HashMap::new() };
         let mut known = HashMap::new();
         for (id, PodInfo { pod, node, .. }) in (first..).zip(bound) {
             let labels: Vec<_> =
@@ -201,7 +248,7 @@ impl NamespacePods {
 }
 
 /// Adds the overhead and priority that admission would, which a hand-written pod lacks.
-fn as_admitted(cluster: &Cluster, pod: &Value) -> Value {
+fn as_admitted(cluster: &Cluster, pod: &Value, default_priority: Option<i64>) -> Value {
     let mut pod = pod.clone();
     let class = |pod: &Value, kind: &GroupKind, name: &str, field: &str| {
         let name = pod["spec"][name].as_str().filter(|_| !pod["spec"].has(field))?;
@@ -212,11 +259,8 @@ fn as_admitted(cluster: &Cluster, pod: &Value) -> Value {
     }
     if let Some(class) = class(&pod, &PRIORITY_CLASS, "priorityClassName", "priority") {
         pod.entry("spec").set("priority", &class["value"]);
-    } else if !pod["spec"].has("priority") {
-        let defaults = cluster.all(&PRIORITY_CLASS).iter().filter(|class| class["globalDefault"].is_true());
-        if let Some(lowest) = defaults.map(|class| class["value"].int()).min() {
-            pod.entry("spec").set("priority", lowest);
-        }
+    } else if let Some(priority) = default_priority.filter(|_| !pod["spec"].has("priority")) {
+        pod.entry("spec").set("priority", priority);
     }
     pod
 }

@@ -14,10 +14,15 @@ use crate::serving::{Definitions, place};
 use crate::settings::{Settings, VALUES_LEFT_OUT};
 use crate::store::Store;
 
+/// A namespace and a name.
+type Slot = (Text, Text);
+
 /// Collects a cluster's objects: first all of [`Builder::define`], then [`Builder::add`], then [`Builder::join`].
 pub struct Builder {
     settings: Settings,
-    objects: HashMap<GroupKind, BTreeMap<(Text, Text), Value>>,
+    objects: HashMap<GroupKind, BTreeMap<Slot, Value>>,
+    /// What was added since `objects` was last read. Sorting many at once is cheaper than placing each.
+    added: BTreeMap<GroupKind, Vec<(Slot, Value)>>,
     definitions: Definitions,
     whole: HashSet<GroupKind>,
     inputs: HashMap<ObjectKey, Input>,
@@ -29,6 +34,7 @@ impl Builder {
         Builder {
             settings,
             objects: HashMap::new(),
+            added: BTreeMap::new(),
             definitions: Definitions::new(kinds),
             whole: HashSet::new(),
             inputs: HashMap::new(),
@@ -77,8 +83,15 @@ impl Builder {
     /// Adds one of the cluster's own objects, in its [`Builder::stored_form`]. Its kind then counts as fully listed.
     pub fn add(&mut self, stored: Value) {
         let ObjectKey { kind, namespace, name } = ObjectKey::of(&stored);
-        self.whole.insert(kind.clone());
-        self.objects.entry(kind).or_default().insert((namespace, name), stored);
+        self.added.entry(kind).or_default().push(((namespace, name), stored));
+    }
+
+    /// Of two objects with one key, the later wins.
+    fn sort_in_added(&mut self) {
+        for (kind, added) in std::mem::take(&mut self.added) {
+            self.whole.insert(kind.clone());
+            self.objects.entry(kind).or_default().append(&mut added.into_iter().collect());
+        }
     }
 
     /// Says that every object of `kind` was added, even if there is none.
@@ -89,6 +102,7 @@ impl Builder {
     /// Applies an input, in its [`Builder::stored_form`], as `kubectl apply` would: what it leaves out of an existing
     /// object stays.
     pub fn join(&mut self, stored: Value) {
+        self.sort_in_added();
         let key = ObjectKey::of(&stored);
         let objects = self.objects.entry(key.kind.clone()).or_default();
         let slot = (key.namespace.clone(), key.name.clone());
@@ -105,8 +119,9 @@ impl Builder {
     }
 
     /// Indexes the objects for look-ups.
-    pub fn build(self) -> Cluster {
-        let Builder { settings, objects, definitions, whole, inputs } = self;
+    pub fn build(mut self) -> Cluster {
+        self.sort_in_added();
+        let Builder { settings, objects, definitions, whole, inputs, .. } = self;
         let stores: HashMap<_, _> = objects.into_iter().map(|(kind, objects)| (kind, Store::new(objects))).collect();
         Cluster {
             settings: settings.into(),

@@ -10,6 +10,7 @@ mod origin;
 mod overlay;
 mod pod_set;
 pub mod redaction;
+mod series;
 mod serving;
 mod settings;
 mod sources;
@@ -23,6 +24,7 @@ pub use kinds::{CRD, KindInfo, NAMESPACE, NODE, POD, Role, SERVICE_ACCOUNT, Scop
 pub use origin::{follow_back, trace_back};
 pub use overlay::{Arrival, Moment, Overlay, PoolUse, Timeline};
 pub use pod_set::PodSet;
+pub use series::Series;
 pub use serving::Serving;
 pub use settings::{
     ADMISSION_PLUGINS, POD_SECURITY_DEFAULT, PodSecurityDefault, REDACTED, Settings, UnreadKind, VALUES_LEFT_OUT,

@@ -14,6 +14,7 @@ mod events;
 mod limits;
 mod outline;
 mod quick;
+mod repeats;
 mod scalar;
 mod skim;
 mod stream;
@@ -21,6 +22,7 @@ mod write;
 
 pub use encoding::{NotText, decode, encode_like};
 pub use outline::{Outline, Spot};
+pub use repeats::Repeats;
 pub use skim::skim;
 pub use stream::{Document, Stream, read};
 pub use write::write;

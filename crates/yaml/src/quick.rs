@@ -3,6 +3,7 @@
 
 use podfate_data::{Map, Text, Value};
 
+use crate::repeats::{Block, Line, Repeats};
 use crate::{Document, Outline, scalar, skim};
 
 /// Well below the limit on nesting, which is the full parser's to report.
@@ -12,16 +13,21 @@ const LONGEST_KEY: usize = 500;
 
 /// The one document in `text`, if it is a map in that style.
 pub(crate) fn document(text: &str) -> Option<Document> {
-    read(text, None)
+    read(text, None, None)
+}
+
+/// The same, sharing what it repeats of earlier documents.
+pub(crate) fn document_after<'a>(text: &'a str, repeats: &mut Repeats<'a>) -> Option<Document> {
+    read(text, None, Some(repeats))
 }
 
 /// The outline of such a document.
 pub(crate) fn outline(text: &str) -> Option<Outline> {
     let mut outline = Outline::default();
-    read(text, Some(&mut outline)).map(|_| outline)
+    read(text, Some(&mut outline), None).map(|_| outline)
 }
 
-fn read(text: &str, outline: Option<&mut Outline>) -> Option<Document> {
+fn read<'a>(text: &'a str, outline: Option<&mut Outline>, repeats: Option<&mut Repeats<'a>>) -> Option<Document> {
     if !text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
         return None;
     }
@@ -33,6 +39,7 @@ fn read(text: &str, outline: Option<&mut Outline>) -> Option<Document> {
         fields: Vec::with_capacity(32),
         items: Vec::with_capacity(8),
         outline,
+        repeats,
     };
     reader.advance();
     let start = reader.offset()?;
@@ -41,7 +48,7 @@ fn read(text: &str, outline: Option<&mut Outline>) -> Option<Document> {
     reader.line.is_empty().then(|| Document { value, range: start..text.len(), repeated_keys: Vec::new(), can_skim })
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'b> {
     text: &'a str,
     /// Where the next line starts.
     next: usize,
@@ -52,10 +59,11 @@ struct Reader<'a> {
     // The children of all open collections share two stacks, so that each is allocated once, at its size.
     fields: Vec<(Text, Value)>,
     items: Vec<Value>,
-    outline: Option<&'a mut Outline>,
+    outline: Option<&'b mut Outline>,
+    repeats: Option<&'b mut Repeats<'a>>,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn advance(&mut self) {
         (self.indent, self.line) = next_line(self.text, &mut self.next);
     }
@@ -81,24 +89,74 @@ impl Reader<'_> {
         Some(value)
     }
 
+    /// The list or map that starts at `line`, under `key`.
+    fn block(&mut self, key: &str, depth: usize) -> Option<Value> {
+        let (start, indent, is_list) = (self.offset()?, self.indent, self.is_at_item());
+        let slot = self.repeats.is_some().then(|| Repeats::slot(key, self.line, indent));
+        if let Some(value) = slot.and_then(|slot| self.repeated(slot, depth)) {
+            return Some(value);
+        }
+        let value = if is_list { self.list(indent, depth) } else { self.map(indent, depth) }?;
+        let end = if self.line.is_empty() { self.text.len() } else { self.offset()? - self.indent };
+        let text = self.text.get(start..end).filter(|text| text.ends_with('\n'));
+        if let (Some(repeats), Some(slot), Some(text)) = (self.repeats.as_deref_mut(), slot, text) {
+            repeats.blocks[slot] = Some(Block { text, indent, depth, value: value.clone() });
+        }
+        Some(value)
+    }
+
+    /// Moves past the block at `line`, if it is written just as the one in `slot`.
+    fn repeated(&mut self, slot: usize, depth: usize) -> Option<Value> {
+        let (start, block) = (self.offset()?, self.repeats.as_ref()?.blocks[slot].as_ref()?);
+        if (block.indent, block.depth) != (self.indent, depth) || !self.text.get(start..)?.starts_with(block.text) {
+            return None;
+        }
+        let (value, indent, before) = (block.value.clone(), self.indent, (self.next, self.indent, self.line));
+        self.next = start + block.text.len();
+        self.advance();
+        let ends_list = self.indent == indent && value.as_list().is_some() && !self.is_at_item();
+        if self.line.is_empty() || self.indent < indent || ends_list {
+            return Some(value);
+        }
+        (self.next, self.indent, self.line) = before;
+        None
+    }
+
+    /// The key at `line`, and its value if that is on the same line. It moves on to the next line.
+    #[inline]
+    fn field(&mut self) -> Option<(Text, Option<Value>)> {
+        let text = self.line;
+        let known = self.repeats.as_deref().map(|repeats| &repeats.lines[Repeats::slot("", text, 0)]);
+        if let Some(line) = known.and_then(Option::as_ref).filter(|line| line.text == text) {
+            let field = (line.key.clone(), line.value.clone());
+            self.advance();
+            return Some(field);
+        }
+        let (start, (key, rest)) = (self.offset()?, split_key(text)?);
+        self.note(|outline| outline.add_leaf(&(&key).into(), start..start + key.len()));
+        self.line = rest.trim_ascii_start();
+        let value = if self.line.is_empty() || self.line.starts_with('#') {
+            self.advance();
+            None
+        } else {
+            Some(self.scalar()?)
+        };
+        if let Some(repeats) = &mut self.repeats {
+            repeats.lines[Repeats::slot("", text, 0)] = Some(Line { text, key: key.clone(), value: value.clone() });
+        }
+        Some((key, value))
+    }
+
     fn map(&mut self, indent: usize, depth: usize) -> Option<Value> {
         let first = self.fields.len();
         self.note(Outline::open_map);
         loop {
-            let (start, (key, rest)) = (self.offset()?, split_key(self.line).filter(|_| depth < DEEPEST)?);
+            let (start, (key, inline)) = (self.offset()?, self.field().filter(|_| depth < DEEPEST)?);
             let end = start + key.len();
-            self.note(|outline| outline.add_leaf(&(&key).into(), start..end));
-            self.line = rest.trim_ascii_start();
-            let is_inline = !self.line.is_empty() && !self.line.starts_with('#');
-            if !is_inline {
-                self.advance();
-            }
-            let value = if is_inline {
-                self.scalar()?
-            } else if self.is_at_item() && self.indent >= indent {
-                self.list(self.indent, depth + 1)?
-            } else if self.indent > indent {
-                self.map(self.indent, depth + 1)?
+            let value = if let Some(value) = inline {
+                value
+            } else if self.indent > indent || self.indent == indent && self.is_at_item() {
+                self.block(&key, depth + 1)?
             } else {
                 self.note(|outline| outline.add_leaf(&Value::Null, end..end));
                 Value::Null
@@ -123,7 +181,7 @@ impl Reader<'_> {
         while self.indent == indent && self.is_at_item() {
             let content = self.line[2..].trim_ascii_start();
             (self.indent, self.line) = (indent + self.line.len() - content.len(), content);
-            let item = self.scalar().or_else(|| self.map(self.indent, depth + 1))?;
+            let item = self.scalar().or_else(|| if self.is_at_item() { None } else { self.block("", depth + 1) })?;
             self.items.push(item);
         }
         self.note(Outline::close);
@@ -170,15 +228,20 @@ fn split_key(line: &str) -> Option<(Text, &str)> {
     (is_plain && scalar::keyword(key).is_none()).then(|| (key.into(), rest))
 }
 
-/// The value that is all of `text` but for a comment, and its length: a scalar with no escapes, or an empty map or list.
+/// The value that is all of `text` but for a comment, and its length: a scalar on one line, or an empty map or list.
 pub(crate) fn scalar_in(text: &str) -> Option<(Value, usize)> {
     let ends_line = |rest: &str| {
         rest.trim_ascii_start().is_empty() || rest.starts_with(' ') && rest.trim_ascii_start().starts_with('#')
     };
     match text.as_bytes() {
         [quote @ (b'"' | b'\''), rest @ ..] => {
-            let length = memchr::memchr2(*quote, b'\\', rest).filter(|length| rest[*length] == *quote)?;
-            ends_line(&text[length + 2..]).then(|| (text[1..=length].into(), length + 2))
+            let length = memchr::memchr2(*quote, b'\\', rest)?;
+            let (value, length) = match rest[length] {
+                b'\\' if *quote == b'"' => unescaped(&text[1..])?,
+                b'\\' => return None,
+                _ => (text[1..=length].into(), length),
+            };
+            ends_line(&text[length + 2..]).then_some((value, length + 2))
         }
         [b'{', b'}', ..] if ends_line(&text[2..]) => Some((Map::new().into(), 2)),
         [b'[', b']', ..] if ends_line(&text[2..]) => Some((Vec::new().into(), 2)),
@@ -190,6 +253,23 @@ pub(crate) fn scalar_in(text: &str) -> Option<(Value, usize)> {
             if is_key { None } else { Some((scalar::resolve_plain(plain).ok()?, plain.len())) }
         }
         _ => None,
+    }
+}
+
+/// The string up to the closing double quote, and the bytes before that. It knows only the commonest escapes.
+fn unescaped(text: &str) -> Option<(Value, usize)> {
+    let (mut value, mut rest) = (String::new(), text);
+    loop {
+        let (plain, special) = rest.split_at(memchr::memchr2(b'"', b'\\', rest.as_bytes())?);
+        value.push_str(plain);
+        value.push(match special.as_bytes() {
+            [b'"', ..] => return Some((value.into(), text.len() - special.len())),
+            [_, b'n', ..] => '\n',
+            [_, b't', ..] => '\t',
+            [_, byte @ (b'"' | b'\\'), ..] => char::from(*byte),
+            _ => return None,
+        });
+        rest = &special[2..];
     }
 }
 
@@ -223,6 +303,9 @@ mod tests {
             " 'q' # c",
             " \"q\"",
             " \"a\\n\"",
+            r#" "\"a\\\t" # c"#,
+            r#" "a\""#,
+            r#" "\x41""#,
             " 'a''b'",
             " {}",
             " []",
@@ -243,6 +326,7 @@ mod tests {
             " ---",
         ];
         let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
+        let mut texts = Vec::new();
         for _ in 0..60_000 {
             let mut text = random.choice(["", "\n", "# c\n", "k:\n", "k:\n"]).unwrap().to_owned();
             for _ in 0..random.usize(1..6) {
@@ -252,25 +336,42 @@ mod tests {
                 text += random.choice(values).unwrap();
                 text += random.choice(["\n", "\n", "\n", "\n", " \n", ""]).unwrap();
             }
-            if let Some(quick) = document(&text) {
-                let full = build::documents(&text, &0.into()).unwrap_or_else(|error| panic!("{text:?}: {error:?}"));
+            // Each start of a text comes before it, so that blocks are met again with more behind them.
+            texts.extend(text.match_indices('\n').map(|(end, _)| text[..=end].to_owned()));
+            texts.push(text);
+        }
+        let mut repeats = Repeats::default();
+        for text in &texts {
+            let value = |document: Document| document.value;
+            assert_eq!(document_after(text, &mut repeats).map(value), document(text).map(value), "{text:?}");
+            if let Some(quick) = document(text) {
+                let full = build::documents(text, &0.into()).unwrap_or_else(|error| panic!("{text:?}: {error:?}"));
                 assert_eq!(
                     full.iter().map(|full| (&full.value, &full.range)).collect::<Vec<_>>(),
                     [(&quick.value, &quick.range)],
                     "{text:?}"
                 );
                 assert!(full[0].repeated_keys.is_empty(), "{text:?}");
-                let outlines = [outline(&text).unwrap(), Outline::parsed(&text)];
+                let outlines = [outline(text).unwrap(), Outline::parsed(text)];
                 for pointer in pointers(&quick.value, Pointer::default()) {
                     let spot = outlines[1].locate(&pointer);
                     assert_eq!(outlines[0].locate(&pointer), spot, "{pointer} in {text:?}");
                     if quick.can_skim {
-                        assert_eq!(crate::skim(&text, quick.range.clone(), &pointer), spot, "{pointer} in {text:?}");
+                        assert_eq!(crate::skim(text, quick.range.clone(), &pointer), spot, "{pointer} in {text:?}");
                     }
                 }
                 taken += 1;
             }
         }
         assert!(taken > 3000, "{taken}");
+    }
+
+    #[test]
+    fn a_repeated_block_is_shared() {
+        let mut repeats = Repeats::default();
+        let texts = ["a:\n  b:\n  - c: 1\n  d: 1\n", "a:\n  b:\n  - c: 1\n  d: 2\n", "a:\n  b:\n  - c: 1\n  - 2\n"];
+        let [first, second, third] = texts.map(|text| document_after(text, &mut repeats).unwrap().value["a"].clone());
+        assert!(second["b"].shares_storage(&first["b"]) && third["b"][0].shares_storage(&first["b"][0]));
+        assert_eq!((second["d"].int(), third["b"][1].int()), (2, 2));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 
 use podfate_data::{Text, Value};
 
-use crate::{Error, build, limits, quick};
+use crate::{Error, Repeats, build, limits, quick};
 
 /// One document that is not empty.
 #[derive(Clone, Debug)]
@@ -55,9 +55,7 @@ impl<'a> Stream<'a> {
 
     /// The documents in one section.
     pub fn read(&self, section: &Range<usize>) -> Result<Vec<Document>, Error> {
-        let body = without_framing(self.text.get(section.clone()).unwrap_or_default());
-        let base = section.start + body.start;
-        let body = self.text.get(base..section.start + body.end).unwrap_or_default();
+        let (base, body) = self.body(section);
         let mut documents = self.parse(body).map_err(|error| Error { offset: base + error.offset, ..error })?;
         for document in &mut documents {
             document.range = base + document.range.start..base + document.range.end;
@@ -66,7 +64,26 @@ impl<'a> Stream<'a> {
         Ok(documents)
     }
 
+    /// The one document of a section in the plain block style that tools print, which repeats no key. `None` for any
+    /// other section.
+    pub fn read_plain(&self, section: &Range<usize>, repeats: &mut Repeats<'a>) -> Option<Document> {
+        let (base, body) = self.body(section);
+        limits::check_values(body).ok()?;
+        let document = quick::document_after(body, repeats)?;
+        Some(Document { range: base + document.range.start..base + document.range.end, ..document })
+    }
+
+    /// A section without its framing, and where that starts.
+    fn body(&self, section: &Range<usize>) -> (usize, &'a str) {
+        let body = without_framing(self.text.get(section.clone()).unwrap_or_default());
+        let base = section.start + body.start;
+        (base, self.text.get(base..section.start + body.end).unwrap_or_default())
+    }
+
     fn parse(&self, body: &str) -> Result<Vec<Document>, Error> {
+        if body.bytes().all(|byte| byte == b'\n') {
+            return Ok(Vec::new());
+        }
         limits::check_values(body)?;
         let in_full = || build::documents(body, &self.merged);
         // What starts like JSON may still be YAML in flow style; when it is neither, JSON's complaint is the clearer one.

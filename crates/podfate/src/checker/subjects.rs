@@ -8,12 +8,13 @@ use podfate_data::Gvk;
 use podfate_data::pod::template_path;
 
 use super::record;
-use crate::cluster_source::{self, ClusterSource};
+use crate::cluster_source::{self, ClusterSource, Keeping};
 use crate::config::Config;
 use crate::input::{Edited, Inputs, Manifest, Read, RenderFlags, Repository, Target};
 use crate::live::{Need, kinds_looked_up};
 use crate::output::remark;
 use crate::snapshot::Header;
+use crate::threads;
 
 /// The manifests to judge, and the cluster to judge them by.
 #[derive(clap::Args, Clone, Default)]
@@ -60,12 +61,17 @@ impl Subjects {
             }
             paths.push("-".into());
         }
+        threads::release_for(&[&paths[..], &self.old].concat());
         let config = self.source.read_config(&paths)?;
         for path in config.exclude.iter().filter(|path| !path.exists()) {
             remark(&format!("warning: `exclude` names {}, which does not exist", path.display()));
         }
         let earlier_flags = Repository::flags_for_earlier(&self.old, &self.rendering)?;
         let read = Repository::read(&paths, &config.exclude, self.rendering)?;
+        let is_rendered = matches!(read, Read::Repository(_));
+        if is_rendered {
+            threads::release();
+        }
         let mut flags = self.source;
         let (config, wish) = record::Wish::take(&mut flags, config);
         let need =
@@ -77,6 +83,8 @@ impl Subjects {
         }
         let is_live = flags.is_live();
         let is_upgrade = !self.old.is_empty();
+        // An update and a chart's lookups start from the cluster's objects as they are written.
+        let keeping = if is_upgrade || is_rendered { Keeping::Written } else { Keeping::Stored };
         let verified =
             |inputs: Inputs, config: &Config| verify(inputs.some(&paths)?, is_config_found.then_some(config));
         let earlier = |source: &ClusterSource| {
@@ -86,7 +94,8 @@ impl Subjects {
         let (mut inputs, old, mut source, rerender) = match read {
             Read::Plain(inputs) => {
                 let inputs = verified(inputs, &config)?;
-                let source = ClusterSource::load_with(flags, config, |namespace| need(&inputs.manifests, namespace))?;
+                let source =
+                    ClusterSource::load_with(flags, config, keeping, |namespace| need(&inputs.manifests, namespace))?;
                 (inputs, earlier(&source)?, source, None)
             }
             // How much of a live cluster is read depends on what is rendered, and that on the cluster.
@@ -98,12 +107,12 @@ impl Subjects {
                 let (inputs, sources) = repository.render(&target)?;
                 let inputs = verified(inputs, &config)?;
                 let mut source =
-                    ClusterSource::load_with(flags, config, |namespace| need(&inputs.manifests, namespace))?;
+                    ClusterSource::load_with(flags, config, keeping, |namespace| need(&inputs.manifests, namespace))?;
                 source.settings.sources = sources;
                 (inputs, Vec::new(), source, Some(Rerender(repository, target)))
             }
             Read::Repository(repository) => {
-                let mut source = ClusterSource::load_with(flags, config, |_| Need::default())?;
+                let mut source = ClusterSource::load_with(flags, config, keeping, |_| Need::default())?;
                 let old = earlier(&source)?;
                 let target = target_of(&source).upgrading(&old);
                 let (inputs, sources) = repository.render(&target)?;

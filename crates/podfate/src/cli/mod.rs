@@ -5,12 +5,11 @@ mod unused;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{apparmor, check, doctor, explain, fix, node, probe, scan, serve, snapshot, test, why};
 use crate::exit::Exit;
-use crate::report;
-use crate::threads::STACK_BYTES;
+use crate::{report, threads};
 
 /// What will the cluster do with this workload, who does it, and what is the smallest change that makes it run?
 #[derive(Parser)]
@@ -78,14 +77,30 @@ impl Command {
     }
 }
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
+/// The definition of the command line, and what was typed.
+fn parsed() -> (clap::Command, ArgMatches) {
+    // Defining every command takes a tenth of the time of a small check. Help and errors need them all.
+    if std::env::args_os().nth(1).is_some_and(|name| name == "check") {
+        let mut root = clap::Command::new("podfate").subcommand(check::Args::augment_args(clap::Command::new("check")));
+        if let Ok(matches) = root.try_get_matches_from_mut(std::env::args_os()) {
+            return (root, matches);
+        }
+    }
     let mut root = Cli::command();
     let matches =
         root.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|error| report::text::exit_for_usage(&error));
+    (root, matches)
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let (root, matches) = parsed();
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    // This fails only if there is a pool already, which then serves.
-    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    if matches!(command, Command::Check(_)) {
+        threads::start_alone();
+    } else {
+        threads::start();
+    }
     ExitCode::from(unused::refuse(&root, &matches).and_then(|()| command.run()).map_or_else(
         |error| {
             report::text::print_error(&error);

@@ -4,15 +4,17 @@ mod admission_file;
 mod flags;
 mod node_facts;
 mod observed;
+mod origins;
 mod planned;
+mod snapshot_file;
 mod waivers;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use podfate_admission::webhook;
-use podfate_cluster::{Builder, Defect, Lookup, NODE, Settings, User};
+use podfate_cluster::{Builder, Defect, Lookup, NODE, Series, Settings, User};
 use podfate_data::{GroupKind, Gvk, ObjectKey, ServerVersion, Text, Value, pod};
 use podfate_engine::{Engine, Options};
 use rayon::prelude::*;
@@ -21,10 +23,13 @@ use crate::config::Config;
 use crate::input::{Inputs, Manifest, Origin, Reading};
 use crate::live::{self, Client, Discovery, DryRunner, Need};
 use crate::output::remark;
-use crate::snapshot::State;
+use crate::snapshot::{Header, State};
+use crate::threads;
 use crate::webhooks::Dialer;
 pub use flags::{Flags, node_selector};
 pub use observed::take_header;
+pub use origins::Origins;
+use snapshot_file::{SnapshotFile, Workloads};
 pub use waivers::{Ignores, Waivers};
 
 /// Objects per parallel task. Consecutive objects share the memory of their equal parts.
@@ -32,8 +37,16 @@ const BATCH: usize = 256;
 /// In bytes. A larger file is taken to be generated, and is not checked for unknown fields.
 const LARGEST_AUTHORED: usize = 1 << 20;
 
-/// The source location of each object.
-pub type Origins = HashMap<ObjectKey, Origin>;
+/// The form in which a snapshot's pods and workloads are kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keeping {
+    /// As they are written, in [`ClusterSource::objects`].
+    Written,
+    /// Only as the release that was asked for stores them, which takes far less time and memory.
+    Stored,
+    /// Only as the snapshot's own release stores them.
+    StoredToday,
+}
 
 /// A cluster's settings and objects, and the user who asks.
 pub struct ClusterSource {
@@ -57,6 +70,8 @@ pub struct ClusterSource {
     pub live: Option<Arc<DryRunner>>,
     /// The objects that are in their stored form already, as a live cluster's are.
     listed: Vec<Value>,
+    /// A snapshot's pods and workloads, where they are not among `objects`.
+    workloads: Option<Arc<Workloads>>,
     /// The kinds that a live cluster or snapshot listed completely.
     pub(crate) whole: BTreeSet<GroupKind>,
     dialer: Option<Arc<Dialer>>,
@@ -78,19 +93,28 @@ impl ClusterSource {
     /// As [`ClusterSource::load`]. `need` is given the default namespace, and says how much of a live cluster to read.
     pub fn load_for(flags: Flags, need: impl FnOnce(&str) -> Need) -> anyhow::Result<ClusterSource> {
         let config = flags.read_config(&[])?;
-        ClusterSource::load_with(flags, config, need)
+        ClusterSource::load_with(flags, config, Keeping::Written, need)
     }
 
     /// As [`ClusterSource::load_for`], with a `podfate.toml` that has been read.
-    pub fn load_with(flags: Flags, config: Config, need: impl FnOnce(&str) -> Need) -> anyhow::Result<ClusterSource> {
+    pub fn load_with(
+        flags: Flags,
+        config: Config,
+        keeping: Keeping,
+        need: impl FnOnce(&str) -> Need,
+    ) -> anyhow::Result<ClusterSource> {
         let flags = flags.or(&config);
         flags.verify_runtime_config()?;
         flags.warn_of_unknown_gates();
         anyhow::ensure!(!flags.live || flags.cluster.is_empty(), "give either --cluster or a live cluster");
-        let mut objects = Inputs::read(&flags.cluster, Reading { is_cluster: true, ..Reading::default() })?;
-        objects.warn_of_empty();
-        let header = take_header(&mut objects.manifests)?;
+        threads::release_for(&flags.cluster);
+        let (file, header) =
+            (keeping != Keeping::Written).then(|| SnapshotFile::open(&flags.cluster)).flatten().unzip();
+        let (objects, header) = if file.is_some() { (Inputs::default(), header) } else { read_whole(&flags)? };
         let dialer = Dialer::new(&flags.webhooks)?.map(Arc::new);
+        if flags.live || dialer.is_some() {
+            threads::release();
+        }
         let (mut settings, mut options) = flags.settings(&config);
         settings.is_snapshot = header.is_some();
         settings.redacted = settings.is_snapshot || dialer.as_ref().is_some_and(|dialer| dialer.replays_markers());
@@ -112,6 +136,7 @@ impl ClusterSource {
             client: None,
             live: None,
             listed: Vec::new(),
+            workloads: None,
             whole,
             dialer,
             has_webhooks: false.into(),
@@ -121,7 +146,23 @@ impl ClusterSource {
         } else if flags.live {
             source.connect(&flags, need)?;
         }
+        if let Some(file) = file {
+            let settings =
+                if keeping == Keeping::StoredToday { source.settings_today() } else { source.settings.clone() };
+            match file.read(&Builder::new(settings, podfate_engine::kinds()), &source.settings.namespace) {
+                Some((workloads, others)) => {
+                    (source.workloads, source.objects.manifests) = (Some(workloads.into()), others)
+                }
+                None => source.objects = read_whole(&flags)?.0,
+            }
+        }
         Ok(source)
+    }
+
+    /// The settings with the cluster's own release, whichever was asked for.
+    fn settings_today(&self) -> Settings {
+        let release = self.own_release.clone().unwrap_or_else(|| self.settings.release.clone());
+        Settings { release, ..self.settings.clone() }
     }
 
     /// Whether the objects are the user's own files, which neither a server nor `snapshot` has rewritten.
@@ -203,15 +244,11 @@ impl ClusterSource {
         let own = &self.objects.manifests;
         own.iter().chain(joining.iter().copied()).for_each(|manifest| builder.define(&manifest.object));
 
-        let mut origins = Origins::with_capacity(own.len() + joining.len());
+        let mut origins = Origins::new();
+        origins.workloads = self.workloads.clone();
         let store = |run: &[Manifest]| {
-            let mut last = Value::Null;
-            let mut shared = |mut stored: Value| {
-                stored.share_with(&last);
-                last = stored.clone();
-                stored
-            };
-            run.iter().map(|manifest| builder.stored_form(manifest.object.clone()).map(&mut shared)).collect::<Vec<_>>()
+            let mut series = Series::new(&builder);
+            run.iter().map(|manifest| series.stored_form(manifest.object.clone())).collect::<Vec<_>>()
         };
         let stored: Vec<_> =
             if own.len() <= BATCH { store(own) } else { own.par_chunks(BATCH).flat_map_iter(store).collect() };
@@ -222,6 +259,7 @@ impl ClusterSource {
         }
         // The server has put its own objects in their stored form.
         self.listed.iter().for_each(|object| builder.add(object.clone()));
+        self.workloads.iter().flat_map(|workloads| workloads.objects()).for_each(|object| builder.add(object.clone()));
         for manifest in joining {
             if let Ok(stored) = builder.stored_form(manifest.object.clone()) {
                 origins.insert(ObjectKey::of(&stored), manifest.origin.clone());
@@ -244,6 +282,14 @@ impl ClusterSource {
         }
         self.dialer.as_ref().map_or(Ok(()), |dialer| dialer.save())
     }
+}
+
+/// The objects of the `--cluster` files, and a snapshot's header.
+fn read_whole(flags: &Flags) -> anyhow::Result<(Inputs, Option<Header>)> {
+    let mut objects = Inputs::read(&flags.cluster, Reading { is_cluster: true, ..Reading::default() })?;
+    objects.warn_of_empty();
+    let header = take_header(&mut objects.manifests)?;
+    Ok((objects, header))
 }
 
 /// The time, as servers write it.

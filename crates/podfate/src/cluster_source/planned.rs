@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use podfate_cluster::{Builder, NODE, Settings};
+use podfate_cluster::{Builder, NODE, Series};
 use podfate_data::pod::{controller_of, template_path};
-use podfate_data::{Gvk, Map, ObjectKey, Selector, Text, Value};
+use podfate_data::{Gvk, ObjectKey, Selector, Text, Value};
 use podfate_engine::Engine;
 use rayon::prelude::*;
 
@@ -19,27 +19,27 @@ impl ClusterSource {
     /// Keeps a snapshot's objects, and the workloads of a dump, only in their stored form, which every engine then
     /// shares. If `wants_lines`, returns where they are written; if not, a snapshot's text is freed.
     pub fn compact(&mut self, wants_lines: bool) -> Origins {
-        let release = self.own_release.clone().unwrap_or_else(|| self.settings.release.clone());
-        let mut builder = Builder::new(Settings { release, ..self.settings.clone() }, podfate_engine::kinds());
+        let mut builder = Builder::new(self.settings_today(), podfate_engine::kinds());
+        let mut workloads = self.workloads.take();
+        self.listed.extend(workloads.iter().flat_map(|workloads| workloads.objects()).cloned());
         let (is_snapshot, manifests) = (self.settings.is_snapshot, &mut self.objects.manifests);
-        let wants_lines = wants_lines && !(is_snapshot && manifests.len() > MOST_WITH_LINES);
+        let wants_lines = wants_lines && !(is_snapshot && manifests.len() + self.listed.len() > MOST_WITH_LINES);
         manifests.iter().for_each(|manifest| builder.define(&manifest.object));
         let is_dumped = |object: &Value| object["metadata"].has("uid") && template_path(&Gvk::of(object)).is_some();
         // Findings point at a pod's controller, and pods are most of a large cluster.
-        let makers =
-            manifests.iter().map(|manifest| &manifest.object).filter(|it| it["kind"] != "Pod" && is_dumped(it));
+        let objects = manifests.iter().map(|manifest| &manifest.object).chain(&self.listed);
+        let makers = objects.filter(|it| wants_lines && it["kind"] != "Pod" && is_dumped(it));
         let makers: HashSet<Text> = makers.map(|object| object["metadata"]["uid"].text()).collect();
         let is_shown = |object: &Value| {
             object["kind"] != "Pod" || controller_of(object).is_none_or(|owner| !makers.contains(owner["uid"].str()))
         };
         let store = |run: &mut [Manifest]| {
             let mut stored: Vec<(Value, Option<Origin>)> = Vec::new();
+            let mut series = Series::new(&builder);
             for manifest in run.iter_mut().filter(|manifest| is_snapshot || is_dumped(&manifest.object)) {
                 // One that cannot be read stays, for the error at its line.
-                let Ok(mut object) = builder.stored_form(manifest.object.clone()) else { continue };
+                let Ok(object) = series.stored_form(manifest.object.clone()) else { continue };
                 manifest.object = Value::Null;
-                object.share_with(stored.last().map_or(Value::null(), |(last, _)| last));
-                shrink(&mut object);
                 let origin = (wants_lines && is_shown(&object)).then(|| manifest.origin.clone());
                 stored.push((object, origin));
             }
@@ -50,8 +50,14 @@ impl ClusterSource {
         manifests.shrink_to_fit();
         let mut origins = Origins::new();
         for (object, origin) in stored.into_iter().flatten() {
-            origins.extend(origin.map(|origin| (ObjectKey::of(&object), origin)));
+            if let Some(origin) = origin {
+                origins.insert(ObjectKey::of(&object), origin);
+            }
             self.listed.push(object);
+        }
+        if wants_lines {
+            workloads.iter_mut().filter_map(Arc::get_mut).for_each(|workloads| workloads.retain(is_shown));
+            origins.workloads = workloads;
         }
         origins
     }
@@ -79,19 +85,5 @@ impl ClusterSource {
         self.listed.retain(|object| stays(object));
         self.options.node_facts.retain(|node, _| !removed.contains(node));
         removed
-    }
-}
-
-/// Frees the room that defaulting has left in the maps that `value` shares with no other.
-fn shrink(value: &mut Value) {
-    match value {
-        Value::Map(map) => {
-            if let Some(map) = Arc::get_mut(map) {
-                map.iter_mut().for_each(|(_, inner)| shrink(inner));
-                *map = Map::from(map.entries().to_vec());
-            }
-        }
-        Value::List(items) => Arc::get_mut(items).into_iter().flatten().for_each(shrink),
-        _ => {}
     }
 }

@@ -56,5 +56,6 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<Exit> {
     source.waivers.warn_of_unmatched_ignores();
     // Exiting frees a large cluster faster than dropping it does.
     std::mem::forget(run);
+    std::mem::forget(source);
     Ok(exit)
 }

@@ -55,6 +55,13 @@ pub struct Manifest {
 }
 
 impl Origin {
+    /// That of an object which is all of a document, is no Secret, and repeats no key.
+    pub(crate) fn of_plain(source: &Arc<Source>, section_start: usize, range: Range<usize>) -> Origin {
+        let (source, repeated_keys, outline) = (Arc::clone(source), Vec::new(), Some(OnceLock::new()));
+        let document = Document { source, range, repeated_keys, section_start, holds_secret: false, outline };
+        Origin { document: Arc::new(document), within: Pointer::default(), is_secret: false, trace: None }
+    }
+
     /// The documents of `source`, whatever they hold.
     pub(super) fn documents_in(source: &Arc<Source>) -> Result<Vec<(Value, Origin)>, InputError> {
         let origin = |podfate_yaml::Document { value, range, can_skim, .. }| {
@@ -115,7 +122,7 @@ pub fn manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
 }
 
 /// As [`manifests_in`], for a cluster's many similar objects: consecutive ones share the memory of their equal parts.
-pub(super) fn shared_manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
+pub(crate) fn shared_manifests_in(source: &Arc<Source>) -> Result<Vec<Manifest>, InputError> {
     read_in_runs(source, RUN, |manifests| {
         if let [.., earlier, last] = manifests {
             last.object.share_with(&earlier.object);

@@ -23,6 +23,7 @@ pub use edit::{Edited, edit_files, is_encrypted, yaml_documents};
 use folder::Content;
 pub use folder::files_in;
 pub use lines::Position;
+pub(crate) use manifest::shared_manifests_in;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
 pub use release::{Installer, Release};
 pub use repository::{Flags as RenderFlags, Read, Repository, Target};
@@ -54,7 +55,7 @@ impl Reading<'_> {
         if !self.is_cluster {
             return manifests_in(source);
         }
-        let manifests = manifest::shared_manifests_in(source)?;
+        let manifests = shared_manifests_in(source)?;
         // A snapshot holds only what a server stored, so it needs no such check.
         if manifests.iter().any(|manifest| Header::is(&manifest.object)) {
             return Ok(manifests);

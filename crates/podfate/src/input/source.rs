@@ -10,11 +10,8 @@ use anyhow::{Context, bail};
 
 use super::lines::{Lines, Position};
 
-/// The largest file that is read, after decompression.
-const LARGEST: u64 = 512 << 20;
 /// How far the ends of a line are sought before the index is asked.
 const NEAR: usize = 256;
-const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// A file's text.
 #[derive(Debug)]
@@ -29,6 +26,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// The largest file that is read, after decompression.
+    pub(crate) const LARGEST: u64 = 512 << 20;
+    /// How a compressed file starts.
+    pub(crate) const GZIP: [u8; 2] = [0x1f, 0x8b];
+
     /// Text that lies in no file.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
         Source { name: name.into(), path: None, text: text.into(), lines: OnceLock::new() }
@@ -49,7 +51,7 @@ impl Source {
         Source::decode(path, Source::bytes_of(path)?)
     }
 
-    pub(super) fn bytes_of(path: &Path) -> anyhow::Result<Vec<u8>> {
+    pub(crate) fn bytes_of(path: &Path) -> anyhow::Result<Vec<u8>> {
         let bytes = if path == Path::new("-") { read_bounded(std::io::stdin().lock(), 0) } else { read_file(path) };
         bytes.and_then(decompress).with_context(|| format!("cannot read {}", Source::name_of(path)))
     }
@@ -119,18 +121,22 @@ fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
 
 fn read_bounded(reader: impl Read, size: u64) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if size <= LARGEST {
+    if size <= Source::LARGEST {
         bytes.reserve(usize::try_from(size)?);
-        reader.take(LARGEST + 1).read_to_end(&mut bytes)?;
+        reader.take(Source::LARGEST + 1).read_to_end(&mut bytes)?;
     }
-    if size.max(bytes.len() as u64) > LARGEST {
-        bail!("it is larger than the limit of {} MiB", LARGEST >> 20);
+    if size.max(bytes.len() as u64) > Source::LARGEST {
+        bail!("it is larger than the limit of {} MiB", Source::LARGEST >> 20);
     }
     Ok(bytes)
 }
 
 fn decompress(bytes: Vec<u8>) -> anyhow::Result<Vec<u8>> {
-    if bytes.starts_with(&GZIP) { read_bounded(flate2::read::MultiGzDecoder::new(&bytes[..]), 0) } else { Ok(bytes) }
+    if bytes.starts_with(&Source::GZIP) {
+        read_bounded(flate2::read::MultiGzDecoder::new(&bytes[..]), 0)
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// A stretch of a source.

@@ -11,7 +11,7 @@ use super::share::Sharing;
 use crate::input::{InputError, Manifest};
 
 const FORMAT_VERSION: i64 = 1;
-const LAST_LINE: &str = "# end of snapshot";
+pub(crate) const LAST_LINE: &str = "# end of snapshot";
 /// Objects that are rendered between two writes.
 const CHUNK: usize = 2048;
 

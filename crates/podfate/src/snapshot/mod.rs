@@ -4,4 +4,5 @@ mod format;
 mod share;
 pub mod trim;
 
+pub(crate) use format::LAST_LINE;
 pub use format::{Header, State};

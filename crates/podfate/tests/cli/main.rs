@@ -57,6 +57,7 @@ mod repositories;
 mod room;
 mod running;
 mod scan;
+mod snapshot_pieces;
 mod snapshots;
 mod suites;
 mod support;

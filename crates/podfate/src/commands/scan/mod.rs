@@ -78,7 +78,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         custom_kinds: Some(custom_kinds.into_iter().collect()),
         ..Need::everything()
     };
-    let mut source = ClusterSource::load_for(flags, |_| need)?;
+    let config = flags.read_config(&[])?;
+    let mut source = ClusterSource::load_with(flags, config, cluster_source::Keeping::StoredToday, |_| need)?;
     let mut gate = args.gate.open(&source.waivers)?.once_a_subject();
     source.settings.recreates = true;
     // The other formats have a result for each workload, and are written as those come.

@@ -30,7 +30,7 @@ use podfate_engine::fate::Fate;
 use podfate_finding::{Finding, Id, Phase};
 use rayon::prelude::*;
 
-use crate::cluster_source::{self, ClusterSource, Origins};
+use crate::cluster_source::{self, ClusterSource, Keeping, Origins};
 use crate::exit::Exit;
 use crate::live::Need;
 use crate::live::discovery::is_path_step;
@@ -259,6 +259,7 @@ fn read_live(args: &Args) -> anyhow::Result<Read> {
     let own_version = reader.client.version.parse().unwrap_or(Version::NEWEST);
     let version = flags.kube_version.unwrap_or(own_version);
     flags.connection.open = Some(reader.client);
-    let source = needs_source.then(|| ClusterSource::load_with(flags, config, |_| need)).transpose()?;
+    let source =
+        needs_source.then(|| ClusterSource::load_with(flags, config, Keeping::Written, |_| need)).transpose()?;
     Ok(Read { target, objects: reader.objects, source, version })
 }

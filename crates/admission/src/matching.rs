@@ -19,44 +19,77 @@ pub enum Match {
     Converted(Text),
 }
 
-/// Matches `request` against a webhook's or a policy's `rules`. `equivalent` is `matchPolicy: Equivalent`.
-pub fn match_rules(rules: &Value, request: &Request, equivalent: bool) -> Match {
-    let mut converted = None;
-    for rule in rules.items().iter().filter(|rule| is_for_some_version(rule, request)) {
-        if lists(&rule["apiVersions"], request.route().1) {
-            return Match::Exact;
-        }
-        if equivalent && converted.is_none() {
-            let mut served = request.cluster.served_versions(&request.resource.gvk.group_kind()).into_iter();
-            converted = served.find(|version| lists(&rule["apiVersions"], version));
-        }
-    }
-    converted.map_or(Match::No, Match::Converted)
+/// A webhook's or a policy's `rules`.
+pub struct Rules {
+    rules: Vec<Rule>,
+    is_equivalent: bool,
 }
 
-fn is_for_some_version(rule: &Value, request: &Request) -> bool {
-    let resource = request.resource;
-    let is_resource = |pattern: &str| {
-        let rest = pattern.strip_prefix('*').or_else(|| pattern.strip_prefix(resource.plural.as_str()));
-        let subresource = rest.and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') });
-        subresource.is_some_and(|subresource| subresource == "*" || subresource == request.subresource())
-    };
-    let in_scope = || match rule["scope"].str() {
-        "Cluster" => !resource.namespaced,
-        "Namespaced" => resource.namespaced,
-        _ => true,
-    };
-    let is_named = |names: &Value| names.is_empty() || names.strs().any(|name| name == request.name);
-    lists(&rule["operations"], request.operation_name())
-        && rule["resources"].strs().any(is_resource)
-        && lists(&rule["apiGroups"], request.route().0)
-        && in_scope()
-        && is_named(&rule["resourceNames"])
+/// The fields of one rule, looked up once.
+struct Rule {
+    operations: Value,
+    groups: Value,
+    versions: Value,
+    resources: Value,
+    names: Value,
+    scope: Text,
+}
+
+impl Rules {
+    /// `is_equivalent` is `matchPolicy: Equivalent`.
+    pub fn new(rules: &Value, is_equivalent: bool) -> Rules {
+        let read = |rule: &Value| Rule {
+            operations: rule["operations"].clone(),
+            groups: rule["apiGroups"].clone(),
+            versions: rule["apiVersions"].clone(),
+            resources: rule["resources"].clone(),
+            names: rule["resourceNames"].clone(),
+            scope: rule["scope"].text(),
+        };
+        Rules { rules: rules.items().iter().map(read).collect(), is_equivalent }
+    }
+
+    /// Whether there is no rule.
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// How they match `request`.
+    pub fn matches(&self, request: &Request) -> Match {
+        let mut converted = None;
+        for rule in self.rules.iter().filter(|rule| rule.is_for_some_version(request)) {
+            if lists(&rule.versions, request.route().1) {
+                return Match::Exact;
+            }
+            if self.is_equivalent && converted.is_none() {
+                let mut served = request.cluster.served_versions(&request.resource.gvk.group_kind()).into_iter();
+                converted = served.find(|version| lists(&rule.versions, version));
+            }
+        }
+        converted.map_or(Match::No, Match::Converted)
+    }
+}
+
+impl Rule {
+    fn is_for_some_version(&self, request: &Request) -> bool {
+        let resource = request.resource;
+        let is_resource = |pattern: &str| {
+            let rest = pattern.strip_prefix('*').or_else(|| pattern.strip_prefix(resource.plural.as_str()));
+            let subresource = rest.and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') });
+            subresource.is_some_and(|subresource| subresource == "*" || subresource == request.subresource())
+        };
+        lists(&self.groups, request.route().0)
+            && lists(&self.operations, request.operation_name())
+            && self.resources.strs().any(is_resource)
+            && self.scope != if resource.namespaced { "Cluster" } else { "Namespaced" }
+            && (self.names.is_empty() || self.names.strs().any(|name| name == request.name))
+    }
 }
 
 /// Whether a list of names has `wanted` or `*`.
+#[inline]
 pub fn lists(patterns: &Value, wanted: &str) -> bool {
-    patterns.strs().any(|pattern| pattern == "*" || pattern == wanted)
+    patterns.items().iter().any(|pattern| pattern.str() == wanted || *pattern == "*")
 }
 
 /// A `namespaceSelector` and an `objectSelector`.

@@ -30,19 +30,12 @@ fn mark(tag: u8) -> u64 {
     1 << (tag % 64)
 }
 
-/// Compares the usual lengths as two words that may overlap, which saves a call to `memcmp`.
+/// A bit in each byte of `tags` that equals `tag`. Only the lowest bit is sure to be right.
 #[inline]
-fn is_same(a: &[u8], b: &[u8]) -> bool {
-    fn ends_match<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk::<N>() && a.last_chunk::<N>() == b.last_chunk::<N>()
-    }
-    a.len() == b.len()
-        && match a.len() {
-            4..8 => ends_match::<4>(a, b),
-            8..16 => ends_match::<8>(a, b),
-            16..32 => ends_match::<16>(a, b),
-            _ => a == b,
-        }
+fn matches(tags: [u8; 8], tag: u8) -> u64 {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let differing = u64::from_le_bytes(tags) ^ (u64::from(tag) * ONES);
+    differing.wrapping_sub(ONES) & !differing & (ONES << 7)
 }
 
 /// A map is cloned only to be changed, so the clone has room for a few more fields.
@@ -98,14 +91,7 @@ impl Map {
     /// The value of a field.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let tag = tag(key);
-        if self.marks & mark(tag) == 0 { None } else { self.get_tagged(key, tag) }
-    }
-
-    /// Kept apart, so that only the test of the marks is copied into every caller.
-    #[inline(never)]
-    fn get_tagged(&self, key: &str, tag: u8) -> Option<&Value> {
-        self.find(key, tag).map(|(_, value)| value)
+        self.find(key).map(|(_, value)| value)
     }
 
     /// The value of a field for writing, added as null if absent.
@@ -155,37 +141,44 @@ impl Map {
 
     #[inline]
     pub(crate) fn position(&self, key: &str) -> Option<usize> {
+        self.find(key).map(|(position, _)| position)
+    }
+
+    /// For a literal key, all that is left of this is a test of one bit and a call.
+    #[inline]
+    fn find(&self, key: &str) -> Option<(usize, &Value)> {
         let tag = tag(key);
-        if self.marks & mark(tag) == 0 { None } else { self.position_tagged(key, tag) }
+        match key.len() {
+            _ if self.marks & mark(tag) == 0 => None,
+            2..4 => self.find_by_tag::<2>(key, tag),
+            4..8 => self.find_by_tag::<4>(key, tag),
+            8..16 => self.find_by_tag::<8>(key, tag),
+            16..32 => self.find_by_tag::<16>(key, tag),
+            _ => self.search(key),
+        }
+    }
+
+    /// Two words of `N` bytes, which may overlap, cover `key`. Comparing those saves a call to `memcmp`.
+    #[inline(never)]
+    fn find_by_tag<const N: usize>(&self, key: &str, tag: u8) -> Option<(usize, &Value)> {
+        let &[low, high] = self.tags.as_chunks().0 else { return None };
+        let position = match matches(low, tag) {
+            0 => 8 + matches(high, tag).trailing_zeros() / 8,
+            found => found.trailing_zeros() / 8,
+        } as usize;
+        let (name, value) = self.fields.get(position)?;
+        let (name, wanted) = (name.as_bytes(), key.as_bytes());
+        let length = wanted.len();
+        if name.len() == length && length >= N && name[..N] == wanted[..N] && name[length - N..] == wanted[length - N..]
+        {
+            return Some((position, value));
+        }
+        self.search(key)
     }
 
     #[inline(never)]
-    fn position_tagged(&self, key: &str, tag: u8) -> Option<usize> {
-        self.find(key, tag).map(|(position, _)| position)
-    }
-
-    /// Compares eight tags at a time: a byte of `differing` is zero where they are equal.
-    #[inline(always)]
-    fn find(&self, key: &str, tag: u8) -> Option<(usize, &Value)> {
-        const ONES: u64 = u64::from_le_bytes([1; 8]);
-        for (word, tags) in self.tags.as_chunks::<8>().0.iter().enumerate() {
-            let differing = u64::from_le_bytes(*tags) ^ (u64::from(tag) * ONES);
-            let mut candidates = differing.wrapping_sub(ONES) & !differing & (ONES << 7);
-            while candidates != 0 {
-                let position = word * 8 + candidates.trailing_zeros() as usize / 8;
-                let (name, value) = self.fields.get(position)?;
-                if is_same(name.as_bytes(), key.as_bytes()) {
-                    return Some((position, value));
-                }
-                candidates &= candidates - 1;
-            }
-        }
-        if self.fields.len() > TAGGED { self.find_untagged(key) } else { None }
-    }
-
-    #[cold]
-    fn find_untagged(&self, key: &str) -> Option<(usize, &Value)> {
-        let position = TAGGED + self.fields[TAGGED..].binary_search_by(|(name, _)| order(name, key)).ok()?;
+    fn search(&self, key: &str) -> Option<(usize, &Value)> {
+        let position = self.fields.binary_search_by(|(name, _)| order(name, key)).ok()?;
         Some((position, &self.fields[position].1))
     }
 

@@ -31,11 +31,11 @@ pub fn qos_class(spec: &Value, release: &ServerVersion) -> &'static str {
     for name in ["cpu", "memory"] {
         let (mut requested, mut limited) = (Quantity::ZERO, Quantity::ZERO);
         for holder in holders.clone() {
-            let amount =
-                |side: &str| Quantity::of(&holder["resources"][side][name]).unwrap_or_default().max(Quantity::ZERO);
-            let limit = amount("limits");
+            let amount = |side: &Value| Quantity::of(&side[name]).unwrap_or_default().max(Quantity::ZERO);
+            let resources = &holder["resources"];
+            let limit = amount(&resources["limits"]);
             guaranteed &= !limit.is_zero();
-            requested += amount("requests");
+            requested += amount(&resources["requests"]);
             limited += limit;
         }
         any |= !(requested + limited).is_zero();

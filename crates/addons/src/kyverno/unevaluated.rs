@@ -1,6 +1,6 @@
 //! ImageValidatingPolicies are not evaluated. One that may match leaves the verdict open, and is named.
 
-use podfate_admission::matching::{Match, match_rules};
+use podfate_admission::matching::{Match, Rules};
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{Endpoint, Failure, Provider, Reply, Webhook};
 use podfate_cluster::Cluster;
@@ -95,7 +95,7 @@ impl Hook {
         }
         let rules = &spec["matchConstraints"]["resourceRules"];
         let names_pods = |rule: &Value| rule["resources"].strs().any(|resource| resource == "pods");
-        let matches = match_rules(rules, request, true) != Match::No
+        let matches = Rules::new(rules, true).matches(request) != Match::No
             || makes_pods(request) && rules.items().iter().any(names_pods);
         // It may add digests to images whatever its `validationActions` are.
         (matches && self.mutating).then(|| "/spec/matchConstraints".into())

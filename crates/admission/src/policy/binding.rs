@@ -10,7 +10,7 @@ use podfate_finding::{Finding, Id, Place};
 
 use super::Fault;
 use super::params::{NoParams, ParamKind};
-use crate::matching::{Match, Selectors, match_rules};
+use crate::matching::{Match, Rules, Selectors};
 use crate::stage::{Notes, Outcome, Request, Stop};
 
 /// Policies and their bindings are exempt from policies, so that a broken one can always be removed.
@@ -18,9 +18,8 @@ const OWN_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPol
 
 /// A `matchConstraints` or `matchResources`.
 pub struct MatchResources {
-    included: Value,
-    excluded: Value,
-    is_equivalent: bool,
+    included: Rules,
+    excluded: Rules,
     selectors: Selectors,
 }
 
@@ -31,8 +30,8 @@ impl MatchResources {
         let selectors = Selectors::new(fields).map_err(|(path, error)| {
             Defect::new(owner, Pointer::new("/spec").key(field).join(&path), error.to_string())
         })?;
-        let (included, excluded) = (fields["resourceRules"].clone(), fields["excludeResourceRules"].clone());
-        Ok(MatchResources { included, excluded, is_equivalent: fields["matchPolicy"] != "Exact", selectors })
+        let rules = |list| Rules::new(&fields[list], fields["matchPolicy"] != "Exact");
+        Ok(MatchResources { included: rules("resourceRules"), excluded: rules("excludeResourceRules"), selectors })
     }
 
     /// Whether its rules and its selectors match the request.
@@ -42,11 +41,12 @@ impl MatchResources {
 
     /// How its rules match the request.
     pub fn rules(&self, request: &Request) -> Match {
-        let matching = |rules| match_rules(rules, request, self.is_equivalent);
-        match &self.included {
-            _ if !self.excluded.is_empty() && matching(&self.excluded) != Match::No => Match::No,
-            rules if rules.is_empty() => Match::Exact,
-            rules => matching(rules),
+        if !self.excluded.is_empty() && self.excluded.matches(request) != Match::No {
+            Match::No
+        } else if self.included.is_empty() {
+            Match::Exact
+        } else {
+            self.included.matches(request)
         }
     }
 }

@@ -2,17 +2,19 @@
 
 use podfate_cluster::{Cluster, Defect, redaction};
 use podfate_data::go::Quoted;
-use podfate_data::{Pointer, Status, Value};
+use podfate_data::{Pointer, Status, Text, Value};
 use podfate_finding::{ASK_LIVE, Finding, Id};
 
 use super::{Change, Endpoint, Webhook};
-use crate::matching::{Match, Selectors, match_rules};
+use crate::matching::{Match, Rules, Selectors};
 use crate::patch;
 use crate::policy::{Conditions, Scope};
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
 
 pub(super) struct Hook {
     endpoint: Endpoint,
+    name: Text,
+    rules: Rules,
     selectors: Selectors,
     conditions: Conditions,
     /// The real webhook, or its recorded replies.
@@ -37,12 +39,9 @@ impl Hook {
             &Scope::of_webhook(cluster, &endpoint.configuration),
             &endpoint.pointer("/matchConditions"),
         )?;
-        Ok(Hook { endpoint, selectors, conditions, remote, model, calls_webhooks })
-    }
-
-    fn rules(&self, request: &Request) -> Match {
-        let fields = self.endpoint.fields();
-        match_rules(&fields["rules"], request, fields["matchPolicy"] != "Exact")
+        let fields = endpoint.fields();
+        let (name, rules) = (fields["name"].text(), Rules::new(&fields["rules"], fields["matchPolicy"] != "Exact"));
+        Ok(Hook { endpoint, name, rules, selectors, conditions, remote, model, calls_webhooks })
     }
 
     /// Whether the release registers it only after this request.
@@ -58,8 +57,8 @@ impl Hook {
             || request.cluster.settings().is_snapshot && request.old.into_iter().chain([object]).any(redaction::holds);
         let remote = self.remote.as_ref().filter(|_| !is_redacted());
         let webhook = remote.or(self.model.as_ref()).ok_or_else(|| self.not_evaluated())?;
-        if let Match::Converted(version) = self.rules(request)
-            && !webhook.reads_every_version()
+        if !webhook.reads_every_version()
+            && let Match::Converted(version) = self.rules.matches(request)
         {
             return Err(self.gap(&format!("it takes the object as {version}, to which podfate cannot convert it"), ""));
         }
@@ -130,11 +129,11 @@ impl Hook {
 
 impl Stage for Hook {
     fn actor(&self) -> &str {
-        self.endpoint.name()
+        &self.name
     }
 
     fn applies(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<bool> {
-        if self.rules(request) == Match::No
+        if self.rules.matches(request) == Match::No
             || self.is_yet_to_come(request)
             || !self.selectors.select(request, object, notes)
         {
@@ -163,7 +162,9 @@ impl Mutator for Hook {
         }
         *object = request.recode(changed).map_err(|error| self.bad_patch(&error.message))?;
         // The patched object is decoded anew, so a Job's labels are no longer the same map as its template's.
-        if let Some(labels) = Pointer::new("/metadata/labels").find_mut(object).filter(|it| it.as_map().is_some()) {
+        if let Some(labels) =
+            object.get_mut("metadata").and_then(|it| it.get_mut("labels")).filter(|it| it.as_map().is_some())
+        {
             labels.make_map();
         }
         Ok(())

@@ -74,7 +74,7 @@ pub fn template(template: &mut Value, release: &ServerVersion) {
 
 fn container(container: &mut Value) {
     if container["imagePullPolicy"].is_empty() {
-        container.set("imagePullPolicy", image::default_pull_policy(container["image"].str()));
+        fill(container, "imagePullPolicy", image::default_pull_policy(container["image"].str()));
     }
     fill(container, "terminationMessagePath", "/dev/termination-log");
     fill(container, "terminationMessagePolicy", "File");

@@ -39,16 +39,16 @@ impl Usage {
 
     /// Whether a field of one of `features` is present in `value`.
     pub fn has_any(&self, value: &Value, features: u64) -> bool {
-        let mut steps = self.steps.iter().filter(|(_, below)| below.passing & features != 0);
-        self.ending & features != 0
-            || steps.any(|(step, below)| {
-                let holds = |inner: &Value| !inner.is_null() && below.has_any(inner, features);
-                match *step {
-                    "*" => value.items().iter().any(holds),
-                    "@" => pod::containers(value).any(|container| holds(container.fields)),
-                    key => holds(&value[key]),
-                }
-            })
+        let mut found = self.ending & features != 0;
+        for (step, below) in self.steps.iter().filter(|(_, below)| below.passing & features != 0) {
+            let holds = |inner: &Value| !inner.is_null() && below.has_any(inner, features);
+            found |= match *step {
+                "*" => value.items().iter().any(holds),
+                "@" => pod::containers(value).any(|container| holds(container.fields)),
+                key => value.get(key).is_some_and(holds),
+            };
+        }
+        found
     }
 }
 

@@ -9,7 +9,7 @@ use podfate_finding::{Finding, Id};
 
 use super::Trace;
 use super::chain::{Chain, SERVER};
-use crate::matching::{Match, match_rules};
+use crate::matching::{Match, Rules};
 use crate::server::ApiServer;
 use crate::stage::{Request, Stop};
 
@@ -156,7 +156,8 @@ fn parameters(request: &Request) -> Vec<ObjectKey> {
     let mut keys = Vec::new();
     for (policy, bindings) in policies(request.cluster) {
         let spec = &policy["spec"];
-        if !spec.has("paramKind") || match_rules(&spec["matchConstraints"]["resourceRules"], request, true) == Match::No
+        if !spec.has("paramKind")
+            || Rules::new(&spec["matchConstraints"]["resourceRules"], true).matches(request) == Match::No
         {
             continue;
         }

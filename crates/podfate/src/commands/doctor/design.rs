@@ -1,6 +1,6 @@
 //! Webhook configurations that work today but risk an outage.
 
-use podfate_admission::matching::{Match, Selectors, match_rules};
+use podfate_admission::matching::{Match, Rules, Selectors};
 use podfate_admission::stage::{Notes, Request};
 use podfate_admission::webhook::{self, Endpoint};
 use podfate_cluster::User;
@@ -47,7 +47,9 @@ fn about_pod(
 }
 
 fn is_for_pods(engine: &Engine, rules: &Value, is_update: bool) -> bool {
-    about_pod(engine, "default", Value::null(), is_update, |request, _| match_rules(rules, request, true) != Match::No)
+    about_pod(engine, "default", Value::null(), is_update, |request, _| {
+        Rules::new(rules, true).matches(request) != Match::No
+    })
 }
 
 fn guards_itself(engine: &Engine, endpoint: &Endpoint) -> Option<Finding> {

@@ -16,7 +16,7 @@ const BACKLOG_BYTES: usize = 1 << 20;
 /// The most bytes of one field, since clients choose the names in a review.
 pub(super) const FIELD_BYTES: usize = 4 << 10;
 /// Lines within this interval are written together.
-const BATCH: Duration = Duration::from_millis(1);
+const BATCH: Duration = Duration::from_millis(10);
 /// How long the end of the process waits for a reader.
 const LAST_WRITE: Duration = Duration::from_secs(2);
 

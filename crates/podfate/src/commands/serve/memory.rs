@@ -83,7 +83,8 @@ impl Memory {
 
     /// Reserves memory to evaluate `body`, plus `more` bytes. `None` if that would not fit even alone.
     pub(super) async fn for_evaluation(&self, body: &[u8], more: usize) -> Option<Room> {
-        match cost(body).saturating_add(more) {
+        let cost = Some(rough_cost(body)).filter(|bytes| *bytes <= ORDINARY_BYTES / 8).unwrap_or_else(|| cost(body));
+        match cost.saturating_add(more) {
             bytes if bytes <= ORDINARY_BYTES => Some(self.ordinary.take(bytes).await),
             bytes if bytes <= self.limit / 2 => Some(self.large.take(bytes.max(self.least_large)).await),
             _ => None,
@@ -91,13 +92,22 @@ impl Memory {
     }
 }
 
+/// The cost of a byte, and of each comma, bracket and brace.
+const TEXT: usize = 4;
+const ITEM: usize = 150;
+const LIST: usize = 300;
+const MAP: usize = 1800;
+
+/// At least [`cost`], since the marks within strings count too, and much quicker.
+fn rough_cost(json: &[u8]) -> usize {
+    let marks = [(b',', ITEM), (b'[', LIST), (b'{', MAP)];
+    let each = marks.map(|(mark, cost)| memchr::memchr_iter(mark, json).count().saturating_mul(cost));
+    each.into_iter().fold(json.len().saturating_mul(TEXT), usize::saturating_add)
+}
+
 /// About the most bytes that JSON takes once it is parsed, decoded, defaulted and converted for Rego. Its length says
 /// little: `{}` takes hundreds of times its two bytes.
 fn cost(json: &[u8]) -> usize {
-    const TEXT: usize = 4;
-    const ITEM: usize = 150;
-    const LIST: usize = 300;
-    const MAP: usize = 1800;
     let (mut cost, mut rest) = (json.len().saturating_mul(TEXT), json);
     while let [byte, after @ ..] = rest {
         rest = if *byte == b'"' { after_string(after) } else { after };
@@ -123,13 +133,14 @@ fn after_string(mut rest: &[u8]) -> &[u8] {
 
 #[cfg(test)]
 mod tests {
-    use super::cost;
+    use super::{cost, rough_cost};
 
     #[test]
     fn only_the_structure_outside_strings_counts() {
         let plain = cost(br#"["abcdefg","h"]"#);
         assert_eq!([cost(br#"["{[,\"{[","h"]"#), cost(br#"["abcde\\","h"]"#)], [plain, plain]);
         assert!(cost(br#"["ab\\",{},{},1]"#) > 2 * plain);
+        assert_eq!(rough_cost(br#"[{"a":[1,2]},"b"]"#), cost(br#"[{"a":[1,2]},"b"]"#));
         assert_eq!(cost(br#""{\"#), cost(b"abc"));
     }
 }

@@ -107,10 +107,10 @@ fn rego(text: &str) {
     let policy = policy.with_time_limit(Duration::from_millis(200));
     let input =
         map! { "a" => vec![map! { "b" => 1, "c" => false }], "d" => map! { "e" => "f", "g" => map! { "h" => 2 } } };
-    if let (Ok(whole), Ok(read)) =
-        (policy.evaluate(&(&input).into()), policy.evaluate(&policy.input_reads().convert(&input)))
+    if let (Ok(compiled), Some(Ok(interpreted))) =
+        (policy.evaluate(&input), policy.uncompiled().map(|policy| policy.evaluate(&input)))
     {
-        assert_eq!(whole, read);
+        assert_eq!(compiled, interpreted);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Values on their way into and out of the interpreter.
 
+use std::sync::{Arc, OnceLock};
+
 use podfate_data::{Map, Value};
 use regorus::Value as Rego;
 
@@ -8,20 +10,26 @@ const MAX_NODES: usize = 1 << 22;
 const MAX_DEPTH: usize = 200;
 pub(crate) const TOO_LARGE: &str = "a value grows too large";
 
-/// JSON in the interpreter's form. Converting walks the value; cloning and composing do not.
+/// A `data` document. Its clones share the interpreter's form of it, which is made when that is first needed.
 #[derive(Clone, Debug)]
-pub struct Document(pub(crate) Rego);
+pub struct Document {
+    json: Value,
+    converted: Arc<OnceLock<Rego>>,
+}
 
 impl Document {
-    /// An object of documents that were converted before.
-    pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Document)>) -> Document {
-        Document(object(fields.into_iter().map(|(key, value)| (key.into(), value.0))))
+    pub(crate) fn json(&self) -> &Value {
+        &self.json
+    }
+
+    pub(crate) fn converted(&self) -> Rego {
+        self.converted.get_or_init(|| from_json(&self.json)).clone()
     }
 }
 
-impl From<&Value> for Document {
-    fn from(value: &Value) -> Document {
-        Document(from_json(value))
+impl From<Value> for Document {
+    fn from(json: Value) -> Document {
+        Document { json, converted: Arc::default() }
     }
 }
 
@@ -55,7 +63,10 @@ fn convert(value: &Rego) -> Value {
     match value {
         Rego::Null | Rego::Undefined => Value::Null,
         Rego::Bool(flag) => Value::Bool(*flag),
-        Rego::Number(number) => number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or(f64::MAX)), Value::Int),
+        Rego::Number(number) => number.as_i64().map(Value::Int).unwrap_or_else(|| {
+            let nearest = number.format_decimal().parse().ok().filter(|float: &f64| float.is_finite());
+            Value::Float(nearest.unwrap_or(f64::MAX))
+        }),
         Rego::String(text) => text.as_ref().into(),
         Rego::Array(items) => items.iter().map(convert).collect(),
         Rego::Set(items) => items.iter_sorted().map(convert).collect(),

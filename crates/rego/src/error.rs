@@ -51,6 +51,10 @@ impl Error {
         Error::new(ErrorKind::Unsupported, module, line, message)
     }
 
+    pub(crate) fn timeout() -> Error {
+        Error::unsupported(0, 0, TIMEOUT)
+    }
+
     /// A failure of regorus that says nothing of what OPA would do.
     pub(crate) fn unexpected(error: &anyhow::Error) -> Error {
         // regorus draws an excerpt: `--> MODULE:LINE:COLUMN`, the line, a caret, and `error: MESSAGE`.

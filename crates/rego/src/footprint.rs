@@ -2,7 +2,7 @@
 
 use podfate_data::Value;
 
-use crate::document::{Document, from_json, object};
+use crate::document::{from_json, object};
 
 /// Longer paths count as reading all below this depth, which bounds recursion.
 const MAX_DEPTH: usize = 16;
@@ -35,13 +35,6 @@ impl Footprint {
             self.fields.len() - 1
         });
         &mut self.fields[position].1
-    }
-
-    /// Adds what `other` reads.
-    pub fn include(&mut self, other: &Footprint) {
-        self.is_whole |= other.is_whole;
-        other.fields.iter().for_each(|(key, inner)| self.entry(key).include(inner));
-        other.each.iter().for_each(|inner| self.each.get_or_insert_default().include(inner));
     }
 
     /// What is read of one field.
@@ -80,17 +73,17 @@ impl Footprint {
         }
     }
 
-    /// Converts the parts of `value` that are read.
-    pub fn convert(&self, value: &Value) -> Document {
-        Document(match value {
+    /// Converts the parts of `value` that are read, for the interpreter.
+    pub(crate) fn convert(&self, value: &Value) -> regorus::Value {
+        match value {
             Value::Map(_) if !self.is_whole => {
-                object(self.fields_of(value).map(|(key, value, inner)| (key.into(), inner.convert(value).0)))
+                object(self.fields_of(value).map(|(key, value, inner)| (key.into(), inner.convert(value))))
             }
             Value::List(items) if !self.is_whole => {
-                let each = self.each.iter().flat_map(|each| items.iter().map(|item| each.convert(item).0));
+                let each = self.each.iter().flat_map(|each| items.iter().map(|item| each.convert(item)));
                 each.collect::<Vec<_>>().into()
             }
             _ => from_json(value),
-        })
+        }
     }
 }

@@ -1,31 +1,34 @@
 //! Rego, compiled once and shared across threads. It answers as OPA would, or says that it cannot.
 //!
-//! The interpreter is regorus. Where that differs from OPA, the source is rewritten before regorus sees it (`repair`),
-//! and every builtin goes through a table of our own (`builtins`). `check` adds OPA's type checking, which regorus
-//! lacks.
+//! regorus parses the modules, and `check` adds OPA's type checking. Nearly all are then `compiled`. The rest go to
+//! regorus's `interpreter`: where that differs from OPA, the source is rewritten before it sees it (`repair`). For both,
+//! every builtin goes through a table of our own (`builtins`).
 
 mod builtins;
 mod check;
+mod compiled;
 mod document;
 mod error;
 mod footprint;
+mod interpreter;
 mod names;
 mod repair;
 
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use podfate_data::Value;
-use regorus::utils::limits::ExecutionTimerConfig;
-use regorus::{Engine, PolicyLengthConfig};
+use regorus::PolicyLengthConfig;
 
+use compiled::{Given, Program, Stop};
 pub use document::Document;
 pub use error::{Error, ErrorKind};
 pub use footprint::Footprint;
+use interpreter::Interpreter;
 
 /// The default `timeoutSeconds` of Gatekeeper's validating webhook.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
-const STEPS_PER_CLOCK_READING: NonZeroU32 = NonZeroU32::MIN.saturating_add(1023);
 
 /// regorus's defaults refuse long lines that OPA takes. The API server's own limit on an object is lower than these.
 const SOURCE_LIMITS: PolicyLengthConfig = PolicyLengthConfig {
@@ -57,8 +60,11 @@ pub struct DataRead {
 /// One rule, ready to be evaluated on many inputs.
 #[derive(Clone)]
 pub struct Policy {
-    engine: Engine,
-    rule: String,
+    program: Option<Arc<Program>>,
+    interpreter: Interpreter,
+    /// With the interpreter that holds it, once that is needed.
+    data: Option<(Document, OnceLock<Result<Interpreter, Error>>)>,
+    time_limit: Duration,
     packages: Vec<String>,
     data_reads: Vec<DataRead>,
     input_reads: Footprint,
@@ -68,25 +74,19 @@ impl Policy {
     /// Compiles `modules`, of which the first defines `rule` and the rest are its libraries.
     pub fn compile(modules: &[&str], version: Version, rule: &str) -> Result<Policy, Error> {
         let repaired = repair::repair(modules, version, rule)?;
-        let mut engine = Engine::new();
-        engine.set_rego_v0(version == Version::V0);
-        engine.set_policy_length_config(SOURCE_LIMITS);
-        // Our builtins turn OPA's silent failures into undefined themselves, so any error that is left matters.
-        engine.set_strict_builtin_errors(true);
-        for (module, source) in repaired.sources.into_iter().enumerate() {
-            engine.add_policy(module.to_string(), source).map_err(|error| Error::unexpected(&error))?;
-        }
-        for builtin in repaired.builtins {
-            builtin.install(&mut engine).map_err(|error| Error::unexpected(&error))?;
-        }
+        let interpreter = Interpreter::new(repaired.sources, &repaired.builtins, version, rule)?;
         if !repaired.entry_rules.contains(rule) {
             return Err(Error::new(ErrorKind::Invalid, 0, 1, format!("missing required rules: [{rule}]")));
         }
-        let package = engine.get_packages().unwrap_or_default().into_iter().next().unwrap_or_default();
-        let rule = format!("{package}.{rule}");
-        let repair::Repaired { packages, data_reads, input_reads, .. } = repaired;
-        let policy = Policy { engine, rule, packages, data_reads, input_reads };
-        policy.with_time_limit(TIME_LIMIT).prepared()
+        Ok(Policy {
+            program: repaired.program.map(Arc::new),
+            interpreter: interpreter.prepared()?,
+            data: None,
+            time_limit: TIME_LIMIT,
+            packages: repaired.packages,
+            data_reads: repaired.data_reads,
+            input_reads: repaired.input_reads,
+        })
     }
 
     /// The package of each module, such as `lib.helpers`.
@@ -104,44 +104,63 @@ impl Policy {
         &self.input_reads
     }
 
-    /// The same policy over a `data` document, which must be an object. This costs about as much as compiling.
-    pub fn with_data(&self, data: &Document) -> Result<Policy, Error> {
-        let mut policy = self.clone();
-        policy.engine.add_data(data.0.clone()).map_err(|error| Error::unexpected(&error))?;
-        policy.prepared()
+    /// The same policy over a `data` document, which must be an object.
+    pub fn with_data(&self, data: &Document) -> Policy {
+        let program = self.program.clone().filter(|program| !program.overlaps(data.json()));
+        Policy { program, data: Some((data.clone(), OnceLock::new())), ..self.clone() }
     }
 
     /// The same policy, giving up on an evaluation after `limit` instead of three seconds.
-    pub fn with_time_limit(mut self, limit: Duration) -> Policy {
-        self.engine.set_execution_timer_config(ExecutionTimerConfig { limit, check_interval: STEPS_PER_CLOCK_READING });
-        self
+    pub fn with_time_limit(self, limit: Duration) -> Policy {
+        Policy { time_limit: limit, ..self }
+    }
+
+    /// The same policy for the interpreter alone, to compare with. `None` if that is all that it has.
+    pub fn uncompiled(&self) -> Option<Policy> {
+        self.program.as_ref().map(|_| Policy { program: None, ..self.clone() })
     }
 
     /// The rule's value, with sets as lists in OPA's order; `None` when it is undefined.
-    pub fn evaluate(&self, input: &Document) -> Result<Option<Value>, Error> {
-        Some(self.run(input)?).filter(|value| *value != regorus::Value::Undefined).as_ref().map(exported).transpose()
+    pub fn evaluate(&self, input: &Value) -> Result<Option<Value>, Error> {
+        self.run(input, Program::value, |value| {
+            Some(value).filter(|value| **value != regorus::Value::Undefined).map(exported).transpose()
+        })
     }
 
     /// What `rule[x]` binds `x` to: the members of a set, or the keys of an object.
-    pub fn keys(&self, input: &Document) -> Result<Vec<Value>, Error> {
-        match &self.run(input)? {
-            regorus::Value::Set(members) => members.iter_sorted().map(exported).collect(),
-            regorus::Value::Object(fields) => fields.iter_sorted().map(|(key, _)| exported(key)).collect(),
-            _ => Ok(Vec::new()),
-        }
+    pub fn keys(&self, input: &Value) -> Result<Vec<Value>, Error> {
+        let keys = self.run(input, Program::keys, |value| match value {
+            regorus::Value::Set(members) => members.iter_sorted().map(|member| exported(member).map(Some)).collect(),
+            regorus::Value::Object(fields) => fields.iter_sorted().map(|(key, _)| exported(key).map(Some)).collect(),
+            _ => Ok(None),
+        });
+        keys.map(Option::unwrap_or_default)
     }
 
-    fn run(&self, input: &Document) -> Result<regorus::Value, Error> {
+    /// What the program answers, or else what `export` makes of the interpreter's value. The two share the time.
+    fn run<T>(
+        &self,
+        input: &Value,
+        answer: fn(&Program, Given) -> Result<T, Stop>,
+        export: fn(&regorus::Value) -> Result<Option<T>, Error>,
+    ) -> Result<Option<T>, Error> {
+        let start = Instant::now();
+        let data = self.data.as_ref().map_or(Value::null(), |(data, _)| data.json());
+        let given = Given { input, data, deadline: start.checked_add(self.time_limit) };
         builtins::reset_budget();
-        let mut engine = self.engine.clone();
-        engine.set_input(input.0.clone());
-        engine.eval_rule(self.rule.clone()).map_err(|error| Error::of_evaluation(&error))
+        match self.program.as_ref().map_or(Err(Stop::Declined), |program| answer(program, given)) {
+            Ok(answer) => return Ok(Some(answer)),
+            Err(Stop::Undefined) => return Ok(None),
+            Err(Stop::Timeout) => return Err(Error::timeout()),
+            Err(Stop::Declined) => {}
+        }
+        let time_left = self.time_limit.saturating_sub(start.elapsed());
+        export(&self.interpreter()?.run(self.input_reads.convert(input), time_left)?)
     }
 
-    /// Does now the analysis that regorus would otherwise repeat in every clone.
-    fn prepared(mut self) -> Result<Policy, Error> {
-        self.engine.compile_with_entrypoint(&self.rule.as_str().into()).map_err(|error| Error::of_analysis(&error))?;
-        Ok(self)
+    fn interpreter(&self) -> Result<&Interpreter, Error> {
+        let Some((data, loaded)) = &self.data else { return Ok(&self.interpreter) };
+        loaded.get_or_init(|| self.interpreter.with_data(data.converted())).as_ref().map_err(Error::clone)
     }
 }
 

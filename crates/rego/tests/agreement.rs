@@ -8,7 +8,7 @@
 use std::process::Command;
 
 use podfate_data::{Value, map};
-use podfate_rego::{Document, Policy, Version};
+use podfate_rego::{Policy, Version};
 
 const INPUT: &str = r#"{
     "name": "web-1", "number": 3, "off": false, "nothing": null, "labels": {"app": "web"},
@@ -43,8 +43,8 @@ fn assert_recorded_answers(answer: impl Fn(&str) -> Value) {
 fn podfate_gives_the_recorded_answers() {
     let input = Value::from_json(INPUT).unwrap();
     let evaluate = |policy: Policy| {
-        let answer = policy.evaluate(&Document::from(&input));
-        assert_eq!(policy.evaluate(&policy.input_reads().convert(&input)), answer);
+        let answer = policy.evaluate(&input);
+        policy.uncompiled().inspect(|interpreted| assert_eq!(interpreted.evaluate(&input), answer));
         answer
     };
     assert_recorded_answers(|module| match Policy::compile(&[module], Version::V0, "r").and_then(evaluate) {

@@ -11,7 +11,7 @@ fn compile(rules: &str) -> Result<Policy, Error> {
 }
 
 fn evaluate(rules: &str) -> Result<Option<Value>, Error> {
-    compile(rules)?.with_time_limit(Duration::from_secs(60)).evaluate(&Document::from(&map! { "on" => true }))
+    compile(rules)?.with_time_limit(Duration::from_secs(60)).evaluate(&map! { "on" => true })
 }
 
 #[test]
@@ -40,8 +40,39 @@ fn a_gap_that_is_not_reached_does_not_matter() {
 #[test]
 fn a_long_evaluation_is_given_up() {
     let policy = compile("f(n) { n[_] + n[_] + n[_] < 0 }\nr { not f(numbers.range(1, 2000)) }").unwrap();
-    let error = policy.with_time_limit(Duration::from_millis(5)).evaluate(&Document::from(&map! {})).unwrap_err();
-    assert_eq!((error.kind, error.message.as_str()), (ErrorKind::Unsupported, "the evaluation takes too long"));
+    for policy in [policy.uncompiled().unwrap(), policy] {
+        let error = policy.with_time_limit(Duration::from_millis(5)).evaluate(&map! {}).unwrap_err();
+        assert_eq!((error.kind, error.message.as_str()), (ErrorKind::Unsupported, "the evaluation takes too long"));
+    }
+}
+
+#[test]
+fn shared_parts_and_long_chains_of_calls_are_bounded() {
+    let chain = |link: &str| -> String {
+        let links = (1..300).map(|n| format!("f{n}(x) := {}\n", link.replace('f', &format!("f{}", n - 1))));
+        format!("f0(x) := [x, x]\n{}", links.collect::<String>())
+    };
+    for rules in [chain("f(x)") + "r := f299(1)", chain("f(f(x))") + "r := f5(input)"] {
+        assert_eq!(evaluate(&rules).unwrap_err().kind, ErrorKind::Unsupported);
+    }
+}
+
+#[test]
+fn what_is_outside_the_subset_is_interpreted_if_it_is_reached() {
+    let outside = [
+        "q { input.a with input.a as true }",
+        "q { walk(input, [_, true]) }",
+        "q { y := x + 1; x = 1 }",
+        "q { [a, 2] = [1, b] }",
+        "q { count([1 | input[k]]) == 1; input[k] }",
+        "q.a := 1",
+    ];
+    for rules in outside {
+        let [reached, unreached] = ["r { q }", "r { input.on }"].map(|entry| format!("{rules}\n{entry}"));
+        assert!(compile(&reached).unwrap().uncompiled().is_none(), "{rules}");
+        assert!(compile(&unreached).unwrap().uncompiled().is_some(), "{rules}");
+        assert_eq!(evaluate(&reached), Ok(Some(true.into())), "{rules}");
+    }
 }
 
 #[test]
@@ -58,7 +89,7 @@ fn growth_and_depth_are_bounded() {
 fn errors_keep_their_module_and_line_through_repairs() {
     let library = "package lib.a\nf(x) {\n  not startswith(\n    x.name,\n    \"a\")\n} {\n  http.send(x)\n}";
     let policy = Policy::compile(&["package p\nimport data.lib.a\nr { a.f({}) }", library], Version::V0, "r").unwrap();
-    let error = policy.evaluate(&Document::from(&map! {})).unwrap_err();
+    let error = policy.evaluate(&map! {}).unwrap_err();
     assert_eq!((error.module, error.line), (1, 7));
     let error = compile("r {\n  x := 1\n  x > limt\n}").err().unwrap();
     assert_eq!((error.kind, error.line, error.message.as_str()), (ErrorKind::Invalid, 4, "var limt is unsafe"));
@@ -68,7 +99,7 @@ fn errors_keep_their_module_and_line_through_repairs() {
 fn v1_needs_no_import_and_refuses_v0() {
     let compile = |rules: &str| Policy::compile(&[&format!("package p\n{rules}")], Version::V1, "r");
     let policy = compile("r contains x if some x in input").unwrap();
-    assert_eq!(policy.evaluate(&Document::from(&map! { "a" => 1 })), Ok(Some(Value::from_iter([1]))));
+    assert_eq!(policy.evaluate(&map! { "a" => 1 }), Ok(Some(Value::from_iter([1]))));
     assert_eq!(compile("r[x] { x := 1 }").err().unwrap().kind, ErrorKind::Invalid);
 }
 
@@ -76,9 +107,11 @@ fn v1_needs_no_import_and_refuses_v0() {
 fn data_is_read_and_its_reads_are_listed() {
     let policy = compile("import data.shelf\nr := shelf[input.row].top").unwrap();
     assert_eq!(policy.data_reads()[0].path, [Some("shelf".into()), None, Some("top".into())]);
-    let input = Document::from(&map! { "row" => "a" });
-    let data = Document::from(&map! { "shelf" => map! { "a" => map! { "top" => 7 } } });
-    assert_eq!(policy.with_data(&data).unwrap().evaluate(&input), Ok(Some(7.into())));
+    let input = map! { "row" => "a" };
+    let data = Document::from(map! { "shelf" => map! { "a" => map! { "top" => 7 } } });
+    for policy in [policy.with_data(&data), policy.uncompiled().unwrap().with_data(&data)] {
+        assert_eq!(policy.evaluate(&input), Ok(Some(7.into())));
+    }
     assert_eq!(policy.evaluate(&input), Ok(None));
 }
 

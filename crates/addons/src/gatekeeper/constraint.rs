@@ -5,7 +5,6 @@ use std::sync::Arc;
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Value, map};
 use podfate_finding::Place;
-use podfate_rego::Document;
 
 use super::review::TemplateInput;
 use super::scope::{Candidate, NamespaceMissing, Scope};
@@ -35,7 +34,7 @@ pub enum Point {
 pub(super) struct Constraint {
     /// With its defaults.
     pub object: Value,
-    pub parameters: Document,
+    pub parameters: Value,
     pub template: Option<Arc<Template>>,
     pub scope: Scope,
     pub in_webhook: Vec<Action>,
@@ -70,7 +69,7 @@ impl Constraint {
             spec.set("enforcementAction", "deny");
         }
         Ok(Constraint {
-            parameters: Document::from(spec.get("parameters").filter(|given| !given.is_null()).unwrap_or(&map! {})),
+            parameters: spec.get("parameters").filter(|given| !given.is_null()).cloned().unwrap_or_else(|| map! {}),
             scope: Scope::new(&object)?,
             in_webhook: actions(&object, "validation.gatekeeper.sh")?,
             in_policy: actions(&object, "vap.k8s.io")?,

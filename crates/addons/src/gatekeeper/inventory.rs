@@ -5,9 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use podfate_cluster::{Cluster, VALUES_LEFT_OUT, redaction};
 use podfate_data::{Text, Value, map};
-use podfate_rego::{Document, Error, Policy};
-
-type Loaded = Arc<Result<Policy, Error>>;
+use podfate_rego::{Document, Policy};
 
 #[derive(Default)]
 pub(super) struct Inventory {
@@ -18,7 +16,7 @@ pub(super) struct Inventory {
     partial: Vec<Option<String>>,
     document: OnceLock<Document>,
     /// By the template's name.
-    loaded: Mutex<HashMap<Text, Loaded>>,
+    loaded: Mutex<HashMap<Text, Arc<Policy>>>,
 }
 
 impl Inventory {
@@ -53,12 +51,12 @@ impl Inventory {
     }
 
     /// A template's policy with these objects as its data.
-    pub fn loaded_into(&self, template: &str, policy: &Policy) -> Loaded {
+    pub fn loaded_into(&self, template: &str, policy: &Policy) -> Arc<Policy> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.entry(template.into()).or_insert_with(|| Arc::new(policy.with_data(self.document()))).clone()
     }
 
-    /// The whole of `data`, converted when a constraint first needs it.
+    /// The whole of `data`, put together when a constraint first needs it.
     fn document(&self) -> &Document {
         self.document.get_or_init(|| {
             let mut data = map! {};
@@ -69,7 +67,7 @@ impl Inventory {
                 };
                 scope.entry(object["apiVersion"].str()).entry(object["kind"].str()).set(object.name(), object);
             }
-            Document::from(&data)
+            data.into()
         })
     }
 }

@@ -25,7 +25,6 @@ use podfate_admission::stage::Passed;
 use podfate_cluster::Defect;
 use podfate_data::{GroupKind, Gvk, Pointer, Value};
 use podfate_finding::Place;
-use podfate_rego::Footprint;
 
 use constraint::Constraint;
 pub use constraint::{Action, Point};
@@ -53,8 +52,6 @@ pub struct Policies {
     expansions: Arc<[Expansion]>,
     mutators: Arc<Mutators>,
     inventory: Arc<Inventory>,
-    /// What all Rego together reads of a review.
-    reads: Arc<Footprint>,
 }
 
 /// One message of one constraint.
@@ -119,15 +116,11 @@ impl Policies {
         let constraints = of(|kind| kind.group == CONSTRAINTS)
             .map(|object| Constraint::new(object, templates.get(object["kind"].str()).cloned()));
         let constraints = sound(constraints, defects);
-        let mut reads = Footprint::default();
-        let in_use = constraints.iter().filter_map(|constraint| constraint.template.as_ref()?.review_reads());
-        in_use.for_each(|more| reads.include(more));
         Policies {
             constraints: constraints.into(),
             expansions: sound(of(|kind| kind == EXPANSION).map(Expansion::new), defects).into(),
             mutators: Mutators::new(of(|kind| kind.group == MUTATIONS), defects).into(),
             inventory: Arc::default(),
-            reads: reads.into(),
         }
     }
 
@@ -165,7 +158,7 @@ impl Policies {
     }
 
     fn evaluate(&self, earlier: &Passed, review: &Review, point: Point, judgement: &mut Judgement) -> Passed {
-        let input = TemplateInput::new(review, &self.inventory, &self.reads);
+        let input = TemplateInput::new(review, &self.inventory);
         let mut satisfied = Vec::new();
         for (index, constraint) in self.constraints.iter().enumerate() {
             let satisfied_by = earlier.rules.binary_search(&index).ok().map(|_| &earlier.request);

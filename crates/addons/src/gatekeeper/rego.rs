@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use podfate_cluster::{Defect, redaction};
-use podfate_data::{Pointer, Value};
+use podfate_data::{Pointer, Value, map};
 use podfate_finding::Place;
-use podfate_rego::{DataRead, Document, Error, ErrorKind, Footprint, Policy, Version};
+use podfate_rego::{DataRead, Error, ErrorKind, Footprint, Policy, Version};
 
 use super::review::TemplateInput;
 use super::template::{Code, Message, Silence};
@@ -87,18 +87,18 @@ impl Rego {
         Ok(Code::Rego(Box::new(Rego { sources, policy, guarded, review_reads, inventory_kinds, timeout })))
     }
 
-    pub fn evaluate(&self, parameters: &Document, given: &TemplateInput) -> Result<Vec<Message>, Silence> {
+    pub fn evaluate(&self, parameters: &Value, given: &TemplateInput) -> Result<Vec<Message>, Silence> {
         let unknown = |why: String| Err(Silence::Unknown(why, self.sources.place(0, 0)));
         if given.shows_marker_to(&self.review_reads) {
             return unknown(redaction::WHY.into());
         }
-        let input = Document::object([("review", given.document().clone()), ("parameters", parameters.clone())]);
-        let run = |policy: Result<&Policy, &Error>| self.run(policy, &input, given.review.is_forecast);
+        let input = map! { "parameters" => parameters, "review" => &given.review.request };
+        let run = |policy: &Policy| self.run(policy, &input, given.review.is_forecast);
         let (inventory, kinds) = (given.inventory, &self.inventory_kinds);
         if kinds.is_empty() {
-            return run(Ok(&self.policy));
+            return run(&self.policy);
         }
-        let with_inventory = || run((*inventory.loaded_into(self.sources.template.name(), &self.policy)).as_ref());
+        let with_inventory = || run(&inventory.loaded_into(self.sources.template.name(), &self.policy));
         let redacted = inventory.redacted_kind(kinds);
         let partial = inventory.partial_kind(kinds).filter(|_| given.review.is_forecast);
         if redacted.is_none() && partial.is_none() || !self.reaches_inventory(&input) {
@@ -110,7 +110,7 @@ impl Rego {
             ));
         }
         // A violation that only a given object brings about stands. One that an empty inventory has too may be wrong.
-        let (mut violations, when_empty) = (with_inventory()?, run(Ok(&self.policy))?);
+        let (mut violations, when_empty) = (with_inventory()?, run(&self.policy)?);
         violations.retain(|violation| !when_empty.contains(violation));
         match partial.filter(|_| violations.is_empty()) {
             Some(kind) => {
@@ -121,19 +121,14 @@ impl Rego {
     }
 
     /// Whether the evaluation of `input` gets as far as reading `data.inventory`.
-    fn reaches_inventory(&self, input: &Document) -> bool {
+    fn reaches_inventory(&self, input: &Value) -> bool {
         let guarded = self.guarded.get_or_init(|| self.sources.compile(Some(FAILING_INVENTORY)).ok());
         self.timeout.get().is_some() || guarded.as_ref().is_none_or(|guarded| guarded.keys(input).is_err())
     }
 
-    fn run(
-        &self,
-        policy: Result<&Policy, &Error>,
-        input: &Document,
-        is_forecast: bool,
-    ) -> Result<Vec<Message>, Silence> {
-        let policy = self.timeout.get().filter(|_| is_forecast).map_or(policy, Err);
-        let keys = policy.map_err(Error::clone).and_then(|policy| policy.keys(input));
+    fn run(&self, policy: &Policy, input: &Value, is_forecast: bool) -> Result<Vec<Message>, Silence> {
+        let earlier = self.timeout.get().filter(|_| is_forecast).cloned();
+        let keys = earlier.map_or_else(|| policy.keys(input), Err);
         if let Some(error) = keys.as_ref().err().filter(|error| error.is_timeout()) {
             _ = self.timeout.set(error.clone());
         }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use podfate_admission::stage::Request;
 use podfate_cluster::redaction;
 use podfate_data::{Gvk, Value, map};
-use podfate_rego::{Document, Footprint};
+use podfate_rego::Footprint;
 
 use super::inventory::Inventory;
 
@@ -39,7 +39,9 @@ impl Review {
             }
         }
         for field in ["object", "oldObject", "options", "namespaceObject"] {
-            request.entry(field);
+            if request.get(field).is_none() {
+                request.entry(field);
+            }
         }
         if request["operation"] == "DELETE" {
             request.set("object", request["oldObject"].clone());
@@ -98,14 +100,12 @@ impl Review {
 pub(super) struct TemplateInput<'a> {
     pub review: &'a Review,
     pub inventory: &'a Inventory,
-    reads: &'a Footprint,
-    document: OnceCell<Document>,
     without_markers: OnceCell<Value>,
 }
 
 impl<'a> TemplateInput<'a> {
-    pub fn new(review: &'a Review, inventory: &'a Inventory, reads: &'a Footprint) -> TemplateInput<'a> {
-        TemplateInput { review, inventory, reads, document: OnceCell::new(), without_markers: OnceCell::new() }
+    pub fn new(review: &'a Review, inventory: &'a Inventory) -> TemplateInput<'a> {
+        TemplateInput { review, inventory, without_markers: OnceCell::new() }
     }
 
     /// Whether Rego that `reads` this much of the review may read a snapshot's marker.
@@ -113,10 +113,5 @@ impl<'a> TemplateInput<'a> {
         let request = &self.review.request;
         let without_markers = || self.without_markers.get_or_init(|| redaction::filled(request, Value::null()));
         self.review.is_redacted && !reads.confuses(request, without_markers())
-    }
-
-    /// `input.review`, converted once and only as far as it is read.
-    pub fn document(&self) -> &Document {
-        self.document.get_or_init(|| self.reads.convert(&self.review.request))
     }
 }

@@ -13,9 +13,10 @@ mod strings;
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
-use regorus::unstable::{BUILTINS, Expr, Ref, Source, Span};
+use regorus::unstable::{ArithOp, BUILTINS, Expr, Ref, Source, Span};
 use regorus::{Engine, Value};
 
 use crate::document::TOO_LARGE;
@@ -111,7 +112,7 @@ const OWN: [&[Own]; 8] = [
 
 /// Those of regorus that agree with OPA's.
 const BORROWED: &str = "abs array.concat array.reverse array.slice base64.decode base64.encode base64url.decode \
-    base64url.encode base64url.encode_no_pad bits.and bits.negate bits.or bits.rsh bits.xor ceil contains count \
+    base64url.encode base64url.encode_no_pad bits.and bits.negate bits.or bits.rsh bits.xor ceil contains \
     endswith floor format_int graph.reachable hex.decode hex.encode intersection is_array is_boolean is_null is_number \
     is_object is_set is_string json.filter json.patch json.remove lower max min object.filter object.get object.keys \
     object.remove object.union object.union_n product round sort split startswith strings.any_prefix_match \
@@ -178,6 +179,22 @@ pub(crate) fn find(name: &str) -> Option<Builtin> {
     LACKING.iter().find_map(lacking)
 }
 
+/// The builtin that stands for an operator.
+pub(crate) fn arithmetic(operator: &ArithOp) -> &'static str {
+    match operator {
+        ArithOp::Add => "__plus",
+        ArithOp::Sub => "__minus",
+        ArithOp::Mul => "__mul",
+        ArithOp::Div => "__div",
+        ArithOp::Mod => "__rem",
+    }
+}
+
+/// A regular expression that podfate can compile.
+pub(crate) fn regex(pattern: &str) -> Option<Rc<podfate_re2::Regex>> {
+    patterns::compiled(pattern).ok()
+}
+
 /// Whether OPA may have a builtin that [`find`] does not know.
 pub(crate) fn may_exist(name: &str) -> bool {
     name.split('.').next().is_some_and(|namespace| listed(NAMESPACES, namespace).is_some())
@@ -191,12 +208,16 @@ pub(crate) fn is_deprecated(name: &str) -> bool {
 impl Builtin {
     /// Puts it in the place of regorus's own.
     pub fn install(self, engine: &mut Engine) -> anyhow::Result<()> {
-        let extension = move |arguments| match self.call(&Arguments(arguments)).and_then(bounded) {
+        engine.add_extension(self.name.into(), self.arity, Box::new(move |arguments| self.evaluate(arguments)))
+    }
+
+    /// Its value, which may be undefined. An error is a gap.
+    pub fn evaluate(&self, arguments: Vec<Value>) -> anyhow::Result<Value> {
+        match self.call(&Arguments(arguments)).and_then(bounded) {
             Ok(value) => Ok(value),
             Err(Failure::Undefined) => Ok(Value::Undefined),
             Err(Failure::Gap(why)) => Err(anyhow::Error::msg(why)),
-        };
-        engine.add_extension(self.name.into(), self.arity, Box::new(extension))
+        }
     }
 
     fn call(&self, arguments: &Arguments) -> Outcome {

@@ -4,6 +4,8 @@ use super::{Arguments, Failure, MAX_BYTES, Outcome, Own, text, within};
 
 pub(super) const BUILTINS: &[Own] = &[
     ("concat", 2, concat),
+    // regorus counts UTF-16 units.
+    ("count", 1, |a| a.str(0).map(|text| text.chars().count().into()).or_else(|_| a.lent_to("count"))),
     ("replace", 3, replace),
     ("strings.replace_n", 2, replace_n),
     ("indexof", 2, |a| search(a, "indexof")),

@@ -18,6 +18,7 @@ use std::ops::Range;
 use regorus::unstable::{Module, Parser, Source};
 
 use crate::builtins::Builtin;
+use crate::compiled::Program;
 use crate::names::Names;
 use crate::{DataRead, Error, Footprint, SOURCE_LIMITS, Version, check};
 
@@ -25,6 +26,8 @@ use crate::{DataRead, Error, Footprint, SOURCE_LIMITS, Version, check};
 #[derive(Default)]
 pub(crate) struct Repaired {
     pub sources: Vec<String>,
+    /// The modules as they were written, compiled if they are within the subset.
+    pub program: Option<Program>,
     pub packages: Vec<String>,
     /// The names of the first module's rules.
     pub entry_rules: BTreeSet<String>,
@@ -56,6 +59,7 @@ pub(crate) fn repair(sources: &[&str], version: Version, entry: &str) -> Result<
         repaired.packages.push(scope.package.clone());
     }
     check::check(&modules, &scopes)?;
+    repaired.program = Program::compile(&modules, &scopes, entry);
     Ok(repaired)
 }
 

@@ -3,7 +3,7 @@
 //! Recursion is bounded by the parser's limit on depth.
 
 use regorus::Value;
-use regorus::unstable::{ArithOp, BinOp, BoolOp, Expr, Query, Ref};
+use regorus::unstable::{BinOp, BoolOp, Expr, Query, Ref};
 
 use super::patterns;
 use super::writer::Writer;
@@ -87,7 +87,7 @@ impl Writer<'_> {
             Expr::AssignExpr { .. } => self.expression(term, hoist),
             Expr::BinExpr { op: BinOp::Union, lhs, rhs, .. } => self.operator("__or", [lhs, rhs], inner),
             Expr::BinExpr { op: BinOp::Intersection, lhs, rhs, .. } => self.operator("__and", [lhs, rhs], inner),
-            Expr::ArithExpr { op, lhs, rhs, .. } => self.operator(arithmetic(op), [lhs, rhs], inner),
+            Expr::ArithExpr { op, lhs, rhs, .. } => self.operator(builtins::arithmetic(op), [lhs, rhs], inner),
             Expr::Membership { key: None, value, collection, .. } => self.operator("__in", [value, collection], inner),
             Expr::Membership { key: Some(key), value, collection, .. } => {
                 self.operator("__at", [key, value, collection], inner)
@@ -177,16 +177,6 @@ impl Writer<'_> {
             let line = reference.span().line;
             self.found.data_reads.push(DataRead { module: self.scope.module, line, path: path.collect() });
         }
-    }
-}
-
-fn arithmetic(op: &ArithOp) -> &'static str {
-    match op {
-        ArithOp::Add => "__plus",
-        ArithOp::Sub => "__minus",
-        ArithOp::Mul => "__mul",
-        ArithOp::Div => "__div",
-        ArithOp::Mod => "__rem",
     }
 }
 

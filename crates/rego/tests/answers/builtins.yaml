@@ -69,3 +69,7 @@ replacements are made in one pass:
   rego: |
     r := strings.replace_n({"a": "b", "b": "c"}, "ab")
   value: "bc"
+a string is as long as its code points:
+  rego: |
+    r := [count("é😀"), substring("é😀a", 1, 1)]
+  value: [2, "😀"]

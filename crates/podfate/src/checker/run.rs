@@ -20,6 +20,9 @@ use super::{Checker, helm, needs};
 use crate::cluster_source::ClusterSource;
 use crate::input::{Installer, Manifest};
 
+/// An input that takes something which others need too, before the ledger has seen it.
+type Unbooked<'a> = Box<(&'a Step, Manifest, Entry)>;
+
 /// Subjects that are judged between two writes, which bounds the memory that their results take.
 const CHUNK: usize = 1024;
 /// The most subjects in one parallel task, so that no thread is left alone with the end of a chunk.
@@ -216,7 +219,7 @@ impl<'a> Run<'a> {
                     ports.iter_mut().for_each(|ports| ports.allocate(&entry.fate));
                 }
             }
-            let rest = |render: &mut R, one: Either<(usize, T), Box<(&Step, Manifest, Entry)>>| {
+            let rest = |render: &mut R, one: Either<(usize, T), Unbooked>| {
                 one.left_or_else(|open| finish(render, open.0, open.1, open.2.fate))
             };
             let rendered: Vec<_> = judged.into_par_iter().with_min_len(least).map_init(&renderer, rest).collect();

@@ -148,7 +148,7 @@ impl Lookups<'_> {
                 gap("which is known only in part", "Pass --live, or give --cluster a dump of it")
             }
             None => Gap {
-                only_beside: has_rendered.then(|| query.clone()),
+                only_beside: has_rendered.then(|| Box::new(query.clone())),
                 ..gap("which another input may bring first", "Apply that one first, and check again")
             },
         };

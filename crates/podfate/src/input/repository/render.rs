@@ -25,7 +25,7 @@ pub(super) struct Gap {
     /// Whether objects are missing for it.
     pub leaves_out: bool,
     /// It counts only if another input holds what this finds.
-    pub only_beside: Option<Query>,
+    pub only_beside: Option<Box<Query>>,
 }
 
 impl Gap {

@@ -1,6 +1,7 @@
 //! The queues and gangs of Volcano and KAI, and the steps of an Argo Rollout.
 
 use crate::products::{config_map, gpus, nodes, object, update, webhook};
+use crate::releases::{stream, verdicts};
 use crate::room::{check, cpu, replicas};
 
 const VOLCANO: &str = "scheduling.volcano.sh/v1beta1";
@@ -169,6 +170,27 @@ fn kai_bounds_what_cannot_be_preempted_by_its_quota() {
     check(&with("limit: -1", ""), &pod("p", "", scheduler), "").is("queued", "").says("default-queue does not exist");
     let shared = pod("p", &format!("{label} annotations: {{gpu-fraction: '0.5'}},"), scheduler);
     check(&with("limit: -1", ""), &shared, "").is("unknown", "");
+}
+
+#[test]
+fn the_inputs_share_a_kai_queue_and_its_parent() {
+    let queue = |name: &str, own: &str, limit: u32| {
+        let spec = format!("spec: {{{own} resources: {{gpu: {{quota: 0, limit: {limit}}}}}}},");
+        object("scheduling.run.ai/v2", "Queue", name, "", &spec)
+    };
+    let cluster = |all: u32, each: u32| {
+        let [a, b] = ["a", "b"].map(|name| queue(name, "parentQueue: all,", each));
+        nodes(3, &[&queue("all", "", all), &a, &b]).join("\n---\n")
+    };
+    let train = |name: &str, queue: &str| {
+        pod(name, &format!("labels: {{kai.scheduler/queue: {queue}}},"), "schedulerName: kai-scheduler,")
+    };
+    let [together, apart] = ["a", "b"].map(|second| stream(&[&train("first", "a"), &train("second", second)]));
+    assert_eq!(verdicts(&cluster(8, 8), &together, ""), "passes passes");
+    assert_eq!(verdicts(&cluster(8, 4), &together, ""), "passes queued");
+    assert_eq!(verdicts(&cluster(8, 4), &together, "--each"), "passes passes");
+    assert_eq!(verdicts(&cluster(8, 4), &apart, ""), "passes passes");
+    assert_eq!(verdicts(&cluster(7, 4), &apart, ""), "passes queued");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod earlier;
 mod early;
 mod helm;
+mod implied;
 mod install;
 mod needs;
 mod order;

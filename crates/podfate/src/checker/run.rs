@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use podfate_cluster::Moment;
-use podfate_data::ObjectKey;
+use podfate_data::{ObjectKey, Value};
 use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
 use podfate_engine::ledger::{Allocations, Entry, Ledger};
@@ -12,6 +12,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::early::Early;
+use super::implied::Implied;
 use super::install::Install;
 use super::order::Stage;
 use super::plan::{Plan, Step};
@@ -67,11 +68,15 @@ pub struct Run<'a> {
     pub(super) installs: Vec<Install>,
     pub(super) plan: Plan,
     pub(super) rules: Rules,
+    pub(super) implied: Implied,
     pub(super) is_shared: bool,
     /// The fates that were needed to tell what is admitted, by input.
     pub(super) known: BTreeMap<usize, Fate>,
     /// What Helm says of a whole release, by the input that shows it.
-    of_releases: BTreeMap<usize, Finding>,
+    of_releases: BTreeMap<usize, Vec<Finding>>,
+    /// The objects that have been judged. The peak was when all were read, and freed one by one they would give the
+    /// engine scattered, cold memory to work in.
+    spent: Vec<Value>,
     /// The stored workloads and custom resources that only `--old` has.
     pub removed: Vec<ObjectKey>,
 }
@@ -89,9 +94,14 @@ impl<'a> Run<'a> {
         let plan = Plan::new(&checker, &installs, &inputs, !how.each);
         let rules = if how.each { Rules::default() } else { Rules::new(&checker, &installs, &inputs, &plan.steps) };
         let helms = installs.iter().filter(|install| install.is_helms());
-        let of_releases = helms.flat_map(|install| helm::faults(&checker, install, &inputs)).collect();
-        let (known, removed, is_shared) = (BTreeMap::new(), Vec::new(), !how.each);
-        let mut run = Run { checker, inputs, installs, plan, rules, is_shared, known, of_releases, removed };
+        let (implied, of_secrets) = Implied::new(&checker, &installs, &inputs);
+        let mut of_releases = BTreeMap::<usize, Vec<Finding>>::new();
+        for (input, finding) in helms.flat_map(|install| helm::faults(&checker, install, &inputs)).chain(of_secrets) {
+            of_releases.entry(input).or_default().push(finding);
+        }
+        let (known, spent, removed, is_shared) = (BTreeMap::new(), Vec::new(), Vec::new(), !how.each);
+        let mut run =
+            Run { checker, inputs, installs, plan, rules, implied, is_shared, known, of_releases, spent, removed };
         run.settle(old)?;
         Ok(run)
     }
@@ -131,7 +141,8 @@ impl<'a> Run<'a> {
                 };
                 let stored = is_owned.then(stored).flatten();
                 let refusal = stored.and_then(|it| helm::ownership(install, object, &it, &engine.settings().namespace));
-                for finding in refusal.into_iter().chain(self.of_releases.get(&step.input).cloned()) {
+                let of_release = self.of_releases.get(&step.input).cloned().unwrap_or_default();
+                for finding in refusal.into_iter().chain(of_release) {
                     fate.report(Phase::Request, finding);
                 }
             })
@@ -170,17 +181,14 @@ impl<'a> Run<'a> {
         mut write: impl FnMut(Vec<T>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let is_shared = self.is_shared && self.inputs.len() > 1;
+        self.spent.extend(self.inputs.iter().map(|manifest| manifest.object.clone()));
         let mut inputs: Vec<_> = std::mem::take(&mut self.inputs).into_iter().map(Some).collect();
         let (mut known, mut written) = (std::mem::take(&mut self.known), 0);
         let mut waiting: Vec<Option<T>> = inputs.iter().map(|_| None).collect();
         let (checker, engine) = (&self.checker, &self.checker.engine);
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
-        let finish = |render: &mut R, step: &Step, manifest: Manifest, fate| {
-            let entry = render(checker, &manifest, fate);
-            // The peak was when all were read. Freed, they would give the engine scattered, cold memory to work in.
-            std::mem::forget(manifest.object);
-            (step.input, entry)
-        };
+        let finish =
+            |render: &mut R, step: &Step, manifest: Manifest, fate| (step.input, render(checker, &manifest, fate));
         let mut ready = None;
         for steps in self.plan.steps.chunks(CHUNK) {
             let chunk: Vec<_> = steps

@@ -30,6 +30,7 @@ impl Run<'_> {
             missing.iter().for_each(|object| timeline.take_out(object));
             self.checker.engine.overlay_mut().timeline = timeline.into();
             self.checker.engine = self.checker.engine.without_pods_of(&ended);
+            self.implied.book(&mut self.checker.engine);
 
             let is_open = |step: &&Step| joins(&self.inputs[step.input].object) && !refused.contains_key(&step.input);
             let open: Vec<_> = self

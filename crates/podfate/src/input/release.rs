@@ -27,6 +27,8 @@ pub struct Release {
     pub name: String,
     /// Where the objects go that name no namespace; empty for the run's default namespace.
     pub namespace: String,
+    /// Where Helm keeps the release; empty for `namespace`.
+    pub storage_namespace: String,
     /// The packed size of the chart's files that Helm stores with the release; 0 without a chart.
     pub chart_bytes: usize,
     /// Whether the installer creates the namespace before all else.
@@ -47,6 +49,7 @@ impl Release {
             installer,
             name,
             namespace,
+            storage_namespace: String::new(),
             chart_bytes: 0,
             creates_namespace: false,
             takes_ownership: false,

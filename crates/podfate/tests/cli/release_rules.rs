@@ -86,6 +86,37 @@ fn a_new_quota_counts_the_inputs_that_exist_already() {
 }
 
 #[test]
+fn helms_own_secret_counts_against_a_quota() {
+    let (secret, settings) = (config_map("s").replace("ConfigMap", "Secret"), config_map("a"));
+    for resource in ["secrets", "count/secrets"] {
+        assert_eq!(verdicts(&quota(resource, "2", "0"), &chart(&[&secret]), ""), "passes");
+        assert_eq!(verdicts(&quota(resource, "2", "1"), &chart(&[&secret]), ""), "denied");
+        assert_eq!(verdicts(&quota(resource, "2", "1"), &chart(&[&secret]), "--installer argo-cd"), "passes");
+    }
+    let full = quota("secrets", "1", "1");
+    check(&full, &chart(&[&settings]), "").exits(1).says("Helm stores each revision in a Secret");
+    let elsewhere = settings.replace("name: a", "name: a, namespace: shop");
+    assert_eq!(verdicts(&stream(&[&full, NAMESPACE]), &chart(&[&elsewhere]), ""), "passes");
+    // An upgrade may delete an old revision first.
+    let desk = Desk::with(&[("cluster.yaml", &full), ("in.yaml", &chart(&[&settings]))]);
+    desk.run("check in.yaml --old in.yaml --cluster cluster.yaml").exits(3);
+    // The chart's own quota comes too late to stop it.
+    assert_eq!(verdicts("", &chart(&[&new_quota("secrets: 0"), &settings]), ""), "passes passes");
+    assert_eq!(verdicts("", &chart(&[&new_quota("secrets: 1"), &secret]), ""), "passes denied");
+}
+
+#[test]
+fn a_new_namespace_starts_with_a_config_map_and_an_account() {
+    let (namespace, settings) = (NAMESPACE.replace("shop", "new"), config_map("a"));
+    for (resource, object) in [("configmaps", settings.as_str()), ("count/serviceaccounts", ACCOUNT)] {
+        for (room, verdict) in [(1, "denied"), (2, "passes")] {
+            let inputs = stream(&[&namespace, &new_quota(&format!("{resource}: {room}")), object]);
+            assert_eq!(verdicts("", &inputs, "-n new"), format!("passes passes {verdict}"), "{resource}");
+        }
+    }
+}
+
+#[test]
 fn a_rule_that_is_loosened_later_holds_as_it_was() {
     let ([a, b], raised) = (["a", "b"].map(config_map), new_quota("configmaps: 9"));
     let cluster = quota("configmaps", "1", "0");

@@ -148,6 +148,8 @@ impl Planner<'_> {
         let parts = vec![Part::Chart(Box::new(job))];
         let mut planned = Install { new_namespace, ..Install::new(Installer::Helm, &name, namespace, parts) };
         planned.release.takes_ownership = !install["disableTakeOwnership"].is_true();
+        let storage = spec["storageNamespace"].as_str().filter(|name| !name.is_empty());
+        planned.release.storage_namespace = storage.unwrap_or(self.namespace).into();
         self.install(spec, cluster, planned);
         Ok(())
     }

@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 use podfate_data::{Map, Value};
 use regorus::Value as Rego;
 
+use crate::order::Ordered;
+
 /// Shared structure lets a short policy build a value far too large to walk.
 const MAX_NODES: usize = 1 << 22;
 const MAX_DEPTH: usize = 200;
@@ -51,26 +53,26 @@ pub(crate) fn from_json(value: &Value) -> Rego {
 
 /// Sets become lists, and a key that is no string becomes its JSON text.
 pub(crate) fn to_json(value: &Rego) -> Result<Value, &'static str> {
-    check_size(value)?;
-    Ok(convert(value))
+    Ok(convert(&Ordered::new(value)?))
 }
 
-fn convert(value: &Rego) -> Value {
-    let key = |key: &Rego| match key {
-        Rego::String(text) => text.to_string(),
+fn convert(value: &Ordered) -> Value {
+    let key = |key: &Ordered| match key {
+        Ordered::Scalar(Rego::String(text)) => text.to_string(),
         other => serde_json::to_string(&convert(other)).unwrap_or_default(),
     };
     match value {
-        Rego::Null | Rego::Undefined => Value::Null,
-        Rego::Bool(flag) => Value::Bool(*flag),
-        Rego::Number(number) => number.as_i64().map(Value::Int).unwrap_or_else(|| {
+        Ordered::Scalar(Rego::Bool(flag)) => Value::Bool(*flag),
+        Ordered::Scalar(Rego::Number(number)) => number.as_i64().map(Value::Int).unwrap_or_else(|| {
             let nearest = number.format_decimal().parse().ok().filter(|float: &f64| float.is_finite());
             Value::Float(nearest.unwrap_or(f64::MAX))
         }),
-        Rego::String(text) => text.as_ref().into(),
-        Rego::Array(items) => items.iter().map(convert).collect(),
-        Rego::Set(items) => items.iter_sorted().map(convert).collect(),
-        Rego::Object(fields) => fields.iter().map(|(name, value)| (key(name), convert(value))).collect::<Map>().into(),
+        Ordered::Scalar(Rego::String(text)) => text.as_ref().into(),
+        Ordered::Scalar(_) => Value::Null,
+        Ordered::Array(items) | Ordered::Set(items) => items.iter().map(convert).collect(),
+        Ordered::Object(fields) => {
+            fields.iter().map(|(name, value)| (key(name), convert(value))).collect::<Map>().into()
+        }
     }
 }
 

@@ -12,8 +12,10 @@ mod error;
 mod footprint;
 mod interpreter;
 mod names;
+mod order;
 mod repair;
 
+use std::collections::BTreeSet;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -129,10 +131,15 @@ impl Policy {
 
     /// What `rule[x]` binds `x` to: the members of a set, or the keys of an object.
     pub fn keys(&self, input: &Value) -> Result<Vec<Value>, Error> {
-        let keys = self.run(input, Program::keys, |value| match value {
-            regorus::Value::Set(members) => members.iter_sorted().map(|member| exported(member).map(Some)).collect(),
-            regorus::Value::Object(fields) => fields.iter_sorted().map(|(key, _)| exported(key).map(Some)).collect(),
-            _ => Ok(None),
+        let keys = self.run(input, Program::keys, |value| {
+            let keys: regorus::Value = match value {
+                regorus::Value::Set(_) => value.clone(),
+                regorus::Value::Object(fields) => {
+                    fields.iter().map(|(key, _)| key.clone()).collect::<BTreeSet<_>>().into()
+                }
+                _ => return Ok(None),
+            };
+            Ok(Some(exported(&keys)?.items().to_vec()))
         });
         keys.map(Option::unwrap_or_default)
     }

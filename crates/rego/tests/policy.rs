@@ -23,6 +23,7 @@ fn what_cannot_be_evaluated_is_never_undefined() {
         (r#"r { graphql.is_valid("a", "b") }"#, "graphql.is_valid is not evaluated"),
         ("r { count(numbers.range(1, 30000000)) < 0 }", "too large"),
         (r#"r := sprintf("%*d", [1, 2])"#, "format is not evaluated"),
+        (r#"r { not replace("é", "", "-") }"#, "invalid UTF-8"),
         (r#"r := $"{input.on}""#, "template strings"),
     ];
     for (rules, why) in cases {

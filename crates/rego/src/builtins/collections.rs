@@ -1,11 +1,13 @@
-//! Membership, set operators, and the deprecated builtins of Rego v0 (OPA's v1/topdown/aggregates.go, sets.go and
-//! casts.go).
+//! Membership, order, set operators, and the deprecated builtins of Rego v0 (OPA's v1/topdown/aggregates.go,
+//! sets.go and casts.go).
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use regorus::Value;
 
 use super::{Arguments, Failure, MAX_ITEMS, Outcome, Own, array, within};
+use crate::order::{self, Ordered};
 
 pub(super) const BUILTINS: &[Own] = &[
     ("__in", 2, is_member),
@@ -19,14 +21,21 @@ pub(super) const BUILTINS: &[Own] = &[
     ("set_diff", 2, difference),
     ("equal", 2, |a| Ok((a.get(0) == a.get(1)).into())),
     ("neq", 2, |a| Ok((a.get(0) != a.get(1)).into())),
-    ("lt", 2, |a| Ok((a.get(0) < a.get(1)).into())),
-    ("lte", 2, |a| Ok((a.get(0) <= a.get(1)).into())),
-    ("gt", 2, |a| Ok((a.get(0) > a.get(1)).into())),
-    ("gte", 2, |a| Ok((a.get(0) >= a.get(1)).into())),
+    ("__lt", 2, |a| compare(a, Ordering::is_lt)),
+    ("__lte", 2, |a| compare(a, Ordering::is_le)),
+    ("__gt", 2, |a| compare(a, Ordering::is_gt)),
+    ("__gte", 2, |a| compare(a, Ordering::is_ge)),
+    ("lt", 2, |a| compare(a, Ordering::is_lt)),
+    ("lte", 2, |a| compare(a, Ordering::is_le)),
+    ("gt", 2, |a| compare(a, Ordering::is_gt)),
+    ("gte", 2, |a| compare(a, Ordering::is_ge)),
+    ("sort", 1, |a| Ok(array(sorted(a)?.into_iter().cloned()))),
+    ("min", 1, min),
+    ("max", 1, |a| sorted(a)?.pop().cloned().ok_or(Failure::Undefined)),
     ("any", 1, |a| Ok(a.members(0)?.into_iter().any(is_true).into())),
     ("all", 1, |a| Ok(a.members(0)?.into_iter().all(is_true).into())),
     ("array.flatten", 1, flatten),
-    ("cast_array", 1, |a| Ok(array(a.members(0)?.into_iter().cloned()))),
+    ("cast_array", 1, cast_array),
     ("cast_set", 1, |a| Ok(a.members(0)?.into_iter().cloned().collect::<BTreeSet<_>>().into())),
     ("cast_boolean", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Bool(_)))),
     ("cast_null", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Null))),
@@ -35,6 +44,33 @@ pub(super) const BUILTINS: &[Own] = &[
     ("object.subset", 2, is_subset),
     ("trace", 1, |a| a.str(0).map(|_| true.into())),
 ];
+
+fn compare(arguments: &Arguments, holds: fn(Ordering) -> bool) -> Outcome {
+    let (left, right) = (Ordered::new(arguments.get(0))?, Ordered::new(arguments.get(1))?);
+    Ok(holds(left.cmp(&right)).into())
+}
+
+/// The members of the first argument.
+fn sorted(arguments: &Arguments) -> Result<Vec<&Value>, Failure> {
+    let mut members = arguments.members(0)?;
+    order::sort(&mut members, arguments.get(0))?;
+    Ok(members)
+}
+
+/// OPA passes over the `null` in a set that has other members.
+fn min(arguments: &Arguments) -> Outcome {
+    match (arguments.get(0), sorted(arguments)?.as_slice()) {
+        (Value::Set(_), &[Value::Null, least, ..]) | (_, &[least, ..]) => Ok(least.clone()),
+        _ => Err(Failure::Undefined),
+    }
+}
+
+fn cast_array(arguments: &Arguments) -> Outcome {
+    match arguments.get(0) {
+        Value::Array(_) => Ok(arguments.get(0).clone()),
+        _ => Ok(array(sorted(arguments)?.into_iter().cloned())),
+    }
+}
 
 fn is_true(value: &Value) -> bool {
     matches!(value, Value::Bool(true))

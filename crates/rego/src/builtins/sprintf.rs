@@ -5,6 +5,7 @@ use regorus::Value;
 
 use super::{Arguments, Failure, MAX_BYTES, Outcome, Own, within};
 use crate::document::check_size;
+use crate::order::Ordered;
 
 pub(super) const BUILTINS: &[Own] = &[("sprintf", 2, sprintf)];
 
@@ -69,7 +70,7 @@ impl Operand {
                 Some(integer) => Operand::Int(integer),
                 None => Operand::Float(number.as_f64().ok_or(EXOTIC)?),
             },
-            _ => Operand::Text(source_text(value)),
+            _ => Operand::Text(source_text(&Ordered::new(value)?)),
         })
     }
 
@@ -83,19 +84,19 @@ impl Operand {
 }
 
 /// A value as it would be written in Rego.
-fn source_text(value: &Value) -> String {
+fn source_text(value: &Ordered) -> String {
     let listed = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
     match value {
-        Value::String(text) => Quoted(text).to_string(),
-        Value::Number(number) => number.format_decimal(),
-        Value::Bool(flag) => flag.to_string(),
-        Value::Null | Value::Undefined => "null".into(),
-        Value::Array(items) => format!("[{}]", listed(&mut items.iter().map(source_text))),
-        Value::Set(items) if items.is_empty() => "set()".into(),
-        Value::Set(items) => format!("{{{}}}", listed(&mut items.iter_sorted().map(source_text))),
-        Value::Object(fields) => {
-            let field = |(key, value)| format!("{}: {}", source_text(key), source_text(value));
-            format!("{{{}}}", listed(&mut fields.iter_sorted().map(field)))
+        Ordered::Scalar(Value::String(text)) => Quoted(text).to_string(),
+        Ordered::Scalar(Value::Number(number)) => number.format_decimal(),
+        Ordered::Scalar(Value::Bool(flag)) => flag.to_string(),
+        Ordered::Scalar(_) => "null".into(),
+        Ordered::Array(items) => format!("[{}]", listed(&mut items.iter().map(source_text))),
+        Ordered::Set(items) if items.is_empty() => "set()".into(),
+        Ordered::Set(items) => format!("{{{}}}", listed(&mut items.iter().map(source_text))),
+        Ordered::Object(fields) => {
+            let mut fields = fields.iter().map(|(key, value)| format!("{}: {}", source_text(key), source_text(value)));
+            format!("{{{}}}", listed(&mut fields))
         }
     }
 }

@@ -6,6 +6,8 @@ pub(super) const BUILTINS: &[Own] = &[
     ("concat", 2, concat),
     // regorus counts UTF-16 units.
     ("count", 1, |a| a.str(0).map(|text| text.chars().count().into()).or_else(|_| a.lent_to("count"))),
+    ("lower", 1, |a| Ok(lower(a.str(0)?).into())),
+    ("upper", 1, |a| Ok(a.str(0)?.chars().map(upper).collect::<String>().into())),
     ("replace", 3, replace),
     ("strings.replace_n", 2, replace_n),
     ("indexof", 2, |a| search(a, "indexof")),
@@ -15,6 +17,27 @@ pub(super) const BUILTINS: &[Own] = &[
     ("semver.compare", 2, |a| without_v(a).lent_to("semver.compare")),
     ("semver.is_valid", 1, |a| without_v(a).lent_to("semver.is_valid").or(Ok(false.into()))),
 ];
+
+/// Go maps each code point to one, whatever its neighbours. Rust has a final sigma, and two code points for `İ`.
+pub(crate) fn lower(text: &str) -> String {
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.chars().filter_map(|c| c.to_lowercase().next()).collect()
+    }
+}
+
+/// Unicode's simple mapping, which Go uses: `ß` stays, and a Greek letter keeps its iota subscript.
+fn upper(letter: char) -> char {
+    let (code, mut full) = (u32::from(letter), letter.to_uppercase());
+    let simple = match code {
+        0x1f80..=0x1faf => char::from_u32(code | 8),
+        0x1fb3 | 0x1fc3 | 0x1ff3 => char::from_u32(code + 9),
+        _ if full.len() == 1 => full.next(),
+        _ => None,
+    };
+    simple.unwrap_or(letter)
+}
 
 fn search(arguments: &Arguments, builtin: &str) -> Outcome {
     if arguments.str(1)?.is_empty() { Err(Failure::Undefined) } else { arguments.lent_to(builtin) }
@@ -34,6 +57,10 @@ fn concat(arguments: &Arguments) -> Outcome {
 
 fn replace(arguments: &Arguments) -> Outcome {
     let (subject, old, new) = (arguments.str(0)?, arguments.str(1)?, arguments.str(2)?);
+    // OPA finds the empty pattern between bytes, so it breaks up the longer characters.
+    if old.is_empty() && !new.is_empty() && !subject.is_ascii() {
+        return Err("replace with an empty pattern makes invalid UTF-8 of this text, which is not evaluated".into());
+    }
     within(MAX_BYTES, subject.matches(old).count(), new.len())?;
     Ok(subject.replace(old, new).into())
 }

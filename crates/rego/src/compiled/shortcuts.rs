@@ -35,7 +35,7 @@ const ALL: &[(&str, Shortcut)] = &[
     ("is_object", |a, _| is(a, Kind::Object)),
     ("is_set", |a, _| is(a, Kind::Set)),
     ("is_string", |a, _| is(a, Kind::String)),
-    ("lower", |a, heap| strings(a).and_then(|[text]| heap.text(&text.to_lowercase()))),
+    ("lower", |a, heap| strings(a).and_then(|[text]| heap.text(&builtins::lower(text)))),
     ("object.get", |a, _| get(a)),
     ("object.keys", |a, heap| {
         let object = a.first().filter(|object| object.kind() == Kind::Object)?;
@@ -150,7 +150,7 @@ fn concat<'a>(arguments: &[Val<'a>], heap: &'a Heap) -> Option<Val<'a>> {
 }
 
 fn replace<'a>(arguments: &[Val<'a>], heap: &'a Heap) -> Option<Val<'a>> {
-    let [text, old, new] = strings(arguments)?;
+    let [text, old, new] = strings(arguments).filter(|[_, old, _]| !old.is_empty())?;
     heap.room_for((text.len() + 1).saturating_mul(new.len()))?.text(&text.replace(old, new))
 }
 

@@ -28,15 +28,21 @@ impl Hoist {
 
 impl Writer<'_> {
     pub fn comparison(&mut self, op: &BoolOp, left: &Expr, right: &Expr, hoist: Hoist) -> String {
-        let op = match op {
-            BoolOp::Lt => "<",
-            BoolOp::Le => "<=",
-            BoolOp::Eq => "==",
-            BoolOp::Ge => ">=",
-            BoolOp::Gt => ">",
-            BoolOp::Ne => "!=",
+        let (op, builtin) = match op {
+            BoolOp::Lt => ("<", Some("__lt")),
+            BoolOp::Le => ("<=", Some("__lte")),
+            BoolOp::Eq => ("==", None),
+            BoolOp::Ge => (">=", Some("__gte")),
+            BoolOp::Gt => (">", Some("__gt")),
+            BoolOp::Ne => ("!=", None),
         };
-        format!("{} {op} {}", self.term(left, hoist), self.term(right, hoist))
+        // regorus has sets before objects, which cannot show in a comparison with a number.
+        let has_number = matches!(left, Expr::Number { .. }) || matches!(right, Expr::Number { .. });
+        let (left, right) = (self.term(left, hoist), self.term(right, hoist));
+        match builtin {
+            Some(builtin) if !has_number => self.helper(builtin, &format!("{left}, {right}")),
+            _ => format!("{left} {op} {right}"),
+        }
     }
 
     /// A term within an expression, or the temporary that holds it.

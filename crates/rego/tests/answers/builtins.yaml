@@ -73,3 +73,27 @@ a string is as long as its code points:
   rego: |
     r := [count("é😀"), substring("é😀a", 1, 1)]
   value: [2, "😀"]
+an empty pattern is replaced everywhere:
+  rego: |
+    r := [replace("ab", "", "é"), replace("", "", "-"), replace("é😀", "", "")]
+  value: ["éaébé", "-", "é😀"]
+case is mapped one code point at a time:
+  rego: |
+    r := [lower("İΣΑΣ"), upper("aßᾀᾳé")]
+  value: ["iσασ", "AßᾈᾼÉ"]
+objects compare as less than sets:
+  rego: |
+    less(a, b) { a < b }
+    not_less(a, b) { not a < b }
+    f(a, b) := [a < b, a <= b, [a] > [b], a >= b, lt(a, b), less(a, b), not_less(b, a)]
+    r := f(input.labels, {1})
+  value: [true, true, false, false, true, true, true]
+objects are sorted before sets:
+  rego: |
+    both := {{1}, {"a": 1}}
+    r := [both, sort(both), cast_array(both), min(both), max(both), sprintf("%v", [both]), json.marshal(both)]
+  value: [[{"a": 1}, [1]], [{"a": 1}, [1]], [{"a": 1}, [1]], {"a": 1}, [1], '{{"a": 1}, {1}}', '[{"a":1},[1]]']
+the least of a set is null only if that is all:
+  rego: |
+    r := [min({null, 2, 1}), min({null}), min([1, null]), [x | x := min([])], [x | x := max(set())]]
+  value: [1, null, null, [], []]

@@ -34,6 +34,7 @@ const RULES: &str = r#"q := $; q[$]; q[{"a": w}] { w := $ }; q[w] = 1 { w := inp
 const CALLS: &str = r#"all($); any($); array.concat($, $); concat($, $); contains($, $); count($); endswith($, $);
     is_array($); is_boolean($); is_null($); is_number($); is_object($); is_set($); is_string($); lower($);
     object.get($, $, 7); object.keys($); re_match($, $); regex.match("^a", $); replace($, "a", $); split($, $);
+    replace($, $, "-"); replace($, $, ""); replace("ab/a", $, $);
     sprintf("%v, %s and %d.", [$, $, 4]); sprintf("%v%%", [$]); startswith($, $); strings.any_prefix_match($, $);
     strings.any_suffix_match($, $); substring($, $, -1); substring($, 1, $); to_number($); trim($, $);
     trim_prefix($, $); trim_suffix($, $); $ + $; $ - $; $ * $; $ in $; (0, $ in $); ("a", $ in $)"#;

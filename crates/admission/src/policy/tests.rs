@@ -50,6 +50,19 @@ fn a_violation_points_at_the_deciding_field() {
 }
 
 #[test]
+fn a_violation_in_a_shared_map_points_at_the_place_that_was_read() {
+    let containers =
+        "[{name: a, image: i, securityContext: &root {runAsUser: 0}}, {name: b, image: i, securityContext: *root}]";
+    let pod =
+        object(&format!("{{apiVersion: v1, kind: Pod, metadata: {{name: x}}, spec: {{containers: {containers}}}}}"));
+    let expression = "object.spec.containers.all(c, c.name == 'a' || c.securityContext.runAsUser != 0)";
+    let server = cluster(34, &format!("validations: [{{expression: \"{expression}\"}}]"), DENY);
+    let trace = submit(&server, Submission::create(&pod, &User::admin()));
+    let path = &finding(&trace, Id::AdmissionPolicy).place.path;
+    assert_eq!(path.as_str(), "/spec/containers/1/securityContext/runAsUser");
+}
+
+#[test]
 fn a_gap_never_goes_through_the_failure_policy() {
     let gap = "validations: [{expression: \"timestamp(0).getHours('Local') == 0\"}]";
     let params = "paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: 'true'}]";

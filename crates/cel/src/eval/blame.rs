@@ -25,9 +25,27 @@ impl Blame {
         Blame { maps, last: None }
     }
 
+    /// Whether the object has the map that was read last in several places. YAML's aliases share a map, and so do the
+    /// equal blocks of a snapshot.
+    pub fn is_ambiguous(&self) -> bool {
+        self.last.as_ref().is_some_and(|(read, _)| self.maps.iter().filter(|map| **map == *read).count() > 1)
+    }
+
     pub fn pointer(self, object: &Value) -> Option<Pointer> {
         let (map, key) = self.last?;
         Some(place_of(map, object)?.key(&key))
+    }
+}
+
+/// A copy of `value` in which each map has an address of its own.
+pub fn unshared(value: &Value) -> Value {
+    match value {
+        Value::List(items) => items.iter().map(unshared).collect(),
+        Value::Map(map) => {
+            let fields = map.entries().iter().map(|(key, field)| (key.clone(), unshared(field)));
+            fields.collect::<Map>().into()
+        }
+        _ => value.clone(),
     }
 }
 

@@ -111,11 +111,23 @@ impl<'a> Run<'a> {
     /// The field of `object`, which is one of the inputs, that decided the program's result. It may be an absent one.
     /// This evaluates the program again, outside the budget.
     pub fn deciding_field(&self, program: &Program, object: &Value) -> Option<Pointer> {
-        let mut again =
-            Run { authorizer: self.authorizer, blame: Some(Blame::new(object)), ..self.env.run(self.inputs) };
+        let blame = self.watched(program, self.inputs, object)?;
+        let in_copy = || {
+            let (given, copy) = (Val::from(object), blame::unshared(object));
+            let replaced = |input: &Val| if input.shares_storage(&given) { Val::from(&copy) } else { input.clone() };
+            let inputs: Vec<Val> = self.inputs.iter().map(replaced).collect();
+            self.watched(program, &inputs, &copy)?.pointer(&copy)
+        };
+        let exact = if blame.is_ambiguous() { in_copy() } else { None };
+        exact.or_else(|| blame.pointer(object))
+    }
+
+    /// Evaluates the program on `inputs`, and notes what it reads of `object`.
+    fn watched(&self, program: &Program, inputs: &[Val], object: &Value) -> Option<Blame> {
+        let mut again = Run { authorizer: self.authorizer, blame: Some(Blame::new(object)), ..self.env.run(inputs) };
         (again.redaction, again.host) = (self.redaction, self.host);
         let _result = again.program(program);
-        again.blame?.pointer(object)
+        again.blame
     }
 
     fn program(&mut self, program: &Program) -> Outcome {

@@ -51,6 +51,8 @@ rules:
   verbs: [list]
 - {apiGroups: [tekton.dev], resources: [pipelines, tasks], verbs: [list]}
 - {apiGroups: [security-profiles-operator.x-k8s.io], resources: [apparmorprofiles, seccompprofiles], verbs: [list]}
+# What Argo CD permits an Application.
+- {apiGroups: [argoproj.io], resources: [appprojects], verbs: [list]}
 # The workloads of operators, for why and scan.
 - {apiGroups: [argoproj.io], resources: [cronworkflows, rollouts, workflows], verbs: [list]}
 - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list]}

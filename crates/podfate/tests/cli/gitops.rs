@@ -65,6 +65,19 @@ fn what_goes_to_another_cluster_is_judged_only_by_that_one() {
 }
 
 #[test]
+fn argo_cd_applies_hidden_files() {
+    let desk = Desk::with(&[
+        ("cluster.yaml", &enforcing("baseline")),
+        ("repo/a.yaml", &application("path: web")),
+        ("repo/web/web.yaml", WEB),
+        ("repo/web/.yamllint.yaml", "extends: default\n"),
+    ]);
+    desk.run("check repo --cluster cluster.yaml").exits(0);
+    desk.write("repo/web/.bad.yaml", pod("bad", "hostPID: true,", ""));
+    desk.run("check repo --cluster cluster.yaml").exits(1).says("hostPID");
+}
+
+#[test]
 fn what_a_remote_source_may_install_is_unknown_and_no_error() {
     let definition = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
         metadata: {name: helmreleases.helm.toolkit.fluxcd.io}, spec: {group: helm.toolkit.fluxcd.io, scope: Namespaced,
@@ -129,6 +142,19 @@ fn flux_leaves_out_what_its_source_ignores() {
     check("!/apps/**/bad.yaml").exits(1);
     desk.write("repo/apps/kustomization.yaml", "resources: [web.yaml, drafts/bad.yaml]");
     check("").exits(2).says("Flux lacks repo/apps/drafts/bad.yaml");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn flux_applies_the_hidden_files_that_its_source_keeps() {
+    let own = flux("Kustomization", "a", &format!("{OWN}\npath: apps"));
+    let cases = [(".bad.yaml", 1), (".old/bad.yaml", 1), (".sops.yaml", 0), (".github/a/bad.yaml", 0)];
+    for (name, code) in cases {
+        let desk = Desk::with(&[("cluster.yaml", &enforcing("baseline")), ("repo/apps/web.yaml", WEB)]);
+        desk.write("repo/a.yaml", &own);
+        desk.write(&format!("repo/apps/{name}"), pod("bad", "hostPID: true,", ""));
+        run(&desk, "check repo").exits(code);
+    }
 }
 
 #[test]

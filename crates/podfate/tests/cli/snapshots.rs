@@ -49,7 +49,9 @@ fn the_readers_role_covers_the_table_of_kinds() {
     let role = std::fs::read_to_string(crate::support::repository().join("deploy/reader.yaml")).unwrap();
     let rules = crate::support::objects(&role).remove(0)["rules"].clone();
     let listed = podfate_engine::kinds().iter().map(|info| info.kind.clone()).chain(podfate_addons::workload_kinds());
-    for kind in listed.filter(|kind| kind.kind != "Secret") {
+    // No snapshot holds these, but a live check of an Application lists them.
+    let projects = podfate_data::GroupKind::new("argoproj.io", "AppProject");
+    for kind in listed.chain([projects]).filter(|kind| kind.kind != "Secret") {
         let stem = kind.kind.to_lowercase().trim_end_matches('y').to_owned();
         let covers = |rule: &podfate_data::Value| {
             rule["apiGroups"].strs().any(|group| group == kind.group)

@@ -7,7 +7,7 @@ use podfate_data::{Value, map};
 use super::argo_environment::Environment;
 use super::chart::is_chart;
 use super::checkout::Top;
-use super::files::{Glob, between, real, shown, walk};
+use super::files::{Glob, between, real, shown, walk, walk_except};
 use super::helm::{self, Assignment, RemoteChart};
 use super::kustomize;
 use super::owner::{Planner, Stop};
@@ -284,6 +284,7 @@ fn image(text: &str) -> Value {
     fields.into_iter().filter(|(_, value)| !value.is_empty()).collect::<podfate_data::Map>().into()
 }
 
+/// Hidden files count too (`getPotentiallyValidManifests`, reposerver/repository/repository.go).
 fn files_of(folder: &Path, directory: &Value) -> Vec<PathBuf> {
     let [include, exclude] = ["include", "exclude"]
         .map(|field| directory[field].as_str().filter(|pattern| !pattern.is_empty()).map(Glob::of_text));
@@ -295,5 +296,5 @@ fn files_of(folder: &Path, directory: &Value) -> Vec<PathBuf> {
             && include.as_ref().is_none_or(|glob| glob.matches(&name))
             && exclude.as_ref().is_none_or(|glob| !glob.matches(&name))
     };
-    walk(folder).filter(is_read).map(|entry| real(entry.path())).collect()
+    walk_except(folder, |entry| entry.file_name() == ".git").filter(is_read).map(|entry| real(entry.path())).collect()
 }

@@ -104,8 +104,16 @@ pub(super) fn between(from: &Path, to: &Path) -> String {
 
 /// What is below `folder`, by name, without hidden files and folders.
 pub(super) fn walk(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> {
+    walk_except(folder, |entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
+}
+
+/// What is below `folder`, by name, without what `skips` picks and all that is in it.
+pub(super) fn walk_except(
+    folder: &Path,
+    skips: fn(&walkdir::DirEntry) -> bool,
+) -> impl Iterator<Item = walkdir::DirEntry> {
     let entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-    entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).flatten()
+    entries.filter_entry(move |entry| !skips(entry)).flatten()
 }
 
 /// Writes a file and the folders above it.

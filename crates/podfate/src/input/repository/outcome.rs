@@ -10,7 +10,7 @@ use podfate_finding::{Finding, Id, Severity};
 use super::destination::is_judged;
 use super::follow::Followed;
 use super::owner::Stop;
-use super::project::Projects;
+use super::project::{Projects, is_sought};
 use super::render::{Gap, Install, Rendered, made_up};
 use super::{Flags, Target};
 use crate::input::trace::Layer;
@@ -123,9 +123,15 @@ impl<'a> Outcome<'a> {
 
     /// Holds each Application against its project, which any release may have brought.
     pub fn apply_projects(&mut self) -> anyhow::Result<()> {
+        if self.claims.is_empty() {
+            return Ok(());
+        }
+        let held: Vec<_> = self.held.iter().filter(|own| is_sought(own)).cloned().collect();
+        let mut target = Target::clone(self.target);
+        target.holdings.objects.retain(is_sought);
         for (owner, install, rendered) in std::mem::take(&mut self.claims) {
-            let (home, is_partial) = (owner.is_judged.then_some(self.target), self.sources.is_partial());
-            let projects = Projects { held: &self.held, home, target: self.target, is_partial };
+            let (home, is_partial) = (owner.is_judged.then_some(&target), self.sources.is_partial());
+            let projects = Projects { held: &held, home, target: &target, is_partial };
             let findings = projects.findings(&install, &rendered.manifests, &owner.key.kind.kind)?;
             self.report(&owner, findings)?;
         }

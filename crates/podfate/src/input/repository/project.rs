@@ -15,6 +15,8 @@ use super::render::Install;
 use crate::input::Manifest;
 
 const ARGO_CD: &str = "Argo CD";
+const SETTINGS: &str = "argocd-cm";
+const SECRET_TYPE: &str = "argocd.argoproj.io/secret-type";
 
 /// What an Application asks of its project.
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ pub(super) struct Claim {
 
 /// Where projects are sought.
 pub(super) struct Projects<'a> {
-    /// All that the repository renders.
+    /// What is sought, of all that the repository renders.
     pub held: &'a [Value],
     /// The cluster, if it is the one that Argo CD runs in.
     pub home: Option<&'a Target>,
@@ -36,6 +38,16 @@ pub(super) struct Projects<'a> {
     pub target: &'a Target,
     /// Whether the repository installs more than was rendered.
     pub is_partial: bool,
+}
+
+/// Whether [`Projects`] may ask for `object`. It goes through all that it is given, for each Application.
+pub(super) fn is_sought(object: &Value) -> bool {
+    match object["kind"].str() {
+        "AppProject" | "CustomResourceDefinition" | "Namespace" => true,
+        "ConfigMap" => object.name() == SETTINGS,
+        "Secret" => object.labels().has(SECRET_TYPE),
+        _ => false,
+    }
 }
 
 impl Projects<'_> {
@@ -166,12 +178,12 @@ impl Projects<'_> {
 
     /// Global projects add to a project's lists, and so do the repositories and clusters that are scoped to it.
     fn is_widened(&self, project: &Value, field: &str) -> anyhow::Result<bool> {
-        let mut queries = vec![Query::new("v1", "ConfigMap", project.namespace(), "argocd-cm")];
+        let mut queries = vec![Query::new("v1", "ConfigMap", project.namespace(), SETTINGS)];
         let may_be_scoped = matches!(field, "sourceRepos" | "destinations") && !project.namespace().is_empty();
         queries.extend(may_be_scoped.then(|| Query::new("v1", "Secret", project.namespace(), "")));
         let widens = |own: &Value| {
             let is_scoped = own["data"].has("project") || own["stringData"].has("project");
-            own["data"].has("globalProjects") || is_scoped && own.labels().has("argocd.argoproj.io/secret-type")
+            own["data"].has("globalProjects") || is_scoped && own.labels().has(SECRET_TYPE)
         };
         for query in &queries {
             let stored = self.home.map(|home| home.find(query)).transpose()?.unwrap_or_default().objects;

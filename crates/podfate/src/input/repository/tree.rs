@@ -287,22 +287,21 @@ fn add(kustomization: &mut Value, additions: &Value) {
     }
 }
 
-/// What Flux lists for a folder with no kustomization: its YAML files, and the folders below that have one.
+/// What Flux lists for a folder with no kustomization: its YAML files, and the folders below that have one. Hidden ones
+/// count too, unless the source leaves them out (`generateKustomization`, kustomize/ of fluxcd/pkg).
 fn generated_resources(folder: &Path, files: &Files, ignored: &mut Vec<PathBuf>) -> anyhow::Result<Vec<Value>> {
     let (mut resources, mut entries) = (Vec::new(), WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter());
     while let Some(entry) = entries.next() {
         let Ok(entry) = entry else { continue };
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-        // Flux's source-controller leaves out the usual hidden files: those of git, CI systems and SOPS.
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let is_yaml = path.extension().is_some_and(|end| end == "yaml" || end == "yml");
         let file = if is_folder { file_in(path) } else { is_yaml.then(|| path.to_owned()) };
         let is_listed = file.as_ref().is_some_and(|file| !files.is_ignored(file));
         ignored.extend(file.filter(|_| !is_listed));
-        if is_listed && !is_hidden {
+        if is_listed {
             resources.push(format!("./{}", between(folder, path)).as_str().into());
         }
-        if is_folder && (is_listed || is_hidden) {
+        if is_folder && (is_listed || entry.file_name() == ".git") {
             entries.skip_current_dir();
         }
     }

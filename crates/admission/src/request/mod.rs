@@ -53,6 +53,7 @@ fn request_of<'a>(
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
 pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
     let mut trace = answer(server, submission);
+    service::drop_made_up(submission.object, submission.old, &mut trace);
     service::check_node_ports(server, submission.object, submission.old, &mut trace);
     trace
 }

@@ -249,6 +249,19 @@ fn a_real_server_refuses_a_node_port_that_its_dry_run_admits() {
 }
 
 #[test]
+#[ignore = "needs a real control plane"]
+fn what_a_dry_run_makes_up_for_two_services_is_no_clash() {
+    let (plane, desk) = (Plane::start(Version(34), &[]).unwrap(), Desk::with(&[]));
+    desk.write("kubeconfig", std::fs::read(plane.kubeconfig()).unwrap());
+    let twice = |one: String| format!("{one}---\n{}", one.replace("name: a", "name: b"));
+    let open = service("type: LoadBalancer, externalTrafficPolicy: Local, ports: [{port: 80}]");
+    desk.pipe(twice(open), "check --live").exits(0);
+    desk.pipe(twice(node_port(30080)), "check --live").exits(1).says("node port 30080 already");
+    let fixed = service("clusterIP: 127.77.0.9, ports: [{port: 80}]");
+    desk.pipe(twice(fixed), "check --live").exits(1).says("cluster IP 127.77.0.9 already");
+}
+
+#[test]
 fn what_podfate_cannot_validate_is_unknown_as_an_input_only() {
     let attachment = object("storage.k8s.io/v1", "VolumeAttachment", "spec: {attacher: a, nodeName: b, source: {}}");
     let folder = pod("a", "volumes: [{name: v, emptyDir: {mode: 99999}}],", "");

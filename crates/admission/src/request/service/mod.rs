@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use podfate_data::{Cause, Pointer, Status, Value};
 use podfate_finding::{Finding, Id};
+use podfate_registry::parse_address;
 
 use super::Trace;
 use super::chain::SERVER;
@@ -116,6 +117,34 @@ fn node_ports(service: &Value) -> impl Iterator<Item = (Pointer, i64)> {
     let all =
         listed.chain([(HEALTH_CHECK.into(), &spec["healthCheckNodePort"])]).map(|(path, port)| (path, port.int()));
     all.filter(|(_, port)| *port > 0 && matches!(spec["type"].str(), "NodePort" | "LoadBalancer"))
+}
+
+/// A dry run gives every Service the same address and node ports where it names none, so they would seem to clash.
+pub(super) fn drop_made_up(sent: &Value, old: Option<&Value>, trace: &mut Trace) {
+    if !trace.answered || !trace.gvk.is("", "Service") || trace.refusal.is_some() {
+        return;
+    }
+    let known = [sent, old.unwrap_or(Value::null())];
+    let ports: Vec<_> = known.into_iter().flat_map(node_ports).map(|(_, port)| port).collect();
+    let asked: Vec<_> = known.into_iter().flat_map(addresses).map(|(_, address)| address).collect();
+    let is_made_up = |text: &Value| parse_address(text.str()).is_some_and(|address| !asked.contains(&address));
+    let spec = trace.object.entry("spec");
+    if is_made_up(&spec["clusterIP"]) {
+        spec.remove("clusterIP");
+        spec.remove("clusterIPs");
+    }
+    if let Some(all) = spec.get_mut("clusterIPs") {
+        all.make_list().retain(|own| !is_made_up(own));
+    }
+    let drop_port = |holder: &mut Value, field: &str| {
+        if !ports.contains(&holder[field].int()) {
+            holder.remove(field);
+        }
+    };
+    drop_port(spec, "healthCheckNodePort");
+    if let Some(all) = spec.get_mut("ports") {
+        all.make_list().iter_mut().for_each(|port| drop_port(port, "nodePort"));
+    }
 }
 
 /// Holds an admitted Service's node ports against the cluster's range. A dry run does not, so this follows its answer.

@@ -3,7 +3,7 @@
 
 use podfate_data::{Map, Text, Value};
 
-use crate::repeats::{Block, Line, Repeats};
+use crate::repeats::{Block, Line, Place, Repeats};
 use crate::{Document, Outline, scalar, skim};
 
 /// Well below the limit on nesting, which is the full parser's to report.
@@ -44,7 +44,7 @@ fn read<'a>(text: &'a str, outline: Option<&mut Outline>, repeats: Option<&mut R
     reader.advance();
     let start = reader.offset()?;
     let can_skim = reader.indent == 0 && text.len() <= skim::LONGEST;
-    let value = reader.map(reader.indent, 0)?;
+    let value = reader.map(reader.indent, Place::default())?;
     reader.line.is_empty().then(|| Document { value, range: start..text.len(), repeated_keys: Vec::new(), can_skim })
 }
 
@@ -89,26 +89,31 @@ impl Reader<'_, '_> {
         Some(value)
     }
 
-    /// The list or map that starts at `line`, under `key`.
-    fn block(&mut self, key: &str, depth: usize) -> Option<Value> {
+    /// Only a reader that looks for repeats needs more of a place than its depth.
+    fn below(&self, place: Place, step: &[u8]) -> Place {
+        place.below(if self.repeats.is_some() { step } else { &[] })
+    }
+
+    /// The list or map that starts at `line`.
+    fn block(&mut self, place: Place) -> Option<Value> {
         let (start, indent, is_list) = (self.offset()?, self.indent, self.is_at_item());
-        let slot = self.repeats.is_some().then(|| Repeats::slot(key, self.line, indent));
-        if let Some(value) = slot.and_then(|slot| self.repeated(slot, depth)) {
+        let slot = self.repeats.is_some().then(|| Repeats::slot(place, self.line));
+        if let Some(value) = slot.and_then(|slot| self.repeated(slot, place)) {
             return Some(value);
         }
-        let value = if is_list { self.list(indent, depth) } else { self.map(indent, depth) }?;
+        let value = if is_list { self.list(indent, place) } else { self.map(indent, place) }?;
         let end = if self.line.is_empty() { self.text.len() } else { self.offset()? - self.indent };
         let text = self.text.get(start..end).filter(|text| text.ends_with('\n'));
         if let (Some(repeats), Some(slot), Some(text)) = (self.repeats.as_deref_mut(), slot, text) {
-            repeats.blocks[slot] = Some(Block { text, indent, depth, value: value.clone() });
+            repeats.blocks[slot] = Some(Block { text, indent, place, value: value.clone() });
         }
         Some(value)
     }
 
     /// Moves past the block at `line`, if it is written just as the one in `slot`.
-    fn repeated(&mut self, slot: usize, depth: usize) -> Option<Value> {
+    fn repeated(&mut self, slot: usize, place: Place) -> Option<Value> {
         let (start, block) = (self.offset()?, self.repeats.as_ref()?.blocks[slot].as_ref()?);
-        if (block.indent, block.depth) != (self.indent, depth) || !self.text.get(start..)?.starts_with(block.text) {
+        if (block.indent, block.place) != (self.indent, place) || !self.text.get(start..)?.starts_with(block.text) {
             return None;
         }
         let (value, indent, before) = (block.value.clone(), self.indent, (self.next, self.indent, self.line));
@@ -126,7 +131,7 @@ impl Reader<'_, '_> {
     #[inline]
     fn field(&mut self) -> Option<(Text, Option<Value>)> {
         let text = self.line;
-        let known = self.repeats.as_deref().map(|repeats| &repeats.lines[Repeats::slot("", text, 0)]);
+        let known = self.repeats.as_deref().map(|repeats| &repeats.lines[Repeats::slot(Place::default(), text)]);
         if let Some(line) = known.and_then(Option::as_ref).filter(|line| line.text == text) {
             let field = (line.key.clone(), line.value.clone());
             self.advance();
@@ -142,21 +147,22 @@ impl Reader<'_, '_> {
             Some(self.scalar()?)
         };
         if let Some(repeats) = &mut self.repeats {
-            repeats.lines[Repeats::slot("", text, 0)] = Some(Line { text, key: key.clone(), value: value.clone() });
+            repeats.lines[Repeats::slot(Place::default(), text)] =
+                Some(Line { text, key: key.clone(), value: value.clone() });
         }
         Some((key, value))
     }
 
-    fn map(&mut self, indent: usize, depth: usize) -> Option<Value> {
+    fn map(&mut self, indent: usize, place: Place) -> Option<Value> {
         let first = self.fields.len();
         self.note(Outline::open_map);
         loop {
-            let (start, (key, inline)) = (self.offset()?, self.field().filter(|_| depth < DEEPEST)?);
+            let (start, (key, inline)) = (self.offset()?, self.field().filter(|_| place.depth < DEEPEST)?);
             let end = start + key.len();
             let value = if let Some(value) = inline {
                 value
             } else if self.indent > indent || self.indent == indent && self.is_at_item() {
-                self.block(&key, depth + 1)?
+                self.block(self.below(place, key.as_bytes()))?
             } else {
                 self.note(|outline| outline.add_leaf(&Value::Null, end..end));
                 Value::Null
@@ -175,13 +181,14 @@ impl Reader<'_, '_> {
         (map.len() == written).then(|| map.into())
     }
 
-    fn list(&mut self, indent: usize, depth: usize) -> Option<Value> {
+    fn list(&mut self, indent: usize, place: Place) -> Option<Value> {
         let first = self.items.len();
         self.note(Outline::open_list);
         while self.indent == indent && self.is_at_item() {
             let content = self.line[2..].trim_ascii_start();
             (self.indent, self.line) = (indent + self.line.len() - content.len(), content);
-            let item = self.scalar().or_else(|| if self.is_at_item() { None } else { self.block("", depth + 1) })?;
+            let place = self.below(place, &(self.items.len() - first).to_le_bytes());
+            let item = self.scalar().or_else(|| if self.is_at_item() { None } else { self.block(place) })?;
             self.items.push(item);
         }
         self.note(Outline::close);
@@ -373,5 +380,15 @@ mod tests {
         let [first, second, third] = texts.map(|text| document_after(text, &mut repeats).unwrap().value["a"].clone());
         assert!(second["b"].shares_storage(&first["b"]) && third["b"][0].shares_storage(&first["b"][0]));
         assert_eq!((second["d"].int(), third["b"][1].int()), (2, 2));
+    }
+
+    #[test]
+    fn equal_blocks_of_one_document_stay_apart() {
+        let (mut repeats, text) = (Repeats::default(), "a:\n- c:\n    d: 1\n- c:\n    d: 1\nb:\n- c:\n    d: 1\n");
+        for _ in 0..2 {
+            let object = document_after(text, &mut repeats).unwrap().value;
+            let [first, second, third] = [&object["a"][0], &object["a"][1], &object["b"][0]].map(|item| &item["c"]);
+            assert!(first == second && !first.shares_storage(second) && !first.shares_storage(third));
+        }
     }
 }

@@ -24,8 +24,31 @@ pub(crate) struct Block<'a> {
     /// From its first key or dash to the end of its last line.
     pub(crate) text: &'a str,
     pub(crate) indent: usize,
-    pub(crate) depth: usize,
+    pub(crate) place: Place,
     pub(crate) value: Value,
+}
+
+/// Where a block is in its document. Only one in the same place is shared, since findings are traced to the parts of an
+/// object by their addresses in memory.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) depth: usize,
+    /// A hash of the keys and positions on the way.
+    way: u64,
+}
+
+impl Place {
+    #[inline]
+    pub(crate) fn below(self, step: &[u8]) -> Place {
+        let (words, rest) = step.as_chunks();
+        let last = rest.iter().fold(1, |word, byte| word << 8 | u64::from(*byte));
+        let way = words.iter().map(|word| u64::from_le_bytes(*word)).chain([last]).fold(self.way, mix);
+        Place { depth: self.depth + 1, way }
+    }
+}
+
+fn mix(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl Default for Repeats<'_> {
@@ -35,17 +58,14 @@ impl Default for Repeats<'_> {
 }
 
 impl Repeats<'_> {
-    /// The slot for `line`, or for the blocks that start with it under `key`. It holds the latest, or one of another sort.
+    /// The slot for `line`, or for the blocks that start with it at `place`. It holds the latest, or one of another sort.
     #[inline]
-    pub(crate) fn slot(key: &str, line: &str, indent: usize) -> usize {
+    pub(crate) fn slot(place: Place, line: &str) -> usize {
         let word = |bytes: Option<&[u8; 8]>| bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes));
-        let (key, line) = (key.as_bytes(), line.as_bytes());
-        let outline = [key.len(), line.len(), indent].map(|count| count as u8);
-        let ends = [key.first(), key.last(), line.first(), line.last()].map(|byte| byte.copied().unwrap_or(0));
-        let small = outline.into_iter().chain(ends).fold(0, |word, byte| word << 8 | u64::from(byte));
-        let mixed = [small, word(line.first_chunk()), word(line.last_chunk())]
-            .into_iter()
-            .fold(0_u64, |hash, word| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let line = line.as_bytes();
+        let ends = [line.first(), line.last()].map(|byte| byte.copied().unwrap_or(0));
+        let small = ends.into_iter().fold(line.len() as u64, |word, byte| word << 8 | u64::from(byte));
+        let mixed = [small, word(line.first_chunk()), word(line.last_chunk())].into_iter().fold(place.way, mix);
         (mixed >> (u64::BITS - SLOTS.ilog2())) as usize
     }
 }

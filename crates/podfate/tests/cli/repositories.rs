@@ -505,6 +505,12 @@ fn no_complaint_of_a_tool_shows_a_secret() {
         );
         run(&desk, "check repo/app --values a.yaml").exits(2).says("a.yaml:1:3): not (redacted), (redacted)");
     }
+    desk.write("a.yaml", "a: swordfish");
+    desk.write(
+        "repo/app/templates/a.yaml",
+        r#"{{ fail (print "not " (trunc 5 .Values.a) " or " (b32enc .Values.a)) }}"#,
+    );
+    run(&desk, "check repo/app --values a.yaml").exits(2).says("not (redacted) or (redacted)");
     desk.write("repo/prod/a.env", b"\xff=swordfish\n");
     for field in ["secretGenerator: [{name: a, envs: [a.env]}]", "patches: [{patch: 'stringData: {a: swordfish'}]"] {
         desk.write("repo/prod/kustomization.yaml", format!("resources: [../base]\n{field}"));

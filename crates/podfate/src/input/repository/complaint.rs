@@ -112,7 +112,25 @@ pub(super) fn of_helm(
         let parts = value.split([',', '=', '"', '{', '}', '[', ']', ':']).chain([value]);
         parts.for_each(|part| add(&mut secrets, part));
     }
-    secrets.taken_from(format!("{error:#}"))
+    let message = format!("{error:#}");
+    // A template may have changed a value in any way before it wrote it into its own message.
+    let is_key = |word: &str| job.defaults.iter().chain(&job.values).any(|layer| has_key(&layer.value, word));
+    let is_told = |word: &str| job.namespace.split('-').chain(["default", "false", "true"]).any(|own| own == word);
+    let words = written_by_template(&message).split(|c: char| !c.is_alphanumeric());
+    for word in words.filter(|word| word.len() > 2 && !known.contains(word) && !is_told(word) && !is_key(word)) {
+        secrets.add_word(word);
+    }
+    secrets.taken_from(message)
+}
+
+/// The text that a template gave to `fail` or `required` (`cleanupExecError`, helm's pkg/engine/engine.go).
+fn written_by_template(message: &str) -> &str {
+    let text = message.split_once("execution error at (").and_then(|(_, rest)| rest.split_once("): "));
+    text.and_then(|(_, text)| text.split("Use --debug flag").next()).unwrap_or_default()
+}
+
+fn has_key(value: &Value, word: &str) -> bool {
+    value.entries().iter().any(|(key, inner)| key == word || has_key(inner, word))
 }
 
 /// kustomize quotes the objects, literals, lines and patches that it cannot use.

@@ -10,11 +10,16 @@ use super::{Field, REDACTED, Values, is_secret, redacted, rewritten};
 /// What the servers and the languages add to a policy's own words.
 const COMMON: [&str; 11] =
     ["CREATE", "Implied", "UPDATE", "by", "expression", "failed", "false", "null", "redacted", "set", "true"];
+/// Each field is sought through all of the rules, so more are left to the exact way.
+const MOST_FIELDS: usize = 8;
 
 /// Each text in `result` that may show a secret of `objects` in another form, with what is shown in its place.
 /// `has_secrets` says whether any policy has looked a Secret up.
 pub(super) fn withheld(rules: &[Value], objects: &[Value], result: &Value, has_secrets: bool) -> Vec<(String, String)> {
     let is_about_secrets = rules.iter().chain(objects).any(is_secret);
+    if !is_about_secrets && !has_secrets && !objects.iter().any(|object| may_reach_secrets(rules, object)) {
+        return Vec::new();
+    }
     let fields: HashSet<_> = objects.iter().flat_map(sensitive_fields).collect();
     if !is_about_secrets && !has_secrets && fields.is_empty() {
         return Vec::new();
@@ -46,6 +51,38 @@ pub(super) fn withheld(rules: &[Value], objects: &[Value], result: &Value, has_s
         (!is_known(&rest)).then(|| (text, parts.join(" ")))
     };
     texts.into_iter().filter_map(replacement).collect()
+}
+
+/// False only if `rules` name none of the [`sensitive_fields`] of `object`. That is usual, and this tells it cheaply.
+fn may_reach_secrets(rules: &[Value], object: &Value) -> bool {
+    let is_written = |word: &str| {
+        let mut is_written = COMMON.contains(&word);
+        rules.iter().for_each(|rule| each_scalar(rule, &mut |text| is_written = is_written || text.contains(word)));
+        is_written
+    };
+    let mut fields = Vec::new();
+    Field::root(object) != Field::Ordinary
+        || !hides_only_below(object, &mut fields)
+        || fields.iter().any(|field| words(field).all(is_written))
+}
+
+/// Whether the ordinary `value` can hold a secret only below the fields that this adds to `fields`. It gives up on many.
+fn hides_only_below<'a>(value: &'a Value, fields: &mut Vec<&'a str>) -> bool {
+    match value {
+        Value::Str(text) => Field::Ordinary.class_of(text).is_none(),
+        Value::List(items) => items.iter().all(|item| hides_only_below(item, fields)),
+        _ if value["kind"] == "Secret" => false,
+        _ => value.entries().iter().all(|(key, inner)| match Field::Ordinary.key(key) {
+            Field::Ordinary => hides_only_below(inner, fields),
+            Field::Public => true,
+            _ => {
+                if !fields.contains(&key.as_str()) {
+                    fields.push(key.as_str());
+                }
+                fields.len() <= MOST_FIELDS
+            }
+        }),
+    }
 }
 
 /// A policy without the annotations that describe it.
@@ -81,4 +118,28 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 fn add_words(value: &Value, known: &mut HashSet<String>) {
     each_scalar(value, &mut |text| known.extend(words(&text.replace("\\n", " ")).map(str::to_owned)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_that_names_a_sensitive_field_may_reach_secrets() {
+        for text in [
+            "{spec: {containers: [{name: a, env: [{name: A, value: hunter2}], args: [--token=hunter2]}]}}",
+            "{metadata: {annotations: {a: hunter2}}, spec: {adminPassword: 12345678}}",
+            "{spec: {urls: ['https://u:hunter2@h']}}",
+            "{spec: {resources: [{kind: Secret, data: {a: hunter2}}]}}",
+            "{apiVersion: v1, kind: ConfigMap, data: {password: hunter2}}",
+        ] {
+            let object = &podfate_yaml::read(text).unwrap()[0].value;
+            let fields = sensitive_fields(object);
+            assert!(!fields.is_empty(), "{text}");
+            assert!(fields.iter().all(|field| may_reach_secrets(&[format!("x.{field}").into()], object)), "{text}");
+        }
+        let pod = "{metadata: {labels: {a: b}}, spec: {image: 'i:1', env: [{name: A, value: hunter2}]}}";
+        let rules = ["object.metadata.labels.a == object.spec.image".into()];
+        assert!(!may_reach_secrets(&rules, &podfate_yaml::read(pod).unwrap()[0].value));
+    }
 }

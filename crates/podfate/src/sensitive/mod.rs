@@ -4,7 +4,7 @@
 //! |---|---|
 //! | an error, a log line or any other message | [`text`] |
 //! | a URL that the user gave, well formed or not | [`url`] |
-//! | a message that may quote an object | [`Values::of`], then [`Values::scrub`] |
+//! | a message that may quote an object | [`Values::of`], then [`Values::scrub`]; or [`Own`], for a few messages |
 //! | what a policy says or writes, having looked objects up | [`Read::by_policies`], then [`Read::scrub`] |
 //! | an object that the user gave and asked to have back | [`without_secret_data`] |
 //! | any other object | [`redacted`], or [`rewritten`] to keep some values |

@@ -16,6 +16,10 @@ const MOST_FIELDS: usize = 8;
 /// Each text in `result` that may show a secret of `objects` in another form, with what is shown in its place.
 /// `has_secrets` says whether any policy has looked a Secret up.
 pub(super) fn withheld(rules: &[Value], objects: &[Value], result: &Value, has_secrets: bool) -> Vec<(String, String)> {
+    let message = result.as_str().map(|text| text.strip_prefix("failed expression: ").unwrap_or(text));
+    if message.is_some_and(|text| rules.iter().any(|own| !is_secret(own) && has_text(&own["spec"], text))) {
+        return Vec::new();
+    }
     let is_about_secrets = rules.iter().chain(objects).any(is_secret);
     if !is_about_secrets && !has_secrets && !objects.iter().any(|object| may_reach_secrets(rules, object)) {
         return Vec::new();
@@ -83,6 +87,13 @@ fn hides_only_below<'a>(value: &'a Value, fields: &mut Vec<&'a str>) -> bool {
             }
         }),
     }
+}
+
+/// Whether a policy has the whole message written out, so that nothing was computed.
+fn has_text(value: &Value, text: &str) -> bool {
+    value.as_str().is_some_and(|own| own.trim() == text)
+        || value.items().iter().any(|item| has_text(item, text))
+        || value.entries().iter().any(|(_, field)| has_text(field, text))
 }
 
 /// A policy without the annotations that describe it.

@@ -7,7 +7,8 @@ use crate::pattern::Pattern;
 
 static START: Pattern = Pattern::new(concat!(
     r"(?P<field><nil>|\.?[A-Za-z][\w.-]*(\[[^\]\s]*\][\w./-]*|/[\w.-]+)*|\[\]): ",
-    r"(?P<class>Invalid value|Required value|Forbidden|Unsupported value|Duplicate value|Not found|Too long|Too many)",
+    r"(?P<class>Invalid value|Required value|Forbidden|Unsupported value|Duplicate value|Not found|Too long|Too many",
+    r"|Internal error)",
 ));
 static SCALAR: Pattern = Pattern::new(r#"^(?P<value>""|"([^"]|"[^:])*?"|-?\d[\w.+-]*|true|false)(: |$)"#);
 static STRUCTURE: Pattern = Pattern::new(r"^(null: |.*[})\]]: )");
@@ -29,7 +30,7 @@ pub fn parse(list: &str) -> Vec<FieldError> {
     let list = if list.starts_with('[') { list.strip_suffix(']').unwrap_or(list) } else { list };
     let errors = START.sections(list).into_iter().map(|(start, rest)| {
         let (class, rest) = (start.get("class"), rest.trim_start_matches([':', ' ']).trim_end_matches([',', '*', ' ']));
-        let has_value = !matches!(class, "Required value" | "Forbidden" | "Too long");
+        let has_value = !matches!(class, "Required value" | "Forbidden" | "Too long" | "Internal error");
         let (value, reason) = if has_value { split_value(rest) } else { ("", rest) };
         let reason = match (class, tidy(BOILERPLATE.before(reason))) {
             ("Invalid value" | "Forbidden", reason) if !reason.is_empty() => reason,

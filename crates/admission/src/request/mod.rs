@@ -5,6 +5,7 @@ mod chain;
 mod decode;
 mod dry_run;
 mod origin;
+mod passage;
 pub mod review;
 mod service;
 mod setup;
@@ -12,47 +13,35 @@ mod store;
 mod trace;
 
 use podfate_cluster::User;
-use podfate_data::{Gvk, Resource, Text, Value};
+use podfate_data::{Text, Value};
 
 pub use apply::{as_created, as_scaled, as_stored, merged};
 use chain::Chain;
 pub use decode::json_size;
 pub use origin::introduced_by;
+use passage::{extensions, request_of};
 pub use trace::{Author, Step, Trace};
 
-use crate::authorization;
 use crate::client::Submission;
 use crate::server::ApiServer;
-use crate::stage::{Mutator, Notes, Request, Validator};
-
-/// `placed` is the object in its namespace.
-fn request_of<'a>(
-    server: &'a ApiServer,
-    submission: Submission<'a>,
-    resource: &'a Resource,
-    placed: &Value,
-) -> Request<'a> {
-    let [namespace, name] = ["namespace", "name"].map(|field| placed["metadata"][field].text());
-    let Submission { user, old, object: sent, after, owners, shared, .. } = submission;
-    Request {
-        cluster: server,
-        server: &server.state,
-        resource,
-        namespace,
-        name,
-        user,
-        old,
-        sent,
-        after,
-        owners,
-        shared,
-        review: None,
-    }
-}
+use crate::stage::{Mutator, Notes};
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
 pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
-    let mut trace = answer(server, submission);
+    allocated(server, submission, answer(server, submission))
+}
+
+/// As [`submit`] for each, and faster for a handful.
+pub fn submit_all(submissions: &[(&ApiServer, Submission)]) -> Vec<Trace> {
+    if submissions.iter().any(|(server, _)| server.live.is_some()) {
+        return submissions.iter().map(|(server, submission)| submit(server, *submission)).collect();
+    }
+    let traces = passage::run_all(submissions).into_iter().zip(submissions);
+    traces.map(|(trace, (server, submission))| allocated(server, *submission, trace)).collect()
+}
+
+/// With what the allocators of Services' addresses and ports make of it.
+fn allocated(server: &ApiServer, submission: Submission, mut trace: Trace) -> Trace {
     service::drop_made_up(submission.object, submission.old, &mut trace);
     service::check_node_ports(server, submission.object, submission.old, &mut trace);
     trace
@@ -62,10 +51,10 @@ pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
 fn answer(server: &ApiServer, submission: Submission) -> Trace {
     let (settings, object) = (server.settings(), server.placed(submission.object.clone()));
     let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal) else {
-        return run_chain(server, object, submission);
+        return passage::run(server, object, submission);
     };
     // The dry run decides authorization.
-    let trace = run_chain(server, object.clone(), Submission { authorize: false, ..submission });
+    let trace = passage::run(server, object.clone(), Submission { authorize: false, ..submission });
     // A scan makes no dry run where the local chain has evaluated everything and admits the object.
     if settings.recreates
         && !trace.has_gap
@@ -131,50 +120,4 @@ pub fn stored(server: &ApiServer, object: &Value, user: &User) -> Trace {
     let mut chain = Chain::new(&request, object.clone(), false);
     chain.decoded(object.clone());
     Trace { answered: true, ..chain.finish() }
-}
-
-fn run_chain(server: &ApiServer, object: Value, submission: Submission) -> Trace {
-    let resource = server.resource_of(&object);
-    let mut request = request_of(server, submission, &resource, &object);
-    let mut chain = Chain::new(&request, object, submission.uncertain).after(submission.passed);
-    if submission.authorize {
-        chain.check("RBAC", &request, |_, notes| authorization::authorize(&request, notes));
-    }
-    if !decode::run(&mut chain, &request) {
-        return chain.finish();
-    }
-
-    chain.check(chain::SERVER, &request, |object, _| store::keeps_identity(&request, object));
-    chain.check(chain::SERVER, &request, |object, notes| crate::plugins::unlisted::check(&request, object, notes));
-
-    let (mutators, validators) = extensions(server, &resource.gvk);
-    chain.mutate(&request, &server.plugins.stages().mutators, mutators);
-
-    store::run(&mut chain, &mut request);
-
-    let plugins = &server.plugins;
-    for family in plugins.stages().validators.chunks(1).chain(validators).chain(plugins.last().chunks(1)) {
-        chain.validate(&request, family);
-    }
-    let stored = match server.custom(&resource.gvk) {
-        Some(custom) => custom.through_storage(chain.object()),
-        None => podfate_registry::through_storage(&resource.gvk, chain.object()),
-    };
-    if let Some(stored) = stored {
-        chain.change(|object| *object = stored);
-    }
-    chain.finish()
-}
-
-/// The policies, and then the webhooks.
-type Families<'a, S> = [&'a [Box<S>]; 2];
-
-fn extensions<'a>(server: &'a ApiServer, gvk: &Gvk) -> (Families<'a, dyn Mutator>, Families<'a, dyn Validator>) {
-    // Admission's own configuration is exempt from webhooks, so that a broken one can always be removed.
-    let calls = |plugin| server.state.plugins.contains(&plugin) && gvk.group != "admissionregistration.k8s.io";
-    let (policies, webhooks) = (&server.policies().stages, &server.webhooks().stages);
-    (
-        [&policies.mutators, if calls("MutatingAdmissionWebhook") { &webhooks.mutators } else { &[] }],
-        [&policies.validators, if calls("ValidatingAdmissionWebhook") { &webhooks.validators } else { &[] }],
-    )
 }

@@ -21,6 +21,7 @@ mod surge;
 mod unread;
 mod update;
 
+use podfate_admission::request::Trace;
 use podfate_cluster::Moment;
 use podfate_finding::Phase;
 
@@ -29,18 +30,24 @@ use self::present::Present;
 pub(crate) use self::present::freed_by;
 pub(crate) use self::replicas::ORDER;
 use self::requests::Requests;
+pub(crate) use self::requests::own_submission;
 use crate::engine::{Engine, Reach};
 use crate::fate::{Fate, Question};
 
 /// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
 pub fn judge(engine: &Engine, question: Question) -> Fate {
+    resume(engine, question, None)
+}
+
+/// The same, where the user's own request may have been `sent` already.
+pub(crate) fn resume(engine: &Engine, question: Question, sent: Option<Trace>) -> Fate {
     // The installer sends its request once, and controllers try again.
     let moment = engine.overlay().moment;
     let settled = match engine.later.as_deref() {
         Some((later, Reach::Request)) => Some(later.at(moment.map(Moment::settled))),
         _ => moment.filter(|moment| moment.sent < moment.awaited).map(|moment| engine.at(Some(moment.settled()))),
     };
-    let mut requests = Requests::start(engine, question);
+    let mut requests = Requests::start(engine, question, sent);
     requests.engine = settled.as_ref().unwrap_or(engine);
     let present = Present::of(&requests);
     requests.follow_controllers(&present.ended_first);

@@ -72,14 +72,13 @@ impl Level {
 }
 
 impl<'a> Requests<'a> {
-    /// Makes the user's own request.
-    pub(super) fn start(engine: &'a Engine, question: Question<'a>) -> Requests<'a> {
+    /// Makes the user's own request, unless it was `sent` already.
+    pub(super) fn start(engine: &'a Engine, question: Question<'a>, sent: Option<Trace>) -> Requests<'a> {
         let Question { object, old, user } = question;
-        let recreates = engine.settings().recreates;
-        let mut trace = match recreates && object["kind"] != "Pod" {
-            true => stored(engine, object, user),
-            false => submit(engine, Submission { old, authorize: !recreates, ..Submission::create(object, user) }),
-        };
+        let mut trace = sent.unwrap_or_else(|| match own_submission(engine, question) {
+            Some(submission) => submit(engine, submission),
+            None => stored(engine, object, user),
+        });
         if let Some(old) = old {
             update::blame(engine, &mut trace, old);
         }
@@ -249,6 +248,19 @@ impl<'a> Requests<'a> {
         places.filter(|place| place.object.is_none()).for_each(|place| child.trace(&owner.trace.object, place));
         self.lift_stored(owner, finding)
     }
+}
+
+/// The user's own request; `None` for an object that is taken as it is stored.
+pub(crate) fn own_submission<'a>(
+    engine: &Engine,
+    Question { object, old, user }: Question<'a>,
+) -> Option<Submission<'a>> {
+    let recreates = engine.settings().recreates;
+    (!recreates || object["kind"] == "Pod").then(|| Submission {
+        old,
+        authorize: !recreates,
+        ..Submission::create(object, user)
+    })
 }
 
 /// Notes that a child of `owner` is idle, and drops the unknown fields of an operator's.

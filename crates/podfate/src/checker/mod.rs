@@ -19,8 +19,8 @@ use std::collections::HashMap;
 use podfate_admission::request::{as_scaled, as_stored, merged};
 use podfate_cluster::{Builder, User, applied};
 use podfate_data::{ObjectKey, Value};
-use podfate_engine::Engine;
 use podfate_engine::fate::{Fate, Question};
+use podfate_engine::{Engine, Sent};
 use podfate_finding::{Finding, Id};
 
 use crate::cluster_source::{ClusterSource, Origins};
@@ -139,9 +139,17 @@ impl<'a> Checker<'a> {
         answer(Question { object: sent.as_ref().unwrap_or(object), old: old.map(|old| &old.object), user })
     }
 
+    /// The question about `object`, if it is plain that it is created as it is written.
+    fn plain_question<'q>(&'q self, object: &'q Value) -> Option<Question<'q>> {
+        let is_as_written = |question: Question| question.old.is_none() && std::ptr::eq(question.object, object);
+        let is_plain =
+            self.source.live.is_none() && self.stored.is_empty() && self.with_question(object, is_as_written);
+        is_plain.then(|| Question { object, old: None, user: self.sender_of(object) })
+    }
+
     /// What becomes of `object` when the user applies it.
     pub fn fate(&self, object: &Value) -> Fate {
-        self.fate_on(&self.engine, object, false, |_, _| {})
+        self.fate_on(&self.engine, object, false, Sent::default(), |_, _| {})
     }
 
     /// The same on a copy of the engine. If it `is_new`, it replaces any stored object instead of updating it. `amend`
@@ -151,10 +159,11 @@ impl<'a> Checker<'a> {
         engine: &Engine,
         object: &Value,
         is_new: bool,
+        sent: Sent,
         amend: impl FnOnce(&mut Fate, Option<&Value>),
     ) -> Fate {
         let answer = |question: Question| {
-            let mut fate = podfate_engine::judge(engine, question);
+            let mut fate = podfate_engine::judge_after(engine, question, sent);
             amend(&mut fate, question.old);
             self.source.waivers.look_at(&fate);
             hide_read_values(&mut fate);

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use podfate_cluster::Moment;
 use podfate_data::{ObjectKey, Value};
-use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
 use podfate_engine::ledger::{Allocations, Entry, Ledger};
+use podfate_engine::{Engine, Sent};
 use podfate_finding::{Finding, Phase};
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -21,6 +21,8 @@ use super::{Checker, helm, needs};
 use crate::cluster_source::ClusterSource;
 use crate::input::{Installer, Manifest};
 
+/// An input to judge, with its fate if that is known already.
+type Pending<'a> = (&'a Step, Manifest, Option<Box<Fate>>);
 /// An input that takes something which others need too, before the ledger has seen it.
 type Unbooked<'a> = Box<(&'a Step, Manifest, Entry)>;
 
@@ -28,6 +30,10 @@ type Unbooked<'a> = Box<(&'a Step, Manifest, Entry)>;
 const CHUNK: usize = 1024;
 /// The most subjects in one parallel task, so that no thread is left alone with the end of a chunk.
 const TASK: usize = 16;
+/// The most subjects that take each step together. Their data and one step's code fit a processor's cache.
+const BATCH: usize = 8;
+/// A few subjects are not put into batches, so that every thread gets some.
+const FEWEST_BATCHES: usize = 64;
 
 /// How the inputs are applied.
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -119,22 +125,41 @@ impl<'a> Run<'a> {
     /// What becomes of one input, at its moment on `engine`.
     pub(super) fn fate(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
         let (rules, whole, installer) = (&self.rules, &self.checker.engine, self.installs[step.install].installer);
-        let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest);
+        let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest, Sent::default());
         match rules.ahead(whole, step, installer, &manifest.object) {
             Some(ahead) => Early { rules, ahead, installer, whole }.fate(engine, judge),
             None => judge(engine),
         }
     }
 
-    /// The same, if `engine` has the rules that hold then.
-    fn fate_under_rules(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
+    /// As [`Run::fate`] for each that has none yet. Their own requests are made side by side, where no later rule or
+    /// stored object bears on them.
+    fn fates_of(&self, engine: &Engine, batch: &mut [Pending]) -> Vec<Fate> {
+        let views = Vec::from_iter(batch.iter().map(|(step, ..)| step.moment.map(|moment| engine.at(Some(moment)))));
+        let questions = Vec::from_iter(batch.iter().zip(&views).map(|((step, manifest, known), view)| {
+            let (installer, object) = (self.installs[step.install].installer, &manifest.object);
+            let is_open = known.is_none() && self.rules.ahead(&self.checker.engine, step, installer, object).is_none();
+            Some((view.as_ref().unwrap_or(engine), is_open.then(|| self.checker.plain_question(object))??))
+        }));
+        let sent = podfate_engine::send_all(&questions).into_iter().zip(&questions);
+        let sent = Vec::from_iter(sent.map(|(sent, question)| question.map(|_| sent)));
+        let fate = |((step, manifest, known), sent): (&mut Pending, Option<Sent>)| match (known.take(), sent) {
+            (Some(known), _) => *known,
+            (None, Some(sent)) => self.fate_under_rules(engine, step, manifest, sent),
+            (None, None) => self.fate(engine, step, manifest),
+        };
+        batch.iter_mut().zip(sent).map(fate).collect()
+    }
+
+    /// As [`Run::fate`], if `engine` has the rules that hold then.
+    fn fate_under_rules(&self, engine: &Engine, step: &Step, manifest: &Manifest, sent: Sent) -> Fate {
         let (install, object) = (&self.installs[step.install], &manifest.object);
         // Helm and Argo CD delete a hook before they create it again.
         let is_new = step.turn.is_hook && !install.is_guessed;
         let is_owned = install.is_helms() && step.turn.stage == Stage::Main;
-        let judge = |moment: Option<Moment>| {
+        let judge = |moment: Option<Moment>, sent| {
             let view = moment.map(|moment| engine.at(Some(moment)));
-            self.checker.fate_on(view.as_ref().unwrap_or(engine), object, is_new, |fate, old| {
+            self.checker.fate_on(view.as_ref().unwrap_or(engine), object, is_new, sent, |fate, old| {
                 let stored = || match old {
                     Some(_) if self.checker.is_earlier_manifest(&fate.subject) => None,
                     old => old.cloned().or_else(|| engine.before_inputs(&fate.subject)),
@@ -147,11 +172,11 @@ impl<'a> Run<'a> {
                 }
             })
         };
-        let mut fate = judge(step.moment);
+        let mut fate = judge(step.moment, sent);
         if needs::may_be_early(&fate) {
             let warnings = needs::explain(engine, &mut fate, object, install.installer);
             if let Some(moment) = step.moment.filter(|_| self.plan.has_doubts) {
-                fate = judge(Some(Moment { is_lenient: true, ..moment }));
+                fate = judge(Some(Moment { is_lenient: true, ..moment }), Sent::default());
                 needs::explain(engine, &mut fate, object, install.installer);
                 fate.findings.extend(warnings);
             }
@@ -195,15 +220,21 @@ impl<'a> Run<'a> {
                 .iter()
                 .filter_map(|step| Some((step, inputs[step.input].take()?, known.remove(&step.input).map(Box::new))))
                 .collect();
-            let judge = |render: &mut R, (step, manifest, known): (_, Manifest, Option<Box<Fate>>)| match known
-                .map_or_else(|| self.fate(engine, step, &manifest), |fate| *fate)
-            {
-                fate if Allocations::concern(&fate) || is_shared && Entry::takes_any(&fate) => {
-                    Either::Right(Box::new((step, manifest, Entry::new(engine, fate))))
-                }
-                fate => Either::Left(finish(render, step, manifest, fate)),
+            let judge = |render: &mut R, mut batch: Vec<_>| {
+                let fates = self.fates_of(engine, &mut batch);
+                Vec::from_iter(batch.into_iter().zip(fates).map(|((step, manifest, _), fate)| {
+                    if Allocations::concern(&fate) || is_shared && Entry::takes_any(&fate) {
+                        Either::Right(Box::new((step, manifest, Entry::new(engine, fate))))
+                    } else {
+                        Either::Left(finish(render, step, manifest, fate))
+                    }
+                }))
             };
-            let judge_all = || chunk.into_par_iter().with_max_len(TASK).map_init(&renderer, judge).collect();
+            let size = (chunk.len() / FEWEST_BATCHES).clamp(1, BATCH);
+            let judge_all = || {
+                let batches = chunk.into_par_iter().chunks(size).with_max_len(TASK / size);
+                batches.map_init(&renderer, judge).collect::<Vec<_>>().into_iter().flatten().collect()
+            };
             let mut judged = Vec::new();
             match ready.take() {
                 Some(entries) => rayon::in_place_scope(|scope| {

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::REDACTED;
 
-/// kube-apiserver adds this parameter to every webhook call.
-const TIMEOUT: &str = "timeout";
+/// kustomize names a git revision by the first, and kube-apiserver adds the second to every webhook call.
+const PUBLIC_PARAMETERS: [&str; 2] = ["ref", "timeout"];
 
 /// `text` without the credentials of the URLs in it.
 pub(super) fn text(text: &str) -> Cow<'_, str> {
@@ -68,7 +68,7 @@ fn credentials_after_scheme(text: &str, url: Range<usize>) -> Vec<Range<usize>> 
         for parameter in rest[host + mark + 1..].split('&') {
             // A token in base64 may end in `=`.
             let name = parameter.split_once('=').filter(|(_, value)| !value.trim_matches('=').is_empty());
-            if name.is_none_or(|(name, _)| name != TIMEOUT) {
+            if name.is_none_or(|(name, _)| !PUBLIC_PARAMETERS.contains(&name)) {
                 spans.push(start + name.map_or(0, |(name, _)| name.len() + 1)..start + parameter.len());
             }
             start += parameter.len() + 1;
@@ -86,6 +86,7 @@ mod tests {
     fn credentials_go_and_the_rest_stays() {
         for (given, shown) in [
             (r#"Post "https://u:p@h:1/a?t=x&timeout=9s": no"#, r#"Post "https://*@h:1/a?t=*&timeout=9s": no"#),
+            ("https://h/a?ref=v1.2&token=x", "https://h/a?ref=v1.2&token=*"),
             ("at https://u:p@ss@h, https://u:p/s#s@h/?dG8=.", "at https://*@h, https://*@h/?*."),
             ("nats://a:b@one:1,nats://c:d@two:2", "nats://*@one:1,nats://*@two:2"),
             ("oci://h:5000/app@sha256:0 or https://[::1]/a@b?", "oci://h:5000/app@sha256:0 or https://[::1]/a@b?"),

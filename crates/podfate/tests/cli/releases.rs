@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::support::{Desk, Ran, deployment, pod};
+use crate::support::{Desk, Ran, deployment, enforcing, pod};
 
 pub const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n";
 pub const ACCOUNT: &str = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}\n";
@@ -374,4 +374,22 @@ fn the_claims_of_one_pod_share_a_quota() {
     let set = format!("{set}  volumeClaimTemplates: [{}, {}]\n", claim("data"), claim("log"));
     assert_eq!(verdicts(&quota("requests.storage", "10Gi", "0"), &set, ""), "denied");
     assert_eq!(verdicts(&quota("requests.storage", "12Gi", "0"), &set, ""), "passes");
+}
+
+#[test]
+fn inputs_that_are_judged_side_by_side_keep_their_own_verdicts() {
+    let input = |index: usize| {
+        let name = format!("app-{index}");
+        match index % 7 {
+            0 => (pod(&name, "hostPID: true,", ""), "denied"),
+            1 => (pod(&name, "hostPID: maybe,", ""), "denied"),
+            2 => (deployment(&name, 1, "{containers: [{name: a, image: i}]}").replace("  replicas: 1\n", ""), "passes"),
+            3 => (pod(&name, "", "securityContext: {runAsNonRoot: true, runAsUser: 0},"), "fails-on-node"),
+            4 => (ACCOUNT.replace("runner", &name), "passes"),
+            _ => (pod(&name, "", ""), "passes"),
+        }
+    };
+    let (inputs, expected): (Vec<_>, Vec<_>) = (0..600).map(input).unzip();
+    let inputs = stream(&Vec::from_iter(inputs.iter().map(String::as_str)));
+    assert_eq!(verdicts(&enforcing("baseline"), &inputs, ""), expected.join(" "));
 }

@@ -116,8 +116,18 @@ pub(super) fn of_helm(
     // A template may have changed a value in any way before it wrote it into its own message.
     let is_key = |word: &str| job.defaults.iter().chain(&job.values).any(|layer| has_key(&layer.value, word));
     let is_told = |word: &str| job.namespace.split('-').chain(["default", "false", "true"]).any(|own| own == word);
+    let mut in_templates = HashSet::new();
+    for layer in chart.all_values() {
+        // A chart keeps templates for `tpl` among its values.
+        each_value(&layer.value, &mut |text| {
+            let actions = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+            in_templates
+                .extend(actions.flat_map(|action| action.split(|c: char| !c.is_alphanumeric())).map(String::from));
+        });
+    }
+    let is_public = |word: &str| known.contains(word) || in_templates.contains(word) || is_told(word) || is_key(word);
     let words = written_by_template(&message).split(|c: char| !c.is_alphanumeric());
-    for word in words.filter(|word| word.len() > 2 && !known.contains(word) && !is_told(word) && !is_key(word)) {
+    for word in words.filter(|word| word.len() > 2 && !is_public(word)) {
         secrets.add_word(word);
     }
     secrets.taken_from(message)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use podfate_admission::plugins::quota::{Budget, Charge, charges};
 use podfate_cluster::{Cluster, NAMESPACE, PodSet, key};
-use podfate_data::{GroupKind, ObjectKey, Value, map};
+use podfate_data::{GroupKind, ObjectKey, Text, Value, map};
 use podfate_engine::Engine;
 use podfate_finding::{Finding, Id};
 
@@ -54,17 +54,27 @@ impl Implied {
             }
         }
         let (before, mut budget) = (engine.reverted(&earlier), Budget::default());
-        for install in helms {
+        let mut at_most = new_secrets(checker, inputs);
+        let namespaces = Vec::from_iter(helms.iter().map(|install| storage_namespace(checker, install, inputs)));
+        namespaces.iter().for_each(|namespace| *at_most.entry(namespace.as_str().into()).or_default() += 1);
+        for (install, namespace) in helms.into_iter().zip(namespaces) {
             let Some(first) = install.members.first() else { continue };
-            let namespace = storage_namespace(checker, install, inputs);
             let (secret, actor) = (object("Secret", &namespace, "sh.helm.release"), name_of(install.installer));
-            if let Some((_, short)) = budget.take(&charges_on(&before, engine, &secret), "Secrets") {
+            // With a full history, Helm deletes the oldest first (`Storage.Create`, pkg/storage/storage.go). So an upgrade's
+            // Secret refuses no input, and leaves a doubt unless all that may be added has room.
+            let is_upgrade = helm::is_upgrade(checker, install, inputs);
+            let with_the_rest = || {
+                let count = at_most.get(namespace.as_str()).filter(|count| is_upgrade && **count > 1)?;
+                Budget::default().take(&charges(engine, engine.state(), &secret, *count, None::<&PodSet>), "Secrets")
+            };
+            if let Some((_, short)) =
+                budget.take(&charges_on(&before, engine, &secret), "Secrets").or_else(with_the_rest)
+            {
                 let message =
                     format!("Helm stores each revision in a Secret, and a quota of {namespace} has room for no more");
                 let help = "Have the quota raised, delete a Secret, or keep fewer revisions with --history-max.";
                 let mut finding = Finding::error(Id::HelmFails, message).by(actor).related(short.place).help(help);
-                // With a full history, Helm deletes the oldest first (`Storage.Create`, pkg/storage/storage.go).
-                if helm::is_upgrade(checker, install, inputs) {
+                if is_upgrade {
                     finding.doubt();
                 }
                 findings.push((first.input, finding));
@@ -72,7 +82,7 @@ impl Implied {
                 let message = format!("Helm adds a Secret for the release, which takes 1 of {}", charge.limit().0);
                 findings.push((first.input, Finding::note(Id::Assumed, message).by(actor)));
             }
-            implied.0.push(secret);
+            implied.0.extend((!is_upgrade).then_some(secret));
         }
         (implied, findings)
     }
@@ -100,6 +110,15 @@ impl Implied {
             }
         }
     }
+}
+
+/// How many Secrets the inputs add to each namespace.
+fn new_secrets(checker: &Checker, inputs: &[Manifest]) -> HashMap<Text, i64> {
+    let mut counts = HashMap::new();
+    let keys =
+        inputs.iter().filter(|input| input.object["kind"] == "Secret").map(|input| checker.key_of(&input.object));
+    keys.filter(|key| checker.earlier(key).is_none()).for_each(|key| *counts.entry(key.namespace).or_default() += 1);
+    counts
 }
 
 /// Where Helm keeps the release. Unless `--namespace` tells, piped output shows that only by where its objects go.

@@ -100,6 +100,11 @@ fn helms_own_secret_counts_against_a_quota() {
     // An upgrade may delete an old revision first.
     let desk = Desk::with(&[("cluster.yaml", &full), ("in.yaml", &chart(&[&settings]))]);
     desk.run("check in.yaml --old in.yaml --cluster cluster.yaml").exits(3);
+    desk.write("new.yaml", chart(&[&settings, &secret]));
+    for (used, exit) in [("1", 0), ("2", 3), ("3", 1)] {
+        desk.write("cluster.yaml", quota("secrets", "3", used));
+        desk.run("check new.yaml --old in.yaml --cluster cluster.yaml").exits(exit);
+    }
     // The chart's own quota comes too late to stop it.
     assert_eq!(verdicts("", &chart(&[&new_quota("secrets: 0"), &settings]), ""), "passes passes");
     assert_eq!(verdicts("", &chart(&[&new_quota("secrets: 1"), &secret]), ""), "passes denied");

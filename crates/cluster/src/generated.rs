@@ -19,18 +19,6 @@ pub fn suffix(seed: &[&str], length: usize) -> String {
 pub fn uid(seed: &[&str]) -> String {
     let high = number(seed);
     let low = high.rotate_left(29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let groups = [
-        (high >> 32, 8),
-        (high >> 16, 4),
-        (0x4000 | (high & 0xfff), 4),
-        (0x8000 | ((low >> 48) & 0xfff), 4),
-        (low, 12),
-    ];
-    let mut text = String::with_capacity(37);
-    for (group, digits) in groups {
-        (0..digits).rev().for_each(|at| text.push(char::from(b"0123456789abcdef"[(group >> (at * 4)) as usize % 16])));
-        text.push('-');
-    }
-    text.pop();
-    text
+    let fields = (high >> 32, (high >> 16) & 0xffff, high & 0xfff, (low >> 48) & 0xfff, low & 0xffff_ffff_ffff);
+    format!("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", fields.0, fields.1, fields.2, fields.3, fields.4)
 }

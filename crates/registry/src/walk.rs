@@ -33,18 +33,18 @@ pub fn any(value: &Value, route: &str, test: &impl Fn(&Value) -> bool) -> bool {
 
 /// The places of the values that are present at the route. Here `*` is every entry of a map too.
 pub fn places(value: &Value, route: &str) -> Vec<Pointer> {
-    let below = |step: Pointer, inner: &Value, rest: &str| -> Vec<Pointer> {
-        places(inner, rest).iter().map(|place| step.clone().join(place)).collect()
+    let below = |step: &dyn Fn(Pointer) -> Pointer, inner: &Value, rest: &str| -> Vec<Pointer> {
+        places(inner, rest).iter().map(|place| step(Pointer::default()).join(place)).collect()
     };
     match first_step(route) {
         _ if value.is_null() => Vec::new(),
         ("", _) => vec![Pointer::default()],
         ("*", rest) => {
-            let items = value.items().iter().enumerate().map(|(index, item)| (Pointer::default().index(index), item));
-            let entries = value.entries().iter().map(|(key, inner)| (Pointer::default().key(key), inner));
-            items.chain(entries).flat_map(|(step, inner)| below(step, inner, rest)).collect()
+            let items = value.items().iter().enumerate().flat_map(|(at, item)| below(&|it| it.index(at), item, rest));
+            let entries = value.entries().iter().flat_map(|(key, inner)| below(&|it| it.key(key), inner, rest));
+            items.chain(entries).collect()
         }
-        (key, rest) => below(Pointer::default().key(key), &value[key], rest),
+        (key, rest) => below(&|it| it.key(key), &value[key], rest),
     }
 }
 

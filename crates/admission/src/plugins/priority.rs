@@ -35,9 +35,7 @@ fn resolve(request: &Request, pod: &mut Value, notes: &mut Notes) -> Outcome {
             &policy,
         ),
     ];
-    if faults.iter().any(Option::is_some) {
-        return forbid_first(request, pod, faults.into_iter().flatten());
-    }
+    forbid_first(request, pod, faults.into_iter().flatten())?;
     let spec = pod.entry("spec");
     spec.set("priority", priority);
     spec.set("preemptionPolicy", policy);

@@ -41,7 +41,7 @@ impl MatchResources {
 
     /// How its rules match the request.
     pub fn rules(&self, request: &Request) -> Match {
-        if !self.excluded.is_empty() && self.excluded.matches(request) != Match::No {
+        if self.excluded.matches(request) != Match::No {
             Match::No
         } else if self.included.is_empty() {
             Match::Exact

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use podfate_cluster::PoolUse;
-use podfate_data::pod::tolerates;
 use podfate_data::resources::{self, ResourceList};
 use podfate_data::{Quantity, Selector, Text, Value};
 
 use super::NewNode;
+use crate::nodes::untolerated;
 
 /// The room of at most so many nodes is kept apart, which bounds the work for each workload.
 const MOST_SPARES: usize = 32;
@@ -60,9 +60,7 @@ impl Spare {
     /// How many of the pods it takes at most.
     fn room_for(&self, guests: &Guests) -> i64 {
         let spec = &guests.pod["spec"];
-        let repels = |taint: &Value| {
-            taint["effect"] != "PreferNoSchedule" && !spec["tolerations"].items().iter().any(|it| tolerates(it, taint))
-        };
+        let repels = |taint: &Value| taint["effect"] != "PreferNoSchedule" && untolerated(spec, taint);
         let suits = || {
             !self.template["spec"]["taints"].items().iter().any(repels)
                 && Selector::from_labels(&spec["nodeSelector"]).matches(self.template.labels())
@@ -152,7 +150,10 @@ impl Growth {
         let rooms = sorts.into_iter().flat_map(|guests| {
             self.spares.iter().map(|spare| spare.room_for(guests)).chain([holds(&self.scattered, &guests.each)])
         });
+        if rooms.fold(0, i64::saturating_add) >= pending {
+            return true;
+        }
         let after = self.with(nodes);
-        rooms.fold(0, i64::saturating_add) >= pending || nodes.iter().all(|node| !after.is_over(node, &self.doubtful))
+        nodes.iter().all(|node| !after.is_over(node, &self.doubtful))
     }
 }

@@ -135,7 +135,11 @@ impl<'a> Run<'a> {
     /// As [`Run::fate`] for each that has none yet. Their own requests are made side by side, where no later rule or
     /// stored object bears on them.
     fn fates_of(&self, engine: &Engine, batch: &mut [Pending]) -> Vec<Fate> {
-        let views = Vec::from_iter(batch.iter().map(|(step, ..)| step.moment.map(|moment| engine.at(Some(moment)))));
+        let views = Vec::from_iter(
+            batch
+                .iter()
+                .map(|(step, _, known)| step.moment.filter(|_| known.is_none()).map(|moment| engine.at(Some(moment)))),
+        );
         let questions = Vec::from_iter(batch.iter().zip(&views).map(|((step, manifest, known), view)| {
             let (installer, object) = (self.installs[step.install].installer, &manifest.object);
             let is_open = known.is_none() && self.rules.ahead(&self.checker.engine, step, installer, object).is_none();

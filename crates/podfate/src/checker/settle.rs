@@ -106,6 +106,9 @@ impl Run<'_> {
 
     /// Refuses the known inputs that find a quota, node port or address taken by earlier ones, and returns them.
     fn refuse_crowded(&mut self) -> Vec<usize> {
+        if !self.is_shared || self.known.is_empty() {
+            return Vec::new();
+        }
         let (engine, mut refused) = (&self.checker.engine, Vec::new());
         // Of a workload's objects, only claims compete with inputs that others need.
         let has_claims = self.known.values().any(|it| it.gvk.is("", "PersistentVolumeClaim") && Entry::takes_any(it));
@@ -114,7 +117,7 @@ impl Run<'_> {
         let judge = |step: &Step| (step.input, self.fate(engine, step, &self.inputs[step.input]));
         let claimants: BTreeMap<_, _> = claimants.into_par_iter().map(judge).collect();
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
-        for step in self.plan.steps.iter().filter(|_| self.is_shared && !self.known.is_empty()) {
+        for step in &self.plan.steps {
             let Some(alone) = self.known.get(&step.input).or_else(|| claimants.get(&step.input)) else { continue };
             let manifest = &self.inputs[step.input];
             let stored = self.checker.stored.values().map(|stored| &stored.object);

@@ -38,9 +38,7 @@ pub(super) fn withheld(rules: &[Value], objects: &[Value], result: &Value, has_s
     }
     let mut quoted = Values::default();
     for object in objects {
-        let public =
-            rewritten(object, |found| (!found.is_plain() && !is_parameter(object, found)).then(|| found.stand_in()));
-        add_words(&if is_secret(object) { redacted(object) } else { public }, &mut known);
+        add_words(&if is_secret(object) { redacted(object) } else { public_part(object) }, &mut known);
         quoted.add_object(object, |found| !is_parameter(object, found));
     }
     let texts = result.as_str().map_or_else(|| novel(result, &objects.to_vec().into()), |text| vec![text.into()]);
@@ -103,9 +101,14 @@ fn behaviour(policy: &Value) -> Value {
     policy
 }
 
+/// `object` with a stand-in for each value that may be secret.
+fn public_part(object: &Value) -> Value {
+    rewritten(object, |found| (!found.is_plain() && !is_parameter(object, found)).then(|| found.stand_in()))
+}
+
 /// The fields by which a policy gets at the secrets of `object`, such as `env`.
 fn sensitive_fields(object: &Value) -> Vec<String> {
-    let rest = rewritten(object, |found| (!found.is_plain() && !is_parameter(object, found)).then(|| found.stand_in()));
+    let rest = public_part(object);
     let field_of = |edit: podfate_data::Edit| {
         let (tokens, mut field) = (edit.path.tokens().collect::<Vec<_>>(), Field::root(object));
         for token in &tokens {
@@ -123,7 +126,8 @@ fn sensitive_fields(object: &Value) -> Vec<String> {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+/// The runs of letters and digits in `text`.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 

@@ -23,6 +23,7 @@ use std::borrow::Cow;
 
 use podfate_data::{Gvk, Value};
 
+pub use computed::words as words_in;
 pub use fields::{Class, Field, Found, rewritten};
 pub use line::spans_in_line;
 pub use own::Own;

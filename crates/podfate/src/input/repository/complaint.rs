@@ -8,7 +8,7 @@ use podfate_data::Value;
 use super::chart::Chart;
 use super::helm;
 use super::tree::Tree;
-use crate::sensitive::{REDACTED, Values, is_secret, rewritten};
+use crate::sensitive::{REDACTED, Values, is_secret, rewritten, words_in};
 
 /// From this length, a value that is not a plain word is sought within other words too.
 const SHORTEST_TOKEN: usize = 8;
@@ -32,9 +32,7 @@ impl Secrets {
         self.values.add(text);
         self.add_word(text);
         if !text.contains('\n') {
-            text.split(|c: char| !c.is_alphanumeric())
-                .filter(|piece| piece.len() > 2)
-                .for_each(|piece| self.add_word(piece));
+            words_in(text).filter(|piece| piece.len() > 2).for_each(|piece| self.add_word(piece));
         }
     }
 
@@ -85,7 +83,7 @@ pub(super) fn of_helm(
 ) -> anyhow::Error {
     let mut secrets = Secrets::default();
     let wording = chart.wording().into_iter().chain([public]);
-    let known: HashSet<_> = wording.flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).collect();
+    let known: HashSet<_> = wording.flat_map(words_in).collect();
     let add = |secrets: &mut Secrets, text: &str| {
         if !known.contains(text) && !public.split(' ').any(|name| name == text) {
             secrets.add_word(text);
@@ -121,12 +119,11 @@ pub(super) fn of_helm(
         // A chart keeps templates for `tpl` among its values.
         each_value(&layer.value, &mut |text| {
             let actions = text.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
-            in_templates
-                .extend(actions.flat_map(|action| action.split(|c: char| !c.is_alphanumeric())).map(String::from));
+            in_templates.extend(actions.flat_map(words_in).map(String::from));
         });
     }
     let is_public = |word: &str| known.contains(word) || in_templates.contains(word) || is_told(word) || is_key(word);
-    let words = written_by_template(&message).split(|c: char| !c.is_alphanumeric());
+    let words = words_in(written_by_template(&message));
     for word in words.filter(|word| word.len() > 2 && !is_public(word)) {
         secrets.add_word(word);
     }

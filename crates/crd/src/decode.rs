@@ -100,6 +100,7 @@ impl Walk<'_> {
             pointer: path.pointer(),
             suggestion,
             meant: meant.map(Into::into),
+            since: None,
         });
     }
 

@@ -6,6 +6,7 @@ use podfate_finding::{Finding, Id, Place, Remedy};
 use podfate_schema::{Availability, DecodeError, UnknownField};
 
 use super::chain::{Chain, SERVER};
+use super::gated;
 use crate::stage::{Notes, Outcome, Request, Stop};
 
 const ASK_THE_SERVER: &str = "Ask the server, with kubectl apply --dry-run=server.";
@@ -183,9 +184,10 @@ fn unserved(request: &Request, availability: Availability) -> Option<Finding> {
             );
             Finding::error(Id::ApiRemoved, format!("{kind} was removed in Kubernetes {since}")).help(help)
         }
-        Availability::NotYet { since } => {
-            Finding::error(Id::ApiRemoved, format!("{kind} is not served before Kubernetes {since}"))
-        }
+        Availability::NotYet { since } => Finding {
+            help: gated::for_version(request, since),
+            ..Finding::error(Id::ApiRemoved, format!("{kind} is not served before Kubernetes {since}"))
+        },
         Availability::NoSuchKind { suggestion } => Finding {
             help: suggestion.map(|meant| format!("Did you mean {}?", named(&meant))),
             ..Finding::error(Id::CrdMissing, format!("Kubernetes has no {kind}"))
@@ -208,6 +210,8 @@ fn refuse_unknown_fields(request: &Request, fields: &[UnknownField], notes: &mut
     let findings = fields.iter().map(|field| {
         let message = format!("{} has no field {}", gvk.kind, field.path);
         let help = field.suggestion.clone().or_else(|| request.cluster.custom(gvk).map(|_| stale.into()));
+        let flag = field.since.and_then(|since| gated::for_version(request, since));
+        let help = help.map(|help| flag.map_or_else(|| help.clone(), |flag| format!("{help}. {flag}")));
         let remedy = field.meant.clone().map(Remedy::Rename);
         Finding { help, remedy, ..Finding::error(Id::UnknownField, message) }.at(field.pointer.clone(), "unknown field")
     });

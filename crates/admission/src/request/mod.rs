@@ -4,6 +4,7 @@ mod apply;
 mod chain;
 mod decode;
 mod dry_run;
+mod gated;
 mod origin;
 mod passage;
 pub mod review;

@@ -7,6 +7,7 @@ use podfate_finding::{Finding, Id};
 use podfate_registry::{FieldError, Problem};
 
 use super::chain::{Chain, SERVER};
+use super::gated::Unprepared;
 use super::{decode, service, setup};
 use crate::stage::{Notes, Outcome, Request, Stop};
 use crate::{authorization, policy};
@@ -17,6 +18,7 @@ const LONGEST_PREFIX: usize = 58;
 pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     let mut warnings = Vec::new();
     chain.check(SERVER, request, |object, _| keeps_namespace(request, object));
+    let given = chain.object().clone();
     chain.change(|object| {
         fill_metadata(request, object);
         warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
@@ -32,6 +34,13 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     if request.name.is_empty() {
         request.name = chain.object()["metadata"]["name"].text();
     }
+    let given = Unprepared { request, object: &given };
+    for finding in given.dropped(chain.object()) {
+        chain.check(SERVER, request, |_, notes| {
+            notes.add(finding);
+            Ok(())
+        });
+    }
     chain.check("RBAC", request, |object, notes| authorization::prevent_escalation(request, object, notes));
     // A patch takes the object through JSON, which loses its empty lists.
     let is_as_sent = !chain.was_patched();
@@ -39,7 +48,7 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
         warnings.into_iter().for_each(|warning| notes.warn(warning));
         let restored = podfate_registry::with_empty_lists(&request.resource.gvk, object, request.sent);
         let object = restored.as_ref().filter(|_| is_as_sent).unwrap_or(object);
-        validate(request, object, notes).map_err(|stop| blame_snapshot(request, object, stop))
+        validate(request, object, notes).map_err(|stop| given.advised(object, blame_snapshot(request, object, stop)))
     });
 }
 

@@ -17,6 +17,7 @@ mod fix_safety;
 mod formats;
 mod forward;
 mod gangs;
+mod gated;
 mod gitops;
 mod grant;
 mod html;

@@ -18,11 +18,10 @@ pub(super) fn for_field(
     root: Option<Type>,
     version: Version,
 ) -> Option<(String, Option<&'static str>)> {
-    let releases = owner.members.iter().filter(|member| member.name == key).flat_map(|member| member.versions.iter());
-    if let Some(since) = releases.clone().filter(|release| *release > version).min() {
+    if let Some(since) = added_in(key, owner, version) {
         return Some((format!("Kubernetes {since} adds this field; {version} does not have it"), None));
     }
-    if let Some(last) = releases.max() {
+    if let Some(last) = releases(key, owner).max() {
         return Some((format!("Kubernetes {last} was the last version with this field"), None));
     }
     let misspelt = spelling::nearest(key, owner.members_in(version).map(|member| member.name));
@@ -31,6 +30,15 @@ pub(super) fn for_field(
         (Some(name), None) => Some((format!("did you mean `{name}`?"), Some(name))),
         (None, place) => place.map(|place| (format!("`{key}` belongs under {place}"), None)),
     }
+}
+
+/// The first version after `version` in which `owner` has the field `key`.
+pub(super) fn added_in(key: &str, owner: &Struct, version: Version) -> Option<Version> {
+    releases(key, owner).filter(|release| *release > version).min()
+}
+
+fn releases(key: &str, owner: &Struct) -> impl Iterator<Item = Version> {
+    owner.members.iter().filter(move |member| member.name == key).flat_map(|member| member.versions.iter())
 }
 
 /// The nearest struct that has a field `key`, as a path.

@@ -36,6 +36,8 @@ pub struct UnknownField {
     pub suggestion: Option<String>,
     /// The near spelling, if nothing else may have been meant.
     pub meant: Option<Text>,
+    /// The later version that adds the field.
+    pub since: Option<podfate_data::Version>,
 }
 
 /// A value that its Go type cannot hold.

@@ -158,7 +158,8 @@ impl Walk {
         let suggestion = (self.unknown.len() < MOST_NAMED).then(advise).flatten();
         let (suggestion, meant) =
             suggestion.map_or((None, None), |(words, meant)| (Some(words), meant.map(Text::new_static)));
-        self.unknown.push(UnknownField { path: place.path(), pointer: place.pointer(), suggestion, meant });
+        let since = advice::added_in(key, named.get(), self.version);
+        self.unknown.push(UnknownField { path: place.path(), pointer: place.pointer(), suggestion, meant, since });
         Outcome::Dropped
     }
 

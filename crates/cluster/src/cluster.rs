@@ -91,7 +91,8 @@ impl Cluster {
         if self.overlay.hides(kind, namespace, name) {
             return self.built_in(kind, namespace, name).map_or(Lookup::Absent, Lookup::Present);
         }
-        let given = self.stores.get(kind).and_then(|store| store.get(namespace, name)).cloned();
+        let own = self.overlay.own_form(kind, namespace, name);
+        let given = own.or_else(|| self.stores.get(kind)?.get(namespace, name)).cloned();
         match given.or_else(|| self.built_in(kind, namespace, name)) {
             Some(object) => Lookup::Present(object),
             None if self.settings.sources.that_may_install(kind, namespace, name).is_some() => Lookup::Unknown,

@@ -23,6 +23,8 @@ pub struct Overlay {
     pub quota_use: Arc<HashMap<ObjectKey, ResourceList>>,
     /// What the nodes that are added for the inputs so far take of their pools' limits.
     pub pool_use: Arc<PoolUse>,
+    /// The forms in which the subject's own file has objects that another input replaces.
+    pub own: Arc<HashMap<ObjectKey, Option<Value>>>,
 }
 
 /// The objects that do not exist throughout.
@@ -128,6 +130,11 @@ impl Overlay {
         }
         let key = key(kind, namespace, name);
         self.timeline.is_missing(&key) || self.awaits(&key).is_some()
+    }
+
+    /// The object as the subject's own file has it, if another input replaces it.
+    pub(crate) fn own_form(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<&Value> {
+        if self.own.is_empty() { None } else { self.own.get(&key(kind, namespace, name))?.as_ref() }
     }
 
     /// The arrival of an input that is not there at this moment.

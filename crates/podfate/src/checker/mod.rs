@@ -1,5 +1,6 @@
 //! Judges manifests against a prepared cluster.
 
+mod alternatives;
 mod earlier;
 mod early;
 mod helm;

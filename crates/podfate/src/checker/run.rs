@@ -7,10 +7,11 @@ use podfate_data::{ObjectKey, Value};
 use podfate_engine::fate::Fate;
 use podfate_engine::ledger::{Allocations, Entry, Ledger};
 use podfate_engine::{Engine, Sent};
-use podfate_finding::{Finding, Phase};
+use podfate_finding::{Finding, Id, Phase};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
+use super::alternatives::Alternatives;
 use super::early::Early;
 use super::implied::Implied;
 use super::install::Install;
@@ -76,6 +77,7 @@ pub struct Run<'a> {
     pub(super) rules: Rules,
     pub(super) implied: Implied,
     pub(super) is_shared: bool,
+    pub(super) alternatives: Alternatives,
     /// The fates that were needed to tell what is admitted, by input.
     pub(super) known: BTreeMap<usize, Fate>,
     /// What Helm says of a whole release, by the input that shows it.
@@ -106,8 +108,21 @@ impl<'a> Run<'a> {
             of_releases.entry(input).or_default().push(finding);
         }
         let (known, spent, removed, is_shared) = (BTreeMap::new(), Vec::new(), Vec::new(), !how.each);
-        let mut run =
-            Run { checker, inputs, installs, plan, rules, implied, is_shared, known, of_releases, spent, removed };
+        let alternatives = Alternatives::default();
+        let mut run = Run {
+            checker,
+            inputs,
+            installs,
+            plan,
+            rules,
+            implied,
+            is_shared,
+            alternatives,
+            known,
+            of_releases,
+            spent,
+            removed,
+        };
         run.settle(old)?;
         Ok(run)
     }
@@ -124,6 +139,7 @@ impl<'a> Run<'a> {
 
     /// What becomes of one input, at its moment on `engine`.
     pub(super) fn fate(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
+        let engine = self.alternatives.engine_for(manifest).unwrap_or(engine);
         let (rules, whole, installer) = (&self.rules, &self.checker.engine, self.installs[step.install].installer);
         let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest, Sent::default());
         match rules.ahead(whole, step, installer, &manifest.object) {
@@ -143,6 +159,7 @@ impl<'a> Run<'a> {
         let questions = Vec::from_iter(batch.iter().zip(&views).map(|((step, manifest, known), view)| {
             let (installer, object) = (self.installs[step.install].installer, &manifest.object);
             let is_open = known.is_none() && self.rules.ahead(&self.checker.engine, step, installer, object).is_none();
+            let is_open = is_open && self.alternatives.engine_for(manifest).is_none();
             Some((view.as_ref().unwrap_or(engine), is_open.then(|| self.checker.plain_question(object))??))
         }));
         let sent = podfate_engine::send_all(&questions).into_iter().zip(&questions);
@@ -184,6 +201,10 @@ impl<'a> Run<'a> {
                 needs::explain(engine, &mut fate, object, install.installer);
                 fate.findings.extend(warnings);
             }
+        }
+        // Helm and Flux keep no copy of an object in its annotations, as kubectl does.
+        if install.is_helms() || install.installer == Installer::Flux {
+            fate.findings.retain(|finding| finding.id != Id::NotChecked || finding.actor != "kubectl");
         }
         if let Some(finding) = needs::unknown_kind(engine, &self.plan, step, install.installer, object) {
             fate.report(Phase::Request, finding);

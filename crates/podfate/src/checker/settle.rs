@@ -9,6 +9,7 @@ use podfate_engine::ledger::{Allocations, Entry, Ledger};
 use podfate_finding::{Finding, Id};
 use rayon::prelude::*;
 
+use super::alternatives::Alternatives;
 use super::install::{Install, chart_of};
 use super::plan::Step;
 use super::run::Run;
@@ -23,7 +24,7 @@ impl Run<'_> {
     /// Judges the inputs that others may need, and takes the refused ones out of the cluster, until no more are refused.
     pub(super) fn settle(&mut self, old: &[Manifest]) -> anyhow::Result<()> {
         let (mut missing, ended) = self.given_up(old);
-        let (mut refused, mut kept_old) = (BTreeMap::new(), Vec::new());
+        let (mut refused, mut kept_old) = (BTreeMap::<usize, Fate>::new(), Vec::new());
         for round in 1..=ROUNDS {
             let mut timeline = Timeline::default();
             timeline.arrivals.clone_from(&self.plan.arrivals);
@@ -31,6 +32,10 @@ impl Run<'_> {
             self.checker.engine.overlay_mut().timeline = timeline.into();
             self.checker.engine = self.checker.engine.without_pods_of(&ended);
             self.implied.book(&mut self.checker.engine);
+            if !self.is_shared {
+                let admitted = self.inputs.iter().enumerate().filter(|(input, _)| !refused.contains_key(input));
+                self.alternatives = Alternatives::new(&mut self.checker, admitted.map(|(_, manifest)| manifest))?;
+            }
 
             let is_open = |step: &&Step| joins(&self.inputs[step.input].object) && !refused.contains_key(&step.input);
             let open: Vec<_> = self

@@ -12,6 +12,8 @@ use crate::input::Origin;
 #[derive(Default)]
 pub struct Origins {
     known: HashMap<ObjectKey, Origin>,
+    /// The earlier inputs of the same key, where each holds for its own file.
+    twins: HashMap<ObjectKey, Vec<Origin>>,
     /// Those whose text is read again only if a finding points at one.
     pub(super) workloads: Option<Arc<Workloads>>,
 }
@@ -25,6 +27,18 @@ impl Origins {
     /// Where the object with this key is written.
     pub fn get(&self, key: &ObjectKey) -> Option<&Origin> {
         self.known.get(key).or_else(|| self.workloads.as_ref()?.origin(key))
+    }
+
+    /// The same, for a subject that is written at `own`.
+    pub fn get_for(&self, key: &ObjectKey, own: Option<&Origin>) -> Option<&Origin> {
+        let is_beside =
+            |twin: &&Origin| own.is_some_and(|own| Arc::ptr_eq(&own.document.source, &twin.document.source));
+        self.twins.get(key).and_then(|twins| twins.iter().rfind(is_beside)).or_else(|| self.get(key))
+    }
+
+    /// Adds a location that holds only for the subjects of its own file.
+    pub fn add_twin(&mut self, key: ObjectKey, origin: Origin) {
+        self.twins.entry(key).or_default().push(origin);
     }
 
     /// Returns the location that the key had.

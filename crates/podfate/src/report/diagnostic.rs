@@ -68,7 +68,8 @@ impl Diagnostic {
     pub fn located(finding: &Finding, own: Option<&Origin>, origins: &Origins) -> Diagnostic {
         let is_general = finding.severity == Severity::Note && finding.place == Place::default();
         let excerpt = |place: &Place| {
-            let origin = place.object.as_ref().map_or(own, |object| origins.get(object)).filter(|_| !is_general)?;
+            let origin =
+                place.object.as_ref().map_or(own, |object| origins.get_for(object, own)).filter(|_| !is_general)?;
             Some(origin.excerpt_in_text(&place.path, place.line, &place.label))
         };
         Diagnostic {

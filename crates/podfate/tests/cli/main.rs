@@ -1,6 +1,7 @@
 //! The commands, as users run them.
 #![cfg(test)]
 
+mod alternatives;
 mod apparmor;
 mod autoscalers;
 mod baseline;

@@ -585,3 +585,24 @@ fn flux_adopts_what_helm_alone_refuses() {
         assert_eq!(ran.out.contains("helm-not-owner"), code == 1);
     }
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_dependency_that_the_values_switch_off_is_not_missed() {
+    let chart = "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [\
+        {name: db, version: 1.x, repository: 'https://charts.example', condition: 'db.enabled,global.db'}]}";
+    let values = "{ipc: false, debug: false, resources: {}, db: {enabled: false}}";
+    let desk = desk(&[("repo/app/Chart.yaml", chart), ("repo/app/values.yaml", values)]);
+    run(&desk, "check repo/app").exits(0);
+    run(&desk, "check repo/app --set ipc=true").exits(1).says("error[pod-security]");
+    for flags in ["--set db.enabled=true", "--set db.enabled=null", r#"--set-json '{"db":{"enabled":true}}'"#] {
+        run(&desk, &format!("check repo/app {flags}")).exits(3).says("helm dependency build");
+    }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_charts_own_words_after_a_line_break_are_shown() {
+    let desk = desk(&[("repo/app/templates/stop.yaml", r#"{{ fail "Not yet.\nOnce it is ready, try again." }}"#)]);
+    run(&desk, "check repo/app").exits(2).says("Once it is ready");
+}

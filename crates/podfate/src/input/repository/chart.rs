@@ -185,6 +185,23 @@ impl Chart {
         (self.values, self.differs_from_disk) = (Vec::new(), true);
     }
 
+    /// Forgets the missing dependencies whose condition `is_false`, since Helm would render nothing of them
+    /// (`processDependencyConditions`, pkg/chartutil). Of several conditions, the first decides if it is set.
+    pub fn drop_unwanted(&mut self, is_false: impl Fn(&str) -> bool) {
+        let name = if self.files.contains_key("requirements.yaml") { "requirements.yaml" } else { "Chart.yaml" };
+        let Some(asking) = self.source(name).and_then(|own| Layer::all_in(&own).ok()?.pop()) else { return };
+        let (mut asking, count) = (asking.value, self.missing.len());
+        asking.entry("dependencies").make_list().retain(|entry| {
+            let condition = entry["condition"].str().trim().split(',').next().unwrap_or_default();
+            let position = self.missing.iter().position(|it| it.value == *entry).filter(|_| is_false(condition));
+            position.map(|position| self.missing.remove(position)).is_none()
+        });
+        if self.missing.len() < count {
+            self.files.insert(name.into(), File::new(name.into(), None, asking.to_string().into_bytes()));
+            self.differs_from_disk = true;
+        }
+    }
+
     /// A schema that Helm would download to validate the values.
     pub fn remote_schema(&self) -> Option<String> {
         let schema = self.files.get("values.schema.json").and_then(|file| Value::from_json(&file.bytes).ok());

@@ -83,7 +83,8 @@ pub(super) fn of_helm(
 ) -> anyhow::Error {
     let mut secrets = Secrets::default();
     let wording = chart.wording().into_iter().chain([public]);
-    let known: HashSet<_> = wording.flat_map(words_in).collect();
+    // In a template's string, a word may follow the two characters that stand for a line break.
+    let known: HashSet<_> = wording.flat_map(|text| text.split("\\n").chain([text])).flat_map(words_in).collect();
     let add = |secrets: &mut Secrets, text: &str| {
         if !known.contains(text) && !public.split(' ').any(|name| name == text) {
             secrets.add_word(text);

@@ -55,6 +55,25 @@ pub(super) struct Job {
     pub ignore: Option<Arc<SourceIgnore>>,
 }
 
+impl Job {
+    /// The values that the chart's own templates get, as far as the assignments are understood.
+    fn values_over(&self, chart: &Chart) -> Value {
+        let defaults = if self.defaults.is_empty() { &chart.values } else { &self.defaults };
+        let assigned = self.assignments.iter().flat_map(|assignment| &assignment.layers);
+        let layers = defaults.iter().chain(&self.values).chain(assigned).filter(|layer| !layer.value.is_null());
+        let mut values = map! {};
+        layers.for_each(|layer| merge(&mut values, &layer.value));
+        values
+    }
+
+    /// Whether those show the value under `key`: no assignment that may set it is in a form that is not understood.
+    fn shows(&self, key: &str) -> bool {
+        let top = key.split('.').next().unwrap_or_default();
+        let is_understood = |it: &Assignment| it.layers.iter().any(|layer| layer.value.has(top));
+        self.assignments.iter().all(|it| !it.text().contains(top) || is_understood(it))
+    }
+}
+
 /// What Helm does with a chart in earnest.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(super) enum Role {
@@ -204,6 +223,10 @@ impl Renderer<'_> {
         }));
         let mut chart = Chart::read(&job.chart, &self.files.under(job.ignore.as_ref()))?;
         into.used.extend(chart.linked.iter().cloned());
+        if !chart.missing.is_empty() {
+            let values = job.values_over(&chart);
+            chart.drop_unwanted(|key| job.shows(key) && key.split('.').fold(&values, |map, key| &map[key]).is_false());
+        }
         for entry in &chart.missing {
             let name = entry.value["name"].str();
             let gap = Gap::new(

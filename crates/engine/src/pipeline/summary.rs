@@ -80,8 +80,9 @@ fn drop_echoes_of_warnings(findings: &mut Vec<Finding>) {
         let words = finding.message.split_once(": ").filter(|_| finding.id == Id::ServerWarning);
         // Defaulting copies a limit to a missing request, so both count as one field.
         let place = || finding.place.path.as_str().replace("/resources/requests/", "/resources/limits/");
-        words
-            .is_none_or(|(_, words)| finding.place.path.as_str().is_empty() || seen.insert((place(), words.to_owned())))
+        // The words may name a second field.
+        let in_pod = |words: &str| words.replace("spec.jobTemplate.", "").replace("spec.template.", "");
+        words.is_none_or(|(_, words)| finding.place.path.as_str().is_empty() || seen.insert((place(), in_pod(words))))
     });
 }
 

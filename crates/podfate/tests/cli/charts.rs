@@ -96,5 +96,24 @@ fn what_podfate_does_not_follow_is_said() {
     desk.pipe(resource, "check - --assume-pass Store").exits(0);
     let large =
         format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a: {}}}}}", "x".repeat(300_000));
-    desk.pipe(large, "check -").exits(0).says("without --server-side: ConfigMap default/a");
+    desk.pipe(&large, "check -").exits(0).says("without --server-side: ConfigMap default/a");
+    desk.pipe(&large, "check - --installer flux").exits(0).never_says("--server-side");
+}
+
+#[test]
+fn a_warning_that_names_two_fields_is_not_repeated_for_the_pod() {
+    let container =
+        |name: &str, port: u32| format!("{{name: {name}, image: i, ports: [{{name: http, containerPort: {port}}}]}}");
+    let spec = format!("{{containers: [{}, {}]}}", container("a", 80), container("b", 81));
+    Desk::with(&[]).pipe(deployment("a", 1, &spec), "check -").exits(0).says("duplicate port name").says("1 warning");
+}
+
+#[test]
+fn a_remark_that_holds_for_two_groups_is_one_line() {
+    let template = "template: {spec: {containers: [{name: a, image: i}]}}";
+    let group = |name: &str| format!("{{groupName: {name}, replicas: 0, minReplicas: 0, maxReplicas: 1, {template}}}");
+    let spec = format!("{{headGroupSpec: {{{template}}}, workerGroupSpecs: [{}, {}]}}", group("a"), group("b"));
+    let cluster = format!("{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {{name: a}}, spec: {spec}}}");
+    let report = Desk::with(&[]).pipe(cluster, "check - -v").exits(0).out;
+    assert_eq!(report.matches("asks for no pod now").count(), 1, "{report}");
 }

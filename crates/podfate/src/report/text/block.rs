@@ -66,7 +66,19 @@ impl Block<'_> {
         });
         let group = Group::with_title(title).elements(self.quotes.iter().map(Quote::element)).elements(footers);
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.term_width(WIDTH).render(&[group]) + "\n"
+        let text = renderer.term_width(WIDTH).render(&[group]) + "\n";
+        if self.quotes.last().is_some_and(|quote| quote.line.is_some()) {
+            return text;
+        }
+        // The library closes a quotation before the footers, even where there is none.
+        let mut lines = Vec::from_iter(text.split_inclusive('\n'));
+        let is_bar = |line: &&str| anstream::adapter::strip_str(line).to_string().trim() == "|";
+        let last_place = lines.iter().rposition(|line| line.contains("--> ") || line.contains("::: "));
+        let start = last_place.filter(|_| !self.quotes.is_empty()).unwrap_or(0);
+        if let Some(bar) = lines[start..].iter().position(is_bar) {
+            lines.remove(start + bar);
+        }
+        lines.concat()
     }
 
     /// The same bytes without colour, if the block is a usual one.
@@ -93,7 +105,7 @@ impl Block<'_> {
             text.extend(repeat_n(if quote.is_primary { '^' } else { '-' }, span.len().max(1)));
             text.extend([if quote.label.is_empty() { "" } else { " " }, &quote.label, "\n"]);
         }
-        if !self.footers.is_empty() {
+        if !self.footers.is_empty() && !self.quotes.is_empty() {
             margin(&mut text, " |\n");
         }
         for (footer, words) in &self.footers {
@@ -153,6 +165,22 @@ mod tests {
             line: (random.u8(..20) > 0).then_some((line, start..end)),
             label: words(random).replace('\n', "").into(),
             is_primary,
+        }
+    }
+
+    #[test]
+    fn no_bar_closes_a_quotation_that_is_not_there() {
+        let place = || Quote { line: None, ..quote(&mut Rng::with_seed(1), true) };
+        for (quotes, colour) in [(0, false), (0, true), (1, false), (1, true)] {
+            let block = Block {
+                severity: Severity::Error,
+                id: Some("an-id"),
+                title: "a".into(),
+                quotes: (0..quotes).map(|_| place()).collect(),
+                footers: vec![(Footer::Help, "b".into())],
+            };
+            let text = block.render(colour);
+            assert!(!text.contains('|') && text.lines().count() == 2 + quotes, "{text}");
         }
     }
 

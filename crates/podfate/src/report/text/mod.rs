@@ -79,7 +79,11 @@ impl Style {
             match note.id {
                 Id::Assumed => entry.notes.push((Topic::Assumed, note.message.clone(), note.actor.clone())),
                 id if shown && id != Id::NotChecked => {
-                    entry.timeline.push_str(&self.line(1, Mark::Remark, &note.message))
+                    // Notes at different fields may read the same.
+                    let line = self.line(1, Mark::Remark, &note.message);
+                    if !entry.timeline.ends_with(&line) {
+                        entry.timeline.push_str(&line);
+                    }
                 }
                 _ => entry.notes.push((Topic::Note, note.message.clone(), note.actor.clone())),
             }

@@ -68,20 +68,19 @@ impl<'a> Plan<'a> {
         additions
     }
 
-    /// The whole corrected stream.
-    fn stream(&self) -> anyhow::Result<Vec<Manifest>> {
-        let text: String =
-            self.additions().iter().map(|object| format!("---\n{}", podfate_yaml::write(object))).collect();
+    /// The whole corrected stream, which starts with the `added` objects.
+    fn stream(&self, added: &[Value]) -> anyhow::Result<Vec<Manifest>> {
+        let text: String = added.iter().map(|object| format!("---\n{}", podfate_yaml::write(object))).collect();
         let mut stream = manifests_in(&Arc::new(Source::new("<new objects>", text)))?;
-        let added = self.additions();
-        let kept = self.items.iter().filter(|item| !item.gives_way_to(&added));
+        let kept = self.items.iter().filter(|item| !item.gives_way_to(added));
         stream.extend(kept.map(|item| Manifest { object: item.object.clone(), ..item.original.clone() }));
         Ok(stream)
     }
 
     /// Judges the corrected stream as `check` does. Returns the fates of the new objects, and those of the items.
     pub(super) fn apply(&self, how: Applying) -> anyhow::Result<(Run<'a>, Vec<Fate>, Vec<Fate>)> {
-        let (mut run, added) = (Run::new(self.source, self.stream()?, self.old, how)?, self.additions());
+        let added = self.additions();
+        let mut run = Run::new(self.source, self.stream(&added)?, self.old, how)?;
         let mut fates = run.fates()?.into_iter();
         let of_added = fates.by_ref().take(added.len()).collect();
         let of_item = |item: &Item| {
@@ -93,7 +92,7 @@ impl<'a> Plan<'a> {
     }
 
     fn checker(&self) -> anyhow::Result<Checker<'a>> {
-        Checker::new(self.source, &self.stream()?, self.old)
+        Checker::new(self.source, &self.stream(&self.additions())?, self.old)
     }
 
     /// Does `step` to each item, and again to each that asked for new objects, once the cluster has them.

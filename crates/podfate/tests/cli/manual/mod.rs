@@ -1,8 +1,10 @@
 //! The commands that the manual shows.
 //!
 //! In a `console` block, each `$` line is run in its page's folder. It must exit as its `# exit N` says, or with 0,
-//! and print each line that follows it. A command in a `sh` block names the reader's own files and cluster, for which
-//! `tests/reader` and a real control plane stand in. It must not end with bad usage or input.
+//! and print each line that follows it. A command in a `sh` block, a sentence or a table names the reader's own files
+//! and cluster, for which `tests/reader` and a real control plane stand in. It must not end with bad usage or input.
+
+mod prose;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -66,7 +68,7 @@ const NOT_RUN: [&str; 8] = [
 
 #[cfg(unix)]
 #[test]
-#[ignore = "needs helm and a real control plane"]
+#[ignore = "needs helm, kustomize and a real control plane"]
 fn each_other_command_runs() -> anyhow::Result<()> {
     let (desk, site, plane) = (Desk::with(&[]), Site::new()?, Plane::start(Version::DEFAULT, &[])?);
     let stage = Stage::set(&Suite::open(Path::new("incident-apparmor-dropped"))?, 0)?;
@@ -78,28 +80,31 @@ fn each_other_command_runs() -> anyhow::Result<()> {
     );
     desk.write("ca.pem", std::fs::read(site.path("ca.crt"))?);
     desk.write("cluster/webhooks.yaml", &stage.cluster);
-    plane.load(
-        &[objects(&stage.cluster), objects(&desk.read("cluster/nodes.yaml")), objects(&desk.read("job.yaml"))].concat(),
-    )?;
+    desk.expect("podfate apparmor generate --preset nvidia --name gpu > gpu.profile", 0, "");
+    let stored = ["cluster/webhooks.yaml", "cluster/nodes.yaml", "job.yaml", "event.yaml"];
+    plane.load(&stored.map(|name| objects(&desk.read(name))).concat())?;
     let mut kubeconfig = objects(&std::fs::read_to_string(plane.kubeconfig())?).remove(0);
     kubeconfig.items_of_mut("contexts")[0].set("name", "staging");
     kubeconfig.set("current-context", "staging");
     desk.write("kubeconfig", kubeconfig.to_string());
-    let tools = [install::kubernetes(Version::DEFAULT)?, install::helm()?.with_file_name("")]
-        .map(|folder| folder.display().to_string());
+    let [helm, kustomize] = [install::helm()?, install::kustomize()?].map(|tool| tool.with_file_name(""));
+    let tools = [install::kubernetes(Version::DEFAULT)?, helm, kustomize].map(|folder| folder.display().to_string());
 
     let mut lines = lines_in("sh");
     lines.retain(|(_, line)| !NOT_RUN.iter().any(|start| line.starts_with(start)));
     lines.sort_by(|a, b| a.0.cmp(&b.0));
-    assert!(lines.len() > 30);
-    let (address, mut _server) = (site.address.to_string(), None);
+    let inline = prose::commands();
+    assert!(lines.len() > 30 && inline.len() > 20);
+    lines.extend(inline);
+    let (address, mut server) = (site.address.to_string(), None);
     for (page, line) in lines {
         let line =
             line.replace("127.0.0.1:8443", &address).replace("localhost:9443", &address).replace("/host", "host");
         let line = line.replace("~/.zfunc/", "").replace("/usr/local/share/man/man1/", "");
         if let Some(arguments) = line.strip_prefix("podfate serve ") {
             desk.expect(&format!("cp -r policies '{}'", own.display()), 0, "");
-            _server =
+            drop(server.take());
+            server =
                 Some(site.start(Command::new(env!("CARGO_BIN_EXE_podfate")).arg("serve").args(arguments.split(' ')))?);
             continue;
         }

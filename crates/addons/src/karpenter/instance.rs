@@ -1,5 +1,5 @@
-//! The sizes of a NodePool's nodes. The catalog is the cloud's; the cluster shows only the instance types that it runs,
-//! and the bounds that requirements set.
+//! The sizes of a NodePool's nodes. They come from the instance types that the cluster runs, from the bounds that
+//! requirements set, and from what is known of the clouds' types.
 
 use std::cmp::Reverse;
 
@@ -8,6 +8,7 @@ use podfate_data::resources::{self, ResourceList};
 use podfate_data::{Map, Quantity, QuantityFormat, Text, Value};
 use podfate_scheduler::{NodeTemplate, Pending};
 
+use super::catalog::{Catalog, USABLE_MEMORY};
 use super::names::{self, has_no_gpu};
 use super::requirements::{INSTANCE_TYPE, Requirements, describes_instance};
 
@@ -107,8 +108,10 @@ impl Sizes<'_> {
         let limits = &self.pool["spec"]["limits"];
         let requests = self.pending.requests();
         self.unseen_names(&self.models().0)?.into_iter().find_map(|name| {
-            let gpus =
-                GPUS.iter().filter(|(gpu, _)| requests.contains_key(*gpu)).map(|(gpu, _)| (*gpu, names::gpus(name)));
+            let gpus = GPUS
+                .iter()
+                .filter(|(gpu, _)| requests.contains_key(*gpu))
+                .map(|(gpu, _)| (*gpu, names::devices(name, gpu)));
             let mut sizes = [("cpu", names::cpus(name)), ("memory", names::memory(name))].into_iter().chain(gpus);
             let (resource, _) = sizes.find(|(resource, size)| size.is_none() && limits.has(resource))?;
             Some(format!("no node shows how much of its limit of {resource} a {name} takes"))
@@ -124,8 +127,17 @@ impl Sizes<'_> {
 
     /// `variants` in the sizes that the cluster does not show. Named types that spend the fewest CPUs on a pod are first.
     fn unseen(&self, variants: &[NodeTemplate], models: &[&Value]) -> Result<Vec<NodeTemplate>, Lack> {
-        let Some(listed) = self.unseen_names(models) else {
-            return variants.iter().map(|variant| self.made_to_fit(variant)).collect();
+        let listed = match self.unseen_names(models) {
+            Some(listed) => listed,
+            None => {
+                let fitted = variants.iter().map(|variant| self.made_to_fit(variant)).collect();
+                if matches!(fitted, Err(Lack::Sure(_))) {
+                    return fitted;
+                }
+                let Some(mut listed) = self.in_catalog(variants)? else { return fitted };
+                listed.retain(|name| models.iter().all(|node| node.labels()[INSTANCE_TYPE] != *name));
+                listed
+            }
         };
         let (mut templates, mut lack) = (Vec::new(), None);
         for name in listed {
@@ -145,6 +157,28 @@ impl Sizes<'_> {
         lack.filter(|_| templates.is_empty()).map_or(Ok(templates), Err)
     }
 
+    /// The catalog's instance types that hold the pod. `None` if it does not apply, or knows only their family.
+    fn in_catalog(&self, variants: &[NodeTemplate]) -> Result<Option<Vec<&'static str>>, Lack> {
+        let Some((mut catalog, variant)) = Catalog::of(self.requirements).zip(variants.first()) else {
+            return Ok(None);
+        };
+        let mut needed = self.pending.overhead(variant);
+        resources::add(&mut needed, &self.pending.requests());
+        let stated = self.key_ending(&CPU.labels).and_then(|key| self.requirements.range(key).1);
+        let most_cpus = stated.into_iter().chain(self.most_cpus()).min();
+        catalog.instances.retain(|instance| instance.holds(&needed, most_cpus));
+        if !catalog.instances.is_empty() {
+            return Ok(catalog.instances.into_iter().map(|instance| instance.name.as_deref()).collect());
+        }
+        let sizes = needed.iter().filter(|(resource, _)| *resource != "pods");
+        let sizes = Vec::from_iter(sizes.map(|(resource, amount)| format!("{amount} {resource}"))).join(" and ");
+        let room = if sizes.is_empty() { "room for the pod".into() } else { format!("room for {sizes}") };
+        Err(match catalog.is_whole {
+            true => Lack::Sure(format!("none of its instance types has {room}")),
+            false => Lack::Possible(format!("podfate knows no instance type that it allows with {room}")),
+        })
+    }
+
     /// A node of the type `name`. Karpenter charges its whole capacity to the pool's limits (`subtractMax`,
     /// scheduling/scheduler.go).
     fn named(&self, variant: &NodeTemplate, name: &str) -> Result<NodeTemplate, Lack> {
@@ -155,18 +189,29 @@ impl Sizes<'_> {
         let (status, limits) = (template.node.entry("status"), &self.pool["spec"]["limits"]);
         let gib = |amount: i64| Quantity::whole(amount << 30, QuantityFormat::Binary);
         let most_cpus = names::cpus(name).unwrap_or(CPU.large);
+        let (cpus, mib) = names::at_least(name);
+        let sure_of = |resource: &str| match resource {
+            "cpu" => Quantity::from_nanos(whole(cpus).nanos() / 100 * 99, QuantityFormat::Decimal),
+            "memory" => whole(mib * MIB / 1000 * USABLE_MEMORY),
+            gpu => whole(names::has_gpu(name, gpu).into()),
+        };
         // Each with its size, the most that it may be, and the thousandths of it that are left for pods.
         let sizes = [
             ("cpu", names::cpus(name).map(whole), whole(most_cpus), 990),
-            ("memory", names::memory(name).map(gib), gib(most_cpus * MOST_GIB_PER_CPU), 925),
+            ("memory", names::memory(name).map(gib), gib(most_cpus * MOST_GIB_PER_CPU), i128::from(USABLE_MEMORY)),
         ];
         let gpus = GPUS.iter().filter(|(gpu, _)| requests.contains_key(*gpu));
-        let gpus = gpus.map(|(gpu, _)| (*gpu, names::gpus(name).map(whole), whole(GPU.large), 1000));
+        let gpus = gpus.map(|(gpu, _)| (*gpu, names::devices(name, gpu).map(whole), whole(GPU.large), 1000));
         for (resource, size, most, share) in sizes.into_iter().chain(gpus) {
             let (needed, is_gpu) = (needed.get(resource).copied().unwrap_or(Quantity::ZERO), share == 1000);
             match size {
                 Some(size) if size > needed || is_gpu && size == needed => {
                     let left = Quantity::from_nanos(size.nanos() / 1000 * share, size.format());
+                    if resource == "memory" && left < needed {
+                        return Err(Lack::Possible(format!(
+                            "no node shows that a {name} leaves {needed} memory for pods"
+                        )));
+                    }
                     status.entry("allocatable").set(resource, left.max(needed));
                     status.entry("capacity").set(resource, size);
                 }
@@ -174,7 +219,7 @@ impl Sizes<'_> {
                     return Err(Lack::Sure(format!("a {name} has {size} {resource}, and the pod needs {needed}")));
                 }
                 None if status["capacity"].has(resource) => {}
-                None if !is_gpu || needed <= whole(names::has_gpu(name).into()) => {
+                None if needed <= sure_of(resource) => {
                     if limits.has(resource) {
                         status.entry("capacity").set(resource, most.max(needed));
                     }
@@ -184,7 +229,8 @@ impl Sizes<'_> {
         }
         // Every instance type has addresses and network interfaces for pods.
         let is_device = |it: &str| DEVICES.contains(&it) && !it.ends_with("Address") && !it.ends_with("pod-eni");
-        match requests.iter().find(|(resource, _)| is_device(resource)) {
+        let has = |device: &str, each: &Quantity| names::devices(name, device).is_some_and(|has| has >= each.units());
+        match requests.iter().find(|(resource, each)| is_device(resource) && !has(resource, each)) {
             Some((device, each)) => Err(Lack::Possible(format!("no node shows that a {name} has {each} {device}"))),
             None => Ok(template),
         }
@@ -263,13 +309,11 @@ impl Sizes<'_> {
         let of = |units: i64| whole(measure.unit).times(units);
         let key = self.key_ending(&measure.labels);
         let (least, most) = key.map_or((None, None), |key| self.requirements.range(key));
-        let families = self.key_ending(&["/instance-family"]).and_then(|key| self.requirements.listed(key));
-        let by_family = Vec::from_iter(families.iter().flatten().map(|family| names::most_in_family(family, resource)));
-        let known = by_family.iter().flatten().copied().max();
-        let are_all_known = by_family.iter().all(Option::is_some);
-        let bounds = [most, self.most_cpus().filter(|_| resource == "cpu"), known.filter(|_| are_all_known)];
-        // Of a family that is not known, no more is taken for granted than nearly every family has.
-        let large = if are_all_known { measure.large } else { known.unwrap_or(0).max(2 * measure.usual).max(1) };
+        let catalog = Catalog::of(self.requirements);
+        let known = catalog.as_ref().map(|catalog| catalog.most(resource) / measure.unit);
+        let is_whole = catalog.is_some_and(|catalog| catalog.is_whole);
+        let bounds = [most, self.most_cpus().filter(|_| resource == "cpu"), known.filter(|_| is_whole)];
+        let large = known.unwrap_or(measure.large);
         let most = bounds.into_iter().flatten().min();
         // The kubelet and the system keep some of an instance's CPU and memory.
         let suffices = |size: Quantity| size > needed || size == needed && measure.usual == 0;
@@ -298,7 +342,7 @@ impl Sizes<'_> {
             None if most.is_none() && needed > of(large) => {
                 Err(Lack::Possible(format!("few instance types, if any, have {needed} {resource}")))
             }
-            None => Ok((needed.max(of(most.unwrap_or(i64::MAX).min(measure.usual))), false)),
+            None => Ok((needed.max(of(most.unwrap_or(i64::MAX).min(large).min(measure.usual))), false)),
         }
     }
 

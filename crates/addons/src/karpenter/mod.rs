@@ -1,5 +1,6 @@
 //! Karpenter (sigs.k8s.io/karpenter, pkg/controllers/provisioning): which of its NodePools would add what node.
 
+mod catalog;
 mod instance;
 mod names;
 mod requirements;

@@ -1,10 +1,14 @@
 //! What the name of an instance type says about its size, by the naming schemes of EC2, Compute Engine and Azure.
 
+use super::catalog;
 use super::requirements::INSTANCE_TYPE;
+
+const NVIDIA: &str = "nvidia.com/gpu";
 
 /// The CPUs of an instance type, or of one of EC2's sizes.
 pub(super) fn cpus(name: &str) -> Option<i64> {
-    ec2_cpus(name).or_else(|| Some(compute_engine(name)?.2)).or_else(|| Some(azure(name)?.1))
+    let listed = catalog::named(name).map(|instance| instance.cpus);
+    listed.or_else(|| ec2_cpus(name)).or_else(|| Some(compute_engine(name)?.2)).or_else(|| Some(azure(name)?.1))
 }
 
 /// An `xlarge` has four CPUs, and `8xlarge` eight times as many, but for a few old families and those for HPC.
@@ -40,11 +44,10 @@ fn azure(name: &str) -> Option<(&str, i64)> {
 
 /// The GiB of memory, in the families that have a fixed amount for each CPU.
 pub(super) fn memory(name: &str) -> Option<i64> {
+    if let Some(instance) = catalog::named(name) {
+        return Some(instance.gib);
+    }
     let each = match (name.split_once('.').map(|(family, _)| family), compute_engine(name)) {
-        (Some("p4d" | "p4de"), _) => 12,
-        (Some("p5" | "p5e" | "p5en"), _) if name.ends_with(".48xlarge") => return Some(2048),
-        (Some("g4dn" | "g5" | "g6"), _) => 4,
-        (Some("g6e"), _) => 8,
         (Some("c5n"), _) => return None,
         (Some(family), _) => match family.as_bytes() {
             [b'c', b'5'..=b'8', ..] => 2,
@@ -59,50 +62,46 @@ pub(super) fn memory(name: &str) -> Option<i64> {
     Some(cpus(name)? * each)
 }
 
-/// NVIDIA's GPUs in the common instance types that have them.
-pub(super) fn gpus(name: &str) -> Option<i64> {
-    if let Some((_, count)) = name.strip_suffix('g').and_then(|name| name.split_once("gpu-")) {
-        return count.parse::<u8>().ok().map(i64::from);
+/// The CPUs and the MiB of memory that an instance type is sure to have, where its name does not give them exactly.
+pub(super) fn at_least(name: &str) -> (i64, i64) {
+    let cpus = cpus(name).unwrap_or(1);
+    if let Some((largest, size)) =
+        name.split_once('.').and_then(|(family, size)| Some((catalog::largest(family)?, size)))
+    {
+        let cpus = if size == "metal" { largest.cpus } else { cpus };
+        // The smallest burstable sizes have equal CPUs, and double only their memory.
+        let small = ["nano", "micro", "small", "medium"].iter().position(|it| *it == size && name.starts_with('t'));
+        return (cpus, small.map_or((largest.gib << 10) / largest.cpus.max(1) * cpus, |step| 512 << step));
     }
-    match name.split_once('.')? {
-        ("g4dn", "metal") | ("g5" | "g6" | "g6e" | "p5" | "p5e" | "p5en", "48xlarge") => Some(8),
-        ("p3", "16xlarge") | ("p3dn" | "p4d" | "p4de", "24xlarge") => Some(8),
-        ("g4dn" | "g5" | "g6" | "g6e", "12xlarge" | "24xlarge") | ("p3", "8xlarge") => Some(4),
-        ("g4dn" | "g5" | "g6" | "g6e", _) | ("p3", "2xlarge") | ("p5", "4xlarge") => Some(1),
-        _ => None,
+    if let Some(gpus) = devices(name, NVIDIA) {
+        return (12 * gpus.min(8), (85 << 10) * gpus);
     }
-}
-
-/// The most of `resource` that any size of an EC2 family has, in CPUs, MiB or GPUs (karpenter-provider-aws, "Instance
-/// Types").
-pub(super) fn most_in_family(family: &str, resource: &str) -> Option<i64> {
-    let [cpus, gib, gpus] = match family {
-        "t2" | "t3" | "t3a" | "t4g" => [8, 32, 0],
-        "g4ad" => [64, 256, 4],
-        "g4dn" => [96, 384, 8],
-        "g5" | "g6" | "g7" => [192, 768, 8],
-        "g5g" => [64, 128, 2],
-        "g6e" => [192, 1536, 8],
-        "gr6" => [32, 256, 1],
-        "p3" => [64, 488, 8],
-        "p3dn" => [96, 768, 8],
-        "p4d" | "p4de" => [96, 1152, 8],
-        "g7e" | "p5" | "p5e" | "p5en" | "p6-b200" => [192, 2048, 8],
-        "p6-b300" => [192, 4096, 8],
-        _ => return None,
+    let each = match (azure(name), compute_engine(name)) {
+        (Some((family, _)), _) if family.starts_with(['E', 'L', 'N']) => 7 << 10,
+        (Some(("D", _)), _) if !name.contains('l') => 4 << 10,
+        (Some(("D" | "F", _)), _) => 2 << 10,
+        (_, Some((_, "highmem", _))) => 6 << 10,
+        (_, Some((_, "standard", _))) => 3 << 10,
+        _ => 900,
     };
-    Some(match resource {
-        "cpu" => cpus,
-        "memory" => gib << 10,
-        _ => gpus,
-    })
+    (cpus, each * cpus)
 }
 
-/// Whether an instance type is of a family whose every size has a GPU.
-pub(super) fn has_gpu(name: &str) -> bool {
-    name.starts_with("Standard_N")
-        || name.starts_with("g2-")
-        || ec2_cpus(name).is_some() && name.starts_with(['g', 'p'])
+/// The devices of an instance type that has an accelerator, as far as its name tells.
+pub(super) fn devices(name: &str, resource: &str) -> Option<i64> {
+    match name.strip_suffix('g').and_then(|name| name.split_once("gpu-")) {
+        Some((_, count)) if resource == NVIDIA => count.parse::<u8>().ok().map(i64::from),
+        _ => catalog::named(name)?.amount(resource),
+    }
+}
+
+/// Whether an instance type is of a family whose every size has a GPU of this kind.
+pub(super) fn has_gpu(name: &str, resource: &str) -> bool {
+    // Azure names the GPU where it is AMD's, but for version 4 of the family NV.
+    let is_amd = ["MI300", "V620", "V710"].iter().any(|model| name.contains(model))
+        || name.starts_with("Standard_NV") && name.ends_with("_v4");
+    let is_of_family = ["Standard_NC", "Standard_ND", "Standard_NV", "g2-"].iter().any(|it| name.starts_with(it));
+    is_of_family && is_amd != (resource == NVIDIA)
 }
 
 /// Whether the name of an instance type, family or category rules GPUs out. EC2's have them in the families that start

@@ -12,7 +12,7 @@ pub(super) const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 const ZONE: &str = "topology.kubernetes.io/zone";
 const REGION: &str = "topology.kubernetes.io/region";
 const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
-const ARCH: &str = "kubernetes.io/arch";
+pub(super) const ARCH: &str = "kubernetes.io/arch";
 const OS: &str = "kubernetes.io/os";
 /// The labels that every node has, each with its value if nothing suggests another.
 const ALWAYS: [(&str, &str); 5] =

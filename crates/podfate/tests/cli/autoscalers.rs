@@ -114,6 +114,14 @@ fn a_named_instance_type_is_not_taken_to_have_whatever_the_pod_asks_for() {
     on("g5.xlarge", &gpus(1)).is("passes", "gpu+1");
     on("g5.xlarge", &gpus(8)).is("unknown", "").says("no node shows that a g5.xlarge has 8");
     on("g5.xlarge, g5.48xlarge", &gpus(8)).is("passes", "gpu+1");
+    let sized = |cpus: u32, gib: u32| format!("resources: {{requests: {{cpu: {cpus}, memory: {gib}Gi}}}},");
+    for (name, cpus, gib) in
+        [("i4i.xlarge", 3, 28), ("t3.small", 1, 1), ("Standard_D8s_v5", 6, 28), ("a2-highgpu-1g", 8, 70)]
+    {
+        on(name, &sized(cpus, gib)).is("passes", "gpu+1");
+        on(name, &sized(cpus, 2 * gib)).is("unknown", "");
+    }
+    on("custom", &cpu(5)).is("unknown", "");
     on("Standard_NC24ads_A100_v4", &gpus(2)).is("unknown", "");
     on("m5.4xlarge", "resources: {requests: {cpu: 8, memory: 100Gi}},").is("unschedulable", "").says("has 64Gi memory");
 }
@@ -128,7 +136,43 @@ fn a_family_of_instance_types_has_a_largest_size() {
     of("g5g, g99", &gpus(4)).is("unknown", "");
     of("t3", &cpu(12)).is("unschedulable", "");
     of("c5", &cpu(12)).is("passes", "gpu+1");
-    of("c5", &cpu(120)).is("unknown", "");
+    of("c5", &cpu(120)).is("unschedulable", "").says("at most 96 cpu");
+    of("c8i", &cpu(300)).is("passes", "gpu+1");
+    of("m5zn", &cpu(60)).is("unschedulable", "");
+    for family in ["g4ad", "g6f"] {
+        of(family, &gpus(1)).is("unschedulable", "");
+    }
+    of("g99", &gpus(1)).is("unknown", "");
+    of("c99", &cpu(5)).is("unknown", "").says("podfate knows no instance type");
+    // One has the CPUs, and the other the memory.
+    of("c5, x2iezn", "resources: {requests: {cpu: 90, memory: 900Gi}},").is("unschedulable", "").says("none of its");
+    let neuron = "resources: {limits: {aws.amazon.com/neuron: 6}},";
+    of("inf2", neuron).is("passes", "gpu+1");
+    of("c5", neuron).is("unschedulable", "");
+    of("p5", "resources: {limits: {nvidia.com/gpu: 8, vpc.amazonaws.com/efa: 32}},").is("passes", "gpu+1");
+}
+
+#[test]
+fn all_that_a_pool_says_of_its_instance_types_holds_together() {
+    let under = |tests: &[(&str, &str)], own: &str, container: &str| {
+        let test = |(key, values): &(&str, &str)| format!("{{key: {key}, operator: In, values: [{values}]}},");
+        let tests = tests.iter().map(test).collect::<String>().replace("key: -", "key: karpenter.k8s.aws/instance-");
+        check(&[pool("gpu", own, &format!("requirements: [{tests}]"))], &pod("p", "", container), "")
+    };
+    let memory = |amount: &str| format!("resources: {{requests: {{memory: {amount}}}}},");
+    under(&[("-family", "g5"), ("-size", "xlarge, 16xlarge")], "", &gpus(4)).is("unschedulable", "");
+    under(&[("-family", "g5"), ("-size", "xlarge, 12xlarge")], "", &gpus(4)).is("passes", "gpu+1");
+    under(&[("-family", "c5"), ("-size", "xlarge")], "", &memory("9Gi")).is("unschedulable", "");
+    under(&[("-family", "c5"), ("-size", "xlarge")], "", &memory("6Gi")).is("passes", "gpu+1");
+    under(&[("-family", "p4d")], "limits: {nvidia.com/gpu: 4},", &gpus(1)).is("unschedulable", "");
+    under(&[("-category", "t")], "", &cpu(12)).is("unknown", "");
+    under(&[("-category", "c, m, r"), ("-generation", "'5', '6'")], "", &cpu(12)).is("passes", "gpu+1");
+    under(&[("-category", "g"), ("kubernetes.io/arch", "arm64")], "", &gpus(4)).is("unknown", "");
+    under(&[("-gpu-name", "h100")], "", &gpus(8)).is("passes", "gpu+1");
+    under(&[("karpenter.azure.com/sku-family", "D")], "", &cpu(12)).is("passes", "gpu+1");
+    under(&[("karpenter.k8s.gcp/instance-family", "e2")], "", &gpus(1)).is("unknown", "");
+    under(&[(TYPE, "g5.xlarge")], "", "resources: {limits: {amd.com/gpu: 1}},").is("unknown", "");
+    under(&[(TYPE, "g5.xlarge")], "", &memory("15Gi")).is("unknown", "");
 }
 
 #[test]

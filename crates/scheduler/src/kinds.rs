@@ -31,9 +31,12 @@ pub static KINDS: &[KindInfo] = &[
     KindInfo::cluster(STORAGE, "CSIDriver", Capacity, PLACEMENT).only_for(has_claims),
     KindInfo::cluster(STORAGE, "CSINode", Capacity, PLACEMENT).only_for(has_claims),
     KindInfo::namespaced(STORAGE, "CSIStorageCapacity", Capacity, PLACEMENT).only_for(has_claims),
-    // Budgets change only who is preempted, so no verdict is unknown without them.
-    KindInfo::namespaced("policy", "PodDisruptionBudget", Capacity, &[])
-        .with_status(&["disruptedPods", "disruptionsAllowed"]),
+    // Here budgets change only who is preempted, so no verdict is unknown without them. A drain asks for itself.
+    KindInfo::namespaced("policy", "PodDisruptionBudget", Capacity, &[]).with_status(&[
+        "disruptedPods",
+        "disruptionsAllowed",
+        "expectedPods",
+    ]),
     // Where one of these is not known, the filter leaves a gap for each claim that depends on it.
     KindInfo::cluster(DEVICES, "DeviceClass", Capacity, &[]),
     KindInfo::cluster(DEVICES, "DeviceTaintRule", Capacity, &[]),

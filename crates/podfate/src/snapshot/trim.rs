@@ -96,9 +96,10 @@ fn without_data(object: &mut Value) {
 }
 
 /// While a pod is resized, the scheduler counts what its status says that it holds (`PodRequests`,
-/// k8s.io/component-helpers/resource/helpers.go).
+/// k8s.io/component-helpers/resource/helpers.go). A disruption budget counts the pods that are not ready.
 fn trim_pod_status(status: &mut Value) {
-    let is_about_resizing = |condition: &Value| condition["type"].str().starts_with("PodResize");
+    let is_read =
+        |it: &Value| it["type"].str().starts_with("PodResize") || it["type"] == "Ready" && it["status"] != "True";
     status.make_map().retain(|field, value| match field.as_str() {
         "containerStatuses" | "initContainerStatuses" => {
             let holds = |container: &&Value| !container["resources"].is_empty() || container.has("allocatedResources");
@@ -107,7 +108,7 @@ fn trim_pod_status(status: &mut Value) {
             !value.is_empty()
         }
         "conditions" => {
-            let conditions = value.items().iter().filter(|condition| is_about_resizing(condition));
+            let conditions = value.items().iter().filter(|condition| is_read(condition));
             *value = conditions.map(|condition| only(condition, &["type", "status", "reason"])).collect();
             !value.is_empty()
         }

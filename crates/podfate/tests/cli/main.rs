@@ -12,6 +12,7 @@ mod client_tls;
 mod cluster_faults;
 mod devices;
 mod doctor;
+mod drains;
 mod explain;
 mod fix;
 mod fix_safety;

@@ -11,13 +11,13 @@ fn desk(cluster: &[&str], change: &str) -> Desk {
     Desk::with(&[("c.yaml", &cluster.join("\n---\n")), ("change.yaml", change)])
 }
 
-fn node(name: &str, pool: &str, cpu: u32) -> String {
+pub fn node(name: &str, pool: &str, cpu: u32) -> String {
     format!(
         "{{apiVersion: v1, kind: Node, metadata: {{name: {name}, labels: {{pool: {pool}}}}}, status: {{allocatable: {{cpu: {cpu}, pods: 9}}}}}}"
     )
 }
 
-fn owned_by(api_version: &str, kind: &str, name: &str) -> String {
+pub fn owned_by(api_version: &str, kind: &str, name: &str) -> String {
     format!(
         "ownerReferences: [{{apiVersion: {api_version}, kind: {kind}, name: {name}, uid: {name}, controller: true}}]"
     )
@@ -230,4 +230,27 @@ fn each_help_follows_the_workloads_that_it_cures() {
         [{name: r, match: {any: [{resources: {kinds: [Pod]}}]}, validate: {message: \"one\\ntwo\", deny: {}}}]}}";
     desk.write("change.yaml", lines);
     desk.run(PLAN).exits(1).says("one two").never_says("\\n");
+}
+
+#[test]
+fn a_job_that_its_queue_never_admits_is_not_broken_by_a_change() {
+    let kueue = |kind: &str, name: &str, spec: &str| {
+        format!("{{apiVersion: kueue.x-k8s.io/v1beta2, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}")
+    };
+    let pool = |cpus: u32| {
+        let flavors = format!("flavors: [{{name: any, resources: [{{name: cpu, nominalQuota: {cpus}}}]}}]");
+        kueue(
+            "ClusterQueue",
+            "pool",
+            &format!("namespaceSelector: {{}}, resourceGroups: [{{coveredResources: [cpu], {flavors}}}]"),
+        )
+    };
+    let (flavor, local) = (kueue("ResourceFlavor", "any", ""), kueue("LocalQueue", "main", "clusterQueue: pool"));
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: big, labels: {kueue.x-k8s.io/queue-name: main}}, spec: {suspend: true, \
+        template: {spec: {restartPolicy: Never, containers: [{name: a, image: i, resources: {requests: {cpu: 8}}}]}}}}";
+    let stopped = local.replace("pool", "pool, stopPolicy: Hold");
+    for change in [stopped, needs_owner("CREATE, UPDATE", "jobs"), pool(2)] {
+        desk(&[&flavor, &local, &pool(4), job], &change).run(PLAN).exits(0).says("breaks no workload");
+        desk(&[&flavor, &local, &pool(8), job], &change).run(PLAN).exits(1).says("breaks 1 workload");
+    }
 }

@@ -8,6 +8,7 @@ use podfate_data::{GroupKind, Gvk, ObjectKey, Text, Value};
 use podfate_engine::Engine;
 use podfate_finding::some_of;
 
+use super::budgets::BUDGET;
 use super::change::Change;
 use super::owners::{DEPLOYMENT, MAKERS, Workload, controller, is_in, predates, top_kinds};
 use crate::cluster_source::Waivers;
@@ -35,6 +36,18 @@ pub(super) fn unread(engine: &Engine, namespaces: &[Text], waivers: &Waivers) ->
         }
     };
     [POD].iter().chain(&MAKERS).chain(&top_kinds()).filter_map(spot).collect()
+}
+
+/// The budgets that a drain may meet, if they are not known.
+pub(super) fn of_drain(engine: &Engine, change: &Change, waivers: &Waivers) -> Option<BlindSpot> {
+    if change.removed.is_empty() || engine.knows_all(&BUDGET) || waivers.assumes(&BUDGET.kind) {
+        return None;
+    }
+    let help = "To go on without them, pass --assume-pass PodDisruptionBudget.";
+    Some(match engine.unread(&BUDGET) {
+        Some(unread) => (format!("PodDisruptionBudgets may block the drain. {} {help}", unread.why), Exit::Unknown),
+        None => ("the cluster was given with no PodDisruptionBudget, so none blocks the drain".into(), Exit::Fine),
+    })
 }
 
 /// The kinds that a snapshot lacks: operators' objects, and in an older one Deployments and CronJobs. They leave a change

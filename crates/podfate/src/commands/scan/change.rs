@@ -87,8 +87,9 @@ impl Change {
         // A message names the level or the version, so the same cause may come in other words.
         for by_words in [true, false] {
             for (index, own) in fate.findings.iter().enumerate() {
-                // These point at what the nearest node lacks, and another may be the nearest now.
-                let is_anywhere = !by_words && matches!(own.id, Id::Unschedulable | Id::ReplicasDoNotFit);
+                // These point at what the nearest node or flavor lacks, and another may be the nearest now.
+                let is_anywhere =
+                    !by_words && matches!(own.id, Id::Unschedulable | Id::ReplicasDoNotFit | Id::QueueFull);
                 let is_same = |other: &&Finding| {
                     (own.id, own.severity, &own.actor, own.likely)
                         == (other.id, other.severity, &other.actor, other.likely)
@@ -102,6 +103,12 @@ impl Change {
                     old.insert(index);
                 }
             }
+        }
+        // What its queue never admits does not run today, whatever stops it after the change.
+        let is_shut_out =
+            |it: &Finding| matches!(it.id, Id::QueueNeverAdmits | Id::QueueBroken) && it.severity == Severity::Error;
+        if today.findings.iter().any(is_shut_out) {
+            old.extend(fate.findings.iter().enumerate().filter(|(_, it)| it.is_blocker()).map(|(index, _)| index));
         }
         let are_requests_same =
             fate.requests.iter().map(|it| &it.object).eq(today.requests.iter().map(|it| &it.object));

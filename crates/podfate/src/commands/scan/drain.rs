@@ -9,6 +9,7 @@ use podfate_engine::fate::Fate;
 use podfate_engine::{Engine, land_together};
 use podfate_finding::{Finding, Id, Phase};
 
+use super::budgets::Budgets;
 use super::owners::{Workload, unbound};
 
 /// What the removal of nodes does to the workloads, by their position.
@@ -16,6 +17,8 @@ use super::owners::{Workload, unbound};
 pub(super) struct Drain {
     /// Those that lose pods, each with what it meets beside the others.
     displaced: HashMap<usize, Vec<Finding>>,
+    /// What keeps their pods from being evicted, once for each budget.
+    held: HashMap<usize, Vec<Finding>>,
     leaves_no_node: bool,
 }
 
@@ -34,11 +37,18 @@ impl Drain {
         let mut drain =
             Drain { leaves_no_node: !removed.is_empty() && engine.all(&NODE).is_empty(), ..Drain::default() };
         let (mut sets, mut holders) = (Vec::<PodSet>::new(), Vec::new());
+        let budgets = Budgets::of(engine, removed);
         for (position, workload) in workloads.iter().enumerate() {
             let first_set = sets.len();
             for pod in workload.pods.iter().filter(|pod| is_on(removed, pod) && !is_daemon(pod)) {
                 let findings = drain.displaced.entry(position).or_default();
                 findings.extend(controller_of(pod).is_none().then(|| lost(pod)));
+                if let Some(finding) = budgets.hold(pod) {
+                    let held = drain.held.entry(position).or_default();
+                    if held.iter().all(|said| (&said.actor, said.severity) != (&finding.actor, finding.severity)) {
+                        held.push(finding);
+                    }
+                }
                 let pod = unbound(pod);
                 match sets[first_set..].last_mut().filter(|set| set.pod["spec"] == pod["spec"]) {
                     Some(set) => set.count += 1,
@@ -77,6 +87,9 @@ impl Drain {
             if !is_stopped && !is_said {
                 fate.report(Phase::Scheduler, finding.clone());
             }
+        }
+        for finding in self.held.get(&position).into_iter().flatten() {
+            fate.report(Phase::Request, finding.clone());
         }
     }
 }

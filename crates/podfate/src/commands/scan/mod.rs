@@ -1,6 +1,7 @@
 //! `podfate scan`: whether a cluster's workloads would be admitted and placed again, today or after a planned change.
 
 mod blind_spots;
+mod budgets;
 mod change;
 mod drain;
 mod fate;
@@ -128,6 +129,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut unseen = blind_spots::unread(&engine, &namespaces, waivers);
     unseen.extend(blind_spots::of_snapshot(&engine, (&namespaces, &workloads), change.as_ref(), waivers));
     unseen.extend(change.iter().flat_map(|change| blind_spots::of_change(&engine, &with, change, waivers)));
+    unseen.extend(change.as_ref().and_then(|change| blind_spots::of_drain(&engine, change, waivers)));
     source.finish()?;
     waivers.warn_of_unmatched_ignores();
     for (sentence, exit) in unseen {

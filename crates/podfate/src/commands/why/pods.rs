@@ -5,7 +5,7 @@ use podfate_data::Value;
 use podfate_finding::{Finding, Id, Phase, counted};
 
 use super::kinds::CLAIM;
-use super::objects::{Objects, PATIENCE, condition, created, time};
+use super::objects::{Objects, PATIENCE, Provenance, condition, created, time};
 use super::sign::{Sign, quoted};
 use super::{containers, deletion};
 use crate::output::shell_quoted;
@@ -131,8 +131,8 @@ fn failed(objects: &Objects, pod: &Value) -> Vec<Sign> {
 
 fn bound(objects: &Objects, pod: &Value) -> Vec<Sign> {
     let (status, ready) = (&pod["status"], condition(pod, "Ready"));
-    // A snapshot keeps the phase alone, and a pod that was written by hand has no status.
-    if ready.is_null() && status["phase"] != "Pending" {
+    // A snapshot keeps nothing that says why, and a pod that was written by hand has no status.
+    if (ready.is_null() || objects.provenance == Provenance::Snapshot) && status["phase"] != "Pending" {
         return Vec::new();
     }
     let since = time(&ready["lastTransitionTime"]).or(time(&condition(pod, "PodScheduled")["lastTransitionTime"]));

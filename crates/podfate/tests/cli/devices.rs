@@ -327,3 +327,31 @@ fn a_daemon_set_is_warned_only_of_nodes_that_it_seems_meant_for() {
         run(ordinary).never_says("daemon-misses-nodes");
     }
 }
+
+#[test]
+fn the_order_of_a_nodes_slices_is_unknown_only_where_it_decides() {
+    let model = |name: &str| format!("attributes: {{model: {{string: {name}}}}}");
+    let pools = |h100s| {
+        cluster(&(slice("p", "nodeName: a", 2, &model("l4")) + &slice("q", "nodeName: a", h100s, &model("h100"))))
+    };
+    let h100 = r#"selectors: [{cel: {expression: "device.attributes['x.io'].model == 'h100'"}}]"#;
+    // The request for any device may take an H100, which a later pod then lacks.
+    let both = template("")
+        .replace("requests: [", &format!("requests: [{{name: big, exactly: {{deviceClassName: gpu, {h100}}}}}, "));
+    let ask = |h100s, count, flags| check(&replicas(count, OWN), &(pools(h100s) + &both), flags);
+    is(ask(2, 1, ""), "passes", "a");
+    is(ask(2, 2, ""), "unknown", "a").says("tries their ResourceSlices");
+    is(ask(2, 2, "--kube-version 1.36"), "passes", "a");
+    is(ask(2, 3, ""), "unschedulable", "a").says("at most 2 of the 3");
+    is(ask(4, 2, ""), "passes", "a");
+    is(check(&replicas(4, OWN), &(pools(2) + &template("")), ""), "passes", "a");
+
+    let mixed = |first, second| {
+        cluster(&(slice("p", "nodeName: a", 1, first) + &slice("q", "nodeName: a", 1, second))) + &template(h100)
+    };
+    let (fine, bare) = (model("h100"), "attributes: {}");
+    for (first, second, sorted) in [(fine.as_str(), bare, 0), (bare, fine.as_str(), 1)] {
+        claiming(&mixed(first, second), "").exits(3).says("in any order");
+        claiming(&mixed(first, second), "--kube-version 1.36").exits(sorted);
+    }
+}

@@ -50,6 +50,8 @@ pub(super) struct Allocator<'p> {
     /// Those that the plan is for.
     pub(super) claims: &'p [Claim],
     pub(super) part: &'p Part,
+    /// The slices that are tried first, in this order.
+    pub(super) order: &'p [usize],
 }
 
 struct Search<'p, 's> {
@@ -79,7 +81,12 @@ impl<'p> Allocator<'p> {
         if budget.spent >= STEPS_A_POD {
             return Err(exhausted(first, STEPS_A_POD, "in all"));
         }
-        let devices = self.part.devices(domain);
+        let mut devices = self.part.devices(domain);
+        if !self.order.is_empty() {
+            let rank =
+                |device: &DeviceId| self.order.iter().position(|it| Some(*it) == self.inventory.devices[*device].slice);
+            devices.to_mut().sort_by_key(|device| rank(device).unwrap_or(usize::MAX));
+        }
         let mut candidates = Vec::with_capacity(asks.len());
         for ask in &asks {
             budget.spent += devices.len() * ask.marks.len();

@@ -19,6 +19,8 @@ pub(crate) type DeviceId = usize;
 
 pub(crate) struct Device {
     pub(super) pool: usize,
+    /// Equal for the devices of one slice. `None` where the scheduler keeps the order of the inventory.
+    pub(super) slice: Option<usize>,
     pub(super) name: Text,
     /// As in `resource.k8s.io/v1`.
     pub(super) fields: Value,
@@ -87,9 +89,7 @@ impl Inventory {
         }
         let mut pools: Vec<_> = pools.into_values().map(newest).collect();
         // The allocator tries last the pools whose devices would make the pod wait.
-        pools.sort_by_cached_key(|slices| {
-            slices.iter().flat_map(|slice| devices_of(slice)).any(|(_, fields)| fields.has("bindingConditions"))
-        });
+        pools.sort_by_cached_key(|slices| makes_wait(slices));
         pools.iter().for_each(|slices| inventory.add_pool(cluster, slices));
         inventory.add_claims(cluster, pods);
         inventory
@@ -121,7 +121,9 @@ impl Inventory {
         let (driver, name) = (first["driver"].text(), first["pool"]["name"].text());
         let mut pool = Pool { driver, name, flaw: None, sites: Vec::new(), devices: HashMap::new() };
         let counters = self.add_counters(slices);
+        let is_shuffled = cluster.release().before(36) && !makes_wait(slices);
         for slice in slices {
+            let first_device = is_shuffled.then_some(self.devices.len());
             let (spec, has) = (&slice["spec"], |gate| honours(cluster, gate, slice));
             let site = (!spec["perDeviceNodeSelection"].is_true()).then(|| self.site(spec));
             pool.sites.extend(site);
@@ -142,6 +144,7 @@ impl Inventory {
                 let narrow = narrow.first().map(|_| "a DeviceTaintRule that selects by class or by CEL");
                 let device = Device {
                     pool: self.pools.len(),
+                    slice: first_device,
                     site: site.unwrap_or_else(|| self.site(fields)),
                     model: self.selectors.model_of(&pool.driver, fields, is_shareable),
                     taints: own.chain(ruled).filter(|it| repels(it)).cloned().collect(),
@@ -204,6 +207,10 @@ impl Inventory {
             self.unread_holders = (0..pods.all.len()).filter(has_claims).collect();
         }
     }
+}
+
+fn makes_wait(slices: &[&Value]) -> bool {
+    slices.iter().flat_map(|slice| devices_of(slice)).any(|(_, fields)| fields.has("bindingConditions"))
 }
 
 fn newest(mut slices: Vec<&Value>) -> Vec<&Value> {

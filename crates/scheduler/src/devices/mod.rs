@@ -9,6 +9,7 @@ mod claim;
 mod extended;
 mod gpus;
 mod inventory;
+mod order;
 mod plan;
 mod selector;
 mod shortage;

@@ -48,6 +48,14 @@ pub(crate) struct Usage {
     pub(crate) fingerprint: u64,
 }
 
+impl Hold {
+    pub(super) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
 impl Allocation {
     pub(crate) fn nodes(&self, nodes: &Nodes) -> NodeSet {
         self.node_selectors.iter().fold(nodes.all.clone(), |all, selector| all.and(&nodes.meeting_affinity(selector)))

@@ -49,7 +49,7 @@ impl View<'_> {
     }
 
     fn allocator<'p>(&'p self, claims: &'p [Claim], part: &'p Part) -> Allocator<'p> {
-        Allocator { inventory: self.inventory, release: self.release, claims, part }
+        Allocator { inventory: self.inventory, release: self.release, claims, part, order: &[] }
     }
 
     /// Whether a part finds its devices in a domain.
@@ -60,7 +60,7 @@ impl View<'_> {
         domain: &Domain,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        Ok(self.allocator(pending, part).allocate(domain, self.usage, |_| true, budget)?.is_some())
+        self.allocator(pending, part).serves(domain, self.usage, budget)
     }
 
     /// What a pod with these claims holds on `node`, if it gets them all there.
@@ -93,19 +93,23 @@ impl View<'_> {
         Some(map! { "nodeSelectorTerms" => vec![map! { "matchFields" => vec![field] }] })
     }
 
-    /// How many pods in a row get a regular part's devices in each domain: `i64::MAX` if `enough` do.
+    /// The fewest and the most pods in a row that get a regular part's devices in each domain: `i64::MAX` if `enough` do.
     pub(crate) fn repeats(
         &self,
         pending: &[Claim],
         part: &Part,
         enough: impl Fn(&Domain) -> i64,
-    ) -> Result<Vec<i64>, Stop> {
+    ) -> Result<Vec<(i64, i64)>, Stop> {
         let (allocator, mut usage, mut budget) = (self.allocator(pending, part), self.usage.clone(), Budget::default());
         let in_domain = |domain: &Domain| {
+            let slices = part.shuffled(self.inventory, domain);
+            if !slices.is_empty() {
+                return allocator.repeats_by_chance((domain, &slices), self.usage, enough(domain), &mut budget);
+            }
             for served in 0..enough(domain) {
                 let is_wanted = |claim: &Claim| served == 0 || claim.shared.is_none();
                 let Some(mut picks) = allocator.allocate(domain, &usage, is_wanted, &mut budget)? else {
-                    return Ok(served);
+                    return Ok((served, served));
                 };
                 picks.retain(|pick| !pick.choice.is_admin);
                 if picks.is_empty() {
@@ -113,7 +117,7 @@ impl View<'_> {
                 }
                 picks.iter().for_each(|pick| usage.hold(self.inventory, &pick.hold));
             }
-            Ok(i64::MAX)
+            Ok((i64::MAX, i64::MAX))
         };
         part.domains.iter().map(in_domain).collect()
     }

@@ -41,6 +41,8 @@ pub(super) struct PodShape {
     pub(super) rules: Vec<Rule>,
     /// Whether `needs` and `rules` say all that the filters do.
     pub(super) is_regular: bool,
+    /// Whether the nodes may hold more of them than `needs` say.
+    pub(super) may_be_lucky: bool,
     pub(super) affinity: Vec<Term>,
     pub(super) spreads: Vec<Term>,
     pub(super) incoming: Arc<Incoming>,
@@ -100,6 +102,7 @@ impl PodShape {
         let (pod, release, volumes) = (attempt.pod, attempt.release(), "/spec/volumes".into());
         let paths = group.rules.iter().map(|rule| &rule.path).chain(group.needs.iter().map(|need| &need.path));
         let has_volume_rule = !attempt.ties.is_empty() || paths.into_iter().any(|path| path.is_within(&volumes));
+        let may_be_lucky = group.may_be_lucky();
         let (mut needs, with_ports) = (group.needs, group.with_ports);
         let is_counted = |need: &Need| attempt.takes.iter().any(|(name, _)| *name == need.name);
         let (slots, private): (Vec<_>, Vec<_>) = needs.split_off(with_ports).into_iter().partition(is_counted);
@@ -113,6 +116,7 @@ impl PodShape {
             is_daemon,
             reach: attempt.within_reach(),
             has_volume_rule,
+            may_be_lucky,
             shared,
             is_regular: !attempt.is_irregular && !group.is_open,
             affinity: Term::required(pod, "podAffinity", release),

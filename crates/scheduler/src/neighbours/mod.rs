@@ -152,7 +152,9 @@ impl<'a> Neighbours<'a> {
         if related.is_empty() && shapes.iter().all(|shape| bounds::surely_fits(self, &pools, shapes, shape)) {
             return Room::Enough;
         }
-        if let Some(limit) = shapes.iter().find_map(|shape| bounds::never_fits(self, &pools, shape)) {
+        if let Some(limit) =
+            shapes.iter().filter(|it| !it.may_be_lucky).find_map(|shape| bounds::never_fits(self, &pools, shape))
+        {
             return Room::Lacking(limit);
         }
         let members = pools.iter().flat_map(|pool| &pool.members).copied().take(MOST_RIVALS + 1);

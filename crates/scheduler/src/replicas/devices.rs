@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use podfate_data::Text;
 
+use super::Fit;
 use super::group::{Group, usable};
 use crate::attempt::{Attempt, DeviceClaims};
 use crate::capacity::{Need, Rule, Shape, total};
@@ -21,6 +22,10 @@ pub(super) struct DeviceLimits {
     pub(super) spoils: Vec<(Text, i64)>,
     /// Whether the devices that pods get depend on the order in which they come.
     pub(super) is_ordered: bool,
+    /// How many more pods than `needs` and `rules` allow may get devices, in a lucky order of the slices.
+    luck: i64,
+    /// Whether that order may decide the count, so that a search in one order proves nothing.
+    pub(super) is_by_chance: bool,
     rules: Vec<Rule>,
     is_irregular: bool,
     /// Upper bounds for an irregular group.
@@ -59,6 +64,9 @@ pub(super) fn constrain(groups: &mut [Group]) {
             own.count_pods(&rivals, wanted, &mut limits[own.group]);
             tied[own.group].extend(own.shared_claims().next().filter(|_| own.part.domains.len() > 1).map(|_| own));
         }
+        let limits = &mut limits[own.group];
+        let has_unlike_rival = rivals.iter().any(|rival| rival.name != own.name);
+        limits.is_by_chance |= limits.luck > 0 || (limits.is_irregular || has_unlike_rival) && own.is_shuffled();
     }
     for (index, own) in limits.iter_mut().enumerate() {
         own.rules.extend(together(&tied[index]).filter(|_| !own.is_irregular));
@@ -70,6 +78,23 @@ pub(super) fn constrain(groups: &mut [Group]) {
         group.attempt.needs.append(&mut limits.loose_needs);
         limits.is_ordered |= limits.is_irregular;
         group.devices = limits;
+    }
+}
+
+/// Raises the most of `fit` by the pods that a lucky order of the slices lets in.
+pub(super) fn allow_for_luck(groups: &[Group], fit: &mut Fit) {
+    let (luck, wanted) = (total(groups.iter().map(|it| it.devices.luck)), total(groups.iter().map(|it| it.count)));
+    if luck > 0 {
+        // Under a spread, one more pod on a node may let several onto others.
+        let is_linear = groups.iter().all(|group| group.rules.is_empty() && !group.is_open);
+        fit.most = if is_linear { fit.most.saturating_add(luck).min(wanted) } else { wanted };
+    }
+}
+
+impl Group<'_> {
+    /// Whether more of its pods may land than its needs allow.
+    pub(crate) fn may_be_lucky(&self) -> bool {
+        self.devices.luck > 0
     }
 }
 
@@ -140,6 +165,13 @@ impl<'g> Use<'g> {
         self.claims().filter(|claim| claim.shared.is_some())
     }
 
+    /// Whether the order of the slices has a say in which devices its pods get.
+    fn is_shuffled(&self) -> bool {
+        let inventory = self.attempt.snapshot.devices().inventory;
+        let mut domains = self.part.domains.iter().filter(|it| it.nodes.iter().any(|node| self.nodes.contains(*node)));
+        domains.any(|domain| !self.part.shuffled(inventory, domain).is_empty())
+    }
+
     fn competes_with(&self, other: &Use) -> bool {
         let are_apart = || self.part.is_local() && other.part.is_local() && !self.nodes.intersects(&other.nodes);
         self.group != other.group && self.part.overlaps(other.part) && !are_apart()
@@ -190,13 +222,23 @@ impl<'g> Use<'g> {
         let places = nodes.allocatable(PODS);
         let most_on = |node: &usize| if nodes.sized.contains(*node) { places[*node].max(1) } else { wanted };
         let enough = |domain: &Domain| total(domain.nodes.iter().map(most_on)).min(wanted);
-        match self.attempt.snapshot.devices().repeats(&self.devices.pending, part, enough) {
-            Ok(pods) if part.is_local() => limits.needs.push(self.need(&pods, 1)),
-            Ok(pods) => {
-                let binds = |(domain, pods): (&Domain, &i64)| domain.has_devices() && *pods < wanted;
-                limits.rules.extend(part.domains.iter().zip(&pods).any(binds).then(|| self.rule(pods.iter().copied())));
+        let Ok(counts) = self.attempt.snapshot.devices().repeats(&self.devices.pending, part, enough) else {
+            limits.is_irregular = true;
+            return;
+        };
+        let usable =
+            part.domains.iter().zip(&counts).filter(|(it, _)| it.nodes.iter().any(|it| self.nodes.contains(*it)));
+        limits.luck = limits.luck.saturating_add(total(usable.map(|(_, (fewest, most))| most - fewest)));
+        let pods = Vec::from_iter(counts.into_iter().map(|(fewest, _)| fewest));
+        if part.is_local() {
+            let mut need = self.need(&pods, 1);
+            if limits.luck > 0 {
+                need.why += ", in some orders in which a scheduler before 1.36 tries their ResourceSlices";
             }
-            Err(_) => limits.is_irregular = true,
+            limits.needs.push(need);
+        } else {
+            let binds = |(domain, pods): (&Domain, &i64)| domain.has_devices() && *pods < wanted;
+            limits.rules.extend(part.domains.iter().zip(&pods).any(binds).then(|| self.rule(pods.iter().copied())));
         }
     }
 

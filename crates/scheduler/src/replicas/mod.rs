@@ -74,6 +74,7 @@ pub fn fit<'a>(snapshot: &Snapshot<'a>, sets: &[PodSet], may_search: bool) -> Fi
     let wanted = total(groups.iter().map(|group| group.count));
     let mut fit = bounds::of(&groups);
     gangs::narrow(&groups, &mut fit);
+    devices::allow_for_luck(&groups, &mut fit);
     if fit.least < wanted {
         match &groups[..] {
             [only] if only.is_simple() => fit.packing = Some(packing::of(only, snapshot, fit.most < wanted)),
@@ -96,6 +97,7 @@ pub fn room_for(
 ) -> (i64, Limit) {
     let groups = Group::all(snapshot, std::slice::from_ref(set));
     let mut found = bounds::of(&groups);
+    devices::allow_for_luck(&groups, &mut found);
     let is_exact = groups.iter().all(Group::is_simple) || found.least == found.most;
     if !is_exact && (is_lucky || found.least <= ready) {
         search::refine(snapshot, &groups, &mut found, budget);

@@ -44,6 +44,9 @@ struct Symmetry {
 
 /// Narrows the bounds of `fit` to what really happens, if the budget allows, and gives it a packing.
 pub(super) fn refine<'a>(snapshot: &Snapshot<'a>, groups: &[Group], fit: &mut Fit<'a>, budget: &mut Budget) {
+    if groups.iter().any(|group| group.devices.is_by_chance) {
+        return;
+    }
     let allowed = budget.0;
     let symmetry = Symmetry::of(groups);
     let incoming: Vec<_> = groups.iter().map(|group| group.attempt.incoming()).collect();

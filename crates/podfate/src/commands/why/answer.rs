@@ -8,10 +8,10 @@ use podfate_finding::{Finding, Id, Phase, Severity, Verdict, counted, some_of};
 
 use super::cure::{self, Clinic};
 use super::deletion::{DELETION, is_deleted};
-use super::holders;
 use super::objects::{Objects, Provenance};
 use super::sign::Sign;
 use super::story::Story;
+use super::{holders, queue};
 use crate::output::shell_quoted;
 use crate::report::hide_read_values;
 use crate::sensitive::Values;
@@ -44,6 +44,8 @@ pub(super) fn fate(objects: &Objects, story: &Story, clinic: Option<Clinic>) -> 
         secrets.add_object(object, |_| true);
     }
     for (phase, mut finding) in answer.findings() {
+        let missing = queue::missing_kinds(objects, &finding);
+        add_help(&mut finding, missing);
         finding.help = finding
             .help
             .map(|help| help.replace("-n NAMESPACE", &format!("-n {}", shell_quoted(story.subject.namespace()))));

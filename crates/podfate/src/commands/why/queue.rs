@@ -3,13 +3,26 @@
 use podfate_data::Value;
 use podfate_finding::{Finding, Id, Phase};
 
-use super::objects::{Objects, condition, created, time};
+use super::kinds::KUEUE_WORKLOAD;
+use super::objects::{Objects, Provenance, condition, created, time};
 use super::sign::{Sign, quoted};
 
 const KUEUE: &str = "Kueue";
 
 pub(super) fn signs(objects: &Objects, queued: &Value) -> Vec<Sign> {
     if queued["kind"] == "PodGroup" { Vec::from_iter(of_pod_group(objects, queued)) } else { of_workload(queued) }
+}
+
+/// For a gap of Kueue's in a dump: the kinds to add, if it has no object of some.
+pub(super) fn missing_kinds(objects: &Objects, finding: &Finding) -> Option<String> {
+    if !finding.is_gap || finding.actor != KUEUE || objects.provenance != Provenance::Dump {
+        return None;
+    }
+    let lacks =
+        |kind: &&str| !objects.iter().any(|(key, _)| key.kind.kind == *kind && key.kind.group == KUEUE_WORKLOAD.group);
+    let missing = ["ClusterQueue", "LocalQueue", "ResourceFlavor", "Workload"].into_iter().filter(lacks);
+    let plurals = Vec::from_iter(missing.map(|kind| kind.to_lowercase() + "s")).join(",");
+    (!plurals.is_empty()).then(|| format!("Add Kueue's kinds to the dump: kubectl get {plurals} -A -o yaml"))
 }
 
 fn of_workload(workload: &Value) -> Vec<Sign> {

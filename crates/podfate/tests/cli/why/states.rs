@@ -209,3 +209,25 @@ fn a_flag_that_cannot_apply_to_running_pods_is_refused() {
     why("--expect-nodes pool=a", &[]).exits(2).says("podfate scan");
     why("--client-version 1.30", &[]).exits(2).says("podfate scan");
 }
+
+#[test]
+fn a_cure_gets_through_its_rollout() {
+    let spec = |gpus: u32, more: &str| {
+        format!("{more} containers: [{{name: app, image: a, resources: {{limits: {{nvidia.com/gpu: {gpus}}}}}}}]")
+    };
+    let ask = |gpus| {
+        let (old, new) = (spec(gpus, ""), spec(gpus, "nodeSelector: {pool: trainng},"));
+        let former = web(1, &old).split_once("---\n").unwrap().1.replace("web-5d", "web-4c");
+        let running = web_pod("a", &format!("nodeName: n1, {old}"), READY).replace("5d", "4c");
+        let node = NODE.replace("name: n1", "name: n1, labels: {pool: training}");
+        why("deploy/web", &[&node, &web(1, &new), &former, &running, &web_pod("b", &new, "{phase: Pending}")]).exits(1)
+    };
+    ask(4).says("The cure, checked again: write training for trainng.").never_says("maxSurge");
+    ask(8).says("write training for trainng; let old pods end before new ones start.").says(r#""maxSurge":0"#);
+}
+
+#[test]
+fn a_dump_without_kueues_kinds_is_told_which_to_add() {
+    let queued = with_metadata(&job("suspend: true,", "{}"), "labels: {kueue.x-k8s.io/queue-name: main}");
+    why("job/train", &[&queued]).exits(3).says("kubectl get clusterqueues,localqueues,resourceflavors,workloads -A");
+}

@@ -4,7 +4,7 @@ mod commands;
 pub(super) mod rollout;
 mod steps;
 
-use podfate_cluster::{Builder, CRD};
+use podfate_cluster::{Builder, CRD, Settings};
 use podfate_data::pod::controller_of;
 use podfate_data::{Pointer, Value};
 use podfate_engine::fate::{Fate, Question};
@@ -72,9 +72,10 @@ impl Clinic<'_> {
         judge(engine, self.question(workload))
     }
 
-    fn engine_with(&self, changes: &[Change]) -> Option<Engine> {
+    /// The engine with `changes` made. Unless it `recreates`, a workload keeps its pods, and is updated.
+    fn engine_with(&self, changes: &[Change], recreates: bool) -> Option<Engine> {
         let (engine, kinds) = (self.engine, podfate_engine::kinds());
-        let mut builder = Builder::new(engine.settings().clone(), kinds);
+        let mut builder = Builder::new(Settings { recreates, ..engine.settings().clone() }, kinds);
         engine.all(&CRD).iter().for_each(|definition| builder.define(definition));
         kinds
             .iter()
@@ -95,7 +96,8 @@ struct Search<'a> {
     allow_unsafe: bool,
     /// Whether the workload itself may change. Its owner would undo that.
     may_edit: bool,
-
+    /// The walk from the stored workload to its pods.
+    story: &'a Story<'a>,
     budget: usize,
 }
 
@@ -107,7 +109,8 @@ impl Search<'_> {
     /// Tries each step that the blockers suggest, and goes on from one that lifts a blocker.
     fn run(&mut self, engine: &Engine, draft: &Draft, fate: &Fate, depth: usize) -> Option<(Draft, Verdict)> {
         if is_through(fate) {
-            return Some((draft.clone(), fate.verdict()));
+            let (cure, is_sure) = rollout::completed(self, draft)?;
+            return Some((cure, if is_sure { fate.verdict() } else { Verdict::Unknown }));
         }
         for next in steps::after(self, engine, draft, fate).into_iter().filter(|_| depth < MOST_STEPS) {
             if next.is_unsafe && !self.allow_unsafe || next.object != draft.object && !self.may_edit {
@@ -115,7 +118,7 @@ impl Search<'_> {
             }
             self.budget = self.budget.checked_sub(1)?;
             let changed = if next.changes.len() > draft.changes.len() {
-                Some(self.clinic.engine_with(&next.changes)?)
+                Some(self.clinic.engine_with(&next.changes, true)?)
             } else {
                 None
             };
@@ -144,11 +147,12 @@ pub(super) fn find(clinic: Clinic, objects: &Objects, story: &Story, start: Valu
     if story.switch.is_some() {
         draft.words.push("resume it".into());
     } else if draft.object != *stored {
-        draft.words.push("let old pods end before new ones start".into());
+        draft.words.push(rollout::OLD_PODS_FIRST.into());
     }
     let may_edit = controller_of(stored).is_none();
-    let search =
-        |allow_unsafe| Search { clinic, allow_unsafe, may_edit, budget: BUDGET }.run(clinic.engine, &draft, fate, 0);
+    let search = |allow_unsafe| {
+        Search { clinic, allow_unsafe, may_edit, story: &whole, budget: BUDGET }.run(clinic.engine, &draft, fate, 0)
+    };
     let (cure, verdict) = search(false).or_else(|| search(true)).filter(|(cure, _)| !cure.words.is_empty())?;
     let plan = commands::plan(clinic, &whole, &cure);
     let words = cure.words.join("; ");

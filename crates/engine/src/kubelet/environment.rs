@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use podfate_cluster::{Lookup, VALUES_LEFT_OUT, redaction};
+use podfate_cluster::{Lookup, REDACTED, VALUES_LEFT_OUT, redaction};
 use podfate_data::pod::{self, Container};
 use podfate_data::{GroupKind, Pointer, Value};
 use podfate_finding::{Finding, Id, some_of};
@@ -120,8 +120,8 @@ pub fn left_out_value(is_base64: bool, value: &str) -> &'static str {
 }
 
 fn flaw(text: &[u8], before: usize) -> Option<&'static str> {
-    if text == [0] {
-        // It may be the stand-in of `left_out_value`.
+    if text == [0] || text.strip_suffix(&[0]) == Some(REDACTED.as_bytes()) {
+        // It may be a snapshot's stand-in for either.
         Some("holds a NUL byte, or is longer than 128 KiB")
     } else if text.contains(&0) {
         Some("holds a NUL byte")
@@ -252,7 +252,7 @@ impl<'a> Environment<'a> {
                 subscript.is_some_and(|(map, key)| launch.pod["metadata"][map][key].is_empty() && !is_added_later(key));
             return if is_unset { Content::Known(Cow::Borrowed(b"")) } else { Content::Later };
         }
-        if launch.site.cluster.settings().redacted && redaction::is_marker(&entry["value"]) {
+        if launch.site.cluster.settings().redacted && redaction::is_marker(&entry["value"]) && !text.ends_with('\0') {
             return Content::LeftOut;
         }
         if !text.contains('$') {

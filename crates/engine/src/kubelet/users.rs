@@ -8,6 +8,15 @@ use super::node::Node;
 
 /// The default of the kubelet's `userNamespaces.idsPerPod`, and the least that it may be.
 const IDS_PER_POD: i64 = 65536;
+/// Docker's official images that name no user, and so start as root.
+const ROOT_IMAGES: [&str; 12] = [
+    "alpine", "busybox", "debian", "golang", "httpd", "mysql", "nginx", "node", "postgres", "python", "redis", "ubuntu",
+];
+
+fn starts_as_root(image: &str) -> bool {
+    let name = image.trim_start_matches("docker.io/").trim_start_matches("library/");
+    !name.contains('/') && name.split([':', '@']).next().is_some_and(|name| ROOT_IMAGES.contains(&name))
+}
 
 /// `verifyRunAsNonRoot`, pkg/kubelet/kuberuntime/security_context_others.go.
 pub(super) fn non_root(launch: &mut Launch) {
@@ -15,8 +24,18 @@ pub(super) fn non_root(launch: &mut Launch) {
     let mut by_image = Vec::new();
     for container in pod::containers(spec).filter(|container| effective(spec, container, "runAsNonRoot").0.is_true()) {
         let (user, path) = effective(spec, &container, "runAsUser");
-        if user.is_null() {
-            by_image.push(container.fields["image"].str());
+        let image = container.fields["image"].str();
+        if user.is_null() && starts_as_root(image) {
+            // A node's mirror may serve another image under that name.
+            let message = format!(
+                "the container {} does not start if {image} is Docker's image, which runs as root",
+                container.name()
+            );
+            let warning = Finding::warning(Id::RunAsNonRoot, message)
+                .at(container.pointer().key("image"), "with runAsNonRoot: true");
+            launch.findings.push(warning.help("Set runAsUser, or use an image with a numeric user other than 0."));
+        } else if user.is_null() {
+            by_image.push(image);
         } else if user.int() == 0 {
             let message = format!(
                 "the container {} does not start: container's runAsUser breaks non-root policy",

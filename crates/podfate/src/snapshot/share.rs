@@ -63,7 +63,9 @@ impl Sharing {
             Class::Value(_) => is_parameters && (found.is_plain() || !found.shows_a_credential()),
             Class::Url => false,
         };
-        (!is_kept).then(|| found.stand_in())
+        // The marker shows, as trimming does, that no variable or argument could hold the value.
+        let is_flawed = || matches!(found.class, Class::Value(_)) && left_out_value(false, found.text) == "\0";
+        (!is_kept).then(|| if is_flawed() { format!("{}\0", found.stand_in()).into() } else { found.stand_in() })
     }
 
     /// A Gatekeeper mutator says in its `location` where its value goes, as in `spec.containers[name: *].env`.

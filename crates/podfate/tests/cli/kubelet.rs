@@ -198,3 +198,27 @@ fn fix_knows_the_plain_cures() {
     let fixed = desk.read("pod.yaml");
     assert!(["512Mi", "256Mi", "Memory", "2000 3000", "runAsGroup"].iter().all(|cure| fixed.contains(cure)), "{fixed}");
 }
+
+#[test]
+fn an_image_that_is_known_to_run_as_root_is_a_warning() {
+    let with = |image: &str, user: &str| {
+        let context = format!("securityContext: {{runAsNonRoot: true, {user}}},");
+        check(&pod("p", &context, "").replace("image: i", &format!("image: '{image}'")), &[&node("", "")], "")
+    };
+    assert_kubelet(with("docker.io/library/nginx:1.27", ""), "warning run-as-non-root");
+    assert_kubelet(with("nginx", "runAsUser: 101"), "");
+    assert_kubelet(with("node:5000/nginx", ""), "");
+}
+
+#[test]
+fn a_snapshot_shows_that_no_variable_could_hold_a_value_that_it_leaves_out() {
+    for (length, exit) in [(100, 0), (140_000, 1)] {
+        let value = "x".repeat(length);
+        for field in [format!("env: [{{name: A, value: {value}}}],"), format!("args: [{value}],")] {
+            let desk = Desk::with(&[("c.yaml", &format!("{}---\n{}", node("", ""), pod("p", "", &field)))]);
+            desk.run("snapshot --cluster c.yaml s.yaml").exits(0);
+            desk.run("scan --cluster s.yaml").exits(exit);
+            assert!(!desk.read("s.yaml").contains("xxxx"));
+        }
+    }
+}

@@ -88,3 +88,20 @@ fn a_live_cluster_answers_over_one_connection_and_its_secret_is_not_shown() {
     assert_eq!(greetings.load(Ordering::SeqCst), 1);
     run("fix app --live -o yaml").exits(2).says("Secret default/db").never_says("SWORDFISH");
 }
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_lookup_that_only_the_notes_make_changes_no_verdict() {
+    let helper = r#"{{ define "front" }}{{ (lookup "v1" "Service" "default" "front").kind }}{{ end }}"#;
+    let desk = desk(&[("repo/app/templates/web.yaml", WEB), ("repo/app/templates/_front.tpl", helper)]);
+    desk.write("repo/app/templates/NOTES.txt", r#"{{ include "front" . }} {{ lookup "v1" "Node" "" "" }}"#);
+    run(&desk, "check repo/app").exits(0);
+    desk.write("repo/app/templates/web.yaml", format!(r#"{WEB}# {{{{ include "front" . }}}}"#));
+    run(&desk, "check repo/app").exits(3).says("looks up Service default/front").never_says("looks up Node");
+    desk.write("repo/app/templates/web.yaml", WEB);
+    desk.write(
+        "repo/app/templates/NOTES.txt",
+        r#"{{ if include "front" . | eq "Service" }}{{ fail "taken" }}{{ end }}"#,
+    );
+    run(&desk, "check repo/app").exits(3);
+}

@@ -17,6 +17,7 @@ use super::files::{self, Files, Glob, between, real, shown};
 use crate::input::Source;
 use crate::input::trace::Layer;
 
+const NOTES: &str = "templates/NOTES.txt";
 /// Helm's own limit on an unpacked chart (`MaxDecompressedChartSize`, pkg/chart/loader).
 const LARGEST: u64 = 100 << 20;
 const DEEPEST: usize = 16;
@@ -228,6 +229,21 @@ impl Chart {
         }
         let mut dependencies = self.dependencies.iter().enumerate();
         dependencies.try_for_each(|(index, chart)| chart.write(&folder.join(format!("charts/{index}")), rewriter))
+    }
+
+    /// Whether it or a dependency has a `NOTES.txt`, which Helm renders and only prints.
+    pub(super) fn has_notes(&self) -> bool {
+        self.files.contains_key(NOTES) || self.dependencies.iter().any(Chart::has_notes)
+    }
+
+    /// Writes each `NOTES.txt` again as [`Chart::write`] does, or with no `rewriter` empty.
+    pub(super) fn write_notes(&self, folder: &Path, rewriter: Option<&Rewriter>) -> anyhow::Result<()> {
+        if let Some(text) = self.files.get(NOTES).and_then(|file| file.template(NOTES)) {
+            let text = rewriter.map(|rewriter| rewriter.rewritten(text).unwrap_or_else(|| text.into()));
+            files::write(&folder.join(NOTES), text.unwrap_or_default())?;
+        }
+        let mut dependencies = self.dependencies.iter().enumerate();
+        dependencies.try_for_each(|(index, chart)| chart.write_notes(&folder.join(format!("charts/{index}")), rewriter))
     }
 
     /// What a message of Helm's may quote without showing a value: the templates and the schemas.

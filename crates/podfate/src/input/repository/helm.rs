@@ -331,6 +331,11 @@ impl Renderer<'_> {
             let text = scratch.run(Tool::Helm, &arguments, &subject).map(actions::restored);
             text.map_err(|error| anyhow::Error::msg(actions::restored(format!("{error:#}"))))
         };
+        let without_notes = |lookup: &str| {
+            chart.write_notes(&path, None)?;
+            let text = render(lookup);
+            chart.write_notes(&path, Some(&rewriter)).and(text)
+        };
         texts.extend(job.assignments.iter().map(Assignment::text));
         let mut lookups = Lookups {
             target: self.target,
@@ -338,6 +343,7 @@ impl Renderer<'_> {
             metadata: &chart.metadata,
             texts,
             render: &render,
+            without_notes: chart.has_notes().then_some(&without_notes),
             is_retried: job.role == Role::InstallsForFlux,
             answers: Vec::new(),
         };

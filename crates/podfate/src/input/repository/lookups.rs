@@ -21,6 +21,8 @@ const ASKED: &str = "podfate.lookup(";
 /// Two values that stand for one which is not known. `{}` is valid in a Secret of any type.
 const STAND_INS: [&str; 2] = ["{}", "other"];
 
+type Render<'a> = &'a dyn Fn(&str) -> anyhow::Result<String>;
+
 /// The lookups of one release.
 pub(super) struct Lookups<'a> {
     pub target: &'a Target,
@@ -31,7 +33,9 @@ pub(super) struct Lookups<'a> {
     /// Its files and values.
     pub texts: Vec<&'a str>,
     /// Renders the chart, with this text among its named templates.
-    pub render: &'a dyn Fn(&str) -> anyhow::Result<String>,
+    pub render: Render<'a>,
+    /// The same with no `NOTES.txt`, if it has one.
+    pub without_notes: Option<Render<'a>>,
     /// Whether the installer tries again, until other inputs have brought what the chart needs.
     pub is_retried: bool,
     pub answers: Vec<(Query, Answer)>,
@@ -45,7 +49,9 @@ impl Lookups<'_> {
         let (text, open) = match first {
             Ok(text) if self.answers.is_empty() => return Ok((Some(text), Vec::new())),
             Ok(text) => {
-                let open = self.that_matter(&text)?;
+                let mut open = self.that_matter(&text)?;
+                let printed = self.only_printed(&open)?;
+                open.retain(|at| !printed.contains(at));
                 (Some(text), open)
             }
             Err(error) => {
@@ -70,7 +76,7 @@ impl Lookups<'_> {
     /// Renders until every question has an answer. Those at `others` get one that differs.
     fn converge(&mut self, others: &[usize]) -> anyhow::Result<anyhow::Result<String>> {
         loop {
-            let result = (self.render)(&self.definition(others));
+            let result = (self.render)(&self.definition(others, &[]));
             let Some(query) = result.as_ref().err().and_then(|error| query_in(&error.to_string())) else {
                 return Ok(result);
             };
@@ -109,6 +115,28 @@ impl Lookups<'_> {
             open.append(&mut tried);
         }
         Ok(open)
+    }
+
+    /// Those of `open` that only the notes ask, unless another answer makes the notes call `fail` or `required`.
+    fn only_printed(&mut self, open: &[usize]) -> anyhow::Result<Vec<usize>> {
+        let Some(render) = self.without_notes.filter(|_| self.answers.len() < MOST_QUERIES) else {
+            return Ok(Vec::new());
+        };
+        let mut unasked = open.to_vec();
+        while !unasked.is_empty() {
+            let Err(error) = render(&self.definition(&[], &unasked)) else { break };
+            let query = query_in(&error.to_string());
+            match unasked.iter().position(|at| Some(&self.answers[*at].0) == query.as_ref()) {
+                Some(position) => _ = unasked.remove(position),
+                None => unasked.clear(),
+            }
+        }
+        if !unasked.is_empty()
+            && self.converge(&unasked)?.is_err_and(|it| it.to_string().contains("execution error at"))
+        {
+            unasked.clear();
+        }
+        Ok(unasked)
     }
 
     /// Whether other answers at `tried` change nothing of `objects`, but for what differs from render to render.
@@ -156,12 +184,12 @@ impl Lookups<'_> {
         gap.about(&format!("{query}, for {}", self.metadata.value["name"].str()), self.metadata)
     }
 
-    /// The template `podfate.lookup`.
-    fn definition(&self, others: &[usize]) -> String {
+    /// The template `podfate.lookup`. It has no answer for those at `withheld`.
+    fn definition(&self, others: &[usize], withheld: &[usize]) -> String {
         let mut text =
             r#"{{ define "podfate.lookup" }}{{ $key := rest .query | toStrings | join "\n" | b64enc }}"#.to_owned();
         text += "{{ if false }}";
-        for (at, (query, _)) in self.answers.iter().enumerate() {
+        for (at, (query, _)) in self.answers.iter().enumerate().filter(|(at, _)| !withheld.contains(at)) {
             let Query { gvk, namespace, name } = query;
             let key = BASE64_STANDARD.encode(format!("{}\n{}\n{namespace}\n{name}", gvk.api_version(), gvk.kind));
             let found = literal(&self.found(at, others.contains(&at)));

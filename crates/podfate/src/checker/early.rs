@@ -29,7 +29,7 @@ fn decides(finding: &Finding) -> bool {
 }
 
 /// The blockers of `other` that `fate` does not show, as warnings. They may quote what only `other`'s objects hold.
-fn only_in(other: &Fate, fate: &Fate) -> Vec<Finding> {
+pub(super) fn only_in(other: &Fate, fate: &Fate) -> Vec<Finding> {
     let is_new = |new: &&Finding| new.is_blocker() && !fate.findings.iter().any(|it| decides(it) && is_same(it, new));
     let mut findings: Vec<_> = other.findings.iter().filter(is_new).cloned().collect();
     let mut values = Values::default();

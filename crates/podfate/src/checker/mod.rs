@@ -6,6 +6,7 @@ mod early;
 mod helm;
 mod implied;
 mod install;
+mod lag;
 mod needs;
 mod order;
 mod plan;

@@ -21,13 +21,13 @@ const MOST_VIEWS: usize = 64;
 const BARE: Cut = Cut { install: None, of_cluster: 0, of_namespace: 0, is_strict: false };
 
 /// An input that adds or changes a rule.
-struct Rule {
-    key: ObjectKey,
-    position: usize,
+pub(super) struct Rule {
+    pub(super) key: ObjectKey,
+    pub(super) position: usize,
     /// What it replaces.
-    earlier: Option<Value>,
+    pub(super) earlier: Option<Value>,
     is_grant: bool,
-    own: Sorts,
+    pub(super) own: Sorts,
     /// Those of it and the rules after it: without grants, and with them.
     rest: [Sorts; 2],
 }
@@ -88,6 +88,10 @@ fn role_of(kind: &GroupKind) -> Option<Role> {
     KindInfo::find(podfate_engine::kinds(), kind).map(|info| info.role)
 }
 
+pub(super) fn is_rule_kind(kind: &GroupKind) -> bool {
+    role_of(kind) == Some(Role::Policy)
+}
+
 /// Whether a new `rule` can do nothing but refuse.
 fn only_refuses(kind: &GroupKind, rule: &Value) -> bool {
     match (kind.group.as_str(), kind.kind.as_str()) {
@@ -106,7 +110,7 @@ fn is_changed(earlier: &Value, now: &Value) -> bool {
 }
 
 /// Within a wave, Argo CD sends the kinds that it does not know last (`kindOrder`, gitops-engine, pkg/sync/sync_tasks.go).
-fn position(step: &Step, installer: Installer, object: &Value) -> usize {
+pub(super) fn position(step: &Step, installer: Installer, object: &Value) -> usize {
     let is_last = installer == Installer::ArgoCd && {
         let kind = Gvk::of(object).group_kind();
         podfate_schema::built_in(&kind).is_none() || kind.group == "admissionregistration.k8s.io"
@@ -116,7 +120,7 @@ fn position(step: &Step, installer: Installer, object: &Value) -> usize {
 
 impl Rule {
     /// `None` if the input leaves the rules as they are.
-    fn of(checker: &Checker, step: &Step, installer: Installer, object: &Value) -> Option<Rule> {
+    pub(super) fn of(checker: &Checker, step: &Step, installer: Installer, object: &Value) -> Option<Rule> {
         let (engine, key) = (&checker.engine, checker.key_of(object));
         let now = engine.get(&key.kind, &key.namespace, &key.name).present()?;
         let earlier = checker.earlier(&key);
@@ -204,7 +208,7 @@ impl Rules {
         let next = || global.first().into_iter().chain(local.first());
         let sorts = next().fold(Sorts::default(), |sorts, rule| sorts.and(rule.rest[usize::from(needs_grants)]));
         // Each of a folder of policies would take an engine, and they are not about each other.
-        if !sorts.is_sure && !sorts.may_help || role_of(&Gvk::of(object).group_kind()) == Some(Role::Policy) {
+        if !sorts.is_sure && !sorts.may_help || is_rule_kind(&Gvk::of(object).group_kind()) {
             return None;
         }
         let install = (!global.is_empty() || self.shared.contains(namespace)).then_some(step.install);

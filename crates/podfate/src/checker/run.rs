@@ -15,6 +15,7 @@ use super::alternatives::Alternatives;
 use super::early::Early;
 use super::implied::Implied;
 use super::install::Install;
+use super::lag::Lag;
 use super::order::Stage;
 use super::plan::{Plan, Step};
 use super::rules::Rules;
@@ -75,6 +76,7 @@ pub struct Run<'a> {
     pub(super) installs: Vec<Install>,
     pub(super) plan: Plan,
     pub(super) rules: Rules,
+    pub(super) lag: Lag,
     pub(super) implied: Implied,
     pub(super) is_shared: bool,
     pub(super) alternatives: Alternatives,
@@ -101,6 +103,7 @@ impl<'a> Run<'a> {
         let installs = Install::all(&inputs, how.installer.map(Installer::from));
         let plan = Plan::new(&checker, &installs, &inputs, !how.each);
         let rules = if how.each { Rules::default() } else { Rules::new(&checker, &installs, &inputs, &plan.steps) };
+        let lag = if how.each { Lag::default() } else { Lag::new(&checker, &installs, &inputs, &plan.steps) };
         let helms = installs.iter().filter(|install| install.is_helms());
         let (implied, of_secrets) = Implied::new(&checker, &installs, &inputs);
         let mut of_releases = BTreeMap::<usize, Vec<Finding>>::new();
@@ -115,6 +118,7 @@ impl<'a> Run<'a> {
             installs,
             plan,
             rules,
+            lag,
             implied,
             is_shared,
             alternatives,
@@ -142,10 +146,14 @@ impl<'a> Run<'a> {
         let engine = self.alternatives.engine_for(manifest).unwrap_or(engine);
         let (rules, whole, installer) = (&self.rules, &self.checker.engine, self.installs[step.install].installer);
         let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest, Sent::default());
-        match rules.ahead(whole, step, installer, &manifest.object) {
+        let mut fate = match rules.ahead(whole, step, installer, &manifest.object) {
             Some(ahead) => Early { rules, ahead, installer, whole }.fate(engine, judge),
             None => judge(engine),
+        };
+        if let Some(burst) = self.lag.behind(whole, step, installer, &manifest.object) {
+            burst.report((whole, engine), installer, judge, &mut fate);
         }
+        fate
     }
 
     /// As [`Run::fate`] for each that has none yet. Their own requests are made side by side, where no later rule or
@@ -158,7 +166,9 @@ impl<'a> Run<'a> {
         );
         let questions = Vec::from_iter(batch.iter().zip(&views).map(|((step, manifest, known), view)| {
             let (installer, object) = (self.installs[step.install].installer, &manifest.object);
-            let is_open = known.is_none() && self.rules.ahead(&self.checker.engine, step, installer, object).is_none();
+            let is_open = known.is_none()
+                && self.rules.ahead(&self.checker.engine, step, installer, object).is_none()
+                && self.lag.behind(&self.checker.engine, step, installer, object).is_none();
             let is_open = is_open && self.alternatives.engine_for(manifest).is_none();
             Some((view.as_ref().unwrap_or(engine), is_open.then(|| self.checker.plain_question(object))??))
         }));
@@ -206,7 +216,10 @@ impl<'a> Run<'a> {
         if install.is_helms() || install.installer == Installer::Flux {
             fate.findings.retain(|finding| finding.id != Id::NotChecked || finding.actor != "kubectl");
         }
-        if let Some(finding) = needs::unknown_kind(engine, &self.plan, step, install.installer, object) {
+        let uncounted = self.lag.uncounted(engine, step, install.installer, &fate);
+        for finding in
+            needs::unknown_kind(engine, &self.plan, step, install.installer, object).into_iter().chain(uncounted)
+        {
             fate.report(Phase::Request, finding);
         }
         fate

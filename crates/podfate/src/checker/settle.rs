@@ -73,6 +73,7 @@ impl Run<'_> {
             let kept: Vec<_> = kept.map(|(_, manifest)| manifest).chain(&kept_old).cloned().collect();
             self.checker.engine = self.checker.source.cluster(&kept)?.0;
             self.rules.reset();
+            self.lag.reset();
         }
         self.known.append(&mut refused);
         Ok(())

@@ -1,6 +1,8 @@
 //! Quotas, LimitRanges and policies that come in the middle of a release, and what `fix` and `explain` make of its order.
 
-use crate::releases::{ACCOUNT, NAMESPACE, annotated, chart, check, nodes, quota, stream, verdicts, with_gpus};
+use crate::releases::{
+    ACCOUNT, DEFINITION, MODEL, NAMESPACE, annotated, chart, check, nodes, quota, stream, verdicts, with_gpus,
+};
 use crate::support::{Desk, deployment, enforcing, findings, pod};
 
 const RANGE: &str = "{apiVersion: v1, kind: LimitRange, metadata: {name: sizes},
@@ -127,6 +129,9 @@ fn a_rule_that_is_loosened_later_holds_as_it_was() {
     let cluster = quota("configmaps", "1", "0");
     assert_eq!(verdicts(&cluster, &stream(&[&a, &b, &raised]), ""), "passes denied passes");
     assert_eq!(verdicts(&cluster, &stream(&[&raised, &a, &b]), ""), "passes passes passes");
+    check(&quota("configmaps", "1", "1"), &stream(&[&raised, &a]), "")
+        .exits(0)
+        .says("before the new rules take effect");
     let (strict, open) = (enforcing("restricted"), enforcing("privileged"));
     assert_eq!(verdicts(&strict, &stream(&[&pod("p", "", ""), &open]), ""), "denied passes");
     assert_eq!(verdicts(&strict, &stream(&[&web(), &open]), ""), "passes passes");
@@ -150,7 +155,7 @@ fn a_later_policy_refuses_only_the_next_time_and_races_with_pods() {
 }
 
 #[test]
-fn pods_that_beat_a_later_mutator_keep_what_they_lack() {
+fn pods_that_beat_a_mutator_keep_what_they_lack() {
     let tolerate = "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: tolerate,
         annotations: {pod-policies.kyverno.io/autogen-controllers: none}}, spec: {rules: [{name: add,
         match: {any: [{resources: {kinds: [Pod], operations: [CREATE]}}]},
@@ -158,7 +163,13 @@ fn pods_that_beat_a_later_mutator_keep_what_they_lack() {
     let other = tolerate.replace("name: tolerate", "name: other").replace("[Pod]", "[Secret]");
     let node = nodes(&[0]).replace("status:", "spec: {taints: [{key: gpu, effect: NoSchedule}]}, status:");
     let cluster = stream(&[&other]) + &node;
-    assert_eq!(verdicts(&cluster, &stream(&[tolerate, &web()]), ""), "passes passes");
+    let first = stream(&[tolerate, &web()]);
+    check(&cluster, &first, "").exits(3).says("before the new rules take effect").says("--assume-pass rules-loaded");
+    check(&cluster, &first, "--assume-pass rules-loaded").exits(0).never_says("warning");
+    check(&node, &first, "").exits(0).says("before the new rules take effect");
+    check(&stream(&[&other, &nodes(&[0])]), &first, "").exits(0).never_says("take effect");
+    let wave = annotated(&web(), "argocd.argoproj.io/sync-wave: '1'");
+    assert_eq!(verdicts(&cluster, &stream(&[tolerate, &wave]), ""), "passes passes");
     check(&cluster, &stream(&[&web(), tolerate]), "").exits(3).says("if its pods are created before the later inputs");
     assert_eq!(verdicts(&cluster, &stream(&[&pod("p", "", ""), tolerate]), ""), "unschedulable passes");
 }
@@ -199,4 +210,15 @@ fn explain_confirms_what_only_the_inputs_together_show() {
     desk.pipe(error, "explain -f in.yaml --cluster cluster.yaml").says("confirmed: podfate check finds the same");
     desk.pipe(error, "explain -f in.yaml --cluster cluster.yaml --each").says("not confirmed");
     desk.pipe(error, "explain --each").exits(2).says("--each has no effect");
+}
+
+#[test]
+fn a_new_quota_cannot_count_a_new_kind_at_once() {
+    let (counting, argo) = (new_quota("count/models.ml.example.com: 9"), "--complete --installer argo-cd");
+    let inputs = stream(&[DEFINITION, &counting, MODEL]);
+    check("", &inputs, argo).exits(3).says("status unknown for quota");
+    check("", &inputs, &format!("{argo} --assume-pass rules-loaded")).exits(0);
+    check("", &inputs, "--complete --installer flux").exits(0);
+    check(DEFINITION, &inputs, argo).exits(0).never_says("status unknown");
+    check("", &stream(&[DEFINITION, &new_quota("configmaps: 9"), MODEL]), argo).exits(0);
 }

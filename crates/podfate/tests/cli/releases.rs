@@ -8,10 +8,10 @@ pub const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: 
 pub const ACCOUNT: &str = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}\n";
 const JOB: &str = "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},
     spec: {template: {spec: {restartPolicy: Never, serviceAccountName: runner, containers: [{name: a, image: i}]}}}}\n";
-const DEFINITION: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+pub const DEFINITION: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
     metadata: {name: models.ml.example.com}, spec: {group: ml.example.com, scope: Namespaced, names: {kind: Model, plural: models},
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}\n";
-const MODEL: &str = "{apiVersion: ml.example.com/v1, kind: Model, metadata: {name: first}}\n";
+pub const MODEL: &str = "{apiVersion: ml.example.com/v1, kind: Model, metadata: {name: first}}\n";
 
 pub fn stream(objects: &[&str]) -> String {
     objects.iter().map(|object| format!("---\n{object}\n")).collect()

@@ -15,6 +15,8 @@ pub struct Program {
     pub(crate) height: usize,
     /// A bit for each of the first inputs.
     pub(crate) inputs_read: u64,
+    /// The last field of each path, and whether its value is taken rather than its presence.
+    pub(crate) ends: Vec<(Text, bool)>,
 }
 
 impl Program {
@@ -27,6 +29,12 @@ impl Program {
     /// never reads may be passed as null.
     pub fn inputs_read(&self) -> u64 {
         self.inputs_read
+    }
+
+    /// The fields at which its paths end, also in variables: `b` for `a.b` and `a.b[0]`. Each comes with whether the
+    /// value is taken, as it is not by `has`.
+    pub fn path_ends(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.ends.iter().map(|(field, is_taken)| (field.as_str(), *is_taken))
     }
 
     /// The type that the checker gave it.

@@ -73,6 +73,26 @@ fn an_unknown_term_counts_only_where_it_could_decide() {
 }
 
 #[test]
+fn a_limit_within_the_slack_makes_the_result_unknown() {
+    // A round costs 10,000 for the search, and up to 11,060 for the format.
+    let env = Env::new(Version(34), Usage::Stored).input("x", Type::Dyn);
+    let (long, short) = ("a".repeat(1000), "a".repeat(385));
+    let round = format!("'{long}'.contains('{long}') && format.uri().validate('{short}').hasValue()");
+    let rounds = |count: u32| eval(&env, &format!("lists.range({count}).all(i, {round})"));
+    assert_eq!(rounds(40), Ok(Val::Bool(true)));
+    assert!(matches!(rounds(90), Err(Error::Unknown(why)) if why.contains("limit of 1000000")));
+}
+
+#[test]
+fn paths_end_at_their_last_field_also_in_variables() {
+    let mut env = newest();
+    env.define("whole", "x.a.metadata").unwrap();
+    let program = env.compile("has(x.b.c) && x.?d.e.hasValue() && variables.whole.f[0] == 1", &[]).unwrap();
+    let ends = [("c", false), ("e", true), ("f", true), ("metadata", true)];
+    assert_eq!(program.path_ends().collect::<Vec<_>>(), ends);
+}
+
+#[test]
 fn new_expressions_get_a_library_one_version_late() {
     let compiles = |minor, usage| Env::new(Version(minor), usage).compile("[2, 1].sort()", &[]).is_ok();
     assert_eq!([compiles(33, Usage::Stored), compiles(34, Usage::Stored)], [false, true]);

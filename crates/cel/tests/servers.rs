@@ -44,6 +44,22 @@ fn expressions_get_the_servers_answers() {
     assert!(compared > 400 && differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
 }
 
+#[test]
+fn a_servers_count_of_the_cost_is_within_the_slack() {
+    let inputs = [Val::from(&Value::from_json(POD).unwrap())];
+    let env = Env::new(Version(34), Usage::New).input("object", Type::Dyn);
+    let differs = |line: &&str| {
+        let (real, expression) = line.split_once(' ').unwrap();
+        let mut run = env.run(&inputs);
+        assert_eq!(run.eval(&env.compile(expression, &[]).unwrap()), Ok(Val::Bool(true)), "{expression}");
+        let ours = run.spent().least()..=run.spent().most();
+        !ours.contains(&real.trim_start_matches('~').parse().unwrap())
+            || !real.starts_with('~') && ours.start() != ours.end()
+    };
+    let lines = include_str!("costs.txt").lines().filter(|line| !line.starts_with('#'));
+    assert_eq!(lines.filter(differs).collect::<Vec<_>>(), [""; 0]);
+}
+
 /// Values, types and run-time errors must be the same. A refusal may be worded otherwise.
 fn agrees(real: &str, ours: &str) -> bool {
     ours == real

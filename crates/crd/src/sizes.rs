@@ -91,7 +91,8 @@ fn fewest_bytes(schema: &Value) -> u64 {
     }
 }
 
-fn escaped(name: &str) -> String {
+/// The name by which rules select a field.
+pub fn escaped(name: &str) -> String {
     if RESERVED.contains(&name) || matches!(name, "in" | "true" | "false" | "null") {
         return format!("__{name}__");
     }

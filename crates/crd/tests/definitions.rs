@@ -42,6 +42,18 @@ fn from_1_30_an_update_may_keep_what_has_become_invalid() {
 }
 
 #[test]
+fn from_1_37_a_set_equals_no_list_that_repeats_an_item() {
+    let schema = |format: &str| {
+        format!(
+            "{{x-kubernetes-list-type: set, items: {{format: {format}}}, x-kubernetes-validations: [{{rule: 'self == [self[0], self[0]]'}}]}}"
+        )
+    };
+    assert_eq!([36, 37].map(|minor| judge(&schema("word"), minor, "[1h, 2h]", None).faults.len()), [0, 1]);
+    let typed = judge(&schema("duration"), 36, "[1h, 2h]", None);
+    assert_eq!((typed.faults.len(), typed.gaps.len()), (0, 1));
+}
+
+#[test]
 fn rules_run_from_1_25() {
     let schema = "{x-kubernetes-validations: [{rule: 'false'}]}";
     assert_eq!([24, 25].map(|minor| judge(schema, minor, "{}", None).faults.len()), [0, 1]);

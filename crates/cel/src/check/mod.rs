@@ -10,6 +10,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt::Display;
 
+use podfate_data::Text;
+
 use crate::program::{Node, Program};
 use crate::syntax::{Expr, Kind};
 use crate::{CompileError, Env, Type, Val};
@@ -30,6 +32,8 @@ struct Checker<'a> {
     /// The types of the items of the list literal checked last.
     last_items: Vec<Type>,
     inputs_read: Cell<u64>,
+    /// As in [`Program::path_ends`].
+    ends: Vec<(Text, bool)>,
     /// The type of each part so far, if that is asked for.
     found: Option<Types>,
 }
@@ -60,7 +64,9 @@ pub fn check<'a>(env: &'a Env, source: &'a str, expr: &Expr<'a>) -> Result<Progr
     let (root, result) = checker.check(expr).map_err(|error| *error)?;
     checker.refuse_mixed_literals().map_err(|error| *error)?;
     let (result, inputs_read) = (checker.types.settled(&result), checker.inputs_read.get());
-    Ok(Program { source: source.into(), root, result, height: expr.height, inputs_read })
+    checker.ends.sort_unstable();
+    checker.ends.dedup();
+    Ok(Program { source: source.into(), root, result, height: expr.height, inputs_read, ends: checker.ends })
 }
 
 fn literal_type(value: &Val) -> Type {
@@ -86,6 +92,7 @@ impl<'a> Checker<'a> {
             in_format: false,
             last_items: Vec::new(),
             inputs_read: Cell::new(0),
+            ends: Vec::new(),
             found: None,
         }
     }

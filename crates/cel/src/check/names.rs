@@ -90,7 +90,12 @@ impl<'a> Checker<'a> {
         {
             return self.variable(field, mode, at);
         }
+        let continues = matches!(target.kind, Kind::Select { .. });
         let (target, container) = self.check(target)?;
+        if continues && matches!(target, Node::Access(_)) {
+            self.ends.pop();
+        }
+        self.ends.push((field.into(), mode != Mode::Presence));
         let (container, wrapped) = match self.types.current(&container) {
             Type::Optional(inner) => ((*inner).clone(), true),
             plain => (plain, false),
@@ -121,12 +126,13 @@ impl<'a> Checker<'a> {
         found.map_or_else(|| self.refuse(at, format_args!("undefined field '{written}'")), Ok)
     }
 
-    fn variable(&self, name: &str, mode: Mode, at: usize) -> Checked {
+    fn variable(&mut self, name: &str, mode: Mode, at: usize) -> Checked {
         let Some((slot, (_, program))) = self.env.defined().iter().enumerate().rfind(|(_, (known, _))| known == name)
         else {
             return self.refuse(at, format_args!("undefined field '{name}'"));
         };
         self.inputs_read.update(|read| read | program.inputs_read);
+        self.ends.extend_from_slice(&program.ends);
         let (node, declared) = (Node::Variable(slot), as_variable(&program.result));
         if mode == Mode::Required {
             return Ok((node, declared));

@@ -38,8 +38,16 @@ impl Run<'_> {
             (Mode::Optional, found) => Ok(Val::optional(found.map(Val::from))),
             (Mode::Required, found) => found.map(Val::from).ok_or_else(|| Fail::NoSuchKey(key.clone())),
         };
+        if access.mode != Mode::Required {
+            self.doubt_selection(access.mode);
+        }
         self.charge(cost + u64::from(access.mode != Mode::Presence))?;
         outcome
+    }
+
+    /// A server does not charge for the optional steps that find nothing, and before 1.28 it does for `has`.
+    fn doubt_selection(&mut self, mode: Mode) {
+        self.doubt(u64::from(mode == Mode::Optional || mode == Mode::Presence && self.env.server < 28));
     }
 
     /// Most selections are a few constant fields of an input, which are followed without a value for each step. Returns
@@ -76,9 +84,10 @@ impl Run<'_> {
             Val::Optional(Some(container)) => (self.look_up(container, key)?, true),
             container => (self.look_up(container, key)?, access.mode == Mode::Optional),
         };
+        self.doubt_selection(if optional { Mode::Optional } else { access.mode });
         match found {
-            _ if access.mode == Mode::Presence => Ok(Val::Bool(found.is_some())),
             Some(Val::Unknown(_)) => known(found),
+            _ if access.mode == Mode::Presence => Ok(Val::Bool(found.is_some())),
             _ if optional => Ok(Val::optional(found)),
             Some(value) => Ok(value),
             None => Err(absent(&target, key)),

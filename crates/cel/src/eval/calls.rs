@@ -5,6 +5,7 @@ use crate::Val;
 use crate::error::{Fail, Outcome};
 use crate::library::{Body, Function, authz};
 use crate::program::Call;
+use crate::value::check_sets;
 
 /// A bound on the bytes and items that calls handle. The cost limit alone is not enough, since some calls are charged
 /// too little.
@@ -14,15 +15,30 @@ impl Run<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Outcome {
         match call.args.as_slice() {
             [only] => self.node(only).and_then(|only| self.dispatch(call, &[only])),
-            [first, second] => {
-                let args = [self.node(first)?, self.node(second)?];
-                self.dispatch(call, &args)
-            }
+            [first, second] => match self.node(first) {
+                Ok(first) => match self.node(second) {
+                    Ok(second) => self.dispatch(call, &[first, second]),
+                    Err(failure) => self.abandon(call, &[first, Val::Null], failure),
+                },
+                Err(failure) if self.counts_past(&failure) => {
+                    let second = self.node(second).unwrap_or(Val::Null);
+                    self.abandon(call, &[Val::Null, second], failure)
+                }
+                Err(failure) => Err(failure),
+            },
             nodes => {
                 let args = nodes.iter().map(|node| self.node(node)).collect::<Outcome<Vec<_>>>()?;
                 self.dispatch(call, &args)
             }
         }
+    }
+
+    /// A server charges for a call whose argument has failed too.
+    fn abandon(&mut self, call: &Call, args: &[Val], failure: Fail) -> Outcome {
+        if let Some(function) = call.functions.first().filter(|_| self.counts_past(&failure)) {
+            self.charge(function.cost.charge(args, call.pricing, self.env.strict_cost))?;
+        }
+        Err(failure)
     }
 
     fn dispatch(&mut self, call: &Call, args: &[Val]) -> Outcome {
@@ -32,13 +48,17 @@ impl Run<'_> {
         if let (Some(redaction), Some(function)) = (self.redaction, call.functions.first()) {
             redaction.check_call(function.name, args)?;
         }
+        if let Some(function) = call.functions.first().filter(|_| self.env.escaped_fields) {
+            check_sets(function.name, args)?;
+        }
         for function in &call.functions {
             // Charging first keeps a call that is over the limit from running at all.
-            let before = self.cost;
-            self.charge(function.cost.charge(args, call.pricing, self.env.strict_cost))?;
+            let (before, price) = (self.own, function.cost.charge(args, call.pricing, self.env.strict_cost));
+            self.doubt(function.cost.slack(args, price, call.pricing, self.env));
+            self.charge(price)?;
             self.add_work(function.cost.work(args))?;
             match self.apply(function, call, args) {
-                Err(Fail::NoOverload) => self.cost = before,
+                Err(Fail::NoOverload) => self.own = before,
                 outcome => return outcome?.bounded(),
             }
         }

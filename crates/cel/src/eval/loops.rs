@@ -24,7 +24,12 @@ impl Run<'_> {
         if each.kind == LoopKind::Bind {
             return self.with_binding(each);
         }
+        let start = self.own.cost;
         let range = self.node(&each.range)?;
+        // These macros name their receiver twice, or bind it.
+        if matches!(each.kind, LoopKind::OptMap | LoopKind::OptFlatMap | LoopKind::SortBy) {
+            self.doubt(self.own.cost.saturating_sub(start) + 2 * LIST_COST);
+        }
         let outer = self.locals.len();
         let outcome = match (each.kind, &range) {
             (LoopKind::OptMap | LoopKind::OptFlatMap, _) => self.map_optional(each, range),
@@ -40,7 +45,8 @@ impl Run<'_> {
 
     /// A server evaluates the variable on first use, so its error counts only if the body needs it.
     fn with_binding(&mut self, each: &Loop) -> Outcome {
-        let (value, outer) = (self.node(&each.range), self.locals.len());
+        let (start, value, outer) = (self.own.cost, self.node(&each.range), self.locals.len());
+        self.doubt(self.own.cost.saturating_sub(start) + LIST_COST);
         self.locals.push(value.clone().unwrap_or_else(|_| Val::Unknown("".into())));
         let outcome = self.node(&each.body);
         self.locals.truncate(outer);
@@ -63,12 +69,22 @@ impl Run<'_> {
         let decisive = each.kind == LoopKind::Exists;
         let (outer, whole_range) = (self.locals.len(), self.blamed());
         let (mut pending, mut position) = (None, 0);
-        let mut failed_at = None;
+        let (mut failed_at, start) = (None, self.own.cost);
         while self.bind(each, range, position, outer).is_some() {
             position += 1;
             self.charge(3 + u64::from(decisive))?;
             match self.condition(&each.body) {
-                Ok(flag) if flag == decisive => return Ok(Val::Bool(decisive)),
+                Ok(flag) if flag == decisive => {
+                    let members = range.size().unwrap_or(0);
+                    // A server may meet the deciding key of a map first or last.
+                    if matches!(range, Val::Map(_)) && members > 1 {
+                        let each = self.own.cost.saturating_sub(start) / position as u64;
+                        self.doubt(each.saturating_mul(members as u64));
+                    }
+                    // It tests the loop's condition once more, if there is another member.
+                    self.charge(if position < members { 2 + u64::from(decisive) } else { 0 })?;
+                    return Ok(Val::Bool(decisive));
+                }
                 Ok(_) => {}
                 Err(failure) => {
                     failed_at = failed_at.or_else(|| self.blamed());
@@ -85,11 +101,14 @@ impl Run<'_> {
         let (outer, mut blamed) = (self.locals.len(), self.blamed());
         let selects = matches!(each.kind, LoopKind::Filter | LoopKind::ExistsOne);
         let filter = if selects { Some(&each.body) } else { each.filter.as_ref() };
-        let (mut kept, mut position) = (Vec::new(), 0);
+        let (mut kept, mut position, mut failed) = (Vec::new(), 0, None);
         while let Some(first) = self.bind(each, range, position, outer).cloned() {
             position += 1;
             self.add_work(16)?;
-            if filter.map_or(Ok(true), |filter| self.condition(filter))? {
+            let step = filter.map_or(Ok(true), |filter| self.condition(filter)).and_then(|is_kept| {
+                if !is_kept {
+                    return Ok(());
+                }
                 if kept.is_empty() && filter.is_some() {
                     blamed = self.blamed();
                 }
@@ -100,21 +119,33 @@ impl Run<'_> {
                     _ => 2,
                 })?;
                 kept.push((first, if selects { Val::Null } else { self.node(&each.body)? }));
+                Ok(())
+            });
+            match step {
+                Ok(()) => {}
+                Err(failure) if self.counts_past(&failure) => {
+                    self.doubt(LIST_COST);
+                    self.charge(0)?;
+                    failed = failed.or(Some(failure));
+                }
+                Err(failure) => return Err(failed.unwrap_or(failure)),
             }
         }
         self.blame_again(blamed);
-        Ok(kept)
+        failed.map_or(Ok(kept), Err)
     }
 
     fn assemble(&mut self, kind: LoopKind, kept: Vec<(Val, Val)>) -> Outcome {
         match kind {
-            LoopKind::ExistsOne => Ok(Val::Bool(kept.len() == 1)),
+            LoopKind::ExistsOne => self.charge(1).map(|()| Val::Bool(kept.len() == 1)),
             LoopKind::Filter => List::build(kept.into_iter().map(|(item, _)| item).collect()),
             LoopKind::Map => Dict::build(kept),
             LoopKind::MapEntries => merge_entries(kept),
             LoopKind::SortBy => {
                 let keys = Val::list(kept.iter().map(|(_, key)| key.clone()));
-                self.charge(Cost::SelfCompare.charge(&[keys], Pricing::Resolved, true))?;
+                let price = Cost::SelfCompare.charge(&[keys], Pricing::Resolved, true);
+                self.doubt(price);
+                self.charge(price)?;
                 lists::sorted_by_key(kept)
             }
             _ => List::build(kept.into_iter().map(|(_, value)| value).collect()),

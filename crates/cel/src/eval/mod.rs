@@ -1,8 +1,8 @@
-//! Evaluation, with the API server's cost accounting (`CostObserver`, cel-go/interpreter/runtimecost.go) and limits
-//! (`PerCallLimit` and `RuntimeCELCostBudget`, k8s.io/apiserver/pkg/apis/cel/config.go).
+//! Evaluation, with the API server's cost accounting (`CostObserver`, cel-go/interpreter/runtimecost.go).
 
 mod access;
 mod blame;
+mod budget;
 mod calls;
 mod loops;
 mod redaction;
@@ -16,14 +16,8 @@ use crate::error::{Fail, Outcome, fail};
 use crate::program::{Item, Node};
 use crate::{Authorizer, Dict, Env, Error, Host, List, Program, RuntimeError, Struct, Val};
 use blame::Blame;
+pub use budget::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Spent};
 pub use redaction::Redaction;
-
-/// What one expression may cost.
-pub const EXPRESSION_LIMIT: u64 = 1_000_000;
-/// What the expressions of one policy binding, or the rules of one custom resource, may cost together.
-pub const POLICY_BUDGET: u64 = 10_000_000;
-/// What the match conditions of one policy binding or webhook may cost together.
-pub const CONDITIONS_BUDGET: u64 = 2_500_000;
 
 /// The total depth of the expressions being evaluated, which add up when variables use variables.
 const MOST_HEIGHT: usize = 400;
@@ -45,9 +39,9 @@ pub struct Run<'a> {
     frame: usize,
     height: usize,
     /// The cost of the current expression so far.
-    cost: u64,
+    own: Spent,
     /// The cost of all finished expressions and variables.
-    spent: u64,
+    spent: Spent,
     /// Bytes and items handled. API servers charge too little for some calls to bound them.
     work: usize,
     blame: Option<Blame>,
@@ -66,17 +60,11 @@ impl<'a> Run<'a> {
             locals: Vec::new(),
             frame: 0,
             height: 0,
-            cost: 0,
-            spent: 0,
+            own: Spent::default(),
+            spent: Spent::default(),
             work: 0,
             blame: None,
         }
-    }
-
-    /// Sets what all evaluations may cost together.
-    #[must_use]
-    pub fn with_budget(self, budget: u64) -> Run<'a> {
-        Run { budget, ..self }
     }
 
     /// Sets who answers `check()`. Without one, its result is unknown.
@@ -97,15 +85,11 @@ impl<'a> Run<'a> {
         Run { redaction, ..self }
     }
 
-    /// What is left of the budget.
-    pub fn remaining(&self) -> u64 {
-        self.budget.saturating_sub(self.spent)
-    }
-
     /// Evaluates a program of this run's environment.
     pub fn eval(&mut self, program: &Program) -> Result<Val, Error> {
         let outcome = self.program(program);
-        if self.spent > self.budget { Err(Error::Budget) } else { Ok(outcome?) }
+        self.spent.check(self.budget, Error::Budget)?;
+        Ok(outcome?)
     }
 
     /// The field of `object`, which is one of the inputs, that decided the program's result. It may be an absent one.
@@ -134,20 +118,18 @@ impl<'a> Run<'a> {
         if self.height + program.height > MOST_HEIGHT {
             return Err(Fail::unknown("the variables are nested too deeply for podfate"));
         }
-        let outer = (self.frame, self.cost, self.height);
-        (self.frame, self.cost, self.height) = (self.locals.len(), 0, self.height + program.height + 2);
-        let outcome = self.node(&program.root).and_then(|value| self.charge(0).map(|()| value));
-        self.spent = self.spent.saturating_add(self.cost);
+        let outer = (self.frame, self.own, self.height);
+        (self.frame, self.own, self.height) = (self.locals.len(), Spent::default(), self.height + program.height + 2);
+        let outcome = self.node(&program.root).and_then(|value| self.check_limit().map(|()| value));
+        self.spent = self.spent.and(self.own);
         self.locals.truncate(self.frame);
-        (self.frame, self.cost, self.height) = outer;
+        (self.frame, self.own, self.height) = outer;
         outcome
     }
 
-    /// Adds to the cost. Once over the limit it stays over, so discarding this error cannot hide it.
-    #[inline]
-    fn charge(&mut self, cost: u64) -> Outcome<()> {
-        self.cost = self.cost.saturating_add(cost);
-        if self.cost > EXPRESSION_LIMIT { Err(Error::CostLimit.into()) } else { Ok(()) }
+    /// Whether to go on past `failure` for the cost alone. A server evaluates the other operand, or the rest of a loop.
+    fn counts_past(&self, failure: &Fail) -> bool {
+        self.blame.is_none() && !failure.is_unknown()
     }
 
     fn node(&mut self, node: &Node) -> Outcome {
@@ -179,9 +161,7 @@ impl<'a> Run<'a> {
             return memoised.clone();
         }
         let Some((name, program)) = self.env.defined().get(slot) else { return known(None) };
-        if self.spent > self.budget {
-            return Err(Error::Budget.into());
-        }
+        self.spent.check(self.budget, Error::Budget)?;
         let message = |error: Error| format!("composited variable {} fails to evaluate: {error}", Quoted(name));
         let outcome = self.program(program).map_err(|failure| match Error::from(failure) {
             unknown @ Error::Unknown(_) => unknown.into(),
@@ -221,6 +201,8 @@ impl<'a> Run<'a> {
         if pending.as_ref().is_none_or(|first| failure.is_unknown() && !first.is_unknown()) {
             *pending = Some(failure);
         }
+        // A server also charges for the steps around the one that failed.
+        self.doubt(STRUCT_COST + LIST_COST);
         self.charge(0)
     }
 
@@ -233,7 +215,7 @@ impl<'a> Run<'a> {
     /// here.
     fn continued_path(&mut self, node: &Node) -> Outcome {
         let value = self.node(node)?;
-        self.cost = self.cost.saturating_sub(u64::from(node.is_path() && !matches!(node, Node::Choice(_))));
+        self.own.cost = self.own.cost.saturating_sub(u64::from(node.is_path() && !matches!(node, Node::Choice(_))));
         Ok(value)
     }
 

@@ -20,8 +20,8 @@ pub const FUNCTIONS: &[Function] = &[
     pure("namespace", NARROW, |args| narrow(args, |check, text| check.namespace = text)).since(27),
     pure("name", NARROW, |args| narrow(args, |check, text| check.name = text)).since(27),
     // RBAC does not look at selectors.
-    pure("fieldSelector", NARROW, |args| narrow(args, |_, _| ())).since(31),
-    pure("labelSelector", NARROW, |args| narrow(args, |_, _| ())).since(31),
+    pure("fieldSelector", NARROW, |args| narrow(args, |_, _| ())).costing(Cost::AtMost(26)).since(31),
+    pure("labelSelector", NARROW, |args| narrow(args, |_, _| ())).costing(Cost::AtMost(26)).since(31),
     function("check", "PathCheck.(string) Decision; ResourceCheck.(string) Decision", Body::Authorize)
         .costing(Cost::Flat(350_000))
         .since(27),

@@ -1,8 +1,8 @@
 //! The run-time cost of a call (`CostTracker.costCall`, cel-go/interpreter/runtimecost.go, and for Kubernetes'
 //! functions `CostEstimator.CallCost`, k8s.io/apiserver/pkg/cel/library/cost.go).
 
-use crate::Val;
 use crate::program::Pricing;
+use crate::{Env, Val};
 
 /// How a call's cost follows from its arguments.
 #[derive(Clone, Copy, Debug)]
@@ -38,14 +38,20 @@ pub enum Cost {
     Find,
     /// For Kubernetes' functions: a fixed cost.
     Flat(u64),
+    /// For Kubernetes' functions: 1, or up to this much for each character of the second argument, and for ten more.
+    AtMost(u64),
 }
 
 fn size(value: Option<&Val>) -> u64 {
-    value.and_then(Val::size).map_or(1, |size| size as u64)
+    match value {
+        Some(Val::Optional(Some(inner))) => size(Some(inner)),
+        _ => value.and_then(Val::size).map_or(1, |size| size as u64),
+    }
 }
 
+/// Servers round a product of floats up, which for some multiples of ten is one more than a tenth.
 fn pass(length: u64) -> u64 {
-    length.div_ceil(10)
+    (length as f64 * 0.1).ceil() as u64
 }
 
 fn walk(value: &Val) -> u64 {
@@ -98,6 +104,21 @@ impl Cost {
                 first().saturating_pow(2).saturating_mul(20 + u64::from(texts)) / 10 + 11
             }
             _ => 1,
+        }
+    }
+
+    /// How far a server's charge may be from `price`.
+    pub fn slack(self, args: &[Val], price: u64, pricing: Pricing, env: &Env) -> u64 {
+        match self {
+            Cost::Unit | Cost::Flat(_) => 0,
+            Cost::AtMost(each) => each.saturating_mul(size(args.get(1)) + 10),
+            // A definition's rules are compiled without the types from which a server resolves the overload.
+            _ if env.escaped_fields && pricing == Pricing::Dynamic => self.charge(args, Pricing::Resolved, true),
+            Cost::NewList => price.saturating_add(args.first().map_or(0, |list| list.bulk().weight as u64)),
+            Cost::SelfCompare => price,
+            // The prices are those of the cel-go in these versions.
+            _ if (30..=36).contains(&env.server) => 0,
+            _ => price,
         }
     }
 

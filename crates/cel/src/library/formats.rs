@@ -7,7 +7,7 @@ use podfate_data::{ServerVersion, Version};
 use podfate_registry::names::Syntax;
 
 use super::url::Url;
-use super::{Body, Function, function, given, pure};
+use super::{Body, Cost, Function, function, given, pure};
 use crate::Val;
 use crate::error::{Fail, Outcome};
 use crate::value::Opaque;
@@ -29,7 +29,9 @@ macro_rules! formats {
         pub const FUNCTIONS: &[Function] = &[
             $(pure(concat!("format.", $name), "() Format", given!([] => Opaque::Format($format).into())).since(31),)+
             pure("format.named", "(string) optional(Format)", given!([Val::Str(name)] => named(name))).since(31),
-            function("validate", "Format.(string) optional(list(string))", Body::Versioned(validate)).since(31),
+            function("validate", "Format.(string) optional(list(string))", Body::Versioned(validate))
+                .costing(Cost::AtMost(28))
+                .since(31),
         ];
 
         fn named(name: &str) -> Val {

@@ -35,8 +35,10 @@ pub const FUNCTIONS: &[Function] = &[
     pure("ip", "CIDR.() IP", given!([network] => Opaque::Ip(cidr(network)?.address).into())).since(30),
     pure("prefixLength", "CIDR.() int", given!([network] => Val::Int(cidr(network)?.bits.into()))).since(30),
     pure("masked", "CIDR.() CIDR", given!([network] => Opaque::Cidr(cidr(network)?.masked()).into())).since(30),
-    pure("containsIP", "CIDR.(string) bool; CIDR.(IP) bool", contains_ip).since(30),
-    function("containsCIDR", "CIDR.(string) bool; CIDR.(CIDR) bool", Body::Versioned(contains_cidr)).since(30),
+    pure("containsIP", "CIDR.(string) bool; CIDR.(IP) bool", contains_ip).costing(Cost::AtMost(1)).since(30),
+    function("containsCIDR", "CIDR.(string) bool; CIDR.(CIDR) bool", Body::Versioned(contains_cidr))
+        .costing(Cost::AtMost(1))
+        .since(30),
     pure("string", "(CIDR) string", given!([network] => cidr(network)?.text())).since(30),
 ];
 

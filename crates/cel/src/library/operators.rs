@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::time::shifted;
 use super::{Body, Cost, Function, function, given, pure, quantity};
+use crate::Val;
 use crate::error::{Fail, Outcome, fail};
-use crate::{List, Val};
 
 const SAME_TYPES: &str = "(ORDERED, ORDERED) bool";
 const MIXED_NUMBERS: &str = "(int, uint) bool; (int, double) bool; (uint, int) bool; (uint, double) bool; \
@@ -79,7 +79,7 @@ pub fn add(a: &Val, b: &Val) -> Outcome {
         (Val::Double(a), Val::Double(b)) => Ok(Val::Double(a + b)),
         (Val::Str(a), Val::Str(b)) => Ok([a.as_str(), b].concat().into()),
         (Val::Bytes(a), Val::Bytes(b)) => Ok(Val::Bytes([&**a, b].concat().into())),
-        (Val::List(a), Val::List(b)) => List::build(a.iter().chain(b.iter()).collect()),
+        (Val::List(a), Val::List(b)) => a.join(b),
         (Val::Duration(a), Val::Duration(b)) => signed(a.checked_add(*b)).map(Val::Duration),
         (Val::Timestamp(time), Val::Duration(span)) | (Val::Duration(span), Val::Timestamp(time)) => {
             shifted(*time, (*span).into())

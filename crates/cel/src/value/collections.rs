@@ -5,6 +5,7 @@ use std::sync::Arc;
 use podfate_data::{Map, Text, Value};
 
 use super::Val;
+use super::list_type::Typing;
 use crate::error::{Fail, Outcome};
 
 /// Values share structure, so a cheap expression could build one too large ever to traverse. This bounds their size.
@@ -73,6 +74,8 @@ struct Built<T> {
     bulk: Bulk,
     /// Whether a key that a map lacks gives an empty map.
     is_total: bool,
+    /// For a list of a custom resource.
+    typing: Option<Box<Typing>>,
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +94,24 @@ impl List {
     }
 
     pub(super) fn new(members: Vec<Val>) -> List {
-        List(Store::Built(Arc::new(Built { bulk: Bulk::around(&members), members, is_total: false })))
+        List(Store::Built(Arc::new(Built { bulk: Bulk::around(&members), members, is_total: false, typing: None })))
+    }
+
+    pub(super) fn typed(members: Vec<Val>, typing: Typing) -> List {
+        let (bulk, typing) = (Bulk::around(&members), Some(Box::new(typing)));
+        List(Store::Built(Arc::new(Built { bulk, members, is_total: false, typing })))
+    }
+
+    pub(super) fn typing(&self) -> Option<&Typing> {
+        if let Store::Built(built) = &self.0 { built.typing.as_deref() } else { None }
+    }
+
+    /// `self + other`.
+    pub(crate) fn join(&self, other: &List) -> Outcome {
+        match self.typing() {
+            Some(typing) => typing.join(self, other),
+            None => List::build(self.iter().chain(other.iter()).collect()),
+        }
     }
 
     pub(crate) fn build(items: Vec<Val>) -> Outcome {
@@ -128,10 +148,12 @@ impl List {
         (0..self.len()).map(|index| self.get(index).unwrap_or(Val::Null))
     }
 
-    /// `wanted` is on the left of each comparison, which matters for quantities.
+    /// `wanted` is on the left of each comparison, which matters for quantities and sets. A custom resource's list puts
+    /// its items there.
     pub(crate) fn contains(&self, wanted: &Val) -> bool {
         match &self.0 {
             Store::Json(items) => items.iter().any(|item| *wanted == Val::from(item)),
+            Store::Built(built) if built.typing.is_some() => built.members.contains(wanted),
             Store::Built(built) => built.members.iter().any(|item| wanted.eq(item)),
         }
     }
@@ -156,7 +178,7 @@ impl Dict {
         members.sort_by(|a, b| a.0.key_order(&b.0));
         members.dedup_by(|a, b| a.0 == b.0);
         let bulk = Bulk::around(members.iter().flat_map(|(key, value)| [key, value]));
-        Dict(Store::Built(Arc::new(Built { members, bulk, is_total })))
+        Dict(Store::Built(Arc::new(Built { members, bulk, is_total, typing: None })))
     }
 
     /// What a key that it lacks gives, if that is no error.

@@ -11,7 +11,9 @@ impl PartialEq for Val {
         match (self, other) {
             (Val::Str(a), Val::Str(b)) | (Val::Type(a), Val::Type(b)) => a == b,
             (Val::Null, Val::Null) => true,
-            (Val::List(a), Val::List(b)) => a.len() == b.len() && a.iter().eq(b.iter()),
+            (Val::List(a), Val::List(b)) => {
+                a.len() == b.len() && a.typing().map_or_else(|| a.iter().eq(b.iter()), |typing| typing.equates(a, b))
+            }
             (Val::Map(a), Val::Map(b)) => a == b,
             (Val::Struct(a), Val::Struct(b)) => a == b,
             (Val::Optional(a), Val::Optional(b)) => a == b,

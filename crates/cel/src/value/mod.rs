@@ -3,6 +3,7 @@
 mod collections;
 mod compare;
 mod json;
+mod list_type;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use podfate_data::time::{self, Timestamp};
 use podfate_data::{Text, Value};
 
 pub use collections::{Dict, List, MOST_WEIGHT, Struct};
+pub use list_type::{ListType, check_sets};
 
 use crate::library::authz::{AccessCheck, Decision, Stage};
 use crate::library::formats::Format;
@@ -40,7 +42,8 @@ pub enum Val {
     /// A type, by its name.
     Type(Text),
     Opaque(Arc<Opaque>),
-    /// An input or a field whose value podfate does not know, and why. Reading it gives [`crate::Error::Unknown`].
+    /// An input or a field whose value podfate does not know, and why. Reading it, or testing for it, gives
+    /// [`crate::Error::Unknown`].
     Unknown(Arc<str>),
 }
 

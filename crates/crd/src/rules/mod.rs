@@ -5,7 +5,7 @@ mod input;
 
 use std::sync::Arc;
 
-use podfate_cel::{CompileError, Env, Error, POLICY_BUDGET, Program, RuntimeError, Type, Usage, Val};
+use podfate_cel::{CompileError, Env, Error, Program, RuntimeError, Spent, Type, Usage, Val};
 use podfate_data::{Cause, Value};
 use podfate_registry::gates;
 
@@ -37,7 +37,7 @@ pub fn check(root: &Node, earlier: &[Cause], report: &mut Report) {
     if !causes.any(|cause| BLOCKING.iter().any(|class| class.words().0 == cause.reason)) {
         let env = Env::new(report.release().version, Usage::Stored).with_escaped_fields();
         let env = env.input("self", Type::Dyn).input("oldSelf", Type::Dyn);
-        Judge { env, report, budget: Some(POLICY_BUDGET) }.node(root);
+        Judge { env, report, spent: Some(Spent::default()) }.node(root);
     } else if has_rules(root.schema) {
         let at = At(String::new(), root.path.pointer());
         let remark = report.fault(at, Class::Invalid, Some(Value::null()), BLOCKED, "");
@@ -54,8 +54,8 @@ fn has_rules(schema: &Value) -> bool {
 struct Judge<'r, 'a> {
     env: Env,
     report: &'r mut Report<'a>,
-    /// The cost budget that is left, or `None` once a cost limit has stopped all rules.
-    budget: Option<u64>,
+    /// What the rules have cost, or `None` once a cost limit has stopped them all.
+    spent: Option<Spent>,
 }
 
 impl Judge<'_, '_> {
@@ -64,8 +64,8 @@ impl Judge<'_, '_> {
             return;
         }
         if !node.schema[RULES].is_empty() {
-            let own = input::typed(node.value, node.schema, Value::null());
-            let old = node.old.map(|old| input::typed(old, node.schema, node.value));
+            let typed = |value| input::typed(value, node.schema, self.report.release().version);
+            let (own, old) = (typed(node.value), node.old.map(typed));
             node.schema[RULES].items().iter().for_each(|rule| self.rule(node, rule, &own, old.as_ref()));
         }
         node.each_child(|child| self.node(child));
@@ -150,12 +150,12 @@ impl Judge<'_, '_> {
     /// The API server stores no definition whose rules do not compile. So a compile error here is podfate's own, and
     /// makes the result unknown.
     fn eval(&mut self, compiled: &Compiled, inputs: &[Val]) -> Option<Result<Val, Error>> {
-        let mut run = self.env.run(inputs).with_budget(self.budget?);
+        let mut run = self.env.run(inputs).after(self.spent?);
         let result = match &compiled.program {
             Ok(program) => run.eval(program),
             Err(error) => Err(Error::Unknown(format!("a rule does not compile: {}", error.summary()))),
         };
-        self.budget = Some(run.remaining()).filter(|_| !matches!(result, Err(Error::Budget | Error::CostLimit)));
+        self.spent = Some(run.spent()).filter(|_| !matches!(result, Err(Error::Budget | Error::CostLimit)));
         Some(result)
     }
 }

@@ -16,6 +16,7 @@ mod field;
 pub mod gates;
 mod image;
 mod json;
+mod key_pair;
 mod kinds;
 pub mod names;
 mod prepare;

@@ -8,7 +8,7 @@ use super::config_map::{MOST_BYTES, binary_data, immutable_data};
 use crate::defaults::fill;
 use crate::field::Field;
 use crate::strategy::Strategy;
-use crate::{Problem, json};
+use crate::{Problem, json, key_pair};
 
 pub const STRATEGY: Strategy =
     Strategy { defaults, validate: Some(validate), validate_update, warn, ..Strategy::namespaced("", "Secret") };
@@ -70,7 +70,7 @@ fn block_types(value: &Value) -> Vec<String> {
 }
 
 /// The API server loads a TLS Secret as Go's `tls.X509KeyPair` does (`warningsForSecret`,
-/// pkg/registry/core/secret/strategy.go). podfate finds the blocks, and does not read them.
+/// pkg/registry/core/secret/strategy.go).
 fn warn(secret: &Field, _: Option<&Value>) {
     if secret["type"] != TLS || secret.before(27) {
         return;
@@ -86,7 +86,11 @@ fn warn(secret: &Field, _: Option<&Value>) {
         _ if !chain.iter().any(|kind| kind == "CERTIFICATE") => {
             format!("failed to find \"CERTIFICATE\" PEM block in certificate input {}", skipped(&chain))
         }
-        _ if keys.iter().any(is_key) => return,
+        _ if keys.iter().any(is_key) => {
+            let [chain, keys] = ["tls.crt", "tls.key"].map(|key| decoded(&secret["data"][key]));
+            let Some(fault) = key_pair::mismatch(&chain, &keys) else { return };
+            fault.into()
+        }
         (_, []) => "failed to find any PEM data in key input".into(),
         (_, [only]) if only == "CERTIFICATE" => {
             "found a certificate rather than a key in the PEM for the private key".into()

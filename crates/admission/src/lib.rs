@@ -7,7 +7,9 @@ mod authorization;
 mod client;
 mod kinds;
 pub mod matching;
+mod order;
 pub mod patch;
+mod plugin_settings;
 pub mod plugins;
 pub mod policy;
 pub mod rbac;
@@ -20,4 +22,6 @@ pub mod webhook;
 
 pub use client::{DryRun, LiveServer, Submission};
 pub use kinds::KINDS;
+pub use order::ORDER;
+pub use plugin_settings::PluginSettings;
 pub use server::{ApiServer, Flags};

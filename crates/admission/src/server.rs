@@ -7,6 +7,7 @@ use podfate_cluster::{Cluster, Defect, Overlay};
 use podfate_finding::AssumePass;
 
 use crate::client::LiveServer;
+use crate::plugin_settings::PluginSettings;
 use crate::plugins::{AddedPlugin, Enabled, UnknownPlugin};
 use crate::stage::{Prepared, ServerState};
 use crate::webhook::{Connector, Provider};
@@ -21,6 +22,8 @@ pub struct Flags {
     pub disable_plugins: Vec<String>,
     /// Pod Security's part of `--admission-control-config-file`.
     pub pod_security: Option<crate::plugins::pod_security::Configuration>,
+    /// The other plugins' parts.
+    pub plugin_settings: PluginSettings,
     /// What counts as passing where it cannot be evaluated.
     pub assume_pass: AssumePass,
     /// The real server, whose dry runs decide.
@@ -66,6 +69,7 @@ impl ApiServer {
             rbac: Default::default(),
             pod_security: None,
             pod_security_configuration: flags.pod_security.clone(),
+            plugin_settings: flags.plugin_settings.clone(),
         };
         let policies = earlier.map_or_else(|| policy::prepare(&cluster, &state).into(), |old| old.policies.clone());
         let webhooks = webhook::prepare(&cluster, providers, flags.connector.as_deref());

@@ -7,6 +7,7 @@ use podfate_data::{ObjectKey, Resource, Status, Text, Value, map};
 use podfate_finding::{AssumePass, Finding};
 use podfate_schema::{DecodeError, Decoded};
 
+use crate::plugin_settings::PluginSettings;
 use crate::rbac;
 
 /// What a request does.
@@ -47,6 +48,8 @@ pub struct ServerState {
     pub pod_security: Option<Box<dyn PodSecurityPatch>>,
     /// Pod Security's defaults and exemptions, if they were given.
     pub pod_security_configuration: Option<PodSecurityConfiguration>,
+    /// The other plugins' configuration.
+    pub plugin_settings: PluginSettings,
 }
 
 /// Everything about a request but its object.
@@ -176,6 +179,7 @@ pub struct Notes {
     pub(crate) warnings: Vec<String>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) readings: Vec<Reading>,
+    pub(crate) reads_dry_run: bool,
     /// A validator finds here what it left for the earlier request about the same object, if there was one.
     pub passed: Option<Passed>,
 }
@@ -252,6 +256,7 @@ impl Notes {
         self.warnings.extend(other.warnings);
         self.findings.extend(other.findings);
         self.readings.extend(other.readings);
+        self.reads_dry_run |= other.reads_dry_run;
     }
 
     /// Records that `object` is taken to exist, with a statement such as `ServiceAccount ml/runner exists`.
@@ -385,4 +390,13 @@ pub struct Prepared {
     pub stages: Stages,
     /// What could not be used.
     pub defects: Vec<Defect>,
+    /// Where the order of the mutators is not fixed, and may matter.
+    pub(crate) reversed: Option<Reversed>,
+}
+
+/// Mutators, and the parameters of each, in the opposite order.
+pub(crate) struct Reversed {
+    pub(crate) mutators: Vec<Box<dyn Mutator>>,
+    /// How many must select a request for the order to matter.
+    pub(crate) fewest: usize,
 }

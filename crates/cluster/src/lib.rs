@@ -27,7 +27,8 @@ pub use pod_set::PodSet;
 pub use series::Series;
 pub use serving::Serving;
 pub use settings::{
-    ADMISSION_PLUGINS, POD_SECURITY_DEFAULT, PodSecurityDefault, REDACTED, Settings, UnreadKind, VALUES_LEFT_OUT,
+    ADMISSION_CONFIGURATION, ADMISSION_PLUGINS, POD_SECURITY_DEFAULT, PodSecurityDefault, REDACTED, Settings,
+    UnreadKind, VALUES_LEFT_OUT,
 };
 pub use sources::Sources;
 pub use user::User;

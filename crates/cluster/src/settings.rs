@@ -12,6 +12,8 @@ pub const REDACTED: &str = "(redacted)";
 
 /// A pseudo-kind, listed as unread when it is not known which optional admission plugins are on.
 pub const ADMISSION_PLUGINS: GroupKind = GroupKind::new("podfate.dev", "AdmissionPlugins");
+/// A pseudo-kind, listed as unread when kube-apiserver has webhooks, policies or plugins that no API shows.
+pub const ADMISSION_CONFIGURATION: GroupKind = GroupKind::new("podfate.dev", "AdmissionConfiguration");
 /// A pseudo-kind, listed as unread when kube-apiserver's default Pod Security level is not known.
 pub const POD_SECURITY_DEFAULT: GroupKind = GroupKind::new("podfate.dev", "PodSecurityDefault");
 

@@ -44,7 +44,8 @@ impl Cel {
         let request = &review.request;
         let object = if review.operation() == "DELETE" { Value::null() } else { &request["object"] };
         let inputs =
-            Inputs::plain(object, &request["oldObject"], request, &request["namespaceObject"], review.is_redacted);
+            Inputs::plain(object, &request["oldObject"], request, &request["namespaceObject"], review.is_redacted)
+                .foreseen(review.forecast, self.validations.expressions());
         let (mut messages, mut unknown) = (Vec::new(), None);
         for failure in self.validations.evaluate(&inputs.with_params(constraint)) {
             match failure {

@@ -93,14 +93,14 @@ impl Rego {
             return unknown(redaction::WHY.into());
         }
         let input = map! { "parameters" => parameters, "review" => &given.review.request };
-        let run = |policy: &Policy| self.run(policy, &input, given.review.is_forecast);
+        let run = |policy: &Policy| self.run(policy, &input, given.review.forecast.is_some());
         let (inventory, kinds) = (given.inventory, &self.inventory_kinds);
         if kinds.is_empty() {
             return run(&self.policy);
         }
         let with_inventory = || run(&inventory.loaded_into(self.sources.template.name(), &self.policy));
         let redacted = inventory.redacted_kind(kinds);
-        let partial = inventory.partial_kind(kinds).filter(|_| given.review.is_forecast);
+        let partial = inventory.partial_kind(kinds).filter(|_| given.review.forecast.is_some());
         if redacted.is_none() && partial.is_none() || !self.reaches_inventory(&input) {
             return with_inventory();
         }

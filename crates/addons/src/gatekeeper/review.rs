@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use podfate_admission::policy::Forecast;
 use podfate_admission::stage::Request;
 use podfate_cluster::redaction;
 use podfate_data::{Gvk, Value, map};
@@ -16,8 +17,8 @@ pub struct Review {
     pub(super) namespace: Value,
     /// Whether the object came from an expansion.
     pub(super) is_generated: bool,
-    /// Whether podfate made up the request, as in `check`. In `serve` a real API server sends it.
-    pub(super) is_forecast: bool,
+    /// Set if podfate made up the request, as in `check`. In `serve` a real API server sends it.
+    pub(super) forecast: Option<Forecast>,
     /// Whether it may hold a snapshot's markers.
     pub(super) is_redacted: bool,
 }
@@ -46,7 +47,7 @@ impl Review {
         if request["operation"] == "DELETE" {
             request.set("object", request["oldObject"].clone());
         }
-        Review { request, namespace: Value::Null, is_generated: false, is_forecast: false, is_redacted: false }
+        Review { request, namespace: Value::Null, is_generated: false, forecast: None, is_redacted: false }
     }
 
     /// The review of a bare object, with no operation and no user.
@@ -79,8 +80,8 @@ impl Review {
         fields.set("object", object);
         fields.set("oldObject", request.old.cloned().unwrap_or_default());
         fields.set("namespaceObject", &namespace);
-        let (is_forecast, is_redacted) = (request.review.is_none(), request.cluster.settings().redacted);
-        Review { is_forecast, is_redacted, ..Review::of_request(fields).matched_in(namespace) }
+        let (forecast, is_redacted) = (Forecast::of(request), request.cluster.settings().redacted);
+        Review { forecast, is_redacted, ..Review::of_request(fields).matched_in(namespace) }
     }
 
     pub(super) fn of_generated(object: &Value, parent: &Review) -> Review {
@@ -88,7 +89,7 @@ impl Review {
         for field in ["operation", "namespaceObject"] {
             review.request.set(field, &parent.request[field]);
         }
-        Review { is_generated: true, is_forecast: parent.is_forecast, is_redacted: parent.is_redacted, ..review }
+        Review { is_generated: true, forecast: parent.forecast, is_redacted: parent.is_redacted, ..review }
     }
 
     pub(super) fn operation(&self) -> &str {

@@ -128,6 +128,11 @@ pub fn is_optional(name: &str) -> bool {
     catalog::PLUGINS.iter().any(|plugin| plugin.name == name && !plugin.is_default)
 }
 
+/// Whether some version has a plugin of this name.
+pub fn is_built_in(name: &str) -> bool {
+    catalog::PLUGINS.iter().any(|plugin| plugin.name == name)
+}
+
 fn check_name(name: &str, version: Version) -> Result<(), UnknownPlugin> {
     let Some(plugin) = catalog::PLUGINS.iter().find(|plugin| plugin.name == name) else {
         let lower = name.to_lowercase();

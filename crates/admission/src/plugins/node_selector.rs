@@ -3,7 +3,7 @@
 
 use podfate_data::go::Quoted;
 use podfate_data::{GroupKind, Map, Pointer, ServerVersion, Status, Value};
-use podfate_finding::Place;
+use podfate_finding::{Finding, Place};
 use podfate_registry::names::Syntax;
 
 use super::plugin::{Plugin, bare_error, new_pods, objection};
@@ -11,8 +11,10 @@ use super::{AddedPlugin, namespace};
 use crate::stage::{Outcome, Request, Stop};
 
 pub(super) const PLUGIN: Plugin = Plugin::off("PodNodeSelector")
-    .mutating(new_pods, |request, pod, _| confine(request, pod, NAMESPACE))
-    .validating(new_pods, |request, pod, _| compatible_selector(request, pod, NAMESPACE).map(drop));
+    .mutating(new_pods, |request, pod, _| confine(request, pod, NAMESPACE).and_then(|()| check_allowed(request, pod)))
+    .validating(new_pods, |request, pod, _| {
+        compatible_selector(request, pod, NAMESPACE).and_then(|_| check_allowed(request, pod))
+    });
 
 const OF_PROJECT: Plugin = Plugin::off("OriginPodNodeEnvironment")
     .mutating(has_project_selector, |request, pod, _| confine(request, pod, PROJECT))
@@ -49,19 +51,16 @@ fn compatible_selector(request: &Request, pod: &Value, (annotation, holder): Sou
         Some(scheduler) => (scheduler, Pointer::new("/spec/defaultNodeSelector")),
         None => (namespace, Pointer::new("/metadata/annotations").key(annotation)),
     };
-    let source = || Place::of(&owner, path.clone(), "");
-    let selector = parse(path.find(&owner).map_or("", Value::str), request.cluster.release()).map_err(|words| {
-        let finding = objection(format!("the node selector of Namespace {} cannot be read", request.namespace))
-            .placed(source())
-            .help("Write it as key=value pairs with commas between them. Until then the namespace takes no pod.");
-        Stop::refused(bare_error(words), [finding])
-    })?;
+    let own = path.find(&owner).map(Value::str);
+    let source = own.map(|_| Place::of(&owner, path.clone(), ""));
+    let usual = (annotation == NAMESPACE.0).then(|| configured(request, "clusterDefaultNodeSelector"));
+    let selector = read(request, own.or(usual).unwrap_or_default(), source.clone())?;
     let conflicts = selector.entries().iter().filter_map(|(key, required)| {
         let own = pod["spec"]["nodeSelector"].get(key).filter(|own| *own != required)?.str();
         let finding =
             objection(format!("the pod selects {key}={own}, but its namespace needs {key}={}", required.str()))
-                .at(Pointer::new("/spec/nodeSelector").key(key), "")
-                .related(source());
+                .at(Pointer::new("/spec/nodeSelector").key(key), "");
+        let finding = source.iter().cloned().fold(finding, Finding::related);
         Some(finding.help("Remove this key from the node selector, or use a namespace that may run on those nodes."))
     });
     let conflicts: Vec<_> = conflicts.collect();
@@ -70,6 +69,41 @@ fn compatible_selector(request: &Request, pod: &Value, (annotation, holder): Sou
     }
     let why = format!("pod node label selector conflicts with its {holder} node label selector");
     Err(Stop::refused(Status::forbidden(request.resource, pod.name(), why), conflicts))
+}
+
+fn configured<'a>(request: &Request<'a>, key: &str) -> &'a str {
+    request.server.plugin_settings.node_selectors[key].str()
+}
+
+/// The server's configuration may list all that a namespace's pods can select.
+fn check_allowed(request: &Request, pod: &Value) -> Outcome {
+    let list = configured(request, &request.namespace);
+    let allowed = read(request, list, None)?;
+    let own = pod["spec"]["nodeSelector"].entries().iter();
+    let findings =
+        own.filter(|(key, value)| !allowed.is_empty() && allowed.get(key) != Some(value)).map(|(key, value)| {
+            objection(format!("the pod selects {key}={}, but the server allows its namespace only {list}", value.str()))
+                .at(Pointer::new("/spec/nodeSelector").key(key), "")
+                .help(
+                    "Remove this key from the node selector, or have it added to the configuration of PodNodeSelector.",
+                )
+        });
+    let (findings, why) =
+        (Vec::from_iter(findings), "pod node label selector labels conflict with its namespace whitelist");
+    if findings.is_empty() {
+        Ok(())
+    } else {
+        Err(Stop::refused(Status::forbidden(request.resource, pod.name(), why), findings))
+    }
+}
+
+/// `source` is where the selector is written, unless that is the server's configuration.
+fn read(request: &Request, text: &str, source: Option<Place>) -> Outcome<Map> {
+    parse(text, request.cluster.release()).map_err(|words| {
+        let finding = objection(format!("the node selector of Namespace {} cannot be read", request.namespace))
+            .help("Write it as key=value pairs with commas between them. Until then the namespace takes no pod.");
+        Stop::refused(bare_error(words), [source.into_iter().fold(finding, Finding::placed)])
+    })
 }
 
 /// The labels in `a=b,c=d`; or the server's words for what is wrong.

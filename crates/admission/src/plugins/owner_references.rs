@@ -78,17 +78,20 @@ fn lack(
     notes: &mut Notes,
 ) -> Option<(String, Finding)> {
     let user = &request.user.name;
+    // An operator's model has only the usual name of its account, which the cluster's bindings may not use.
+    let is_known = |(namespace, _): (&str, &str)| namespace == "kube-system" || request.namespace == namespace;
+    let is_sure = request.owners.is_empty() || request.user.as_service_account().is_some_and(is_known);
     match decide_for(request, access) {
         Decision::Allowed(_) => None,
-        Decision::Unknown => {
-            notes.assume(rbac::some_binding(access.namespace), format!("{user} may {access}"));
-            None
-        }
-        Decision::Denied(reason) => {
+        Decision::Denied(reason) if is_sure => {
             let finding = Finding::error(Id::RbacForbidden, format!("to set this, {user} must be allowed to {access}"))
                 .at(path, "")
                 .help("Grant that permission, or leave the field as it was.");
             Some((format!("{words}: {reason}, <nil>"), finding))
+        }
+        Decision::Denied(_) | Decision::Unknown => {
+            notes.assume(rbac::some_binding(access.namespace), format!("{user} may {access}"));
+            None
         }
     }
 }

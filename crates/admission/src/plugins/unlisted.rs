@@ -1,13 +1,17 @@
-//! A server whose optional plugins are not known: where one of them would have work to do, the outcome is unknown.
+//! A server whose optional plugins or configuration are not known: where they could act, the outcome is unknown.
 
-use podfate_cluster::ADMISSION_PLUGINS;
+use podfate_cluster::{ADMISSION_CONFIGURATION, ADMISSION_PLUGINS};
 use podfate_data::{GroupKind, Value};
 
 use super::namespace;
 use crate::stage::{Notes, Outcome, Request};
 
-/// Adds the gap, if an object shows that a plugin which is off by default may be in use.
+/// Adds the gap for webhooks and policies that no API lists, or if an object shows that a plugin which is off by default
+/// may be in use.
 pub(crate) fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
+    if let Some(unread) = request.cluster.unread(&ADMISSION_CONFIGURATION) {
+        notes.add(unread.gap("admission"));
+    }
     let Some(unread) = request.cluster.unread(&ADMISSION_PLUGINS) else { return Ok(()) };
     let (namespace, spec, is_pod) = (namespace::of(request), &object["spec"], request.creates_pod());
     let is_annotated =

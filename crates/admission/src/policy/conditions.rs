@@ -1,6 +1,6 @@
 //! Match conditions (`Match`, apiserver/admission/plugin/webhook/matchconditions/matcher.go).
 
-use podfate_cel::{CONDITIONS_BUDGET, Error, Type};
+use podfate_cel::{CONDITIONS_BUDGET, Type};
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Value, go};
 use podfate_finding::{Finding, Id};
@@ -37,7 +37,7 @@ impl Conditions {
         for expression in &self.expressions {
             match expression.eval(&mut run) {
                 Ok(value) => all_true &= value.is_true(),
-                Err(fault) if fault.error == Error::Budget => return Err(fault),
+                Err(fault) if run.may_be_spent() => return Err(fault),
                 Err(fault) => faults.push(fault),
             }
         }

@@ -6,6 +6,7 @@ use podfate_cel::{AccessCheck, Authorizer, Decision, Env, Host, Redaction, Run, 
 use podfate_cluster::{REDACTED, User, redaction};
 use podfate_data::{Gvk, Text, Value, map};
 
+use super::unseen::{Forecast, Unseen};
 use super::{Expression, Scope};
 use crate::matching::namespace_of;
 use crate::rbac;
@@ -90,6 +91,7 @@ pub struct Inputs<'a> {
     access: Option<Access<'a>>,
     host: Option<&'a dyn Host>,
     redaction: Option<Redaction>,
+    unseen: Unseen,
 }
 
 impl<'a> Inputs<'a> {
@@ -100,7 +102,9 @@ impl<'a> Inputs<'a> {
         expressions: impl Iterator<Item = &'e Expression>,
         notes: &mut Notes,
     ) -> Inputs<'a> {
-        let read = expressions.fold(0, |read, expression| read | expression.program.inputs_read());
+        let (read, unseen) = expressions.fold((0, Unseen::default()), |(read, unseen), expression| {
+            (read | expression.program.inputs_read(), unseen.or(expression.unseen))
+        });
         let reads = |position: usize| (read >> position) & 1 == 1;
         let mut inputs = Inputs::without_authorizer(
             object,
@@ -121,7 +125,32 @@ impl<'a> Inputs<'a> {
             });
             inputs.access = Some(Access(request));
         }
+        if unseen != Unseen::default() {
+            notes.reads_dry_run |= unseen.dry_run && reads(REQUEST);
+            inputs.supply(unseen, Forecast::of(request));
+        }
         inputs
+    }
+
+    /// With what `expressions` read of that which a server adds to a forecast's request.
+    #[must_use]
+    pub fn foreseen<'e>(
+        mut self,
+        forecast: Option<Forecast>,
+        expressions: impl Iterator<Item = &'e Expression>,
+    ) -> Inputs<'a> {
+        let unseen = expressions.fold(Unseen::default(), |unseen, expression| unseen.or(expression.unseen));
+        self.supply(unseen, forecast.filter(|_| unseen != Unseen::default()));
+        self
+    }
+
+    fn supply(&mut self, unseen: Unseen, forecast: Option<Forecast>) {
+        let Some(unseen) = forecast.map(|forecast| unseen.within(forecast)) else { return };
+        let [old, request] = [OLD_OBJECT, REQUEST].map(|position| self.values[position].to_json().unwrap_or_default());
+        self.values[OBJECT] = unseen.object(&self.object);
+        self.values[OLD_OBJECT] = unseen.object(&old);
+        self.values[REQUEST] = unseen.request(&request);
+        (self.unseen, self.redaction) = (unseen, unseen.redaction(self.redaction));
     }
 
     /// Inputs without an `authorizer`. `is_redacted` if they may hold a snapshot's markers.
@@ -140,13 +169,13 @@ impl<'a> Inputs<'a> {
     ) -> Inputs<'a> {
         let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), Val::Null, Val::Null];
         let redaction = is_redacted.then_some(Redaction { marker: REDACTED, why: redaction::WHY });
-        Inputs { object: object.clone(), values, access: None, host: None, redaction }
+        Inputs { object: object.clone(), values, access: None, host: None, redaction, unseen: Unseen::default() }
     }
 
     /// With `params`.
     #[must_use]
     pub fn with_params(mut self, params: &Value) -> Inputs<'a> {
-        self.values[PARAMS] = params.into();
+        self.values[PARAMS] = self.unseen.object(params);
         self
     }
 
@@ -157,7 +186,7 @@ impl<'a> Inputs<'a> {
     }
 
     pub(super) fn with_object(mut self, object: Value) -> Inputs<'a> {
-        self.values[OBJECT] = (&object).into();
+        self.values[OBJECT] = self.unseen.object(&object);
         Inputs { object, ..self }
     }
 
@@ -173,9 +202,9 @@ impl<'a> Inputs<'a> {
         for field in ["kind", "resource"] {
             attributes.entry(field).set("version", version);
         }
-        self.values[OBJECT] = (&renamed(self.object.clone())).into();
-        self.values[OLD_OBJECT] = request.old.map_or(Val::Null, |old| (&renamed(old.clone())).into());
-        self.values[REQUEST] = (&attributes).into();
+        self.values[OBJECT] = self.unseen.object(&renamed(self.object.clone()));
+        self.values[OLD_OBJECT] = request.old.map_or(Val::Null, |old| self.unseen.object(&renamed(old.clone())));
+        self.values[REQUEST] = self.unseen.request(&attributes);
         self
     }
 

@@ -59,9 +59,12 @@ impl Mutations {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Mutating {
-    pub(super) binding: Binding,
+    pub(super) binding: Arc<Binding>,
     pub(super) rules: Arc<Mutations>,
+    /// Whether it takes its parameters against the order of their names.
+    pub(super) is_reversed: bool,
 }
 
 impl Mutating {
@@ -77,7 +80,8 @@ impl Mutating {
     }
 
     fn params(&self, request: &Request) -> Outcome<Vec<Value>> {
-        self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden"))
+        let params = self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden"))?;
+        Ok(if self.is_reversed { params.into_iter().rev().collect() } else { params })
     }
 
     /// Applies the failure policy here, so that under `Ignore` the policy's other mutations still run.

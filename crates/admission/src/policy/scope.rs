@@ -8,6 +8,7 @@ use podfate_finding::{Finding, Id, Place};
 use podfate_registry::gates;
 
 use super::inputs;
+use super::unseen::Unseen;
 use crate::stage::Stop;
 
 /// What the expressions in one of the cluster's objects may refer to.
@@ -25,6 +26,7 @@ pub struct Expression {
     pub program: Program,
     /// The field that holds it.
     pub place: Place,
+    pub(super) unseen: Unseen,
 }
 
 /// Why expressions have no result.
@@ -109,7 +111,9 @@ impl Scope {
             return Err(Defect::new(&self.owner, path.clone(), format!("{} is required", path.to_field_path())));
         }
         match self.env.compile(source, results) {
-            Ok(program) => Ok(Expression { program, place: Place::of(&self.owner, path, "") }),
+            Ok(program) => {
+                Ok(Expression { unseen: Unseen::read_by(&program), program, place: Place::of(&self.owner, path, "") })
+            }
             Err(error) => Err(self.defect(path, &error)),
         }
     }

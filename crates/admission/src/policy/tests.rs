@@ -1,10 +1,12 @@
 //! What the recorded suites cannot show: findings, gaps and defects.
 
+use std::sync::Arc;
+
 use podfate_cluster::{Builder, Settings, User};
-use podfate_data::{ServerVersion, Version};
+use podfate_data::{Resource, ServerVersion, Value, Version};
 use podfate_finding::{Finding, Id};
 
-use crate::client::Submission;
+use crate::client::{DryRun, LiveServer, Submission};
 use crate::kinds::KINDS;
 use crate::request::{Trace, submit};
 use crate::server::{ApiServer, Flags};
@@ -120,6 +122,37 @@ fn what_a_server_would_refuse_is_a_defect_at_its_field() {
         assert_eq!(cluster.defects().map(|defect| defect.path.as_str()).collect::<Vec<_>>(), [field], "{policy}");
         assert!(cluster.policies().stages.validators.is_empty());
     }
+}
+
+/// A server on which every dry run succeeds.
+struct Lenient;
+
+impl LiveServer for Lenient {
+    fn dry_run(&self, _: &Resource, object: &Value, _: &Submission) -> Result<DryRun, String> {
+        Ok(DryRun { outcome: Ok(object.clone()), warnings: Vec::new(), stand_in: None })
+    }
+}
+
+#[test]
+fn a_dry_run_does_not_overrule_a_policy_that_spares_dry_runs() {
+    let pod = object("{apiVersion: v1, kind: Pod, metadata: {name: x}, spec: {containers: [{name: a, image: i}]}}");
+    let is_refused = |expression: &str| {
+        let mut server = cluster(34, &format!("validations: [{{expression: '{expression}'}}]"), DENY);
+        server.live = Some(Arc::new(Lenient));
+        submit(&server, Submission::create(&pod, &User::admin())).refusal.is_some()
+    };
+    assert_eq!(["request.dryRun", "false"].map(is_refused), [true, false]);
+}
+
+#[test]
+fn messages_take_from_the_budget_of_the_validations() {
+    // Each search costs 900 times 900.
+    let search = format!("'{0}'.contains('{0}')", "a".repeat(8995));
+    let rule = format!("{{expression: \"{search}\", messageExpression: \"string({search})\"}}");
+    let refusal =
+        |rules: usize| judge(&format!("validations: [{}]", vec![rule.as_str(); rules].join(",")), DENY).refusal;
+    assert!(refusal(6).is_none());
+    assert!(refusal(7).unwrap().message.contains("failed messageExpression: validation failed due to running out"));
 }
 
 #[test]

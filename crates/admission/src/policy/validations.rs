@@ -1,7 +1,7 @@
 //! Validations, for Gatekeeper's CEL templates too (`Validate`,
 //! apiserver/admission/plugin/policy/validating/validator.go).
 
-use podfate_cel::{Error, Run, Type};
+use podfate_cel::{EXPRESSION_LIMIT, Error, POLICY_BUDGET, Run, Spent, Type};
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Text, Value};
 use podfate_finding::Place;
@@ -125,14 +125,28 @@ impl Validations {
                     field: field(),
                     place: rule.test.labelled("is false"),
                 },
-                Err(fault) if fault.error == Error::Budget => return Err(fault),
+                Err(fault) if run.may_be_spent() => return Err(fault),
                 Err(fault) if matches!(fault.error, Error::Runtime(_)) => Failure::Broken(fault, field()),
                 Err(fault) => Failure::Broken(fault, None),
             });
         }
+        self.afford_messages(inputs, run.spent())?;
         let mut run = inputs.run(&self.scope);
         let faults = self.annotations.iter().filter_map(|annotation| annotation.eval(&mut run).err());
         failures.extend(faults.map(Failure::Annotation));
         Ok(failures)
+    }
+
+    /// A server evaluates every `messageExpression`, on what the validations have left of the budget.
+    fn afford_messages(&self, inputs: &Inputs, spent: Spent) -> Result<(), Fault> {
+        let mut messages = self.rules.iter().filter_map(|rule| rule.message_expression.as_ref());
+        if spent.most().saturating_add(messages.clone().count() as u64 * EXPRESSION_LIMIT) <= POLICY_BUDGET {
+            return Ok(());
+        }
+        let mut run = inputs.run_unauthorized(&self.scope).after(spent);
+        let excess = messages.find_map(|message| message.eval(&mut run).err().filter(|_| run.may_be_spent()));
+        excess.map_or(Ok(()), |fault| {
+            Err(Fault { message: format!("failed messageExpression: {}", fault.message), ..fault })
+        })
     }
 }

@@ -54,6 +54,7 @@ impl Chain {
             unevaluated_mutators: Vec::new(),
             decoded: false,
             answered: false,
+            reads_dry_run: false,
             settled: Vec::new(),
             passed: Vec::new(),
             readings: Vec::new(),
@@ -98,6 +99,11 @@ impl Chain {
             self.book(Acting { actor, fails_open: false, mutates: false }, request, outcome, notes);
         }
         self.end_if_refused();
+    }
+
+    /// Records a gap in what the mutating phase makes of the object.
+    pub(super) fn doubt(&mut self, request: &Request, gap: Finding) {
+        self.note(Acting { actor: SERVER, fails_open: false, mutates: true }, request, gap);
     }
 
     /// Runs one of the server's own changes.
@@ -207,6 +213,7 @@ impl Chain {
 
     fn book(&mut self, acting: Acting, request: &Request, outcome: Outcome, notes: Notes) {
         self.trace.readings.extend(notes.readings);
+        self.trace.reads_dry_run |= notes.reads_dry_run;
         let explained = notes.findings.iter().any(|finding| finding.severity == Severity::Warning);
         for finding in notes.findings {
             self.note(acting, request, finding);
@@ -286,7 +293,11 @@ impl Chain {
 
 /// Most stages have nothing to say of most requests.
 fn has_news(outcome: &Outcome, notes: &Notes) -> bool {
-    outcome.is_err() || !notes.findings.is_empty() || !notes.warnings.is_empty() || !notes.readings.is_empty()
+    outcome.is_err()
+        || !notes.findings.is_empty()
+        || !notes.warnings.is_empty()
+        || !notes.readings.is_empty()
+        || notes.reads_dry_run
 }
 
 /// The field at `path`, with the name of its container if it lies in one.

@@ -10,7 +10,7 @@ use super::{Author, Step, Trace};
 use crate::client::DryRun;
 use crate::server::ApiServer;
 use crate::stage::Refusal;
-use crate::webhook;
+use crate::{order, webhook};
 
 /// Kueue hashes a pod as Go serializes it, so its model has only a stand-in.
 const KUEUE_ROLE_HASH: &str = "kueue.x-k8s.io/role-hash";
@@ -85,6 +85,13 @@ pub(super) fn reconcile(
         Err(refusal) => refuse(cluster, &mut trace, refusal),
     }
     trace
+}
+
+/// The note for a request whose dry run may end otherwise than the request itself.
+pub(super) fn proves_nothing(trace: &Trace) -> Option<Finding> {
+    let by_luck = trace.findings.iter().any(order::is_gap).then_some("its answer would be that of one order");
+    let why = trace.reads_dry_run.then_some("an expression reads request.dryRun").or(by_luck)?;
+    Some(Finding::note(Id::NotChecked, format!("judged by the local chain, not by the server, since {why}")).by(SERVER))
 }
 
 /// Whether a webhook refuses `sent` since it cannot find its owner, which a dry run has not stored. Kueue's look it up.

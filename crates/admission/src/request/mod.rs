@@ -7,6 +7,7 @@ mod dry_run;
 mod gated;
 mod origin;
 mod passage;
+mod race;
 pub mod review;
 mod service;
 mod setup;
@@ -56,6 +57,11 @@ fn answer(server: &ApiServer, submission: Submission) -> Trace {
     };
     // The dry run decides authorization.
     let trace = passage::run(server, object.clone(), Submission { authorize: false, ..submission });
+    if let Some(note) = dry_run::proves_nothing(&trace) {
+        let mut trace = if submission.authorize { passage::run(server, object, submission) } else { trace };
+        trace.findings.push(note);
+        return trace;
+    }
     // A scan makes no dry run where the local chain has evaluated everything and admits the object.
     if settings.recreates
         && !trace.has_gap

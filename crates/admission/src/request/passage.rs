@@ -4,7 +4,7 @@ use podfate_data::{Gvk, Resource, Value};
 
 use super::chain::{Chain, SERVER};
 use super::trace::Trace;
-use super::{decode, store};
+use super::{decode, race, store};
 use crate::authorization;
 use crate::client::Submission;
 use crate::server::ApiServer;
@@ -61,6 +61,9 @@ fn decode<'a>(server: &'a ApiServer, resource: &'a Resource, object: Value, subm
 fn mutate(Passage { server, request, chain, .. }: &mut Passage) {
     chain.check(SERVER, request, |object, _| store::keeps_identity(request, object));
     chain.check(SERVER, request, |object, notes| crate::plugins::unlisted::check(request, object, notes));
+    if let Some(gap) = race::gap(server, request, chain.object()) {
+        chain.doubt(request, gap);
+    }
     chain.mutate(request, &server.plugins.stages().mutators, extensions(server, &request.resource.gvk).0);
 }
 

@@ -70,6 +70,8 @@ pub struct Trace {
     pub decoded: bool,
     /// Whether a real server gave the answer.
     pub answered: bool,
+    /// Whether a policy or a match condition reads `request.dryRun`.
+    pub reads_dry_run: bool,
     /// The policies and webhooks that podfate could not evaluate, and that the real server's answer covers.
     pub settled: Vec<Text>,
     /// What it passed, by validator, for the [`Submission`](crate::Submission) of a later update.

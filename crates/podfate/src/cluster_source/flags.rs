@@ -45,7 +45,7 @@ pub struct Flags {
     /// Default admission plugins that are off
     #[arg(long, value_delimiter = ',', value_name = "NAME,...")]
     pub disable_admission_plugins: Vec<String>,
-    /// The API server's admission configuration, for Pod Security's defaults and exemptions
+    /// The API server's admission configuration, such as Pod Security's defaults and exemptions
     #[arg(long, value_name = "FILE")]
     pub admission_control_config_file: Option<PathBuf>,
     /// The API server's feature gates

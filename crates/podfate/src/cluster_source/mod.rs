@@ -121,8 +121,8 @@ impl ClusterSource {
         for file in &flags.node_facts {
             options.node_facts.insert(file.node.clone(), file.read()?);
         }
-        options.flags.pod_security =
-            flags.admission_control_config_file.as_deref().map(admission_file::pod_security).transpose()?;
+        let admission = flags.admission_control_config_file.as_deref();
+        let unfollowed = admission.map(|path| admission_file::read(path, &mut options.flags)).transpose()?;
         options.flags.connector = dialer.clone().map(|dialer| dialer as _);
         let (user, whole) = (flags.user(), BTreeSet::new());
         let mut source = ClusterSource {
@@ -146,6 +146,7 @@ impl ClusterSource {
         } else if flags.live {
             source.connect(&flags, need)?;
         }
+        source.settings.unread.extend(unfollowed.and_then(|it| it.on(&source.settings.release)));
         if let Some(file) = file {
             let settings =
                 if keeping == Keeping::StoredToday { source.settings_today() } else { source.settings.clone() };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use podfate_admission::plugins::is_optional;
-use podfate_cluster::{ADMISSION_PLUGINS, UnreadKind};
+use podfate_cluster::{ADMISSION_CONFIGURATION, ADMISSION_PLUGINS, UnreadKind};
 
 use super::{Answer, Call, Client};
 use crate::snapshot::Header;
@@ -25,10 +25,12 @@ pub(super) fn read(answer: &Answer, header: &mut Header) {
 
 fn parse(metrics: &str, header: &mut Header) {
     let label = |line: &str, name: &str| Some(line.split_once(&format!("{name}=\""))?.1.split_once('"')?.0.to_owned());
-    let mut plugins = BTreeSet::new();
+    let (mut plugins, mut on_disk) = (BTreeSet::new(), BTreeSet::new());
     for line in metrics.lines() {
         if line.starts_with("apiserver_admission_controller_admission_duration_seconds_count") {
             plugins.extend(label(line, "name").filter(|name| is_optional(name)));
+        } else if line.starts_with("apiserver_manifest_admission_config_controller_last_config_info") {
+            on_disk.extend(label(line, "plugin"));
         } else if line.starts_with("kubernetes_feature_enabled") {
             let (on, stage) = (line.ends_with(" 1"), label(line, "stage").unwrap_or_default());
             if stage == "BETA" || stage == "ALPHA" && on {
@@ -37,6 +39,11 @@ fn parse(metrics: &str, header: &mut Header) {
         }
     }
     header.admission_plugins = plugins.into_iter().collect();
+    if !on_disk.is_empty() {
+        let why =
+            format!("The server loads manifests from its own disk for {}.", Vec::from_iter(on_disk).join(" and "));
+        header.unread.push(UnreadKind { kind: ADMISSION_CONFIGURATION, why, except: Vec::new() });
+    }
 }
 
 #[cfg(test)]
@@ -58,5 +65,18 @@ mod tests {
         parse(metrics, &mut header);
         assert_eq!(header.admission_plugins, ["AlwaysPullImages", "ImagePolicyWebhook"]);
         assert_eq!(header.feature_gates, [("B".into(), true), ("C".into(), false)]);
+        assert!(header.unread.is_empty());
+    }
+
+    #[test]
+    fn manifests_on_the_servers_disk_are_unread() {
+        let name = "apiserver_manifest_admission_config_controller_last_config_info";
+        let mut header = Header::default();
+        parse(
+            &format!(r#"{name}{{apiserver_id_hash="a",hash="b",plugin="ValidatingAdmissionPolicy"}} 1"#),
+            &mut header,
+        );
+        assert!(header.unread[0].covers(&ADMISSION_CONFIGURATION));
+        assert!(header.unread[0].why.ends_with("for ValidatingAdmissionPolicy."));
     }
 }

@@ -2,9 +2,12 @@
 
 mod bounds;
 
-use podfate_data::{GroupKind, Map, Value};
+use podfate_data::pod::containers;
+use podfate_data::{GroupKind, Map, Pointer, Quantity, Value};
+use podfate_finding::{Finding, Place};
 
 use super::plugin::{Plugin, new_pods};
+use crate::order;
 use crate::stage::{Notes, Outcome, Request};
 
 pub(super) const PLUGIN: Plugin =
@@ -21,8 +24,12 @@ fn ranges<'a>(request: &Request<'a>) -> &'a [Value] {
     request.cluster.list(&LIMIT_RANGE, &request.namespace)
 }
 
-fn fill_in(request: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
-    for range in ranges(request) {
+fn fill_in(request: &Request, pod: &mut Value, notes: &mut Notes) -> Outcome {
+    let ranges = ranges(request);
+    if let Some(gap) = (ranges.len() > 1).then(|| conflict(ranges, pod)).flatten() {
+        notes.add(gap);
+    }
+    for range in ranges {
         let sides = [("request", defaults(range, "defaultRequest")), ("limit", defaults(range, "default"))];
         let mut done = Vec::new();
         for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
@@ -41,6 +48,25 @@ fn fill_in(request: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
         }
     }
     Ok(())
+}
+
+/// The gap for a resource that a container leaves out and that two ranges default differently: the first to come wins.
+fn conflict(ranges: &[Value], pod: &Value) -> Option<Finding> {
+    [("requests", "defaultRequest"), ("limits", "default")].into_iter().find_map(|(side, field)| {
+        let offers: Vec<_> = ranges.iter().map(|range| (range, defaults(range, field))).collect();
+        let mut amounts = offers.iter().flat_map(|(range, own)| own.entries().iter().map(move |entry| (*range, entry)));
+        amounts.find_map(|(second, (name, amount))| {
+            let (first, usual) = offers.iter().find_map(|(range, own)| Some((*range, own.get(name)?)))?;
+            let differs = Quantity::of(usual) != Quantity::of(amount);
+            let container = containers(&pod["spec"]).find(|it| differs && !it.fields["resources"][side].has(name))?;
+            let (one, other, usual, amount) = (first.name(), second.name(), usual.str(), amount.str());
+            let fact = format!("the LimitRanges {one} and {other} default {side}.{name} to {usual} and {amount}");
+            let place = |range| Place::of(range, Pointer::new("/spec/limits"), "");
+            let gap = order::gap(&fact, "State it in the container, or make the ranges agree.");
+            let path = container.pointer().key("resources").key(side).key(name);
+            Some(gap.at(path, "").related(place(first)).related(place(second)))
+        })
+    })
 }
 
 /// Of several defaults for one resource in a range, the last wins.

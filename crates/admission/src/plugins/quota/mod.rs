@@ -2,6 +2,7 @@
 
 mod charge;
 mod holders;
+mod limited;
 mod scope;
 mod usage;
 
@@ -12,7 +13,7 @@ use podfate_data::{GroupKind, ObjectKey, Pointer, Quantity, Text, Value};
 use podfate_finding::{Finding, Id, Place, Severity};
 
 use super::plugin::{Plugin, forbid_first};
-use crate::stage::{Notes, Outcome, Request};
+use crate::stage::{Notes, Outcome, Request, Stop};
 pub use charge::{Budget, Charge, charges};
 pub use holders::{holder_of, largest_holders, limits_to_raise};
 use usage::Meter;
@@ -68,6 +69,7 @@ fn ledgers<'a>(cluster: &'a Cluster, meter: &Meter, object: &Value) -> Vec<Ledge
 
 fn has_quotas(request: &Request) -> bool {
     are_in(request.cluster, &request.namespace)
+        || !request.server.plugin_settings.limited_resources.is_empty() && !request.namespace.is_empty()
 }
 
 /// Whether a namespace has any quota.
@@ -114,6 +116,12 @@ fn check(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
         }
         unanswerable.extend(unstated.into_iter().chain(ledger.uncounted()));
         over.extend(exceeded);
+    }
+    if unanswerable.is_empty() {
+        match limited::check(request, object, &meter, (&usage, &ledgers)) {
+            Err(Stop::Unknown(gap)) => notes.add(*gap),
+            outcome => outcome?,
+        }
     }
     forbid_first(request, object, unanswerable.into_iter().chain(over))
 }

@@ -5,16 +5,25 @@ use podfate_registry::gates;
 
 use super::usage::{Counted, Meter};
 
-/// Whether `object` is in all of the quota's scopes. A scope that is meant for another kind holds nothing.
+/// Whether `object` is in all of the quota's scopes.
 pub(super) fn covers(quota: &Value, object: &Value, meter: &Meter) -> bool {
+    all(quota).all(|scope| holds(&scope, object, meter))
+}
+
+/// A quota's scopes, each as an expression.
+pub(super) fn all(quota: &Value) -> impl Iterator<Item = Value> {
     let spec = &quota["spec"];
     let plain = spec["scopes"].items().iter().map(|name| map! { "scopeName" => name, "operator" => "Exists" });
-    let mut scopes = plain.chain(spec["scopeSelector"]["matchExpressions"].items().iter().cloned());
-    scopes.all(|scope| match meter.counted {
-        Counted::Pod => holds_pod(&scope, &object["spec"], meter),
-        Counted::Claim => holds_claim(&scope, object, meter),
+    plain.chain(spec["scopeSelector"]["matchExpressions"].items().iter().cloned())
+}
+
+/// A scope that is meant for another kind holds nothing.
+pub(super) fn holds(scope: &Value, object: &Value, meter: &Meter) -> bool {
+    match meter.counted {
+        Counted::Pod => holds_pod(scope, &object["spec"], meter),
+        Counted::Claim => holds_claim(scope, object, meter),
         _ => false,
-    })
+    }
 }
 
 pub(super) fn is_terminating(spec: &Value) -> bool {

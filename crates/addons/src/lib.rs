@@ -4,6 +4,7 @@
 mod addon;
 mod cluster_autoscaler;
 mod config_maps;
+mod conversion;
 pub mod gatekeeper;
 mod installation;
 pub mod istio;
@@ -35,5 +36,9 @@ pub fn all() -> Vec<Box<dyn Addon>> {
         Box::new(karpenter::Karpenter::default()),
         Box::new(cluster_autoscaler::ClusterAutoscaler::default()),
     ];
-    products.into_iter().chain(operators::ALL.iter().map(|operator| Box::new(*operator) as _)).collect()
+    let mut all = Vec::from_iter(products.into_iter().chain(operators::ALL.iter().map(|it| Box::new(*it) as _)));
+    let read = all.iter().flat_map(|addon| addon.kinds()).map(|info| info.kind.clone());
+    let modelled = read.chain(workload_kinds()).collect();
+    all.push(Box::new(conversion::Conversion { modelled }));
+    all
 }

@@ -11,6 +11,7 @@ pub(crate) mod project;
 mod provider;
 mod refusal;
 mod rights;
+mod unmodelled;
 mod validation;
 
 use std::sync::Arc;
@@ -34,6 +35,9 @@ pub const REQUIRED_SCC: &str = "openshift.io/required-scc";
 /// OpenShift's plugins come last before the webhooks (`NewOrderedKubeAdmissionPlugins`,
 /// openshift-kube-apiserver/admission/admissionenablement/register.go in openshift/kubernetes).
 const PLACE: &str = "MutatingAdmissionWebhook";
+/// Kubernetes' optional plugins that OpenShift has on (`additionalDefaultOnPlugins`, in the same file).
+const TURNED_ON: [&str; 4] =
+    ["NodeRestriction", "PodNodeSelector", "PodTolerationRestriction", "OwnerReferencesPermissionEnforcement"];
 
 static KINDS: [KindInfo; 4] = [
     KindInfo::cluster("config.openshift.io", "Scheduler", Role::Setting, &[]),
@@ -55,8 +59,9 @@ impl Addon for OpenShift {
         }
         let (constraints, defects) = Constraints::of(cluster);
         let plugin = admission::Plugin(Arc::new(constraints));
-        into.plugins.extend(["PodNodeSelector", "PodTolerationRestriction"].map(AddedPlugin::built_in));
+        into.plugins.extend(TURNED_ON.map(AddedPlugin::built_in));
         into.plugins.push(project_node_selector(PLACE));
+        into.plugins.extend(unmodelled::plugins(cluster, PLACE));
         into.plugins.push(AddedPlugin {
             before: PLACE,
             mutator: Some(Box::new(plugin.clone())),

@@ -60,6 +60,7 @@ mod repositories;
 mod room;
 mod running;
 mod scan;
+mod server_rules;
 mod snapshot_pieces;
 mod snapshots;
 mod suites;

@@ -1,5 +1,6 @@
 //! Values on their way into and out of the interpreter.
 
+use std::mem::discriminant;
 use std::sync::{Arc, OnceLock};
 
 use podfate_data::{Map, Value};
@@ -49,6 +50,13 @@ pub(crate) fn from_json(value: &Value) -> Rego {
         Value::List(items) => items.iter().map(from_json).collect::<Vec<_>>().into(),
         Value::Map(map) => object(map.entries().iter().map(|(key, value)| (key.as_str().into(), from_json(value)))),
     }
+}
+
+/// A number's value as an integer, or else as a float. A float stays one though it is whole, since it rounds in sums.
+pub(crate) fn of_number(value: &Rego) -> Option<Result<i128, f64>> {
+    let (number, float) = (value.as_number().ok()?, Rego::from(0.5));
+    let is_float = discriminant(number) == discriminant(float.as_number().ok()?);
+    if is_float { number.as_f64().map(Err) } else { number.as_i128().map(Ok) }
 }
 
 /// Sets become lists, and a key that is no string becomes its JSON text.

@@ -43,3 +43,20 @@ pub(crate) fn sort(members: &mut [&Value], whole: &Value) -> Result<(), &'static
     members.sort_by_cached_key(|&member| Ordered::of(member));
     Ok(())
 }
+
+/// Whether regorus meets the members of a set, or the keys of an object, in OPA's order; if `is_deep`, at every level.
+pub(crate) fn is_met_in_order(value: &Value, is_deep: bool) -> Result<bool, &'static str> {
+    let (mut keys, inner): (Vec<&Value>, Vec<&Value>) = match value {
+        Value::Array(items) if is_deep => (Vec::new(), items.iter().collect()),
+        Value::Object(fields) => fields.iter().unzip(),
+        Value::Set(members) => members.iter().map(|member| (member, member)).unzip(),
+        _ => return Ok(true),
+    };
+    keys.retain(|key| matches!(key, Value::Array(_) | Value::Object(_) | Value::Set(_)));
+    keys.sort();
+    let mut is_met = keys.into_iter().map(Ordered::new).collect::<Result<Vec<_>, _>>()?.is_sorted();
+    for part in inner.into_iter().filter(|_| is_deep) {
+        is_met &= is_met_in_order(part, true)?;
+    }
+    Ok(is_met)
+}

@@ -34,6 +34,23 @@ fn what_cannot_be_evaluated_is_never_undefined() {
 }
 
 #[test]
+fn the_interpreter_makes_no_array_in_another_order_than_opa() {
+    let loops = ["x := q[_]", "some x in q", "some x, _ in q", "{m: 1 | q[m]}[x]", "[q][_][x]", "walk([q], [_, x])"];
+    for body in loops {
+        let interpreted = |members: &str, brackets: [char; 2]| {
+            let [open, close] = brackets;
+            let rules = format!("import future.keywords\nq := {{{members}}}\nr := {open}x | {body}{close}");
+            let policy = compile(&rules).unwrap();
+            policy.uncompiled().unwrap_or(policy).evaluate(&map! {}).map(|value| value.unwrap().is_empty())
+        };
+        let mixed = r#"{"a": 1}, {1}"#;
+        assert!(interpreted(mixed, ['[', ']']).unwrap_err().message.contains("both sets and objects"), "{body}");
+        assert_eq!(interpreted(mixed, ['{', '}']), Ok(false), "{body}");
+        assert_eq!(interpreted(r#"{"a": 1}, {"a": 2}, [1], 1"#, ['[', ']']), Ok(false), "{body}");
+    }
+}
+
+#[test]
 fn a_gap_that_is_not_reached_does_not_matter() {
     assert_eq!(evaluate("default r = 1\nr = 2 { not input.on; http.send({}) }"), Ok(Some(1.into())));
 }

@@ -7,12 +7,15 @@ use std::collections::BTreeSet;
 use regorus::Value;
 
 use super::{Arguments, Failure, MAX_ITEMS, Outcome, Own, array, within};
+use crate::document::{check_size, of_number};
 use crate::order::{self, Ordered};
 
 pub(super) const BUILTINS: &[Own] = &[
     ("__in", 2, is_member),
     ("__at", 3, is_member_at),
     ("__collection", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Array(_) | Value::Set(_) | Value::Object(_)))),
+    ("__looped", 1, |a| in_order(a, false)),
+    ("__walked", 1, |a| in_order(a, true)),
     ("__fits", 2, |a| Ok(fits(a.get(0), a.get(1)).into())),
     ("__or", 2, union),
     ("__and", 2, intersection),
@@ -41,6 +44,7 @@ pub(super) const BUILTINS: &[Own] = &[
     ("cast_null", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Null))),
     ("cast_object", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Object(_)))),
     ("cast_string", 1, |a| unchanged_if(a, matches!(a.get(0), Value::String(_)))),
+    ("object.get", 3, get),
     ("object.subset", 2, is_subset),
     ("trace", 1, |a| a.str(0).map(|_| true.into())),
 ];
@@ -78,6 +82,30 @@ fn is_true(value: &Value) -> bool {
 
 fn unchanged_if(arguments: &Arguments, has_the_type: bool) -> Outcome {
     if has_the_type { Ok(arguments.get(0).clone()) } else { Err(Failure::Undefined) }
+}
+
+/// The argument, if regorus's loops meet its parts in OPA's order.
+fn in_order(arguments: &Arguments, is_deep: bool) -> Outcome {
+    let value = arguments.get(0);
+    if is_deep {
+        check_size(value)?;
+    }
+    match order::is_met_in_order(value, is_deep)? {
+        true => Ok(value.clone()),
+        false => Err("an array is made by a loop over both sets and objects".into()),
+    }
+}
+
+/// A number that is written as a float is no index of an array, though it is whole (`Array.Find`, v1/ast/term.go).
+fn get(arguments: &Arguments) -> Outcome {
+    let (mut value, path) = (arguments.get(0), arguments.get(1));
+    value.as_object()?;
+    let keys = if let Value::Array(keys) = path { keys.as_slice() } else { std::slice::from_ref(path) };
+    for key in keys {
+        let is_no_index = matches!(value, Value::Array(_)) && matches!(of_number(key), Some(Err(_)));
+        value = if is_no_index { &Value::Undefined } else { &value[key] };
+    }
+    Ok(if matches!(value, Value::Undefined) { arguments.get(2) } else { value }.clone())
 }
 
 /// Whether each object in `value` has as many keys as its counterpart in `shape`.

@@ -50,7 +50,9 @@ fn multiply(arguments: &Arguments) -> Outcome {
 }
 
 fn divide(arguments: &Arguments) -> Outcome {
-    Ok(arguments.get(0).as_number()?.clone().divide(arguments.get(1).as_number()?)?.into())
+    let quotient = arguments.get(0).as_number()?.clone().divide(arguments.get(1).as_number()?)?;
+    // A sum that is whole is an integer, as OPA's quotient is.
+    checked(quotient.add(Value::from(0).as_number()?))
 }
 
 fn remainder(arguments: &Arguments) -> Outcome {

@@ -12,13 +12,13 @@ pub struct Body<'a, 'r> {
     pub(super) rules: &'r mut Rules<'a>,
     pub scope: &'a Scope<'a>,
     pub locals: Locals<'a>,
-    /// Whether type errors are reported here.
-    checks_types: bool,
+    /// Directly in the body of an `every`: whether variables were typed `any` outside it.
+    pub every: Option<bool>,
 }
 
 impl<'a> Body<'a, '_> {
     pub(super) fn check(rules: &mut Rules<'a>, definition: &Definition<'a>) -> Signature {
-        let mut body = Body { rules, scope: definition.scope, locals: Locals::default(), checks_types: true };
+        let mut body = Body { rules, scope: definition.scope, locals: Locals::default(), every: None };
         body.scoped(|body| body.definition(definition))
     }
 
@@ -58,9 +58,9 @@ impl<'a> Body<'a, '_> {
         match &statement.literal {
             Literal::SomeVars { vars, .. } => vars.iter().for_each(|name| self.declare(name, Origin::Declared)),
             Literal::SomeIn { span, key, value, collection } => {
-                let collection = self.term(collection);
+                let collection = self.root(collection);
                 key.iter().chain([value]).for_each(|pattern| self.declare_pattern(pattern, Origin::Assigned));
-                let key = key.as_ref().map_or(Term::Wildcard, |key| self.term(key));
+                let key = key.as_ref().map_or(Term::Wildcard, |key| self.key(key));
                 let collection = self.collection(&collection);
                 let (member, value) = (self.index(&collection, &key, span), self.term(value));
                 self.unify(&value, &Term::Computed(member), span);
@@ -88,16 +88,20 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    /// OPA checks the types in the body of `every` only in part, so podfate checks none.
+    /// In the body of `every`, OPA checks only references and comprehensions, by the types from outside it (`CheckBody`,
+    /// v1/ast/check.go).
     fn every(&mut self, variables: impl Iterator<Item = &'a Span>, query: &'a Query) {
         self.locals.settle_parameters();
-        let outer = (self.checks_types, self.locals.is_unsure);
-        (self.checks_types, self.locals.is_unsure) = (false, true);
+        let outer = (self.every, self.locals.is_unsure);
+        (self.every, self.locals.is_unsure) = (outer.0.or(Some(outer.1)), true);
         self.scoped(|body| {
-            variables.for_each(|name| body.declare(name, Origin::Declared));
+            for name in variables {
+                body.declare(name, Origin::Declared);
+                body.locals.fit(&Term::Variable(name.text()), &Type::Any);
+            }
             body.query(query);
         });
-        (self.checks_types, self.locals.is_unsure) = outer;
+        (self.every, self.locals.is_unsure) = outer;
     }
 
     fn expression(&mut self, expression: &'a Expr, may_bind: bool) {
@@ -176,12 +180,12 @@ impl<'a> Body<'a, '_> {
     }
 
     pub fn type_error(&mut self, at: &Span, message: String) {
-        if self.checks_types {
+        if self.every.is_none() {
             self.fail(at, message);
         }
     }
 
-    fn fail(&mut self, at: &Span, message: String) {
+    pub fn fail(&mut self, at: &Span, message: String) {
         self.rules.fail(self.scope, at, message);
     }
 }

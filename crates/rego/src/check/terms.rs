@@ -65,12 +65,17 @@ impl<'a> Body<'a, '_> {
         head: [&'a Ref<Expr>; N],
         collect: fn([Type; N]) -> Type,
     ) -> Type {
-        self.scoped(|body| {
+        let every = self.every.take();
+        self.locals.is_unsure = every.unwrap_or(self.locals.is_unsure);
+        let collected = self.scoped(|body| {
             body.query(query);
             let head = head.map(|term| body.term(term));
             head.iter().for_each(|term| body.locals.read(term));
             collect(head.map(|term| body.locals.type_of(&term)))
-        })
+        });
+        self.locals.is_unsure |= every.is_some();
+        self.every = every;
+        collected
     }
 
     fn call(&mut self, function: &'a Expr, arguments: &'a [Ref<Expr>]) -> Type {
@@ -117,7 +122,7 @@ impl<'a> Body<'a, '_> {
             root = refr;
         }
         let keys = steps.into_iter().rev().map(|step| match step {
-            Expr::RefBrack { index, .. } => self.term(index),
+            Expr::RefBrack { index, .. } => self.key(index),
             Expr::RefDot { field, .. } => Term::Scalar(&field.1),
             _ => Term::Wildcard,
         });
@@ -139,13 +144,31 @@ impl<'a> Body<'a, '_> {
                 self.declare(span, Origin::Implicit);
                 (Term::Variable(span.text()), &keys[..])
             }
-            _ => (self.term(root), &keys[..]),
+            _ => (self.root(root), &keys[..]),
         };
         if keys.is_empty() {
             return start;
         }
         let start = self.collection(&start);
         Term::Computed(keys.iter().fold(start, |collection, key| self.index(&collection, key, reference.span())))
+    }
+
+    /// What is indexed. OPA binds all but a reference to a variable first, and within `every` that has no type.
+    pub fn root(&mut self, root: &'a Expr) -> Term<'a> {
+        let term = self.term(root);
+        if self.every.is_some() && path_of(root).is_empty() { Term::Computed(Type::Any) } else { term }
+    }
+
+    /// The same for an index.
+    pub fn key(&mut self, key: &'a Expr) -> Term<'a> {
+        match self.term(key) {
+            plain @ (Term::Scalar(_) | Term::Variable(_)) => plain,
+            other if self.every.is_some() => {
+                self.locals.fit(&other, &Type::Any);
+                Term::Wildcard
+            }
+            other => other,
+        }
     }
 
     /// The type of the rule that a reference leads into, and how many of the reference's keys lie within that rule.
@@ -161,7 +184,7 @@ impl<'a> Body<'a, '_> {
         match self.rules.signature(&name) {
             Some((parameters, result)) if parameters.is_empty() => (result, keys_left),
             Some(_) => {
-                self.type_error(reference.span(), format!("function {name} used as reference, not called"));
+                self.fail(reference.span(), format!("function {name} used as reference, not called"));
                 (Type::Any, keys_left)
             }
             None => (Type::Any, keys_left),
@@ -188,7 +211,7 @@ impl<'a> Body<'a, '_> {
                 Term::Scalar(key) => format!("undefined ref: {collection} has no key {key}"),
                 _ => format!("undefined ref: {collection} has no key of type {}", self.locals.type_of(key)),
             };
-            self.type_error(span, message);
+            self.fail(span, message);
             Type::Any
         })
     }

@@ -1,7 +1,6 @@
 //! Values on their way to the builtins, which take the interpreter's, and out of an evaluation.
 
 use std::collections::BTreeSet;
-use std::mem::discriminant;
 
 use podfate_data::{Map, Value};
 use regorus::Value as Rego;
@@ -11,7 +10,7 @@ use super::code::Form;
 use super::heap::Heap;
 use super::value::{Kind, Val};
 use crate::builtins::Builtin;
-use crate::document::{object, to_json};
+use crate::document::{object, of_number, to_json};
 
 /// With more than this to convert for one call, the interpreter is quicker.
 const MOST_NODES: usize = 1 << 14;
@@ -42,13 +41,6 @@ pub(super) fn number(value: Val) -> Rego {
         Val::Big(number) => (*number).into(),
         _ => Rego::Undefined,
     }
-}
-
-/// A number's value as an integer, or else as a float. A float stays one though it is whole, since it rounds in sums.
-pub(super) fn of_number(value: &Rego) -> Option<Result<i128, f64>> {
-    let (number, float) = (value.as_number().ok()?, Rego::from(0.5));
-    let is_float = discriminant(number) == discriminant(float.as_number().ok()?);
-    if is_float { number.as_f64().map(Err) } else { number.as_i128().map(Ok) }
 }
 
 impl Budget {

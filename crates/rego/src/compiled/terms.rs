@@ -10,10 +10,10 @@ use regorus::unstable::{BinOp, Expr, Query, Ref};
 
 use super::code::{Call, Form, Key, Loop, Pattern, Search, Step, Term};
 use super::rules::Head;
+use super::shortcuts;
 use super::statements::parts;
 use super::value::Val;
 use super::variables::{Builder, Meaning};
-use super::{bridge, shortcuts};
 use crate::builtins;
 use crate::names::{dotted, path_of};
 
@@ -30,7 +30,7 @@ impl<'a> Builder<'a, '_> {
         }
         match term {
             Expr::String { .. } | Expr::RawString { .. } => Some(Term::Json(string_of(term)?.into())),
-            Expr::Number { value, .. } => Some(match bridge::of_number(value)? {
+            Expr::Number { value, .. } => Some(match crate::document::of_number(value)? {
                 Ok(integer) => i64::try_from(integer).map_or(Term::Big(integer.into()), |it| Term::Json(it.into())),
                 Err(float) => Term::Json(float.into()),
             }),

@@ -44,7 +44,8 @@ impl Writer<'_> {
                 self.changed = true;
                 self.mentions.may_bind(value);
                 self.reads.declare(value, collection, true);
-                format!("{} := {}[_]", self.term(value, Hoist::Nothing), self.term(collection, Hoist::Nothing))
+                let (value, text) = (self.term(value, Hoist::Nothing), self.term(collection, Hoist::Nothing));
+                format!("{value} := {}[_]", self.looped(collection, text))
             }
             Literal::SomeIn { key, value, collection, .. } => {
                 key.iter().chain([value]).for_each(|name| self.mentions.may_bind(name));
@@ -55,7 +56,8 @@ impl Writer<'_> {
                 });
                 let names = names.collect::<Vec<_>>().join(", ");
                 let is_literal = matches!(collection.as_ref(), Expr::Array { .. } | Expr::Set { .. });
-                let collection = self.term(collection, Hoist::Nothing);
+                let text = self.term(collection, Hoist::Nothing);
+                let collection = self.looped(collection, text);
                 format!(
                     "some {names} in {}",
                     if is_literal { collection } else { self.helper("__collection", &collection) }
@@ -114,7 +116,11 @@ impl Writer<'_> {
             }
             _ if name == "walk" && arity.is_none() => {
                 arguments.iter().skip(1).for_each(|output| self.mentions.may_bind(output));
-                format!("walk({})", self.list(arguments, Hoist::Nothing))
+                let mut texts = Vec::from_iter(arguments.iter().map(|argument| self.term(argument, Hoist::Nothing)));
+                if let Some(walked) = texts.first_mut().filter(|_| self.keeps_order) {
+                    *walked = self.helper("__walked", walked);
+                }
+                format!("walk({})", texts.join(", "))
             }
             Some((output, inputs)) if arity == Some(inputs.len()) => {
                 self.changed = true;

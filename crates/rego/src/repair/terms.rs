@@ -80,9 +80,11 @@ impl Writer<'_> {
                 let fields: Vec<_> = fields.iter().map(|(_, key, value)| self.field(key, value, inner)).collect();
                 format!("{{{}}}", fields.join(", "))
             }
-            Expr::ArrayCompr { term, query, .. } => format!("[{}]", self.comprehension(&[term], query)),
-            Expr::SetCompr { term, query, .. } => format!("{{{}}}", self.comprehension(&[term], query)),
-            Expr::ObjectCompr { key, value, query, .. } => format!("{{{}}}", self.comprehension(&[key, value], query)),
+            Expr::ArrayCompr { term, query, .. } => format!("[{}]", self.comprehension(&[term], query, true)),
+            Expr::SetCompr { term, query, .. } => format!("{{{}}}", self.comprehension(&[term], query, false)),
+            Expr::ObjectCompr { key, value, query, .. } => {
+                format!("{{{}}}", self.comprehension(&[key, value], query, false))
+            }
             Expr::Call { fcn, params, .. } => self.call(fcn, params, hoist),
             Expr::UnaryExpr { expr, .. } => {
                 let operands = format!("0, {}", self.term(expr, inner));
@@ -101,14 +103,25 @@ impl Writer<'_> {
         }
     }
 
-    fn comprehension(&mut self, head: &[&Ref<Expr>], query: &Query) -> String {
+    fn comprehension(&mut self, head: &[&Ref<Expr>], query: &Query, keeps_order: bool) -> String {
+        let outer = std::mem::replace(&mut self.keeps_order, keeps_order);
         let mut statements = vec![self.query(query)];
         let head = head.iter().map(|term| match term.as_ref() {
             Expr::Var { .. } => self.bare_term(term, Hoist::Nothing),
             _ => self.bind_last(term, &mut statements).unwrap_or_else(|| self.bare_term(term, Hoist::Nothing)),
         });
         let head = head.collect::<Vec<_>>().join(": ");
+        self.keeps_order = outer;
         format!("{head} | {}", statements.join("; "))
+    }
+
+    /// `text`, which is that of `collection`, with a check of the order in which a loop meets its parts, where that shows.
+    pub fn looped(&mut self, collection: &Expr, text: String) -> String {
+        let path = self.scope.resolve(path_of(collection));
+        // Packages and the inventory have strings for keys.
+        let is_named = |at: usize, name: &str| path.get(at).is_some_and(|key| key.as_deref() == Some(name));
+        let is_plain = is_named(0, "data") && (path.len() < 3 || is_named(1, "inventory"));
+        if self.keeps_order && !is_plain { self.helper("__looped", &text) } else { text }
     }
 
     fn reference(&mut self, reference: &Expr, keys: Hoist) -> String {
@@ -119,13 +132,18 @@ impl Writer<'_> {
             }
             Expr::RefDot { refr, field, .. } => format!("{}.{}", self.reference(refr, keys), field.0.text()),
             Expr::RefBrack { refr, index, .. } if keys == Hoist::Nothing && patterns::holds_object(index) => {
-                format!("{}[{}]", self.reference(refr, keys), self.matched_after(index, "="))
+                let collection = self.reference(refr, keys);
+                format!("{}[{}]", self.looped(refr, collection), self.matched_after(index, "="))
             }
             Expr::RefBrack { refr, index, .. } => {
                 if keys == Hoist::Nothing {
                     self.mentions.may_bind(index);
                 }
-                format!("{}[{}]", self.reference(refr, keys), self.term(index, keys))
+                let mut collection = self.reference(refr, keys);
+                if keys == Hoist::Nothing && matches!(**index, Expr::Var { .. } | Expr::Array { .. }) {
+                    collection = self.looped(refr, collection);
+                }
+                format!("{collection}[{}]", self.term(index, keys))
             }
             _ => self.term(reference, keys),
         }

@@ -15,6 +15,8 @@ pub(super) struct Writer<'a> {
     pub edits: Vec<Edit>,
     /// Whether the rewritten text differs in meaning from the source, and so must replace it.
     pub changed: bool,
+    /// Whether the order of loops shows here, as it does in an array comprehension.
+    pub keeps_order: bool,
     pub around: Around,
     pub mentions: Mentions,
     pub reads: Reads,
@@ -36,6 +38,7 @@ pub(super) fn rewrite(module: &Module, scope: &Scope, found: &mut Repaired) -> R
         found,
         edits: Vec::new(),
         changed: false,
+        keeps_order: false,
         around: Around::default(),
         mentions: Mentions::default(),
         reads: Reads::default(),

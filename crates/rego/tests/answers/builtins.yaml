@@ -97,3 +97,11 @@ the least of a set is null only if that is all:
   rego: |
     r := [min({null, 2, 1}), min({null}), min([1, null]), [x | x := min([])], [x | x := max(set())]]
   value: [1, null, null, [], []]
+a float is no index in a path:
+  rego: |
+    r := [object.get({"a": [5, 6]}, ["a", k], "d") | k := [1, 1.0, 1.5, 0.5 + 0.5, 2.0 / 2, to_number("1.0"), "1"][_]]
+  value: [6, d, d, 6, 6, d, d]
+a float is a key in a path:
+  rego: |
+    r := [object.get({"a": {1: 7}}, ["a", 1.0], "d"), object.get({1: 7}, 1.0, "d"), object.get({"a": 1}, [], "d")]
+  value: [7, 7, {a: 1}]

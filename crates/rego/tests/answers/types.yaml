@@ -37,6 +37,37 @@ a wrong argument inside every:
     import future.keywords
     r { every c in [1] { not lower(c) } }
   value: true
+a wrong key of an outer variable inside every:
+  rego: |
+    import future.keywords
+    r { x := {"a": 1}; every c in [1] { x.b == c } }
+  error: Invalid
+a wrong key of a rule inside every:
+  rego: |
+    import future.keywords
+    q := {"a": 1}
+    r { every c in [1] { q.b == c } }
+  error: Invalid
+a loop over a number inside every:
+  rego: |
+    import future.keywords
+    r { x := 1; every c in [1] { some y in x; y == c } }
+  error: Invalid
+a wrong key of what every makes itself:
+  rego: |
+    import future.keywords
+    r { every c in [1] { x := {"a": 1}; not x.b; not {"a": c}.b } }
+  value: true
+a computed key of the wrong type inside every:
+  rego: |
+    import future.keywords
+    r { x := {"a": 1}; every c in [1] { not x[count([c])] } }
+  value: true
+a wrong argument in a comprehension inside every:
+  rego: |
+    import future.keywords
+    r { every c in [1] { [c | y := "a"; abs(y)] } }
+  error: Invalid
 a wrong argument in print:
   rego: |
     r { print(lower(1)) }

@@ -13,6 +13,7 @@ const TERMS: &str = r#"[$, $]; [$]; {$, $}; {"a": $}; {"a": $, "b": $}; {$: $}; 
 const LEAVES: &str = r#"1; "a"; true; null; []; {}; set(); input.x; input.x; input.y[_]; q; q[_]; q.a; q[0]"#;
 const STATEMENTS: &str = r#"? := $; ? := $; ? := $; ? = $; [?, _] := $; {"a": ?} := $; some ? in $; some _, ? in $;
     $ == $; not $ == $; $ != $; startswith($, $); count($, ?); input.z[?]; every e in input.z { e != $ };
+    every e in $ { u := $ THEN u.a == e THEN startswith($, e) }; every e in input.z { some u in $ THEN $ == e[u] };
     input.x with input.x as $; print($)"#;
 const RULES: &str = "q := $; q[w] { w := $ }; q[w] = 1 { w := $ }; default q := 1\nq := $ { input.x };
     q := $ { input.x } else := $";

@@ -40,6 +40,7 @@ rules:
   verbs: [list]
 - {apiGroups: [kubeflow.org], resources: [poddefaults], verbs: [list]}
 - {apiGroups: [kyverno.io], resources: [clusterpolicies, policies, policyexceptions], verbs: [list]}
+- {apiGroups: [networking.istio.io], resources: [proxyconfigs], verbs: [list]}
 - {apiGroups: [trainer.kubeflow.org], resources: [clustertrainingruntimes, trainingruntimes], verbs: [list]}
 - {apiGroups: [config.openshift.io], resources: [featuregates, schedulers], verbs: [list]}
 - {apiGroups: [quota.openshift.io], resources: [clusterresourcequotas], verbs: [list]}

@@ -5,9 +5,13 @@ use std::net::IpAddr;
 use podfate_data::go::Quoted;
 use podfate_data::{Quantity, Value};
 
-use super::parsed;
+use super::proxy_config;
+use super::template::Release;
 
-pub(super) const PROXY_CONFIG: &str = "proxy.istio.io/config";
+/// The interfaces whose traffic counts as outbound, and the older name for them.
+pub(super) const REROUTED: [&str; 2] =
+    ["istio.io/reroute-virtual-interfaces", "traffic.sidecar.istio.io/kubevirtInterfaces"];
+pub(super) const EXCLUDED_INTERFACES: &str = "traffic.sidecar.istio.io/excludeInterfaces";
 pub(super) const USER_VOLUMES: &str = "sidecar.istio.io/userVolume";
 pub(super) const USER_MOUNTS: &str = "sidecar.istio.io/userVolumeMount";
 /// The sidecar's requests and limits.
@@ -21,7 +25,7 @@ pub(super) const RESOURCES: [(&str, &str, &str); 4] = [
 type Checked = Result<(), String>;
 
 /// Whether the annotation `key` can be `text`; if not, istiod's words for why.
-pub(super) fn check(key: &str, text: &str) -> Checked {
+pub(super) fn check(key: &str, text: &str, release: Release) -> Checked {
     let name = key.rsplit('/').next().unwrap_or(key);
     let named = |result: Checked| result.map_err(|why| format!("{} invalid: {why}", name.replace("OutboundIP", "IP")));
     match key.split_once('/').unwrap_or_default() {
@@ -41,9 +45,8 @@ pub(super) fn check(key: &str, text: &str) -> Checked {
         ("prometheus.istio.io", "merge-metrics") if switch(text).is_none() => {
             Err(format!("strconv.ParseBool: parsing {}: invalid syntax", Quoted(text)))
         }
-        _ if key == PROXY_CONFIG => {
-            proxy_config(text).map_err(|why| format!("failed to convert to apply proxy config: {why}"))
-        }
+        _ if key == proxy_config::ANNOTATION => proxy_config::check(text, release),
+        _ if release.0 >= 30 && REROUTED.contains(&key) => each(text, interface),
         _ if key == USER_VOLUMES || key == USER_MOUNTS => match Value::from_json(text) {
             Ok(Value::Map(_) | Value::List(_)) => Ok(()),
             _ => Err("it is neither a map nor a list in JSON".into()),
@@ -99,22 +102,6 @@ fn interface(name: &str) -> Checked {
     }
 }
 
-/// The types of the settings that pods commonly override.
-fn proxy_config(text: &str) -> Checked {
-    let is_duration =
-        |value: &Value| value.str().starts_with(|c: char| c.is_ascii_digit()) && value.str().ends_with(['s', 'm', 'h']);
-    let config = parsed(text)?;
-    let is_valid = |field: &str, value: &Value| match field {
-        "holdApplicationUntilProxyStarts" => value.as_bool().is_some(),
-        "concurrency" | "statusPort" => value.as_int().is_some() || value.str().parse::<i32>().is_ok(),
-        "drainDuration" | "terminationDrainDuration" => is_duration(value),
-        "proxyMetadata" => value.as_map().is_some() && value.entries().iter().all(|(_, it)| it.as_str().is_some()),
-        _ => true,
-    };
-    let bad = config.entries().iter().find(|(field, value)| !value.is_null() && !is_valid(field, value));
-    bad.map_or(Ok(()), |(field, _)| Err(format!("{field} has the wrong type")))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -129,7 +116,11 @@ mod tests {
                 let chosen = Vec::from_iter((0..random.usize(..4)).map(|_| items[random.usize(..items.len())]));
                 let text = Vec::from_iter(chosen.iter().map(|(item, _)| *item)).join(",");
                 let is_valid = chosen.iter().all(|(_, is_valid)| *is_valid);
-                assert_eq!(check(&format!("traffic.sidecar.istio.io/{name}"), &text).is_ok(), is_valid, "{text}");
+                assert_eq!(
+                    check(&format!("traffic.sidecar.istio.io/{name}"), &text, (30, 0)).is_ok(),
+                    is_valid,
+                    "{text}"
+                );
             }
         }
     }

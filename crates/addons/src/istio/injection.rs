@@ -12,13 +12,14 @@ use super::injector::{CONFIG_MAP, Injector, TEMPLATES};
 use super::merge::merged;
 use super::overlay::Inputs;
 use super::proxy::CORE_DUMPER;
-use super::{INIT, PROXY, STATUS, VALIDATION, annotations, gap, rewrite};
+use super::{INIT, PROXY, STATUS, VALIDATION, annotations, gap, proxy_config, rewrite, variables};
 
 const LISTS: [&str; 2] = ["initContainers", "containers"];
 
 /// The reply, or the gap that keeps it from being known.
 pub(super) fn review(
     injector: &Injector,
+    path: &str,
     request: &Request,
     pod: &Value,
     notes: &mut Notes,
@@ -33,8 +34,12 @@ pub(super) fn review(
     {
         return Err(Box::new(gap(format_args!("the snapshot left out the annotation {key}"))));
     }
-    if let Some(refusal) = bad_annotations(pod) {
+    if let Some(refusal) = bad_annotations(injector, pod) {
         return Ok(refusal);
+    }
+    if let Some(field) = proxy_config::annotated(pod).unchecked {
+        let key = proxy_config::ANNOTATION;
+        return Err(Box::new(gap(format_args!("podfate does not check {field} in the annotation {key}"))));
     }
     let mut templates = Vec::new();
     for name in injector.template_names(pod) {
@@ -49,7 +54,7 @@ pub(super) fn review(
     }
     let inputs = Inputs::new(injector, request, pod);
     let overlay = templates.iter().fold(map! {}, |all, template| merged(&all, &inputs.overlay(*template)));
-    let injected = inject(&inputs, &overlay);
+    let injected = inject(&inputs, &overlay, &variables::of_site(&inputs, path));
 
     if injector.mesh.is_none() {
         let (namespace, [_, name]) = (&injector.plane.namespace, injector.plane.config_maps());
@@ -62,10 +67,7 @@ pub(super) fn review(
     let id = if settings.observed && !settings.is_snapshot { Id::WebhookNotEvaluated } else { Id::NotChecked };
     let basis = if injector.is_abridged { ", since its ConfigMap holds none" } else { "" };
     let minor = injector.release.0;
-    let message = format!(
-        "the injection follows the template of Istio 1.{minor}{basis}; the proxy's arguments and variables are modelled in part"
-    );
-    notes.add(Finding::note(id, message));
+    notes.add(Finding::note(id, format!("the injection follows the template of Istio 1.{minor}{basis}")));
     Ok(Reply { change: Change::Object(injected), ..Reply::default() })
 }
 
@@ -78,12 +80,12 @@ fn annotation(key: &str) -> Pointer {
     Pointer::new("/metadata/annotations").key(key)
 }
 
-fn bad_annotations(pod: &Value) -> Option<Reply> {
+fn bad_annotations(injector: &Injector, pod: &Value) -> Option<Reply> {
     let (mut words, mut findings) = (String::new(), Vec::new());
     for (key, text) in pod.annotations().entries() {
-        let Err(why) = annotations::check(key, text.str()) else { continue };
+        let Err(why) = annotations::check(key, text.str(), injector.release) else { continue };
         // The proxy's settings may hold variables, and so secrets.
-        let shown = if key == annotations::PROXY_CONFIG { REDACTED } else { text.str() };
+        let shown = if key == proxy_config::ANNOTATION { REDACTED } else { text.str() };
         words += &format!("\n\t* invalid value '{shown}' for annotation '{key}': {why}");
         let finding = Finding::error(Id::WebhookDenied, format!("Istio cannot read the annotation {key}: {why}"));
         findings.push(finding.at(annotation(key), "").help("Correct it, or remove it."));
@@ -116,7 +118,7 @@ fn take(pod: &mut Value, list: &str, name: &str) -> Option<Value> {
     Some(pod.entry("spec").entry(list).make_list().remove(index))
 }
 
-fn inject(inputs: &Inputs, overlay: &Value) -> Value {
+fn inject(inputs: &Inputs, overlay: &Value, site: &Value) -> Value {
     let mut own = inputs.pod.clone();
     if inputs.is_openshift && inputs.injector.release.0 >= 22 {
         forget_assigned_user(&mut own);
@@ -128,8 +130,16 @@ fn inject(inputs: &Inputs, overlay: &Value) -> Value {
     let mut pod = merged(&own, overlay);
     apply_overrides(&own, overlay, &mut pod);
     follow_proxys_user(inputs, &own, &mut pod);
-    rewrite::scrapes(inputs, &mut pod);
-    rewrite::probes(inputs, &mut pod);
+    let added = [rewrite::scrapes(inputs, &mut pod), rewrite::probes(inputs, &mut pod)];
+    if let Some(proxy) = find_mut(&mut pod, PROXY) {
+        let all = proxy.entry("env").make_list();
+        all.retain(|variable| !site.has(variable["name"].str()));
+        all.extend(site.entries().iter().map(|(name, value)| variables::plain(name, value)));
+        all.extend(added.into_iter().flatten());
+    }
+    if let Some(network) = site.get(variables::NETWORK) {
+        pod.entry("metadata").entry("labels").set("topology.istio.io/network", network);
+    }
     describe(inputs, overlay, &mut pod);
 
     let others = if is_native {
@@ -205,8 +215,5 @@ fn describe(inputs: &Inputs, overlay: &Value, pod: &mut Value) {
     metadata.entry("annotations").set(STATUS, format!("{{{lists},\"revision\":{revision}}}"));
     for (key, text) in inputs.injector.config["injectedAnnotations"].entries() {
         metadata.entry("annotations").set(key, text);
-    }
-    if !inputs.value("/global/network").is_empty() {
-        metadata.entry("labels").set_default("topology.istio.io/network", inputs.value("/global/network"));
     }
 }

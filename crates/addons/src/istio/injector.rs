@@ -30,6 +30,8 @@ pub(super) struct Injector {
     pub(super) is_abridged: bool,
     pub(super) release: Release,
     pub(super) is_on_openshift: bool,
+    /// istiod's own variables, by name.
+    variables: Value,
     /// Whether sidecars are native; `None` leaves that to the versions of the kubelets.
     native: Option<bool>,
     has_old_kubelets: bool,
@@ -59,7 +61,8 @@ impl Injector {
             let stock = [("sidecar", Role::Sidecar), ("gateway", Role::Gateway)];
             templates.extend(stock.map(|(name, role)| (name.into(), Some(Template { role, release }))));
         }
-        let native = match native_setting(cluster, plane, &values).as_str() {
+        let variables = variables(cluster, plane, &values);
+        let native = match printed(&variables[NATIVE_SIDECARS]).as_str() {
             "true" => Some(true),
             "false" => Some(false),
             _ => (release.0 < 27).then_some(false),
@@ -79,9 +82,14 @@ impl Injector {
             is_abridged,
             release,
             is_on_openshift,
+            variables,
             native,
             has_old_kubelets,
         })
+    }
+
+    pub(super) fn variable(&self, name: &str) -> String {
+        printed(&self.variables[name])
     }
 
     pub(super) fn place(&self, key: &str, label: &str) -> Place {
@@ -157,15 +165,15 @@ fn is_old(cluster: &Cluster, node: &Value) -> bool {
     stated.map_or(cluster.release().before(33), |(minor, _)| minor < 33)
 }
 
-/// istiod's variable, from its Deployment, its pods or the chart's values.
-fn native_setting(cluster: &Cluster, plane: &ControlPlane, values: &Value) -> String {
+/// istiod's variables, from its Deployment, its pods or the chart's values.
+fn variables(cluster: &Cluster, plane: &ControlPlane, values: &Value) -> Value {
     let deployment = cluster.get(&DEPLOYMENT, &plane.namespace, &plane.named("istiod")).present().unwrap_or_default();
     let is_istiod = |pod: &&Value| pod.labels()["app"] == "istiod" && pod.labels()["istio.io/rev"] == plane.revision();
     let pods = [&deployment["spec"]["template"]]
         .into_iter()
         .chain(cluster.list(&POD, &plane.namespace).iter().filter(is_istiod));
-    let mut variables =
-        pods.flat_map(|pod| pod["spec"]["containers"].items()).flat_map(|container| container["env"].items());
-    let variable = variables.find(|variable| variable["name"] == NATIVE_SIDECARS);
-    printed(variable.map_or(&values["pilot"]["env"][NATIVE_SIDECARS], |variable| &variable["value"]))
+    let given = pods.flat_map(|pod| pod["spec"]["containers"].items()).flat_map(|container| container["env"].items());
+    let mut all = values["pilot"]["env"].clone();
+    given.rev().for_each(|variable| all.set(variable["name"].str(), &variable["value"]));
+    all
 }

@@ -9,10 +9,13 @@ mod injector;
 mod merge;
 mod overlay;
 mod proxy;
+mod proxy_config;
 mod rewrite;
+mod settings;
 mod snapshot;
 mod stock;
 mod template;
+mod variables;
 mod volumes;
 
 use std::collections::HashMap;
@@ -43,7 +46,7 @@ pub(crate) struct Istio;
 
 impl Addon for Istio {
     fn kinds(&self) -> &'static [KindInfo] {
-        &[]
+        &proxy_config::KINDS
     }
 
     fn register(&self, cluster: &Cluster, into: &mut Extensions) {
@@ -151,9 +154,10 @@ struct Model {
 
 impl Webhook for Model {
     fn review(&self, request: &Request, object: &Value, notes: &mut Notes) -> Result<Reply, Failure> {
+        let path = self.endpoint.client()["service"]["path"].str();
         let reply = match &*self.injector {
             _ if !request.creates_pod() => Err(Box::new(gap("it is asked about something other than a new pod"))),
-            Ok(injector) => injection::review(injector, request, object, notes),
+            Ok(injector) => injection::review(injector, path, request, object, notes),
             Err(gap) => Err(gap.clone()),
         };
         reply.map_err(|mut gap| {

@@ -2,15 +2,15 @@
 
 use podfate_admission::stage::Request;
 use podfate_data::pod::controller_of;
-use podfate_data::{Pointer, Value, map};
+use podfate_data::{Pointer, Text, Value, map};
 
-use super::annotations::{PROXY_CONFIG, RESOURCES};
+use super::annotations::RESOURCES;
 use super::injector::Injector;
-use super::merge::merged;
 use super::template::{Role, Template};
-use super::{INIT, PROXY, VALIDATION, parsed, printed, proxy, volumes};
+use super::{INIT, PROXY, VALIDATION, printed, proxy, proxy_config, volumes};
 use crate::openshift::project::Project;
 
+const MULTUS: &str = "k8s.v1.cni.cncf.io/networks";
 const DEFAULT_ID: i64 = 1337;
 pub(super) const STATUS_PORT: &str = "status.sidecar.istio.io/port";
 
@@ -18,7 +18,8 @@ pub(super) const STATUS_PORT: &str = "status.sidecar.istio.io/port";
 pub(super) struct Inputs<'a> {
     pub(super) injector: &'a Injector,
     pub(super) pod: &'a Value,
-    /// The mesh's `defaultConfig`, under the pod's own.
+    pub(super) namespace: Text,
+    /// The proxy's settings.
     pub(super) proxy_config: Value,
     pub(super) is_native: bool,
     pub(super) is_openshift: bool,
@@ -28,19 +29,22 @@ pub(super) struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub(super) fn new(injector: &'a Injector, request: &Request, pod: &'a Value) -> Inputs<'a> {
-        let default = injector.mesh.as_ref().map_or(Value::null(), |mesh| &mesh["defaultConfig"]);
-        let own = parsed(pod.annotations()[PROXY_CONFIG].str()).ok().filter(|own| !own.is_null());
         // On OpenShift the proxy takes the last of the project's ids (`GetProxyIDs`, pkg/kube/inject/inject.go).
         let is_openshift = injector.is_on_openshift && injector.release.0 >= 20;
         let project = is_openshift.then(|| Project::of(request.cluster, &request.namespace).ok()).flatten();
         Inputs {
             injector,
             pod,
-            proxy_config: own.map_or_else(|| default.clone(), |own| merged(default, &own)),
+            namespace: request.namespace.clone(),
+            proxy_config: proxy_config::effective(injector, request.cluster, &request.namespace, pod),
             is_native: injector.is_native(request.cluster, pod),
             is_openshift,
             ids: project.map_or((DEFAULT_ID, DEFAULT_ID), |project| (project.uids.1, project.groups.1)),
         }
+    }
+
+    pub(super) fn mesh(&self) -> &'a Value {
+        self.injector.mesh.as_ref().unwrap_or(Value::null())
     }
 
     /// One of the chart's values, such as `/global/hub`.
@@ -90,16 +94,20 @@ impl<'a> Inputs<'a> {
         resources
     }
 
-    /// The name of the pod's workload (`GetDeployMetaFromPod`, pkg/kube/util.go).
-    fn workload(&self) -> &'a str {
+    /// The API version, kind and name of the pod's workload (`GetDeployMetaFromPod`, pkg/kube/util.go).
+    pub(super) fn workload(&self) -> (&'a str, &'a str, &'a str) {
         let Some(owner) = controller_of(self.pod).filter(|_| self.pod["metadata"].has("generateName")) else {
-            return self.pod.name();
+            return ("v1", "Pod", self.pod.name());
         };
+        let (version, labels) = (owner["apiVersion"].str(), self.pod.labels());
         let is_timestamp = |end: &str| (8..=10).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_digit());
         match (owner["kind"].str(), owner["name"].str().rsplit_once('-')) {
-            ("ReplicaSet", Some((stem, hash))) if self.pod.labels()["pod-template-hash"] == hash => stem,
-            ("Job", Some((stem, end))) if is_timestamp(end) => stem,
-            _ => owner["name"].str(),
+            ("ReplicaSet", Some((stem, hash))) if labels["pod-template-hash"] == hash => (version, "Deployment", stem),
+            ("ReplicaSet", Some((stem, hash))) if labels["rollouts-pod-template-hash"] == hash => {
+                ("v1alpha1", "Rollout", stem)
+            }
+            ("Job", Some((stem, end))) if is_timestamp(end) => ("batch/v1", "CronJob", stem),
+            (kind, _) => (version, kind, owner["name"].str()),
         }
     }
 
@@ -134,13 +142,16 @@ impl<'a> Inputs<'a> {
         };
         let (name, revision) = ("service.istio.io/canonical-name", "service.istio.io/canonical-revision");
         let service =
-            String::from_iter(own(&[name, "app.kubernetes.io/name", "app"], self.workload()).chars().take(63));
+            String::from_iter(own(&[name, "app.kubernetes.io/name", "app"], self.workload().2).chars().take(63));
         let mut labels = map! {
             name => service.trim_end_matches('-'),
             revision => own(&[revision, "app.kubernetes.io/version", "version"], "latest"),
         };
         if template.role == Role::Sidecar {
             labels.set("security.istio.io/tlsMode", own(&["security.istio.io/tlsMode"], "istio"));
+            if self.proxy_config["proxyMetadata"]["ISTIO_META_ENABLE_HBONE"] == "true" {
+                labels.set("networking.istio.io/tunnel", own(&["networking.istio.io/tunnel"], "http"));
+            }
         }
         labels
     }
@@ -157,6 +168,11 @@ impl<'a> Inputs<'a> {
             annotations.set("sidecar.istio.io/interceptionMode", self.interception());
             let stated = self.traffic().into_iter().filter(|(.., text)| !text.is_empty());
             stated.for_each(|(_, key, text)| annotations.set(&key, text));
+            let is_older = template.release.0 < 24
+                && (self.value("/istio_cni/chained").is_false() || *self.value("/istio_cni/provider") == "multus");
+            if is_older || *self.value("/pilot/cni/provider") == "multus" {
+                annotations.set(MULTUS, with_own_network(self.pod.annotations()[MULTUS].str(), template));
+            }
         }
         annotations
     }
@@ -181,5 +197,25 @@ impl<'a> Inputs<'a> {
             }
             (flag, key, text)
         })
+    }
+}
+
+/// Multus's `networks`, as names or in JSON, with that of the CNI plugin (`appendMultusNetwork`, pkg/kube/inject/template.go).
+fn with_own_network(networks: &str, template: Template) -> String {
+    const OWN: &str = "default/istio-cni";
+    let Some((start, end)) = networks.rsplit_once(']') else {
+        return match networks {
+            "" => OWN.into(),
+            _ if networks.split(',').any(|name| name.trim() == OWN) => networks.into(),
+            _ => format!("{networks}, {OWN}"),
+        };
+    };
+    let is_own = |it: &Value| it["name"] == OWN || it["name"] == "istio-cni" && it["namespace"] == "default";
+    if !Value::from_json(networks).is_ok_and(|all| all.as_list().is_some_and(|all| !all.iter().any(is_own))) {
+        return networks.into();
+    }
+    match template.release.0 {
+        ..25 => format!(r#"{start}, {{"name": "{OWN}"}}]{end}"#),
+        _ => format!(r#"{start}, {{"name": "istio-cni", "namespace": "default"}}]{end}"#),
     }
 }

@@ -1,10 +1,11 @@
-//! The containers of the stock templates. Of their arguments and variables, those that only tune the proxy are left out.
+//! The containers of the stock templates.
 
 use podfate_data::{Value, map};
 
+use super::annotations::{EXCLUDED_INTERFACES, REROUTED};
 use super::overlay::{Inputs, STATUS_PORT};
 use super::template::{Role, Template};
-use super::{PROXY, VALIDATION, printed, volumes};
+use super::{PROXY, VALIDATION, printed, variables, volumes};
 
 pub(super) const CORE_DUMPER: &str = "enable-core-dump";
 const HEALTH_PORT: i64 = 15021;
@@ -65,34 +66,59 @@ fn container(inputs: &Inputs, name: &str, settings: &str) -> Value {
     container
 }
 
-/// The mesh's `proxyMetadata`, as variables.
-fn metadata(inputs: &Inputs) -> impl Iterator<Item = Value> {
-    let entries = inputs.proxy_config["proxyMetadata"].entries().iter();
-    entries.map(|(name, value)| map! { "name" => name, "value" => printed(value) })
+/// The agent's flags for its log, with `between` between them.
+fn logging(inputs: &Inputs, between: Option<String>) -> impl Iterator<Item = String> + use<> {
+    let own = inputs.pod.annotations().get("sidecar.istio.io/agentLogLevel");
+    let level = own.map_or_else(|| inputs.text("/global/logging/level", "default:info"), printed);
+    let as_json = inputs.value("/global/logAsJson").is_true().then(|| "--log_as_json".to_owned());
+    [Some(format!("--log_output_level={level}")), between, as_json].into_iter().flatten()
+}
+
+/// The flags for the interfaces that the pod's annotations name.
+fn interfaces(inputs: &Inputs, template: Template) -> Vec<Value> {
+    let (annotations, [new, old]) = (inputs.pod.annotations(), REROUTED);
+    let rerouted = match template.release {
+        (..=24, _) => vec![old],
+        release if annotations.has(new) && (((26, 5)..(27, 0)).contains(&release) || release >= (27, 2)) => vec![new],
+        _ => vec![old, new],
+    };
+    let flags = rerouted.into_iter().map(|key| ("-k", key)).chain([("-c", EXCLUDED_INTERFACES)]);
+    flags.filter_map(|(flag, key)| Some([Value::from(flag), annotations.get(key)?.clone()])).flatten().collect()
 }
 
 /// `istio-init`, or `istio-validation`.
 pub(super) fn init(inputs: &Inputs, template: Template, name: &str) -> Value {
     let ids = if inputs.interception() == "TPROXY" { (1337, 1337) } else { inputs.ids };
-    let mut arguments = Value::from_iter(["istio-iptables", "-p", "15001", "-z", "15006", "-u"]);
+    let port = |name: &str, default: i64| inputs.mesh()[name].as_int().unwrap_or(default).to_string();
+    let (outbound, inbound) = (port("proxyListenPort", 15001), port("proxyInboundListenPort", 15006));
+    let mut arguments = Value::from_iter(["istio-iptables", "-p", &outbound, "-z", &inbound, "-u"]);
     [&ids.0.to_string(), "-m", inputs.interception()].into_iter().for_each(|word| arguments.push(word));
-    for (flag, _, text) in inputs.traffic() {
+    for (flag, key, text) in inputs.traffic() {
         let text = match flag {
-            "-q" | "-o" if text.is_empty() => continue,
+            "-q" | "-o" if text.is_empty() && !inputs.pod.annotations().has(&key) => continue,
             "-d" => format!("15090,{HEALTH_PORT},{text}").trim_end_matches(',').to_owned(),
             _ => text,
         };
         arguments.make_list().extend([flag.into(), text.into()]);
     }
+    arguments.make_list().extend(interfaces(inputs, template));
+    logging(inputs, None).for_each(|flag| arguments.push(flag));
     let context = if name == VALIDATION {
         arguments.make_list().extend(["--run-validation", "--skip-rule-apply"].map(Value::from));
         context(ids, &[], is_privileged(inputs), true)
     } else {
         context((0, 0), &["NET_ADMIN", "NET_RAW"], is_privileged(inputs), false)
     };
+    if name != VALIDATION && template.release.0 >= 24 && inputs.value("/global/proxy_init/forceApplyIptables").is_true()
+    {
+        arguments.push("--force-apply");
+    }
+    if template.release.0 >= 27 && inputs.value("/global/nativeNftables").is_true() {
+        arguments.push("--native-nftables");
+    }
     let mut init = container(inputs, name, "proxy_init");
     init.set("args", arguments);
-    metadata(inputs).for_each(|variable| init.entry("env").push(variable));
+    variables::metadata(inputs).for_each(|variable| init.entry("env").push(variable));
     init.set("resources", inputs.resources());
     init.set("securityContext", with_seccomp(inputs, template, context));
     init
@@ -104,6 +130,9 @@ pub(super) fn dumps_core(inputs: &Inputs, template: Template) -> bool {
 
 pub(super) fn core_dumper(inputs: &Inputs) -> Value {
     let mut dumper = container(inputs, CORE_DUMPER, "proxy_init");
+    let script = "sysctl -w kernel.core_pattern=/var/lib/istio/data/core.proxy && ulimit -c unlimited";
+    dumper.set("args", Value::from_iter(["-c", script]));
+    dumper.set("command", Value::from_iter(["/bin/sh"]));
     dumper.set("resources", inputs.resources());
     dumper.set("securityContext", context((0, 0), &["SYS_ADMIN"], true, false));
     dumper
@@ -111,9 +140,8 @@ pub(super) fn core_dumper(inputs: &Inputs) -> Value {
 
 pub(super) fn proxy(inputs: &Inputs, template: Template) -> Value {
     let (mut proxy, is_sidecar) = (container(inputs, PROXY, "proxy"), template.role == Role::Sidecar);
-    let domain = format!("$(POD_NAMESPACE).svc.{}", inputs.text("/global/proxy/clusterDomain", "cluster.local"));
-    proxy.set("args", Value::from_iter(["proxy", if is_sidecar { "sidecar" } else { "router" }, "--domain", &domain]));
-    proxy.set("env", variables(inputs));
+    proxy.set("args", arguments(inputs, template));
+    proxy.set("env", variables::of_proxy(inputs, template));
     proxy.set("ports", vec![map! { "containerPort" => 15090, "name" => "http-envoy-prom", "protocol" => "TCP" }]);
     proxy.set("volumeMounts", volumes::mounts(inputs, template));
     if !inputs.value("/global/proxy/lifecycle").is_empty() {
@@ -180,17 +208,18 @@ fn readiness(inputs: &Inputs) -> Value {
     )
 }
 
-fn variables(inputs: &Inputs) -> Value {
-    let fields = [
-        ("POD_NAME", "metadata.name"),
-        ("POD_NAMESPACE", "metadata.namespace"),
-        ("INSTANCE_IP", "status.podIP"),
-        ("SERVICE_ACCOUNT", "spec.serviceAccountName"),
-        ("HOST_IP", "status.hostIP"),
-        ("ISTIO_META_NODE_NAME", "spec.nodeName"),
-    ];
-    let fields = fields.map(
-        |(name, path)| map! { "name" => name, "valueFrom" => map! { "fieldRef" => map! { "fieldPath" => path } } },
-    );
-    fields.into_iter().chain(metadata(inputs)).collect()
+fn arguments(inputs: &Inputs, template: Template) -> Value {
+    let is_sidecar = template.role == Role::Sidecar;
+    let domain = format!("$(POD_NAMESPACE).svc.{}", inputs.text("/global/proxy/clusterDomain", "cluster.local"));
+    let mut all = Value::from_iter(["proxy", if is_sidecar { "sidecar" } else { "router" }, "--domain", &domain]);
+    let level = |name: &str, default: &str| inputs.setting(&format!("sidecar.istio.io/{name}"), name, default);
+    all.push(format!("--proxyLogLevel={}", level("logLevel", "warning")));
+    all.push(format!("--proxyComponentLogLevel={}", level("componentLogLevel", "misc:error")));
+    let flag = |name: &str, path: &str| {
+        Some(inputs.text(path, "")).filter(|it| !it.is_empty() && it != "0").map(|it| format!("--{name}={it}"))
+    };
+    let outliers =
+        flag("outlierLogPath", "/global/proxy/outlierLogPath").filter(|_| is_sidecar && template.release.0 >= 23);
+    logging(inputs, flag("stsPort", "/global/sts/servicePort")).chain(outliers).for_each(|flag| all.push(flag));
+    all
 }

@@ -131,6 +131,7 @@ impl<'a> Field<'a> {
             (_, "env" | "envs" | "envVars" | "extraEnv" | "extraEnvVars" | "headers" | "httpHeaders") => {
                 Field::Variables
             }
+            (_, "environmentVariables") => Field::Variables,
             (_, "args" | "arguments" | "command" | "extraArgs") => Field::Opaque(key),
             (_, "mountOptions" | "options" | "volumeAttributes") => Field::Opaque(key),
             (_, "stringData") => Field::Opaque("secret"),

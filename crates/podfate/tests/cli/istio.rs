@@ -285,3 +285,102 @@ fn a_kyverno_finding_names_the_injected_container_and_its_field() {
     let ran = desk.pipe(pod("", "", ""), "check - --cluster c.yaml").exits(1);
     ran.says("securityContext.runAsUser of the container istio-init must match");
 }
+
+#[test]
+fn the_proxys_settings_are_read_and_validated_as_istiod_does() {
+    for (template, settings, code) in [
+        (
+            V1_30,
+            "{noSuchField: 1, drainDuration: 1m30s, concurrency: \"2\", proxyStatsMatcher: {inclusionPrefixes: [a]}}",
+            0,
+        ),
+        (V1_30, "{tracing: {sampling: 0.5, zipkin: {address: \"$(HOST_IP):9411\"}}, discoveryAddress: \"[::1]:1\"}", 0),
+        (V1_30, "{drainDuration: 2h}", 0),
+        ("digest:f35c6ec6d0b1a2be", "{drainDuration: 2h}", 1),
+        (V1_30, "{drainDuration: 1500ms}", 1),
+        (V1_30, "{termination_drain_duration: 30}", 1),
+        (V1_30, "{holdApplicationUntilProxyStarts: \"true\"}", 1),
+        (V1_30, "{interceptionMode: redirect}", 1),
+        (V1_30, "{proxyStatsMatcher: {inclusionPrefixes: a}}", 1),
+        (V1_30, "{tracing: {zipkin: {address: zipkin}}}", 1),
+        (V1_30, "{statusPort: 0}", 1),
+        (V1_30, "{privateKeyProvider: {}}", 3),
+        (V1_30, "{statsCompression: maybe}", 3),
+    ] {
+        let pod = annotated(&format!("proxy.istio.io/config: '{settings}'"));
+        assert_eq!(check(&istio(template, "", ""), &pod, "").code, code, "{settings}");
+    }
+}
+
+/// A policy that admits only a pod for which `test` holds. There `proxy` is its sidecar, and `env` has that one's values.
+fn requiring(test: &str) -> String {
+    let variables = [
+        ("proxy", "object.spec.initContainers[1]"),
+        ("env", "variables.proxy.env.filter(e, has(e.value)).transformMapEntry(i, e, {e.name: e.value})"),
+    ];
+    let variables = Value::from_iter(variables.map(|(name, text)| map! { "name" => name, "expression" => text }));
+    let test = Value::from(test.replace("proxy.", "variables.proxy.").replace("env.", "variables.env."));
+    format!(
+        "---\n{{apiVersion: policies.kyverno.io/v1beta1, kind: ValidatingPolicy, metadata: {{name: p}}, spec: {{
+        matchConstraints: {{resourceRules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}}]}},
+        variables: {variables}, validations: [{{expression: {test}}}]}}}}\n"
+    )
+}
+
+#[test]
+fn a_policy_reads_the_stock_arguments_and_variables() {
+    let cluster = istio(V1_30, "", "global: {network: east}");
+    let annotations = "sidecar.istio.io/logLevel: debug, prometheus.io/port: '9090',
+        proxy.istio.io/config: '{terminationDrainDuration: 1m, concurrency: 0, statusPort: 15020}'";
+    let pod = annotated(annotations).replace("image: i,", "image: i, ports: [{name: web, containerPort: 80}],");
+    for test in [
+        "proxy.args[4] == '--proxyLogLevel=debug' && proxy.args[6] == '--log_output_level=default:info'",
+        r#"env.PROXY_CONFIG == '{"concurrency":0,"terminationDrainDuration":"60s"}\n'"#,
+        r#"env.ISTIO_META_POD_PORTS == '[\n    {"name":"web","containerPort":80,"protocol":"TCP"}\n]'"#,
+        r#"env.ISTIO_KUBE_APP_PROBERS == '{"/app-health/app/readyz":{"tcpSocket":{"port":80},"timeoutSeconds":1}}'"#,
+        r#"env.ISTIO_PROMETHEUS_ANNOTATIONS == '{"scrape":"","path":"","port":"9090"}'"#,
+        "env.ISTIO_META_OWNER == 'kubernetes://apis/v1/namespaces/default/pods/web' && env.ISTIO_META_NETWORK == 'east'",
+    ] {
+        assert_eq!(check(&(cluster.clone() + &requiring(test)), &pod, "").code, 0, "{test}");
+    }
+    check(&(cluster + &requiring("!has(env.CA_ADDR)")), &pod, "").exits(1);
+}
+
+#[test]
+fn proxy_config_objects_lie_over_the_meshs_settings_and_a_selecting_one_over_the_annotation() {
+    let object = |namespace: &str, name: &str, spec: &str| {
+        format!(
+            "---\n{{apiVersion: networking.istio.io/v1beta1, kind: ProxyConfig,
+            metadata: {{name: {name}, namespace: {namespace}}}, spec: {{{spec}}}}}\n"
+        )
+    };
+    let cluster = istio(V1_30, "", "global: {tag: t}")
+        + &object("istio-system", "a", "image: {imageType: root}, environmentVariables: {A: root, B: swordfish-3}")
+        + &object("default", "b", "image: {imageType: near}, environmentVariables: {A: near}")
+        + &object("default", "c", "selector: {matchLabels: {app: web}}, image: {imageType: chosen}");
+    let own = "annotations: {proxy.istio.io/config: '{image: {imageType: own}}'},";
+    let labelled = format!("{own} labels: {{app: web}},");
+    for (metadata, variant) in [("namespace: far,", "root"), ("", "near"), (own, "own"), (&labelled, "chosen")] {
+        let image = stored(&cluster, &pod(metadata, "", ""), "")["initContainers"][1]["image"].clone();
+        assert_eq!(image.str(), format!("docker.io/istio/proxyv2:t-{variant}"));
+    }
+    let tested = cluster + &requiring("env.A == 'near' && env.B.size() == 11");
+    check(&tested, &pod("", "", ""), "").exits(0).never_says("swordfish");
+    let desk = Desk::with(&[("c.yaml", &tested)]);
+    desk.run("snapshot --cluster c.yaml s.yaml").exits(0);
+    assert!(!desk.read("s.yaml").contains("swordfish"));
+}
+
+#[test]
+fn with_multus_the_cni_plugins_network_is_added() {
+    let cluster = istio(V1_30, "", "pilot: {cni: {enabled: true, provider: multus}}");
+    for (given, wanted) in [
+        ("", "default/istio-cni"),
+        ("fast", "fast, default/istio-cni"),
+        ("default/istio-cni", "default/istio-cni"),
+        (r#"[{"name": "fast"}]"#, r#"[{"name": "fast"}, {"name": "istio-cni", "namespace": "default"}]"#),
+    ] {
+        let test = requiring(&format!("object.metadata.annotations['k8s.v1.cni.cncf.io/networks'] == '{wanted}'"));
+        check(&(cluster.clone() + &test), &annotated(&format!("k8s.v1.cni.cncf.io/networks: '{given}'")), "").exits(0);
+    }
+}

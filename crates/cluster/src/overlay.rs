@@ -25,6 +25,8 @@ pub struct Overlay {
     pub pool_use: Arc<PoolUse>,
     /// The forms in which the subject's own file has objects that another input replaces.
     pub own: Arc<HashMap<ObjectKey, Option<Value>>>,
+    /// Which of their orders policies run in that have no fixed one. In the first, they go by name.
+    pub policy_order: usize,
 }
 
 /// The objects that do not exist throughout.

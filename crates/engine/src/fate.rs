@@ -146,6 +146,12 @@ impl Fate {
         self.findings.push(finding);
     }
 
+    /// Makes its errors merely likely.
+    pub fn doubt(&mut self) {
+        self.findings.iter_mut().filter(|finding| finding.is_blocker()).for_each(Finding::doubt);
+        self.evidence.doubt();
+    }
+
     /// Says that `phase` was followed to its end, or has nothing to do.
     pub(crate) fn prove(&mut self, phase: Phase) {
         self.evidence.add(phase, Evidence::Proved);

@@ -12,6 +12,7 @@ pub mod ledger;
 pub mod observed;
 pub mod overview;
 mod pipeline;
+mod policy_order;
 mod source;
 
 pub use engine::{Engine, Options, Reach, kinds};

@@ -9,6 +9,7 @@ use podfate_finding::Phase;
 use crate::engine::Engine;
 use crate::fate::{Fate, Question};
 use crate::pipeline::{own_submission, resume};
+use crate::policy_order::in_every_order;
 
 /// Follows a manifest as far as it gets, and continues past a refusal to find the blockers behind it.
 pub fn judge(engine: &Engine, question: Question) -> Fate {
@@ -34,7 +35,7 @@ pub fn send_all(questions: &[Option<(&Engine, Question)>]) -> Vec<Sent> {
 /// As [`judge`], with what [`send_all`] gave for the same engine and question.
 pub fn judge_after(engine: &Engine, question: Question, sent: Sent) -> Fate {
     if !Sources::is_stand_in(question.object) {
-        return with_gaps_of_sources(engine, resume(engine, question, sent.0));
+        return with_gaps_of_sources(engine, in_every_order(engine, question, resume(engine, question, sent.0)));
     }
     let subject = ObjectKey { namespace: "".into(), ..ObjectKey::of(question.object) };
     let mut fate = Fate::new(Gvk::of(question.object), subject);

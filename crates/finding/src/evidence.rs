@@ -71,6 +71,14 @@ impl ByPhase {
         self.0.push((phase, evidence));
     }
 
+    /// Makes every failure a doubt.
+    pub fn doubt(&mut self) {
+        self.0
+            .iter_mut()
+            .filter(|(_, it)| matches!(it, Evidence::Failed(_)))
+            .for_each(|(_, it)| *it = Evidence::Unknown);
+    }
+
     /// What is known of `phase`.
     pub fn of(&self, phase: Phase) -> impl Iterator<Item = &Evidence> + Clone {
         self.0.iter().filter(move |(own, _)| *own == phase).map(|(_, piece)| piece)

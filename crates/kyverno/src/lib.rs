@@ -5,6 +5,7 @@
 //! ([`StandIns::request`]). Upstream files are named by their path in kyverno/kyverno.
 
 mod autogen;
+mod background;
 mod conditions;
 mod context;
 mod exception;
@@ -23,6 +24,7 @@ mod stand_ins;
 mod template;
 mod validate;
 
+pub use background::{Deed, Effect};
 pub use context::ApiPath;
 pub use exception::Exception;
 pub use matching::KindSelector;

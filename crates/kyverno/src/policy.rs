@@ -3,6 +3,7 @@
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Value};
 
+use crate::background::Effect;
 use crate::exception::Exception;
 use crate::matching::KindSelector;
 use crate::request::Request;
@@ -97,6 +98,30 @@ impl Policy {
             }
         }
         response
+    }
+
+    /// Whether a rule acts on the objects that are there when the policy is applied.
+    pub fn acts_on_stored(&self) -> bool {
+        self.rules.iter().any(|rule| rule.acts_on_stored(&self.object["spec"]))
+    }
+
+    /// What its rules do to other objects after `request`, to the cluster's and to `workloads`. If the request's object
+    /// `is_stored`, only those run that act on such objects.
+    pub fn effects(
+        &self,
+        request: &Request,
+        exceptions: &[Exception],
+        workloads: &[Value],
+        is_stored: bool,
+    ) -> Vec<Effect> {
+        let is_wanted = match &self.conditions {
+            Some(conditions) if !is_stored => conditions.admit(request).ok(),
+            _ => Some(true),
+        };
+        let rules = self.rules.iter().filter(|_| is_wanted != Some(false));
+        let rules = rules.filter(|rule| !is_stored || rule.acts_on_stored(&self.object["spec"]));
+        let effects = rules.flat_map(|rule| rule.effects(&self.object, request, exceptions, workloads));
+        effects.map(|effect| Effect { is_sure: effect.is_sure && is_wanted.is_some(), ..effect }).collect()
     }
 
     fn run(&self, rule: &Rule, request: &Request, exceptions: &[Exception], patched: &mut Value) -> Outcome {

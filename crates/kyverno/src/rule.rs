@@ -3,8 +3,10 @@
 
 use podfate_cluster::Defect;
 use podfate_data::{Pointer, Text, Value, pod};
+use podfate_finding::Place;
 use podfate_jmespath::Image;
 
+use crate::background::{Effect, Work};
 use crate::conditions::Conditions;
 use crate::context::{Context, Entry};
 use crate::exception::{self, Exception};
@@ -32,7 +34,8 @@ enum Body {
     Mutation(Mutation),
     /// The rule as written.
     VerifyImages(Value),
-    Background,
+    /// The rule as written.
+    Background(Value),
 }
 
 impl Rule {
@@ -45,7 +48,7 @@ impl Rule {
         } else if !written["verifyImages"].is_empty() {
             (RuleKind::VerifyImages, Body::VerifyImages(written.clone()))
         } else {
-            (RuleKind::Background, Body::Background)
+            (RuleKind::Background, Body::Background(written.clone()))
         };
         Ok(Rule {
             name: written["name"].text(),
@@ -92,8 +95,41 @@ impl Rule {
             }
             Body::Mutation(mutation) => mutation.apply(patched, &mut context),
             Body::VerifyImages(written) => verify_images(written, request),
-            Body::Background => Ok(Outcome::NONE),
+            Body::Background(_) => Ok(Outcome::NONE),
         }
+    }
+
+    /// Whether it also runs for the objects that are there when its policy is applied.
+    pub fn acts_on_stored(&self, spec: &Value) -> bool {
+        let Body::Background(written) = &self.body else { return false };
+        let flags = [("generate", "generateExisting"), ("mutate", "mutateExistingOnPolicyUpdate")];
+        let is_on = |(part, flag): (&str, &str)| {
+            written.get(part).is_some_and(|own| own.get(flag).unwrap_or(&spec[flag]).is_true())
+        };
+        flags.into_iter().any(is_on)
+    }
+
+    /// What it does to other objects after `request`.
+    pub fn effects(&self, policy: &Value, request: &Request, all: &[Exception], workloads: &[Value]) -> Vec<Effect> {
+        let (Body::Background(written), Some(admission)) = (&self.body, request.surroundings.admission()) else {
+            return Vec::new();
+        };
+        request.budget.reset();
+        let mut context = Context::new(request, policy.name(), &self.name);
+        context.declare(&self.entries);
+        let mut is_triggered = || -> Evaluated<bool> {
+            Ok(self.scope.selects(request)?
+                && self.preconditions.unmet(&mut context)?.is_none()
+                && exception::covering(all, policy, &self.name, &mut context)?.is_empty())
+        };
+        let is_sure = match is_triggered() {
+            Ok(false) | Err(Halt::Error(_)) => return Vec::new(),
+            other => other.is_ok(),
+        };
+        let mut work = Work { policy, cluster: admission.cluster, workloads, done: Vec::new() };
+        work.run(written, &context);
+        let rule = Place::of(policy, Pointer::new("/spec/rules").index(self.index).key("name"), "the rule");
+        work.done.into_iter().map(|(object, deed)| Effect { rule: rule.clone(), object, deed, is_sure }).collect()
     }
 
     /// Whether an update may keep a violation, since its old object would fail as a new one (`validateOldObject`,

@@ -1,10 +1,12 @@
 //! Kyverno's webhooks, which run its policies. The language of ClusterPolicy and Policy is `podfate_kyverno`. Upstream
 //! files are named by their path in kyverno/kyverno.
 
+pub mod background;
 pub mod cel_policies;
 mod config;
 mod installation;
 mod lookups;
+mod order;
 pub mod reads;
 mod refusal;
 mod review;
@@ -19,6 +21,7 @@ use podfate_finding::Phase;
 use crate::addon::{Addon, Extensions};
 use cel_policies::installation as in_cel;
 use installation::{Compiled, Installation};
+pub use order::POLICY_ORDER;
 
 /// The API group of ClusterPolicy, Policy and their exceptions.
 pub const GROUP: &str = "kyverno.io";
@@ -29,7 +32,7 @@ const EXCEPTION: GroupKind = GroupKind::new(GROUP, "PolicyException");
 const POLICIES: &str = cel_policies::GROUP;
 const ANY: &[Phase] = KindInfo::REQUESTS;
 
-static KINDS: [KindInfo; 10] = [
+static KINDS: [KindInfo; 12] = [
     KindInfo::cluster(GROUP, "ClusterPolicy", Role::Policy, ANY),
     KindInfo::namespaced(GROUP, "Policy", Role::Policy, ANY),
     // An exception only lifts a rule, so one that was not read leaves just a refusal in doubt.
@@ -40,6 +43,9 @@ static KINDS: [KindInfo; 10] = [
     KindInfo::namespaced(POLICIES, "NamespacedImageValidatingPolicy", Role::Policy, ANY),
     KindInfo::namespaced(POLICIES, "NamespacedMutatingPolicy", Role::Policy, ANY),
     KindInfo::namespaced(POLICIES, "NamespacedValidatingPolicy", Role::Policy, ANY),
+    // The webhook of one that was not read is a gap itself.
+    KindInfo::cluster(POLICIES, "GeneratingPolicy", Role::Policy, &[]),
+    KindInfo::namespaced(POLICIES, "NamespacedGeneratingPolicy", Role::Policy, &[]),
     KindInfo::namespaced(POLICIES, "PolicyException", Role::Policy, &[]),
 ];
 
@@ -58,7 +64,7 @@ impl Addon for Kyverno {
     fn register(&self, cluster: &Cluster, into: &mut Extensions) {
         let compiled = self.compiled.get_or_init(|| Compiled::new(cluster).into());
         let knows_policies = cluster.knows_all(&CLUSTER_POLICY)
-            || KINDS.iter().filter(|info| info.kind.kind != EXCEPTION.kind).any(|info| has_stored(cluster, &info.kind));
+            || KINDS.iter().filter(|info| !info.affects.is_empty()).any(|info| has_stored(cluster, &info.kind));
         into.webhooks.push(Box::new(Installation::new(cluster, compiled.clone(), knows_policies)));
         let in_cel = self.in_cel.get_or_init(|| in_cel::Compiled::new(cluster).into());
         into.webhooks.push(Box::new(in_cel::Installation::new(cluster, in_cel.clone(), knows_policies)));

@@ -11,6 +11,7 @@ use podfate_kyverno::{Cause, Exception, Policy, RuleResult, Status};
 use super::EXCEPTION;
 use super::config::Config;
 use super::lookups::{Lookups, requester};
+use super::order::arranged;
 use super::refusal::{Failures, blocked};
 
 pub(super) struct Hook {
@@ -42,7 +43,7 @@ impl Webhook for Hook {
             &lookups,
         );
         let reply = match self.is_mutating {
-            true => self.mutate(seen, object, notes),
+            true => self.mutate(request, seen, object, notes),
             false => self.validate(&seen, &lookups, request.old.filter(|_| object.is_null()).unwrap_or(object), notes),
         };
         lookups.report(notes);
@@ -61,9 +62,23 @@ impl Webhook for Hook {
 
 impl Hook {
     /// A policy with an error changes nothing.
-    fn mutate(&self, mut seen: podfate_kyverno::Request, object: &Value, notes: &mut Notes) -> Reply {
+    fn mutate(
+        &self,
+        request: &Request,
+        mut seen: podfate_kyverno::Request,
+        object: &Value,
+        notes: &mut Notes,
+    ) -> Reply {
         let (mut reply, mut patched) = (Reply::default(), object.clone());
-        for policy in &self.policies {
+        let mut tiers =
+            self.policies.chunk_by(|a, b| a.object().namespace().is_empty() == b.object().namespace().is_empty());
+        let mut waiting = Vec::new().into_iter();
+        // ClusterPolicies run before Policies.
+        while let Some(policy) = waiting.next().or_else(|| {
+            let apply = |policy: &Arc<Policy>, object: &Value| self.result(policy, &seen, object);
+            waiting = arranged(tiers.next()?, (request, &patched), |it| it.object().name(), apply, notes).into_iter();
+            waiting.next()
+        }) {
             let (name, response) = (policy.object().name(), policy.mutate(&seen, &self.exceptions));
             let mut is_broken = false;
             for result in &response.rules {
@@ -92,6 +107,16 @@ impl Hook {
             }
         }
         Reply { change: if patched == *object { Change::None } else { Change::Object(patched) }, ..reply }
+    }
+
+    /// What `policy` makes of `object`, unless it refuses that or is not evaluated.
+    fn result(&self, policy: &Policy, seen: &podfate_kyverno::Request, object: &Value) -> Option<Value> {
+        let response = policy.mutate(&seen.clone().with_object(object), &self.exceptions);
+        let has = |status: Status| response.rules.iter().any(|result| result.status == status);
+        match has(Status::Error) {
+            true => self.ignores_errors.then(|| object.clone()),
+            false => (!has(Status::Unknown)).then(|| response.patched.clone()),
+        }
     }
 
     fn validate(&self, seen: &podfate_kyverno::Request, lookups: &Lookups, object: &Value, notes: &mut Notes) -> Reply {

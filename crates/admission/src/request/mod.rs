@@ -52,7 +52,8 @@ fn allocated(server: &ApiServer, submission: Submission, mut trace: Trace) -> Tr
 /// What the local chain says, or the server's dry run.
 fn answer(server: &ApiServer, submission: Submission) -> Trace {
     let (settings, object) = (server.settings(), server.placed(submission.object.clone()));
-    let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal) else {
+    let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal && server.overlay().policy_order == 0)
+    else {
         return passage::run(server, object, submission);
     };
     // The dry run decides authorization.

@@ -85,6 +85,8 @@ fn restate(finding: Finding, created: &Trace) -> Option<Finding> {
             Some(Finding { message: format!("a later update of the pod is refused: {}", finding.message), ..finding })
         }
         _ if finding.is_gap => restate_gap(finding, created),
+        // Such a note asks for another order of the policies.
+        Id::NotChecked if finding.waiver.is_some() => Some(finding),
         _ => None,
     }
 }

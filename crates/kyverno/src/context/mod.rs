@@ -69,6 +69,15 @@ impl<'a> Context<'a> {
         inner
     }
 
+    /// The context for an object that a rule changes after the request.
+    pub fn for_target(&self, target: &Value, entries: &'a [Entry]) -> Context<'a> {
+        let mut inner = self.clone();
+        inner.note_markers("", target);
+        inner.variables.set("target", target);
+        inner.declare(entries);
+        inner
+    }
+
     /// The elements that a `foreach` walks. What is no list is the only one.
     pub fn elements(&mut self, list: &Query) -> Evaluated<Value> {
         let found = self.query(list)?;

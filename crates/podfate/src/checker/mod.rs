@@ -1,8 +1,10 @@
 //! Judges manifests against a prepared cluster.
 
+mod aftermath;
 mod alternatives;
 mod earlier;
 mod early;
+mod effects;
 mod helm;
 mod implied;
 mod install;
@@ -29,6 +31,7 @@ use crate::cluster_source::{ClusterSource, Origins};
 use crate::input::Manifest;
 use crate::report::{Diagnostic, Judged, hide_read_values, hide_stored_values};
 use earlier::manifest_of;
+pub use effects::add_effects;
 pub use run::{Applying, Run};
 pub use subjects::{Rerender, Subjects};
 
@@ -43,6 +46,8 @@ pub struct Checker<'a> {
     stored: HashMap<ObjectKey, Stored>,
     /// The inputs that an installer sends as a ServiceAccount.
     senders: HashMap<ObjectKey, User>,
+    /// What a policy writes for the inputs, and the cluster holds beside them.
+    made: Vec<Manifest>,
 }
 
 /// An object that an input updates.
@@ -57,7 +62,17 @@ struct Stored {
 impl<'a> Checker<'a> {
     /// `old` are the stored objects that some of the `inputs` update.
     pub fn new(source: &'a ClusterSource, inputs: &[Manifest], old: &[Manifest]) -> anyhow::Result<Checker<'a>> {
-        let (engine, origins) = source.cluster(inputs)?;
+        Checker::beside(source, inputs, Vec::new(), old)
+    }
+
+    fn beside(
+        source: &'a ClusterSource,
+        inputs: &[Manifest],
+        made: Vec<Manifest>,
+        old: &[Manifest],
+    ) -> anyhow::Result<Checker<'a>> {
+        let (engine, origins) =
+            if made.is_empty() { source.cluster(inputs) } else { source.cluster(&[inputs, &made].concat()) }?;
         let mut reader = Builder::new(source.settings.clone(), podfate_engine::kinds());
         source
             .objects
@@ -89,7 +104,7 @@ impl<'a> Checker<'a> {
             Some((ObjectKey::of(&engine.placed(manifest.object.clone())), account))
         };
         let senders = inputs.iter().filter_map(sender).collect();
-        Ok(Checker { source, engine, origins, stored, senders })
+        Ok(Checker { source, engine, origins, stored, senders, made })
     }
 
     fn sender_of(&self, object: &Value) -> &User {

@@ -30,7 +30,7 @@ pub(super) fn may_be_early(fate: &Fate) -> bool {
 }
 
 /// The objects that `finding` may be about. It points at the field of `manifest` that names one.
-fn keys_behind(engine: &Engine, finding: &Finding, subject: &ObjectKey, manifest: &Value) -> Vec<ObjectKey> {
+pub(super) fn keys_behind(engine: &Engine, finding: &Finding, subject: &ObjectKey, manifest: &Value) -> Vec<ObjectKey> {
     let field = finding.place.path.find(manifest).unwrap_or(Value::null());
     let names = [field, &field["claimName"], &field["persistentVolumeClaim"]["claimName"]];
     let name = names.into_iter().find_map(Value::as_str).unwrap_or_default();

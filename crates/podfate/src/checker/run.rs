@@ -11,6 +11,7 @@ use podfate_finding::{Finding, Id, Phase};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
+use super::aftermath::Aftermath;
 use super::alternatives::Alternatives;
 use super::early::Early;
 use super::implied::Implied;
@@ -78,6 +79,7 @@ pub struct Run<'a> {
     pub(super) rules: Rules,
     pub(super) lag: Lag,
     pub(super) implied: Implied,
+    aftermath: Aftermath,
     pub(super) is_shared: bool,
     pub(super) alternatives: Alternatives,
     /// The fates that were needed to tell what is admitted, by input.
@@ -99,7 +101,20 @@ impl<'a> Run<'a> {
         old: &[Manifest],
         how: Applying,
     ) -> anyhow::Result<Run<'a>> {
-        let checker = Checker::new(source, &inputs, old)?;
+        let mut run = Run::beside(source, inputs, Vec::new(), old, how)?;
+        run.aftermath = Aftermath::of(&run, old, how)?;
+        Ok(run)
+    }
+
+    /// A run on a cluster that holds `made` too, and in which no policy writes other objects.
+    pub(super) fn beside(
+        source: &'a ClusterSource,
+        inputs: Vec<Manifest>,
+        made: Vec<Manifest>,
+        old: &[Manifest],
+        how: Applying,
+    ) -> anyhow::Result<Run<'a>> {
+        let (checker, aftermath) = (Checker::beside(source, &inputs, made, old)?, Aftermath::default());
         let installs = Install::all(&inputs, how.installer.map(Installer::from));
         let plan = Plan::new(&checker, &installs, &inputs, !how.each);
         let rules = if how.each { Rules::default() } else { Rules::new(&checker, &installs, &inputs, &plan.steps) };
@@ -122,6 +137,7 @@ impl<'a> Run<'a> {
             implied,
             is_shared,
             alternatives,
+            aftermath,
             known,
             of_releases,
             spent,
@@ -250,8 +266,9 @@ impl<'a> Run<'a> {
         let mut waiting: Vec<Option<T>> = inputs.iter().map(|_| None).collect();
         let (checker, engine) = (&self.checker, &self.checker.engine);
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
-        let finish =
-            |render: &mut R, step: &Step, manifest: Manifest, fate| (step.input, render(checker, &manifest, fate));
+        let finish = |render: &mut R, step: &Step, manifest: Manifest, fate| {
+            (step.input, render(checker, &manifest, self.aftermath.amend(engine, step, &manifest.object, fate)))
+        };
         let mut ready = None;
         for steps in self.plan.steps.chunks(CHUNK) {
             let chunk: Vec<_> = steps

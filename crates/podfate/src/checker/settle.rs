@@ -70,7 +70,8 @@ impl Run<'_> {
                 }
             }
             let kept = self.inputs.iter().enumerate().filter(|(input, _)| !refused.contains_key(input));
-            let kept: Vec<_> = kept.map(|(_, manifest)| manifest).chain(&kept_old).cloned().collect();
+            let kept: Vec<_> =
+                kept.map(|(_, manifest)| manifest).chain(&kept_old).chain(&self.checker.made).cloned().collect();
             self.checker.engine = self.checker.source.cluster(&kept)?.0;
             self.rules.reset();
             self.lag.reset();

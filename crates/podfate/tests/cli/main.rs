@@ -31,6 +31,7 @@ mod kserve;
 mod kubelet;
 mod kueue;
 mod kyverno;
+mod kyverno_background;
 mod kyverno_cel;
 mod kyverno_suites;
 mod leaks;

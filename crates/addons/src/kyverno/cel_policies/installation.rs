@@ -7,6 +7,7 @@ use podfate_admission::webhook::{Endpoint, Provider, Webhook};
 use podfate_cluster::{Cluster, Defect};
 use podfate_data::{GroupKind, ObjectKey, Text, Value};
 
+use super::background::{GENERATING, has_targets};
 use super::review::Hook;
 use super::{CelPolicy, EXCEPTION, GROUP};
 use crate::installation::endpoint_for_all;
@@ -56,6 +57,8 @@ impl Compiled {
                 }
             }
         }
+        let generating = GENERATING.into_iter().flat_map(|kind| cluster.all(&GroupKind::new(GROUP, kind)));
+        compiled.names.extend(generating.map(|object| object.name().into()));
         compiled
     }
 }
@@ -70,7 +73,7 @@ fn runs_in_webhook(policy: &Value, cluster: &Cluster) -> bool {
     let is_handed_over = policy["status"]["generated"].is_true()
         && !cluster.is_input(&ObjectKey::of(policy))
         && generated.into_iter().any(is_generated);
-    !is_handed_over && !policy["spec"]["evaluation"]["admission"]["enabled"].is_false()
+    !is_handed_over && !has_targets(policy) && !policy["spec"]["evaluation"]["admission"]["enabled"].is_false()
 }
 
 fn webhook_of(policy: &Value, prefix: &str, config: &Config) -> String {
@@ -113,8 +116,10 @@ impl Provider for Installation {
         let mut steps = endpoint.client()["service"]["path"].str().split('/').skip(1);
         let (route, names) =
             (steps.next().unwrap_or(prefix), steps.filter(|step| !step.is_empty()).collect::<Vec<_>>());
-        let knows_them = self.knows_policies && names.iter().all(|name| self.compiled.names.contains(*name));
-        if !knows_them || FAMILIES.iter().all(|(_, known, _)| *known != route) {
+        // The webhook of GeneratingPolicies lets every request through.
+        let is_generating = matches!(route, "gpol" | "ngpol") && !names.is_empty();
+        let is_modelled = is_generating || self.knows_policies && FAMILIES.iter().any(|(_, known, _)| *known == route);
+        if !is_modelled || !names.iter().all(|name| self.compiled.names.contains(*name)) {
             return None;
         }
         let mut policies = Vec::new();

@@ -1,5 +1,6 @@
 //! Kyverno's CEL libraries (pkg/cel/libs), and those of cel-go that it has beyond Kubernetes'.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use podfate_cel::{Error, Host, Library, Val};
@@ -15,6 +16,7 @@ pub(super) type Answer = Result<Val, Error>;
 const FUNCTIONS: &[(&str, &str)] = &[
     ("base64.decode", "(string) bytes"),
     ("base64.encode", "(bytes) string"),
+    ("generator.Apply", "(string, list(dyn)) bool; (list(dyn)) bool"),
     ("globalContext.Get", "(string) dyn; (string, string) dyn"),
     ("http.Client", "(string) dyn"),
     ("http.Get", "(string) dyn; (string, map(string, string)) dyn"),
@@ -67,6 +69,25 @@ pub(super) struct Calls<'a> {
     pub context: &'a Context<'a>,
     /// The namespace of a namespaced policy, or empty.
     pub namespace: &'a str,
+    /// What `generator.Apply` has been given.
+    pub made: RefCell<Vec<Value>>,
+}
+
+impl Calls<'_> {
+    /// `GenerateResources`, pkg/cel/libs/context.go.
+    fn generate(&self, namespace: &str, objects: &Val) -> Answer {
+        for given in objects.to_json()?.items() {
+            for object in given["items"].as_list().unwrap_or(std::slice::from_ref(given)) {
+                let (mut object, mut metadata) = (object.clone(), object["metadata"].clone());
+                metadata.make_map().retain(|field, _| matches!(field.as_str(), "annotations" | "labels" | "name"));
+                metadata.set("namespace", namespace);
+                object.set("metadata", metadata);
+                object.remove("status");
+                self.made.borrow_mut().push(object);
+            }
+        }
+        Ok(true.into())
+    }
 }
 
 pub(super) fn failure(message: impl ToString) -> Error {
@@ -81,6 +102,8 @@ impl Host for Calls<'_> {
             ("resource.Post", _) => unknown("asks the API server"),
             _ if name.starts_with("resource.") => return resources::call(self, name, args),
             ("http.Client" | "http.Get" | "http.Post", _) => unknown("calls a server"),
+            ("generator.Apply", [Val::Str(namespace), objects]) => self.generate(namespace, objects),
+            ("generator.Apply", [objects]) => self.generate(self.namespace, objects),
             ("globalContext.Get", _) => unknown("reads what Kyverno has cached"),
             ("random", _) => unknown("differs on every request"),
             ("time.now", _) => unknown("reads the clock"),

@@ -2,6 +2,7 @@
 //! PolicyExceptions, as Kyverno 1.17 evaluates them (pkg/cel/policies in kyverno/kyverno).
 
 mod autogen;
+pub(super) mod background;
 pub(super) mod installation;
 mod library;
 mod math;
@@ -46,7 +47,7 @@ pub enum Verdict {
     NotMatched,
     /// A match condition or an exception sets it aside.
     Skipped,
-    /// It lets the request through, with this object.
+    /// It lets the request through, with this object. A GeneratingPolicy gives the list of those that it makes.
     Passed(Value),
     /// A validation is false.
     Failed {

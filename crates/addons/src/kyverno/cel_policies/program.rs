@@ -24,6 +24,8 @@ pub(super) struct Program {
 enum Body {
     Validating(Validating),
     Mutating(Box<Mutations>),
+    /// The match conditions, and the expressions that call `generator.Apply`.
+    Generating(Vec<Expression>, Vec<Expression>),
 }
 
 struct Validating {
@@ -82,6 +84,12 @@ impl Program {
             let conditions = Conditions::new(&scope, &"/spec/matchConditions".into())?;
             let mutations = Mutations::in_scope(&scope, conditions)?;
             (scope, Body::Mutating(mutations.into()))
+        } else if policy["kind"].str().ends_with("GeneratingPolicy") {
+            let scope = bare.clone().with_variables(&variables)?;
+            let compile = |(path, _): (Pointer, _)| scope.compile(path.key("expression"), &[Type::Bool]);
+            let steps = scope.items(&"/spec/generate".into()).map(compile).collect::<Result<_, _>>()?;
+            let conditions = conditions_in(&scope)?;
+            (scope, Body::Generating(conditions, steps))
         } else {
             let scope = bare.clone().with_variables(&variables)?;
             let validating = Validating::new(policy, &scope, conditions_in(&bare)?)?;
@@ -96,7 +104,7 @@ impl Program {
     }
 
     pub(super) fn run(&self, request: &Request, object: &Value, context: &Context, notes: &mut Notes) -> Verdict {
-        let calls = Calls { context, namespace: &self.namespace };
+        let calls = Calls { context, namespace: &self.namespace, made: Default::default() };
         let excepting = self.exceptions.iter().flat_map(|exception| &exception.conditions);
         let verdict = match &self.body {
             Body::Validating(body) => {
@@ -106,6 +114,12 @@ impl Program {
             Body::Mutating(body) => {
                 let inputs = Inputs::new(request, object, body.expressions().chain(excepting), notes);
                 self.mutate(body, request, inputs.with_host(&calls), object)
+            }
+            Body::Generating(conditions, steps) => {
+                let inputs = Inputs::new(request, object, conditions.iter().chain(steps).chain(excepting), notes);
+                let has_run = self.generate(conditions, steps, &inputs.with_host(&calls));
+                has_run
+                    .map(|has_run| if has_run { Verdict::Passed(calls.made.take().into()) } else { Verdict::Skipped })
             }
         };
         verdict.unwrap_or_else(Verdict::from)
@@ -130,6 +144,16 @@ impl Program {
         }
         let inputs = inputs.with_params(&map! { "allowedImages" => images, "allowedValues" => values });
         body.judge(&mut self.start(&inputs), object)
+    }
+
+    fn generate(&self, conditions: &[Expression], steps: &[Expression], inputs: &Inputs) -> Result<bool, Fault> {
+        for exception in &self.exceptions {
+            if all_hold(&exception.conditions, &mut self.start(inputs))? {
+                return Ok(false);
+            }
+        }
+        let run = &mut self.start(inputs);
+        Ok(all_hold(conditions, run)? && steps.iter().try_for_each(|step| step.eval(run).map(drop)).map(|()| true)?)
     }
 
     fn mutate(&self, body: &Mutations, request: &Request, inputs: Inputs, object: &Value) -> Result<Verdict, Fault> {

@@ -11,6 +11,7 @@ use podfate_finding::{ASK_LIVE, Finding, Id, Place, Severity};
 use super::{CelPolicy, Context, EXCEPTION, Verdict};
 use crate::kyverno::config::Config;
 use crate::kyverno::lookups::{Lookups, requester};
+use crate::kyverno::order::arranged;
 
 /// One webhook. Its policies all mutate, or all validate.
 pub(super) struct Hook {
@@ -102,8 +103,14 @@ fn mutate<'p>(
     context: &Context,
     notes: &mut Notes,
 ) -> Reply {
-    let mut patched = object.clone();
-    for policy in policies {
+    let apply =
+        |policy: &&CelPolicy, object: &Value| match policy.evaluate(request, object, context, &mut Notes::default()) {
+            Verdict::Passed(changed) => Some(changed),
+            Verdict::Unknown(..) | Verdict::Broken(..) => None,
+            _ => Some(object.clone()),
+        };
+    let (policies, mut patched) = (Vec::from_iter(policies), object.clone());
+    for policy in arranged(&policies, (request, object), |it| it.object.name(), apply, notes) {
         let name = policy.object.name();
         match policy.evaluate(request, &patched, context, notes) {
             Verdict::Passed(changed) => patched = changed,

@@ -132,3 +132,10 @@ fn is_unbound(engine: &Engine, object: &Value) -> bool {
     let bindings = GroupKind { group, kind: format!("{kind}Binding").into() };
     is_policy && engine.all(&bindings).iter().all(|binding| binding["spec"]["policyName"] != object.name())
 }
+
+/// For a planned Kyverno policy that changes workloads, or writes what podfate cannot work out.
+pub(super) fn of_writing(policy: &str, waivers: &Waivers) -> Option<BlindSpot> {
+    let help = format!("To go on without it, pass --assume-pass {policy}.");
+    let sentence = format!("not all that the Kyverno policy {policy} writes for existing objects is judged. {help}");
+    (!waivers.assumes(policy)).then_some((sentence, Exit::Unknown))
+}

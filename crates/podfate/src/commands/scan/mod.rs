@@ -57,7 +57,7 @@ pub struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let with = if args.with.is_empty() {
+    let mut with = if args.with.is_empty() {
         Vec::new()
     } else {
         let release = ServerVersion::stock(args.source.kube_version.unwrap_or(Version::DEFAULT));
@@ -86,6 +86,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     // The other formats have a result for each workload, and are written as those come.
     let is_by_cause = matches!(args.output, Format::Text | Format::Markdown);
     let mut origins = source.compact(!is_by_cause);
+    let unfollowed = crate::checker::add_effects(&source, &mut with)?;
     let change = Change::plan(&mut source, &with, &args.without_nodes)?;
     let (engine, others) = source.cluster(&with)?;
     origins.extend(others);
@@ -130,6 +131,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     unseen.extend(blind_spots::of_snapshot(&engine, (&namespaces, &workloads), change.as_ref(), waivers));
     unseen.extend(change.iter().flat_map(|change| blind_spots::of_change(&engine, &with, change, waivers)));
     unseen.extend(change.as_ref().and_then(|change| blind_spots::of_drain(&engine, change, waivers)));
+    unseen.extend(unfollowed.iter().filter_map(|policy| blind_spots::of_writing(policy, waivers)));
     source.finish()?;
     waivers.warn_of_unmatched_ignores();
     for (sentence, exit) in unseen {

@@ -55,7 +55,7 @@ fn a_dry_run_that_the_server_does_not_answer_is_unknown() {
         });
         let web = deployment("web", 1, PLAIN);
         desk.pipe(&web, "check --live").exits(3).says("warning[dry-run-unanswered]");
-        desk.pipe(&web, "check --live --assume-pass kube-apiserver").exits(0);
+        desk.pipe(&web, "check --live --assume-pass kube-apiserver,PodSecurityDefault").exits(0);
     }
 }
 
@@ -77,9 +77,36 @@ fn a_server_that_is_newer_than_podfate_still_answers() {
 fn what_only_the_servers_configuration_says_is_unknown_where_it_could_act() {
     let desk = server("v1.34.0", |_| ("403 Forbidden", refusal("User a cannot create resource pods")));
     desk.run("snapshot s.yaml").exits(0).says("/metrics");
-    desk.pipe(pod("a", "", ""), "check --cluster s.yaml").exits(0);
-    desk.pipe(pod("a", "", ""), "check --cluster s.yaml -n pinned").exits(3).says("whether PodNodeSelector acts");
-    desk.pipe(pod("a", "hostPID: true,", ""), "check --cluster s.yaml").exits(3).says("PodSecurityDefault");
+    let waived = "check --cluster s.yaml --assume-pass PodSecurityDefault";
+    desk.pipe(pod("a", "", ""), waived).exits(0);
+    desk.pipe(pod("a", "", ""), &format!("{waived} -n pinned")).exits(3).says("whether PodNodeSelector acts");
+}
+
+#[test]
+fn an_unread_pod_security_default_is_unknown_unless_something_shows_that_the_pod_passes() {
+    let desk = server("v1.34.0", |sent| match sent.name() {
+        "a" => ("201 Created", sent.clone()),
+        _ => ("403 Forbidden", refusal("User a cannot create resource pods")),
+    });
+    desk.run("snapshot s.yaml").exits(0);
+    let (plain, offline) = (pod("a", "", ""), "check --cluster s.yaml");
+    desk.pipe(&plain, offline).exits(3).says("breaks restricted").says("PodSecurityDefault");
+    desk.pipe(&plain, "check --live").exits(0);
+    // Another input is no witness.
+    let twins = format!("{plain}\n---\n{}", pod("b", "", ""));
+    desk.pipe(twins, &format!("{offline} -o json")).exits(3).never_says("\"verdict\": \"passes\"");
+    let strict = pod(
+        "a",
+        "securityContext: {runAsNonRoot: true, runAsUser: 1, seccompProfile: {type: RuntimeDefault}},",
+        "securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}},",
+    );
+    desk.pipe(&strict, offline).exits(0);
+    // Nor is a pod that `restricted` admits.
+    desk.write("strict.yaml", strict.replace("name: a}", "name: strict}"));
+    desk.pipe(pod("b", "", ""), &format!("{offline} --cluster strict.yaml")).exits(3);
+    let beside_other = format!("{offline} -n kube-system");
+    desk.pipe(&plain, &beside_other).exits(0);
+    desk.pipe(pod("a", "hostPID: true,", ""), &beside_other).exits(3).says("breaks baseline");
 }
 
 #[test]

@@ -132,14 +132,15 @@ fn with_defaults(request: &Request, namespace: &Value) -> Value {
 fn by_default(request: &Request, namespace: &Value, pod: &Value, notes: &mut Notes) -> Option<Ruling> {
     let (cluster, name) = (request.cluster, &request.namespace);
     if let Some(unread) = cluster.unread(&POD_SECURITY_DEFAULT) {
-        // Nearly every pod breaks `restricted`, and few servers default to it. A pod that runs here shows what passes.
-        let is_privileged = |pod: &Value| {
-            !violations(Standard { level: Level::Baseline, pinned: None }, pod, cluster.release()).is_empty()
-        };
-        notes.add(match is_privileged(pod) && !cluster.list(&POD, name).iter().any(is_privileged) {
-            true => unread.gap("whether a pod that breaks baseline is admitted"),
-            false => Finding::note(Id::NotChecked, "the server's default Pod Security level could not be read"),
-        });
+        let breaks =
+            |pod: &Value, level| !violations(Standard { level, pinned: None }, pod, cluster.release()).is_empty();
+        // A pod that is here already shows that a level which it breaks is not enforced.
+        if let Some(level) = [Level::Baseline, Level::Restricted].into_iter().find(|level| breaks(pod, *level)) {
+            notes.add(match cluster.list(&POD, name).iter().any(|other| breaks(other, level)) {
+                true => Finding::note(Id::NotChecked, "the server's default Pod Security level could not be read"),
+                false => unread.gap(&format!("whether a pod that breaks {} is admitted", level.name())),
+            });
+        }
     }
     let default = cluster.settings().pod_security.as_ref().filter(|default| !default.exempt.contains(name))?;
     let mut labelled = namespace.clone();

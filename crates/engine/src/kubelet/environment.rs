@@ -21,6 +21,8 @@ const MAX_STRING: usize = 128 << 10;
 /// All of them together get a quarter of the stack's limit, and never more than this (`bprm_stack_limits`, fs/exec.c).
 const MAX_TOTAL: usize = 6 << 20;
 const USUAL_TOTAL: usize = 2 << 20;
+/// The most data of a ConfigMap or Secret (`MaxSecretSize`).
+const MAX_OBJECT: usize = 1 << 20;
 /// The kubelets that cannot send other bytes than UTF-8 to the runtime: a minor version, and the patch that mends it
 /// (kubernetes/kubernetes#139132).
 const UTF8_ONLY: [(u32, u32); 3] = [(34, 9), (35, 6), (36, 2)];
@@ -101,6 +103,12 @@ fn arguments(launch: &mut Launch, container: &Container, environment: &Environme
             container.pointer(),
             help,
         );
+    } else if total + environment.most_left_out(container.fields) > MAX_TOTAL {
+        let message = format!("with the values that were left out, it may be that {words} 6 MiB");
+        let gap = Finding::gap(Id::EnvironmentInvalid, message)
+            .at(container.pointer(), "")
+            .help("Put its ConfigMaps and Secrets in --cluster, or pass --assume-pass environment-size.");
+        launch.findings.push(gap.waived_by("environment-size", "the values that were left out are small"));
     } else if total > USUAL_TOTAL {
         let message = format!("the container may not start: {words} 2 MiB, a quarter of the usual stack");
         launch.findings.push(Finding::warning(Id::EnvironmentInvalid, message).at(container.pointer(), "").help(help));
@@ -266,6 +274,18 @@ impl<'a> Environment<'a> {
             Content::Known(value) => Some(value),
             _ => None,
         }
+    }
+
+    /// The most bytes that the values which were left out can have. One that is too long by itself was marked.
+    fn most_left_out(&self, container: &Value) -> usize {
+        let mut by_object = BTreeMap::<_, usize>::new();
+        for variable in self.variables.values().filter(|variable| matches!(variable.content, Content::LeftOut)) {
+            let entry = &container[variable.set_by.0][variable.set_by.1];
+            let mut fields = entry.get("valueFrom").unwrap_or(entry).entries().iter();
+            let object = fields.find_map(|(field, reference)| Some((field.as_str(), reference["name"].as_str()?)));
+            *by_object.entry(object).or_default() += MAX_STRING;
+        }
+        by_object.into_values().map(|bytes| bytes.min(MAX_OBJECT)).sum()
     }
 
     /// Whether something that the manifest does not show may set `name`: a source that was not given, or a device plugin.

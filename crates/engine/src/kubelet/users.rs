@@ -8,14 +8,17 @@ use super::node::Node;
 
 /// The default of the kubelet's `userNamespaces.idsPerPod`, and the least that it may be.
 const IDS_PER_POD: i64 = 65536;
-/// Docker's official images that name no user, and so start as root.
+/// Docker's official images that name no user, and so start as root: their Dockerfiles have no `USER`, but for golang's
+/// Nano Server tags.
 const ROOT_IMAGES: [&str; 12] = [
     "alpine", "busybox", "debian", "golang", "httpd", "mysql", "nginx", "node", "postgres", "python", "redis", "ubuntu",
 ];
 
 fn starts_as_root(image: &str) -> bool {
     let name = image.trim_start_matches("docker.io/").trim_start_matches("library/");
-    !name.contains('/') && name.split([':', '@']).next().is_some_and(|name| ROOT_IMAGES.contains(&name))
+    !name.contains('/')
+        && !name.contains("nanoserver")
+        && name.split([':', '@']).next().is_some_and(|name| ROOT_IMAGES.contains(&name))
 }
 
 /// `verifyRunAsNonRoot`, pkg/kubelet/kuberuntime/security_context_others.go.

@@ -110,6 +110,27 @@ fn a_value_that_was_left_out_is_not_taken_for_empty() {
 }
 
 #[test]
+fn left_out_values_are_unknown_only_if_enough_objects_hold_them_to_overfill_the_environment() {
+    let with = |objects: usize, keys: usize, flags: &str| {
+        let map = |index: usize| {
+            let data = Vec::from_iter((0..keys).map(|key| format!("K{index}_{key}: ''"))).join(", ");
+            format!(
+                "{{apiVersion: v1, kind: ConfigMap, data: {{{data}}},
+                metadata: {{name: c{index}, annotations: {{podfate.dev/values-left-out: 'true'}}}}}}\n---\n"
+            )
+        };
+        let sources = Vec::from_iter((0..objects).map(|index| format!("{{configMapRef: {{name: c{index}}}}}")));
+        let desk = Desk::with(&[("c.yaml", &((0..objects).map(map).collect::<String>() + &node("", "")))]);
+        let manifest = pod("p", "", &format!("envFrom: [{}],", sources.join(", ")));
+        desk.pipe(manifest, &format!("check --cluster c.yaml{flags}"))
+    };
+    with(6, 200, "").exits(0);
+    with(12, 3, "").exits(0);
+    with(7, 8, "").exits(3).says("--assume-pass environment-size");
+    with(7, 8, " --assume-pass environment-size").exits(0);
+}
+
+#[test]
 fn node_facts_decide_programs_paths_and_profiles() {
     let config = "version = 3\n[plugins.'io.containerd.cri.v1.runtime']\ndisable_apparmor = true";
     let desk = Desk::with(&[
@@ -208,6 +229,7 @@ fn an_image_that_is_known_to_run_as_root_is_a_warning() {
     assert_kubelet(with("docker.io/library/nginx:1.27", ""), "warning run-as-non-root");
     assert_kubelet(with("nginx", "runAsUser: 101"), "");
     assert_kubelet(with("node:5000/nginx", ""), "");
+    assert_kubelet(with("golang:1.26-nanoserver-ltsc2025", ""), "");
 }
 
 #[test]

@@ -1,13 +1,10 @@
 //! The instance types that a NodePool allows by their family, category, generation or GPU.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
-
-use podfate_data::resources::ResourceList;
 
 use super::requirements::{ARCH, INSTANCE_TYPE, Requirements};
 
-/// The thousandths of an instance's memory that Karpenter counts on (`vmMemoryOverheadPercent`).
-pub(super) const USABLE_MEMORY: i64 = 925;
 /// The devices of the table, each with its name there.
 const DEVICES: [(&str, &str); 6] = [
     ("amd.com/gpu", "amd"),
@@ -18,12 +15,27 @@ const DEVICES: [(&str, &str); 6] = [
     ("vpc.amazonaws.com/efa", "efa"),
 ];
 /// Each cloud of the table, with how its labels start.
-const CLOUDS: [(&str, &str); 4] = [
+pub(super) const CLOUDS: [(&str, &str); 4] = [
     ("ec2", "karpenter.k8s.aws/instance-"),
     ("ec2", "eks.amazonaws.com/instance-"),
     ("gcp", "karpenter.k8s.gcp/instance-"),
     ("azure", "karpenter.azure.com/sku-"),
 ];
+
+/// A size of one of EC2's families, and its pods.
+type Size = (&'static str, i64);
+
+/// Those of each family, smallest first.
+pub(super) static SIZES: LazyLock<BTreeMap<&str, Vec<Size>>> = LazyLock::new(|| {
+    let lines = include_str!("sizes.txt").lines().filter(|line| !line.starts_with('#'));
+    let mut all = BTreeMap::new();
+    for (families, sizes) in lines.filter_map(|line| line.split_once(' ')) {
+        let sizes = sizes.split(' ').filter_map(|word| word.split_once('='));
+        let sizes: Vec<_> = sizes.map(|(size, pods)| (size, pods.parse().unwrap_or(0))).collect();
+        all.extend(families.split(',').map(|family| (family, sizes.clone())));
+    }
+    all
+});
 
 static INSTANCES: LazyLock<Vec<Instance>> = LazyLock::new(|| {
     let (mut all, mut cloud) = (Vec::new(), "");
@@ -35,7 +47,7 @@ static INSTANCES: LazyLock<Vec<Instance>> = LazyLock::new(|| {
         };
         let [cpus, gib] = [cpus, gib].map(|number| number.parse().unwrap_or(0));
         all.extend(families.split(',').map(|family| {
-            let name = (size != "*").then(|| format!("{family}.{size}"));
+            let name = (size != "*").then(|| if cloud == "ec2" { format!("{family}.{size}") } else { size.into() });
             let more = more.iter().filter_map(|word| word.split_once('=')).collect();
             Instance { cloud, family, size, name, cpus, gib, more }
         }));
@@ -45,8 +57,8 @@ static INSTANCES: LazyLock<Vec<Instance>> = LazyLock::new(|| {
 
 /// An instance type, or the largest of a family.
 pub(super) struct Instance {
-    cloud: &'static str,
-    family: &'static str,
+    pub(super) cloud: &'static str,
+    pub(super) family: &'static str,
     size: &'static str,
     /// `None` for one that stands for its family.
     pub(super) name: Option<String>,
@@ -65,8 +77,13 @@ pub(super) fn largest(family: &str) -> Option<&'static Instance> {
     INSTANCES.iter().find(|it| it.cloud == "ec2" && it.family == family && it.name.is_none())
 }
 
+/// A `g` after the generation stands for Graviton, as in `m7gd`.
+pub(super) fn is_arm(family: &str) -> bool {
+    family == "a1" || family.trim_start_matches(char::is_alphabetic).get(1..2) == Some("g")
+}
+
 impl Instance {
-    fn word(&self, key: &str) -> Option<&'static str> {
+    pub(super) fn word(&self, key: &str) -> Option<&'static str> {
         self.more.iter().find(|(own, _)| *own == key).map(|(_, value)| *value)
     }
 
@@ -89,12 +106,20 @@ impl Instance {
             requirements.accepts(&format!("{prefix}{label}"), (number > 0).then(|| number.to_string()).as_deref())
         };
         if self.cloud != "ec2" {
-            return allows("family", Some(self.family));
+            // A label that the row does not give may rule it out.
+            let is_met = |label| match label {
+                "family" => allows(label, Some(self.family)),
+                "cpu" => self.name.is_none() || allows_number(label, self.cpus),
+                "memory" => self.name.is_none() || allows_number(label, self.gib << 10),
+                _ if label.starts_with("gpu-") && self.word("nvidia").is_none() => allows(label, self.word(label)),
+                _ => self.word(label).is_some_and(|value| allows(label, Some(value))),
+            };
+            let mut labels = requirements.keys().filter_map(|key| key.strip_prefix(prefix));
+            return requirements.accepts(ARCH, Some("amd64")) && labels.all(is_met);
         }
-        // `m7gd` is of the category `m` and the generation 7, and a `g` after that stands for Graviton.
+        // `m7gd` is of the category `m` and the generation 7.
         let (category, rest) = self.family.split_at(self.family.find(|it: char| !it.is_alphabetic()).unwrap_or(0));
         let generation = if rest.starts_with('-') { "1" } else { rest.get(..1).unwrap_or_default() };
-        let is_arm = self.family == "a1" || rest.get(1..2) == Some("g");
         let maker = ["nvidia", "amd"].into_iter().find(|maker| self.word(maker).is_some());
         let gpus = maker.and_then(|maker| self.word(maker));
         let is_sized = || {
@@ -105,21 +130,11 @@ impl Instance {
         allows("family", Some(self.family))
             && allows("category", Some(category))
             && allows("generation", Some(generation))
-            && requirements.accepts(ARCH, Some(if is_arm { "arm64" } else { "amd64" }))
+            && requirements.accepts(ARCH, Some(if is_arm(self.family) { "arm64" } else { "amd64" }))
             && ["gpu-name", "gpu-memory"].into_iter().all(|label| allows(label, self.word(label)))
             && allows("gpu-manufacturer", maker)
             && allows("gpu-count", gpus)
             && (self.name.is_none() || is_sized())
-    }
-
-    /// Whether it has room for `needed`. A family's sizes of at most `most_cpus` have memory in proportion.
-    pub(super) fn holds(&self, needed: &ResourceList, most_cpus: Option<i64>) -> bool {
-        let cpus = most_cpus.filter(|_| self.name.is_none()).map_or(self.cpus, |most| most.clamp(0, self.cpus));
-        needed.iter().all(|(resource, amount)| match resource.as_str() {
-            "cpu" => amount.nanos() < i128::from(cpus) * 1_000_000_000,
-            "memory" => amount.units() <= (self.gib << 30) / self.cpus.max(1) * cpus / 1000 * USABLE_MEMORY,
-            name => self.amount(name).is_none_or(|has| amount.units() <= has),
-        })
     }
 }
 
@@ -128,6 +143,8 @@ pub(super) struct Catalog {
     pub(super) instances: Vec<&'static Instance>,
     /// Whether it can have no others, since it lists its families and the table has them all.
     pub(super) is_whole: bool,
+    /// How its cloud's labels start.
+    pub(super) prefix: &'static str,
 }
 
 impl Catalog {
@@ -145,6 +162,7 @@ impl Catalog {
         Some(Catalog {
             instances: all().filter(|instance| instance.is_allowed(requirements, prefix)).collect(),
             is_whole: cloud == "ec2" && families(prefix).is_some_and(are_known),
+            prefix,
         })
     }
 

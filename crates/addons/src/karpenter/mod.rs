@@ -1,9 +1,12 @@
 //! Karpenter (sigs.k8s.io/karpenter, pkg/controllers/provisioning): which of its NodePools would add what node.
 
 mod catalog;
+mod fitted;
 mod instance;
 mod names;
 mod requirements;
+mod reserve;
+mod room;
 
 use std::cmp::Reverse;
 use std::sync::OnceLock;

@@ -17,13 +17,14 @@ const OS: &str = "kubernetes.io/os";
 /// The labels that every node has, each with its value if nothing suggests another.
 const ALWAYS: [(&str, &str); 5] =
     [(ARCH, "amd64"), (OS, "linux"), (CAPACITY_TYPE, "on-demand"), (REGION, "any"), (ZONE, "any")];
-/// The labels that Karpenter reads as others (`NormalizedLabels`).
-const ALIASES: [(&str, &str); 8] = [
+/// The labels that Karpenter reads as others (`NormalizedLabels`), and Azure's own for the instance type.
+const ALIASES: [(&str, &str); 9] = [
     ("beta.kubernetes.io/arch", ARCH),
     ("beta.kubernetes.io/instance-type", INSTANCE_TYPE),
     ("beta.kubernetes.io/os", OS),
     ("failure-domain.beta.kubernetes.io/region", REGION),
     ("failure-domain.beta.kubernetes.io/zone", ZONE),
+    ("karpenter.azure.com/sku-name", INSTANCE_TYPE),
     ("topology.disk.csi.azure.com/zone", ZONE),
     ("topology.ebs.csi.aws.com/zone", ZONE),
     ("topology.gke.io/zone", ZONE),

@@ -7,12 +7,12 @@ use crate::support::{objects, pod};
 const TYPE: &str = "node.kubernetes.io/instance-type";
 const ZONE: &str = "topology.kubernetes.io/zone";
 
-fn gpus(count: u32) -> String {
+pub fn gpus(count: u32) -> String {
     format!("resources: {{limits: {{nvidia.com/gpu: {count}}}}},")
 }
 
 /// `own` are fields of the pool's spec, and `template` of its nodes' spec.
-fn pool(name: &str, own: &str, template: &str) -> String {
+pub fn pool(name: &str, own: &str, template: &str) -> String {
     format!(
         "{{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {{name: {name}}},
         spec: {{{own} template: {{metadata: {{labels: {{team: ml}}}}, spec: {{{template}}}}}}}}}"
@@ -116,7 +116,7 @@ fn a_named_instance_type_is_not_taken_to_have_whatever_the_pod_asks_for() {
     on("g5.xlarge, g5.48xlarge", &gpus(8)).is("passes", "gpu+1");
     let sized = |cpus: u32, gib: u32| format!("resources: {{requests: {{cpu: {cpus}, memory: {gib}Gi}}}},");
     for (name, cpus, gib) in
-        [("i4i.xlarge", 3, 28), ("t3.small", 1, 1), ("Standard_D8s_v5", 6, 28), ("a2-highgpu-1g", 8, 70)]
+        [("i4i.xlarge", 3, 28), ("t3.small", 1, 1), ("Standard_D8s_v5", 6, 25), ("a2-highgpu-2g", 16, 140)]
     {
         on(name, &sized(cpus, gib)).is("passes", "gpu+1");
         on(name, &sized(cpus, 2 * gib)).is("unknown", "");
@@ -304,7 +304,8 @@ fn a_snapshot_and_a_live_cluster_show_the_groups() {
             _ => read_among(&cluster, path),
         }));
         live.run("snapshot -n default s.yaml").exits(0);
-        live.pipe(&manifest, "check --cluster s.yaml -v").says("1 new node in the pool eks-gpu-2c1f");
+        live.pipe(&manifest, "check --cluster s.yaml -v --assume-pass PodSecurityDefault")
+            .says("1 new node in the pool eks-gpu-2c1f");
     }
 }
 

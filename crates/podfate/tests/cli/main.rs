@@ -25,6 +25,7 @@ mod grant;
 mod html;
 mod input;
 mod installing;
+mod instance_types;
 mod istio;
 mod kinds;
 mod kserve;

@@ -1,0 +1,97 @@
+//! How much of an instance type Karpenter counts on, before the cluster has a node of it.
+
+use crate::autoscalers::{gpus, pool};
+use crate::room::{Answer, check, cpu, node, replicas};
+use crate::support::pod;
+
+/// `tests` are requirements, such as `type In m5.large; aws/cpu Lt '8'`. `own` are fields of the pool's spec.
+fn under(tests: &str, own: &str) -> String {
+    let test = |test: &str| {
+        let [key, operator, values] = test.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{test}") };
+        let key = key.replace("type", "node.kubernetes.io/instance-type").replace("arch", "kubernetes.io/arch");
+        let key = key.replace("aws/", "karpenter.k8s.aws/instance-").replace("gcp/", "karpenter.k8s.gcp/instance-");
+        let key = key.replace("azure/", "karpenter.azure.com/sku-");
+        format!("{{key: {key}, operator: {operator}, values: [{values}]}},")
+    };
+    pool("p", own, &format!("requirements: [{}]", tests.split("; ").map(test).collect::<String>()))
+}
+
+fn asks(amounts: &str) -> String {
+    format!("resources: {{requests: {{{amounts}}}}},")
+}
+
+fn one(tests: &str, container: &str) -> Answer {
+    check(&[under(tests, "")], &pod("p", "", container), "")
+}
+
+/// EC2's amounts are those that karpenter-provider-aws publishes; the others follow from their providers' rules.
+#[test]
+fn a_new_node_has_what_karpenter_leaves_of_it() {
+    for (tests, millicores, mib) in [
+        ("type In g5.2xlarge", 7910, 29317),
+        ("aws/family In g5; aws/size In 2xlarge", 7910, 29317),
+        ("type In m6g.large", 1930, 6844),
+        ("type In t3.small", 1930, 1418),
+        ("type In c5n.large", 1930, 4298),
+        ("aws/family In c5", 95690, 173_400),
+        ("aws/family In c5; aws/cpu Lt '33'", 15890, 27381),
+        ("type In n2-standard-8", 7810, 26729),
+        ("gcp/family In e2; gcp/shape In standard", 31750, 112_253),
+        ("azure/name In Standard_D8s_v5", 7820, 25915),
+        ("azure/family In D; azure/cpu Lt '16'", 7820, 25915),
+    ] {
+        one(tests, &asks(&format!("cpu: {millicores}m, memory: {mib}Mi"))).is("passes", "p+1");
+        one(tests, &asks(&format!("cpu: {}m", millicores + 1))).is("unknown", "");
+        one(tests, &asks(&format!("memory: {}Mi", mib + 1))).is("unknown", "");
+    }
+    one("type In g5.2xlarge", &asks("memory: 29Gi")).is("unknown", "").says("a g5.2xlarge leaves 29317Mi memory");
+    one("type In g5.2xlarge", &asks("memory: 32Gi")).is("unschedulable", "");
+    one("type In g5.2xlarge", &cpu(8)).is("unschedulable", "");
+    one("azure/cpu In '8'", &cpu("7900m")).is("unknown", "").says("leaves 7820m cpu");
+}
+
+#[test]
+fn replicas_share_only_what_is_left() {
+    let many = |tests: &str, cpus: u32, count: u32, container: &str| {
+        check(&[under(tests, &format!("limits: {{cpu: {cpus}}},"))], &replicas(count, "", container), "")
+    };
+    many("aws/cpu In '8'", 8, 2, &cpu(4)).is("unschedulable", "p+1");
+    many("type In m5.large", 2, 29, "").is("passes", "p+1");
+    many("type In m5.large", 2, 30, "").is("unschedulable", "p+1");
+    many("type In i4i.xlarge", 4, 2, &asks("memory: 20Gi")).is("unknown", "p+1").says("how much memory");
+    // A node of 4 CPUs holds one such pod, and one of 8 three.
+    for tests in ["aws/cpu In '4', '8'", "aws/cpu Gt '3'"] {
+        many(tests, 16, 6, &cpu(2)).is("passes", "p+2");
+        many(tests, 4, 1, &cpu(2)).is("passes", "p+1");
+    }
+}
+
+#[test]
+fn only_a_node_shows_a_disk_beyond_the_default() {
+    one("aws/family In m5", &asks("ephemeral-storage: 17Gi")).is("passes", "p+1");
+    let large = asks("cpu: 6, ephemeral-storage: 100Gi");
+    one("aws/family In m5", &large).is("unknown", "").says("100Gi ephemeral-storage");
+    let member = node("a", "karpenter.sh/nodepool: p,", "ephemeral-storage: 180Gi,");
+    check(&[under("aws/family In m5", ""), member], &pod("p", "", &large), "").is("passes", "p+1");
+}
+
+#[test]
+fn a_row_of_another_cloud_counts_only_if_it_meets_every_requirement() {
+    for (tests, container, verdict) in [
+        ("azure/family In 'N'", gpus(8), "passes"),
+        ("azure/family In 'N'; azure/gpu-name In T4", gpus(4), "passes"),
+        ("azure/family In 'N'; azure/gpu-name In T4", gpus(8), "unknown"),
+        ("azure/family In 'N'; azure/cpu Lt '33'", gpus(2), "unknown"),
+        ("azure/family In D; azure/version Gt '3'", cpu(90), "passes"),
+        ("azure/family In D; azure/version In '3'", cpu(90), "unknown"),
+        ("azure/family In D; arch In arm64", cpu(90), "unknown"),
+        ("gcp/family In n2d", asks("memory: 700Gi"), "passes"),
+        ("gcp/family In n2d; gcp/shape In highcpu", asks("memory: 700Gi"), "unknown"),
+        ("gcp/family In g2", gpus(1), "passes"),
+        ("gcp/family In g2", gpus(8), "unknown"),
+        ("type In a2-highgpu-8g", gpus(1), "passes"),
+        ("type In a2-highgpu-8g", gpus(8), "unknown"),
+    ] {
+        one(tests, &container).is(verdict, if verdict == "passes" { "p+1" } else { "" });
+    }
+}

@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 use podfate_data::Value;
 use regorus::PolicyLengthConfig;
 
-use compiled::{Given, Program, Stop};
+use compiled::{Given, Program, Stop, Unknowns};
 pub use document::Document;
 pub use error::{Error, ErrorKind};
 pub use footprint::Footprint;
@@ -144,6 +144,15 @@ impl Policy {
         keys.map(Option::unwrap_or_default)
     }
 
+    /// Whether the rule's value may depend on a text in `input` that `is_unknown`, or on a list that ends with one.
+    pub fn may_depend_on(&self, input: &Value, is_unknown: fn(&str) -> bool) -> bool {
+        let data = self.data.as_ref().map_or(Value::null(), |(data, _)| data.json());
+        let deadline = Instant::now().checked_add(self.time_limit);
+        let given = Given { input, data, deadline, unknowns: Some(Unknowns(is_unknown)) };
+        builtins::reset_budget();
+        self.program.as_ref().is_none_or(|program| matches!(program.keys(given), Err(Stop::Declined | Stop::Timeout)))
+    }
+
     /// What the program answers, or else what `export` makes of the interpreter's value. The two share the time.
     fn run<T>(
         &self,
@@ -153,7 +162,7 @@ impl Policy {
     ) -> Result<Option<T>, Error> {
         let start = Instant::now();
         let data = self.data.as_ref().map_or(Value::null(), |(data, _)| data.json());
-        let given = Given { input, data, deadline: start.checked_add(self.time_limit) };
+        let given = Given { input, data, deadline: start.checked_add(self.time_limit), unknowns: None };
         builtins::reset_budget();
         match self.program.as_ref().map_or(Err(Stop::Declined), |program| answer(program, given)) {
             Ok(answer) => return Ok(Some(answer)),

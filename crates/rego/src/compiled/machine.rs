@@ -7,7 +7,7 @@ use regorus::unstable::BoolOp;
 use super::code::{Body, Call, Form, Key, Loop, Pattern, Rule, Search, Step, Term};
 use super::heap::{Heap, MOST_VALUES};
 use super::value::{Kind, Val};
-use super::{Given, Program, Stop, bridge};
+use super::{Given, Program, Stop, Unknowns, bridge};
 
 const STEPS_PER_CLOCK_READING: u32 = 1024;
 /// Of terms, calls and loops within each other, which bounds the stack.
@@ -77,6 +77,9 @@ impl<'a> Machine<'a> {
 
     /// Takes what lies on the stack from `start` on.
     fn collect(&mut self, form: Form, start: usize) -> Outcome<Val<'a>> {
+        if form == Form::Set {
+            self.guard(|unknowns| self.stack[start..].iter().try_for_each(|member| unknowns.open(*member)))?;
+        }
         let value = match (form, &self.stack[start..]) {
             (Form::Single, []) => Err(Stop::Undefined),
             (Form::Single, [value]) => Ok(*value),
@@ -84,6 +87,12 @@ impl<'a> Machine<'a> {
         };
         self.stack.truncate(start);
         value
+    }
+
+    /// Holds a step to the input's unknown values, if it has any.
+    #[inline]
+    fn guard(&self, check: impl FnOnce(Unknowns) -> Outcome<()>) -> Outcome<()> {
+        self.given.unknowns.map_or(Ok(()), check)
     }
 
     #[inline]
@@ -138,7 +147,9 @@ impl<'a> Machine<'a> {
     }
 
     fn each(&mut self, each: &'a Loop, steps: &'a [Step]) -> Outcome<bool> {
-        for (key, value) in self.value(&each.collection)?.entries() {
+        let collection = self.value(&each.collection)?;
+        self.guard(|unknowns| unknowns.open(collection))?;
+        for (key, value) in collection.entries() {
             self.tick()?;
             if self.fits(&each.key, key)? && self.fits(&each.value, value)? && self.solve(steps)? {
                 return Ok(true);
@@ -149,6 +160,7 @@ impl<'a> Machine<'a> {
 
     fn every(&mut self, each: &'a Loop, steps: &'a [Step]) -> Outcome<bool> {
         let collection = self.value(&each.collection)?;
+        self.guard(|unknowns| unknowns.open(collection))?;
         for (key, value) in collection.entries() {
             if !(self.fits(&each.key, key)? && self.fits(&each.value, value)? && self.solve(steps)?) {
                 return Ok(false);
@@ -168,8 +180,12 @@ impl<'a> Machine<'a> {
     }
 
     fn fits_shape(&mut self, pattern: &'a Pattern, value: Val<'a>) -> Outcome<bool> {
+        self.guard(|unknowns| unknowns.open(value))?;
         match (pattern, value.kind()) {
-            (Pattern::Equal(term), _) => Ok(self.value(term)? == value),
+            (Pattern::Equal(term), _) => {
+                let wanted = self.value(term)?;
+                self.guard(|unknowns| unknowns.equate(wanted, value)).map(|()| wanted == value)
+            }
             (Pattern::Array(items), Kind::Array) if value.size() == Some(items.len()) => {
                 items.iter().zip(value.values()).try_fold(true, |all, (item, value)| Ok(all && self.fits(item, value)?))
             }
@@ -229,12 +245,20 @@ impl<'a> Machine<'a> {
     fn follow(&mut self, root: &'a Term, keys: &'a [Key]) -> Outcome<Val<'a>> {
         keys.iter().try_fold(self.value(root)?, |value, key| match key {
             Key::Field(name) => value.field(name).ok_or(Stop::Undefined),
-            Key::Computed(key) => value.get(self.value(key)?),
+            Key::Computed(key) => {
+                let key = self.value(key)?;
+                self.guard(|unknowns| unknowns.open(value).and(unknowns.read(key)))?;
+                value.get(key)
+            }
         })
     }
 
     fn compare(&mut self, operator: &BoolOp, [left, right]: &'a [Term; 2]) -> Outcome<bool> {
         let (left, right) = (self.value(left)?, self.value(right)?);
+        self.guard(|unknowns| match operator {
+            BoolOp::Eq | BoolOp::Ne => unknowns.equate(left, right),
+            _ => unknowns.read(left).and(unknowns.read(right)),
+        })?;
         Ok(match operator {
             BoolOp::Eq => left == right,
             BoolOp::Ne => left != right,
@@ -248,6 +272,7 @@ impl<'a> Machine<'a> {
     fn call(&mut self, call: &'a Call) -> Outcome<Val<'a>> {
         let start = self.push(&call.arguments)?;
         let arguments = &self.stack[start..];
+        self.guard(|unknowns| unknowns.call(call.builtin.name, arguments))?;
         let quick = call.shortcut.and_then(|shortcut| shortcut(arguments, self.heap));
         let value = quick.map_or_else(|| bridge::call(&call.builtin, arguments, self.heap), Ok);
         self.stack.truncate(start);
@@ -256,6 +281,7 @@ impl<'a> Machine<'a> {
 
     fn search(&mut self, search: &'a Search) -> Outcome<bool> {
         let subject = self.value(&search.subject)?;
+        self.guard(|unknowns| unknowns.open(subject))?;
         let regex = search.regex.get_or_init(|| podfate_re2::compile(&search.pattern).ok());
         Ok(regex.as_ref().ok_or(Stop::Declined)?.is_match(subject.as_str().ok_or(Stop::Undefined)?))
     }

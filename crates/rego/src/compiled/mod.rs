@@ -15,6 +15,7 @@ mod rules;
 mod shortcuts;
 mod statements;
 mod terms;
+mod unknowns;
 mod value;
 mod variables;
 
@@ -25,6 +26,7 @@ use podfate_data::Value;
 
 use self::heap::Heap;
 use self::machine::Machine;
+pub(crate) use self::unknowns::Unknowns;
 use self::value::Kind;
 
 /// A rule, and those that it needs.
@@ -51,6 +53,7 @@ pub(crate) struct Given<'a> {
     pub data: &'a Value,
     /// `None` is never.
     pub deadline: Option<Instant>,
+    pub unknowns: Option<Unknowns>,
 }
 
 impl Program {

@@ -131,6 +131,17 @@ impl Configuration {
         }
     }
 
+    /// The gap for the first of these keys that is set to another value than the one that the model follows.
+    pub(crate) fn departure(&self, followed: &[(&str, &str)]) -> Followed<Option<Finding>> {
+        for (key, usual) in followed {
+            let given = self.text(key)?;
+            if !given.is_empty() && !given.eq_ignore_ascii_case(usual) {
+                return Ok(Some(self.unknown(&format!("podfate does not follow its {key}")).placed(self.place(key))));
+            }
+        }
+        Ok(None)
+    }
+
     /// The map that `key` holds as JSON or YAML, or null.
     pub(crate) fn document(&self, key: &str) -> Followed<Value> {
         match document(self.text(key)?) {

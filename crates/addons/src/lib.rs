@@ -20,7 +20,7 @@ pub use addon::{Addon, Adviser, Extensions};
 pub use cluster_autoscaler::STATUS as AUTOSCALER_STATUS;
 pub use config_maps::{CONFIG_MAPS, ProductConfigMap, config_maps_beside_webhooks};
 pub use kueue::trim_kueue_config;
-pub use operators::{implied_template, unfollowed, with_custom_children, workload_kinds};
+pub use operators::{implied_template, is_only_judged, unfollowed, with_custom_children, workload_kinds};
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.
 pub fn all() -> Vec<Box<dyn Addon>> {

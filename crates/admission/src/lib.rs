@@ -16,6 +16,7 @@ pub mod rbac;
 pub mod request;
 mod server;
 pub mod stage;
+mod stand_ins;
 #[cfg(test)]
 mod testing;
 pub mod webhook;

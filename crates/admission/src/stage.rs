@@ -87,6 +87,11 @@ impl Request<'_> {
         if self.old.is_some() { Operation::Update } else { Operation::Create }
     }
 
+    /// Whether its objects may hold the markers of [`podfate_cluster::redaction`].
+    pub fn may_hold_markers(&self) -> bool {
+        self.cluster.settings().redacted || crate::stand_ins::may_come_from(self.owners)
+    }
+
     /// The operation that rules see, which in a review may be `DELETE` or `CONNECT` too.
     pub fn operation_name(&self) -> &str {
         self.review.map_or(self.operation().name(), |review| review["operation"].str())

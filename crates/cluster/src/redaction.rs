@@ -3,6 +3,9 @@
 //! A string that contains [`REDACTED`] is not known. Neither is the length of a list that holds nothing but one
 //! marker, since a snapshot may shorten `args` and `command` to that. Only look for markers where
 //! [`Settings::redacted`](crate::Settings::redacted) is set: elsewhere the same text is the user's own.
+//!
+//! [`STAND_IN`] marks in the same way what an operator fills in and its model does not know. A list that ends with it is
+//! not known as a whole. Only look for that in what an operator creates.
 
 use podfate_data::{Map, Value};
 
@@ -12,9 +15,21 @@ use crate::settings::REDACTED;
 pub const WHY: &str =
     "it reads a value that the snapshot or recording left out, which --live or a dump of the cluster would show";
 
+/// It is valid as an image's tag and as a variable's name, so only policies tell it from a real value.
+pub const STAND_IN: &str = "podfate-stand-in";
+
+/// Whether `text` is not known.
+pub fn is_marked(text: &str) -> bool {
+    text.contains(REDACTED) || text.ends_with(STAND_IN)
+}
+
 /// Whether `value` itself is a marker.
 pub fn is_marker(value: &Value) -> bool {
-    value.str().contains(REDACTED) || matches!(value.items(), [only] if *only == REDACTED)
+    match value.items() {
+        [] => value.as_str().is_some_and(is_marked),
+        [only] if *only == REDACTED => true,
+        [.., last] => *last == STAND_IN,
+    }
 }
 
 /// Whether there is a marker anywhere in `value`.

@@ -45,7 +45,8 @@ pub fn operated_kinds() -> Vec<GroupKind> {
     let (cluster, mut extensions) = (Builder::new(Settings::default(), kinds()).build(), Extensions::default());
     podfate_addons::all().iter().for_each(|addon| addon.register(&cluster, &mut extensions));
     let is_workload = |kind: &GroupKind| {
-        KindInfo::find(kinds(), kind).is_none_or(|info| info.role == podfate_cluster::Role::Workload)
+        !podfate_addons::is_only_judged(kind)
+            && KindInfo::find(kinds(), kind).is_none_or(|info| info.role == podfate_cluster::Role::Workload)
     };
     let mut operated: Vec<_> = extensions.controllers.into_keys().filter(is_workload).collect();
     operated.sort();

@@ -58,8 +58,25 @@ fn scientific(number: f64, exponent_digits: usize) -> String {
     format!("{digits}e{sign}{exponent:0>exponent_digits$}")
 }
 
+/// The shortest path that names the same file, as Go's `filepath.Join` gives it.
+pub fn clean_path(path: &str) -> String {
+    let (is_absolute, mut parts) = (path.starts_with('/'), Vec::new());
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        match (part, parts.last()) {
+            ("..", None) if is_absolute => {}
+            ("..", Some(&last)) if last != ".." => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    match is_absolute {
+        true => format!("/{}", parts.join("/")),
+        false if parts.is_empty() && !path.is_empty() => ".".into(),
+        false => parts.join("/"),
+    }
+}
+
 /// What `time.Duration` prints, such as `1h0m30s`.
-pub(crate) fn duration(nanos: i64) -> String {
+pub fn duration(nanos: i64) -> String {
     let (sign, nanos) = (if nanos < 0 { "-" } else { "" }, nanos.unsigned_abs());
     let decimal = |amount: u64, places: u32| {
         let unit = 10_u64.pow(places);

@@ -23,7 +23,7 @@ mod work;
 
 use podfate_data::{Text, Value};
 
-pub use go::{go_display, go_json};
+pub use go::{clean_path, duration as go_duration, go_display, go_json};
 pub use image::Image;
 
 /// The longest expression, in bytes.

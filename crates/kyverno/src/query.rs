@@ -47,11 +47,12 @@ impl Query {
         self.has_word(name, |before| before == '.' || before.is_ascii_alphanumeric())
     }
 
-    /// Whether it may read a field called `name`, or compute something from all the fields of a map.
-    pub fn may_read_field(&self, name: &str) -> bool {
+    /// Whether it may read a field called `name`, or compute something from all the fields of a map that it
+    /// `may_reach`.
+    pub fn may_read_field(&self, name: &str, may_reach: impl Fn() -> bool) -> bool {
         const WHOLESALE: [&str; 6] = [".*", "*.", "values(", "items(", "to_string(", "lookup("];
         self.has_word(name, |before| before.is_ascii_alphanumeric())
-            || WHOLESALE.iter().any(|sign| self.text.contains(sign))
+            || WHOLESALE.iter().any(|sign| self.text.contains(sign)) && may_reach()
     }
 
     fn has_word(&self, word: &str, joins: fn(char) -> bool) -> bool {

@@ -137,8 +137,8 @@ impl<'a> Request<'a> {
         settings.is_some_and(|settings| settings.observed || settings.is_snapshot)
     }
 
-    /// Whether its objects may hold a snapshot's markers.
+    /// Whether its objects may hold a snapshot's markers, or an operator's stand-ins.
     pub(crate) fn is_redacted(&self) -> bool {
-        self.surroundings.admission().is_some_and(|admission| admission.cluster.settings().redacted)
+        self.surroundings.admission().is_some_and(|admission| admission.may_hold_markers())
     }
 }

@@ -89,10 +89,13 @@ impl Rego {
 
     pub fn evaluate(&self, parameters: &Value, given: &TemplateInput) -> Result<Vec<Message>, Silence> {
         let unknown = |why: String| Err(Silence::Unknown(why, self.sources.place(0, 0)));
-        if given.shows_marker_to(&self.review_reads) {
+        let input = map! { "parameters" => parameters, "review" => &given.review.request };
+        // Its text alone shows too much as read, once a container is in a set or an argument.
+        if given.shows_marker_to(&self.review_reads)
+            && (!self.inventory_kinds.is_empty() || self.policy.may_depend_on(&input, redaction::is_marked))
+        {
             return unknown(redaction::WHY.into());
         }
-        let input = map! { "parameters" => parameters, "review" => &given.review.request };
         let run = |policy: &Policy| self.run(policy, &input, given.review.forecast.is_some());
         let (inventory, kinds) = (given.inventory, &self.inventory_kinds);
         if kinds.is_empty() {

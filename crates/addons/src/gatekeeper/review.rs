@@ -80,7 +80,7 @@ impl Review {
         fields.set("object", object);
         fields.set("oldObject", request.old.cloned().unwrap_or_default());
         fields.set("namespaceObject", &namespace);
-        let (forecast, is_redacted) = (Forecast::of(request), request.cluster.settings().redacted);
+        let (forecast, is_redacted) = (Forecast::of(request), request.may_hold_markers());
         Review { forecast, is_redacted, ..Review::of_request(fields).matched_in(namespace) }
     }
 

@@ -223,12 +223,7 @@ impl Webhook for Hook {
         if policies.mutators.is_empty() && !request.cluster.knows_all(&GroupKind::new(MUTATIONS, "Assign")) {
             notes.add(Finding::note(Id::NotChecked, "no Gatekeeper mutator was given, so none is applied"));
         }
-        match policies.mutators.apply(
-            object,
-            &namespace,
-            Some(request.operation()),
-            request.cluster.settings().redacted,
-        ) {
+        match policies.mutators.apply(object, &namespace, Some(request.operation()), request.may_hold_markers()) {
             Ok(mutated) if mutated == *object => Ok(Reply::default()),
             Ok(mutated) => Ok(Reply { change: Change::Object(mutated), ..Reply::default() }),
             Err(Trouble::Failed(culprit, message)) => Ok(failure(&culprit, message)),

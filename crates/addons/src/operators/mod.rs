@@ -2,9 +2,11 @@
 
 mod argo_rollouts;
 mod argo_workflows;
+mod checked;
 mod children;
 mod copies;
 mod field_types;
+mod flags;
 mod gitops;
 mod jobset;
 mod kai;
@@ -12,12 +14,14 @@ mod knative;
 mod kserve;
 mod kuberay;
 mod leader_worker_set;
+mod lists;
 mod notebook;
 mod operator;
 mod outcome;
 mod overlay;
 mod review;
 mod spark;
+mod stand_ins;
 mod tekton;
 mod trainer;
 mod training;
@@ -55,20 +59,27 @@ pub(crate) static ALL: &[Operator] = &[
 ];
 
 /// Custom kinds whose operators create another custom kind: the owner's kind, and the group and kind of the child.
-const CUSTOM_CHILDREN: [(&str, &str, &str); 7] = [
+const CUSTOM_CHILDREN: [(&str, &str, &str); 10] = [
+    ("Configuration", "serving.knative.dev", "Revision"),
     ("CronWorkflow", "argoproj.io", "Workflow"),
     ("InferenceService", "serving.knative.dev", "Service"),
     ("PipelineRun", "tekton.dev", "TaskRun"),
     ("RayJob", "ray.io", "RayCluster"),
     ("RayService", "ray.io", "RayCluster"),
     ("ScheduledSparkApplication", "sparkoperator.k8s.io", "SparkApplication"),
+    ("Service", "serving.knative.dev", "Configuration"),
+    ("Service", "serving.knative.dev", "Route"),
     ("TrainJob", "jobset.x-k8s.io", "JobSet"),
 ];
 
 /// `kind`, and the custom kinds that its operator creates. A check needs the definitions of all.
 pub fn with_custom_children(kind: GroupKind) -> Vec<GroupKind> {
-    let children = CUSTOM_CHILDREN.iter().filter(|(owner, ..)| kind.kind == *owner);
-    children.map(|(_, group, kind)| GroupKind::new(group, kind)).chain([kind.clone()]).collect()
+    let is_operated = ALL.iter().flat_map(|operator| operator.kinds).any(|(group, _)| kind.group == *group);
+    let children = CUSTOM_CHILDREN.iter().filter(|(owner, ..)| is_operated && kind.kind == *owner);
+    children
+        .flat_map(|(_, group, kind)| with_custom_children(GroupKind::new(group, kind)))
+        .chain([kind.clone()])
+        .collect()
 }
 
 /// The custom kinds whose pods podfate can foresee. Runtimes have none, and what GitOps installs is not known.
@@ -79,6 +90,11 @@ pub fn workload_kinds() -> Vec<GroupKind> {
         kinds.filter(|kind| operator.reads.iter().all(|read| read.kind != *kind))
     };
     ALL.iter().flat_map(own).collect()
+}
+
+/// Whether an operator has rules for `kind`, and makes no pods of it.
+pub fn is_only_judged(kind: &GroupKind) -> bool {
+    ALL.iter().flat_map(|operator| operator.judges).any(|(group, name)| kind.group == *group && kind.kind == *name)
 }
 
 /// `replicas` of a part of a custom resource, which is one unless it is given.

@@ -62,6 +62,11 @@ impl<'a> Review<'a> {
         &mut self.faults[last]
     }
 
+    /// An error as knative.dev/pkg words it, which ends with its `field`.
+    pub(super) fn reject(&mut self, field: &str, message: impl Display) -> &mut Fault {
+        self.refuse(field, format!("{message}: {field}"))
+    }
+
     /// A field error of the type `reason`, such as `FieldValueRequired`, with its whole message.
     pub(super) fn field_error(&mut self, field: &str, reason: &'static str, message: impl Display) -> &mut Fault {
         let fault = self.refuse(field, message);

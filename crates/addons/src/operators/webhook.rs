@@ -24,8 +24,6 @@ pub(super) struct Hook {
     wording: Wording,
     /// Whether every installation has it.
     pub(super) is_standard: bool,
-    /// Whether the model has only its common rules.
-    is_partial: bool,
 }
 
 type Kinds = &'static [(&'static str, &'static str)];
@@ -58,15 +56,7 @@ impl Hook {
         kinds: Kinds,
         default: fn(&mut Review, &mut Value),
     ) -> Hook {
-        Hook {
-            name,
-            path,
-            kinds,
-            work: Work::Default(default),
-            wording: Wording::Aggregate,
-            is_standard: true,
-            is_partial: false,
-        }
+        Hook { name, path, kinds, work: Work::Default(default), wording: Wording::Aggregate, is_standard: true }
     }
 
     /// A validating webhook.
@@ -77,18 +67,13 @@ impl Hook {
         wording: Wording,
         validate: fn(&mut Review, &Value),
     ) -> Hook {
-        Hook { name, path, kinds, work: Work::Validate(validate), wording, is_standard: true, is_partial: false }
+        Hook { name, path, kinds, work: Work::Validate(validate), wording, is_standard: true }
     }
 
     /// Makes it act only where the cluster shows its configuration. A webhook on a kind that the operator does not
     /// reconcile, such as Pod, never acts elsewhere.
     pub(super) const fn optional(self) -> Hook {
         Hook { is_standard: false, ..self }
-    }
-
-    /// Makes the report say that only its common rules are modelled.
-    pub(super) const fn in_part(self) -> Hook {
-        Hook { is_partial: true, ..self }
     }
 
     pub(super) fn is_mutating(&self) -> bool {
@@ -116,10 +101,6 @@ impl Hook {
         match self.work {
             Work::Default(default) => default(&mut review, object),
             Work::Validate(validate) => validate(&mut review, object),
-        }
-        if self.is_partial {
-            let kind = Gvk::of(object).group_kind();
-            review.add(Finding::note(Id::NotChecked, format!("checked for its webhook's common rules only: {kind}")));
         }
         review
     }

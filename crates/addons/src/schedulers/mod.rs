@@ -3,6 +3,7 @@
 mod kai;
 mod limits;
 pub(crate) mod volcano;
+pub(crate) mod volcano_group;
 pub(crate) mod volcano_job;
 mod volcano_plugins;
 

@@ -111,7 +111,7 @@ impl<'a> Inputs<'a> {
             request.old.unwrap_or(Value::null()),
             &if reads(REQUEST) { request.to_value() } else { Value::Null },
             &if reads(NAMESPACE) { namespace_object(request, notes) } else { Value::Null },
-            request.cluster.settings().redacted,
+            request.may_hold_markers(),
         );
         if reads(AUTHORIZER) || reads(REQUEST_RESOURCE) {
             inputs.values[AUTHORIZER] = Val::authorizer();
@@ -168,7 +168,8 @@ impl<'a> Inputs<'a> {
         is_redacted: bool,
     ) -> Inputs<'a> {
         let values = [object.into(), old.into(), Val::Null, request.into(), namespace.into(), Val::Null, Val::Null];
-        let redaction = is_redacted.then_some(Redaction { marker: REDACTED, why: redaction::WHY });
+        let redaction =
+            is_redacted.then_some(Redaction { marker: REDACTED, stand_in: redaction::STAND_IN, why: redaction::WHY });
         Inputs { object: object.clone(), values, access: None, host: None, redaction, unseen: Unseen::default() }
     }
 

@@ -68,7 +68,9 @@ impl Unseen {
             None => "it reads managedFields, which only a server writes",
             Some(_) => "it reads managedFields, which only a server writes, or a value that was left out",
         };
-        self.managed_fields.then_some(Redaction { marker: REDACTED, why }).or(others)
+        self.managed_fields
+            .then_some(Redaction { marker: REDACTED, stand_in: podfate_cluster::redaction::STAND_IN, why })
+            .or(others)
     }
 
     pub(super) fn object(self, object: &Value) -> Val {

@@ -27,6 +27,7 @@ pub use trace::{Author, Step, Trace};
 use crate::client::Submission;
 use crate::server::ApiServer;
 use crate::stage::{Mutator, Notes};
+use crate::stand_ins;
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
 pub fn submit(server: &ApiServer, submission: Submission) -> Trace {
@@ -54,10 +55,15 @@ fn answer(server: &ApiServer, submission: Submission) -> Trace {
     let (settings, object) = (server.settings(), server.placed(submission.object.clone()));
     let Some(live) = server.live.as_ref().filter(|_| !submission.is_rehearsal && server.overlay().policy_order == 0)
     else {
-        return passage::run(server, object, submission);
+        let mut trace = passage::run(server, object, submission);
+        stand_ins::explain(submission.owners, settings.redacted, &mut trace);
+        return trace;
     };
     // The dry run decides authorization.
-    let trace = passage::run(server, object.clone(), Submission { authorize: false, ..submission });
+    let mut trace = passage::run(server, object.clone(), Submission { authorize: false, ..submission });
+    if stand_ins::explain(submission.owners, settings.redacted, &mut trace) {
+        return trace;
+    }
     if let Some(note) = dry_run::proves_nothing(&trace) {
         let mut trace = if submission.authorize { passage::run(server, object, submission) } else { trace };
         trace.findings.push(note);
@@ -76,7 +82,9 @@ fn answer(server: &ApiServer, submission: Submission) -> Trace {
     if is_charged && trace.findings.iter().any(|it| it.id == podfate_finding::Id::QuotaExceeded && it.is_blocker()) {
         return trace;
     }
-    let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
+    let ask = |object: &Value| {
+        live.dry_run(&server.resource_of(object), object, &submission).and_then(stand_ins::unless_refused)
+    };
     dry_run::reconcile(
         server,
         trace,
@@ -102,7 +110,9 @@ pub fn submit_harmless(server: &ApiServer, submission: Submission) -> Trace {
     let mut chain = Chain::new(&request, object.clone(), false).after(submission.passed);
     chain.decoded(object.clone());
     validators.into_iter().for_each(|family| chain.validate(&request, family));
-    chain.finish()
+    let mut trace = chain.finish();
+    stand_ins::explain(submission.owners, server.settings().redacted, &mut trace);
+    trace
 }
 
 /// Submits a controller's write that is valid as it is sent, so that only policies and webhooks can stop it. The

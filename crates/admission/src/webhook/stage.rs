@@ -1,6 +1,6 @@
 //! One webhook as a stage (`callAttrMutatingHook` and `callHook`, apiserver/admission/plugin/webhook/*/dispatcher.go).
 
-use podfate_cluster::{Cluster, Defect, redaction};
+use podfate_cluster::{Cluster, Defect, REDACTED, redaction};
 use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Status, Text, Value};
 use podfate_finding::{ASK_LIVE, Finding, Id};
@@ -53,8 +53,10 @@ impl Hook {
     /// What it does to the object, if it allows the request.
     fn ask(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome<Change> {
         // A real webhook would take a snapshot's marker for the value, and nothing shows whether it reads it.
-        let is_redacted =
-            || request.cluster.settings().is_snapshot && request.old.into_iter().chain([object]).any(redaction::holds);
+        let is_redacted = || {
+            request.cluster.settings().is_snapshot
+                && request.old.into_iter().chain([object]).any(|it| it.mentions(REDACTED))
+        };
         let remote = self.remote.as_ref().filter(|_| !is_redacted());
         let webhook = remote.or(self.model.as_ref()).ok_or_else(|| self.not_evaluated())?;
         if !webhook.reads_every_version()
@@ -65,6 +67,9 @@ impl Hook {
         let reply = webhook.review(request, object, notes).map_err(|failure| failure.into_stop(&self.endpoint))?;
         reply.warnings.into_iter().for_each(|warning| notes.warn(warning));
         match reply.denial {
+            Some(status) if remote.is_some() && status.message.contains(redaction::STAND_IN) => {
+                Err(self.gap("it refuses a stand-in for what the operator fills in", ""))
+            }
             Some(status) if reply.is_from_policy => Err(Stop::refused(status, reply.findings)),
             Some(status) => Err(self.denial(object, status, reply.findings)),
             None => Ok(reply.change),

@@ -8,6 +8,8 @@ use crate::error::{Fail, Outcome};
 pub struct Redaction {
     /// A string that contains this is unknown, and so is a list that holds nothing else, with its length.
     pub marker: &'static str,
+    /// A string that ends with this is unknown too, and so is a list whose last item it is.
+    pub stand_in: &'static str,
     /// The message of the [`crate::Error::Unknown`] that reading one gives.
     pub why: &'static str,
 }
@@ -50,8 +52,10 @@ impl Redaction {
 
     fn is_marker(self, value: &Val) -> bool {
         match value {
-            Val::Str(text) => text.contains(self.marker),
-            Val::List(list) => list.len() == 1 && list.get(0).is_some_and(|only| only.as_str() == Some(self.marker)),
+            Val::Str(text) => text.contains(self.marker) || text.ends_with(self.stand_in),
+            Val::List(list) => list.len().checked_sub(1).and_then(|last| list.get(last)).is_some_and(|last| {
+                last.as_str() == Some(self.stand_in) || list.len() == 1 && last.as_str() == Some(self.marker)
+            }),
             Val::Optional(Some(inner)) => self.is_marker(inner),
             _ => false,
         }

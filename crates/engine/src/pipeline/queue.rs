@@ -58,7 +58,7 @@ impl Requests<'_> {
         let Some(writes) = decision.writes.as_ref().filter(|_| is_sent) else { return true };
         let mut findings = if decided == position { queue_writes::create(engine, writes, level) } else { Vec::new() };
         if let Some(released) = released {
-            findings.extend(queue_writes::release(engine, writes, level, released));
+            findings.extend(queue_writes::release(engine, writes, (level, &self.operated_by(level)), released));
         }
         let refusal = findings.iter().find(|it| it.severity == Severity::Error).map(|it| it.message.clone());
         self.queued.of_writes.extend(findings.into_iter().map(|finding| (position, finding)));

@@ -44,7 +44,12 @@ pub(super) fn create(engine: &Engine, writes: &Writes, level: &Level) -> Vec<Fin
 
 /// The update by which the queue makes `released` of the object of `level`, if it sends one. Returns what stops or may
 /// stop it, and leaves in `released` what is stored.
-pub(super) fn release(engine: &Engine, writes: &Writes, level: &Level, released: &mut Value) -> Vec<Finding> {
+pub(super) fn release(
+    engine: &Engine,
+    writes: &Writes,
+    (level, owners): (&Level, &[Value]),
+    released: &mut Value,
+) -> Vec<Finding> {
     let stored = &level.trace.object;
     let (old, what) = match level.is_pod() {
         true if stored["spec"]["schedulingGates"] == released["spec"]["schedulingGates"] => return Vec::new(),
@@ -54,7 +59,8 @@ pub(super) fn release(engine: &Engine, writes: &Writes, level: &Level, released:
     if old.is_none() {
         return Vec::new();
     }
-    let submission = Submission { old, uncertain: level.trace.uncertain, ..Submission::create(released, &writes.user) };
+    let submission =
+        Submission { old, owners, uncertain: level.trace.uncertain, ..Submission::create(released, &writes.user) };
     let trace = submit_valid(engine, submission, &writes.webhooks);
     if trace.refusal.is_none() {
         *released = trace.object;

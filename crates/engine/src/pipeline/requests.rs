@@ -204,6 +204,13 @@ impl<'a> Requests<'a> {
         })
     }
 
+    /// The owners of the object of `level`, if an operator is on the way. They show that it may hold stand-ins.
+    pub(super) fn operated_by(&self, level: &Level) -> Vec<Value> {
+        let is_operated = self.levels.get(1).and_then(Level::child).is_some_and(|child| child.is_of_operator);
+        let owner = level.owner.as_ref().filter(|_| is_operated);
+        owner.map(|(owner, _)| self.objects_from(*owner)).unwrap_or_default()
+    }
+
     /// The objects that operators create for the workload's pods to share.
     pub(super) fn shared(&self) -> Vec<Value> {
         let is_shared = |level: &&Level| {
@@ -295,7 +302,9 @@ fn introduce(engine: &Engine, owner: &Value, child: &mut Child) -> Vec<Finding> 
 /// The gap for a child whose pods were made from its template as it was sent, if a policy or webhook changes the spec
 /// there.
 fn changed_template(child: &Child, trace: &Trace) -> Option<Finding> {
-    let spec = |object: &Value| object["spec"]["template"]["spec"].clone();
+    let spec = |object: &Value| {
+        (if object["kind"] == "Revision" { object } else { &object["spec"]["template"] })["spec"].clone()
+    };
     let mut steps = trace.steps.iter().filter(|step| child.is_leaf && matches!(step.author, Author::Extension));
     let step = steps.find(|step| spec(&step.before) != spec(&step.after))?;
     let (actor, kind) = (&step.actor, &trace.gvk.kind);

@@ -21,7 +21,7 @@ pub(super) fn follow(requests: &Requests, fate: &mut Fate) -> Vec<Trace> {
     let mut refused = Vec::new();
     for (_, pod) in requests.pods().filter(|(_, pod)| pod.is_admitted() && pod.trace.operation == Operation::Create) {
         requests.report_all(fate, Phase::Update, pod, fields_lost_on_create(&pod.trace));
-        if let Some(update) = rehearse(requests.engine, &pod.trace, requests.sent(pod).1) {
+        if let Some(update) = rehearse(requests.engine, &pod.trace, requests.sent(pod).1, &requests.operated_by(pod)) {
             requests.report_all(fate, Phase::Update, pod, update.findings.iter().cloned());
             refused.extend(update.surely_refused().then_some(update));
         }
@@ -34,7 +34,7 @@ pub(super) fn follow(requests: &Requests, fate: &mut Fate) -> Vec<Trace> {
 
 /// Submits an update that only adds an annotation to the pod that `created` stored. Its findings' paths refer to that
 /// pod.
-fn rehearse(engine: &Engine, created: &Trace, user: &User) -> Option<Trace> {
+fn rehearse(engine: &Engine, created: &Trace, user: &User, owners: &[Value]) -> Option<Trace> {
     let client = engine.options().client_version;
     let has_extensions = [engine.policies(), engine.webhooks()]
         .iter()
@@ -50,6 +50,7 @@ fn rehearse(engine: &Engine, created: &Trace, user: &User) -> Option<Trace> {
         authorize: false,
         is_rehearsal: true,
         passed: &created.passed,
+        owners,
         ..Submission::create(&sent, user)
     };
     let mut update = if client.is_some() { submit(engine, submission) } else { submit_harmless(engine, submission) };

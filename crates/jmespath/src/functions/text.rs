@@ -37,7 +37,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let documents = podfate_yaml::read(call.str(0)).map_err(failed)?;
         Ok(documents.into_iter().next().map(|document| document.value).unwrap_or_default())
     }),
-    ("path_canonicalize", &[STRING], |call| Ok(clean_path(call.str(0)).into())),
+    ("path_canonicalize", &[STRING], |call| Ok(crate::go::clean_path(call.str(0)).into())),
     ("pattern_match", &[STRING, SCALAR], |call| {
         let text = scalar_text(call.value(1)).unwrap_or_default();
         call.work.spend_bytes(call.str(0).len().saturating_mul(text.len()))?;
@@ -123,23 +123,6 @@ fn regex_replace(call: &mut Call, expands: bool) -> Found {
         copied = whole.end();
     }
     Ok((result + &text[copied..]).into())
-}
-
-/// The shortest path that names the same file, as Go's `filepath.Join` gives it.
-fn clean_path(path: &str) -> String {
-    let (is_absolute, mut parts) = (path.starts_with('/'), Vec::new());
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        match (part, parts.last()) {
-            ("..", None) if is_absolute => {}
-            ("..", Some(&last)) if last != ".." => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    match is_absolute {
-        true => format!("/{}", parts.join("/")),
-        false if parts.is_empty() && !path.is_empty() => ".".into(),
-        false => parts.join("/"),
-    }
 }
 
 fn is_external_url(call: &mut Call) -> Found {

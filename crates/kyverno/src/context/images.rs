@@ -1,5 +1,6 @@
 //! The variable `images` (`ExtractImagesFromResource`, pkg/utils/api/image.go).
 
+use podfate_cluster::redaction;
 use podfate_data::{Pointer, Value, map, pod};
 use podfate_jmespath::Image;
 
@@ -18,6 +19,9 @@ pub(super) fn of(request: &Request) -> Evaluated<Value> {
     let spec = &Pointer::new(template).find(&request.entering).unwrap_or(Value::null())["spec"];
     for container in pod::containers(spec).filter(|container| !container.fields["image"].str().trim().is_empty()) {
         let written = container.fields["image"].str();
+        if request.is_redacted() && redaction::is_marker(&container.fields["image"]) {
+            return Err(Halt::redacted());
+        }
         let mut image = Image::parse(written).ok_or_else(|| Halt::Error(format!("invalid image '{written}'")))?;
         if !written.strip_prefix(image.registry).is_some_and(|rest| rest.starts_with('/')) {
             image.registry = &request.default_registry;

@@ -81,9 +81,7 @@ impl<'a> Context<'a> {
     /// The elements that a `foreach` walks. What is no list is the only one.
     pub fn elements(&mut self, list: &Query) -> Evaluated<Value> {
         let found = self.query(list)?;
-        if self.request.is_redacted()
-            && (redaction::is_marker(&found) || found.items().iter().any(redaction::is_marker))
-        {
+        if self.request.is_redacted() && (is_hidden(&found) || found.items().iter().any(is_hidden)) {
             return Err(Halt::redacted());
         }
         self.request.budget.spend(10 * found.items().len())?;
@@ -104,8 +102,8 @@ impl<'a> Context<'a> {
 
     fn load_named_by(&mut self, query: &Query) -> Evaluated<()> {
         if !self.has_images && query.names_variable("images") {
-            self.has_images = true;
             let found = images::of(self.request)?;
+            self.has_images = true;
             // A test's values may have set some already.
             found.entries().iter().for_each(|(list, each)| self.variables.entry("images").set(list, each));
         }
@@ -127,8 +125,11 @@ impl<'a> Context<'a> {
         if !self.request.is_redacted() {
             return;
         }
-        if redaction::is_marker(value) && !self.hidden.iter().any(|known| known == name) {
-            self.hidden.push(name.into());
+        if is_hidden(value) {
+            if self.hidden.iter().all(|known| known != name) {
+                self.hidden.push(name.into());
+            }
+            return;
         }
         value.items().iter().for_each(|item| self.note_markers(name, item));
         value.entries().iter().for_each(|(key, inner)| self.note_markers(key, inner));
@@ -139,8 +140,22 @@ impl<'a> Context<'a> {
         if self.lacks_status && query.text.contains("status") {
             return Err(Halt::Unknown("it reads the status of the cluster's objects, which only a dump has".into()));
         }
-        let computes = || query.text.contains(['(', '?', '=', '<', '>']);
-        if self.hidden.iter().any(|name| query.may_read_field(name)) && computes() {
+        // The words before a stand-in are only a guess.
+        let picks = || {
+            ["args[", "command["].iter().any(|list| query.text.contains(list))
+                && self.request.object.mentions(redaction::STAND_IN)
+        };
+        let computes = || query.text.contains(['(', '?', '=', '<', '>']) || picks();
+        // Stand-ins lie only in the object, and in the variables that are made of it.
+        let may_reach = || {
+            let holds = |(name, value): &(Text, Value)| {
+                name != "request" && query.names_variable(name) && redaction::holds(value)
+            };
+            self.request.is_trimmed()
+                || ["object", "oldObject"].iter().any(|name| query.text.contains(name))
+                || self.variables.entries().iter().any(holds)
+        };
+        if self.hidden.iter().any(|name| query.may_read_field(name, may_reach)) && computes() {
             return Err(Halt::redacted());
         }
         Ok(())
@@ -166,6 +181,11 @@ impl Variables for Context<'_> {
     fn is_deletion(&self) -> bool {
         self.request.is_deletion()
     }
+}
+
+/// A variable that stands for those that an operator adds is hidden as a whole, so that other names stay readable.
+fn is_hidden(value: &Value) -> bool {
+    redaction::is_marker(value) || value["name"] == redaction::STAND_IN
 }
 
 /// The steps from `holder` to `part`, the last one first.

@@ -500,19 +500,6 @@ fn a_count_a_flag_or_a_list_of_another_type_is_an_error_at_its_line() {
 }
 
 #[test]
-fn the_report_names_a_kind_whose_webhook_is_modelled_in_part() {
-    let pod = template("c", 1, "");
-    for (kind, spec) in [
-        (("batch.volcano.sh/v1alpha1", "Job"), format!("tasks: [{{name: a, replicas: 1, template: {pod}}}]")),
-        (("serving.knative.dev/v1", "Service"), "template: {spec: {containers: [{image: i}]}}".into()),
-        (("tekton.dev/v1", "TaskRun"), "taskSpec: {steps: [{name: a, image: i}]}".into()),
-    ] {
-        let desk = crate::support::Desk::with(&[("in.yaml", &custom(kind, "a", &spec))]);
-        desk.run("check in.yaml").says(&format!("checked for its webhook's common rules only: {}.", kind.1));
-    }
-}
-
-#[test]
 fn fix_starts_from_the_default_submitter() {
     let policy = "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {
         validationFailureAction: Enforce, rules: [{name: r, match: {any: [{resources: {kinds: [Pod]}}]},

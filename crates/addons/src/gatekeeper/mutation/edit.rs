@@ -1,5 +1,6 @@
 //! Follows a mutator's location and edits the value there (`Mutate`, pkg/mutation/mutators/core/mutation_function.go).
 
+use podfate_cluster::REDACTED;
 use podfate_cluster::redaction::{hides_equality, is_marker};
 use podfate_data::{Text, Value, map};
 
@@ -59,7 +60,9 @@ impl Walk<'_> {
             Step::Item { key, value } => {
                 let mut list = node.cloned().unwrap_or(Vec::new().into());
                 expect(&list, "array")?;
-                if self.is_redacted && value.is_some() && list.items().iter().any(|item| is_marker(&item[key.as_str()]))
+                if self.is_redacted
+                    && value.is_some()
+                    && list.items().iter().any(|item| item[key.as_str()].mentions(REDACTED))
                 {
                     return Err(Obstacle::Redacted);
                 }

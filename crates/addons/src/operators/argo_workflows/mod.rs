@@ -11,6 +11,7 @@ use podfate_workload::child::owned;
 use podfate_workload::{Child, Idle, Reconciled};
 
 use super::children::{named, unless_present};
+use super::flags::Flags;
 use super::outcome::{depends_on, field, followed, if_defined, named_by, refusal};
 use super::overlay::{merged, without};
 use super::{Operator, labelled};
@@ -23,6 +24,8 @@ pub(super) const OPERATOR: Operator = Operator {
         _ => followed(object, |into| reconcile(context.cluster, object, old, into)),
     },
     reads: &READS,
+    adds_variables: |_| true,
+    flags: &[Flags { operator: CONTROLLER, takes: |_| true, namespaces: "managed-namespace", unfollowed: &[] }],
     ..Operator::BARE
 };
 
@@ -31,6 +34,7 @@ static READS: [KindInfo; 2] = [
     KindInfo::namespaced(GROUP, "WorkflowTemplate", Role::Setting, &[]),
 ];
 
+const CONTROLLER: &str = "workflow-controller";
 const GROUP: &str = "argoproj.io";
 const CREATOR: &str = "system:serviceaccount:argo:argo";
 const LABEL: &str = "workflows.argoproj.io/workflow";

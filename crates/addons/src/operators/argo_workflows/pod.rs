@@ -5,10 +5,11 @@ use podfate_workload::child::{pod_of, set_label};
 use podfate_workload::{Child, Origin};
 
 use super::steps::{BRACKETS, Template, filled};
-use super::{LABEL, Workflow};
+use super::{CONTROLLER, LABEL, Workflow};
 use crate::config_maps::{self, Followed};
 use crate::operators::outcome::{depends_on, if_defined, refusal};
 use crate::operators::overlay::{item, merged, only, without};
+use crate::operators::stand_ins::{self, Image};
 
 /// The fields of a pod that a template takes from the workflow, with their names there. A template takes the first
 /// three from the steps or DAG around it before that.
@@ -63,10 +64,13 @@ pub(super) fn of(
         spec.set("automountServiceAccountToken", false);
     }
 
+    let image = Image { operator: CONTROLLER, flag: "executor-image", repository: "quay.io/argoproj/argoexec" };
     let mut executor = merged(
-        &map! { "image" => "quay.io/argoproj/argoexec:latest" },
+        &map! { "image" => stand_ins::image(image.repository) },
         &only(&workflow.setting("executor")?, &["image", "imagePullPolicy", "resources", "securityContext"]),
     );
+    image.shown(workflow.cluster).into_iter().for_each(|image| executor.set("image", image));
+    stand_ins::words(&mut executor, &["args", "command"]);
     if sort == "resource" {
         executor.set_default(
             "securityContext",
@@ -141,6 +145,10 @@ pub(super) fn of(
         let patch = config_maps::document(patch)
             .map_err(|why| refusal(place, format!("Error applying PodSpecPatch: {why}")))?;
         spec = merged(&spec, &patch);
+    }
+    // Each program is started through the executor, and a script from a file.
+    for container in spec.items_of_mut("containers") {
+        stand_ins::words(container, if sort == "script" { &["args", "command"] } else { &["command"] });
     }
     let metadata = merged(&only(&global["podMetadata"], &["annotations", "labels"]), &given["metadata"]);
     let mut pod = pod_of(workflow.object, &map! { "metadata" => metadata, "spec" => spec });

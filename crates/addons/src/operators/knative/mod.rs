@@ -1,43 +1,58 @@
-//! Knative's Service (knative.dev/serving v1.23: pkg/reconciler/revision/resources). It has a Configuration, which has a
-//! Revision, which has the Deployment; the two between only pass the template on.
+//! Knative's Service (knative.dev/serving v1.23: pkg/reconciler). It has a Route and a Configuration, which has a
+//! Revision, which has the Deployment. Those between only pass the template on, so all are the Service's children here.
 
 mod features;
 mod webhooks;
 
 use podfate_cluster::{Cluster, generated};
-use podfate_data::{Quantity, QuantityFormat, Value, map};
+use podfate_data::{Quantity, QuantityFormat, Value, map, pod};
 use podfate_workload::child::{owned, set_label};
 use podfate_workload::{Child, Reconciled, Surge};
 
 use self::features::{Features, Flag};
 use super::children::{named, unless_present};
-use super::outcome::{depends_on, followed};
+use super::outcome::{depends_on, followed, if_defined};
 use super::overlay::{only, without};
-use super::{Operator, kserve, labelled};
+use super::{Operator, kserve, labelled, stand_ins};
 use crate::config_maps::{self, Configuration, Followed};
 
 pub(super) const OPERATOR: Operator = Operator {
     kinds: KINDS,
-    reconcile: |context, service, _| followed(service, |into| reconcile(context.cluster, service, into)),
+    reconcile: |context, service, old| {
+        followed(service, |into| reconcile(context.cluster, service, old.is_none(), into))
+    },
+    judges: &[(GROUP, "Route")],
     webhooks: webhooks::ALL,
-    marks: &["serving.knative.dev"],
+    marks: &[GROUP],
     ..Operator::BARE
 };
 
-const KINDS: &[(&str, &str)] = &[("serving.knative.dev", "Service"), ("serving.knative.dev", "Configuration")];
+const GROUP: &str = "serving.knative.dev";
+const KINDS: &[(&str, &str)] = &[(GROUP, "Service"), (GROUP, "Configuration")];
+const SERVICE_LABEL: &str = "serving.knative.dev/service";
 const CREATOR: &str = "system:serviceaccount:knative-serving:controller";
 /// The fields of a revision that are not those of a pod.
 const OWN_FIELDS: [&str; 4] =
     ["containerConcurrency", "idleTimeoutSeconds", "responseStartTimeoutSeconds", "timeoutSeconds"];
 const LONGEST_NAME: usize = 63;
 
-fn reconcile(cluster: &Cluster, service: &Value, into: &mut Reconciled) -> Followed<()> {
+fn reconcile(cluster: &Cluster, service: &Value, is_new: bool, into: &mut Reconciled) -> Followed<()> {
     let given = &service["spec"]["template"];
     let settings = config_maps::KNATIVE_DEPLOYMENT.read(cluster)?;
     into.findings.extend(settings.assumption());
     into.pod_labels = labelled("serving.knative.dev/configuration", service);
     let revision = if given.name().is_empty() { child_name(service.name(), "-00001") } else { given.name().to_owned() };
     let uid = generated::uid(&[service.namespace(), &revision]);
+    for child in between(cluster, service, &revision).into_iter().filter(|it| is_new || it.object["kind"] == "Revision")
+    {
+        // Where files lack the definition, it is assumed.
+        let child = if cluster.settings().observed { if_defined(cluster, child) } else { Ok(child) };
+        child.map_or_else(|gap| into.findings.push(*gap), |child| into.children.push(child));
+    }
+    let names = [("container-name-template", "user-container"), ("init-container-name-template", "init-container")];
+    if pod::containers(&given["spec"]).any(|it| names.iter().any(|(_, usual)| it.name().starts_with(usual))) {
+        into.findings.extend(config_maps::KNATIVE_DEFAULTS.read(cluster)?.departure(&names)?);
+    }
 
     let mut spec = without(&given["spec"], &OWN_FIELDS);
     let is_alone = spec["containers"].items().len() == 1;
@@ -60,6 +75,13 @@ fn reconcile(cluster: &Cluster, service: &Value, into: &mut Reconciled) -> Follo
             }
         }
         serving = container.clone();
+    }
+    for container in spec.items_of_mut("containers") {
+        for (name, value) in
+            [("K_REVISION", &*revision), ("K_CONFIGURATION", service.name()), ("K_SERVICE", service.name())]
+        {
+            container.entry("env").push(map! { "name" => name, "value" => value });
+        }
     }
     spec.entry("containers").push(queue_proxy(cluster, &settings, given.annotations(), &serving)?);
     spec.set("terminationGracePeriodSeconds", given["spec"]["timeoutSeconds"].as_int().unwrap_or(300));
@@ -100,6 +122,42 @@ fn reconcile(cluster: &Cluster, service: &Value, into: &mut Reconciled) -> Follo
     }
     into.children.push(child);
     Ok(())
+}
+
+/// Knative's own objects that lie between `owner` and its Deployment.
+fn between(cluster: &Cluster, owner: &Value, revision: &str) -> Vec<Child> {
+    let (given, is_service) = (&owner["spec"]["template"], owner["kind"] == "Service");
+    let make = |kind: &str, name: &str, parent: &Value, (metadata, spec): (&Value, Value)| {
+        let metadata = only(metadata, &["annotations", "labels"]);
+        let mut object =
+            owned("serving.knative.dev/v1", kind, parent, &map! { "metadata" => metadata, "spec" => spec });
+        object.entry("metadata").set("name", name);
+        let annotations = object.entry("metadata").get_mut("annotations");
+        annotations.map(|it| it.remove("kubectl.kubernetes.io/last-applied-configuration"));
+        if is_service {
+            set_label(&mut object, SERVICE_LABEL, owner.name());
+        }
+        object
+    };
+    let leaf = |object: Value, source: &str| Child { is_leaf: true, ..Child::of_operator(object, CREATOR, source) };
+    let (mut children, mut parent) = (Vec::new(), owner.clone());
+    if is_service {
+        parent = make("Configuration", owner.name(), owner, (&owner["metadata"], map! { "template" => given }));
+        let mut traffic = owner["spec"]["traffic"].clone();
+        if traffic.is_empty() {
+            traffic.push(map! { "latestRevision" => true, "percent" => 100 });
+        }
+        let latest = traffic.items_mut().iter_mut().filter(|target| target["revisionName"].is_empty());
+        latest.for_each(|target| target.set("configurationName", owner.name()));
+        let route = make("Route", owner.name(), owner, (&owner["metadata"], map! { "traffic" => traffic }));
+        let is_absent = |object: &Value| unless_present(cluster, object.clone(), CREATOR, "").is_some();
+        children.extend([parent.clone(), route].into_iter().filter(is_absent).map(|object| leaf(object, "")));
+        parent.entry("metadata").set("uid", generated::uid(&["configurations", owner.namespace(), owner.name()]));
+    }
+    let mut object = make("Revision", revision, &parent, (&given["metadata"], given["spec"].clone()));
+    set_label(&mut object, "serving.knative.dev/configuration", owner.name());
+    children.push(leaf(object, "/spec/template"));
+    children
 }
 
 /// `parent` and `suffix`, cut to a label's length with a hash (`ChildName`, knative.dev/pkg/kmeta).
@@ -173,14 +231,14 @@ fn queue_proxy(cluster: &Cluster, settings: &Configuration, annotations: &Value,
             .for_each(|amount: Quantity| resources.entry(&sides).set(resource, amount));
     }
     let image = match settings.text("queue-sidecar-image")? {
-        "" => "gcr.io/knative-releases/knative.dev/serving/cmd/queue",
+        "" => stand_ins::image("gcr.io/knative-releases/knative.dev/serving/cmd/queue"),
         image if image.starts_with("ko://") => {
             return Err(depends_on(settings.place("queue-sidecar-image"), "an image that ko has yet to build"));
         }
-        image => image,
+        image => image.to_owned(),
     };
     let ports = [("http-queueadm", 8022), ("http-autometric", 9090), ("http-usermetric", 9091), ("queue-port", 8012)];
-    Ok(map! {
+    let mut container = map! {
         "image" => image,
         "name" => "queue-proxy",
         "ports" => ports.iter().map(|(name, port)| map! { "containerPort" => *port, "name" => *name }).collect::<Value>(),
@@ -193,5 +251,7 @@ fn queue_proxy(cluster: &Cluster, settings: &Configuration, annotations: &Value,
             "runAsNonRoot" => true,
             "seccompProfile" => map! { "type" => "RuntimeDefault" },
         },
-    })
+    };
+    stand_ins::variables(&mut container);
+    Ok(container)
 }

@@ -26,6 +26,7 @@ pub(super) const OPERATOR: Operator = Operator {
     reads: &READS,
     webhooks: webhooks::ALL,
     marks: &["kserve"],
+    ..Operator::BARE
 };
 
 static READS: [KindInfo; 3] = [

@@ -8,9 +8,9 @@ use podfate_finding::{Finding, Id, Place};
 use super::settings::Settings;
 use super::{GROUP, LABEL, MAIN, TRANSFORMER, WORKER};
 use crate::config_maps::Followed;
-use crate::operators::Review;
 use crate::operators::outcome::{depends_on, field, refusal};
 use crate::operators::overlay::{item, merged};
+use crate::operators::{Review, stand_ins};
 
 pub(super) const WEBHOOK: &str = "inferenceservice.kserve-webhook-server.pod-mutator";
 pub(super) const SOURCE: &str = "internal.serving.kserve.io/storage-initializer-sourceuri";
@@ -73,6 +73,8 @@ fn inject(cluster: &Cluster, pod: &mut Value) -> Followed<()> {
             "resources" => settings.resources("agent", &given)?,
         };
         spec["containers"][0].get("securityContext").into_iter().for_each(|it| agent.set("securityContext", it));
+        stand_ins::variables(&mut agent);
+        stand_ins::words(&mut agent, &["args"]);
         spec.entry("containers").push(agent);
         if annotations.has(PULLS_MODELS) {
             mount(
@@ -176,7 +178,7 @@ fn add_initializer(
     let given = settings.document("storageInitializer")?;
     let mut container = map! {
         "args" => sources.iter().flat_map(|(uri, path)| [*uri, *path]).collect::<Value>(),
-        "image" => given["image"].as_str().unwrap_or("kserve/storage-initializer:latest"),
+        "image" => given["image"].as_str().map_or_else(|| stand_ins::image("kserve/storage-initializer"), String::from),
         "name" => INITIALIZER,
         "resources" => settings.resources("storageInitializer", &given)?,
         "terminationMessagePolicy" => "FallbackToLogsOnError",
@@ -197,6 +199,8 @@ fn add_initializer(
     if let Ok(user) = annotations["serving.kserve.io/storage-initializer-uid"].str().parse::<i64>() {
         container.entry("securityContext").set("runAsUser", user);
     }
+    // It gets the credentials that its service account lists.
+    stand_ins::variables(&mut container);
     let name = container["name"].text();
     spec.entry("initContainers").push(container);
     let at = map! { "mountPath" => common_parent(sources.iter().map(|(_, path)| *path)) };

@@ -44,19 +44,19 @@ impl Settings {
 
     /// The settings under `key`; the release's if the cluster shows none.
     pub(super) fn document(&self, key: &str) -> Followed<Value> {
-        let helper = |image: &str| {
+        let helper = |repository: &str| {
             map! {
                 "cpuLimit" => "1", "cpuRequest" => "100m", "memoryLimit" => "1Gi", "memoryRequest" => "100Mi",
-                "image" => image,
+                "image" => crate::operators::stand_ins::image(repository),
             }
         };
         let given = self.configuration.document(key)?;
         Ok(match key {
             _ if !given.is_null() => given,
             // KServe does not start without these, so a file that lacks them is an excerpt.
-            "agent" => helper("kserve/agent:latest"),
+            "agent" => helper("kserve/agent"),
             "storageInitializer" => {
-                let mut settings = helper("kserve/storage-initializer:latest");
+                let mut settings = helper("kserve/storage-initializer");
                 settings.set("enableModelcar", true);
                 settings.set("uidModelcar", 1010);
                 settings

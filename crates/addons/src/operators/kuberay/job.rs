@@ -7,13 +7,15 @@ use podfate_workload::child::set_label;
 use podfate_workload::{Child, Reconciled};
 
 use super::cluster::head_service;
-use super::{CLUSTER, CREATOR, ORIGIN_KIND, ORIGIN_NAME, cluster_of, new_name, pod, ray_container, rules, running};
-use crate::operators::{Review, children};
+use super::{
+    CLUSTER, CREATOR, ORIGIN_KIND, ORIGIN_NAME, cluster_of, new_name, owner_rules, pod, ray_container, running,
+};
+use crate::operators::{Review, children, stand_ins};
 
 const RAY_CLUSTER: GroupKind = GroupKind::new("ray.io", "RayCluster");
 
 pub(super) fn reconcile(review: &mut Review, job: &Value) -> Reconciled {
-    rules::job(review, job);
+    owner_rules::job(review, job);
     let (spec, mode) = (&job["spec"], job["spec"]["submissionMode"].as_str().unwrap_or("K8sJobMode"));
     let (mut reconciled, mut cluster_spec) = (Reconciled::default(), spec["rayClusterSpec"].clone());
     if let Some(name) = spec["clusterSelector"][CLUSTER].as_str() {
@@ -30,7 +32,9 @@ pub(super) fn reconcile(review: &mut Review, job: &Value) -> Reconciled {
         let mut cluster = cluster_of(job, "rayClusterSpec", &name);
         if mode == "SidecarMode" {
             let head = cluster.object.entry("spec").entry("headGroupSpec").entry("template").entry("spec");
-            head.entry("containers").push(submitter(&cluster_spec));
+            let mut container = submitter(&cluster_spec);
+            stand_ins::variables(&mut container);
+            head.entry("containers").push(container);
             head.set("restartPolicy", "Never");
         }
         let (own, path) = (format!("{}-head-svc", job.name()), "/spec/rayClusterSpec/headGroupSpec");
@@ -41,6 +45,13 @@ pub(super) fn reconcile(review: &mut Review, job: &Value) -> Reconciled {
         let usual =
             || map! { "spec" => map! { "containers" => vec![submitter(&cluster_spec)], "restartPolicy" => "Never" } };
         let mut made = children::job(job.name(), job, spec.get("submitterPodTemplate").cloned().unwrap_or_else(usual));
+        let containers = made.entry("spec").entry("template").entry("spec").items_of_mut("containers");
+        if let Some(first) = containers.first_mut() {
+            stand_ins::values(first, "PYTHONUNBUFFERED RAY_DASHBOARD_ADDRESS RAY_JOB_SUBMISSION_ID");
+            if first["command"].is_empty() {
+                stand_ins::words(first, &["args", "command"]);
+            }
+        }
         made.entry("spec").set("backoffLimit", spec["submitterConfig"]["backoffLimit"].as_int().unwrap_or(2));
         set_label(&mut made, "app.kubernetes.io/created-by", "kuberay-operator");
         set_label(&mut made, ORIGIN_KIND, "RayJob");

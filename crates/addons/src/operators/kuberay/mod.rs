@@ -3,6 +3,7 @@
 
 mod cluster;
 mod job;
+mod owner_rules;
 mod pod;
 mod rules;
 mod service;
@@ -15,10 +16,23 @@ use podfate_finding::Id;
 use podfate_workload::child::{owned, set_label};
 use podfate_workload::{Child, Context, Idle, Reconciled, template};
 
+use super::flags::Flags;
 use super::{Hook, Operator, Review, Wording};
 
-pub(super) const OPERATOR: Operator =
-    Operator { kinds: KINDS, reconcile, webhooks: WEBHOOKS, marks: &["ray"], ..Operator::BARE };
+pub(super) const OPERATOR: Operator = Operator {
+    kinds: KINDS,
+    reconcile,
+    webhooks: WEBHOOKS,
+    marks: &["ray"],
+    adds_variables: pod::has_more_variables,
+    flags: &[Flags {
+        operator: "kuberay-operator",
+        takes: |_| true,
+        namespaces: "watch-namespace",
+        unfollowed: &["batch-scheduler", "config"],
+    }],
+    ..Operator::BARE
+};
 
 const KINDS: &[(&str, &str)] = &[("ray.io", "RayCluster"), ("ray.io", "RayJob"), ("ray.io", "RayService")];
 /// A stock installation has none of them.

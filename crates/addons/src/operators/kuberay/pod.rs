@@ -5,7 +5,9 @@ use podfate_workload::child::{pod_of, set_label};
 
 use super::{CLUSTER, ORIGIN_KIND, SERVE, is_autoscaled, ray_container};
 use crate::operators::children::{add_volume, default_variable, mount, resources};
-use crate::operators::set_labels;
+use crate::operators::{set_labels, stand_ins};
+
+const INIT_VARIABLES: &str = "FQ_RAY_IP RAY_IP";
 
 pub(super) fn head(cluster: &Value) -> Value {
     let (spec, group) = (&cluster["spec"], &cluster["spec"]["headGroupSpec"]);
@@ -29,13 +31,27 @@ pub(super) fn worker(cluster: &Value, group: &Value) -> Value {
     let mut waiter = script("wait-gcs-ready", "ray health-check");
     waiter.set("resources", resources(("200m", "256Mi"), ("200m", "256Mi")));
     copy(ray_container(group), &["env", "image", "imagePullPolicy", "securityContext", "volumeMounts"], &mut waiter);
+    stand_ins::values(&mut waiter, INIT_VARIABLES);
     pod.entry("spec").entry("initContainers").push(waiter);
     pod
 }
 
+/// Whether a cluster, or that of a job, uses a part of KubeRay whose variables are not named here.
+pub(super) fn has_more_variables(owner: &Value) -> bool {
+    const PLAIN: [&str; 5] = ["headGroupSpec", "headServiceAnnotations", "rayVersion", "suspend", "workerGroupSpecs"];
+    let spec = owner["spec"].get("rayClusterSpec").unwrap_or(&owner["spec"]);
+    owner.annotations().has("ray.io/ft-enabled")
+        || spec
+            .entries()
+            .iter()
+            .any(|(key, value)| !PLAIN.contains(&key.as_str()) && !value.is_empty() && !value.is_false())
+}
+
 /// A container that runs `text` in a shell.
 pub(super) fn script(name: &str, text: &str) -> Value {
-    map! { "name" => name, "command" => Value::from_iter(["/bin/bash", "-c", "--"]), "args" => Value::from_iter([text]) }
+    let mut container = map! { "name" => name, "command" => Value::from_iter(["/bin/bash", "-c", "--"]), "args" => Value::from_iter([text]) };
+    stand_ins::words(&mut container, &["args"]);
+    container
 }
 
 fn copy(from: &Value, fields: &[&str], to: &mut Value) {
@@ -74,6 +90,7 @@ fn of_group(cluster: &Value, group: &Value, (role, group_name): (&str, &str), st
         sides.into_iter().flatten().for_each(|amount| memory.set_default("sizeLimit", amount));
         add_empty_dir(own, 0, ("shared-mem", "/dev/shm"), memory);
     }
+    own.items_of_mut("initContainers").iter_mut().for_each(|it| stand_ins::values(it, INIT_VARIABLES));
     if let Some(container) = own.items_of_mut("containers").first_mut() {
         start_ray(container, cluster, group, role);
     }
@@ -92,7 +109,9 @@ fn start_ray(container: &mut Value, cluster: &Value, group: &Value, role: &str) 
         copy(&script("", &text), &["args", "command"], container);
     }
     for probe in ["livenessProbe", "readinessProbe"] {
-        container.set_default(probe, map! { "exec" => map! { "command" => Value::from_iter(["bash", "-c", "wget"]) } });
+        let mut action = map! { "command" => Value::from_iter(["bash", "-c"]) };
+        stand_ins::words(&mut action, &["command"]);
+        container.set_default(probe, map! { "exec" => action });
     }
     let service = format!("{}-head-svc.{}.svc.cluster.local", cluster.name(), cluster.namespace());
     let host = if role == "head" { "127.0.0.1" } else { &service };
@@ -102,6 +121,18 @@ fn start_ray(container: &mut Value, cluster: &Value, group: &Value, role: &str) 
         [("FQ_RAY_IP", host), ("RAY_CLUSTER_NAME", cluster.name()), ("RAY_PORT", port), ("RAY_ADDRESS", &address)]
     {
         default_variable(container, name, value);
+    }
+    stand_ins::values(
+        container,
+        "KUBERAY_GEN_RAY_START_CMD RAY_CLOUD_INSTANCE_ID RAY_CLUSTER_NAMESPACE RAY_NODE_TYPE_NAME",
+    );
+    stand_ins::values(container, "RAY_DASHBOARD_ENABLE_K8S_DISK_USAGE RAY_USAGE_STATS_KUBERAY_IN_USE");
+    stand_ins::values(container, if role == "head" { "RAY_USAGE_STATS_EXTRA_TAGS" } else { "RAY_IP" });
+    if cluster.labels()[ORIGIN_KIND] == "RayService" {
+        stand_ins::values(
+            container,
+            "RAY_SERVE_KV_TIMEOUT_S RAY_gcs_server_request_timeout_seconds RAY_timeout_ms_task_wait_for_death_info",
+        );
     }
     // These may name Secrets, without which the pod does not start.
     let options = &cluster["spec"]["gcsFaultToleranceOptions"];

@@ -6,14 +6,14 @@ use podfate_data::{Value, map};
 use podfate_workload::{Child, Reconciled, Surge};
 
 use super::cluster::{head_service, ports};
-use super::{CLUSTER, CREATOR, PRODUCT, SERVE, cluster_of, new_name, rules, running};
+use super::{CLUSTER, CREATOR, PRODUCT, SERVE, cluster_of, new_name, owner_rules, running};
 use crate::operators::{Review, children};
 
 const FIELD: &str = "rayClusterConfig";
 const HEAD: &str = "/spec/rayClusterConfig/headGroupSpec";
 
 pub(super) fn reconcile(review: &mut Review, service: &Value) -> Reconciled {
-    rules::service(review, service);
+    owner_rules::service(review, service);
     let (spec, (name, pod_labels)) = (&service["spec"], running(review.cluster, service));
     let name = name.unwrap_or_else(|| new_name(service));
     let mut children = vec![cluster_of(service, FIELD, &name)];

@@ -12,6 +12,7 @@ use podfate_workload::{Child, Idle, Reconciled, template};
 
 use self::pod::Role;
 use super::children::{headless_service, named, unless_present};
+use super::flags::Flags;
 use super::outcome::{depends_on, field, followed, if_defined};
 use super::overlay::{only, respell_amounts};
 use super::{Hook, Operator, Review, Wording, labelled};
@@ -25,6 +26,12 @@ pub(super) const OPERATOR: Operator = Operator {
     },
     webhooks: WEBHOOKS,
     marks: &["spark"],
+    flags: &[Flags {
+        operator: "spark-operator-controller",
+        takes: |_| true,
+        namespaces: "namespaces",
+        unfollowed: &["default-batch-scheduler"],
+    }],
     ..Operator::BARE
 };
 

@@ -11,6 +11,7 @@ use super::{CREATOR, LABEL, POD_WEBHOOKS};
 use crate::config_maps::Followed;
 use crate::operators::outcome::{depends_on, field, refusal};
 use crate::operators::overlay::{item, merged, only, printed};
+use crate::operators::stand_ins;
 
 /// Spark's least overhead, in MiB.
 const LEAST_OVERHEAD: i64 = 384;
@@ -213,6 +214,10 @@ impl Role<'_> {
         self.add_volumes(target, !is_off);
         if !is_off {
             self.mutate(target);
+        }
+        if let Some(main) = target.items_of_mut("containers").first_mut() {
+            stand_ins::variables(main);
+            stand_ins::words(main, &["args"]);
         }
         let path = format!("/spec/{role}");
         let child = Child::of_operator(pod, CREATOR, &path);

@@ -1,5 +1,6 @@
 //! Tekton's TaskRun and PipelineRun (github.com/tektoncd/pipeline v1.15: pkg/reconciler).
 
+mod assistant;
 mod pipeline;
 mod pod;
 mod webhooks;
@@ -10,8 +11,10 @@ use podfate_finding::Place;
 use podfate_workload::{Idle, Origin, Reconciled};
 
 use super::children::{named, unless_present};
+use super::flags::Flags;
 use super::outcome::{depends_on, field, followed, named_by, refusal};
 use super::overlay::{Brackets, item, only, printed};
+use super::stand_ins::Image;
 use super::{Operator, labelled};
 use crate::config_maps::Followed;
 
@@ -21,6 +24,9 @@ pub(super) const OPERATOR: Operator = Operator {
     reads: &READS,
     webhooks: webhooks::ALL,
     marks: &["tekton"],
+    judges: &[(GROUP, "Pipeline"), (GROUP, "Task")],
+    flags: &[Flags { operator: CONTROLLER, takes: |_| true, namespaces: "namespace", unfollowed: &[] }],
+    ..Operator::BARE
 };
 
 static READS: [KindInfo; 2] = [
@@ -30,7 +36,17 @@ static READS: [KindInfo; 2] = [
 
 const GROUP: &str = "tekton.dev";
 const CREATOR: &str = "system:serviceaccount:tekton-pipelines:tekton-pipelines-controller";
+const CONTROLLER: &str = "tekton-pipelines-controller";
+const ENTRYPOINT: Image = image("entrypoint-image", "ghcr.io/tektoncd/pipeline/entrypoint");
+const LOG_RESULTS: Image = image("sidecarlogresults-image", "ghcr.io/tektoncd/pipeline/sidecarlogresults");
+const NOP: Image = image("nop-image", "ghcr.io/tektoncd/pipeline/nop");
+const SHELL: Image = image("shell-image", "cgr.dev/chainguard/busybox");
+const WORKING_DIR: Image = image("workingdirinit-image", "ghcr.io/tektoncd/pipeline/workingdirinit");
 const BRACKETS: Brackets = Brackets("$(", ")");
+
+const fn image(flag: &'static str, repository: &'static str) -> Image {
+    Image { operator: CONTROLLER, flag, repository }
+}
 
 /// The task or pipeline of a run, with its parameters filled in.
 struct Definition {
@@ -80,6 +96,14 @@ impl Definition {
             Vec::from_iter(declared.items().iter().map(|it| it["name"].str()).filter(|name| value(name).is_none()));
         if !missing.is_empty() {
             let why = format!("missing values for these params which have no default values: [{}]", missing.join(" "));
+            return Err(refusal(field("/spec/params"), why));
+        }
+        let is_mistyped = |param: &&Value| {
+            let given = value(param["name"].str()).filter(|given| !given.str().starts_with(BRACKETS.0));
+            given.is_some_and(|given| webhooks::type_of(given) != webhooks::declared_type(param))
+        };
+        if let Some(param) = declared.items().iter().find(is_mistyped) {
+            let why = format!("param types don't match the user-specified type: [{}]", param["name"].str());
             return Err(refusal(field("/spec/params"), why));
         }
         for name in definition.spec["workspaces"]
@@ -137,6 +161,11 @@ fn reconcile(cluster: &Cluster, run: &Value, into: &mut Reconciled) -> Followed<
             &format!("/spec/workspaces/{index}/volumeClaimTemplate"),
         ));
         workspace.set("persistentVolumeClaim", map! { "claimName" => name });
+    }
+    let features = crate::config_maps::TEKTON_FEATURES.read(cluster)?;
+    let policy = "trusted-resources-verification-no-match-policy";
+    if definition.holder.is_some() && features.text(policy)? == "fail" {
+        into.findings.extend(features.departure(&[(policy, "ignore")])?);
     }
     match is_task {
         true => pod::add(cluster, run, &definition, &workspaces, into)?,

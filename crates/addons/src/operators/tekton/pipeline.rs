@@ -5,8 +5,8 @@ use podfate_data::{Value, map, resources};
 use podfate_workload::child::{owned, set_label};
 use podfate_workload::{Child, Reconciled};
 
-use super::{BRACKETS, CREATOR, Definition};
-use crate::config_maps::{self, Followed};
+use super::{BRACKETS, CREATOR, Definition, assistant};
+use crate::config_maps::Followed;
 use crate::operators::outcome::{depends_on, field, followed, if_defined};
 use crate::operators::overlay::{item, merged, only, without};
 
@@ -46,7 +46,11 @@ pub(super) fn add_task_runs(
             }
         }
     }
-    into.findings.extend(pinned(cluster, run, workspaces, &runs).err().map(|gap| *gap));
+    let assistants = assistant::all(cluster, run, workspaces)?;
+    if !assistants.is_empty() {
+        into.findings.extend(pinned(cluster, run, &runs).err().map(|gap| *gap));
+    }
+    into.children.extend(assistants);
     into.children.extend(runs);
     Ok(())
 }
@@ -141,13 +145,7 @@ fn task_run(run: &Value, task: &Value, (position, mut params): (usize, Vec<Value
 }
 
 /// The gap if an affinity assistant ties tasks to a node that it chooses without regard to their needs.
-fn pinned(cluster: &Cluster, run: &Value, workspaces: &Value, runs: &[Child]) -> Followed<()> {
-    let has_claim = workspaces.items().iter().any(|workspace| workspace.has("persistentVolumeClaim"));
-    let is_on = match config_maps::TEKTON_FEATURES.read(cluster)?.text("coschedule")? {
-        "disabled" => false,
-        "" | "workspaces" => has_claim,
-        _ => true,
-    };
+fn pinned(cluster: &Cluster, run: &Value, runs: &[Child]) -> Followed<()> {
     let has_needs = |child: &Child| {
         let pods = followed(&child.object, |into| super::reconcile(cluster, &child.object, into)).children;
         pods.iter().any(|pod| {
@@ -157,7 +155,7 @@ fn pinned(cluster: &Cluster, run: &Value, workspaces: &Value, runs: &[Child]) ->
     };
     let has_own_template =
         run["spec"]["taskRunSpecs"].items().iter().any(|it| it.has("podTemplate") || it.has("taskPodTemplate"));
-    if !is_on || cluster.all(&NODE).len() < 2 || !has_own_template && !runs.iter().any(has_needs) {
+    if cluster.all(&NODE).len() < 2 || !has_own_template && !runs.iter().any(has_needs) {
         return Ok(());
     }
     Err(depends_on(

@@ -5,13 +5,13 @@ use podfate_data::{GroupKind, Quantity, Value, map, pod};
 use podfate_workload::child::{pod_of, set_label};
 use podfate_workload::{Child, Reconciled};
 
-use super::{BRACKETS, CREATOR, Definition};
+use super::{BRACKETS, CREATOR, Definition, ENTRYPOINT, LOG_RESULTS, SHELL, WORKING_DIR, assistant};
 use crate::config_maps::{self, Configuration, Followed};
-use crate::operators::outcome::depends_on;
+use crate::operators::outcome::{depends_on, field, refusal};
 use crate::operators::overlay::{item, merged, only, without};
+use crate::operators::stand_ins;
 
 const LIMIT_RANGE: GroupKind = GroupKind::new("", "LimitRange");
-const IMAGES: &str = "ghcr.io/tektoncd/pipeline";
 const CONTAINER_FIELDS: [&str; 17] = [
     "args",
     "command",
@@ -68,7 +68,15 @@ pub(super) fn add(
             "a StepAction, which podfate does not follow",
         ));
     }
-    let mut spec = without(&over(&defaults.document("default-pod-template")?, &given["podTemplate"]), &["env"]);
+    if matches!(features.text("coschedule")?, "" | "workspaces") && assistant::claims(workspaces).len() > 1 {
+        return Err(refusal(field("/spec/workspaces"), "more than one PersistentVolumeClaim is bound"));
+    }
+    into.findings.extend(features.departure(&[("enforce-nonfalsifiability", "none")])?);
+    if !task.spec["sidecars"].is_empty() {
+        into.findings.extend(features.departure(&[("enable-kubernetes-sidecar", "false")])?);
+    }
+    let mut spec = over(&defaults.document("default-pod-template")?, &given["podTemplate"]);
+    let variables = spec.remove("env").unwrap_or_default();
     spec.set("restartPolicy", "Never");
     let account = [given["serviceAccountName"].str(), defaults.text("default-service-account")?, "default"];
     spec.set("serviceAccountName", account.into_iter().find(|name| !name.is_empty()).unwrap_or_default());
@@ -84,6 +92,13 @@ pub(super) fn add(
                 .as_str()
                 .map_or_else(|| format!("{prefix}-unnamed-{index}"), |name| format!("{prefix}-{name}"));
             container.set("name", name[..name.floor_char_boundary(63)].trim_end_matches('-'));
+            // A step runs under Tekton's entrypoint, and a script from a file.
+            if list == "steps" {
+                variables.items().iter().for_each(|variable| container.entry("env").push(variable));
+                stand_ins::words(&mut container, &["args", "command"]);
+            } else if !step["script"].is_empty() {
+                stand_ins::words(&mut container, &["command"]);
+            }
             let (part, field) =
                 (format!("/spec/containers/{}", spec["containers"].items().len()), format!("/{list}/{index}"));
             if run["apiVersion"] == "tekton.dev/v1" {
@@ -101,7 +116,7 @@ pub(super) fn add(
             .iter()
             .for_each(|(name, it)| step.entry("resources").entry("requests").set(name, part(name, *it, steps.len())));
     }
-    add_helpers(&features, &task.spec, &mut spec)?;
+    add_helpers(cluster, &features, &task.spec, &mut spec)?;
     add_volumes(&task.spec, workspaces, &mut spec);
     set_default_resources(&defaults.document("default-container-resource-requirements")?, &mut spec);
     share_default_requests(cluster, run.namespace(), &mut spec, steps.len());
@@ -126,8 +141,8 @@ pub(super) fn add(
     Ok(())
 }
 
-/// Adds Tekton's own containers.
-fn add_helpers(features: &Configuration, task: &Value, spec: &mut Value) -> Followed<()> {
+/// What Tekton's own containers have in common.
+pub(super) fn helper(features: &Configuration) -> Followed<Value> {
     let mut helper = map! {};
     if features.text("set-security-context")? == "true" {
         helper.set(
@@ -143,19 +158,25 @@ fn add_helpers(features: &Configuration, task: &Value, spec: &mut Value) -> Foll
             helper.entry("securityContext").set("readOnlyRootFilesystem", true);
         }
     }
+    Ok(helper)
+}
+
+fn add_helpers(cluster: &Cluster, features: &Configuration, task: &Value, spec: &mut Value) -> Followed<()> {
+    let mut helper = helper(features)?;
+    stand_ins::words(&mut helper, &["args", "command"]);
     let has_script =
         task["steps"].items().iter().chain(task["sidecars"].items()).any(|step| !step["script"].is_empty());
     let is_in_workspace = |path: &str| !path.is_empty() && (!path.starts_with('/') || path.starts_with("/workspace/"));
     let has_folder = spec["containers"].items().iter().any(|step| is_in_workspace(step["workingDir"].str()));
     let logs_results = features.text("results-from")? == "sidecar-logs" && !task["results"].is_empty();
     let helpers = [
-        (true, "initContainers", "prepare", format!("{IMAGES}/entrypoint")),
-        (has_script, "initContainers", "place-scripts", "cgr.dev/chainguard/busybox".into()),
-        (has_folder, "initContainers", "working-dir-initializer", format!("{IMAGES}/workingdirinit")),
-        (logs_results, "containers", "sidecar-tekton-log-results", format!("{IMAGES}/sidecarlogresults")),
+        (true, "initContainers", "prepare", ENTRYPOINT),
+        (has_script, "initContainers", "place-scripts", SHELL),
+        (has_folder, "initContainers", "working-dir-initializer", WORKING_DIR),
+        (logs_results, "containers", "sidecar-tekton-log-results", LOG_RESULTS),
     ];
     for (_, list, name, image) in helpers.into_iter().filter(|(is_needed, ..)| *is_needed) {
-        spec.entry(list).push(merged(&helper, &map! { "image" => image, "name" => name }));
+        spec.entry(list).push(merged(&helper, &map! { "image" => image.of(cluster), "name" => name }));
     }
     Ok(())
 }

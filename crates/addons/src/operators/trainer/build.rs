@@ -8,6 +8,7 @@ use super::patches::{self, merge};
 use super::{CREATOR, INITIALIZERS, NODE, PRODUCT, container_of, step};
 use crate::operators::Review;
 use crate::operators::children::{self, add_volume, default_variable, mount};
+use crate::operators::stand_ins;
 
 const PORT: i64 = 29500;
 
@@ -159,6 +160,10 @@ impl Settings<'_> {
             return;
         };
         variables.iter().for_each(|(name, value)| default_variable(container, name, value));
+        match self.policy.get("torch").filter(|torch| !torch.has("envInjection") && container["command"][0] != "tune") {
+            Some(_) => stand_ins::values(container, "PET_NPROC_PER_NODE PET_NODE_RANK"),
+            None => stand_ins::variables(container),
+        }
         if container["ports"].items().iter().all(|port| port["containerPort"].int() != PORT) {
             container.entry("ports").push(map! { "containerPort" => PORT });
         }

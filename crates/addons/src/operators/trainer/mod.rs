@@ -21,6 +21,7 @@ pub(super) const OPERATOR: Operator = Operator {
     ],
     webhooks: webhooks::ALL,
     marks: &["trainer"],
+    ..Operator::BARE
 };
 
 const GROUP: &str = "trainer.kubeflow.org";

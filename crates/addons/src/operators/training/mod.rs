@@ -9,11 +9,35 @@ use podfate_finding::Id;
 use podfate_workload::child::set_label;
 use podfate_workload::{Child, Context, Idle, Reconciled, template};
 
+use super::flags::Flags;
+use super::stand_ins::{self, Image};
 use super::{Operator, Review, children, copies, labelled, part, replicas, set_labels};
 
-pub(super) const OPERATOR: Operator =
-    Operator { kinds: KINDS, reconcile, webhooks: webhooks::ALL, marks: &["training-operator"], ..Operator::BARE };
+pub(super) const OPERATOR: Operator = Operator {
+    kinds: KINDS,
+    reconcile,
+    webhooks: webhooks::ALL,
+    marks: &[TRAINING],
+    adds_variables: |job| job["kind"] != "PyTorchJob" || job["spec"].has("elasticPolicy"),
+    flags: FLAGS,
+    ..Operator::BARE
+};
 
+const TRAINING: &str = "training-operator";
+const FLAGS: &[Flags] = &[
+    Flags {
+        operator: TRAINING,
+        takes: |job| job["apiVersion"] == "kubeflow.org/v1",
+        namespaces: "namespace",
+        unfollowed: &["gang-scheduler-name", "pytorch-init-container-template-file"],
+    },
+    Flags {
+        operator: "mpi-operator",
+        takes: |job| job["apiVersion"] != "kubeflow.org/v1",
+        namespaces: "namespace",
+        unfollowed: &["gang-scheduling"],
+    },
+];
 const GROUP: &str = "kubeflow.org";
 const KINDS: &[(&str, &str)] = &[
     (GROUP, "JAXJob"),
@@ -108,8 +132,18 @@ fn pods_and_services(review: &Review, job: &Value) -> Reconciled {
         let spec = child.object.entry("spec");
         set_restart_policy(spec, given, framework.restart_policy);
         let (position, ports) = open_port(spec, &framework);
+        // `setPodEnv`, pytorch/envvar.go.
+        for container in spec.items_of_mut("containers").iter_mut().filter(|_| job["kind"] == "PyTorchJob") {
+            stand_ins::values(container, "PYTHONUNBUFFERED PET_NPROC_PER_NODE PET_NNODES");
+            if has_master {
+                stand_ins::values(
+                    container,
+                    "MASTER_PORT PET_MASTER_PORT MASTER_ADDR PET_MASTER_ADDR WORLD_SIZE RANK PET_NODE_RANK",
+                );
+            }
+        }
         if job["kind"] == "PyTorchJob" && has_master && role == "worker" {
-            spec.entry("initContainers").push(waiter(job));
+            spec.entry("initContainers").push(waiter(review, job));
         }
         // The last Service stands for all, since it has the longest name.
         let mut service = children::headless_service("", job, Value::Null);
@@ -153,14 +187,17 @@ fn open_port(spec: &mut Value, framework: &Framework) -> (usize, Value) {
 
 /// The init container with which a worker waits for its master's name (pytorch/initcontainer.go). It has no security
 /// context.
-fn waiter(job: &Value) -> Value {
-    map! {
+fn waiter(review: &Review, job: &Value) -> Value {
+    let image = Image { operator: TRAINING, flag: "pytorch-init-container-image", repository: "alpine" };
+    let mut container = map! {
         "name" => "init-pytorch",
-        "image" => "alpine:3.10",
+        "image" => image.of(review.cluster),
         "imagePullPolicy" => "IfNotPresent",
         "command" => Value::from_iter(["sh", "-c", &format!("nslookup {}-master-0", job.name())]),
         "resources" => children::resources(("50m", "10Mi"), ("100m", "20Mi")),
-    }
+    };
+    stand_ins::words(&mut container, &["command"]);
+    container
 }
 
 /// The pods with which an elastic job starts, its master among them. `minReplicas` defaults to `maxReplicas`, and that

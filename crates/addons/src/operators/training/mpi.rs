@@ -7,8 +7,9 @@ use podfate_registry::names::Syntax;
 use podfate_workload::child::set_label;
 use podfate_workload::{Child, Reconciled, template};
 
-use super::{INDEX, JOB_NAME, MULTI_KUEUE, PREFIX, ROLE, role, set_restart_policy};
+use super::{INDEX, JOB_NAME, MULTI_KUEUE, PREFIX, ROLE, TRAINING, role, set_restart_policy};
 use crate::operators::children::{self, add_volume, mount};
+use crate::operators::stand_ins::Image;
 use crate::operators::{Review, copies, replicas, set_labels};
 
 pub(super) const PRODUCT: &str = "mpi-operator";
@@ -171,7 +172,7 @@ pub(super) fn of_training_operator(review: &mut Review, job: &Value) -> Reconcil
                 shared.push(children::named("ServiceAccount", &launcher, job, Value::null()));
             }
             attach(spec, ("mpi-job-kubectl", "/opt/kube"), map! { "emptyDir" => map! {} });
-            spec.entry("initContainers").push(kubectl_delivery());
+            spec.entry("initContainers").push(kubectl_delivery(review));
         }
     }
     let shared = shared.into_iter().filter_map(|it| children::unless_present(review.cluster, it, creator, "/spec"));
@@ -180,11 +181,13 @@ pub(super) fn of_training_operator(review: &mut Review, job: &Value) -> Reconcil
 }
 
 /// The init container that brings kubectl, through which the launcher starts its workers' processes.
-fn kubectl_delivery() -> Value {
+fn kubectl_delivery(review: &Review) -> Value {
+    let repository = "ghcr.io/kubeflow/training-v1/kubectl-delivery";
+    let image = Image { operator: TRAINING, flag: "mpi-kubectl-delivery-image", repository };
     let amounts = map! { "cpu" => "100m", "ephemeral-storage" => "5Gi", "memory" => "512Mi" };
     let mut container = map! {
         "name" => "kubectl-delivery",
-        "image" => "ghcr.io/kubeflow/training-v1/kubectl-delivery:latest",
+        "image" => image.of(review.cluster),
         "imagePullPolicy" => "IfNotPresent",
         "resources" => map! { "limits" => &amounts, "requests" => &amounts },
     };

@@ -1,5 +1,6 @@
 //! Volcano's Job (volcano.sh/volcano v1.15: pkg/controllers/job). Its queue is in `schedulers/volcano.rs`.
 
+mod queues;
 mod webhooks;
 
 use podfate_cluster::{Cluster, generated};
@@ -8,11 +9,12 @@ use podfate_workload::child::set_annotation;
 use podfate_workload::{Child, Reconciled, template};
 
 use super::children::{headless_service, named, unless_present};
-use super::{Operator, copies, labelled, part, replicas, set_labels};
+use super::{Operator, copies, labelled, part, replicas, set_labels, stand_ins};
 use crate::schedulers::volcano_job::Minimums;
 
 pub(super) const OPERATOR: Operator = Operator {
     kinds: JOBS,
+    judges: webhooks::QUEUES,
     reconcile: |context, job, _| reconcile(context.cluster, job),
     webhooks: webhooks::ALL,
     marks: &["volcano", "admission-service"],
@@ -57,6 +59,9 @@ fn reconcile(cluster: &Cluster, job: &Value) -> Reconciled {
             target
                 .entry("volumes")
                 .push(map! { "name" => name, "persistentVolumeClaim" => map! { "claimName" => claim.as_str() } });
+        }
+        if !spec["plugins"].is_empty() {
+            podfate_data::pod::each_container_mut(target, stand_ins::variables);
         }
         child.min_available = is_elastic.then_some(minimums.job.max(1));
     };

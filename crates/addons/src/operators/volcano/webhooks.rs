@@ -2,27 +2,29 @@
 
 use podfate_admission::webhook::typed::first_difference;
 use podfate_cluster::Lookup;
-use podfate_data::{Pointer, Value, resources};
+use podfate_data::go::Quoted;
+use podfate_data::{Gvk, Pointer, Quantity, Value, map};
 use podfate_registry::names::Syntax;
 
-use super::{JOBS, Minimums};
+use super::{JOBS, Minimums, queues};
+use crate::operators::lists::{each, stuck};
 use crate::operators::overlay::{respell_amounts, without};
 use crate::operators::{Hook, Review, Wording, replicas};
-use crate::schedulers::volcano::{QUEUE, SCHEDULER, namespace_queue};
+use crate::schedulers::volcano::{QUEUE, SCHEDULER};
+use crate::schedulers::volcano_group::namespace_queue;
 
 const GROUPS: &[(&str, &str)] = &[("scheduling.volcano.sh", "PodGroup")];
-const QUEUES: &[(&str, &str)] = &[("scheduling.volcano.sh", "Queue")];
+pub(super) const QUEUES: &[(&str, &str)] = &[("scheduling.volcano.sh", "Queue")];
 const PODS: &[(&str, &str)] = &[("", "Pod")];
 
 pub(super) const ALL: &[Hook] = &[
     Hook::defaulting("mutatejob.volcano.sh", "/jobs/mutate", JOBS, default_job),
     Hook::defaulting("mutatepodgroup.volcano.sh", "/podgroups/mutate", GROUPS, default_group),
     Hook::defaulting("mutatequeue.volcano.sh", "/queues/mutate", QUEUES, default_queue),
-    Hook::validating("validatejob.volcano.sh", "/jobs/validate", JOBS, Wording::Joined, validate_job).in_part(),
+    Hook::validating("validatejob.volcano.sh", "/jobs/validate", JOBS, Wording::Joined, validate_job),
     Hook::validating("validatepod.volcano.sh", "/pods/validate", PODS, Wording::Joined, validate_pod),
     Hook::validating("validatepodgroup.volcano.sh", "/podgroups/validate", GROUPS, Wording::Joined, validate_group),
-    Hook::validating("validatequeue.volcano.sh", "/queues/validate", QUEUES, Wording::Aggregate, validate_queue)
-        .in_part(),
+    Hook::validating("validatequeue.volcano.sh", "/queues/validate", QUEUES, Wording::Aggregate, queues::validate),
 ];
 
 const PLUGINS: [&str; 8] = ["env", "hcclrank", "mpi", "pytorch", "ray", "ssh", "svc", "tensorflow"];
@@ -94,6 +96,17 @@ fn validate_job(review: &mut Review, job: &Value) {
     let (spec, name) = (&job["spec"], job.name());
     let tasks = spec["tasks"].items();
     let total = tasks.iter().map(replicas).fold(0, i64::saturating_add);
+    validate_network(review, "spec", spec);
+    for (field, task) in each("spec", spec, "tasks") {
+        validate_partitions(review, &field, task, name);
+        for count in ["minAvailable", "replicas"].into_iter().filter(|count| task[*count].int() < 0) {
+            review
+                .refuse(&format!("{field}.{count}"), format!("'{count}' must be >= 0 in task: {}", task["name"].str()));
+        }
+    }
+    if spec["minAvailable"].int() < 0 {
+        review.refuse("spec.minAvailable", "job 'minAvailable' must be >= 0");
+    }
     if let Some(old) = review.old {
         return validate_update(review, spec, &old["spec"], total);
     }
@@ -122,9 +135,7 @@ fn validate_job(review: &mut Review, job: &Value) {
         if !faults.is_empty() {
             review.refuse(&format!("{field}.name"), format!("create pod with name {pod} validate failed [{faults}];"));
         }
-        if task.has("partitionPolicy") || !matches!(task["topologyPolicy"].str(), "" | "none") {
-            review.depends_on(&field, "Volcano", "its checks of partitions and NUMA topology");
-        }
+        validate_template(review, index, task);
     }
     if spec["minAvailable"].int() > total {
         review.refuse("spec.minAvailable", "job 'minAvailable' should not be greater than total replicas in tasks;");
@@ -148,29 +159,70 @@ fn validate_job(review: &mut Review, job: &Value) {
             .then(|| format!("can only submit job to leaf queue, queue `{queue}` has {children} child queues;")),
     };
     fault.into_iter().for_each(|message| _ = review.refuse("spec.queue", message));
-    if !is_acyclic(tasks) {
+    let graph = tasks.iter().map(|task| (task["name"].str(), task["dependsOn"]["name"].strs().collect()));
+    if !stuck(graph.collect()).is_empty() {
         let message = "job has dependencies between tasks, but doesn't form a directed acyclic graph(DAG);";
         review.refuse("spec.tasks", message);
     }
 }
 
-fn is_acyclic(tasks: &[Value]) -> bool {
-    let (mut open, mut done) = (Vec::from_iter(tasks), std::collections::BTreeSet::new());
-    loop {
-        let before = open.len();
-        open.retain(|task| {
-            let is_ready = task["dependsOn"]["name"].strs().all(|name| done.contains(name));
-            done.extend(is_ready.then_some(task["name"].str()));
-            !is_ready
-        });
-        if open.is_empty() || open.len() == before {
-            return open.is_empty();
+/// What a task's partitions must add up to.
+fn validate_partitions(review: &mut Review, field: &str, task: &Value, job: &str) {
+    let Some(policy) = task.get("partitionPolicy") else { return };
+    let [least, size, total] = ["minPartitions", "partitionSize", "totalPartitions"].map(|it| policy[it].int());
+    let faults = [
+        (total <= 0, "'TotalPartitions' must be greater than 0"),
+        (size <= 0, "'PartitionSize' must be greater than 0"),
+        (replicas(task) != total.saturating_mul(size), "'Replicas' are not equal to TotalPartitions*PartitionSize"),
+        (
+            least > 0 && task["minAvailable"].as_int().is_some_and(|given| given != least.saturating_mul(size)),
+            "'MinAvailable' is not equal to MinPartitions*PartitionSize",
+        ),
+    ];
+    let field = format!("{field}.partitionPolicy");
+    if let Some((_, rule)) = faults.iter().find(|(is_broken, _)| *is_broken) {
+        review.refuse(&field, format!("{rule} in task: {}, job: {job}", task["name"].str()));
+    }
+    validate_network(review, &field, policy);
+}
+
+fn validate_network(review: &mut Review, field: &str, holder: &Value) {
+    let topology = &holder["networkTopology"];
+    if topology.has("highestTierAllowed") && !topology["highestTierName"].is_empty() {
+        let message = "must not specify 'highestTierAllowed' and 'highestTierName' in networkTopology simultaneously";
+        review.refuse(&format!("{field}.networkTopology"), message);
+    }
+}
+
+fn validate_template(review: &mut Review, index: usize, task: &Value) {
+    let (field, spec) = (format!("spec.tasks[{index}].template"), &task["template"]["spec"]);
+    // Any other task's template is judged as its pods.
+    if replicas(task) == 0 {
+        let (release, metadata) = (review.cluster.release(), map! { "name" => "task", "namespace" => "default" });
+        let object = map! { "apiVersion" => "v1", "kind" => "PodTemplate", "metadata" => metadata, "template" => &task["template"] };
+        let gvk = Gvk::of(&object);
+        if let Ok(mut decoded) = podfate_schema::decode(object, &gvk, release) {
+            podfate_registry::set_defaults(&gvk, &mut decoded.object, release);
+            for cause in podfate_registry::validate(&gvk, &decoded.object, None, release).iter().map(|it| it.cause()) {
+                review.refuse(&field, format!("spec.task[{index}].{}: {}.", cause.field, cause.message));
+            }
         }
+    }
+    let has_whole_cpus = |container: &Value| {
+        let side = if container["resources"]["requests"].is_empty() { "limits" } else { "requests" };
+        Quantity::of(&container["resources"][side]["cpu"]).is_some_and(|it| !it.is_zero() && it.millis() % 1000 == 0)
+    };
+    let mut containers = spec["containers"].items().iter().chain(spec["initContainers"].items());
+    if !matches!(task["topologyPolicy"].str(), "" | "none")
+        && let Some(position) = containers.position(|container| !has_whole_cpus(container))
+    {
+        review
+            .refuse(&field, format!("the cpu request isn't  an integer in spec.task[{index}] container[{position}]."));
     }
 }
 
 fn validate_policies(review: &mut Review, field: &str, policies: &Value) {
-    let mut seen = Vec::new();
+    let (mut seen, mut codes) = (Vec::new(), std::collections::BTreeSet::new());
     let fault = policies.items().iter().find_map(|policy| {
         let mut events =
             Vec::from_iter(policy["events"].strs().chain(policy["event"].as_str()).filter(|it| !it.is_empty()));
@@ -180,7 +232,8 @@ fn validate_policies(review: &mut Review, field: &str, policies: &Value) {
         seen.extend(events.iter().copied());
         Some(match (events.iter().find(|event| !EVENTS.contains(event)), policy["exitCode"].as_int()) {
             (_, Some(_)) if !events.is_empty() => "must not specify event and exitCode simultaneously".into(),
-            (_, Some(code)) => (code == 0).then_some("0 is not a valid error code")?.into(),
+            (_, Some(0)) => "0 is not a valid error code".into(),
+            (_, Some(code)) => (!codes.insert(code)).then(|| format!("duplicate exitCode {code}"))?,
             _ if events.is_empty() => "either event and exitCode should be specified".into(),
             (Some(event), _) => format!("{field}: Invalid value: \"{event}\": invalid policy event"),
             _ if !ACTIONS.contains(&action) => format!("{field}: Invalid value: \"{action}\": invalid policy action"),
@@ -194,8 +247,8 @@ fn validate_policies(review: &mut Review, field: &str, policies: &Value) {
 
 fn validate_volumes(review: &mut Review, volumes: &[Value]) {
     for (index, volume) in volumes.iter().enumerate() {
-        let path = volume["mountPath"].str();
-        let message = match (volume.has("volumeClaim"), !volume["volumeClaimName"].is_empty()) {
+        let (path, claim) = (volume["mountPath"].str(), volume["volumeClaimName"].str());
+        let message = match (volume.has("volumeClaim"), !claim.is_empty()) {
             _ if path.is_empty() => "mountPath is required;".into(),
             _ if volumes[..index].iter().any(|it| it["mountPath"] == path) => format!("duplicated mountPath: {path};"),
             (false, false) => "either VolumeClaim or VolumeClaimName must be specified;".into(),
@@ -203,6 +256,10 @@ fn validate_volumes(review: &mut Review, volumes: &[Value]) {
                 "conflict: If you want to use an existing PVC, just specify VolumeClaimName.If you want to \
                              create a new PVC, you do not need to specify VolumeClaimName"
                     .into()
+            }
+            (false, true) if !Syntax::DnsSubdomain.accepts(claim) => {
+                let faults = Syntax::DnsSubdomain.faults(claim, review.cluster.release()).join(" ");
+                format!("invalid VolumeClaimName {claim} : [{faults}]")
             }
             _ => continue,
         };
@@ -221,7 +278,7 @@ fn validate_update(review: &mut Review, spec: &Value, old: &Value, total: i64) {
     };
     // The earlier manifest may lack the defaults.
     let [new, former] = [spec, old].map(|spec| {
-        let mut job = podfate_data::map! { "spec" => spec };
+        let mut job = map! { "spec" => spec };
         default_job(review, &mut job);
         fixed(&job["spec"])
     });
@@ -240,8 +297,23 @@ fn validate_update(review: &mut Review, spec: &Value, old: &Value, total: i64) {
 
 fn validate_pod(review: &mut Review, pod: &Value) {
     let budgets = ["volcano.sh/jdb-min-available", "volcano.sh/jdb-max-unavailable"];
-    if pod["spec"]["schedulerName"] == SCHEDULER && budgets.iter().any(|key| pod.annotations().has(key)) {
-        review.depends_on("metadata.annotations", "Volcano", "its checks of a disruption budget");
+    let given = Vec::from_iter(budgets.iter().filter_map(|key| Some((key, pod.annotations()[*key].as_str()?))));
+    let fault = given.iter().find_map(|(key, text)| {
+        let (is_valid, rule) = match text.parse::<i32>() {
+            Ok(count) => (count > 0, "a positive integer"),
+            Err(_) => (
+                text.replace('%', "").parse::<i64>().is_ok_and(|share| (1..100).contains(&share)),
+                "a valid percentage which between 1% ~ 99%",
+            ),
+        };
+        (!is_valid).then(|| format!("invalid value <{}> for {key}, it must be {rule}", Quoted(text)))
+    });
+    let both = || {
+        (given.len() > 1)
+            .then(|| format!("not allow configure multiple annotations <[{}]> at same time", budgets.join(" ")))
+    };
+    if let Some(message) = fault.or_else(both).filter(|_| pod["spec"]["schedulerName"] == SCHEDULER) {
+        review.refuse("metadata.annotations", message);
     }
 }
 
@@ -256,26 +328,4 @@ fn validate_group(review: &mut Review, group: &Value) {
         }
     };
     review.refuse("spec.queue", message);
-}
-
-fn validate_queue(review: &mut Review, queue: &Value) {
-    let spec = &queue["spec"];
-    let [capability, deserved, guarantee] =
-        [&spec["capability"], &spec["deserved"], &spec["guarantee"]["resource"]].map(resources::list);
-    for (resource, least) in &guarantee {
-        let field = format!("requestBody.spec.deserved.{resource}");
-        let (shown, detail) = match deserved.get(resource) {
-            Some(amount) if amount >= least => continue,
-            Some(amount) => {
-                (amount.to_string(), format!("deserved[{resource}]={amount} must be >= guarantee[{resource}]={least}"))
-            }
-            None => ("<nil>".into(), format!("deserved[{resource}] must be >= guarantee[{resource}]={least}")),
-        };
-        review.invalid(&field, shown, detail).at("/spec/guarantee");
-    }
-    let is_odd = [&capability, &deserved, &guarantee].iter().any(|amounts| amounts.values().any(|it| it.is_negative()))
-        || deserved.iter().any(|(resource, amount)| capability.get(resource).is_some_and(|most| most < amount));
-    if is_odd || !matches!(spec["parent"].str(), "" | "root") || queue.annotations().has("volcano.sh/hierarchy") {
-        review.depends_on("spec", "Volcano", "its checks of a queue's amounts against each other and its parent's");
-    }
 }

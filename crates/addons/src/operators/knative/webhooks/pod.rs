@@ -1,28 +1,21 @@
-//! Knative's webhooks (pkg/apis/serving: k8s_validation.go, fieldmask.go, and the defaults and checks in v1).
+//! The checks of a revision's pod (k8s_validation.go and fieldmask.go in pkg/apis/serving).
 
-use podfate_cluster::Cluster;
+use std::collections::BTreeSet;
+
 use podfate_data::go::Quoted;
-use podfate_data::{Pointer, Quantity, Value, map, pod};
+use podfate_data::{Quantity, Value, pod};
 use podfate_finding::{Finding, Id};
+use podfate_jmespath::clean_path;
 use podfate_registry::names::Syntax;
 
-use super::features::{Features, Flag};
-use super::{KINDS, OWN_FIELDS};
-use crate::config_maps::{self, Followed};
-use crate::operators::overlay::{item, respell_amounts};
-use crate::operators::{Hook, Review, Wording};
+use super::{HANDLERS, MISSING, WRITABLE};
+use crate::config_maps::Followed;
+use crate::operators::Review;
+use crate::operators::knative::OWN_FIELDS;
+use crate::operators::knative::features::{Features, Flag};
+use crate::operators::lists::{each, repeats};
+use crate::operators::overlay::item;
 
-pub(super) const ALL: &[Hook] = &[
-    Hook::defaulting("webhook.serving.knative.dev", "", KINDS, |review, service| {
-        set_defaults(review.cluster, service).unwrap_or_else(|finding| review.add(*finding));
-    }),
-    Hook::validating("validation.webhook.serving.knative.dev", "", KINDS, Wording::Knative, |review, service| {
-        validate(review, service).unwrap_or_else(|finding| review.add(*finding));
-    })
-    .in_part(),
-];
-
-const SPEC: &str = "spec.template.spec";
 const POD_FIELDS: &str = "containers enableServiceLinks imagePullSecrets serviceAccountName volumes";
 /// Each is let in by `kubernetes.podspec-` and its name in lower case.
 const FLAGGED_FIELDS: &str = "affinity dnsConfig dnsPolicy hostAliases hostIPC hostNetwork hostPID nodeSelector \
@@ -42,119 +35,12 @@ const VOLUMES: [(&str, &str); 5] = [
 ];
 const RESERVED_PORTS: [i64; 6] = [8008, 8012, 8013, 8022, 9090, 9091];
 
-fn set_defaults(cluster: &Cluster, service: &mut Value) -> Followed<()> {
-    respell_amounts(service);
-    let (settings, secure) =
-        (config_maps::KNATIVE_DEFAULTS.read(cluster)?, Features::of(cluster)?.flag("secure-pod-defaults")?);
-    let Some(spec) = Pointer::new("/spec/template/spec").find_mut(service) else { return Ok(()) };
-    if spec["timeoutSeconds"].int() == 0 {
-        spec.set("timeoutSeconds", settings.text("revision-timeout-seconds")?.parse::<i64>().unwrap_or(300));
-    }
-    if settings.text("enable-service-links")? != "default" {
-        spec.set_default("enableServiceLinks", settings.text("enable-service-links")? == "true");
-    }
-    let given = spec.clone();
-    let is_writable = |name: &str| {
-        item(&given["volumes"], name)
-            .is_some_and(|(_, it)| ["emptyDir", "ephemeral", "persistentVolumeClaim"].iter().any(|kind| it.has(kind)))
-    };
-    for (list, stem) in [("containers", "user-container"), ("initContainers", "init-container")] {
-        let is_alone = given[list].items().len() == 1;
-        let is_free = |name: &String| pod::containers(&given).all(|container| container.name() != name);
-        let mut names = (0..).map(|index| format!("{stem}-{index}")).filter(is_free);
-        for container in spec.items_of_mut(list) {
-            if container["name"].is_empty() {
-                container.set("name", if is_alone { stem.into() } else { names.next().unwrap_or_default() });
-            }
-            if secure != Flag::Disabled {
-                make_secure(container, &given["securityContext"], secure);
-            }
-        }
-    }
-    for container in spec.items_of_mut("containers") {
-        for resource in ["cpu", "ephemeral-storage", "memory"] {
-            for (side, suffix) in [("limits", "limit"), ("requests", "request")] {
-                if let Ok(amount) = settings.text(&format!("revision-{resource}-{suffix}"))?.parse::<Quantity>() {
-                    container.entry("resources").entry(side).set_default(resource, amount);
-                }
-            }
-        }
-        let mounts = container.items_of_mut("volumeMounts").iter_mut();
-        mounts.filter(|mount| !is_writable(mount["name"].str())).for_each(|mount| mount.set("readOnly", true));
-    }
-    Ok(())
-}
-
-fn make_secure(container: &mut Value, of_pod: &Value, level: Flag) {
-    let mut capabilities = map! { "drop" => Value::from_iter(["ALL"]) };
-    if container["ports"].items().iter().any(|port| port["containerPort"].int() < 1024) {
-        capabilities.entry("add").push("NET_BIND_SERVICE");
-    }
-    let context = container.entry("securityContext");
-    context.set_default("allowPrivilegeEscalation", false);
-    context.set_default("capabilities", capabilities);
-    if of_pod["seccompProfile"]["type"].is_empty() {
-        context.entry("seccompProfile").set_default("type", "RuntimeDefault");
-    }
-    if level == Flag::Enabled && !of_pod.has("runAsNonRoot") {
-        context.set_default("runAsNonRoot", true);
-    }
-}
-
-/// One look at a revision's template.
-struct Check<'a, 'b> {
-    review: &'a mut Review<'b>,
-    features: Features,
-    spec: &'a Value,
-}
-
-fn validate(review: &mut Review, service: &Value) -> Followed<()> {
-    let template = &service["spec"]["template"];
-    let faults = Syntax::Dns1035Label.faults(service.name(), review.cluster.release());
-    if !faults.is_empty() {
-        review.refuse("metadata.name", format!("not a DNS 1035 label: [{}]: metadata.name", faults.join(" ")));
-    }
-    let prefix = format!("{}-", service.name());
-    if !template.name().is_empty() && !template.name().starts_with(&prefix) {
-        let field = "spec.template.metadata.name";
-        review.refuse(
-            field,
-            format!("invalid value: {} must have prefix {}: {field}", Quoted(template.name()), Quoted(&prefix)),
-        );
-    }
-    let shares = service["spec"]["traffic"].items().iter().map(|target| target["percent"].int());
-    if let Some(sum) = shares.reduce(i64::saturating_add).filter(|sum| *sum != 100) {
-        review.refuse("spec.traffic", format!("Traffic targets sum to {sum}, want 100: spec.traffic"));
-    }
-    let bound = |names: [&str; 2]| {
-        names.iter().find_map(|name| {
-            template.annotations()[format!("autoscaling.knative.dev/{name}").as_str()].str().parse::<i64>().ok()
-        })
-    };
-    if let (Some(least), Some(most @ 1..)) = (bound(["min-scale", "minScale"]), bound(["max-scale", "maxScale"]))
-        && most < least
-    {
-        let field = "spec.template.metadata.annotations";
-        let paths = format!("{field}.autoscaling.knative.dev/max-scale, {field}.autoscaling.knative.dev/min-scale");
-        review.refuse(field, format!("max-scale={most} is less than min-scale={least}: {paths}"));
-    }
-    let settings = config_maps::KNATIVE_DEFAULTS.read(review.cluster)?;
-    let bounds = [
-        ("timeoutSeconds", "max-revision-timeout-seconds", 600),
-        ("containerConcurrency", "container-concurrency-max-limit", 1000),
-    ];
-    for (name, key, usual) in bounds {
-        let (given, most, field) =
-            (template["spec"][name].int(), settings.text(key)?.parse().unwrap_or(usual), format!("{SPEC}.{name}"));
-        match (0..=most).contains(&given) {
-            true => {}
-            false if settings.is_given() => {
-                _ = review.refuse(&field, format!("expected 0 <= {given} <= {most}: {field}"))
-            }
-            false => review.depends_on(&field, "Knative", format!("{key} in its ConfigMap config-defaults")),
-        }
-    }
-    Check { features: Features::of(review.cluster)?, review, spec: &template["spec"] }.pod()
+/// One look at a revision's spec, whose path is `at`.
+pub(super) struct Check<'a, 'b> {
+    pub(super) review: &'a mut Review<'b>,
+    pub(super) features: Features,
+    pub(super) at: &'a str,
+    pub(super) spec: &'a Value,
 }
 
 /// The fields that `holder` sets, beside those `allowed`. Go reads an empty value of most as none.
@@ -168,7 +54,7 @@ fn others<'a>(holder: &'a Value, allowed: &'a str) -> impl Iterator<Item = &'a s
 
 impl Check<'_, '_> {
     fn refuse(&mut self, field: &str, message: &str) {
-        self.review.refuse(field, format!("{message}: {field}"));
+        self.review.reject(field, message);
     }
 
     fn forbid(&mut self, at: &str, holder: &Value, allowed: &str) {
@@ -199,10 +85,10 @@ impl Check<'_, '_> {
         self.needs((flag, Flag::Partly), field, "must not set the field(s)")
     }
 
-    fn pod(&mut self) -> Followed<()> {
-        let spec = self.spec;
+    pub(super) fn pod(&mut self) -> Followed<()> {
+        let (root, spec) = (self.at, self.spec);
         for name in others(spec, POD_FIELDS).filter(|name| !OWN_FIELDS.contains(name)) {
-            let field = format!("{SPEC}.{name}");
+            let field = format!("{root}.{name}");
             match name {
                 "initContainers" => {
                     let count = spec[name].items().len();
@@ -212,10 +98,12 @@ impl Check<'_, '_> {
                 }
                 "securityContext" => {
                     let is_secure = self.features.flag("secure-pod-defaults")? != Flag::Disabled;
-                    if !is_secure || others(&spec[name], "seccompProfile").next().is_some() {
+                    let is_local = spec[name]["seccompProfile"]["type"] == "Localhost";
+                    if !is_secure || is_local || others(&spec[name], "seccompProfile").next().is_some() {
                         self.masked("kubernetes.podspec-securitycontext", &field)?;
                     }
                     self.forbid(&field, &spec[name], POD_SECURITY_FIELDS);
+                    self.identities(&field, &spec[name]);
                 }
                 _ if FLAGGED_FIELDS.split_whitespace().any(|known| known == name) => {
                     self.masked(&format!("kubernetes.podspec-{}", name.to_lowercase()), &field)?;
@@ -224,12 +112,24 @@ impl Check<'_, '_> {
             }
         }
         for (index, volume) in spec["volumes"].items().iter().enumerate() {
-            self.volume(&format!("{SPEC}.volumes[{index}]"), volume)?;
+            self.volume(&format!("{root}.volumes[{index}]"), volume)?;
         }
-        let (containers, field) = (spec["containers"].items(), format!("{SPEC}.containers"));
+        for (at, volume) in repeats(each(root, spec, "volumes"), "name") {
+            self.refuse(&format!("{at}.name"), &format!("duplicate volume name {}", volume["name"]));
+        }
+        for (at, container) in
+            repeats([each(root, spec, "containers"), each(root, spec, "initContainers")].concat(), "name")
+        {
+            self.refuse(&format!("{at}.name"), &format!("duplicate container name {}", container["name"]));
+        }
+        let account = spec["serviceAccountName"].str();
+        if !account.is_empty() && !Syntax::DnsSubdomain.accepts(account) {
+            self.refuse(&format!("{root}.serviceAccountName"), &format!("invalid value: {account}"));
+        }
+        let (containers, field) = (spec["containers"].items(), format!("{root}.containers"));
         let ports: usize = containers.iter().map(|container| container["ports"].items().len()).sum();
         match (containers.len(), ports) {
-            (0, _) => self.refuse(&field, "missing field(s)"),
+            (0, _) => self.refuse(&field, MISSING),
             (2.., 0) => _ = self.review.refuse(&field, format!("missing field(s): {field}[*].ports")),
             (_, 2..) => {
                 _ = self.review.refuse(&field, format!("more than one container port is set: {field}[*].ports"))
@@ -243,7 +143,10 @@ impl Check<'_, '_> {
         for list in ["containers", "initContainers"] {
             for (index, container) in spec[list].items().iter().enumerate() {
                 let serves = list == "containers" && (containers.len() == 1 || !container["ports"].is_empty());
-                self.container(&format!("{SPEC}.{list}[{index}]"), container, serves)?;
+                let at = format!("{root}.{list}[{index}]");
+                self.container(&at, container, serves)?;
+                self.mounts(&at, container)?;
+                self.probes(&at, container, (list, serves))?;
             }
         }
         Ok(())
@@ -253,6 +156,21 @@ impl Check<'_, '_> {
         let name = volume["name"].str();
         if pod::containers(self.spec).all(|container| item(&container.fields["volumeMounts"], name).is_none()) {
             self.refuse(&format!("{at}.name"), &format!("volume with name {} not mounted", Quoted(name)));
+        }
+        if !Syntax::DnsLabel.accepts(name) {
+            self.refuse(&format!("{at}.name"), &format!("invalid value: {name}"));
+        }
+        self.one(at, others(volume, "name").count());
+        let (medium, size) = (volume["emptyDir"]["medium"].str(), Quantity::of(&volume["emptyDir"]["sizeLimit"]));
+        if !matches!(medium, "" | "Memory") {
+            self.refuse(&format!("{at}.emptyDir.medium"), &format!("invalid value: {medium}"));
+        }
+        if let Some(size) = size.filter(|size| size.is_negative()) {
+            self.refuse(&format!("{at}.emptyDir.sizeLimit"), &format!("invalid value: {size}"));
+        }
+        for (at, source) in each(&format!("{at}.projected"), &volume["projected"], "sources") {
+            self.forbid(&at, source, "configMap downwardAPI secret serviceAccountToken");
+            self.one(&at, others(source, "").count());
         }
         for kind in others(volume, "configMap name projected secret") {
             let field = format!("{at}.{kind}");
@@ -286,6 +204,10 @@ impl Check<'_, '_> {
         self.forbid(at, container, CONTAINER_FIELDS);
         self.forbid(&format!("{at}.resources"), &container["resources"], "limits requests");
         self.forbid(&format!("{at}.securityContext"), security, SECURITY_FIELDS);
+        self.identities(&format!("{at}.securityContext"), security);
+        for (at, source) in each(at, container, "envFrom") {
+            self.one(&at, others(source, "prefix").count());
+        }
         let added = &security["capabilities"]["add"];
         let is_usual = *added == Value::from_iter(["NET_BIND_SERVICE"])
             && self.features.flag("secure-pod-defaults")? != Flag::Disabled;
@@ -295,7 +217,7 @@ impl Check<'_, '_> {
             self.needs((flag, Flag::Enabled), &field, "must not set the field(s)")?;
         }
         if container["image"].is_empty() {
-            self.refuse(&format!("{at}.image"), "missing field(s)");
+            self.refuse(&format!("{at}.image"), MISSING);
         }
         if container["name"] == "queue-proxy" {
             self.refuse(&format!("{at}.name"), "\"queue-proxy\" is a reserved container name");
@@ -306,13 +228,17 @@ impl Check<'_, '_> {
                 self.refuse(&format!("{at}.name"), &format!("{} is a reserved environment variable", Quoted(name)));
             }
             for source in others(&variable["valueFrom"], "configMapKeyRef secretKeyRef") {
-                self.masked("kubernetes.podspec-fieldref", &format!("{at}.valueFrom.{source}"))?;
+                let field = format!("{at}.valueFrom.{source}");
+                match source {
+                    "fieldRef" | "resourceFieldRef" => self.masked("kubernetes.podspec-fieldref", &field)?,
+                    _ => self.refuse(&field, "must not set the field(s)"),
+                }
             }
         }
         for port in container["ports"].items() {
             let (name, number, at) = (port["name"].str(), port["containerPort"].int(), format!("{at}.ports"));
             self.forbid(&at, port, "containerPort name protocol");
-            if !matches!(port["protocol"].str(), "" | "TCP") {
+            if serves && !matches!(port["protocol"].str(), "" | "TCP") {
                 self.refuse(&format!("{at}.protocol"), &format!("invalid value: {}", port["protocol"].str()));
             }
             if RESERVED_PORTS.contains(&number) {
@@ -322,27 +248,99 @@ impl Check<'_, '_> {
                 self.refuse(&at, &format!("Port name {name} is not allowed"));
             }
         }
-        for (index, mount) in container["volumeMounts"].items().iter().enumerate() {
-            let (path, at) = (mount["mountPath"].str(), format!("{at}.volumeMounts[{index}]"));
+        Ok(())
+    }
+
+    /// Exactly one of several fields must be set at `at`.
+    fn one(&mut self, at: &str, count: usize) {
+        if count != 1 {
+            self.refuse(at, &format!("expected exactly one, got {}", if count == 0 { "neither" } else { "both" }));
+        }
+    }
+
+    fn within(&mut self, field: &str, given: i64, least: i64) {
+        if !(least..=i32::MAX.into()).contains(&given) {
+            self.refuse(field, &format!("expected {least} <= {given} <= {}", i32::MAX));
+        }
+    }
+
+    fn identities(&mut self, at: &str, context: &Value) {
+        ["fsGroup", "runAsGroup", "runAsUser"]
+            .iter()
+            .for_each(|it| self.within(&format!("{at}.{it}"), context[*it].int(), 0));
+        each(at, context, "supplementalGroups").iter().for_each(|(at, group)| self.within(at, group.int(), 0));
+    }
+
+    fn mounts(&mut self, at: &str, container: &Value) -> Followed<()> {
+        let (spec, mut taken) = (self.spec, BTreeSet::new());
+        for (at, mount) in each(at, container, "volumeMounts") {
             self.forbid(&at, mount, "mountPath mountPropagation name readOnly subPath");
-            if mount.has("mountPropagation") {
-                self.masked("kubernetes.podspec-volumes-mount-propagation", &format!("{at}.mountPropagation"))?;
+            if let Some(mode) = mount["mountPropagation"].as_str() {
+                let (flag, field) = ("kubernetes.podspec-volumes-mount-propagation", format!("{at}.mountPropagation"));
+                self.needs((flag, Flag::Enabled), &field, "must not set the field(s)")?;
+                if !matches!(mode, "HostToContainer" | "None") {
+                    self.refuse(&field, "mount propagation should be set to None or HostToContainer");
+                }
             }
-            if item(&self.spec["volumes"], mount["name"].str()).is_none() {
-                self.refuse(&format!("{at}.name"), "volumeMount has no matching volume");
+            let (given, field) = (mount["mountPath"].str(), format!("{at}.mountPath"));
+            match clean_path(given).as_str() {
+                "" => self.refuse(&field, MISSING),
+                path @ ("/" | "/dev" | "/dev/log") => {
+                    self.refuse(&field, &format!("mountPath {} is a reserved path", Quoted(path)));
+                }
+                path if !path.starts_with('/') => self.refuse(&field, &format!("invalid value: {given}")),
+                path if !taken.insert(path.to_owned()) => {
+                    self.refuse(&field, &format!("invalid value: {} must be unique", Quoted(given)));
+                }
+                _ => {}
             }
-            if matches!(path.trim_end_matches('/'), "" | "/dev" | "/dev/log") {
-                self.refuse(&format!("{at}.mountPath"), &format!("mountPath {} is a reserved path", Quoted(path)));
+            let field = format!("{at}.readOnly");
+            match item(&spec["volumes"], mount["name"].str()) {
+                None => self.refuse(&format!("{at}.name"), "volumeMount has no matching volume"),
+                Some(_) if mount["readOnly"].is_true() => {}
+                Some((_, volume)) if volume["persistentVolumeClaim"]["readOnly"].is_true() => {
+                    self.refuse(&field, "volume is readOnly but volume mount is not");
+                }
+                Some((_, volume)) if WRITABLE.iter().any(|kind| volume.has(kind)) => {}
+                Some(_) => self.refuse(&field, "volume mount should be readOnly for this type of volume"),
             }
         }
-        for probe in
-            ["livenessProbe", "readinessProbe", "startupProbe"].into_iter().filter(|it| !serves && container.has(it))
-        {
-            self.needs(
-                ("multi-container-probing", Flag::Enabled),
-                &format!("{at}.{probe}"),
-                "must not set the field(s)",
-            )?;
+        Ok(())
+    }
+
+    fn probes(&mut self, at: &str, container: &Value, (list, serves): (&str, bool)) -> Followed<()> {
+        let port_name = container["ports"][0]["name"].as_str().filter(|name| !name.is_empty()).unwrap_or("http");
+        for name in ["livenessProbe", "readinessProbe", "startupProbe"].into_iter().filter(|name| container.has(name)) {
+            let (probe, at) = (&container[name], format!("{at}.{name}"));
+            if list == "initContainers" {
+                self.refuse(&at, "field not allowed in an init container");
+                continue;
+            }
+            if !serves {
+                self.needs(("multi-container-probing", Flag::Enabled), &at, "must not set the field(s)")?;
+            }
+            self.one(&at, HANDLERS.iter().filter(|handler| probe.has(handler)).count());
+            for handler in ["httpGet", "tcpSocket"].into_iter().filter(|handler| probe.has(handler)) {
+                let (named, number) = (probe[handler]["port"].str(), probe[handler]["port"].int());
+                if serves && !["", port_name].contains(&named) || !serves && named.is_empty() && number == 0 {
+                    let shown = if serves { named } else { "0" };
+                    self.refuse(&format!("{at}.{handler}.port"), &format!("invalid value: {shown}"));
+                }
+            }
+            if name != "readinessProbe" {
+                continue;
+            }
+            for (field, least) in [("initialDelaySeconds", 0), ("periodSeconds", 0), ("successThreshold", 1)] {
+                self.within(&format!("{at}.{field}"), probe[field].int(), least);
+            }
+            for field in ["failureThreshold", "timeoutSeconds"] {
+                match (probe["periodSeconds"].int(), probe[field].int()) {
+                    (0, 0) => {}
+                    (0, _) => self
+                        .refuse(&format!("{at}.{field}"), &format!("{field} is disallowed when periodSeconds is zero")),
+                    (_, given) => self.within(&format!("{at}.{field}"), given, 1),
+                }
+            }
         }
         Ok(())
     }

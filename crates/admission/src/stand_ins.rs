@@ -1,0 +1,43 @@
+//! Requests whose objects have stand-ins for what an operator fills in.
+
+use podfate_cluster::redaction::{STAND_IN, WHY};
+use podfate_data::Value;
+
+use crate::client::DryRun;
+use crate::request::Trace;
+
+const STAND_IN_WHY: &str =
+    "it reads an image, argument or variable that the operator fills in, and podfate does not know";
+
+/// Whether an object with these `owners` is made by an operator.
+pub(crate) fn may_come_from(owners: &[Value]) -> bool {
+    owners.last().is_some_and(|workload| !matches!(workload["apiVersion"].str(), "apps/v1" | "batch/v1" | "v1"))
+}
+
+/// Says of the policies that read a marker that it is a stand-in, and returns whether there are any. A real server would
+/// take the stand-in for the value, so it cannot settle those.
+pub(crate) fn explain(owners: &[Value], is_redacted: bool, trace: &mut Trace) -> bool {
+    if !may_come_from(owners) || !trace.object.mentions(STAND_IN) {
+        return false;
+    }
+    let why = format!(
+        "{STAND_IN_WHY}{}",
+        if is_redacted { ", or a value that was left out of the cluster's files" } else { "" }
+    );
+    let mut is_read = false;
+    for finding in trace.findings.iter_mut().filter(|finding| finding.message.contains(WHY)) {
+        finding.message = finding.message.replace(WHY, &why);
+        is_read |= finding.is_gap;
+    }
+    is_read
+}
+
+/// `answer`, unless it refuses a stand-in.
+pub(crate) fn unless_refused(answer: DryRun) -> Result<DryRun, String> {
+    match &answer.outcome {
+        Err(refusal) if refusal.status.message.contains(STAND_IN) => {
+            Err("it refuses a stand-in for what the operator fills in".into())
+        }
+        _ => Ok(answer),
+    }
+}

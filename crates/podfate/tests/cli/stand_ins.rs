@@ -1,0 +1,153 @@
+//! What an operator fills in is a gap for the policies that read it, and for nothing else.
+
+use crate::products::{config_map, object};
+use crate::room::check;
+
+const WHY: &str = "that the operator fills in";
+
+fn task_run() -> String {
+    object("tekton.dev/v1", "TaskRun", "t", "", "spec: {taskSpec: {steps: [{name: a, image: corp.example/i}]}},")
+}
+
+fn workflow() -> String {
+    let spec = "spec: {entrypoint: a, templates: [{name: a, container: {image: corp.example/i}}]},";
+    object("argoproj.io/v1alpha1", "Workflow", "w", "", spec)
+}
+
+fn operator(name: &str, arguments: &str) -> String {
+    let pod = format!(
+        "{{metadata: {{labels: {{a: b}}}}, spec: {{containers: [{{name: c, image: i, args: [{arguments}]}}]}}}}"
+    );
+    let spec = format!("spec: {{selector: {{matchLabels: {{a: b}}}}, template: {pod}}},");
+    object("apps/v1", "Deployment", name, "namespace: system,", &spec)
+}
+
+fn cel(test: &str) -> String {
+    let (version, kind) = ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy");
+    let rules = "{apiGroups: [''], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}";
+    let expression = format!("(object.spec.containers + object.spec.?initContainers.orValue([])).all(c, {test})");
+    let spec = format!(
+        "spec: {{matchConstraints: {{resourceRules: [{rules}]}}, validations: [{{expression: \"{expression}\"}}]}},"
+    );
+    let binding =
+        object(version, &format!("{kind}Binding"), "p", "", "spec: {policyName: p, validationActions: [Deny]},");
+    format!("{}\n---\n{binding}", object(version, kind, "p", "", &spec))
+}
+
+fn rego(test: &str) -> String {
+    let each = |list: &str| format!("all_of[c] {{ c := input.review.object.spec.{list}[_] }}");
+    let rule = format!("violation[{{\"msg\": c.name}}] {{ c := all_of[_]; {test} }}");
+    let source =
+        podfate_data::Value::from(format!("package rule\n{}\n{}\n{rule}", each("containers"), each("initContainers")));
+    let spec = format!(
+        "spec: {{crd: {{spec: {{names: {{kind: Rule}}}}}}, targets: [{{target: admission.k8s.gatekeeper.sh, rego: {source}}}]}},"
+    );
+    let constraint = object("constraints.gatekeeper.sh/v1beta1", "Rule", "p", "", "spec: {},");
+    format!("{}\n---\n{constraint}", object("templates.gatekeeper.sh/v1", "ConstraintTemplate", "rule", "", &spec))
+}
+
+fn kyverno(validate: &str) -> String {
+    let rule = format!("{{name: r, match: {{any: [{{resources: {{kinds: [Pod]}}}}]}}, validate: {{{validate}}}}}");
+    object(
+        "kyverno.io/v1",
+        "ClusterPolicy",
+        "p",
+        "",
+        &format!("spec: {{validationFailureAction: Enforce, rules: [{rule}]}},"),
+    )
+}
+
+fn denying(key: &str, operator: &str, value: &str) -> String {
+    kyverno(&format!(
+        "deny: {{conditions: {{any: [{{key: \"{{{{ {key} }}}}\", operator: {operator}, value: {value}}}]}}}}"
+    ))
+}
+
+#[test]
+fn an_image_is_unknown_until_the_operators_flag_names_it() {
+    let controller =
+        |registry: &str| operator("tekton-pipelines-controller", &format!("-entrypoint-image, {registry}/e"));
+    for policy in [
+        cel("c.image.startsWith('corp.example/')"),
+        rego("not startswith(c.image, \"corp.example/\")"),
+        kyverno("pattern: {spec: {initContainers: [{image: 'corp.example/*'}]}}"),
+        denying("images.initContainers.*.registry", "AnyNotIn", "[corp.example]"),
+    ] {
+        println!("{policy}");
+        check(std::slice::from_ref(&policy), &task_run(), "").is("unknown", "").says(WHY).lacks("snapshot");
+        check(&[policy.clone(), controller("corp.example")], &task_run(), "").is("passes", "");
+        check(&[policy, controller("other.example")], &task_run(), "").is("denied", "");
+    }
+    let settings = config_map("argo", "workflow-controller-configmap", "executor: '{image: corp.example/e}'");
+    check(&[cel("c.image.startsWith('corp.example/')"), settings], &workflow(), "").is("passes", "");
+    check(&[cel("c.image.startsWith('corp.example/')")], &workflow(), "--assume-pass p").is("passes", "");
+    check(&[cel("c.image.startsWith('other.example/')")], &workflow(), "").is("denied", "");
+}
+
+#[test]
+fn only_a_policy_that_reads_added_words_or_variables_is_unknown() {
+    for policy in [
+        cel("c.?env.orValue([]).all(e, e.name != 'ARGO_TEMPLATE')"),
+        cel("!has(c.command) || c.command[0] != 'argoexec'"),
+        rego("count(c.args) > 5"),
+        denying("request.object.spec.containers[0].command[1] || ''", "Equals", "wait"),
+        rego(r#"contains(json.marshal(c), "ARGO_TEMPLATE")"#),
+        rego("c.env[_].name == \"ARGO_TEMPLATE\""),
+        denying("request.object.spec.containers[].env[?name=='ARGO_TEMPLATE'][] | length(@)", "GreaterThan", "0"),
+    ] {
+        println!("{policy}");
+        check(&[policy], &workflow(), "").is("unknown", "").says(WHY);
+    }
+    for policy in [
+        cel("!c.?securityContext.?privileged.orValue(false)"),
+        cel("c.?env.orValue([]).all(e, !has(e.valueFrom))"),
+        rego("c.securityContext.privileged"),
+        denying("to_string(request.namespace)", "Equals", "other"),
+        rego(
+            r#"image := object.get(c, "image", ""); startswith(image, object.get(input.parameters, "exempt", [])[_])"#,
+        ),
+        kyverno("pattern: {spec: {containers: [{name: '?*', '=(securityContext)': {'=(privileged)': false}}]}}"),
+        denying("request.object.spec.containers[?name=='other'] | length(@)", "GreaterThan", "0"),
+    ] {
+        println!("{policy}");
+        check(&[policy], &workflow(), "").is("passes", "");
+    }
+    check(&[rego("not c.resources.limits")], &workflow(), "").is("denied", "");
+}
+
+#[test]
+fn the_names_of_common_variables_are_known() {
+    let template = "template: {spec: {containers: [{name: pytorch, image: i}]}}";
+    let torch = object(
+        "kubeflow.org/v1",
+        "PyTorchJob",
+        "j",
+        "",
+        &format!("spec: {{pytorchReplicaSpecs: {{Master: {{{template}}}}}}},"),
+    );
+    let ray = object("ray.io/v1", "RayCluster", "r", "", &format!("spec: {{headGroupSpec: {{{template}}}}},"));
+    for (manifest, name) in [(torch, "WORLD_SIZE"), (ray, "RAY_NODE_TYPE_NAME")] {
+        let each = |test: &str| [cel(&format!("c.env.all(e, {test})"))];
+        check(&each("e.name != 'NVIDIA_VISIBLE_DEVICES'"), &manifest, "").is("passes", "");
+        check(&each(&format!("e.name != '{name}'")), &manifest, "").is("denied", "");
+        check(&each("e.value != 'all'"), &manifest, "").is("unknown", "").says(WHY);
+    }
+}
+
+#[test]
+fn an_operator_that_is_set_otherwise_is_a_gap() {
+    let argo = |arguments: &str| [operator("argo-workflow-controller", arguments)];
+    check(&argo("--namespaced"), &workflow(), "").is("unknown", "").says("does not watch the namespace default");
+    check(&argo("--namespaced"), &workflow(), "--assume-pass argo-workflow-controller").is("passes", "");
+    check(&argo("--namespaced, --managed-namespace, default"), &workflow(), "").is("passes", "");
+
+    let spec = "spec: {pytorchReplicaSpecs: {Master: {template: {spec: {containers: [{name: pytorch, image: i}]}}}}},";
+    let job = object("kubeflow.org/v1", "PyTorchJob", "j", "", spec);
+    check(&[operator("training-operator", "--namespace=default")], &job, "").is("passes", "");
+    check(&[operator("training-operator", "--gang-scheduler-name=volcano")], &job, "")
+        .is("unknown", "")
+        .says("gang-scheduler-name");
+
+    let flags = config_map("tekton-pipelines", "feature-flags", "enforce-nonfalsifiability: spire");
+    check(&[flags], &task_run(), "").is("unknown", "").says("enforce-nonfalsifiability");
+}

@@ -4,7 +4,7 @@
 use podfate_cluster::{Lookup, NAMESPACE};
 use podfate_data::{Pointer, Selector, SelectorError, Text, Value, map};
 
-use crate::stage::{Notes, Request};
+use crate::stage::{Notes, Operation, Request};
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
@@ -52,6 +52,16 @@ impl Rules {
     /// Whether there is no rule.
     pub fn is_empty(&self) -> bool {
         self.rules.is_empty()
+    }
+
+    /// Whether some rule names the operation.
+    pub(crate) fn are_for(&self, operation: Operation) -> bool {
+        self.rules.iter().any(|rule| lists(&rule.operations, operation.name()))
+    }
+
+    /// Whether none of them needs the object converted.
+    pub(crate) fn all_take_version_of(&self, request: &Request) -> bool {
+        self.rules.iter().all(|rule| lists(&rule.versions, request.route().1))
     }
 
     /// How they match `request`.

@@ -140,6 +140,7 @@ impl Request<'_> {
     }
 
     /// The 403 with which admission refuses `object`.
+    #[cold]
     pub fn forbidden(&self, object: &Value, why: impl Display) -> Status {
         let names = [&self.name, object.name(), object["metadata"]["generateName"].str()];
         Status::forbidden(self.resource, names.into_iter().find(|name| !name.is_empty()).unwrap_or("Unknown"), why)
@@ -297,16 +298,19 @@ pub enum Stop {
 
 impl Stop {
     /// A refusal.
+    #[cold]
     pub fn refused(status: Status, findings: impl IntoIterator<Item = Finding>) -> Stop {
         Stop::Refused(Box::new(Refusal { status, findings: findings.into_iter().collect() }))
     }
 
     /// A malfunction: refused with `status` and the error `closed`, or skipped with the warning `open`.
+    #[cold]
     pub fn malfunction(status: Status, closed: Finding, open: Finding) -> Stop {
         Stop::Malfunction { closed: Box::new(Refusal { status, findings: vec![closed] }), open: Box::new(open) }
     }
 
     /// A gap in what podfate knows, with the warning that names it.
+    #[cold]
     pub fn unknown(finding: Finding) -> Stop {
         Stop::Unknown(Box::new(finding))
     }
@@ -323,6 +327,11 @@ pub trait Stage: Send + Sync {
     /// Whether it is invoked for this request.
     fn applies(&self, _request: &Request, _object: &Value, _notes: &mut Notes) -> Outcome<bool> {
         Ok(true)
+    }
+
+    /// False only if it is never invoked for an update.
+    fn may_see_updates(&self) -> bool {
+        true
     }
 
     /// Whether a malfunction is skipped (`failurePolicy: Ignore`).
@@ -386,6 +395,13 @@ pub struct Stages {
     pub mutators: Vec<Box<dyn Mutator>>,
     /// Those that only read it.
     pub validators: Vec<Box<dyn Validator>>,
+}
+
+impl Stages {
+    /// False only if none of them is ever invoked for an update.
+    pub fn may_see_updates(&self) -> bool {
+        self.mutators.iter().any(|it| it.may_see_updates()) || self.validators.iter().any(|it| it.may_see_updates())
+    }
 }
 
 /// Stages built from the cluster's objects, and the objects that could not be used.

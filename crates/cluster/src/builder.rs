@@ -1,7 +1,8 @@
 //! Builds a [`Cluster`] from manifests and dumps.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use podfate_data::{GroupKind, Gvk, ObjectKey, ServerVersion, Text, Value};
 use podfate_schema::Availability;
 
@@ -33,11 +34,11 @@ impl Builder {
     pub fn new(settings: Settings, kinds: &'static [KindInfo]) -> Builder {
         Builder {
             settings,
-            objects: HashMap::new(),
+            objects: HashMap::default(),
             added: BTreeMap::new(),
             definitions: Definitions::new(kinds),
-            whole: HashSet::new(),
-            inputs: HashMap::new(),
+            whole: HashSet::default(),
+            inputs: HashMap::default(),
         }
     }
 

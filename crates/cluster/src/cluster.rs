@@ -1,8 +1,8 @@
 //! Look-ups in a cluster. Each tells an object that does not exist from one that was not given.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use podfate_crd::Served;
 use podfate_data::{GroupKind, Gvk, ObjectKey, Resource, ServerVersion, Text, Value, map};
 use podfate_finding::Finding;
@@ -78,7 +78,7 @@ impl Cluster {
 
     /// The cluster with some objects in an `earlier` form, or without those that have none.
     #[must_use]
-    pub fn reverted(&self, earlier: &HashMap<ObjectKey, Option<Value>>) -> Cluster {
+    pub fn reverted(&self, earlier: &std::collections::HashMap<ObjectKey, Option<Value>>) -> Cluster {
         let kinds: HashSet<_> = earlier.keys().map(|key| &key.kind).collect();
         let stores = self.stores.iter().map(|(kind, store)| {
             (kind.clone(), if kinds.contains(kind) { store.reverted(earlier) } else { store.clone() })
@@ -265,8 +265,13 @@ impl Cluster {
     }
 
     /// `object` in the namespace that a request would put it in.
-    pub fn placed(&self, mut object: Value) -> Value {
-        place(&self.resource_of(&object), &mut object, &self.settings.namespace);
+    pub fn placed(&self, object: Value) -> Value {
+        self.placed_as(&self.resource_of(&object), object)
+    }
+
+    /// The same, where its `resource` is known.
+    pub fn placed_as(&self, resource: &Resource, mut object: Value) -> Value {
+        place(resource, &mut object, &self.settings.namespace);
         object
     }
 }

@@ -19,6 +19,7 @@ pub fn suffix(seed: &[&str], length: usize) -> String {
 pub fn uid(seed: &[&str]) -> String {
     let high = number(seed);
     let low = high.rotate_left(29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let fields = (high >> 32, (high >> 16) & 0xffff, high & 0xfff, (low >> 48) & 0xfff, low & 0xffff_ffff_ffff);
-    format!("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", fields.0, fields.1, fields.2, fields.3, fields.4)
+    let (high, low) = (high & !0xf000 | 0x4000, low & (u64::MAX >> 4) | 1 << 63);
+    let digits = format!("{:032x}", u128::from(high) << 64 | u128::from(low));
+    [&digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-")
 }

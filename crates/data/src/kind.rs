@@ -60,7 +60,11 @@ impl Gvk {
 
     /// From the `apiVersion` and `kind` of `object`.
     pub fn of(object: &Value) -> Gvk {
-        Gvk::new(object["apiVersion"].str(), object["kind"].str())
+        let (api_version, kind) = (&object["apiVersion"], &object["kind"]);
+        match api_version.str() {
+            "v1" => Gvk { group: Text::default(), version: Text::new_static("v1"), kind: kind.text() },
+            api_version => Gvk::new(api_version, kind.str()),
+        }
     }
 
     /// `v1`, `apps/v1`.

@@ -1,6 +1,6 @@
 //! Small views of a pod and of the built-in kinds that hold a pod template.
 
-use crate::{Gvk, Pointer, Value};
+use crate::{Gvk, Pointer, Value, map};
 
 /// The lists of a pod spec that hold containers, in upstream's order (`VisitContainers`, pkg/api/pod/util.go).
 pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
@@ -78,6 +78,31 @@ pub fn template_path(gvk: &Gvk) -> Option<&'static str> {
         ("batch", "CronJob") => Some("/spec/jobTemplate/spec/template"),
         _ => None,
     }
+}
+
+thread_local! {
+    // Each thread has its own, so that they do not contend for its reference count.
+    static TOKEN: Value = {
+        let authority = map! { "key" => "ca.crt", "path" => "ca.crt" };
+        let field = map! { "apiVersion" => "v1", "fieldPath" => "metadata.namespace" };
+        let sources = vec![
+            map! { "serviceAccountToken" => map! { "expirationSeconds" => 3607, "path" => "token" } },
+            map! { "configMap" => map! { "name" => "kube-root-ca.crt", "items" => vec![authority] } },
+            map! { "downwardAPI" => map! { "items" => vec![map! { "path" => "namespace", "fieldRef" => field }] } },
+        ];
+        map! { "defaultMode" => 0o644, "sources" => sources }
+    };
+}
+
+/// The `projected` source of the volume that nearly every pod gets for its service account (`TokenVolumeSource`,
+/// plugin/pkg/admission/serviceaccount/admission.go).
+pub fn token_source() -> Value {
+    TOKEN.with(Value::clone)
+}
+
+/// Whether `source` is known to be an untouched [`token_source`], in which no check finds anything.
+pub fn is_token_source(source: &Value) -> bool {
+    !source.is_null() && TOKEN.with(|token| token.shares_storage(source))
 }
 
 /// The reference to the owner that controls `object`.

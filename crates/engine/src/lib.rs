@@ -18,4 +18,4 @@ mod source;
 pub use engine::{Engine, Options, Reach, kinds};
 pub use expectation::Expectation;
 pub use pipeline::land_together;
-pub use source::{Sent, judge, judge_after, send_all};
+pub use source::{judge, judge_all};

@@ -63,17 +63,25 @@ impl Evidence {
 
 /// The evidence of every phase.
 #[derive(Clone, Debug, Default)]
-pub struct ByPhase(Vec<(Phase, Evidence)>);
+pub struct ByPhase {
+    is_proved: [bool; Phase::ALL.len()],
+    /// All other evidence.
+    pieces: Vec<(Phase, Evidence)>,
+}
 
 impl ByPhase {
     /// Records `evidence` for `phase`.
+    #[inline]
     pub fn add(&mut self, phase: Phase, evidence: Evidence) {
-        self.0.push((phase, evidence));
+        match evidence {
+            Evidence::Proved => self.is_proved[phase as usize] = true,
+            piece => self.pieces.push((phase, piece)),
+        }
     }
 
     /// Makes every failure a doubt.
     pub fn doubt(&mut self) {
-        self.0
+        self.pieces
             .iter_mut()
             .filter(|(_, it)| matches!(it, Evidence::Failed(_)))
             .for_each(|(_, it)| *it = Evidence::Unknown);
@@ -81,27 +89,20 @@ impl ByPhase {
 
     /// What is known of `phase`.
     pub fn of(&self, phase: Phase) -> impl Iterator<Item = &Evidence> + Clone {
-        self.0.iter().filter(move |(own, _)| *own == phase).map(|(_, piece)| piece)
+        static PROVED: Evidence = Evidence::Proved;
+        let pieces = self.pieces.iter().filter(move |(own, _)| *own == phase).map(|(_, piece)| piece);
+        pieces.chain(self.is_proved[phase as usize].then_some(&PROVED))
     }
 
     /// The objects that were taken to exist, each once and in order.
     pub fn assumptions(&self) -> Vec<&ObjectKey> {
-        let pieces = self.0.iter().map(|(_, piece)| piece);
+        let pieces = self.pieces.iter().map(|(_, piece)| piece);
         let assumed =
             pieces.filter_map(|piece| if let Evidence::Assumed(object) = piece { Some(object) } else { None });
         let mut objects: Vec<_> = assumed.collect();
         objects.sort();
         objects.dedup();
         objects
-    }
-
-    /// The first phase that nothing has proved.
-    fn first_unproved(&self) -> Option<Phase> {
-        let mut is_proved = [false; Phase::ALL.len()];
-        for (phase, piece) in &self.0 {
-            is_proved[*phase as usize] |= matches!(piece, Evidence::Proved);
-        }
-        Phase::ALL.into_iter().find(|phase| !is_proved[*phase as usize])
     }
 }
 
@@ -160,8 +161,8 @@ pub fn verdict(evidence: &ByPhase) -> Verdict {
         (Evidence::Failed(_), Phase::Node) => Verdict::FailsOnNode,
         (Evidence::Failed(_), Phase::Update) => Verdict::Frozen,
     };
-    let at_best = if evidence.first_unproved().is_some() { Verdict::Unknown } else { Verdict::Passes };
-    evidence.0.iter().map(of_piece).fold(at_best, Verdict::min)
+    let at_best = if evidence.is_proved.contains(&false) { Verdict::Unknown } else { Verdict::Passes };
+    evidence.pieces.iter().map(of_piece).fold(at_best, Verdict::min)
 }
 
 #[cfg(test)]
@@ -169,8 +170,10 @@ mod tests {
     use super::*;
 
     fn proved_but(skipped: Option<Phase>) -> ByPhase {
-        let phases = Phase::ALL.into_iter().filter(|phase| Some(*phase) != skipped);
-        ByPhase(phases.map(|phase| (phase, Evidence::Proved)).collect())
+        let (phases, mut evidence) =
+            (Phase::ALL.into_iter().filter(|phase| Some(*phase) != skipped), ByPhase::default());
+        phases.for_each(|phase| evidence.add(phase, Evidence::Proved));
+        evidence
     }
 
     #[test]

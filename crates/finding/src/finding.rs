@@ -46,6 +46,7 @@ impl Place {
     }
 
     /// A field of one of the cluster's objects.
+    #[cold]
     pub fn of(object: &Value, path: impl Into<Pointer>, label: impl Into<String>) -> Place {
         Place { object: Some(ObjectKey::of(object)), ..Place::field(path, label) }
     }
@@ -135,11 +136,13 @@ impl Finding {
     }
 
     /// Something that stops the workload.
+    #[cold]
     pub fn error(id: Id, message: impl Into<String>) -> Finding {
         Finding::new(Severity::Error, id, message)
     }
 
     /// Something that may stop the workload, or hides something.
+    #[cold]
     pub fn warning(id: Id, message: impl Into<String>) -> Finding {
         Finding::new(Severity::Warning, id, message)
     }
@@ -150,6 +153,7 @@ impl Finding {
     }
 
     /// The warning for something that could act on the workload and was not evaluated. It makes the verdict `unknown`.
+    #[cold]
     pub fn gap(id: Id, message: impl Into<String>) -> Finding {
         Finding { is_gap: true, ..Finding::warning(id, message) }
     }

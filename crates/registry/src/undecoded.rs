@@ -8,7 +8,7 @@ use crate::{kinds, walk};
 /// lists restored from `sent`, if it had any.
 pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value> {
     if let Some(template) = pod::template_path(gvk) {
-        return in_pod(Pointer::new(template).key("spec"), object, sent);
+        return in_pod(template, object, sent);
     }
     let mut restored = None;
     for route in kinds::strategy(gvk).kept_if_empty {
@@ -22,14 +22,14 @@ pub fn with_empty_lists(gvk: &Gvk, object: &Value, sent: &Value) -> Option<Value
     restored
 }
 
-fn in_pod(spec: Pointer, object: &Value, sent: &Value) -> Option<Value> {
-    let (written, is_empty) = (spec.find(sent)?, |value: &Value| value.as_list().is_some_and(<[Value]>::is_empty));
+fn in_pod(template: &str, object: &Value, sent: &Value) -> Option<Value> {
+    let (written, spec) = (&Pointer::new(template).find(sent)?["spec"], || Pointer::new(template).key("spec"));
+    let is_empty = |value: &Value| value.as_list().is_some_and(<[Value]>::is_empty);
     let mut lists =
-        Vec::from_iter(is_empty(&written["resources"]["claims"]).then(|| (spec.clone().key("resources"), "claims")));
+        Vec::from_iter(is_empty(&written["resources"]["claims"]).then(|| (spec().key("resources"), "claims")));
     for (index, volume) in written["volumes"].items().iter().enumerate() {
         let fields = volume["ephemeral"]["volumeClaimTemplate"]["metadata"].entries().iter();
-        let holder =
-            || spec.clone().key("volumes").index(index).join(&"/ephemeral/volumeClaimTemplate/metadata".into());
+        let holder = || spec().key("volumes").index(index).join(&"/ephemeral/volumeClaimTemplate/metadata".into());
         lists.extend(fields.filter(|(_, value)| is_empty(value)).map(|(key, _)| (holder(), key.as_str())));
     }
     let mut restored = (!lists.is_empty()).then(|| object.clone())?;

@@ -56,7 +56,8 @@ struct Entry {
     plural: &'static str,
     namespaced: bool,
     root: Option<StructRef>,
-    line: &'static str,
+    /// The words of its line that say when it is deprecated and removed, and what replaces it.
+    retirement: &'static str,
 }
 
 /// Sorted by kind.
@@ -70,7 +71,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 impl Entry {
     fn parse(name: &'static str, releases: Versions, line: &'static str) -> Option<Entry> {
         let (kind, group) = name.split_once('.').unwrap_or((name, ""));
-        let mut words = line.split(' ');
+        let mut words = line.splitn(5, ' ');
         let version = words.next()?;
         let state = match words.next()? {
             "on" => State::On,
@@ -78,8 +79,10 @@ impl Entry {
             _ => State::Gone,
         };
         let (plural, namespaced) = (words.next()?, words.next()? == "namespaced");
-        let root = words.next().and_then(|word| word.strip_prefix("type=")).map(StructRef::new);
-        Some(Entry { kind, group, version, releases, state, plural, namespaced, root, line })
+        let rest = words.next().unwrap_or_default();
+        let typed = rest.strip_prefix("type=").map(|rest| rest.split_once(' ').unwrap_or((rest, "")));
+        let (root, retirement) = typed.map_or((None, rest), |(root, rest)| (Some(StructRef::new(root)), rest));
+        Some(Entry { kind, group, version, releases, state, plural, namespaced, root, retirement })
     }
 
     fn is_in(&self, version: Version) -> bool {
@@ -96,11 +99,11 @@ impl Entry {
     }
 
     fn minor(&self, name: &str) -> Option<Version> {
-        option(self.line, name)?.parse().ok().map(Version)
+        option(self.retirement, name)?.parse().ok().map(Version)
     }
 
     fn successor(&self) -> Option<(&'static str, &'static str)> {
-        option(self.line, "use")?.rsplit_once('/')
+        option(self.retirement, "use")?.rsplit_once('/')
     }
 
     /// Orders what is on before what is off, then stable before beta before alpha, then newest first.
@@ -195,7 +198,7 @@ pub fn served_versions(kind: &GroupKind, release: &ServerVersion) -> Vec<Gvk> {
 
 /// The warning that `release` sends with every answer about a deprecated kind.
 pub fn deprecation_warning(gvk: &Gvk, release: &ServerVersion) -> Option<String> {
-    let entry = served(gvk, release.version)?;
+    let entry = served(gvk, release.version).filter(|entry| !entry.retirement.is_empty())?;
     let since = entry.minor("deprecated").filter(|since| *since <= release.version)?;
     let removal = entry.minor("removed").map(|removed| format!(", unavailable in v{removed}+")).unwrap_or_default();
     let advice = entry.successor().map(|(api_version, kind)| format!("; use {api_version} {kind}")).unwrap_or_default();

@@ -222,8 +222,11 @@ pub struct Type {
 impl Type {
     /// The type of a built-in kind, if `release` can serve it.
     pub fn of(gvk: &Gvk, release: &ServerVersion) -> Option<Type> {
-        let root = kinds::root(gvk, release.version)?;
-        Some(Type { target: Target::Kind(root), merging: None, version: release.version })
+        kinds::root(gvk, release.version).map(|root| Type::of_root(root, release.version))
+    }
+
+    pub(crate) fn of_root(root: &'static StructRef, version: Version) -> Type {
+        Type { target: Target::Kind(root), merging: None, version }
     }
 
     /// What sort of value it holds.

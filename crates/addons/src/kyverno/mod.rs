@@ -21,7 +21,7 @@ use podfate_finding::Phase;
 use crate::addon::{Addon, Extensions};
 use cel_policies::installation as in_cel;
 use installation::{Compiled, Installation};
-pub use order::POLICY_ORDER;
+pub use order::MOST_ORDERS;
 
 /// The API group of ClusterPolicy, Policy and their exceptions.
 pub const GROUP: &str = "kyverno.io";

@@ -3,16 +3,18 @@
 
 use std::collections::BTreeSet;
 
+use podfate_admission::ORDER;
 use podfate_admission::stage::{Notes, Request};
 use podfate_data::Value;
 use podfate_finding::{Finding, Id, some_of};
 
-/// The name for `--assume-pass`. A note with it asks to have the manifest judged in the next order too.
-pub const POLICY_ORDER: &str = "policy-order";
 /// Every order of so many policies is tried.
 const MOST_RIVALS: usize = 4;
+/// Their orders, in two rounds.
+pub const MOST_ORDERS: usize = 48;
 
 /// `policies` in the order that the cluster's overlay asks for. `apply` gives what one makes of an object, unless it fails.
+/// A note with the waiver [`ORDER`] asks to have the manifest judged in the next order too.
 pub(super) fn arranged<'p, P>(
     policies: &'p [P],
     (request, object): (&Request, &Value),
@@ -33,10 +35,9 @@ pub(super) fn arranged<'p, P>(
     }
     let names = some_of(&Vec::from_iter(rivals.iter().map(|at| name(&policies[*at]).to_owned())));
     let message = format!("Kyverno runs {names} in no fixed order, and what they write depends on it");
-    let waived =
-        |finding: Finding| finding.waived_by(POLICY_ORDER, "Kyverno runs its policies in the order of their names");
+    let waived = |finding: Finding| finding.waived_by(ORDER, "Kyverno runs its policies in the order of their names");
     if rivals.len() > MOST_RIVALS {
-        let help = format!("Make them rules of one policy. To go by their names, pass --assume-pass {POLICY_ORDER}.");
+        let help = format!("Make them rules of one policy. To go by their names, pass --assume-pass {ORDER}.");
         notes.add(waived(Finding::gap(Id::PolicyNotEvaluated, message).help(help)));
         return all;
     }

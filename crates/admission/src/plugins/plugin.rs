@@ -110,11 +110,13 @@ pub(super) fn creates(request: &Request, group: &str, kind: &str) -> bool {
 }
 
 /// An error that has no finding id of its own.
+#[cold]
 pub(super) fn objection(message: impl Into<String>) -> Finding {
     Finding::error(Id::AdmissionPlugin, message)
 }
 
 /// A 403 with one cause.
+#[cold]
 pub(super) fn forbid(request: &Request, object: &Value, why: impl Display, finding: Finding) -> Stop {
     Stop::refused(request.forbidden(object, why), [finding])
 }
@@ -126,8 +128,10 @@ pub(super) fn forbid_first(
     object: &Value,
     faults: impl IntoIterator<Item = (String, Finding)>,
 ) -> Outcome {
-    let (words, findings): (Vec<_>, Vec<_>) = faults.into_iter().unzip();
-    words.first().map_or(Ok(()), |why| Err(Stop::refused(request.forbidden(object, why), findings)))
+    let mut faults = faults.into_iter();
+    let Some((why, first)) = faults.next() else { return Ok(()) };
+    let findings = std::iter::once(first).chain(faults.map(|(_, finding)| finding));
+    Err(Stop::refused(request.forbidden(object, why), findings))
 }
 
 /// What a client gets when a plugin fails with an error that is no API status.

@@ -11,7 +11,7 @@ use podfate_finding::{Finding, Id, Place};
 use super::Fault;
 use super::params::{NoParams, ParamKind};
 use crate::matching::{Match, Rules, Selectors};
-use crate::stage::{Notes, Outcome, Request, Stop};
+use crate::stage::{Notes, Operation, Outcome, Request, Stop};
 
 /// Policies and their bindings are exempt from policies, so that a broken one can always be removed.
 const OWN_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
@@ -108,6 +108,11 @@ impl Binding {
         !exempt && by(&self.policy.resources) && (self.unserved_kind().is_some() || by(&self.resources))
     }
 
+    /// Whether it may match an update of any kind.
+    pub(super) fn may_see_updates(&self) -> bool {
+        self.policy.resources.included.is_empty() || self.policy.resources.included.are_for(Operation::Update)
+    }
+
     fn unserved_kind(&self) -> Option<&ParamKind> {
         self.policy.param_kind.as_ref().filter(|kind| !kind.served)
     }
@@ -149,6 +154,9 @@ impl Binding {
     /// The version in which the policy takes the object, if that is not the request's. podfate can convert only a
     /// custom resource without a conversion webhook.
     pub(super) fn other_version(&self, request: &Request) -> Outcome<Option<Text>> {
+        if self.policy.resources.included.all_take_version_of(request) {
+            return Ok(None);
+        }
         let Match::Converted(version) = self.policy.resources.rules(request) else { return Ok(None) };
         match request.cluster.serving(&request.resource.gvk) {
             Serving::Custom(definition) if definition["spec"]["conversion"]["strategy"] != "Webhook" => {

@@ -17,6 +17,7 @@ pub(super) fn compile(cluster: &Cluster, policy: &Value) -> Result<Validations, 
 }
 
 /// The status with which a policy denies a request. It names the binding unless the policy itself is at fault.
+#[cold]
 pub fn denial(
     request: &Request,
     object: &Value,
@@ -73,6 +74,7 @@ impl Validating {
     }
 
     /// A gap counts only under `Deny`. Otherwise it could hide no more than a warning, and becomes a note.
+    #[cold]
     fn undecided(&self, action: Action, gap: Finding, notes: &mut Notes) -> Outcome {
         if action == Action::Deny {
             return Err(Stop::unknown(gap));
@@ -82,6 +84,7 @@ impl Validating {
     }
 
     /// `Err` is a gap that could hide a refusal.
+    #[cold]
     fn weigh(&self, failure: Failure, notes: &mut Notes) -> Outcome<Option<Objection>> {
         let (fault, field, action) = match failure {
             Failure::Violated { message, reason, field, place } => {
@@ -126,6 +129,10 @@ impl Stage for Validating {
         Ok(self.binding.selects(request, object, notes))
     }
 
+    fn may_see_updates(&self) -> bool {
+        self.binding.may_see_updates()
+    }
+
     fn fails_open(&self) -> bool {
         self.binding.fails_open()
     }
@@ -145,14 +152,23 @@ impl Validator for Validating {
             }
             other => other?,
         };
-        let mut inputs =
-            Inputs::new(request, object, self.rules.expressions(), notes).in_version(request, version.as_ref());
-        let (mut denials, mut gap) = (Vec::new(), Ok(()));
+        let mut inputs = Inputs::new(request, object, self.rules.expressions(), notes);
+        if version.is_some() {
+            inputs = inputs.in_version(request, version.as_ref());
+        }
         let mut failures = Vec::new();
         for params in &params {
-            inputs = inputs.with_params(params);
-            failures.extend(self.rules.evaluate(&inputs).into_iter().map(|failure| (params, failure)));
+            if !params.is_null() {
+                inputs = inputs.with_params(params);
+            }
+            for failure in self.rules.evaluate(&inputs) {
+                failures.push((params, failure));
+            }
         }
+        if failures.is_empty() {
+            return Ok(());
+        }
+        let (mut denials, mut gap) = (Vec::new(), Ok(()));
         for (params, failure) in failures {
             notes.read(Reading::made(&[self.binding.policy(), params], request, object, failure.computed()));
             match self.weigh(failure, notes) {

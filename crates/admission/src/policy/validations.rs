@@ -70,6 +70,7 @@ impl Rule {
         })
     }
 
+    #[cold]
     fn message(&self, run: &mut Run) -> String {
         let computed = self.message_expression.as_ref().and_then(|expression| expression.eval(run).ok());
         let computed = computed.as_ref().and_then(|value| value.as_str()).unwrap_or_default().trim();
@@ -112,7 +113,7 @@ impl Validations {
 
     /// Running out of the cost budget discards every other result.
     fn failures(&self, inputs: &Inputs) -> Result<Vec<Failure>, Fault> {
-        let (mut run, mut messages) = (inputs.run(&self.scope), inputs.run_unauthorized(&self.scope));
+        let (mut run, mut messages) = (inputs.run(&self.scope), None);
         let mut failures = Vec::new();
         for rule in &self.rules {
             let result = rule.test.eval(&mut run);
@@ -120,7 +121,7 @@ impl Validations {
             failures.push(match result {
                 Ok(value) if value.is_true() => continue,
                 Ok(_) => Failure::Violated {
-                    message: rule.message(&mut messages),
+                    message: rule.message(messages.get_or_insert_with(|| inputs.run_unauthorized(&self.scope))),
                     reason: rule.reason.clone(),
                     field: field(),
                     place: rule.test.labelled("is false"),
@@ -131,9 +132,11 @@ impl Validations {
             });
         }
         self.afford_messages(inputs, run.spent())?;
-        let mut run = inputs.run(&self.scope);
-        let faults = self.annotations.iter().filter_map(|annotation| annotation.eval(&mut run).err());
-        failures.extend(faults.map(Failure::Annotation));
+        if !self.annotations.is_empty() {
+            let mut run = inputs.run(&self.scope);
+            let faults = self.annotations.iter().filter_map(|annotation| annotation.eval(&mut run).err());
+            failures.extend(faults.map(Failure::Annotation));
+        }
         Ok(failures)
     }
 

@@ -47,7 +47,7 @@ impl Chain {
             refusal: None,
             refused_by: Text::default(),
             warnings: Vec::new(),
-            steps: Vec::new(),
+            steps: Vec::with_capacity(6),
             findings: Vec::new(),
             has_gap: false,
             uncertain,
@@ -117,8 +117,12 @@ impl Chain {
         self.change(|object| podfate_registry::set_defaults(&request.resource.gvk, object, request.cluster.release()));
     }
 
-    /// The mutating phase. If a policy or webhook changed anything, one more pass repeats the plugins, and those
-    /// policies that ask for it, and those webhooks that ask for it and have not seen the latest change.
+    pub(super) fn mutate_by_plugin(&mut self, request: &Request, plugin: &dyn Mutator) {
+        self.invoke(request, plugin, Author::Plugin, Value::null());
+    }
+
+    /// The mutating phase, once the `plugins` have run. If a policy or webhook changes anything, one more pass repeats
+    /// them, and those policies that ask for it, and those webhooks that ask for it and have not seen the latest change.
     pub(super) fn mutate(
         &mut self,
         request: &Request,
@@ -127,12 +131,6 @@ impl Chain {
     ) {
         let policies = extensions[0].len();
         let extensions = || extensions.into_iter().flatten().map(Box::as_ref);
-        let run_plugins = |chain: &mut Chain| {
-            for plugin in plugins {
-                chain.invoke(request, plugin.as_ref(), Author::Plugin, Value::null());
-            }
-        };
-        run_plugins(self);
         let (start, entering) = (self.trace.steps.len(), self.trace.object.clone());
         let mut steps_seen = Vec::new();
         for extension in extensions() {
@@ -142,7 +140,7 @@ impl Chain {
         if self.trace.steps.len() == start {
             return;
         }
-        run_plugins(self);
+        plugins.iter().for_each(|plugin| self.mutate_by_plugin(request, plugin.as_ref()));
         let entering = self.trace.object.clone();
         for (position, (extension, seen)) in extensions().zip(steps_seen).enumerate() {
             if seen.is_some_and(|seen| position < policies || seen < self.trace.steps.len()) {
@@ -211,6 +209,7 @@ impl Chain {
         changed
     }
 
+    #[cold]
     fn book(&mut self, acting: Acting, request: &Request, outcome: Outcome, notes: Notes) {
         self.trace.readings.extend(notes.readings);
         self.trace.reads_dry_run |= notes.reads_dry_run;

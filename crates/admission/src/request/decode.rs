@@ -11,20 +11,24 @@ use crate::stage::{Notes, Outcome, Request, Stop};
 
 const ASK_THE_SERVER: &str = "Ask the server, with kubectl apply --dry-run=server.";
 
+/// Returns whether the server reads the request's body.
+pub(super) fn receive(chain: &mut Chain, request: &Request) -> bool {
+    let mut is_read = false;
+    chain.check(SERVER, request, |object, notes| {
+        route(request, notes).and_then(|()| limit_size(object)).inspect(|()| is_read = true)
+    });
+    is_read
+}
+
 /// Returns whether there is an object to go on with.
 pub(super) fn run(chain: &mut Chain, request: &Request) -> bool {
     let mut decoded = None;
     chain.check(SERVER, request, |object, notes| {
-        route(request, notes)?;
-        limit_size(object)?;
         let result = request.decode(object.clone()).map_err(|error| wrong_type(&request.resource.gvk, &error))?;
         decoded = Some(result.object);
         refuse_unknown_fields(request, &result.unknown_fields, notes)
     });
-    let Some(object) = decoded else { return false };
-    chain.decoded(object);
-    chain.apply_defaults(request);
-    true
+    decoded.map(|object| chain.decoded(object)).is_some()
 }
 
 /// Appends a custom resource's schema errors to `causes` and `findings`. The outcome is unknown if podfate cannot
@@ -103,10 +107,10 @@ pub fn json_size(value: &Value) -> usize {
 }
 
 /// kube-apiserver answers 413 to a body over 3 MiB (`MaxRequestBodyBytes`, k8s.io/apiserver/pkg/server/config.go).
-/// `json_size` undercounts, so an object just over the limit is missed.
 fn limit_size(object: &Value) -> Outcome {
     const LARGEST: usize = 3 << 20;
-    if json_size(object) <= LARGEST {
+    // An escape takes six bytes for one, and a number up to 24.
+    if json_size(object) <= LARGEST / 24 || object.to_string().len() <= LARGEST {
         return Ok(());
     }
     let status = Status::new(413, "RequestEntityTooLarge", format!("Request entity too large: limit is {LARGEST}"));
@@ -205,6 +209,9 @@ fn wrong_type(gvk: &Gvk, error: &DecodeError) -> Stop {
 }
 
 fn refuse_unknown_fields(request: &Request, fields: &[UnknownField], notes: &mut Notes) -> Outcome {
+    if fields.is_empty() {
+        return Ok(());
+    }
     let gvk = &request.resource.gvk;
     let stale = "If the field is new, apply the newer CustomResourceDefinition: Helm never upgrades one.";
     let findings = fields.iter().map(|field| {

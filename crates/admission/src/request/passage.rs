@@ -3,6 +3,7 @@
 use podfate_data::{Gvk, Resource, Value};
 
 use super::chain::{Chain, SERVER};
+use super::store::Validation;
 use super::trace::Trace;
 use super::{decode, race, store};
 use crate::authorization;
@@ -10,69 +11,137 @@ use crate::client::Submission;
 use crate::server::ApiServer;
 use crate::stage::{Mutator, Request, Validator};
 
-/// What follows decoding, in order.
-const LEGS: [fn(&mut Passage); 5] = [mutate, store, validate_by_plugins, validate_by_extensions, persist];
+/// The way, in order. The code of each leg fits a processor's first cache, and that of the whole way not even its second.
+const LEGS: [Leg; 11] = [
+    Leg::Once(route),
+    Leg::Once(decode),
+    Leg::Once(apply_defaults),
+    Leg::Turns(mutate_by_plugin),
+    Leg::Once(mutate_by_extensions),
+    Leg::Once(prepare),
+    Leg::Once(find_errors),
+    Leg::Once(find_warnings),
+    Leg::Once(validate),
+    Leg::Turns(validate_by_plugin),
+    Leg::Once(validate_by_extensions),
+];
+
+enum Leg {
+    Once(fn(&mut Passage)),
+    /// Taken with 0, 1, 2 and so on, until it has nothing to do.
+    Turns(fn(&mut Passage, usize) -> Option<()>),
+}
 
 struct Passage<'a> {
     server: &'a ApiServer,
     request: Request<'a>,
     chain: Chain,
-    is_decoded: bool,
+    needs_permission: bool,
+    /// Whether there is an object to go on with.
+    is_readable: bool,
+    validation: Validation,
 }
 
 /// `object` is the submission's, in its namespace.
 pub(super) fn run(server: &ApiServer, object: Value, submission: Submission) -> Trace {
     let resource = server.resource_of(&object);
-    let mut passages = [decode(server, &resource, object, submission)];
+    let mut passages = [Passage::new(server, &resource, object, submission)];
     advance(&mut passages);
     let [passage] = passages;
-    passage.chain.finish()
+    passage.finish()
 }
 
 /// As [`run`] for each.
 pub(super) fn run_all(submissions: &[(&ApiServer, Submission)]) -> Vec<Trace> {
-    let objects = Vec::from_iter(submissions.iter().map(|(server, sent)| server.placed(sent.object.clone())));
-    let resources = Vec::from_iter(submissions.iter().zip(&objects).map(|((server, _), it)| server.resource_of(it)));
-    let mut passages = Vec::with_capacity(submissions.len());
-    for (((server, submission), resource), object) in submissions.iter().zip(&resources).zip(objects) {
-        passages.push(decode(server, resource, object, *submission));
-    }
+    let resources = Vec::from_iter(submissions.iter().map(|(server, sent)| server.resource_of(sent.object)));
+    let mut passages = Vec::from_iter(submissions.iter().zip(&resources).map(|((server, sent), resource)| {
+        Passage::new(server, resource, server.placed_as(resource, sent.object.clone()), *sent)
+    }));
     advance(&mut passages);
-    passages.into_iter().map(|passage| passage.chain.finish()).collect()
+    passages.into_iter().map(Passage::finish).collect()
 }
 
-/// The code of the whole way is larger than a processor's cache, and that of one leg is not.
 fn advance(passages: &mut [Passage]) {
-    for leg in LEGS {
-        passages.iter_mut().filter(|passage| passage.is_decoded).for_each(leg);
+    for leg in &LEGS {
+        for turn in 0.. {
+            let mut has_more = false;
+            for passage in passages.iter_mut().filter(|passage| passage.is_readable) {
+                match leg {
+                    Leg::Once(take) => take(passage),
+                    Leg::Turns(take) => has_more |= take(passage, turn).is_some(),
+                }
+            }
+            if !has_more {
+                break;
+            }
+        }
     }
 }
 
-fn decode<'a>(server: &'a ApiServer, resource: &'a Resource, object: Value, submission: Submission<'a>) -> Passage<'a> {
-    let request = request_of(server, submission, resource, &object);
-    let mut chain = Chain::new(&request, object, submission.uncertain).after(submission.passed);
-    if submission.authorize {
-        chain.check("RBAC", &request, |_, notes| authorization::authorize(&request, notes));
+impl<'a> Passage<'a> {
+    fn new(server: &'a ApiServer, resource: &'a Resource, object: Value, submission: Submission<'a>) -> Passage<'a> {
+        let request = request_of(server, submission, resource, &object);
+        let chain = Chain::new(&request, object, submission.uncertain).after(submission.passed);
+        let (needs_permission, validation) = (submission.authorize, Validation::default());
+        Passage { server, request, chain, needs_permission, is_readable: true, validation }
     }
-    let is_decoded = decode::run(&mut chain, &request);
-    Passage { server, request, chain, is_decoded }
+
+    fn finish(mut self) -> Trace {
+        if self.is_readable {
+            persist(&mut self);
+        }
+        self.chain.finish()
+    }
 }
 
-fn mutate(Passage { server, request, chain, .. }: &mut Passage) {
+fn route(Passage { request, chain, needs_permission, is_readable, .. }: &mut Passage) {
+    if *needs_permission {
+        chain.check("RBAC", request, |_, notes| authorization::authorize(request, notes));
+    }
+    *is_readable = decode::receive(chain, request);
+}
+
+fn decode(Passage { request, chain, is_readable, .. }: &mut Passage) {
+    *is_readable = decode::run(chain, request);
+}
+
+fn apply_defaults(Passage { server, request, chain, .. }: &mut Passage) {
+    chain.apply_defaults(request);
     chain.check(SERVER, request, |object, _| store::keeps_identity(request, object));
     chain.check(SERVER, request, |object, notes| crate::plugins::unlisted::check(request, object, notes));
     if let Some(gap) = race::gap(server, request, chain.object()) {
         chain.doubt(request, gap);
     }
+}
+
+fn mutate_by_plugin(Passage { server, request, chain, .. }: &mut Passage, position: usize) -> Option<()> {
+    chain.mutate_by_plugin(request, server.plugins.stages().mutators.get(position)?.as_ref());
+    Some(())
+}
+
+fn mutate_by_extensions(Passage { server, request, chain, .. }: &mut Passage) {
     chain.mutate(request, &server.plugins.stages().mutators, extensions(server, &request.resource.gvk).0);
 }
 
-fn store(Passage { request, chain, .. }: &mut Passage) {
-    store::run(chain, request);
+fn prepare(Passage { request, chain, validation, .. }: &mut Passage) {
+    *validation = store::prepare(chain, request);
 }
 
-fn validate_by_plugins(Passage { server, request, chain, .. }: &mut Passage) {
-    server.plugins.stages().validators.chunks(1).for_each(|plugin| chain.validate(request, plugin));
+fn find_errors(Passage { request, validation, .. }: &mut Passage) {
+    validation.find_errors(request);
+}
+
+fn find_warnings(Passage { request, validation, .. }: &mut Passage) {
+    validation.find_warnings(request);
+}
+
+fn validate(Passage { request, chain, validation, .. }: &mut Passage) {
+    std::mem::take(validation).conclude(chain, request);
+}
+
+fn validate_by_plugin(Passage { server, request, chain, .. }: &mut Passage, position: usize) -> Option<()> {
+    chain.validate(request, server.plugins.stages().validators.get(position..=position)?);
+    Some(())
 }
 
 fn validate_by_extensions(Passage { server, request, chain, .. }: &mut Passage) {

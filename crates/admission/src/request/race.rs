@@ -21,7 +21,9 @@ pub(super) fn gap(server: &ApiServer, request: &Request, object: &Value) -> Opti
     let run = |policies: &[Box<dyn Mutator>]| {
         let mut chain = Chain::new(request, object.clone(), false);
         chain.decoded(object.clone());
-        chain.mutate(request, &server.plugins.stages().mutators, [policies, &[]]);
+        let plugins = &server.plugins.stages().mutators;
+        plugins.iter().for_each(|plugin| chain.mutate_by_plugin(request, plugin.as_ref()));
+        chain.mutate(request, plugins, [policies, &[]]);
         chain.finish()
     };
     let (forwards, backwards) = (run(&policies.stages.mutators), run(&reversed.mutators));

@@ -15,10 +15,25 @@ use crate::{authorization, policy};
 /// A generated name keeps this much of its prefix.
 const LONGEST_PREFIX: usize = 58;
 
+/// The validation of a prepared object, under way.
+#[derive(Default)]
+pub(super) struct Validation {
+    object: Value,
+    unprepared: Value,
+    /// Those that are sent even if the object is invalid.
+    early_warnings: Vec<String>,
+    errors: Vec<FieldError>,
+    warnings: Vec<String>,
+}
+
 pub(super) fn run(chain: &mut Chain, request: &mut Request) {
+    prepare(chain, request).with_faults(request).conclude(chain, request);
+}
+
+pub(super) fn prepare(chain: &mut Chain, request: &mut Request) -> Validation {
     let mut warnings = Vec::new();
     chain.check(SERVER, request, |object, _| keeps_namespace(request, object));
-    let given = chain.object().clone();
+    let unprepared = chain.object().clone();
     chain.change(|object| {
         fill_metadata(request, object);
         warnings = podfate_registry::prepare(&request.resource.gvk, object, request.old, request.cluster.release());
@@ -34,22 +49,52 @@ pub(super) fn run(chain: &mut Chain, request: &mut Request) {
     if request.name.is_empty() {
         request.name = chain.object()["metadata"]["name"].text();
     }
-    let given = Unprepared { request, object: &given };
-    for finding in given.dropped(chain.object()) {
+    chain.check(SERVER, request, |object, notes| {
+        Unprepared { request, object: &unprepared }.dropped(object).into_iter().for_each(|finding| notes.add(finding));
+        Ok(())
+    });
+    chain.check("RBAC", request, |object, notes| authorization::prevent_escalation(request, object, notes));
+    let restored = podfate_registry::with_empty_lists(&request.resource.gvk, chain.object(), request.sent);
+    // A patch takes the object through JSON, which loses its empty lists.
+    let object = restored.filter(|_| !chain.was_patched()).unwrap_or_else(|| chain.object().clone());
+    Validation { object, unprepared, early_warnings: warnings, ..Validation::default() }
+}
+
+impl Validation {
+    pub(super) fn find_errors(&mut self, request: &Request) {
+        let (gvk, release, object) = (&request.resource.gvk, request.cluster.release(), &self.object);
+        self.errors = if podfate_registry::is_fully_validated(gvk) {
+            podfate_registry::validate(gvk, object, request.old, release)
+        } else {
+            podfate_registry::validate_metadata(object, request.old, request.resource, release)
+        };
+        if request.cluster.settings().redacted && request.old.is_none() {
+            // The server accepted the value that a marker stands for.
+            self.errors.retain(|error| !error.pointer(object).find(object).is_some_and(redaction::is_marker));
+        }
+    }
+
+    pub(super) fn find_warnings(&mut self, request: &Request) {
+        if self.errors.is_empty() {
+            let (gvk, release) = (&request.resource.gvk, request.cluster.release());
+            self.warnings = podfate_registry::warnings(gvk, &self.object, request.old, release);
+        }
+    }
+
+    fn with_faults(mut self, request: &Request) -> Validation {
+        self.find_errors(request);
+        self.find_warnings(request);
+        self
+    }
+
+    pub(super) fn conclude(mut self, chain: &mut Chain, request: &Request) {
         chain.check(SERVER, request, |_, notes| {
-            notes.add(finding);
-            Ok(())
+            self.early_warnings.drain(..).for_each(|warning| notes.warn(warning));
+            let (object, unprepared) = (&self.object, Unprepared { request, object: &self.unprepared });
+            let outcome = validate(request, &self, notes);
+            outcome.map_err(|stop| unprepared.advised(object, blame_snapshot(request, object, stop)))
         });
     }
-    chain.check("RBAC", request, |object, notes| authorization::prevent_escalation(request, object, notes));
-    // A patch takes the object through JSON, which loses its empty lists.
-    let is_as_sent = !chain.was_patched();
-    chain.check(SERVER, request, |object, notes| {
-        warnings.into_iter().for_each(|warning| notes.warn(warning));
-        let restored = podfate_registry::with_empty_lists(&request.resource.gvk, object, request.sent);
-        let object = restored.as_ref().filter(|_| is_as_sent).unwrap_or(object);
-        validate(request, object, notes).map_err(|stop| given.advised(object, blame_snapshot(request, object, stop)))
-    });
 }
 
 /// An update that is invalid only because it differs from the markers in a snapshot's object may change nothing.
@@ -58,9 +103,11 @@ fn blame_snapshot(request: &Request, object: &Value, stop: Stop) -> Stop {
         return stop;
     };
     let old = redaction::filled(old, object);
-    validate(&Request { old: Some(&old), ..request.clone() }, object, &mut Notes::default()).err().unwrap_or_else(
-        || Stop::unknown(Finding::warning(Id::NotChecked, format!("the update was not validated: {}", redaction::WHY))),
-    )
+    let request = &Request { old: Some(&old), ..request.clone() };
+    let again = Validation { object: object.clone(), ..Validation::default() }.with_faults(request);
+    validate(request, &again, &mut Notes::default()).err().unwrap_or_else(|| {
+        Stop::unknown(Finding::warning(Id::NotChecked, format!("the update was not validated: {}", redaction::WHY)))
+    })
 }
 
 /// A uid in an update is a precondition (`defaultUpdatedObjectInfo.Preconditions`, apiserver/registry/rest/update.go).
@@ -118,17 +165,8 @@ fn fill_metadata(request: &Request, object: &mut Value) {
     metadata.set("creationTimestamp", &request.cluster.settings().now);
 }
 
-fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
+fn validate(request: &Request, Validation { object, errors, warnings, .. }: &Validation, notes: &mut Notes) -> Outcome {
     let (gvk, release) = (&request.resource.gvk, request.cluster.release());
-    let mut errors = if podfate_registry::is_fully_validated(gvk) {
-        podfate_registry::validate(gvk, object, request.old, release)
-    } else {
-        podfate_registry::validate_metadata(object, request.old, request.resource, release)
-    };
-    if request.cluster.settings().redacted && request.old.is_none() {
-        // The server accepted the value that a marker stands for.
-        errors.retain(|error| !error.pointer(object).find(object).is_some_and(redaction::is_marker));
-    }
     let mut causes: Vec<_> = errors.iter().map(FieldError::cause).collect();
     let mut findings: Vec<_> = errors.iter().flat_map(|error| findings(request, object, error)).collect();
     let addresses = if causes.is_empty() { service::refused_addresses(request, object, notes) } else { Vec::new() };
@@ -143,7 +181,7 @@ fn validate(request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
     if !causes.is_empty() {
         return Err(Stop::refused(Status::invalid(&gvk.group_kind(), object.name(), causes), findings));
     }
-    podfate_registry::warnings(gvk, object, request.old, release).into_iter().for_each(|warning| notes.warn(warning));
+    warnings.iter().for_each(|warning| notes.warn(warning));
     if gvk.group_kind() == CRD {
         podfate_crd::definition_warnings(object, request.old, release).into_iter().for_each(|text| notes.warn(text));
     }

@@ -129,7 +129,7 @@ fn each_reference(spec: &Value, visit: &mut dyn FnMut(Reference)) {
             }
         }
     };
-    for (index, volume) in used_volumes(spec) {
+    for (index, volume) in used_volumes(spec).filter(|(_, volume)| !pod::is_token_source(&volume["projected"])) {
         let path = || Pointer::new("/spec/volumes").index(index);
         either(volume, &path, ["configMap", "secret"], "secretName");
         either(&volume["csi"], &|| path().key("csi"), ["", "nodePublishSecretRef"], "name");

@@ -52,7 +52,7 @@ struct Environment<'a> {
 
 pub(super) fn check(launch: &mut Launch) {
     let mut left_out = Vec::new();
-    for container in pod::containers(launch.spec()) {
+    for container in pod::containers(launch.spec()).filter(|container| !is_plain(container.fields)) {
         for (index, variable) in items(container.fields, "env") {
             let path = || container.pointer().key("env").index(index).key("valueFrom");
             volumes::resource_field(launch, &variable["valueFrom"]["resourceFieldRef"], &path);
@@ -76,6 +76,19 @@ pub(super) fn check(launch: &mut Launch) {
             format!("not checked that variables can hold the values that were left out: {}", some_of(&left_out));
         launch.findings.push(Finding::note(Id::NotChecked, message));
     }
+}
+
+/// Whether all of a container's variables and arguments are short literals, in which nothing can go wrong.
+fn is_plain(container: &Value) -> bool {
+    let mut room = MAX_STRING / 2;
+    let mut fits = |text: &Value| {
+        room = room.saturating_sub(text.str().len());
+        room > 0 && !text.str().bytes().any(|byte| matches!(byte, b'$' | 0)) && !redaction::is_marker(text)
+    };
+    !container.has("envFrom")
+        && container["env"].items().iter().all(|it| !it.has("valueFrom") && fits(&it["name"]) && fits(&it["value"]))
+        && container["command"].items().iter().chain(container["args"].items()).all(fits)
+        && !container["volumeMounts"].items().iter().any(|mount| mount.has("subPathExpr"))
 }
 
 /// The container starts, and only then fails to run its program.

@@ -37,6 +37,7 @@ pub(super) struct Need {
 }
 
 impl Need {
+    #[cold]
     pub(super) fn new(statement: impl Into<String>, path: impl Into<Pointer>) -> Need {
         Need { statement: statement.into(), path: path.into(), source: PASS_FACTS.into(), remedy: None }
     }
@@ -89,6 +90,7 @@ impl<'a> Launch<'a> {
     }
 
     /// Reports something that stops the pod on every node.
+    #[cold]
     pub(super) fn refuse(&mut self, id: Id, words: &str, path: Pointer, help: &str) -> &mut Finding {
         let finding = Finding::error(id, format!("the pod does not start: {words}")).at(path, "").help(help);
         let last = self.findings.len();
@@ -97,6 +99,7 @@ impl<'a> Launch<'a> {
     }
 
     /// Reports something that containerd or runc refuses. CRI-O, which may run crun, is not known to.
+    #[cold]
     pub(super) fn refuse_unless_crio(&mut self, id: Id, words: &str, path: Pointer, help: &str) {
         let ask = |node: &Node| if node.runs_crio() { Start::Unknown } else { Start::Fails(id, words.into()) };
         let need = Need::new(format!("CRI-O takes what containerd refuses: {words}"), path);
@@ -104,6 +107,7 @@ impl<'a> Launch<'a> {
     }
 
     /// As [`Launch::require`], for a need that only node facts settle. With none at all, no node is looked at.
+    #[cold]
     pub(super) fn require_fact(&mut self, need: Need, ask: impl Fn(&Node) -> Start, help: &str) {
         if self.site.facts.is_empty() {
             self.findings.push(not_checked("any node", need));
@@ -113,6 +117,7 @@ impl<'a> Launch<'a> {
     }
 
     /// Asks every node, and reports those that answer alike together. With no node, it asks one of which nothing is known.
+    #[cold]
     pub(super) fn require(&mut self, need: Need, ask: impl Fn(&Node) -> Start, help: impl Fn(Id, &Node) -> String) {
         let nodes = self.nodes.get_or_init(|| match self.names.is_empty() {
             true => vec![self.site.node("")],

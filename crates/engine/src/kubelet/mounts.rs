@@ -31,15 +31,10 @@ const BUILT_IN: [&str; 3] = ["/etc/hostname", "/etc/hosts", "/etc/resolv.conf"];
 
 pub(super) fn check(launch: &mut Launch) {
     let spec = launch.spec();
-    // Most pods mount only the service account's token.
-    let is_token = |mount: &Value| mount["mountPath"] == "/var/run/secrets/kubernetes.io/serviceaccount";
-    let is_plain = |container: &Value| {
-        container["volumeMounts"].items().iter().all(is_token) && container["terminationMessagePath"] == DEFAULT_LOG
-    };
-    if pod::containers(spec).all(|container| is_plain(container.fields)) || launch.has_own_kernel() {
-        return;
-    }
-    for container in pod::containers(spec) {
+    for container in pod::containers(spec).filter(|container| !is_plain(container.fields)) {
+        if launch.has_own_kernel() {
+            return;
+        }
         let layout = Layout::of(spec, container);
         let mut around: Vec<&Mount> = Vec::new();
         for mount in &layout.mounts {
@@ -61,6 +56,33 @@ pub(super) fn check(launch: &mut Launch) {
         }
         termination_log(launch, &layout);
     }
+}
+
+/// Whether a container has only a few whole volumes, side by side in ordinary folders, as most have.
+fn is_plain(container: &Value) -> bool {
+    let mut paths = [""; 8];
+    let mounts = container["volumeMounts"].items();
+    let holds = |outer: &str, inner: &str| inner.as_bytes().get(outer.len()) == Some(&b'/') && inner.starts_with(outer);
+    container["terminationMessagePath"] == DEFAULT_LOG
+        && mounts.len() <= paths.len()
+        && mounts.iter().enumerate().all(|(index, mount)| {
+            let path = mount["mountPath"].str();
+            paths[index] = path;
+            is_ordinary(path)
+                && !mount.has("subPath")
+                && !mount.has("subPathExpr")
+                && !paths[..index].iter().any(|other| holds(other, path) || holds(path, other))
+        })
+}
+
+/// Whether `path` is clean, and away from what the kernel and the runtime mount.
+fn is_ordinary(path: &str) -> bool {
+    let Some(below) = path.as_bytes().strip_prefix(b"/") else { return false };
+    let mut parts = below.split(|byte| *byte == b'/');
+    !matches!(parts.clone().next(), Some(b"dev" | b"proc" | b"run" | b"sys"))
+        && path != "/etc"
+        && path.len() <= MAX_FILE_NAME
+        && parts.all(|part| !matches!(part, b"" | b"." | b".."))
 }
 
 /// Refuses the pod for an objection that holds on any node, or else asks the nodes if a hostPath is concerned.

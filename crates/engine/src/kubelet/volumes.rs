@@ -32,6 +32,7 @@ pub(super) fn check(launch: &mut Launch) {
             let path = || Pointer::new("/spec/volumes").index(index).key(kind);
             match kind.as_str() {
                 "name" => {}
+                "projected" if pod::is_token_source(source) => {}
                 "emptyDir" => medium(launch, source["medium"].str(), || path().key("medium")),
                 "hostPath" => host_path::check(launch, source, path().key("path")),
                 "csi" => csi::inline(launch, source["driver"].str(), path().key("driver")),

@@ -72,13 +72,10 @@ impl Level {
 }
 
 impl<'a> Requests<'a> {
-    /// Makes the user's own request, unless it was `sent` already.
+    /// Starts from the user's own request, which was not `sent` if the object is taken as it is stored.
     pub(super) fn start(engine: &'a Engine, question: Question<'a>, sent: Option<Trace>) -> Requests<'a> {
         let Question { object, old, user } = question;
-        let mut trace = sent.unwrap_or_else(|| match own_submission(engine, question) {
-            Some(submission) => submit(engine, submission),
-            None => stored(engine, object, user),
-        });
+        let mut trace = sent.unwrap_or_else(|| stored(engine, object, user));
         if let Some(old) = old {
             update::blame(engine, &mut trace, old);
         }
@@ -150,9 +147,8 @@ impl<'a> Requests<'a> {
         }
     }
 
-    /// The fate as far as the requests decide it.
-    pub(super) fn report(&self) -> Fate {
-        let mut fate = Fate::new(self.own().trace.gvk.clone(), self.subject.clone());
+    /// Reports as much of the fate as the requests decide.
+    pub(super) fn report(&self, fate: &mut Fate) {
         for level in &self.levels {
             // An invalid template yields an invalid pod; report those errors once.
             let echoes = level.standing != Standing::Real && fate.findings.iter().any(|it| it.id == Id::InvalidObject);
@@ -163,7 +159,7 @@ impl<'a> Requests<'a> {
                 true => finding.clone().by(level.trace.gvk.kind.clone()),
                 false => finding.clone(),
             };
-            self.report_all(&mut fate, Phase::Controller, level, level.remarks.iter().map(by_kind));
+            self.report_all(fate, Phase::Controller, level, level.remarks.iter().map(by_kind));
         }
         for phase in [Phase::Request, Phase::Controller, Phase::PodRequests] {
             let mut made =
@@ -172,7 +168,6 @@ impl<'a> Requests<'a> {
                 fate.prove(phase);
             }
         }
-        fate
     }
 
     /// Reports findings whose paths refer to the stored object of `level`, after applying `--assume-pass`.
@@ -258,7 +253,7 @@ impl<'a> Requests<'a> {
 }
 
 /// The user's own request; `None` for an object that is taken as it is stored.
-pub(crate) fn own_submission<'a>(
+pub(super) fn own_submission<'a>(
     engine: &Engine,
     Question { object, old, user }: Question<'a>,
 ) -> Option<Submission<'a>> {

@@ -36,9 +36,7 @@ pub(super) fn follow(requests: &Requests, fate: &mut Fate) -> Vec<Trace> {
 /// pod.
 fn rehearse(engine: &Engine, created: &Trace, user: &User, owners: &[Value]) -> Option<Trace> {
     let client = engine.options().client_version;
-    let has_extensions = [engine.policies(), engine.webhooks()]
-        .iter()
-        .any(|prepared| !prepared.stages.mutators.is_empty() || !prepared.stages.validators.is_empty());
+    let has_extensions = [engine.policies(), engine.webhooks()].iter().any(|it| it.stages.may_see_updates());
     if created.uncertain || !has_extensions && client.is_none() {
         return None;
     }

@@ -23,8 +23,8 @@ use std::collections::HashMap;
 use podfate_admission::request::{as_scaled, as_stored, merged};
 use podfate_cluster::{Builder, User, applied};
 use podfate_data::{ObjectKey, Value};
+use podfate_engine::Engine;
 use podfate_engine::fate::{Fate, Question};
-use podfate_engine::{Engine, Sent};
 use podfate_finding::{Finding, Id};
 
 use crate::cluster_source::{ClusterSource, Origins};
@@ -166,21 +166,22 @@ impl<'a> Checker<'a> {
 
     /// What becomes of `object` when the user applies it.
     pub fn fate(&self, object: &Value) -> Fate {
-        self.fate_on(&self.engine, object, false, Sent::default(), |_, _| {})
+        self.fate_on(&self.engine, object, false, None, |_, _| {})
     }
 
     /// The same on a copy of the engine. If it `is_new`, it replaces any stored object instead of updating it. `amend`
-    /// gets the fate with the stored object.
+    /// gets the fate with the stored object. Only a [plain question](Checker::plain_question) may be `judged` already.
     fn fate_on(
         &self,
         engine: &Engine,
         object: &Value,
         is_new: bool,
-        sent: Sent,
+        judged: Option<Fate>,
         amend: impl FnOnce(&mut Fate, Option<&Value>),
     ) -> Fate {
+        let is_as_written = is_new || judged.is_some();
         let answer = |question: Question| {
-            let mut fate = podfate_engine::judge_after(engine, question, sent);
+            let mut fate = judged.unwrap_or_else(|| podfate_engine::judge(engine, question));
             amend(&mut fate, question.old);
             self.source.waivers.look_at(&fate);
             hide_read_values(&mut fate);
@@ -194,7 +195,7 @@ impl<'a> Checker<'a> {
             }
             fate
         };
-        if is_new {
+        if is_as_written {
             answer(Question { object, old: None, user: self.sender_of(object) })
         } else {
             self.with_question(object, answer)

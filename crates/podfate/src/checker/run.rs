@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use podfate_cluster::Moment;
 use podfate_data::{ObjectKey, Value};
+use podfate_engine::Engine;
 use podfate_engine::fate::Fate;
 use podfate_engine::ledger::{Allocations, Entry, Ledger};
-use podfate_engine::{Engine, Sent};
 use podfate_finding::{Finding, Id, Phase};
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -31,12 +31,10 @@ type Unbooked<'a> = Box<(&'a Step, Manifest, Entry)>;
 
 /// Subjects that are judged between two writes, which bounds the memory that their results take.
 const CHUNK: usize = 1024;
-/// The most subjects in one parallel task, so that no thread is left alone with the end of a chunk.
-const TASK: usize = 16;
-/// The most subjects that take each step together. Their data and one step's code fit a processor's cache.
-const BATCH: usize = 8;
-/// A few subjects are not put into batches, so that every thread gets some.
-const FEWEST_BATCHES: usize = 64;
+/// The most subjects that take each step together, so that its code is fetched once for them all.
+const BATCH: usize = 64;
+/// The fewest batches that each thread gets of a chunk, so that none is left alone with the end of it.
+const BATCHES_A_THREAD: usize = 8;
 
 /// How the inputs are applied.
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -161,7 +159,7 @@ impl<'a> Run<'a> {
     pub(super) fn fate(&self, engine: &Engine, step: &Step, manifest: &Manifest) -> Fate {
         let engine = self.alternatives.engine_for(manifest).unwrap_or(engine);
         let (rules, whole, installer) = (&self.rules, &self.checker.engine, self.installs[step.install].installer);
-        let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest, Sent::default());
+        let judge = |engine: &Engine| self.fate_under_rules(engine, step, manifest, None);
         let mut fate = match rules.ahead(whole, step, installer, &manifest.object) {
             Some(ahead) => Early { rules, ahead, installer, whole }.fate(engine, judge),
             None => judge(engine),
@@ -172,8 +170,8 @@ impl<'a> Run<'a> {
         fate
     }
 
-    /// As [`Run::fate`] for each that has none yet. Their own requests are made side by side, where no later rule or
-    /// stored object bears on them.
+    /// As [`Run::fate`] for each that has none yet. They are judged side by side, where no later rule or stored
+    /// object bears on them.
     fn fates_of(&self, engine: &Engine, batch: &mut [Pending]) -> Vec<Fate> {
         let views = Vec::from_iter(
             batch
@@ -188,25 +186,25 @@ impl<'a> Run<'a> {
             let is_open = is_open && self.alternatives.engine_for(manifest).is_none();
             Some((view.as_ref().unwrap_or(engine), is_open.then(|| self.checker.plain_question(object))??))
         }));
-        let sent = podfate_engine::send_all(&questions).into_iter().zip(&questions);
-        let sent = Vec::from_iter(sent.map(|(sent, question)| question.map(|_| sent)));
-        let fate = |((step, manifest, known), sent): (&mut Pending, Option<Sent>)| match (known.take(), sent) {
-            (Some(known), _) => *known,
-            (None, Some(sent)) => self.fate_under_rules(engine, step, manifest, sent),
-            (None, None) => self.fate(engine, step, manifest),
+        let mut judged = podfate_engine::judge_all(&Vec::from_iter(questions.iter().flatten().copied())).into_iter();
+        let are_plain = Vec::from_iter(questions.iter().map(Option::is_some));
+        let fate = |((step, manifest, known), is_plain): (&mut Pending, bool)| match known.take() {
+            Some(known) => *known,
+            None if is_plain => self.fate_under_rules(engine, step, manifest, judged.next()),
+            None => self.fate(engine, step, manifest),
         };
-        batch.iter_mut().zip(sent).map(fate).collect()
+        batch.iter_mut().zip(are_plain).map(fate).collect()
     }
 
     /// As [`Run::fate`], if `engine` has the rules that hold then.
-    fn fate_under_rules(&self, engine: &Engine, step: &Step, manifest: &Manifest, sent: Sent) -> Fate {
+    fn fate_under_rules(&self, engine: &Engine, step: &Step, manifest: &Manifest, judged: Option<Fate>) -> Fate {
         let (install, object) = (&self.installs[step.install], &manifest.object);
         // Helm and Argo CD delete a hook before they create it again.
         let is_new = step.turn.is_hook && !install.is_guessed;
         let is_owned = install.is_helms() && step.turn.stage == Stage::Main;
-        let judge = |moment: Option<Moment>, sent| {
+        let judge = |moment: Option<Moment>, judged| {
             let view = moment.map(|moment| engine.at(Some(moment)));
-            self.checker.fate_on(view.as_ref().unwrap_or(engine), object, is_new, sent, |fate, old| {
+            self.checker.fate_on(view.as_ref().unwrap_or(engine), object, is_new, judged, |fate, old| {
                 let stored = || match old {
                     Some(_) if self.checker.is_earlier_manifest(&fate.subject) => None,
                     old => old.cloned().or_else(|| engine.before_inputs(&fate.subject)),
@@ -219,11 +217,11 @@ impl<'a> Run<'a> {
                 }
             })
         };
-        let mut fate = judge(step.moment, sent);
+        let mut fate = judge(step.moment, judged);
         if needs::may_be_early(&fate) {
             let warnings = needs::explain(engine, &mut fate, object, install.installer);
             if let Some(moment) = step.moment.filter(|_| self.plan.has_doubts) {
-                fate = judge(Some(Moment { is_lenient: true, ..moment }), Sent::default());
+                fate = judge(Some(Moment { is_lenient: true, ..moment }), None);
                 needs::explain(engine, &mut fate, object, install.installer);
                 fate.findings.extend(warnings);
             }
@@ -285,9 +283,9 @@ impl<'a> Run<'a> {
                     }
                 }))
             };
-            let size = (chunk.len() / FEWEST_BATCHES).clamp(1, BATCH);
+            let size = (chunk.len() / BATCHES_A_THREAD / rayon::current_num_threads()).clamp(1, BATCH);
             let judge_all = || {
-                let batches = chunk.into_par_iter().chunks(size).with_max_len(TASK / size);
+                let batches = chunk.into_par_iter().chunks(size).with_max_len(1);
                 batches.map_init(&renderer, judge).collect::<Vec<_>>().into_iter().flatten().collect()
             };
             let mut judged = Vec::new();

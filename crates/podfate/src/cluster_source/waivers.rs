@@ -69,7 +69,7 @@ impl Waivers {
                 || engine.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
                 || matches!(name, "Secret" | "ConfigMap" | "kube-apiserver" | "landing-order" | "rules-loaded")
                 || name == podfate_admission::ORDER
-                || matches!(name, "Kueue" | "Karpenter" | "cluster-autoscaler" | "policy-order")
+                || matches!(name, "Kueue" | "Karpenter" | "cluster-autoscaler")
                 || matches!(name, "service-cluster-ip-range" | "service-node-port-range")
         });
     }

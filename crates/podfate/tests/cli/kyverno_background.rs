@@ -184,7 +184,7 @@ fn no_workload_passes_or_fails_by_the_order_of_policies() {
         assert_eq!([&pod, &web].map(|it| check(&tiers(key, given), it, "").code), [code; 2], "{key} {given:?}");
     }
     check(&tiers("tier", &["bad", "b"]), &pod, "").says("in one order the verdict is denied (kyverno, by v)");
-    check(&tiers("tier", &["a", "bad"]), &pod, "--assume-pass policy-order").exits(1);
+    check(&tiers("tier", &["a", "bad"]), &pod, "--assume-pass admission-order").exits(1);
     let local =
         tiers("tier", &["bad", "b"]).replace("ClusterPolicy, metadata: {name: p1", "Policy, metadata: {name: p1");
     check(&local, &pod, "").exits(0);

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Display;
+use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use podfate_data::{Text, Value};
@@ -58,7 +59,7 @@ impl Field<'_> {
     }
 
     /// Reports a duplicate if the string is in `seen`, and adds it.
-    pub fn unique(&self, seen: &mut HashSet<Text>) -> bool {
+    pub fn unique(&self, seen: &mut HashSet<Text, impl BuildHasher>) -> bool {
         let first = seen.insert(self.text());
         if !first {
             self.duplicate();

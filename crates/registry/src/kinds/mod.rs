@@ -65,6 +65,8 @@ const FLOW_CONTROL: &str = "flowcontrol.apiserver.k8s.io";
 const RBAC: &str = "rbac.authorization.k8s.io";
 
 static WITH_RULES: &[Strategy] = &[
+    // The list is searched in order, and most look-ups are for this kind.
+    pod::STRATEGY,
     admission_policy::MUTATING,
     admission_policy::VALIDATING,
     admission_policy_binding::MUTATING,
@@ -98,7 +100,6 @@ static WITH_RULES: &[Strategy] = &[
     node::STRATEGY,
     persistent_volume::STRATEGY,
     persistent_volume_claim::STRATEGY,
-    pod::STRATEGY,
     pod_disruption_budget::STRATEGY,
     pod_security_policy::STRATEGY,
     pod_template::STRATEGY,

@@ -45,6 +45,7 @@ impl Usage {
             found |= match *step {
                 "*" => value.items().iter().any(holds),
                 "@" => pod::containers(value).any(|container| holds(container.fields)),
+                "projected" if pod::is_token_source(&value["projected"]) => false,
                 key => value.get(key).is_some_and(holds),
             };
         }

@@ -49,6 +49,9 @@ pub fn validate(gvk: &Gvk, object: &Value, old: Option<&Value>, release: &Server
         let waived = broken_rules(strategy, old, None, release).iter().fold(0, |all, error| all | error.tightenings);
         errors.retain(|error| error.tightenings & waived == 0);
     }
+    if errors.is_empty() {
+        return errors;
+    }
     let mut seen = BTreeSet::new();
     errors.retain(|error| seen.insert((error.field.clone(), error.cause().message)));
     errors

@@ -40,7 +40,8 @@ pub fn volumes(volumes: &Field) {
         volume.with("ephemeral", |source| claim_spec(&source.down("volumeClaimTemplate.spec")));
     }
     if volumes.since(32) {
-        volumes.each().for_each(|volume| overlapping_files(&volume));
+        let own = volumes.each().filter(|volume| !podfate_data::pod::is_token_source(&volume["projected"]));
+        own.for_each(|volume| overlapping_files(&volume));
     }
 }
 

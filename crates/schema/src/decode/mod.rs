@@ -56,10 +56,10 @@ pub struct DecodeError {
 ///
 /// Whatever does not change shares its storage with `object`, and decoding the result changes nothing.
 pub fn decode(object: Value, gvk: &Gvk, release: &ServerVersion) -> Result<Decoded, DecodeError> {
-    let (Some(root), Some(view)) = (kinds::root(gvk, release.version), Type::of(gvk, release)) else {
+    let Some(root) = kinds::root(gvk, release.version) else {
         return Ok(Decoded { object, unknown_fields: Vec::new() });
     };
-    decode_struct(object, root, release, Some(view))
+    decode_struct(object, root, release, Some(Type::of_root(root, release.version)))
 }
 
 /// Decodes the `metadata` of an object of any kind. Paths start below it.

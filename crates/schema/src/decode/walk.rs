@@ -152,6 +152,7 @@ impl Walk {
         changed.map_or(Outcome::Kept, Outcome::Changed)
     }
 
+    #[cold]
     fn unknown_field(&mut self, key: &str, named: &'static StructRef, parent: &Place) -> Outcome {
         let place = parent.then(Step::Key(key));
         let advise = || advice::for_field(key, named.get(), parent, self.view, self.version);
@@ -163,6 +164,7 @@ impl Walk {
         Outcome::Dropped
     }
 
+    #[cold]
     fn fail(&mut self, fault: Fault, value: &Value, node: &Node, place: &Place) -> Option<Value> {
         let reads_itself =
             matches!(node.shape(), Shape::Quantity | Shape::IntOrString | Shape::Time | Shape::MicroTime);

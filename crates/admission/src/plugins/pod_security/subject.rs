@@ -47,6 +47,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The annotation `key`, which chooses a forbidden profile.
+    #[cold]
     pub(super) fn profile_annotation(&self, key: &str, kind: &str) -> Offence {
         let profile = self.pod.annotations()[key].str();
         Offence {
@@ -73,6 +74,7 @@ impl<'a> Holder<'a> {
     }
 
     /// The field at `path` below this holder, which must go. `deed` completes "container app ...".
+    #[cold]
     pub(super) fn offence(&self, path: &str, deed: impl Display) -> Offence {
         let (root, fact) = match self.container {
             Some(container) => (container.pointer(), format!("container {} {deed}", container.name())),
@@ -94,6 +96,7 @@ impl Offence {
 }
 
 /// `container "a"`, `containers "a", "b"`.
+#[cold]
 pub(super) fn counted(noun: &str, names: &[&str]) -> String {
     format!("{noun}{} {}", plural(names.len()), quoted(names))
 }
@@ -118,6 +121,7 @@ pub(super) fn container_names(offences: &[Offence]) -> Vec<&str> {
 }
 
 /// `pod`, `container "a"`, `pod and containers "a", "b"`.
+#[cold]
 pub(super) fn culprits(offences: &[Offence]) -> String {
     let names = container_names(offences);
     match (offences.iter().any(|offence| offence.container.is_none()), names.is_empty()) {

@@ -101,23 +101,6 @@ fn mount_token(request: &Request, pod: &mut Value) {
         }
     }
     if mounted && existing.is_none() {
-        spec.entry("volumes").push(token_volume(name));
+        spec.entry("volumes").push(map! { "name" => name, "projected" => podfate_data::pod::token_source() });
     }
-}
-
-fn token_volume(name: Text) -> Value {
-    // Thread-local, so that threads do not contend for its reference count.
-    thread_local!(static PROJECTED: Value = projected_token());
-    map! { "name" => name, "projected" => PROJECTED.with(Value::clone) }
-}
-
-fn projected_token() -> Value {
-    let authority = map! { "key" => "ca.crt", "path" => "ca.crt" };
-    let field = map! { "apiVersion" => "v1", "fieldPath" => "metadata.namespace" };
-    let sources = vec![
-        map! { "serviceAccountToken" => map! { "expirationSeconds" => 3607, "path" => "token" } },
-        map! { "configMap" => map! { "name" => "kube-root-ca.crt", "items" => vec![authority] } },
-        map! { "downwardAPI" => map! { "items" => vec![map! { "path" => "namespace", "fieldRef" => field }] } },
-    ];
-    map! { "defaultMode" => 0o644, "sources" => sources }
 }

@@ -6,7 +6,7 @@ mod restriction;
 
 use std::collections::BTreeSet;
 
-use podfate_data::{Text, Value, map};
+use podfate_data::{Value, map};
 
 use super::plugin::{Plugin, pods};
 use crate::stage::{Notes, Outcome, Request};
@@ -18,14 +18,14 @@ pub(super) const EXTENDED_RESOURCES: Plugin =
 
 /// Pods tolerate the not-ready and unreachable taints for 300 seconds, unless they have their own tolerations.
 fn tolerate_outages(_: &Request, pod: &mut Value, _: &mut Notes) -> Outcome {
-    for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
-        let speaks_of_it =
-            |own: &Value| ["", key].contains(&own["key"].str()) && ["", "NoExecute"].contains(&own["effect"].str());
-        if !pod["spec"]["tolerations"].items().iter().any(speaks_of_it) {
-            let key = Text::new_static(key);
-            let toleration =
-                map! { "effect" => "NoExecute", "key" => key, "operator" => "Exists", "tolerationSeconds" => 300 };
-            pod.entry("spec").entry("tolerations").push(toleration);
+    // Each thread has its own, so that they do not contend for the reference counts.
+    thread_local!(static DEFAULTS: [Value; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"].map(
+        |key| map! { "effect" => "NoExecute", "key" => key, "operator" => "Exists", "tolerationSeconds" => 300 }
+    ));
+    for default in DEFAULTS.with(Clone::clone) {
+        let covers = |own: &Value, field: &str| own[field].is_empty() || own[field] == default[field];
+        if !pod["spec"]["tolerations"].items().iter().any(|own| covers(own, "key") && covers(own, "effect")) {
+            pod.entry("spec").entry("tolerations").push(default);
         }
     }
     Ok(())

@@ -1,8 +1,7 @@
 //! Containers (`validateContainers`, `validateInitContainers` and `validateEphemeralContainers`,
 //! pkg/apis/core/validation/validation.go).
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use podfate_data::{Text, Value};
 
 use super::{env, mounts, network, probe, resources, security};

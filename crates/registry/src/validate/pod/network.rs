@@ -1,8 +1,9 @@
 //! Ports, DNS and host names (`validateContainerPorts`, `validatePodDNSConfig` and `ValidateHostAliases`,
 //! pkg/apis/core/validation/validation.go).
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
+
+use foldhash::{HashSet, HashSetExt};
 
 use crate::error::Tightening;
 use crate::field::Field;

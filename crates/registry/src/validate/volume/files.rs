@@ -68,6 +68,9 @@ struct Projection<'a> {
 }
 
 pub fn projected(volume: &Field) {
+    if podfate_data::pod::is_token_source(volume) {
+        return;
+    }
     default_permissions(volume);
     let mut projection = Projection { volume, taken: BTreeSet::new() };
     volume.for_each("sources", |source| {

@@ -85,7 +85,11 @@ impl Args {
     /// Prints the figures as Markdown.
     pub fn run(self) -> Result<ExitCode> {
         let Some(podfate) = &self.podfate else { return run_in_release() };
-        let podfate = podfate.canonicalize().with_context(|| format!("cannot find {}", podfate.display()))?;
+        // An installed copy, as each peer is. Linux keeps a file that a linker has just written in smaller pieces, which
+        // are slower to map.
+        let (built, installed) = (podfate, TempDir::new()?);
+        let podfate = installed.path().join("podfate");
+        fs::copy(built, &podfate).with_context(|| format!("cannot copy {}", built.display()))?;
         println!("{}", machine()?);
         let (idle, _) = measure(&Command::new("true"), TempDir::new()?.path())?;
         println!("No peak memory reads lower than the meter's own, {:.0} MB.", idle.megabytes());

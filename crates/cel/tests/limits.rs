@@ -93,6 +93,19 @@ fn paths_end_at_their_last_field_also_in_variables() {
 }
 
 #[test]
+fn a_test_that_depends_on_the_order_of_a_map_is_unknown() {
+    let mut env = newest();
+    env.define("keys", "{'a': 1, 'b': 2, 'c': 3}.map(k, k)").unwrap();
+    for source in ["variables.keys[0] != 'b'", "x.filter(k, true) == ['a', 's']", "x[x.map(k, k)[0]] + 1 == 2"] {
+        assert!(matches!(eval(&env, source), Err(Error::Unknown(why)) if why.contains("order")), "{source}");
+    }
+    for source in ["variables.keys.sort()[0] == 'a'", "size(x.map(k, k)) == 2", "x.filter(k, k == 's')[0] == 's'"] {
+        assert_eq!(eval(&env, source), Ok(Val::Bool(true)), "{source}");
+    }
+    assert_eq!(eval(&env, "variables.keys.join('')").unwrap().as_str(), Some("abc"));
+}
+
+#[test]
 fn new_expressions_get_a_library_one_version_late() {
     let compiles = |minor, usage| Env::new(Version(minor), usage).compile("[2, 1].sort()", &[]).is_ok();
     assert_eq!([compiles(33, Usage::Stored), compiles(34, Usage::Stored)], [false, true]);

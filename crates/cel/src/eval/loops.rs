@@ -131,6 +131,9 @@ impl Run<'_> {
                 Err(failure) => return Err(failed.unwrap_or(failure)),
             }
         }
+        if matches!((each.kind, range), (LoopKind::Filter | LoopKind::List, Val::Map(_))) {
+            self.order.arrange(&mut kept);
+        }
         self.blame_again(blamed);
         failed.map_or(Ok(kept), Err)
     }

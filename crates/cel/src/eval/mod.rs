@@ -5,6 +5,7 @@ mod blame;
 mod budget;
 mod calls;
 mod loops;
+mod order;
 mod redaction;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use crate::program::{Item, Node};
 use crate::{Authorizer, Dict, Env, Error, Host, List, Program, RuntimeError, Struct, Val};
 use blame::Blame;
 pub use budget::{CONDITIONS_BUDGET, EXPRESSION_LIMIT, POLICY_BUDGET, Spent};
+use order::Order;
 pub use redaction::Redaction;
 
 /// The total depth of the expressions being evaluated, which add up when variables use variables.
@@ -45,6 +47,7 @@ pub struct Run<'a> {
     /// Bytes and items handled. API servers charge too little for some calls to bound them.
     work: usize,
     blame: Option<Blame>,
+    order: Order,
 }
 
 impl<'a> Run<'a> {
@@ -64,6 +67,7 @@ impl<'a> Run<'a> {
             spent: Spent::default(),
             work: 0,
             blame: None,
+            order: Order::default(),
         }
     }
 
@@ -89,7 +93,7 @@ impl<'a> Run<'a> {
     pub fn eval(&mut self, program: &Program) -> Result<Val, Error> {
         let outcome = self.program(program);
         self.spent.check(self.budget, Error::Budget)?;
-        Ok(outcome?)
+        if self.order.may_matter() { Ok(self.in_any_order(program, outcome)?) } else { Ok(outcome?) }
     }
 
     /// The field of `object`, which is one of the inputs, that decided the program's result. It may be an absent one.

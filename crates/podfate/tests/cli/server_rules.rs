@@ -201,18 +201,25 @@ fn a_conversion_webhook_without_a_model_is_unknown() {
 }
 
 #[test]
-fn a_tls_key_that_does_not_fit_its_certificate_gets_a_warning() {
+fn a_tls_pair_that_is_damaged_or_does_not_fit_gets_a_warning() {
     let [curve, other_curve, edwards, other_edwards] =
         [&PKCS_ECDSA_P256_SHA256, &PKCS_ECDSA_P256_SHA256, &PKCS_ED25519, &PKCS_ED25519]
             .map(|algorithm| KeyPair::generate_for(algorithm).unwrap());
-    let warning = |signer: &KeyPair, key: &KeyPair| {
-        let certificate = CertificateParams::default().self_signed(signer).unwrap();
-        let [chain, key] = [certificate.pem(), key.serialize_pem()].map(|text| STANDARD.encode(text));
+    let certificate = |signer: &KeyPair| CertificateParams::default().self_signed(signer).unwrap().pem();
+    let of_texts = |chain: &str, key: &str| {
+        let [chain, key] = [chain, key].map(|text| STANDARD.encode(text));
         let secret = format!(
             "{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, type: kubernetes.io/tls, data: {{tls.crt: {chain}, tls.key: {key}}}}}"
         );
         first_request(&check(&[], &secret, "-o json").exits(0))["warnings"][0].text()
     };
+    let warning = |signer: &KeyPair, key: &KeyPair| of_texts(&certificate(signer), &key.serialize_pem());
+    let block = |kind: &str, body: &str| format!("-----BEGIN {kind}-----\n{body}\n-----END {kind}-----\n");
+    let (chain, key) = (certificate(&curve), curve.serialize_pem());
+    assert_eq!(of_texts(&block("CERTIFICATE", "..."), &key), "tls: failed to find any PEM data in certificate input");
+    assert_eq!(of_texts(&block("CERTIFICATE", "AAAA"), &key), "x509: malformed certificate");
+    assert_eq!(of_texts(&chain, &block("ENCRYPTED PRIVATE KEY", "MAQwAAQA")), "tls: failed to parse private key");
+    assert_eq!(of_texts(&chain, &chain), "tls: found a certificate rather than a key in the PEM for the private key");
     assert_eq!([warning(&curve, &curve), warning(&edwards, &edwards)], ["", ""]);
     assert_eq!(warning(&curve, &other_curve), "tls: private key does not match public key");
     assert_eq!(warning(&edwards, &other_edwards), "tls: private key does not match public key");

@@ -61,43 +61,16 @@ fn validate(secret: &Field, _: Option<&Value>) {
     }
 }
 
-/// The types of the blocks in a PEM text.
-fn block_types(value: &Value) -> Vec<String> {
-    let text = String::from_utf8_lossy(&decoded(value)).into_owned();
-    let opened = text.lines().filter_map(|line| line.trim_end().strip_prefix("-----BEGIN ")?.strip_suffix("-----"));
-    let closed = opened.take(64).filter(|kind| text.contains(&format!("\n-----END {kind}-----")));
-    closed.map(str::to_owned).collect()
-}
-
 /// The API server loads a TLS Secret as Go's `tls.X509KeyPair` does (`warningsForSecret`,
 /// pkg/registry/core/secret/strategy.go).
 fn warn(secret: &Field, _: Option<&Value>) {
     if secret["type"] != TLS || secret.before(27) {
         return;
     }
-    let [chain, keys] = ["tls.crt", "tls.key"].map(|key| block_types(&secret["data"][key]));
-    let is_key = |kind: &String| kind == "PRIVATE KEY" || kind.ends_with(" PRIVATE KEY");
-    let skipped = |kinds: &[String]| format!("after skipping PEM blocks of the following types: [{}]", kinds.join(" "));
-    let fault = match (&chain[..], &keys[..]) {
-        ([], _) => "failed to find any PEM data in certificate input".into(),
-        ([only], _) if is_key(only) => "failed to find certificate PEM data in certificate input, but did find a \
-                                        private key; PEM inputs may have been switched"
-            .into(),
-        _ if !chain.iter().any(|kind| kind == "CERTIFICATE") => {
-            format!("failed to find \"CERTIFICATE\" PEM block in certificate input {}", skipped(&chain))
-        }
-        _ if keys.iter().any(is_key) => {
-            let [chain, keys] = ["tls.crt", "tls.key"].map(|key| decoded(&secret["data"][key]));
-            let Some(fault) = key_pair::mismatch(&chain, &keys) else { return };
-            fault.into()
-        }
-        (_, []) => "failed to find any PEM data in key input".into(),
-        (_, [only]) if only == "CERTIFICATE" => {
-            "found a certificate rather than a key in the PEM for the private key".into()
-        }
-        _ => format!("failed to find PEM block with type ending in \"PRIVATE KEY\" in key input {}", skipped(&keys)),
-    };
-    secret.warn_unplaced(format!("tls: {fault}"));
+    let [chain, keys] = ["tls.crt", "tls.key"].map(|key| decoded(&secret["data"][key]));
+    if let Some(fault) = key_pair::fault(&String::from_utf8_lossy(&chain), &String::from_utf8_lossy(&keys)) {
+        secret.warn_unplaced(fault);
+    }
 }
 
 /// `ValidateSecretUpdate`, pkg/apis/core/validation/validation.go.

@@ -89,9 +89,12 @@ fn shared_cpus(request: &Request, pod: &Value) -> Option<(Pointer, String)> {
     Some((path, "gives shared CPUs only to Guaranteed pods in namespaces that allow them".into()))
 }
 
-/// From 4.13. A driver with no profile counts as privileged, and a namespace with no level as restricted.
-fn inline_volume(request: &Request, pod: &Value) -> Option<(Pointer, String)> {
+/// From 4.13. A driver with no profile counts as privileged, and a namespace with no level as restricted. A new
+/// workload's template is judged too, and so is refused even if it asks for no pod.
+fn inline_volume(request: &Request, object: &Value) -> Option<(Pointer, String)> {
     let cluster = request.cluster;
+    let is_judged = request.creates_pod() || request.old.is_none() && controller_of(object).is_none();
+    let root = Pointer::new(template_path(&request.resource.gvk).filter(|_| is_judged && cluster.release().since(26))?);
     let level = |kind: &GroupKind, name: &str, label: &str| {
         Level::named(cluster.get(kind, "", name).present().unwrap_or_default().labels()[label].str())
     };
@@ -99,12 +102,11 @@ fn inline_volume(request: &Request, pod: &Value) -> Option<(Pointer, String)> {
         level(&CSI_DRIVER, driver, CSI_PROFILE).unwrap_or(Level::Privileged)
             < level(&NAMESPACE, &request.namespace, Mode::Enforce.label()).unwrap_or(Level::Restricted)
     };
-    let volumes =
-        pod["spec"]["volumes"].items().iter().filter(|_| request.creates_pod() && cluster.release().since(26));
+    let volumes = root.find(object)?["spec"]["volumes"].items().iter();
     let (index, driver) =
         volumes.map(|volume| volume["csi"]["driver"].as_str()).enumerate().find(|(_, it)| it.is_some_and(is_beyond))?;
     let power = format!("refuses the driver {} unless its label {CSI_PROFILE} meets the namespace's level", driver?);
-    Some((Pointer::new("/spec/volumes").index(index).key("csi"), power))
+    Some((root.key("spec").key("volumes").index(index).key("csi"), power))
 }
 
 /// Only a policy can make anything of an image's name.
@@ -141,26 +143,29 @@ fn local_image(request: &Request, object: &Value) -> Option<(Pointer, String)> {
     Some((path, "may put an ImageStream's image in its place before the policies see it".into()))
 }
 
-/// Whether the sender is not known to have `create` on `resource/subresource`.
-fn lacks(request: &Request, group: &str, (resource, subresource): (&str, &str), namespace: &str) -> bool {
-    let access = Access { verb: "create", group, resource, subresource, namespace, ..Access::default() };
+/// Whether the sender is not known to have `verb` on `resource/subresource`.
+fn lacks(request: &Request, verb: &str, group: &str, (resource, subresource): (&str, &str), namespace: &str) -> bool {
+    let access = Access { verb, group, resource, subresource, namespace, ..Access::default() };
     !matches!(request.server.rbac.decide(request.cluster, request.user, &access), Decision::Allowed(_))
 }
 
 fn external_ips(request: &Request, service: &Value) -> Option<(Pointer, String)> {
     let acts = request.is("", "Service")
         && !service["spec"]["externalIPs"].is_empty()
-        && lacks(request, "network.openshift.io", ("service", "externalips"), "");
+        && lacks(request, "create", "network.openshift.io", ("service", "externalips"), "");
     acts.then(|| ("/spec/externalIPs".into(), "allows this sender only the addresses that the cluster lists".into()))
 }
 
 fn endpoints(request: &Request, object: &Value) -> Option<(Pointer, String)> {
-    let field = if request.is("discovery.k8s.io", "EndpointSlice") { "endpoints" } else { "subsets" };
-    let acts = (field == "endpoints" || request.is("", "Endpoints"))
-        && !object[field].is_empty()
-        && request.old.is_none_or(|old| old[field] != object[field])
-        && lacks(request, &request.resource.gvk.group, (&request.resource.plural, "restricted"), &request.namespace);
-    acts.then(|| (Pointer::default().key(field), "refuses this sender the cluster's own addresses".into()))
+    let is_slice = request.is("discovery.k8s.io", "EndpointSlice");
+    let fields: &[&str] = if is_slice { &["endpoints", "ports"] } else { &["subsets"] };
+    let field = *fields.iter().find(|field| !object[**field].is_empty())?;
+    let right = (request.resource.plural.as_str(), "restricted");
+    let acts = (is_slice || request.is("", "Endpoints"))
+        && request.old.is_none_or(|old| fields.iter().any(|field| old[*field] != object[*field]))
+        && lacks(request, "create", &request.resource.gvk.group, right, &request.namespace);
+    let power = "refuses this sender the cluster's own and link-local addresses, and the ports 22623 and 22624";
+    acts.then(|| (Pointer::default().key(field), power.into()))
 }
 
 fn restricted_subjects(request: &Request, binding: &Value) -> Option<(Pointer, String)> {
@@ -171,13 +176,31 @@ fn restricted_subjects(request: &Request, binding: &Value) -> Option<(Pointer, S
     acts.then(|| ("/subjects".into(), "allows only the subjects of the namespace's RoleBindingRestrictions".into()))
 }
 
-/// Whoever may create Routes has this right too, unless it was taken away, which only the roles show.
+/// A host or certificate of one's own needs a right, and a change of host another (pkg/route/hostassignment in
+/// openshift/library-go). Whoever may create Routes has the first, unless it was taken away, which only the roles show.
 fn custom_host(request: &Request, route: &Value) -> Option<(Pointer, String)> {
     const GROUP: &str = "route.openshift.io";
-    let acts = request.is(GROUP, "Route")
-        && !route["spec"]["host"].is_empty()
-        && request.old.is_none()
-        && !lacks(request, GROUP, ("routes", ""), &request.namespace)
-        && lacks(request, GROUP, ("routes", "custom-host"), &request.namespace);
-    acts.then(|| ("/spec/host".into(), "needs the sender to have routes/custom-host".into()))
+    const CERTIFICATES: [&str; 5] =
+        ["certificate", "key", "caCertificate", "destinationCACertificate", "externalCertificate"];
+    if !request.is(GROUP, "Route") {
+        return None;
+    }
+    let (spec, old) = (&route["spec"], &request.old.unwrap_or(Value::null())["spec"]);
+    let may = |verb: &str, part: &str| !lacks(request, verb, GROUP, ("routes", part), &request.namespace);
+    // An update that leaves the host out keeps it.
+    let sets_host = !spec["host"].is_empty() && spec["host"] != old["host"];
+    let moves = request.old.is_some() && (sets_host || spec["subdomain"].str() != old["subdomain"].str());
+    let sets_certificate = CERTIFICATES.iter().any(|key| !spec["tls"][*key].is_empty())
+        && (spec["tls"].has("externalCertificate")
+            || CERTIFICATES.iter().any(|key| spec["tls"][*key] != old["tls"][*key]));
+    let (field, verb) = match (moves, sets_host) {
+        (true, true) => ("host", "update"),
+        (true, false) => ("subdomain", "update"),
+        (false, true) => ("host", "create"),
+        (false, false) if sets_certificate => ("tls", "create"),
+        (false, false) => return None,
+    };
+    let is_allowed = may(verb, "custom-host") || request.old.is_some() && may("update", "custom-host");
+    let acts = !is_allowed && (moves || may("create", ""));
+    acts.then(|| (Pointer::new("/spec").key(field), format!("needs the sender to have {verb} on routes/custom-host")))
 }

@@ -248,6 +248,9 @@ fn openshifts_other_plugins_are_unknown_where_they_would_act() {
     let driver = "{apiVersion: storage.k8s.io/v1, kind: CSIDriver, spec: {volumeLifecycleModes: [Ephemeral]},
         metadata: {name: d.example, labels: {security.openshift.io/csi-ephemeral-volume-profile: restricted}}}";
     run(&[], &inline, "").says("--assume-pass CSIInlineVolumeSecurity");
+    let idle = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: 0, selector: {matchLabels: {a: b}},
+        template: {metadata: {labels: {a: b}}, spec: {volumes: [{name: v, csi: {driver: d.example}}], containers: [{name: c, image: i}]}}}}";
+    acts("CSIInlineVolumeSecurity", &[], idle, "");
     run(&[driver], &inline, "").never_says("CSIInlineVolumeSecurity");
     run(&[], &inline, "--kube-version 1.25").never_says("CSIInlineVolumeSecurity");
 
@@ -268,11 +271,18 @@ fn openshifts_other_plugins_are_unknown_where_they_would_act() {
         ("ExternalIPRanger", "v1, kind: Service", "spec: {ports: [{port: 80}], externalIPs: [192.0.2.1]}"),
         ("RestrictedEndpointsAdmission", "v1, kind: Endpoints", "subsets: [{addresses: [{ip: 10.128.0.9}]}]"),
         ("RouteHostAssignment", "route.openshift.io/v1, kind: Route", "spec: {host: a.example}"),
+        ("RouteHostAssignment", "route.openshift.io/v1, kind: Route", "spec: {tls: {certificate: c}}"),
     ] {
         let manifest = format!("{{apiVersion: {kind}, metadata: {{name: a}}, {body}}}");
         acts(plugin, &[grant], &manifest, "--as kim");
         run(&[grant], &manifest, "").exits(0);
     }
+    let editor = grant.replace("verbs: [create]", "verbs: [create, get, patch, update]");
+    let route = "{apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: a, namespace: shop}, spec: {host: a.example}}";
+    let desk = Desk::with(&[("old.yaml", route)]);
+    let update = format!("--as kim --old {}", desk.path().join("old.yaml").display());
+    acts("RouteHostAssignment", &[&editor], &route.replace("a.example", "b.example"), &update);
+    run(&[&editor], route, &update).exits(0);
     let restriction = "{apiVersion: authorization.openshift.io/v1, kind: RoleBindingRestriction, metadata: {name: r, namespace: shop}}";
     acts("RestrictSubjectBindings", &[restriction], grant, "");
 }

@@ -144,13 +144,15 @@ impl Policy {
         keys.map(Option::unwrap_or_default)
     }
 
-    /// Whether the rule's value may depend on a text in `input` that `is_unknown`, or on a list that ends with one.
-    pub fn may_depend_on(&self, input: &Value, is_unknown: fn(&str) -> bool) -> bool {
+    /// The [keys](Policy::keys) that depend on no text in `input` that `is_unknown`, nor on a list that ends with one,
+    /// and whether there can be no others.
+    pub fn sure_keys(&self, input: &Value, is_unknown: fn(&str) -> bool) -> (Vec<Value>, bool) {
         let data = self.data.as_ref().map_or(Value::null(), |(data, _)| data.json());
         let deadline = Instant::now().checked_add(self.time_limit);
         let given = Given { input, data, deadline, unknowns: Some(Unknowns(is_unknown)) };
         builtins::reset_budget();
-        self.program.as_ref().is_none_or(|program| matches!(program.keys(given), Err(Stop::Declined | Stop::Timeout)))
+        let found = self.program.as_ref().map_or(Err(Stop::Declined), |program| program.sure_keys(given));
+        found.unwrap_or_else(|stop| (Vec::new(), stop == Stop::Undefined))
     }
 
     /// What the program answers, or else what `export` makes of the interpreter's value. The two share the time.
@@ -168,7 +170,7 @@ impl Policy {
             Ok(answer) => return Ok(Some(answer)),
             Err(Stop::Undefined) => return Ok(None),
             Err(Stop::Timeout) => return Err(Error::timeout()),
-            Err(Stop::Declined) => {}
+            Err(Stop::Declined | Stop::Unknown) => {}
         }
         let time_left = self.time_limit.saturating_sub(start.elapsed());
         export(&self.interpreter()?.run(self.input_reads.convert(input), time_left)?)

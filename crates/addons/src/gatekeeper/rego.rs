@@ -91,10 +91,13 @@ impl Rego {
         let unknown = |why: String| Err(Silence::Unknown(why, self.sources.place(0, 0)));
         let input = map! { "parameters" => parameters, "review" => &given.review.request };
         // Its text alone shows too much as read, once a container is in a set or an argument.
-        if given.shows_marker_to(&self.review_reads)
-            && (!self.inventory_kinds.is_empty() || self.policy.may_depend_on(&input, redaction::is_marked))
-        {
-            return unknown(redaction::WHY.into());
+        if given.shows_marker_to(&self.review_reads) {
+            if !self.inventory_kinds.is_empty() {
+                return unknown(redaction::WHY.into());
+            }
+            let (violations, is_all) = self.policy.sure_keys(&input, redaction::is_marked);
+            let found = messages(&violations)?;
+            return if is_all || !found.is_empty() { Ok(found) } else { unknown(redaction::WHY.into()) };
         }
         let run = |policy: &Policy| self.run(policy, &input, given.review.forecast.is_some());
         let (inventory, kinds) = (given.inventory, &self.inventory_kinds);

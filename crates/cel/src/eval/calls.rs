@@ -4,7 +4,7 @@ use super::Run;
 use crate::Val;
 use crate::error::{Fail, Outcome};
 use crate::library::{Body, Function, authz};
-use crate::program::Call;
+use crate::program::{Call, Node};
 use crate::value::check_sets;
 
 /// A bound on the bytes and items that calls handle. The cost limit alone is not enough, since some calls are charged
@@ -24,6 +24,10 @@ impl Run<'_> {
                     let second = self.node(second).unwrap_or(Val::Null);
                     self.abandon(call, &[Val::Null, second], failure)
                 }
+                Err(failure) if self.seeks_marker(call, first, &failure) => match self.node(second) {
+                    Ok(Val::List(list)) if list.is_empty() => Ok(Val::Bool(false)),
+                    _ => Err(failure),
+                },
                 Err(failure) => Err(failure),
             },
             nodes => {
@@ -31,6 +35,13 @@ impl Run<'_> {
                 self.dispatch(call, &args)
             }
         }
+    }
+
+    /// Whether `call` is `in`, and the field that it seeks is marked. An empty list lacks that whatever it is.
+    fn seeks_marker(&self, call: &Call, sought: &Node, failure: &Fail) -> bool {
+        self.redaction.is_some_and(|redaction| redaction.explains(failure))
+            && matches!(sought, Node::Access(_))
+            && call.functions.first().is_some_and(|function| function.name == "@in")
     }
 
     /// A server charges for a call whose argument has failed too.

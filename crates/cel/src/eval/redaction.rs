@@ -1,7 +1,7 @@
 //! Inputs in which a marker stands for a value that was left out. Whatever depends on one is unknown.
 
 use crate::Val;
-use crate::error::{Fail, Outcome};
+use crate::error::{Error, Fail, Outcome};
 
 /// How the values that were left out of the inputs are marked.
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,7 @@ pub struct Redaction {
     pub marker: &'static str,
     /// A string that ends with this is unknown too, and so is a list whose last item it is.
     pub stand_in: &'static str,
-    /// The message of the [`crate::Error::Unknown`] that reading one gives.
+    /// The message of the [`Error::Unknown`] that reading one gives.
     pub why: &'static str,
 }
 
@@ -37,6 +37,11 @@ impl Redaction {
     /// `value`, which an expression gave, unless it is a marker.
     pub(super) fn check_value(self, value: Val) -> Outcome {
         if self.is_marker(&value) { Err(Fail::unknown(self.why)) } else { Ok(value) }
+    }
+
+    /// Whether `failure` is that of reading a marker.
+    pub(super) fn explains(self, failure: &Fail) -> bool {
+        matches!(failure, Fail::Other(error) if matches!(&**error, Error::Unknown(why) if why == self.why))
     }
 
     /// Fails if the result of `function` may depend on a marker inside `args`.

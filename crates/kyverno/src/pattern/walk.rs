@@ -109,12 +109,17 @@ struct Walk<'p> {
     anchors: Vec<(&'p Field, bool)>,
     is_redacted: bool,
     has_read_marker: bool,
+    has_global_anchor: bool,
 }
 
 pub(super) fn fit(pattern: &Node, value: &Value, is_redacted: bool) -> Fit {
-    let mut walk = Walk { anchors: Vec::new(), is_redacted, has_read_marker: false };
-    let miss = match walk.node(pattern, value, &Trail::Root) {
-        _ if walk.has_read_marker => return Fit::Hidden,
+    let mut walk = Walk::new(is_redacted);
+    let walked = walk.node(pattern, value, &Trail::Root);
+    // Where no anchor can set the pattern aside, a known field that differs fails it whatever the markers hide.
+    if walk.has_read_marker && (walked.is_ok() || walk.has_global_anchor || !walk.anchors.is_empty()) {
+        return Fit::Hidden;
+    }
+    let miss = match walked {
         Ok(()) => return Fit::Matches,
         Err(miss) if miss.skips() => return Fit::Skipped(miss.error),
         Err(miss) => *miss,
@@ -127,6 +132,10 @@ pub(super) fn fit(pattern: &Node, value: &Value, is_redacted: bool) -> Fit {
 }
 
 impl<'p> Walk<'p> {
+    fn new(is_redacted: bool) -> Walk<'p> {
+        Walk { anchors: Vec::new(), is_redacted, has_read_marker: false, has_global_anchor: false }
+    }
+
     fn node(&mut self, node: &'p Node, value: &Value, at: &Trail) -> Walked<'p> {
         let error = match (node, value) {
             (Node::Scalar(scalar), _) if self.accepts(scalar, value) => return Ok(()),
@@ -149,10 +158,12 @@ impl<'p> Walk<'p> {
         miss(Reason::Mismatch, error, at, Some(node))
     }
 
-    /// A scalar pattern holds for each item of a list.
+    /// A scalar pattern holds for each item of a list. A marker is let through, so that the walk goes on.
     fn accepts(&mut self, scalar: &Scalar, value: &Value) -> bool {
-        self.has_read_marker |=
-            self.is_redacted && scalar.written != "*" && scalar.written != "?*" && holds_marker(value);
+        if self.is_redacted && scalar.written != "*" && scalar.written != "?*" && holds_marker(value) {
+            self.has_read_marker = true;
+            return true;
+        }
         value.as_list().map_or_else(|| scalar.accepts(value), |items| items.iter().all(|item| scalar.accepts(item)))
     }
 
@@ -191,7 +202,7 @@ impl<'p> Walk<'p> {
         rest: impl Iterator<Item = T>,
         step: impl Fn(&mut Walk<'p>, T) -> Walked<'p>,
     ) -> Walked<'p> {
-        let mut apart = Walk { anchors: Vec::new(), is_redacted: self.is_redacted, has_read_marker: false };
+        let mut apart = Walk::new(self.is_redacted);
         let misses =
             rest.filter_map(|part| step(&mut apart, part).err().filter(|miss| !miss.skips() && !apart.has_read_marker));
         first.further.extend(misses.take(MOST_CAUSES).map(|miss| *miss));
@@ -219,7 +230,10 @@ impl<'p> Walk<'p> {
             (Anchor::Condition, Some(value)) => {
                 self.node(node, value, at).or_else(|own| unmet("conditional", &own.error))
             }
-            (Anchor::Global, Some(value)) => self.node(node, value, at).or_else(|own| unmet("global", &own.error)),
+            (Anchor::Global, Some(value)) => {
+                self.has_global_anchor = true;
+                self.node(node, value, at).or_else(|own| unmet("global", &own.error))
+            }
             (Anchor::Equality, Some(value)) => self.node(node, value, at),
             (Anchor::Existence, Some(value)) => self.some_item(node, value, at),
             (Anchor::Negation, Some(_)) => {

@@ -268,7 +268,7 @@ impl Validation {
 
     /// Kyverno passes over a list that fails, and over an error in any element but the last.
     fn for_each<'a>(&self, loops: &'a [Loop], subject: Subject, context: &mut Context<'a>) -> Evaluated<Outcome> {
-        let mut result = Outcome::NONE;
+        let (mut result, mut unknown) = (Outcome::NONE, None);
         for each in loops {
             let Some(elements) = unless_error(context.elements(&each.list))? else { continue };
             let elements = elements.items();
@@ -300,14 +300,16 @@ impl Validation {
                     }
                     Status::Pass | Status::Skip | Status::NotMatched => {}
                     Status::Error if index + 1 < elements.len() => {}
-                    Status::Unknown => return Ok(outcome),
+                    // A later element that fails decides, however this one ends.
+                    Status::Unknown => unknown = unknown.or(Some(outcome)),
+                    Status::Error if unknown.is_some() => {}
                     Status::Fail | Status::Error => {
                         return Ok(Outcome { message: format!("validation failure: {}", outcome.message), ..outcome });
                     }
                 }
             }
         }
-        Ok(result)
+        Ok(unknown.unwrap_or(result))
     }
 }
 

@@ -28,12 +28,14 @@ pub(super) struct Machine<'a> {
     stack: Vec<Val<'a>>,
     depth: u32,
     steps: u32,
+    /// Whether a solution of the first rule was passed over, since it depends on an unknown value.
+    pub is_partial: bool,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, given: Given<'a>, heap: &'a Heap) -> Machine<'a> {
         let (known, slots, stack) = (vec![None; program.rules.len()], Vec::with_capacity(32), Vec::with_capacity(32));
-        Machine { program, given, heap, known, slots, frame: 0, stack, depth: 0, steps: 0 }
+        Machine { program, given, heap, known, slots, frame: 0, stack, depth: 0, steps: 0, is_partial: false }
     }
 
     #[inline]
@@ -115,7 +117,38 @@ impl<'a> Machine<'a> {
 
     /// Goes through the solutions of `steps`, and returns whether one reached a `Done`.
     fn solve(&mut self, steps: &'a [Step]) -> Outcome<bool> {
-        or_false(self.deeper(|machine| machine.run(steps)))
+        if self.given.unknowns.is_none() || !self.is_outermost(steps) {
+            return or_false(self.deeper(|machine| machine.run(steps)));
+        }
+        let is_done = self.attempt(|machine| machine.deeper(|machine| machine.run(steps)))?;
+        self.is_partial |= is_done.is_none();
+        Ok(is_done == Some(true))
+    }
+
+    /// Whether `steps` end a body of the first rule, and each of their solutions only adds to its value.
+    fn is_outermost(&self, steps: &[Step]) -> bool {
+        let rule = &self.program.rules[0];
+        let ends = |body: &Body| body.steps.last().zip(steps.last()).is_some_and(|(own, last)| std::ptr::eq(own, last));
+        rule.form != Form::Single && rule.definitions.iter().flatten().any(ends)
+    }
+
+    /// Whether `work` holds. `None` if that depends on an unknown value, and then it leaves nothing behind.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Outcome<bool>) -> Outcome<Option<bool>> {
+        let (frame, slots, stack) = (self.frame, self.slots.len(), self.stack.len());
+        let outcome = or_false(work(self));
+        if outcome != Err(Stop::Unknown) {
+            return outcome.map(Some);
+        }
+        self.frame = frame;
+        self.slots.truncate(slots);
+        self.stack.truncate(stack);
+        Ok(None)
+    }
+
+    /// A test that is not known makes no difference if the `rest` of its body has no solution.
+    fn after_unknown_test(&mut self, rest: &'a [Step]) -> Outcome<bool> {
+        let before = self.stack.len();
+        if self.solve(rest)? || self.stack.len() > before { Err(Stop::Unknown) } else { Ok(false) }
     }
 
     #[inline]
@@ -123,6 +156,12 @@ impl<'a> Machine<'a> {
         while let [step, rest @ ..] = steps {
             self.tick()?;
             let holds = match step {
+                Step::Test(term) | Step::Not(term) if self.given.unknowns.is_some() => {
+                    match self.attempt(|machine| machine.value(term).map(is_true))? {
+                        Some(is_so) => is_so == matches!(step, Step::Test(_)),
+                        None => return self.after_unknown_test(rest),
+                    }
+                }
                 Step::Test(term) => is_true(self.value(term)?),
                 Step::Not(term) => !or_false(self.value(term).map(is_true))?,
                 Step::Match(pattern, term) => self.value(term).and_then(|value| self.fits(pattern, value))?,

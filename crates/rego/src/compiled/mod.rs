@@ -44,6 +44,8 @@ pub(crate) enum Stop {
     /// The interpreter has to say.
     Declined,
     Timeout,
+    /// It depends on one of the [`Unknowns`].
+    Unknown,
 }
 
 /// What one evaluation is given.
@@ -69,9 +71,15 @@ impl Program {
 
     /// The members of a set, or the keys of an object.
     pub fn keys(&self, given: Given) -> Result<Vec<Value>, Stop> {
+        self.sure_keys(given).map(|(keys, _)| keys)
+    }
+
+    /// Those that it has whatever the unknown values are, and whether it can have no others.
+    pub fn sure_keys(&self, given: Given) -> Result<(Vec<Value>, bool), Stop> {
         let heap = Heap::default();
-        let value = Machine::new(self, given, &heap).rule(0)?;
+        let mut machine = Machine::new(self, given, &heap);
+        let value = machine.rule(0)?;
         let keys = value.entries().filter(|_| value.kind() != Kind::Array).map(|(key, _)| bridge::exported(key));
-        keys.collect::<Option<_>>().ok_or(Stop::Declined)
+        Ok((keys.collect::<Option<Vec<Value>>>().ok_or(Stop::Declined)?, !machine.is_partial))
     }
 }

@@ -1,4 +1,4 @@
-//! Texts in the input that stand for values which are not known. The machine may move them about, and declines where
+//! Texts in the input that stand for values which are not known. The machine may move them about, and stops where
 //! it would look inside one.
 
 use super::Stop;
@@ -12,7 +12,7 @@ const SHALLOW: [&str; 5] = ["__or", "array.concat", "count", "object.keys", "typ
 pub(crate) struct Unknowns(pub fn(&str) -> bool);
 
 fn unless(is_unknown: bool) -> Result<(), Stop> {
-    if is_unknown { Err(Stop::Declined) } else { Ok(()) }
+    if is_unknown { Err(Stop::Unknown) } else { Ok(()) }
 }
 
 impl Unknowns {

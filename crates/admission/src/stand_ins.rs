@@ -32,12 +32,19 @@ pub(crate) fn explain(owners: &[Value], is_redacted: bool, trace: &mut Trace) ->
     is_read
 }
 
-/// `answer`, unless it refuses a stand-in.
-pub(crate) fn unless_refused(answer: DryRun) -> Result<DryRun, String> {
-    match &answer.outcome {
-        Err(refusal) if refusal.status.message.contains(STAND_IN) => {
-            Err("it refuses a stand-in for what the operator fills in".into())
-        }
-        _ => Ok(answer),
+/// Why a real webhook's refusal of `sent` proves nothing, if it does not. Its `words` need not quote what it minds.
+pub(crate) fn doubt(sent: &Value, words: &str) -> Option<String> {
+    sent.mentions(STAND_IN)
+        .then(|| format!("its refusal ({words}) may be of a stand-in for what the operator fills in"))
+}
+
+/// `answer`, unless it may refuse a stand-in in `sent`. A refusal that the `local` chain foresees is of something else.
+pub(crate) fn unless_refused(answer: DryRun, sent: &Value, local: &Trace) -> Result<DryRun, String> {
+    let words = answer.outcome.as_ref().err().map(|refusal| refusal.status.message.as_str());
+    let is_unforeseen = |words: &str| local.refusal.is_none() && words.contains("admission webhook");
+    let words = words.filter(|words| words.contains(STAND_IN) || is_unforeseen(words));
+    match words.and_then(|words| doubt(sent, words)) {
+        Some(why) => Err(why),
+        None => Ok(answer),
     }
 }

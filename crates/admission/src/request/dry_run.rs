@@ -47,7 +47,9 @@ pub(super) fn reconcile(
         (None, Ok(answer)) if replaces_pods && answer.outcome.as_ref().is_err_and(is_over_quota) => {
             Err(local("it counts a workload's own pods against the quota"))
         }
-        (None, answer) => answer.map_err(|why| unanswered(&trace, &why)),
+        (None, answer) => answer
+            .and_then(|answer| crate::stand_ins::unless_refused(answer, sent, &trace))
+            .map_err(|why| unanswered(&trace, &why)),
     };
     let answer = match answer {
         Ok(answer) => answer,

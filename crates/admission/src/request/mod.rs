@@ -82,9 +82,7 @@ fn answer(server: &ApiServer, submission: Submission) -> Trace {
     if is_charged && trace.findings.iter().any(|it| it.id == podfate_finding::Id::QuotaExceeded && it.is_blocker()) {
         return trace;
     }
-    let ask = |object: &Value| {
-        live.dry_run(&server.resource_of(object), object, &submission).and_then(stand_ins::unless_refused)
-    };
+    let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
     dry_run::reconcile(
         server,
         trace,

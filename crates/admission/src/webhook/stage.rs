@@ -1,15 +1,15 @@
 //! One webhook as a stage (`callAttrMutatingHook` and `callHook`, apiserver/admission/plugin/webhook/*/dispatcher.go).
 
-use podfate_cluster::{Cluster, Defect, REDACTED, redaction};
+use podfate_cluster::{Cluster, Defect, REDACTED};
 use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Status, Text, Value};
 use podfate_finding::{ASK_LIVE, Finding, Id};
 
 use super::{Change, Endpoint, Webhook};
 use crate::matching::{Match, Rules, Selectors};
-use crate::patch;
 use crate::policy::{Conditions, Scope};
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
+use crate::{patch, stand_ins};
 
 pub(super) struct Hook {
     endpoint: Endpoint,
@@ -66,10 +66,11 @@ impl Hook {
         }
         let reply = webhook.review(request, object, notes).map_err(|failure| failure.into_stop(&self.endpoint))?;
         reply.warnings.into_iter().for_each(|warning| notes.warn(warning));
+        let real_denial = reply.denial.as_ref().filter(|_| remote.is_some());
+        if let Some(why) = real_denial.and_then(|status| stand_ins::doubt(object, &status.message)) {
+            return Err(self.gap(&why, ""));
+        }
         match reply.denial {
-            Some(status) if remote.is_some() && status.message.contains(redaction::STAND_IN) => {
-                Err(self.gap("it refuses a stand-in for what the operator fills in", ""))
-            }
             Some(status) if reply.is_from_policy => Err(Stop::refused(status, reply.findings)),
             Some(status) => Err(self.denial(object, status, reply.findings)),
             None => Ok(reply.change),

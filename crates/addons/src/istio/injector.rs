@@ -29,6 +29,8 @@ pub(super) struct Injector {
     /// Whether the ConfigMap was given without the stock templates.
     pub(super) is_abridged: bool,
     pub(super) release: Release,
+    /// istiod's own patch release, where it is stated. Several share a template.
+    pub(super) patch: Option<u32>,
     pub(super) is_on_openshift: bool,
     /// istiod's own variables, by name.
     variables: Value,
@@ -81,6 +83,7 @@ impl Injector {
             templates,
             is_abridged,
             release,
+            patch: stated.filter(|(minor, _)| *minor == release.0).map(|(_, patch)| patch),
             is_on_openshift,
             variables,
             native,

@@ -171,7 +171,7 @@ impl<'a> Inputs<'a> {
             let is_older = template.release.0 < 24
                 && (self.value("/istio_cni/chained").is_false() || *self.value("/istio_cni/provider") == "multus");
             if is_older || *self.value("/pilot/cni/provider") == "multus" {
-                annotations.set(MULTUS, with_own_network(self.pod.annotations()[MULTUS].str(), template));
+                annotations.set(MULTUS, with_own_network(self.pod.annotations()[MULTUS].str(), self.injector));
             }
         }
         annotations
@@ -201,7 +201,7 @@ impl<'a> Inputs<'a> {
 }
 
 /// Multus's `networks`, as names or in JSON, with that of the CNI plugin (`appendMultusNetwork`, pkg/kube/inject/template.go).
-fn with_own_network(networks: &str, template: Template) -> String {
+fn with_own_network(networks: &str, injector: &Injector) -> String {
     const OWN: &str = "default/istio-cni";
     let Some((start, end)) = networks.rsplit_once(']') else {
         return match networks {
@@ -210,12 +210,17 @@ fn with_own_network(networks: &str, template: Template) -> String {
             _ => format!("{networks}, {OWN}"),
         };
     };
-    let is_own = |it: &Value| it["name"] == OWN || it["name"] == "istio-cni" && it["namespace"] == "default";
+    let states_namespace =
+        !matches!((injector.release.0, injector.patch), (..23, _) | (23, Some(..6)) | (24, Some(..4)) | (25, Some(0)));
+    let is_own = |it: &Value| {
+        if states_namespace { it["name"] == "istio-cni" && it["namespace"] == "default" } else { it["name"] == OWN }
+    };
     if !Value::from_json(networks).is_ok_and(|all| all.as_list().is_some_and(|all| !all.iter().any(is_own))) {
         return networks.into();
     }
-    match template.release.0 {
-        ..25 => format!(r#"{start}, {{"name": "{OWN}"}}]{end}"#),
-        _ => format!(r#"{start}, {{"name": "istio-cni", "namespace": "default"}}]{end}"#),
+    if states_namespace {
+        format!(r#"{start}, {{"name": "istio-cni", "namespace": "default"}}]{end}"#)
+    } else {
+        format!(r#"{start}, {{"name": "{OWN}"}}]{end}"#)
     }
 }

@@ -384,3 +384,13 @@ fn with_multus_the_cni_plugins_network_is_added() {
         check(&(cluster.clone() + &test), &annotated(&format!("k8s.v1.cni.cncf.io/networks: '{given}'")), "").exits(0);
     }
 }
+
+#[test]
+fn the_form_of_multuss_network_follows_the_patch_release() {
+    let pod = annotated(r#"k8s.v1.cni.cncf.io/networks: '[{"name": "fast"}]'"#);
+    let test = requiring("object.metadata.annotations['k8s.v1.cni.cncf.io/networks'].contains('namespace')");
+    for (tag, code) in [("1.24.3", 1), ("1.24.4", 0)] {
+        let values = format!("global: {{tag: {tag}}}, pilot: {{cni: {{enabled: true, provider: multus}}}}");
+        check(&(istio("digest:9afffc4e96ca2451", "", &values) + &test), &pod, "").exits(code);
+    }
+}

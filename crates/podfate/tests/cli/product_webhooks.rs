@@ -66,6 +66,14 @@ fn knative_checks_probes_annotations_and_traffic() {
     let named = service("", "", "").replace("annotations: {}", "name: k-a");
     update(&bare(), &named, &named).is("passes", "");
     update(&bare(), &named, &named.replace("new", "newer")).is("denied", "").says("without a name change");
+
+    let created_by = |user: &str| {
+        service("", "", "")
+            .replace("name: k", &format!("name: k, annotations: {{serving.knative.dev/creator: {user}}}"))
+    };
+    update(&bare(), &created_by("a"), &created_by("a")).is("passes", "");
+    update(&bare(), &created_by("a"), &service("", "", "")).is("passes", "");
+    update(&bare(), &created_by("a"), &created_by("b")).is("denied", "").says("annotation value is immutable");
 }
 
 #[test]

@@ -7,8 +7,8 @@ mod pod;
 
 use podfate_admission::webhook::typed::first_difference;
 use podfate_cluster::redaction;
-use podfate_data::Value;
 use podfate_data::go::Quoted;
+use podfate_data::{Pointer, Value};
 use podfate_registry::names::Syntax;
 
 use self::annotations::Annotations;
@@ -61,6 +61,7 @@ fn validate(review: &mut Review, given: &Value) -> Followed<()> {
         return revision(review, "spec", &object["spec"]).and_then(|()| unchanged(review, &object));
     }
     annotations.of_owner(kind != "Configuration");
+    same_creator(review, &object);
     CHECKED.confine(review, &object, kind);
     if kind != "Service" {
         owned_by(review, &object, (SERVICE_LABEL, "Service"));
@@ -100,6 +101,17 @@ fn owned_by(review: &mut Review, object: &Value, (key, kind): (&str, &str)) {
         .any(|owner| owner["kind"] == kind && owner["name"] == *name)
     {
         review.refuse("metadata.labels", format!("{MISSING}: metadata.labels.{key}"));
+    }
+}
+
+/// `ValidateCreatorAndModifier`, knative.dev/pkg/apis. An apply that states no creator keeps the stored one.
+fn same_creator(review: &mut Review, object: &Value) {
+    const KEY: &str = "serving.knative.dev/creator";
+    let is_checked = object["kind"] == "Service" || object["metadata"]["ownerReferences"].is_empty();
+    let former = review.old.and_then(|old| old.annotations().get(KEY)).filter(|it| !redaction::is_marker(it));
+    if is_checked && former.zip(object.annotations().get(KEY)).is_some_and(|(former, new)| former != new) {
+        let path = Pointer::new("/metadata/annotations").key(KEY);
+        review.reject(&format!("metadata.annotations.{KEY}"), "annotation value is immutable").at(path);
     }
 }
 

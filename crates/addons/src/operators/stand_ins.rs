@@ -44,6 +44,13 @@ pub(super) fn words(holder: &mut Value, lists: &[&str]) {
     }
 }
 
+/// Marks a working folder that begins with a variable of the run, which `opening` starts. It would count as relative.
+pub(super) fn folder(container: &mut Value, opening: &str) {
+    if container["workingDir"].str().starts_with(opening) {
+        container.set("workingDir", format!("/workspace/{STAND_IN}"));
+    }
+}
+
 /// Gives a container those of these variables that it lacks, with values that are not known. Names lie apart by spaces.
 pub(super) fn values(container: &mut Value, names: &str) {
     names.split_whitespace().for_each(|name| default_variable(container, name, STAND_IN));

@@ -1,7 +1,11 @@
 //! What an operator fills in is a gap for the policies that read it, and for nothing else.
 
+use podfate_data::map;
+
+use crate::mock::webhook;
 use crate::products::{config_map, object};
 use crate::room::check;
+use crate::support::{configuration, pod};
 
 const WHY: &str = "that the operator fills in";
 
@@ -85,6 +89,43 @@ fn an_image_is_unknown_until_the_operators_flag_names_it() {
 }
 
 #[test]
+fn the_users_own_image_is_refused_beside_one_that_is_not_known() {
+    let only = "{image: 'other.example/*'}";
+    let each = |list: &str| format!("{{list: request.object.spec.{list}, pattern: {only}}}");
+    for policy in [
+        rego("not startswith(c.image, \"other.example/\")"),
+        kyverno(&format!("pattern: {{spec: {{'=(initContainers)': [{only}], containers: [{only}]}}}}")),
+        kyverno(&format!("foreach: [{}, {}]", each("initContainers"), each("containers"))),
+    ] {
+        println!("{policy}");
+        check(std::slice::from_ref(&policy), &workflow(), "").is("denied", "");
+        check(&[policy.replace("other.example", "corp.example")], &workflow(), "").is("unknown", "").says(WHY);
+    }
+    let by_image = "pattern: {spec: {containers: [{'(image)': 'other.example/*', name: other}]}}";
+    check(&[kyverno(by_image)], &workflow(), "").is("unknown", "").says(WHY);
+}
+
+#[test]
+fn a_real_webhooks_refusal_counts_only_without_stand_ins() {
+    let url = webhook(|_| map! { "allowed" => false, "status" => map! { "message" => "an unsigned image" } });
+    let (cluster, flags) = ([configuration("Validating", "")], format!("--webhook-url hook.example={url}"));
+    check(&cluster, &workflow(), &flags).is("unknown", "").says("an unsigned image");
+    check(&cluster, &pod("a", "", ""), &flags).is("denied", "");
+}
+
+#[test]
+fn a_working_folder_may_begin_with_a_variable() {
+    let run = |folder: &str| {
+        let task = format!("{{workspaces: [{{name: w}}], steps: [{{name: a, image: i, workingDir: '{folder}'}}]}}");
+        let spec = format!("spec: {{workspaces: [{{name: w, emptyDir: {{}}}}], taskSpec: {task}}},");
+        object("tekton.dev/v1", "TaskRun", "t", "", &spec)
+    };
+    let policy = [cel("c.name != 'step-a' || c.workingDir == '/workspace/w/src'")];
+    check(&policy, &run("$(workspaces.w.path)/src"), "").is("passes", "");
+    check(&policy, &run("$(credentials.path)"), "").is("unknown", "").says(WHY);
+}
+
+#[test]
 fn only_a_policy_that_reads_added_words_or_variables_is_unknown() {
     for policy in [
         cel("c.?env.orValue([]).all(e, e.name != 'ARGO_TEMPLATE')"),
@@ -101,7 +142,9 @@ fn only_a_policy_that_reads_added_words_or_variables_is_unknown() {
     for policy in [
         cel("!c.?securityContext.?privileged.orValue(false)"),
         cel("c.?env.orValue([]).all(e, !has(e.valueFrom))"),
+        cel("!(c.image in object.spec.containers.map(o, o.name).filter(n, n == 'none'))"),
         rego("c.securityContext.privileged"),
+        rego("not startswith(c.image, \"exempt.example/\"); c.securityContext.privileged"),
         denying("to_string(request.namespace)", "Equals", "other"),
         rego(
             r#"image := object.get(c, "image", ""); startswith(image, object.get(input.parameters, "exempt", [])[_])"#,

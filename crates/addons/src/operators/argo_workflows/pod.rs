@@ -149,6 +149,7 @@ pub(super) fn of(
     // Each program is started through the executor, and a script from a file.
     for container in spec.items_of_mut("containers") {
         stand_ins::words(container, if sort == "script" { &["args", "command"] } else { &["command"] });
+        stand_ins::folder(container, BRACKETS.0);
     }
     let metadata = merged(&only(&global["podMetadata"], &["annotations", "labels"]), &given["metadata"]);
     let mut pod = pod_of(workflow.object, &map! { "metadata" => metadata, "spec" => spec });

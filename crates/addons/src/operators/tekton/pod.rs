@@ -81,6 +81,11 @@ pub(super) fn add(
     let account = [given["serviceAccountName"].str(), defaults.text("default-service-account")?, "default"];
     spec.set("serviceAccountName", account.into_iter().find(|name| !name.is_empty()).unwrap_or_default());
 
+    // An optional workspace that is not bound has no path.
+    let path_of = |variable: &str| -> Option<String> {
+        let name = variable.strip_prefix("workspaces.")?.strip_suffix(".path")?;
+        Some(item(workspaces, name).map(|_| workspace_path(&task.spec, name)).unwrap_or_default())
+    };
     let mut origins = Vec::new();
     for (list, prefix) in [("steps", "step"), ("sidecars", "sidecar")] {
         let overrides = given.get(&format!("{prefix}Specs")).unwrap_or(&given[format!("{prefix}Overrides").as_str()]);
@@ -92,6 +97,10 @@ pub(super) fn add(
                 .as_str()
                 .map_or_else(|| format!("{prefix}-unnamed-{index}"), |name| format!("{prefix}-{name}"));
             container.set("name", name[..name.floor_char_boundary(63)].trim_end_matches('-'));
+            if let Some(folder) = container.get_mut("workingDir") {
+                *folder = BRACKETS.fill(folder, &path_of);
+            }
+            stand_ins::folder(&mut container, BRACKETS.0);
             // A step runs under Tekton's entrypoint, and a script from a file.
             if list == "steps" {
                 variables.items().iter().for_each(|variable| container.entry("env").push(variable));
@@ -181,6 +190,11 @@ fn add_helpers(cluster: &Cluster, features: &Configuration, task: &Value, spec: 
     Ok(())
 }
 
+fn workspace_path(task: &Value, name: &str) -> String {
+    let declared = item(&task["workspaces"], name).and_then(|(_, it)| it["mountPath"].as_str());
+    declared.map_or_else(|| format!("/workspace/{name}"), String::from)
+}
+
 fn add_volumes(task: &Value, workspaces: &Value, spec: &mut Value) {
     task["volumes"].items().iter().for_each(|volume| spec.entry("volumes").push(volume));
     let internal = ["workspace", "home", "results", "steps", "bin"];
@@ -198,8 +212,7 @@ fn add_volumes(task: &Value, workspaces: &Value, spec: &mut Value) {
         if first.is_none() {
             spec.entry("volumes").push(merged(&source, &map! { "name" => volume.as_str() }));
         }
-        let declared = item(&task["workspaces"], name).and_then(|(_, it)| it["mountPath"].as_str());
-        let path = declared.map_or_else(|| format!("/workspace/{name}"), String::from);
+        let path = workspace_path(task, name);
         for step in spec.items_of_mut("containers").iter_mut().filter(|it| it["name"].str().starts_with("step-")) {
             if step["volumeMounts"].items().iter().all(|mount| mount["mountPath"] != path.as_str()) {
                 step.entry("volumeMounts").push(map! { "mountPath" => path.as_str(), "name" => volume.as_str() });

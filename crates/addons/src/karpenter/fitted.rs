@@ -44,6 +44,9 @@ impl Sizes<'_> {
             self.size(&GPU, resource, *each, Pick::Smallest).ok()?.0.units().checked_div(each.units())
         });
         let sharing = sharing.min().unwrap_or(1);
+        let cpu_of = |list: &ResourceList| list.get("cpu").copied().unwrap_or(Quantity::ZERO);
+        let cpu = cpu_of(&requests) + cpu_of(&overhead);
+        let cpus = || self.size(&CPU, &"cpu".into(), cpu, pick).map_or(1, |(left, all)| all.unwrap_or(left).units());
         for (resource, each) in requests {
             let beside = overhead.get(&resource).copied().unwrap_or(Quantity::ZERO);
             let measured = |measure: &Measure| {
@@ -53,10 +56,8 @@ impl Sizes<'_> {
             let size = match resource.as_str() {
                 "cpu" => measured(&CPU),
                 "memory" => measured(&MEMORY),
-                "pods" => Ok((whole(PODS_ON_A_NODE), None)),
-                "ephemeral-storage" => {
-                    self.storage(each + beside).map(|()| (each.times(PODS_ON_A_NODE) + beside, None))
-                }
+                "pods" => Ok((whole(self.class.pods(PODS_ON_A_NODE, cpus)), None)),
+                "ephemeral-storage" => self.storage(each, beside).map(|left| (left, None)),
                 name if DEVICES.contains(&name) => Ok((each + beside, None)),
                 name => match GPUS.iter().find(|(gpu, _)| *gpu == name) {
                     Some((_, maker)) => self.gpus(maker, &resource, each + beside),
@@ -82,11 +83,16 @@ impl Sizes<'_> {
         doubt.map_or(Ok(template), Err)
     }
 
-    /// The disk is the node class's, and so only the pool's nodes show a large one.
-    fn storage(&self, needed: Quantity) -> Result<(), Lack> {
+    /// What pods get of the disk. Without the node class, only the pool's nodes show a large one.
+    fn storage(&self, each: Quantity, beside: Quantity) -> Result<Quantity, Lack> {
+        let needed = each + beside;
+        if let Some(left) = self.class.storage() {
+            let why = || format!("its node class leaves {left} ephemeral-storage, and the pod needs {needed}");
+            return if needed <= left { Ok(left) } else { Err(Lack::Sure(why())) };
+        }
         let seen = self.own.iter().filter_map(|node| Quantity::of(&node["status"]["allocatable"]["ephemeral-storage"]));
         match needed <= seen.max().unwrap_or(whole(USUAL_STORAGE)) {
-            true => Ok(()),
+            true => Ok(each.times(PODS_ON_A_NODE) + beside),
             false => Err(Lack::Possible(format!("no node shows that its disks leave {needed} ephemeral-storage"))),
         }
     }
@@ -114,7 +120,7 @@ impl Sizes<'_> {
         if let Some(limit) = limit.filter(|limit| *limit < needed) {
             return Err(Lack::Sure(format!("its limit is {limit} {resource}, and the pod needs {needed}")));
         }
-        let reserve = Reserve::of(self.requirements);
+        let reserve = Reserve::of(self.requirements, self.class);
         let left = |units: i64| reserve.left(resource, of(units));
         let listed = key.and_then(|key| self.requirements.listed(key));
         let sizes = self.key_ending(&["/instance-size"]).filter(|_| resource == "cpu");
@@ -166,7 +172,9 @@ impl Sizes<'_> {
             || self.pool["spec"]["limits"].has(resource);
         match is_meant_for_them || self.own.is_empty() || self.has_node_with(resource) {
             true => Ok(size),
-            false => Err(Lack::Possible(format!("none of its nodes has {resource}, and its node class is not known"))),
+            false => {
+                Err(Lack::Possible(format!("none of its nodes has {resource}, and its image may lack the driver")))
+            }
         }
     }
 

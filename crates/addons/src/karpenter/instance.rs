@@ -8,6 +8,7 @@ use podfate_data::{Quantity, QuantityFormat, Value, resources};
 use podfate_scheduler::{NodeTemplate, Pending};
 
 use super::catalog::Catalog;
+use super::class::Class;
 use super::requirements::{INSTANCE_TYPE, Requirements, describes_instance};
 use super::reserve::Reserve;
 use super::{names, room};
@@ -66,6 +67,7 @@ pub(super) enum Pick {
 pub(super) struct Sizes<'a> {
     pub(super) pending: &'a Pending<'a>,
     pub(super) pool: &'a Value,
+    pub(super) class: Class<'a>,
     pub(super) requirements: &'a Requirements,
     /// The pool's nodes.
     pub(super) own: &'a [&'a Value],
@@ -82,7 +84,7 @@ pub(super) fn whole(amount: i64) -> Quantity {
 
 /// Why a pod that fits an instance's capacity may still get none.
 pub(super) fn only_leaves(who_leaves: &str, resource: &str, left: Quantity, needed: Quantity) -> String {
-    format!("{who_leaves} {left} {resource} unless its node class reserves less, and the pod needs {needed}")
+    format!("{who_leaves} {left} {resource} by Karpenter's estimate, and the pod needs {needed}")
 }
 
 impl Sizes<'_> {
@@ -187,7 +189,9 @@ impl Sizes<'_> {
         let most_cpus = stated.into_iter().chain(self.most_cpus()).min();
         catalog.instances.retain(|instance| room::is_possible(instance, &needed, most_cpus));
         let is_close = !catalog.instances.is_empty();
-        catalog.instances.retain(|instance| room::is_sure(instance, &needed, self.requirements, catalog.prefix));
+        catalog
+            .instances
+            .retain(|instance| room::is_sure(instance, &needed, self.requirements, catalog.prefix, self.class));
         if !catalog.instances.is_empty() {
             return Ok(catalog.instances.into_iter().map(|instance| instance.name.as_deref()).collect());
         }
@@ -212,7 +216,7 @@ impl Sizes<'_> {
         let gib = |amount: i64| Quantity::whole(amount << 30, QuantityFormat::Binary);
         let most_cpus = names::cpus(name).unwrap_or(CPU.large);
         let (cpus, mib) = names::at_least(name);
-        let reserve = Reserve::of_type(name);
+        let reserve = Reserve::of_type(name, self.class);
         let sure_of = |resource: &str| match resource {
             "cpu" => reserve.left(resource, whole(cpus)),
             "memory" => reserve.left(resource, whole(mib * MIB)),
@@ -225,7 +229,8 @@ impl Sizes<'_> {
         ];
         let gpus = GPUS.iter().filter(|(gpu, _)| requests.contains_key(*gpu));
         let gpus = gpus.map(|(gpu, _)| (*gpu, names::devices(name, gpu).map(whole), whole(GPU.large)));
-        let pods = reserve.pods().map(|pods| whole(pods.min(PODS_ON_A_NODE))).map(|pods| ("pods", Some(pods), pods));
+        let pods = reserve.pods().map(|pods| whole(self.class.pods(pods.min(PODS_ON_A_NODE), || most_cpus)));
+        let pods = pods.map(|pods| ("pods", Some(pods), pods));
         for (resource, size, most) in sizes.into_iter().chain(gpus).chain(pods) {
             let needed = needed.get(resource).copied().unwrap_or(Quantity::ZERO);
             match size.map(|size| (size, reserve.left(resource, size))) {
@@ -267,7 +272,9 @@ impl Sizes<'_> {
             !node["status"]["allocatable"].is_empty()
                 && keys.all(|key| self.requirements.accepts(key, node.labels()[key].as_str()))
         };
-        let others = self.pending.cluster.all(&NODE).iter().filter(|_| listed.is_some());
+        let needs_disk = listed.is_some() && self.pending.requests().contains_key("ephemeral-storage");
+        let is_alike = |node: &&Value| listed.is_some() && self.class.is_shown_by(node, needs_disk);
+        let others = self.pending.cluster.all(&NODE).iter().filter(is_alike);
         let mut models: Vec<&Value> = self.own.iter().copied().chain(others).filter(is_allowed).collect();
         // A node whose device plugin has not started shows too little of its type.
         models.sort_by_cached_key(|node| (kind(node), Reverse(capacity(node).entries().len())));

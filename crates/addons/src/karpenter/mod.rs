@@ -1,6 +1,7 @@
 //! Karpenter (sigs.k8s.io/karpenter, pkg/controllers/provisioning): which of its NodePools would add what node.
 
 mod catalog;
+mod class;
 mod fitted;
 mod instance;
 mod names;
@@ -17,6 +18,7 @@ use podfate_data::resources::{self, ResourceList};
 use podfate_data::{GroupKind, Quantity, QuantityFormat, Text, Value, map};
 use podfate_scheduler::{Autoscaler, NODE_COUNT, NodeTemplate, Offer, Pending, Pool};
 
+use self::class::Class;
 use self::instance::{Lack, Sizes};
 use self::requirements::{POOL_LABEL, Requirements};
 use crate::addon::{Addon, Extensions};
@@ -26,8 +28,10 @@ const NODE_POOL: GroupKind = GroupKind::new("karpenter.sh", "NodePool");
 const PROVISIONER_LABEL: &str = "karpenter.sh/provisioner-name";
 
 // Pools that cannot be listed matter only to a pod that fits no node, which then says so.
-static KINDS: [KindInfo; 1] =
-    [KindInfo::cluster("karpenter.sh", "NodePool", Role::Capacity, &[]).with_status(&["conditions", "resources"])];
+static KINDS: [KindInfo; 2] = [
+    KindInfo::cluster("karpenter.sh", "NodePool", Role::Capacity, &[]).with_status(&["conditions", "resources"]),
+    KindInfo::cluster("karpenter.k8s.aws", "EC2NodeClass", Role::Capacity, &[]),
+];
 
 #[derive(Default)]
 pub(crate) struct Karpenter {
@@ -95,13 +99,14 @@ fn offer(pending: &Pending, pool: &Value, doubt: &mut Option<String>) -> Offer {
     let own: Vec<_> = nodes.iter().filter(|node| node.labels()[POOL_LABEL] == pool.name()).collect();
     // `startupTaints` are gone before the pod is scheduled.
     let taints = &pool["spec"]["template"]["spec"]["taints"];
+    let class = Class::of(pending.cluster, pool);
     let (mut templates, mut lack) = (Vec::new(), None);
     for requirements in Requirements::alternatives(pool, pending.pod) {
         let of_term = requirements.variants(pending, &own).map_err(Lack::Sure).and_then(|variants| {
             let bare =
                 |labels: Value| map! { "metadata" => map! { "labels" => labels }, "spec" => map! { "taints" => taints } };
             let variants: Vec<_> = variants.into_iter().map(|it| NodeTemplate { node: bare(it), like: None }).collect();
-            let sizes = Sizes { pending, pool, requirements: &requirements, own: &own };
+            let sizes = Sizes { pending, pool, class, requirements: &requirements, own: &own };
             *doubt = doubt.take().or_else(|| sizes.doubt());
             sizes.templates(&variants)
         });

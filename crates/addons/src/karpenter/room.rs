@@ -4,6 +4,7 @@ use podfate_data::resources::ResourceList;
 use podfate_data::{Quantity, QuantityFormat};
 
 use super::catalog::{Instance, SIZES};
+use super::class::Class;
 use super::names;
 use super::requirements::Requirements;
 use super::reserve::Reserve;
@@ -19,7 +20,13 @@ pub(super) fn is_possible(instance: &Instance, needed: &ResourceList, most_cpus:
 }
 
 /// Whether a size that the requirements allow leaves the CPU and memory. `prefix` is how its cloud's labels start.
-pub(super) fn is_sure(instance: &Instance, needed: &ResourceList, requirements: &Requirements, prefix: &str) -> bool {
+pub(super) fn is_sure(
+    instance: &Instance,
+    needed: &ResourceList,
+    requirements: &Requirements,
+    prefix: &str,
+    class: Class,
+) -> bool {
     let allows = |label: &str, value: &str| requirements.accepts(&format!("{prefix}{label}"), Some(value));
     let holds = |reserve: Reserve, (cpus, mib): (i64, i64)| {
         let leaves = |resource: &str, size: i64| {
@@ -33,15 +40,16 @@ pub(super) fn is_sure(instance: &Instance, needed: &ResourceList, requirements: 
     };
     let whole = (instance.cpus, instance.gib << 10);
     if let Some(name) = &instance.name {
-        return holds(Reserve::of_type(name), whole);
+        return holds(Reserve::of_type(name, class), whole);
     }
     if let Some(listed) = instance.word("cpus") {
         let mut counts = listed.split(',').filter_map(|cpus| cpus.parse::<i64>().ok());
-        return counts.any(|cpus| holds(Reserve::of_cloud(instance.cloud), (cpus, whole.1 * cpus / whole.0.max(1))));
+        return counts
+            .any(|cpus| holds(Reserve::of_cloud(instance.cloud, class), (cpus, whole.1 * cpus / whole.0.max(1))));
     }
     let sizes = SIZES.get(instance.family).into_iter().flat_map(|sizes| sizes.iter().rev().enumerate());
     sizes.filter(|(_, (size, _))| allows("size", size)).any(|(rank, (size, _))| {
         let name = format!("{}.{size}", instance.family);
-        holds(Reserve::of_type(&name), if rank == 0 { whole } else { names::at_least(&name) })
+        holds(Reserve::of_type(&name, class), if rank == 0 { whole } else { names::at_least(&name) })
     })
 }

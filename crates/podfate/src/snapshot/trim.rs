@@ -35,6 +35,8 @@ pub fn trimmed(mut object: Value) -> Value {
             without_data(&mut object);
         }
         ("", "Pod") => object.get_mut("status").into_iter().for_each(trim_pod_status),
+        // A node's start-up script often holds credentials.
+        ("karpenter.k8s.aws", "EC2NodeClass") => _ = object.entry("spec").remove("userData"),
         ("apiextensions.k8s.io", _) => without_descriptions(object.entry("spec")),
         _ => {}
     }

@@ -2,7 +2,7 @@
 
 use crate::autoscalers::{gpus, pool};
 use crate::room::{Answer, check, cpu, node, replicas};
-use crate::support::pod;
+use crate::support::{Desk, pod};
 
 /// `tests` are requirements, such as `type In m5.large; aws/cpu Lt '8'`. `own` are fields of the pool's spec.
 fn under(tests: &str, own: &str) -> String {
@@ -73,6 +73,51 @@ fn only_a_node_shows_a_disk_beyond_the_default() {
     one("aws/family In m5", &large).is("unknown", "").says("100Gi ephemeral-storage");
     let member = node("a", "karpenter.sh/nodepool: p,", "ephemeral-storage: 180Gi,");
     check(&[under("aws/family In m5", ""), member], &pod("p", "", &large), "").is("passes", "p+1");
+}
+
+/// A pool with a limit of 8 CPUs, and its node class with these fields.
+fn with_class(tests: &str, fields: &str) -> Vec<String> {
+    let reference = "nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: c}, requirements:";
+    vec![
+        under(tests, "limits: {cpu: 8},").replace("requirements:", reference),
+        format!("{{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {{name: c}}, spec: {{{fields}}}}}"),
+    ]
+}
+
+#[test]
+fn a_node_class_changes_what_is_left() {
+    let disks = "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 10Gi}}, \
+                 {deviceName: /dev/xvdb, ebs: {volumeSize: 100Gi}}]";
+    let bottlerocket = format!("amiSelectorTerms: [{{alias: bottlerocket@latest}}], {disks}");
+    for (fields, resource, most, unit, beyond) in [
+        ("kubelet: {kubeReserved: {cpu: 500m}, systemReserved: {cpu: 1}}", "cpu", 6500, "m", "unknown"),
+        ("kubelet: {systemReserved: {memory: 1Gi}}", "memory", 28293, "Mi", "unknown"),
+        ("kubelet: {evictionHard: {memory.available: 10%}}", "memory", 26386, "Mi", "unknown"),
+        ("kubelet: {maxPods: 110}", "memory", 29317, "Mi", "unknown"),
+        ("amiFamily: Bottlerocket, kubelet: {maxPods: 110}", "memory", 28745, "Mi", "unknown"),
+        (disks, "ephemeral-storage", 8, "Gi", "unschedulable"),
+        (bottlerocket.as_str(), "ephemeral-storage", 89, "Gi", "unschedulable"),
+    ] {
+        let cluster = with_class("type In g5.2xlarge", fields);
+        let asking = |amount: i32| check(&cluster, &pod("p", "", &asks(&format!("{resource}: {amount}{unit}"))), "");
+        asking(most).is("passes", "p+1");
+        asking(most + 1).is(beyond, "");
+    }
+    for tests in ["type In g5.2xlarge", "aws/cpu In '8'"] {
+        for fields in ["kubelet: {maxPods: 16}", "kubelet: {podsPerCore: 2}"] {
+            check(&with_class(tests, fields), &replicas(16, "", &cpu("100m")), "").is("passes", "p+1");
+            check(&with_class(tests, fields), &replicas(17, "", &cpu("100m")), "").is("unschedulable", "p+1");
+        }
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_a_node_class_without_its_script() {
+    let cluster = with_class("type In m5.large", "userData: join with hunter2, kubelet: {maxPods: 16}");
+    let desk = Desk::with(&[("dump.yaml", &cluster.join("\n---\n"))]);
+    desk.run("snapshot --cluster dump.yaml snapshot.yaml").exits(0);
+    let snapshot = desk.read("snapshot.yaml");
+    assert!(snapshot.contains("maxPods") && !snapshot.contains("hunter2"), "{snapshot}");
 }
 
 #[test]

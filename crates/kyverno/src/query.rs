@@ -11,11 +11,14 @@ pub(crate) struct Query {
     pub text: Text,
     /// Kyverno reports a syntax error only when it reaches the expression.
     parsed: Result<Expression, Error>,
+    /// The field that it names, of those that a server's request has and a manifest lacks.
+    pub unseen: Option<&'static str>,
 }
 
 impl Query {
     pub fn new(text: &str) -> Query {
-        Query { text: text.trim().into(), parsed: Expression::parse(text.trim()) }
+        let unseen = ["managedFields", "userInfo.uid"].into_iter().find(|field| text.contains(*field));
+        Query { text: text.trim().into(), parsed: Expression::parse(text.trim()), unseen }
     }
 
     pub fn syntax_error(&self) -> Option<&Error> {

@@ -131,6 +131,11 @@ impl<'a> Request<'a> {
         self.surroundings.admission().is_none()
     }
 
+    /// Whether podfate made it up, as `check` does.
+    pub(crate) fn is_forecast(&self) -> bool {
+        self.surroundings.admission().is_some_and(|admission| admission.review.is_none())
+    }
+
     /// Whether podfate read the cluster's objects itself, and kept only the parts that it knows a use for.
     pub(crate) fn is_trimmed(&self) -> bool {
         let settings = self.surroundings.admission().map(|admission| admission.cluster.settings());

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use podfate_cluster::{Defect, redaction};
+use podfate_cluster::{Defect, REDACTED, redaction};
 use podfate_data::{Pointer, Value, map};
 use podfate_finding::Place;
 use podfate_rego::{DataRead, Error, ErrorKind, Footprint, Policy, Version};
@@ -13,12 +13,20 @@ use super::template::{Code, Message, Silence};
 /// A `data.inventory` whose rules conflict, so that an evaluation which reads any of it fails.
 const FAILING_INVENTORY: &str = "package inventory\ncluster = input\ncluster = 1\nnamespace = input\nnamespace = 1";
 
+/// A field that a server's review has and a manifest lacks: the map that holds it, and its name.
+type Unseen = (&'static [&'static str], &'static str);
+
+const UNSEEN: [Unseen; 3] =
+    [(&["object", "metadata"], "managedFields"), (&["oldObject", "metadata"], "managedFields"), (&["userInfo"], "uid")];
+
 pub(super) struct Rego {
     sources: Sources,
     policy: Policy,
     /// The policy with [`FAILING_INVENTORY`], compiled when it is first needed.
     guarded: OnceLock<Option<Policy>>,
     pub review_reads: Footprint,
+    /// Those that its text names.
+    unseen: Vec<Unseen>,
     /// `None` stands for any kind.
     pub inventory_kinds: Vec<Option<String>>,
     /// Its first timeout. Outside `serve` it is not evaluated again, since each try would take as long.
@@ -83,8 +91,11 @@ impl Rego {
             }
         }
         let review_reads = policy.input_reads().below("review");
+        let names = |word: &str| at.find(template).is_some_and(|fields| fields.mentions(word));
+        let is_named = |(holder, field): &Unseen| names(field) && holder.last().is_some_and(|last| names(last));
+        let unseen = UNSEEN.into_iter().filter(is_named).collect();
         let (guarded, timeout) = Default::default();
-        Ok(Code::Rego(Box::new(Rego { sources, policy, guarded, review_reads, inventory_kinds, timeout })))
+        Ok(Code::Rego(Box::new(Rego { sources, policy, guarded, review_reads, unseen, inventory_kinds, timeout })))
     }
 
     pub fn evaluate(&self, parameters: &Value, given: &TemplateInput) -> Result<Vec<Message>, Silence> {
@@ -98,6 +109,10 @@ impl Rego {
             let (violations, is_all) = self.policy.sure_keys(&input, redaction::is_marked);
             let found = messages(&violations)?;
             return if is_all || !found.is_empty() { Ok(found) } else { unknown(redaction::WHY.into()) };
+        }
+        let mut unseen = self.unseen.iter().filter(|_| given.review.forecast.is_some());
+        if let Some((_, field)) = unseen.find(|it| self.depends_on(**it, &input)) {
+            return unknown(format!("it reads {field}, which only a server fills in"));
         }
         let run = |policy: &Policy| self.run(policy, &input, given.review.forecast.is_some());
         let (inventory, kinds) = (given.inventory, &self.inventory_kinds);
@@ -124,6 +139,18 @@ impl Rego {
             }
             None => Ok(violations),
         }
+    }
+
+    /// Whether the answer to `input` may be another with that field.
+    fn depends_on(&self, (holder, field): Unseen, input: &Value) -> bool {
+        let mut shown = input.clone();
+        let found = holder.iter().try_fold(shown.entry("review"), |outer, key| outer.get_mut(key));
+        let Some(found) = found else { return false };
+        found.set(field, if field == "uid" { Value::from(REDACTED) } else { Value::from_iter([REDACTED]) });
+        !self.review_reads.confuses(&input["review"], &shown["review"])
+            && (!self.inventory_kinds.is_empty()
+                || self.policy.may_depend_on(&shown, redaction::is_marked)
+                || self.policy.keys(&shown).ok() != self.policy.keys(input).ok())
     }
 
     /// Whether the evaluation of `input` gets as far as reading `data.inventory`.

@@ -159,6 +159,30 @@ fn only_a_policy_that_reads_added_words_or_variables_is_unknown() {
 }
 
 #[test]
+fn what_only_a_server_fills_in_is_unknown() {
+    let pod = crate::support::pod("p", "", "");
+    for policy in [
+        rego(r#"input.review.object.metadata.managedFields[_].manager == "kubectl""#),
+        rego("not input.review.object.metadata.managedFields"),
+        rego(r#"input.review.userInfo.uid == "1""#),
+        denying("request.object.metadata.managedFields[0].manager || ''", "Equals", "kubectl"),
+        denying("request.userInfo.uid || ''", "Equals", "one"),
+    ] {
+        println!("{policy}");
+        check(&[policy], &pod, "").is("unknown", "").says("which only a server fills in");
+    }
+    for policy in [
+        rego(r#"c.name == "other"; input.review.userInfo.uid == "1""#),
+        rego(r#"input.review.userInfo.username == "uid""#),
+        rego("input.review.oldObject.metadata.managedFields"),
+        denying("request.userInfo.username", "Equals", "other"),
+    ] {
+        println!("{policy}");
+        check(&[policy], &pod, "").is("passes", "");
+    }
+}
+
+#[test]
 fn the_names_of_common_variables_are_known() {
     let template = "template: {spec: {containers: [{name: pytorch, image: i}]}}";
     let torch = object(

@@ -51,6 +51,16 @@ fn the_interpreter_makes_no_array_in_another_order_than_opa() {
 }
 
 #[test]
+fn a_float_is_no_index() {
+    let keys = r#"import future.keywords
+        keys := [1, 1.0, to_number("1.0"), 0.5 + 0.5, 2.0 / 2, 1.5]"#;
+    for test in ["x[k]", "k, 6 in x"] {
+        let found = evaluate(&format!("{keys}\nr := [i | x := [5, 6]; k := keys[i]; {test}]"));
+        assert_eq!(found, Ok(Some(Value::from_iter([0_i64, 3, 4]))), "{test}");
+    }
+}
+
+#[test]
 fn a_gap_that_is_not_reached_does_not_matter() {
     assert_eq!(evaluate("default r = 1\nr = 2 { not input.on; http.send({}) }"), Ok(Some(1.into())));
 }

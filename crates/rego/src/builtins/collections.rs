@@ -97,14 +97,16 @@ fn in_order(arguments: &Arguments, is_deep: bool) -> Outcome {
 }
 
 /// A number that is written as a float is no index of an array, though it is whole (`Array.Find`, v1/ast/term.go).
+fn member<'v>(collection: &'v Value, key: &Value) -> &'v Value {
+    let is_no_index = matches!(collection, Value::Array(_)) && matches!(of_number(key), Some(Err(_)));
+    if is_no_index { &Value::Undefined } else { &collection[key] }
+}
+
 fn get(arguments: &Arguments) -> Outcome {
-    let (mut value, path) = (arguments.get(0), arguments.get(1));
-    value.as_object()?;
+    let (object, path) = (arguments.get(0), arguments.get(1));
+    object.as_object()?;
     let keys = if let Value::Array(keys) = path { keys.as_slice() } else { std::slice::from_ref(path) };
-    for key in keys {
-        let is_no_index = matches!(value, Value::Array(_)) && matches!(of_number(key), Some(Err(_)));
-        value = if is_no_index { &Value::Undefined } else { &value[key] };
-    }
+    let value = keys.iter().fold(object, member);
     Ok(if matches!(value, Value::Undefined) { arguments.get(2) } else { value }.clone())
 }
 
@@ -139,7 +141,7 @@ fn is_member(arguments: &Arguments) -> Outcome {
 
 fn is_member_at(arguments: &Arguments) -> Outcome {
     let (key, wanted, collection) = (arguments.get(0), arguments.get(1), arguments.get(2));
-    Ok((matches!(collection, Value::Array(_) | Value::Object(_)) && collection[key] == *wanted).into())
+    Ok((matches!(collection, Value::Array(_) | Value::Object(_)) && member(collection, key) == wanted).into())
 }
 
 fn union(arguments: &Arguments) -> Outcome {

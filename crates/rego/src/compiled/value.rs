@@ -118,7 +118,6 @@ impl<'a> Val<'a> {
             (Val::List(_) | Val::Array(..), Val::Int(at)) => {
                 usize::try_from(at).ok().and_then(|at| self.entry(at)).map(|(_, item)| item)
             }
-            (Val::List(_) | Val::Array(..), Val::Float(_)) => return Err(Stop::Declined),
             (Val::Members(members), _) => members.binary_search_by(|it| Val::from(it).cmp(&key)).ok().map(|_| key),
             (Val::Set(members, _), _) => members.binary_search(&key).ok().map(|_| key),
             (Val::Object(fields, _), _) => fields.binary_search_by(|[it, _]| it.cmp(&key)).ok().map(|at| fields[at][1]),

@@ -1,4 +1,8 @@
 //! Judges all inputs as their installers apply them: in order, on one cluster.
+//!
+//! An input is judged at its moment, on the cluster that its own file gives ([`Alternatives`]). Where its installer races
+//! with a rule, it is judged the other way too: ahead of a later rule ([`Early`]), or before an earlier one holds
+//! ([`Lag`]). Then the [`Ledger`] books what it takes, and last [`Aftermath`] adds what Kyverno writes in the background.
 
 use std::collections::BTreeMap;
 
@@ -170,8 +174,15 @@ impl<'a> Run<'a> {
         fate
     }
 
-    /// As [`Run::fate`] for each that has none yet. They are judged side by side, where no later rule or stored
-    /// object bears on them.
+    /// Whether [`Run::fate`] judges the input once, on the engine that it is given.
+    fn is_judged_once(&self, step: &Step, manifest: &Manifest) -> bool {
+        let (whole, installer) = (&self.checker.engine, self.installs[step.install].installer);
+        self.alternatives.engine_for(manifest).is_none()
+            && self.rules.ahead(whole, step, installer, &manifest.object).is_none()
+            && self.lag.behind(whole, step, installer, &manifest.object).is_none()
+    }
+
+    /// As [`Run::fate`] for each that has none yet. Those that are judged once, as new objects, are judged side by side.
     fn fates_of(&self, engine: &Engine, batch: &mut [Pending]) -> Vec<Fate> {
         let views = Vec::from_iter(
             batch
@@ -179,12 +190,8 @@ impl<'a> Run<'a> {
                 .map(|(step, _, known)| step.moment.filter(|_| known.is_none()).map(|moment| engine.at(Some(moment)))),
         );
         let questions = Vec::from_iter(batch.iter().zip(&views).map(|((step, manifest, known), view)| {
-            let (installer, object) = (self.installs[step.install].installer, &manifest.object);
-            let is_open = known.is_none()
-                && self.rules.ahead(&self.checker.engine, step, installer, object).is_none()
-                && self.lag.behind(&self.checker.engine, step, installer, object).is_none();
-            let is_open = is_open && self.alternatives.engine_for(manifest).is_none();
-            Some((view.as_ref().unwrap_or(engine), is_open.then(|| self.checker.plain_question(object))??))
+            let is_open = known.is_none() && self.is_judged_once(step, manifest);
+            Some((view.as_ref().unwrap_or(engine), is_open.then(|| self.checker.plain_question(&manifest.object))??))
         }));
         let mut judged = podfate_engine::judge_all(&Vec::from_iter(questions.iter().flatten().copied())).into_iter();
         let are_plain = Vec::from_iter(questions.iter().map(Option::is_some));

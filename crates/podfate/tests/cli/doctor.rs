@@ -70,6 +70,26 @@ fn bundles_and_services_are_examined_without_a_handshake() {
 }
 
 #[test]
+fn an_empty_bundle_is_no_fault_before_its_injector_has_run() {
+    let hook = |metadata: &str| {
+        configuration("Validating", "").replace("{name: hooks}", &format!("{{name: hooks, {metadata}}}"))
+    };
+    let role = |verb: &str| {
+        format!(
+            "{}---\n{{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {{name: r}}, rules: [{{verbs: [{verb}], \
+             apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations]}}]}}",
+            hook("")
+        )
+    };
+    let examine = |cluster: &str| Desk::with(&[("c.yaml", cluster)]).run("doctor --cluster c.yaml");
+    let annotation = "annotations: {cert-manager.io/inject-ca-from: hooks/serving}";
+    examine(&hook(annotation)).exits(3).says("once it is installed");
+    examine(&role("update")).exits(3).says("once it is installed");
+    examine(&role("list")).exits(1).says("its caBundle is empty");
+    examine(&hook(&format!("uid: u, {annotation}"))).exits(1).says("its caBundle is empty");
+}
+
+#[test]
 fn probe_catches_the_webhooks_of_the_incidents() {
     let (_stage, desk) = staged("incident-apparmor-dropped");
     let ran = desk.run("probe pods.telemetry.example.com --cluster cluster.yaml --rate 1000");

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use podfate_admission::webhook::{Endpoint, Fault};
+use podfate_cluster::Cluster;
+use podfate_data::{GroupKind, Value};
 use podfate_finding::{Finding, Id};
 use rustls::pki_types::{CertificateDer, ServerName};
 use tokio::net::TcpStream;
@@ -17,6 +19,26 @@ use crate::webhooks::call::classify;
 use crate::webhooks::tls::Trust;
 
 const DAY: i64 = 86_400;
+const CLUSTER_ROLE: GroupKind = GroupKind::new("rbac.authorization.k8s.io", "ClusterRole");
+/// How the annotations start that ask cert-manager or OpenShift for a caBundle.
+const INJECTIONS: [&str; 2] = ["cert-manager.io/inject-", "service.beta.openshift.io/inject-cabundle"];
+
+/// Whether the configuration is not installed yet, and gets its caBundle afterwards: from an injector that it names, or
+/// from a controller or hook that comes with the right to change it.
+pub(super) fn is_injected_later(cluster: &Cluster, endpoint: &Endpoint) -> bool {
+    let (configuration, settings) = (&endpoint.configuration, cluster.settings());
+    if settings.observed || settings.is_snapshot || configuration["metadata"].has("uid") {
+        return false;
+    }
+    let resource = format!("{}s", configuration["kind"].str().to_lowercase());
+    let may_change = |rule: &Value| {
+        rule["resources"].strs().any(|name| name == resource)
+            && rule["verbs"].strs().any(|verb| matches!(verb, "update" | "patch" | "*"))
+    };
+    let annotations = configuration.annotations().entries();
+    annotations.iter().any(|(key, _)| INJECTIONS.iter().any(|start| key.starts_with(*start)))
+        || cluster.all(&CLUSTER_ROLE).iter().any(|role| role["rules"].items().iter().any(may_change))
+}
 
 fn seconds_left(certificate: &CertificateDer) -> Option<i64> {
     let (_, parsed) = X509Certificate::from_der(certificate).ok()?;

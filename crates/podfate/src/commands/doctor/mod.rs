@@ -90,6 +90,11 @@ struct Doctor<'a> {
 impl Doctor<'_> {
     fn examine(&self, endpoint: &Endpoint) -> Vec<Finding> {
         let trust = Trust::of(endpoint);
+        if trust.bundle.is_empty() && trust.service.is_some() && certificates::is_injected_later(self.engine, endpoint)
+        {
+            let waiting = unknown(endpoint, "its caBundle is filled in once it is installed");
+            return [waiting].into_iter().chain(design::examine(self.engine, endpoint)).collect();
+        }
         let mut findings = certificates::examine_bundle(endpoint, &trust, self.expiry_days);
         let can_shake_hands = findings.iter().all(|finding| finding.severity != Severity::Error);
         let shake = |host: &str, port| certificates::shake_hands(endpoint, &trust, (host, port), self.expiry_days);

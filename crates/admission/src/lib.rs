@@ -16,7 +16,6 @@ pub mod rbac;
 pub mod request;
 mod server;
 pub mod stage;
-mod stand_ins;
 #[cfg(test)]
 mod testing;
 pub mod webhook;

@@ -89,7 +89,7 @@ impl Request<'_> {
 
     /// Whether its objects may hold the markers of [`podfate_cluster::redaction`].
     pub fn may_hold_markers(&self) -> bool {
-        self.cluster.settings().redacted || crate::stand_ins::may_come_from(self.owners)
+        self.cluster.settings().redacted || may_be_operators(self.owners)
     }
 
     /// The operation that rules see, which in a review may be `DELETE` or `CONNECT` too.
@@ -177,6 +177,11 @@ impl Request<'_> {
         }
         request
     }
+}
+
+/// Whether an object with these `owners` may be made by an operator, and so hold stand-ins.
+pub(crate) fn may_be_operators(owners: &[Value]) -> bool {
+    owners.last().is_some_and(|workload| !matches!(workload["apiVersion"].str(), "apps/v1" | "batch/v1" | "v1"))
 }
 
 /// The warnings and findings that a stage reports, whatever its outcome.

@@ -149,7 +149,7 @@ impl Rego {
         found.set(field, if field == "uid" { Value::from(REDACTED) } else { Value::from_iter([REDACTED]) });
         !self.review_reads.confuses(&input["review"], &shown["review"])
             && (!self.inventory_kinds.is_empty()
-                || self.policy.may_depend_on(&shown, redaction::is_marked)
+                || !self.policy.sure_keys(&shown, redaction::is_marked).1
                 || self.policy.keys(&shown).ok() != self.policy.keys(input).ok())
     }
 

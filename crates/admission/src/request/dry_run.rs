@@ -48,7 +48,7 @@ pub(super) fn reconcile(
             Err(local("it counts a workload's own pods against the quota"))
         }
         (None, answer) => answer
-            .and_then(|answer| crate::stand_ins::unless_refused(answer, sent, &trace))
+            .and_then(|answer| super::stand_ins::unless_refused(answer, sent, &trace))
             .map_err(|why| unanswered(&trace, &why)),
     };
     let answer = match answer {

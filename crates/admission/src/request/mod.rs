@@ -11,6 +11,7 @@ mod race;
 pub mod review;
 mod service;
 mod setup;
+mod stand_ins;
 mod store;
 mod trace;
 
@@ -27,7 +28,6 @@ pub use trace::{Author, Step, Trace};
 use crate::client::Submission;
 use crate::server::ApiServer;
 use crate::stage::{Mutator, Notes};
-use crate::stand_ins;
 
 /// Follows one request through the API server. It goes on past a refusal, to find the blockers behind it.
 pub fn submit(server: &ApiServer, submission: Submission) -> Trace {

@@ -15,6 +15,7 @@ pub use endpoint::Endpoint;
 pub use failure::Failure;
 pub use podfate_finding::Fault;
 use stage::Hook;
+pub(crate) use stage::doubt_of_refusal;
 
 /// The MutatingWebhookConfiguration kind.
 pub const MUTATING: GroupKind = GroupKind::new("admissionregistration.k8s.io", "MutatingWebhookConfiguration");

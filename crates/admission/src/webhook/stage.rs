@@ -7,9 +7,9 @@ use podfate_finding::{ASK_LIVE, Finding, Id};
 
 use super::{Change, Endpoint, Webhook};
 use crate::matching::{Match, Rules, Selectors};
+use crate::patch;
 use crate::policy::{Conditions, Scope};
 use crate::stage::{Mutator, Notes, Outcome, Request, Stage, Stop, Validator};
-use crate::{patch, stand_ins};
 
 pub(super) struct Hook {
     endpoint: Endpoint,
@@ -67,7 +67,7 @@ impl Hook {
         let reply = webhook.review(request, object, notes).map_err(|failure| failure.into_stop(&self.endpoint))?;
         reply.warnings.into_iter().for_each(|warning| notes.warn(warning));
         let real_denial = reply.denial.as_ref().filter(|_| remote.is_some());
-        if let Some(why) = real_denial.and_then(|status| stand_ins::doubt(object, &status.message)) {
+        if let Some(why) = real_denial.and_then(|status| doubt_of_refusal(object, &status.message)) {
             return Err(self.gap(&why, ""));
         }
         match reply.denial {
@@ -185,4 +185,10 @@ impl Validator for Hook {
     fn validate(&self, request: &Request, object: &Value, notes: &mut Notes) -> Outcome {
         self.ask(request, object, notes).map(drop)
     }
+}
+
+/// Why a real webhook's refusal of `sent` proves nothing, if it does not. Its `words` need not quote what it minds.
+pub(crate) fn doubt_of_refusal(sent: &Value, words: &str) -> Option<String> {
+    let why = || format!("its refusal ({words}) may be of a stand-in for what the operator fills in");
+    sent.mentions(podfate_cluster::redaction::STAND_IN).then(why)
 }

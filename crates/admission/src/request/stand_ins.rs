@@ -3,21 +3,18 @@
 use podfate_cluster::redaction::{STAND_IN, WHY};
 use podfate_data::Value;
 
+use super::Trace;
 use crate::client::DryRun;
-use crate::request::Trace;
+use crate::stage::may_be_operators;
+use crate::webhook::doubt_of_refusal;
 
 const STAND_IN_WHY: &str =
     "it reads an image, argument or variable that the operator fills in, and podfate does not know";
 
-/// Whether an object with these `owners` is made by an operator.
-pub(crate) fn may_come_from(owners: &[Value]) -> bool {
-    owners.last().is_some_and(|workload| !matches!(workload["apiVersion"].str(), "apps/v1" | "batch/v1" | "v1"))
-}
-
 /// Says of the policies that read a marker that it is a stand-in, and returns whether there are any. A real server would
 /// take the stand-in for the value, so it cannot settle those.
-pub(crate) fn explain(owners: &[Value], is_redacted: bool, trace: &mut Trace) -> bool {
-    if !may_come_from(owners) || !trace.object.mentions(STAND_IN) {
+pub(super) fn explain(owners: &[Value], is_redacted: bool, trace: &mut Trace) -> bool {
+    if !may_be_operators(owners) || !trace.object.mentions(STAND_IN) {
         return false;
     }
     let why = format!(
@@ -32,18 +29,12 @@ pub(crate) fn explain(owners: &[Value], is_redacted: bool, trace: &mut Trace) ->
     is_read
 }
 
-/// Why a real webhook's refusal of `sent` proves nothing, if it does not. Its `words` need not quote what it minds.
-pub(crate) fn doubt(sent: &Value, words: &str) -> Option<String> {
-    sent.mentions(STAND_IN)
-        .then(|| format!("its refusal ({words}) may be of a stand-in for what the operator fills in"))
-}
-
 /// `answer`, unless it may refuse a stand-in in `sent`. A refusal that the `local` chain foresees is of something else.
-pub(crate) fn unless_refused(answer: DryRun, sent: &Value, local: &Trace) -> Result<DryRun, String> {
+pub(super) fn unless_refused(answer: DryRun, sent: &Value, local: &Trace) -> Result<DryRun, String> {
     let words = answer.outcome.as_ref().err().map(|refusal| refusal.status.message.as_str());
     let is_unforeseen = |words: &str| local.refusal.is_none() && words.contains("admission webhook");
     let words = words.filter(|words| words.contains(STAND_IN) || is_unforeseen(words));
-    match words.and_then(|words| doubt(sent, words)) {
+    match words.and_then(|words| doubt_of_refusal(sent, words)) {
         Some(why) => Err(why),
         None => Ok(answer),
     }

@@ -164,6 +164,8 @@ fn what_only_a_server_fills_in_is_unknown() {
     for policy in [
         rego(r#"input.review.object.metadata.managedFields[_].manager == "kubectl""#),
         rego("not input.review.object.metadata.managedFields"),
+        // The pod's later update has an old object.
+        rego("input.review.oldObject.metadata.managedFields"),
         rego(r#"input.review.userInfo.uid == "1""#),
         denying("request.object.metadata.managedFields[0].manager || ''", "Equals", "kubectl"),
         denying("request.userInfo.uid || ''", "Equals", "one"),
@@ -174,7 +176,6 @@ fn what_only_a_server_fills_in_is_unknown() {
     for policy in [
         rego(r#"c.name == "other"; input.review.userInfo.uid == "1""#),
         rego(r#"input.review.userInfo.username == "uid""#),
-        rego("input.review.oldObject.metadata.managedFields"),
         denying("request.userInfo.username", "Equals", "other"),
     ] {
         println!("{policy}");

@@ -61,6 +61,33 @@ fn a_float_is_no_index() {
 }
 
 #[test]
+fn a_whole_result_is_an_index_where_it_is_one_in_opa() {
+    let integers = r#"abs(-1.0); units.parse("1.0"); units.parse("0.001k"); units.parse_bytes("1.0"); round(1.0);
+        ceil(1.0); floor(1.5); sum([0.5, 0.5]); product([0.5, 2]); max([1.0, 1]); min([1.0, 1]); 2 / 2"#;
+    let floats = r#"units.parse("1000m"); to_number(1.0); max([1, 1.0]); min([1, 1.0])"#;
+    for (keys, is_index) in [(integers, true), (floats, false)] {
+        for key in keys.split(';').map(str::trim) {
+            for test in ["x[k]", "k, 6 in x", r#"object.get({"a": x}, ["a", k], false)"#] {
+                let found = evaluate(&format!("import future.keywords\nr {{ x := [5, 6]; k := {key}; {test} }}"));
+                assert_eq!(found, Ok(is_index.then(|| true.into())), "{key}: {test}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_interpreter_takes_no_float_for_an_index() {
+    for test in ["input.x[k]", "not input.x[k]", "input.x[[k][0]]", "input.x[max([k])]"] {
+        let interpreted = |key: &str| {
+            let policy = compile(&format!("r {{ k := {key}; {test} }}")).unwrap();
+            policy.uncompiled().unwrap_or(policy).evaluate(&map! { "x" => Value::from_iter([5_i64, 6]) })
+        };
+        assert!(interpreted("1.0").unwrap_err().message.contains("used as a key"), "{test}");
+        assert_eq!(interpreted("1").unwrap().is_none(), test.starts_with("not"), "{test}");
+    }
+}
+
+#[test]
 fn a_gap_that_is_not_reached_does_not_matter() {
     assert_eq!(evaluate("default r = 1\nr = 2 { not input.on; http.send({}) }"), Ok(Some(1.into())));
 }

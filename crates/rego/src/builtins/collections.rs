@@ -16,6 +16,8 @@ pub(super) const BUILTINS: &[Own] = &[
     ("__collection", 1, |a| unchanged_if(a, matches!(a.get(0), Value::Array(_) | Value::Set(_) | Value::Object(_)))),
     ("__looped", 1, |a| in_order(a, false)),
     ("__walked", 1, |a| in_order(a, true)),
+    ("__key", 1, |a| plain_key(a.get(0)).cloned()),
+    ("__is_key", 1, |a| plain_key(a.get(0)).map(|_| true.into())),
     ("__fits", 2, |a| Ok(fits(a.get(0), a.get(1)).into())),
     ("__or", 2, union),
     ("__and", 2, intersection),
@@ -61,10 +63,13 @@ fn sorted(arguments: &Arguments) -> Result<Vec<&Value>, Failure> {
     Ok(members)
 }
 
-/// OPA passes over the `null` in a set that has other members.
+/// OPA passes over the `null` in a set that has other members. Of `1` and `1.0` it takes the later.
 fn min(arguments: &Arguments) -> Outcome {
-    match (arguments.get(0), sorted(arguments)?.as_slice()) {
-        (Value::Set(_), &[Value::Null, least, ..]) | (_, &[least, ..]) => Ok(least.clone()),
+    let members = sorted(arguments)?;
+    match (arguments.get(0), members.as_slice()) {
+        (Value::Set(_), &[Value::Null, least, ..]) | (_, &[least, ..]) => {
+            Ok(members.iter().copied().rfind(|member| *member == least).unwrap_or(least).clone())
+        }
         _ => Err(Failure::Undefined),
     }
 }
@@ -100,6 +105,16 @@ fn in_order(arguments: &Arguments, is_deep: bool) -> Outcome {
 fn member<'v>(collection: &'v Value, key: &Value) -> &'v Value {
     let is_no_index = matches!(collection, Value::Array(_)) && matches!(of_number(key), Some(Err(_)));
     if is_no_index { &Value::Undefined } else { &collection[key] }
+}
+
+/// `key`, unless regorus would take it for an array's index where [`member`] does not.
+fn plain_key(key: &Value) -> Result<&Value, Failure> {
+    match of_number(key) {
+        Some(Err(float)) if float.fract() == 0.0 && (0.0..1e9).contains(&float) => {
+            Err("a float such as 1.0 is used as a key".into())
+        }
+        _ => Ok(key),
+    }
 }
 
 fn get(arguments: &Arguments) -> Outcome {

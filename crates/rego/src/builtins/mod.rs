@@ -112,13 +112,13 @@ const OWN: [&[Own]; 8] = [
 ];
 
 /// Those of regorus that agree with OPA's.
-const BORROWED: &str = "abs array.concat array.reverse array.slice base64.decode base64.encode base64url.decode \
+const BORROWED: &str = "array.concat array.reverse array.slice base64.decode base64.encode base64url.decode \
     base64url.encode base64url.encode_no_pad bits.and bits.negate bits.or bits.rsh bits.xor ceil contains \
     endswith floor format_int graph.reachable hex.decode hex.encode intersection is_array is_boolean is_null is_number \
     is_object is_set is_string json.filter json.patch json.remove object.filter object.keys \
     object.remove object.union object.union_n product round split startswith strings.any_prefix_match \
     strings.any_suffix_match strings.count strings.reverse sum trim trim_left trim_prefix trim_right trim_space \
-    trim_suffix type_name union units.parse units.parse_bytes";
+    trim_suffix type_name union units.parse_bytes";
 
 /// Builtins that make an evaluation unsupported only if it reaches them: names, arity and why.
 const LACKING: [(&str, u8, &str); 8] = [

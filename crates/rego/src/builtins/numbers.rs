@@ -16,6 +16,8 @@ pub(super) const BUILTINS: &[Own] = &[
     ("mul", 2, multiply),
     ("div", 2, divide),
     ("rem", 2, remainder),
+    ("abs", 1, |a| normalized(&a.lent_to("abs")?)),
+    ("units.parse", 1, parse_units),
     ("bits.lsh", 2, shift_left),
     ("numbers.range", 2, |a| range(a.int(0)?, a.int(1)?, 1)),
     ("numbers.range_step", 3, |a| range(a.int(0)?, a.int(1)?, a.int(2)?)),
@@ -50,9 +52,19 @@ fn multiply(arguments: &Arguments) -> Outcome {
 }
 
 fn divide(arguments: &Arguments) -> Outcome {
-    let quotient = arguments.get(0).as_number()?.clone().divide(arguments.get(1).as_number()?)?;
-    // A sum that is whole is an integer, as OPA's quotient is.
-    checked(quotient.add(Value::from(0).as_number()?))
+    normalized(&Value::from(arguments.get(0).as_number()?.clone().divide(arguments.get(1).as_number()?)?))
+}
+
+/// What OPA computes is an integer if it is whole, and so is a sum in regorus.
+fn normalized(number: &Value) -> Outcome {
+    checked(number.as_number()?.add(Value::from(0).as_number()?))
+}
+
+/// OPA's factor for `m` is not exact, so `1000m` stays a float.
+fn parse_units(arguments: &Arguments) -> Outcome {
+    let amount = arguments.lent_to("units.parse")?;
+    let is_inexact = arguments.str(0)?.ends_with('m') && amount.as_number()?.as_i64() != Some(0);
+    if is_inexact { Ok(amount) } else { normalized(&amount) }
 }
 
 fn remainder(arguments: &Arguments) -> Outcome {

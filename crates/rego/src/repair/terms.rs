@@ -143,9 +143,30 @@ impl Writer<'_> {
                 if keys == Hoist::Nothing && matches!(**index, Expr::Var { .. } | Expr::Array { .. }) {
                     collection = self.looped(refr, collection);
                 }
-                format!("{collection}[{}]", self.term(index, keys))
+                format!("{collection}[{}]", self.key(index, keys))
             }
             _ => self.term(reference, keys),
+        }
+    }
+
+    /// What stands in a reference's brackets, with a check that it is no whole float, if it can be one.
+    fn key(&mut self, key: &Expr, hoist: Hoist) -> String {
+        let text = self.term(key, hoist);
+        match key {
+            _ if patterns::is_wildcard(key) => text,
+            // The reference itself may bind the variable.
+            Expr::Var { .. } if hoist == Hoist::Nothing => {
+                let check = self.helper("__is_key", &text);
+                self.around.after.push(check);
+                text
+            }
+            Expr::Number { .. } if !text.contains('.') => text,
+            Expr::Number { .. }
+            | Expr::Var { .. }
+            | Expr::Call { .. }
+            | Expr::RefDot { .. }
+            | Expr::RefBrack { .. } => self.helper("__key", &text),
+            _ => text,
         }
     }
 

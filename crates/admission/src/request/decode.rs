@@ -106,11 +106,19 @@ pub fn json_size(value: &Value) -> usize {
     }
 }
 
+/// The bytes that kubectl sends. Its encoder is Go's, which escapes what HTML would misread and ends the line
+/// (`unstructuredJSONScheme`, k8s.io/apimachinery/pkg/apis/meta/v1/unstructured/helpers.go).
+fn sent_size(object: &Value) -> usize {
+    let json = object.to_string();
+    let growth: usize = json.matches(['<', '>', '&', '\u{2028}', '\u{2029}']).map(|sign| 6 - sign.len()).sum();
+    json.len() + growth + 1
+}
+
 /// kube-apiserver answers 413 to a body over 3 MiB (`MaxRequestBodyBytes`, k8s.io/apiserver/pkg/server/config.go).
 fn limit_size(object: &Value) -> Outcome {
     const LARGEST: usize = 3 << 20;
     // An escape takes six bytes for one, and a number up to 24.
-    if json_size(object) <= LARGEST / 24 || object.to_string().len() <= LARGEST {
+    if json_size(object) <= LARGEST / 24 || sent_size(object) <= LARGEST {
         return Ok(());
     }
     let status = Status::new(413, "RequestEntityTooLarge", format!("Request entity too large: limit is {LARGEST}"));

@@ -113,11 +113,17 @@ fn input_past_a_limit_is_refused() {
     }
     let desk = Desk::with(&[("wide.yaml", &format!("[{}]", "0,".repeat(20_000_001)))]);
     desk.run("check wide.yaml").exits(2).says("wide.yaml:1:1: this is past the limit");
-    let large = format!(
-        r#"{{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"name": "a"}}, "data": {{"a": "{}"}}}}"#,
-        "x".repeat(3 << 20)
-    );
-    desk.pipe(large, "check -o json").exits(1).says("Request entity too large: limit is 3145728");
+    let holding = |text: String| {
+        format!(
+            r#"{{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"name": "a"}}, "data": {{"a": "{text}"}}}}"#
+        )
+    };
+    // Each of the five signs is sent as six bytes.
+    let signs = r"<>&\u2028\u2029";
+    for text in ["x".repeat(3 << 20), signs.repeat(105_000)] {
+        desk.pipe(holding(text), "check -o json").exits(1).says("Request entity too large: limit is 3145728");
+    }
+    desk.pipe(holding(signs.repeat(104_000)), "check -o json").never_says("Request entity too large");
     std::fs::File::create(desk.path().join("big.yaml")).unwrap().set_len(600 << 20).unwrap();
     desk.run("check big.yaml").exits(2).says("big.yaml: it is larger than the limit");
 }

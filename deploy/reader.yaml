@@ -43,6 +43,8 @@ rules:
 - {apiGroups: [kyverno.io], resources: [clusterpolicies, policies, policyexceptions], verbs: [list]}
 - {apiGroups: [networking.istio.io], resources: [proxyconfigs], verbs: [list]}
 - {apiGroups: [trainer.kubeflow.org], resources: [clustertrainingruntimes, trainingruntimes], verbs: [list]}
+- {apiGroups: [authorization.openshift.io], resources: [rolebindingrestrictions], verbs: [list]}
+- {apiGroups: [image.openshift.io], resources: [imagestreams], verbs: [list]}
 - {apiGroups: [config.openshift.io], resources: [featuregates, schedulers], verbs: [list]}
 - {apiGroups: [quota.openshift.io], resources: [clusterresourcequotas], verbs: [list]}
 - {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], verbs: [list]}

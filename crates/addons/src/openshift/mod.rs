@@ -11,6 +11,7 @@ pub(crate) mod project;
 mod provider;
 mod refusal;
 mod rights;
+mod storage_policy;
 mod unmodelled;
 mod validation;
 
@@ -39,7 +40,10 @@ const PLACE: &str = "MutatingAdmissionWebhook";
 const TURNED_ON: [&str; 4] =
     ["NodeRestriction", "PodNodeSelector", "PodTolerationRestriction", "OwnerReferencesPermissionEnforcement"];
 
-static KINDS: [KindInfo; 4] = [
+static KINDS: [KindInfo; 6] = [
+    KindInfo::namespaced("authorization.openshift.io", "RoleBindingRestriction", Role::Setting, KindInfo::REQUESTS)
+        .only_for(|object| object["kind"] == "RoleBinding"),
+    KindInfo::namespaced("image.openshift.io", "ImageStream", Role::Setting, &[]),
     KindInfo::cluster("config.openshift.io", "Scheduler", Role::Setting, &[]),
     KindInfo::cluster("quota.openshift.io", "ClusterResourceQuota", Role::Setting, &[Phase::PodRequests]),
     KindInfo::cluster("security.openshift.io", "SecurityContextConstraints", Role::Policy, &[Phase::PodRequests]),
@@ -69,6 +73,7 @@ impl Addon for OpenShift {
             pod_security: Some(Box::new(label_sync::LabelSync::new(plugin, cluster))),
             defects,
         });
+        into.plugins.extend(storage_policy::plugin(cluster, PLACE));
         let validator = Some(Box::new(cluster_quota::ClusterQuota) as _);
         into.plugins.push(AddedPlugin { before: PLACE, validator, ..AddedPlugin::default() });
         into.advisers.push(quiet_pod_security);

@@ -135,7 +135,9 @@ fn local_image(request: &Request, object: &Value) -> Option<(Pointer, String)> {
         match cluster.get(&IMAGE_STREAM, &request.namespace, name).present() {
             _ if image.contains('@') => false,
             Some(stream) => is_asked || !image.contains('/') && stream["spec"]["lookupPolicy"]["local"].is_true(),
-            None => is_asked && !image.contains('/') && !cluster.knows_all(&IMAGE_STREAM),
+            None if cluster.knows_all_in(&IMAGE_STREAM, &request.namespace) => false,
+            None if cluster.unread(&IMAGE_STREAM).is_some() => is_asked || !image.contains('/'),
+            None => is_asked && !image.contains('/'),
         }
     };
     let container = containers(&template["spec"]).find(|container| resolves(container.fields["image"].str()))?;

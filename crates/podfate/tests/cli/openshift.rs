@@ -282,3 +282,20 @@ fn a_projects_node_selector_applies_and_a_cluster_quota_is_a_gap() {
         spec: {selector: {labels: {matchLabels: {team: a}}}}}\n";
     assert_eq!(["team: a", "team: b"].map(|label| check(&(cluster(label) + quota), &app("", ""), "").code), [3, 0]);
 }
+
+#[test]
+fn a_namespaces_labels_give_a_pod_its_change_policies() {
+    let labelled = cluster(
+        "storage.openshift.io/fsgroup-change-policy: OnRootMismatch, storage.openshift.io/selinux-change-policy: Other",
+    );
+    let context = |spec: &str, version: &str| {
+        let ran = check(&labelled, &app(spec, ""), &format!("--kube-version {version}"));
+        last_request(&ran)["object"]["spec"]["securityContext"].clone()
+    };
+    let defaulted = context("", "1.33");
+    assert_eq!(defaulted["fsGroupChangePolicy"].str(), "OnRootMismatch");
+    assert!(!defaulted.has("seLinuxChangePolicy"));
+    assert!(!context("", "1.32").has("fsGroupChangePolicy"));
+    let own = context("securityContext: {fsGroupChangePolicy: Always},", "1.33");
+    assert_eq!(own["fsGroupChangePolicy"].str(), "Always");
+}

@@ -285,4 +285,11 @@ fn openshifts_other_plugins_are_unknown_where_they_would_act() {
     run(&[&editor], route, &update).exits(0);
     let restriction = "{apiVersion: authorization.openshift.io/v1, kind: RoleBindingRestriction, metadata: {name: r, namespace: shop}}";
     acts("RestrictSubjectBindings", &[restriction], grant, "");
+
+    let tagged = stream.replace("spec: {", "spec: {tags: [{name: bulky}], ");
+    let dump = Desk::with(&[("c.yaml", &format!("{tagged}\n---\n{restriction}"))]);
+    dump.run("snapshot --cluster c.yaml s.yaml").exits(0);
+    let kept = dump.read("s.yaml");
+    assert!(kept.contains("lookupPolicy") && kept.contains("RoleBindingRestriction"), "{kept}");
+    assert!(!kept.contains("bulky"), "{kept}");
 }

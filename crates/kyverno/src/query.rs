@@ -17,7 +17,8 @@ pub(crate) struct Query {
 
 impl Query {
     pub fn new(text: &str) -> Query {
-        let unseen = ["managedFields", "userInfo.uid"].into_iter().find(|field| text.contains(*field));
+        let unseen =
+            ["managedFields", "userInfo.uid", "userInfo.extra"].into_iter().find(|field| text.contains(*field));
         Query { text: text.trim().into(), parsed: Expression::parse(text.trim()), unseen }
     }
 

@@ -3,7 +3,7 @@
 use podfate_admission::stage;
 use podfate_data::{GroupKind, Gvk, Resource, Text, Value, map};
 
-use crate::halt::Budget;
+use crate::halt::{Budget, Evaluated, Halt};
 
 /// What rules can look up beside the request. An `Err` says why podfate cannot tell.
 pub trait Surroundings {
@@ -131,9 +131,15 @@ impl<'a> Request<'a> {
         self.surroundings.admission().is_none()
     }
 
-    /// Whether podfate made it up, as `check` does.
-    pub(crate) fn is_forecast(&self) -> bool {
-        self.surroundings.admission().is_some_and(|admission| admission.review.is_none())
+    /// Halts at a `field` that a server would fill in, if podfate made the request up, as `check` does.
+    pub(crate) fn refuse_unseen(&self, field: Option<&str>) -> Evaluated<()> {
+        let Some(field) = field else { return Ok(()) };
+        let is_lacking =
+            |it: &stage::Request| it.review.is_none() && (field != "userInfo.extra" || !it.owners.is_empty());
+        if self.surroundings.admission().is_some_and(is_lacking) {
+            return Err(Halt::Unknown(format!("it reads {field}, which only a server fills in")));
+        }
+        Ok(())
     }
 
     /// Whether podfate read the cluster's objects itself, and kept only the parts that it knows a use for.

@@ -13,6 +13,7 @@ use crate::exception::{self, Exception};
 use crate::halt::{Evaluated, Halt};
 use crate::matching::{Scope, any_fits};
 use crate::mutate::Mutation;
+use crate::pattern::Anchor;
 use crate::request::{Request, Requester};
 use crate::response::{Outcome, RuleKind, Status};
 use crate::validate::{Action, Validation};
@@ -27,6 +28,8 @@ pub(crate) struct Rule {
     entries: Vec<Entry>,
     preconditions: Conditions,
     body: Body,
+    /// The field that a pattern names, of those that only a server fills in.
+    unseen: Option<&'static str>,
 }
 
 enum Body {
@@ -50,6 +53,8 @@ impl Rule {
         } else {
             (RuleKind::Background, Body::Background(written.clone()))
         };
+        let has_patterns = matches!(body, Body::Validation(_) | Body::Mutation(_));
+        let unseen = (has_patterns && has_key(written, "managedFields")).then_some("managedFields");
         Ok(Rule {
             name: written["name"].text(),
             index,
@@ -59,6 +64,7 @@ impl Rule {
             entries: Entry::all(&written["context"], policy),
             preconditions: Conditions::new(&written["preconditions"]),
             body,
+            unseen,
         })
     }
 
@@ -84,6 +90,7 @@ impl Rule {
                 format!("rule is skipped due to policy exceptions {}", keys.join(", ")),
             ));
         }
+        request.refuse_unseen(self.unseen)?;
         match &self.body {
             Body::Validation(validation) => {
                 let outcome = validation.judge(&request.object, &exceptions, &mut context)?;
@@ -165,6 +172,12 @@ impl Rule {
             Ok(before.status == Status::Fail)
         }
     }
+}
+
+/// Whether a map at any depth has the key `name`, bare or in an anchor.
+fn has_key(value: &Value, name: &str) -> bool {
+    value.items().iter().any(|item| has_key(item, name))
+        || value.entries().iter().any(|(key, inner)| Anchor::split(key).1 == name || has_key(inner, name))
 }
 
 /// Only a registry can tell, so the result is unknown if the rule selects any of the object's images.

@@ -16,8 +16,12 @@ const FAILING_INVENTORY: &str = "package inventory\ncluster = input\ncluster = 1
 /// A field that a server's review has and a manifest lacks: the map that holds it, and its name.
 type Unseen = (&'static [&'static str], &'static str);
 
-const UNSEEN: [Unseen; 3] =
-    [(&["object", "metadata"], "managedFields"), (&["oldObject", "metadata"], "managedFields"), (&["userInfo"], "uid")];
+const UNSEEN: [Unseen; 4] = [
+    (&["object", "metadata"], "managedFields"),
+    (&["oldObject", "metadata"], "managedFields"),
+    (&["userInfo"], "uid"),
+    (&["userInfo"], "extra"),
+];
 
 pub(super) struct Rego {
     sources: Sources,
@@ -110,7 +114,8 @@ impl Rego {
             let found = messages(&violations)?;
             return if is_all || !found.is_empty() { Ok(found) } else { unknown(redaction::WHY.into()) };
         }
-        let mut unseen = self.unseen.iter().filter(|_| given.review.forecast.is_some());
+        let is_lacking = |field: &str| given.review.forecast.is_some_and(|it| field != "extra" || it.is_controllers);
+        let mut unseen = self.unseen.iter().filter(|(_, field)| is_lacking(field));
         if let Some((_, field)) = unseen.find(|it| self.depends_on(**it, &input)) {
             return unknown(format!("it reads {field}, which only a server fills in"));
         }
@@ -146,7 +151,7 @@ impl Rego {
         let mut shown = input.clone();
         let found = holder.iter().try_fold(shown.entry("review"), |outer, key| outer.get_mut(key));
         let Some(found) = found else { return false };
-        found.set(field, if field == "uid" { Value::from(REDACTED) } else { Value::from_iter([REDACTED]) });
+        found.set(field, if field == "managedFields" { Value::from_iter([REDACTED]) } else { Value::from(REDACTED) });
         !self.review_reads.confuses(&input["review"], &shown["review"])
             && (!self.inventory_kinds.is_empty()
                 || !self.policy.sure_keys(&shown, redaction::is_marked).1

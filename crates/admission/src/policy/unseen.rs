@@ -11,7 +11,8 @@ use crate::stage::Request;
 #[derive(Clone, Copy)]
 pub struct Forecast {
     server: Version,
-    is_controllers: bool,
+    /// Whether a controller sends it, whose credentials add to `userInfo.extra`.
+    pub is_controllers: bool,
 }
 
 impl Forecast {

@@ -137,9 +137,7 @@ impl<'a> Context<'a> {
 
     /// A function or a filter would take a marker for the value, and its result would not show that.
     fn refuse_hidden(&self, query: &Query) -> Evaluated<()> {
-        if let Some(field) = query.unseen.filter(|_| self.request.is_forecast()) {
-            return Err(Halt::Unknown(format!("it reads {field}, which only a server fills in")));
-        }
+        self.request.refuse_unseen(query.unseen)?;
         if self.lacks_status && query.text.contains("status") {
             return Err(Halt::Unknown("it reads the status of the cluster's objects, which only a dump has".into()));
         }

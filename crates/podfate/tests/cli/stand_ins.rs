@@ -169,6 +169,7 @@ fn what_only_a_server_fills_in_is_unknown() {
         rego(r#"input.review.userInfo.uid == "1""#),
         denying("request.object.metadata.managedFields[0].manager || ''", "Equals", "kubectl"),
         denying("request.userInfo.uid || ''", "Equals", "one"),
+        kyverno("pattern: {metadata: {'=(managedFields)': [{manager: helm}]}}"),
     ] {
         println!("{policy}");
         check(&[policy], &pod, "").is("unknown", "").says("which only a server fills in");
@@ -180,6 +181,20 @@ fn what_only_a_server_fills_in_is_unknown() {
     ] {
         println!("{policy}");
         check(&[policy], &pod, "").is("passes", "");
+    }
+}
+
+#[test]
+fn only_a_controllers_extra_is_unknown() {
+    let deployment = crate::support::deployment("d", 1, "{containers: [{name: c, image: i}]}");
+    for policy in [
+        rego(r#"input.review.userInfo.extra.scopes[_] == "one""#),
+        denying("request.userInfo.extra.scopes[0] || ''", "Equals", "one"),
+    ] {
+        println!("{policy}");
+        let cluster = [policy];
+        check(&cluster, &deployment, "").is("unknown", "").says("extra, which only a server fills in");
+        check(&cluster, &pod("p", "", ""), "").is("passes", "");
     }
 }
 

@@ -16,7 +16,7 @@ use super::project::Project;
 use super::refusal::closest;
 use super::rights::{account, may_use};
 
-const FEATURE_GATE: GroupKind = GroupKind::new("config.openshift.io", "FeatureGate");
+pub(super) const FEATURE_GATE: GroupKind = GroupKind::new("config.openshift.io", "FeatureGate");
 const SWITCH: &str = "security.openshift.io/scc.podSecurityLabelSync";
 /// The annotation in which the controller records the level that it worked out.
 const SYNCED_LEVEL: &str = "security.openshift.io/MinimallySufficientPodSecurityStandard";

@@ -4,9 +4,10 @@
 use podfate_admission::plugins::AddedPlugin;
 use podfate_admission::stage::{Mutator, Notes, Outcome, Request, Stage};
 use podfate_cluster::{Cluster, NAMESPACE};
-use podfate_data::{GroupKind, Value};
+use podfate_data::Value;
 
-const FEATURE_GATE: GroupKind = GroupKind::new("config.openshift.io", "FeatureGate");
+use super::label_sync::FEATURE_GATE;
+
 /// The namespace's label, the pod's field, and the values that count.
 const DEFAULTS: [(&str, &str, [&str; 2]); 2] = [
     ("storage.openshift.io/fsgroup-change-policy", "fsGroupChangePolicy", ["Always", "OnRootMismatch"]),

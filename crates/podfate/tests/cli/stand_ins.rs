@@ -189,6 +189,7 @@ fn only_a_controllers_extra_is_unknown() {
     let deployment = crate::support::deployment("d", 1, "{containers: [{name: c, image: i}]}");
     for policy in [
         rego(r#"input.review.userInfo.extra.scopes[_] == "one""#),
+        rego(r#"object.get(input.review.userInfo, ["extra", "scopes"], []) == ["one"]"#),
         denying("request.userInfo.extra.scopes[0] || ''", "Equals", "one"),
     ] {
         println!("{policy}");

@@ -46,7 +46,13 @@ impl Unknowns {
     pub(super) fn call(self, builtin: &str, arguments: &[Val]) -> Result<(), Stop> {
         match arguments {
             _ if builtin.starts_with("is_") => Ok(()),
-            [_, key, _] if builtin == "object.get" => {
+            [object, key, _] if builtin == "object.get" => {
+                self.open(*object)?;
+                let mut holder = Some(*object);
+                for step in key.values() {
+                    holder.map_or(Ok(()), |it| self.open(it))?;
+                    holder = holder.zip(step.as_str()).and_then(|(it, name)| it.field(name));
+                }
                 self.read(*key).and(unless(key.values().any(|it| it.kind() != Kind::String)))
             }
             _ if SHALLOW.contains(&builtin) => arguments.iter().try_for_each(|argument| self.open(*argument)),

@@ -9,6 +9,8 @@ use podfate_finding::Place;
 pub struct Child {
     /// The object, as the controller sends it.
     pub object: Value,
+    /// The object that it replaces, if the controller updates it. Only a leaf has one.
+    pub old: Option<Value>,
     /// The controller's user.
     pub user: User,
     /// The path in the workload of the template that the object is made from.
@@ -72,6 +74,7 @@ impl Child {
         let (min_available, stages, claims, nodes, idle, is_of_operator, is_leaf, origins) = Default::default();
         Child {
             object,
+            old: None,
             user,
             source,
             count: 1,

@@ -133,6 +133,9 @@ impl<'a> Requests<'a> {
                 after,
                 shared,
                 owners,
+                old: child.old.as_ref(),
+                // A real server is only asked about a controller's creates.
+                is_rehearsal: child.old.is_some(),
                 authorize: child.needs_permission,
                 uncertain,
                 ..Submission::create(&child.object, &child.user)

@@ -89,6 +89,18 @@ fn knatives_own_objects_go_through_admission() {
 }
 
 #[test]
+fn knative_updates_the_configuration_or_route_that_changes() {
+    let hook =
+        |plural: &str| [webhook("Validating", ("other", "other.example.com", "/"), "serving.knative.dev", plural)];
+    let old = service("", "", "");
+    let (newer, tagged) = (old.replace("new", "newer"), service("", "", "traffic: [{percent: 100, tag: a}],"));
+    for (plural, changing, sparing) in [("configurations", &newer, &tagged), ("routes", &tagged, &newer)] {
+        update(&hook(plural), &old, changing).is("unknown", "").says("other.example.com");
+        update(&hook(plural), &old, sparing).is("passes", "");
+    }
+}
+
+#[test]
 fn tekton_checks_tasks() {
     let task = |own: &str, step: &str| tekton("Task", &format!("{own} steps: [{{{step} image: i}}]"));
     let list = "params: [{name: a, type: array}],";

@@ -4,7 +4,7 @@
 mod features;
 mod webhooks;
 
-use podfate_cluster::{Cluster, generated};
+use podfate_cluster::{Cluster, generated, redaction};
 use podfate_data::{Quantity, QuantityFormat, Value, map, pod};
 use podfate_workload::child::{owned, set_label};
 use podfate_workload::{Child, Reconciled, Surge};
@@ -18,9 +18,7 @@ use crate::config_maps::{self, Configuration, Followed};
 
 pub(super) const OPERATOR: Operator = Operator {
     kinds: KINDS,
-    reconcile: |context, service, old| {
-        followed(service, |into| reconcile(context.cluster, service, old.is_none(), into))
-    },
+    reconcile: |context, service, old| followed(service, |into| reconcile(context.cluster, service, old, into)),
     judges: &[(GROUP, "Route")],
     webhooks: webhooks::ALL,
     marks: &[GROUP],
@@ -36,15 +34,21 @@ const OWN_FIELDS: [&str; 4] =
     ["containerConcurrency", "idleTimeoutSeconds", "responseStartTimeoutSeconds", "timeoutSeconds"];
 const LONGEST_NAME: usize = 63;
 
-fn reconcile(cluster: &Cluster, service: &Value, is_new: bool, into: &mut Reconciled) -> Followed<()> {
+fn reconcile(cluster: &Cluster, service: &Value, old: Option<&Value>, into: &mut Reconciled) -> Followed<()> {
     let given = &service["spec"]["template"];
     let settings = config_maps::KNATIVE_DEPLOYMENT.read(cluster)?;
     into.findings.extend(settings.assumption());
     into.pod_labels = labelled("serving.knative.dev/configuration", service);
     let revision = if given.name().is_empty() { child_name(service.name(), "-00001") } else { given.name().to_owned() };
     let uid = generated::uid(&[service.namespace(), &revision]);
-    for child in between(cluster, service, &revision).into_iter().filter(|it| is_new || it.object["kind"] == "Revision")
-    {
+    let mut own = between(service, &revision);
+    if let Some(old) = old {
+        own = as_updates(own, &defaulted(cluster, &redaction::filled(old, service))?, &defaulted(cluster, service)?);
+    } else {
+        let is_absent = |object: &Value| unless_present(cluster, object.clone(), CREATOR, "").is_some();
+        own.retain(|it| it.object["kind"] == "Revision" || is_absent(&it.object));
+    }
+    for child in own {
         // Where files lack the definition, it is assumed.
         let child = if cluster.settings().observed { if_defined(cluster, child) } else { Ok(child) };
         child.map_or_else(|gap| into.findings.push(*gap), |child| into.children.push(child));
@@ -125,7 +129,7 @@ fn reconcile(cluster: &Cluster, service: &Value, is_new: bool, into: &mut Reconc
 }
 
 /// Knative's own objects that lie between `owner` and its Deployment.
-fn between(cluster: &Cluster, owner: &Value, revision: &str) -> Vec<Child> {
+fn between(owner: &Value, revision: &str) -> Vec<Child> {
     let (given, is_service) = (&owner["spec"]["template"], owner["kind"] == "Service");
     let make = |kind: &str, name: &str, parent: &Value, (metadata, spec): (&Value, Value)| {
         let metadata = only(metadata, &["annotations", "labels"]);
@@ -150,14 +154,42 @@ fn between(cluster: &Cluster, owner: &Value, revision: &str) -> Vec<Child> {
         let latest = traffic.items_mut().iter_mut().filter(|target| target["revisionName"].is_empty());
         latest.for_each(|target| target.set("configurationName", owner.name()));
         let route = make("Route", owner.name(), owner, (&owner["metadata"], map! { "traffic" => traffic }));
-        let is_absent = |object: &Value| unless_present(cluster, object.clone(), CREATOR, "").is_some();
-        children.extend([parent.clone(), route].into_iter().filter(is_absent).map(|object| leaf(object, "")));
+        children.extend([parent.clone(), route].map(|object| leaf(object, "")));
         parent.entry("metadata").set("uid", generated::uid(&["configurations", owner.namespace(), owner.name()]));
     }
     let mut object = make("Revision", revision, &parent, (&given["metadata"], given["spec"].clone()));
     set_label(&mut object, "serving.knative.dev/configuration", owner.name());
     children.push(leaf(object, "/spec/template"));
     children
+}
+
+fn defaulted(cluster: &Cluster, service: &Value) -> Followed<Value> {
+    let mut service = service.clone();
+    webhooks::set_defaults(cluster, &mut service)?;
+    Ok(service)
+}
+
+/// What is sent of `children` when a Service goes from `old` to `new`: the Revision, and an update of each other object
+/// that differs (`reconcileConfiguration` and `reconcileRoute`, pkg/reconciler/service/service.go).
+fn as_updates(children: Vec<Child>, old: &Value, new: &Value) -> Vec<Child> {
+    // Knative's webhook writes these, so a manifest that lacks them does not change them.
+    const SENDERS: [&str; 2] = ["serving.knative.dev/creator", "serving.knative.dev/lastModifier"];
+    let compared = |object: &Value| {
+        let annotations = object.annotations().entries().iter().filter(|(key, _)| !SENDERS.contains(&key.as_str()));
+        (Vec::from_iter(annotations.cloned()), object.labels().clone(), object["spec"].clone())
+    };
+    let versions = between(old, "").into_iter().zip(between(new, ""));
+    let update = |(child, (before, after)): (Child, (Child, Child))| {
+        if child.object["kind"] == "Revision" {
+            return Some(child);
+        }
+        let (is_changed, mut stored) = (compared(&before.object) != compared(&after.object), before.object);
+        for field in ["namespace", "ownerReferences"] {
+            stored.entry("metadata").set(field, &child.object["metadata"][field]);
+        }
+        is_changed.then_some(Child { old: Some(stored), ..child })
+    };
+    children.into_iter().zip(versions).filter_map(update).collect()
 }
 
 /// `parent` and `suffix`, cut to a label's length with a hash (`ChildName`, knative.dev/pkg/kmeta).

@@ -241,8 +241,8 @@ fn sentence(trace: &Trace, is_own: bool) -> String {
     let asker = trace.user.rsplit(':').next().unwrap_or_default();
     let mut text = match (is_own, trace.operation) {
         (true, _) => trace.gvk.kind.to_string(),
-        (false, Operation::Create) => format!("{} {}", trace.gvk.kind, name.unwrap_or_default()),
-        (false, Operation::Update) => "a later update of the pod".to_owned(),
+        (false, Operation::Update) if trace.gvk.is("", "Pod") => "a later update of the pod".to_owned(),
+        (false, _) => format!("{} {}", trace.gvk.kind, name.unwrap_or_default()),
     };
     let from = if is_own || trace.operation == Operation::Update { String::new() } else { format!(" from {asker}") };
     let likely = if trace.surely_refused() { "" } else { " likely" };

@@ -8,7 +8,7 @@ use crate::config_maps::{self, Followed};
 use crate::operators::knative::features::{Features, Flag};
 use crate::operators::overlay::{item, respell_amounts};
 
-pub(super) fn set_defaults(cluster: &Cluster, service: &mut Value) -> Followed<()> {
+pub(crate) fn set_defaults(cluster: &Cluster, service: &mut Value) -> Followed<()> {
     respell_amounts(service);
     let (settings, secure) =
         (config_maps::KNATIVE_DEFAULTS.read(cluster)?, Features::of(cluster)?.flag("secure-pod-defaults")?);

@@ -12,7 +12,7 @@ use podfate_data::{Pointer, Value};
 use podfate_registry::names::Syntax;
 
 use self::annotations::Annotations;
-use self::defaults::set_defaults;
+pub(super) use self::defaults::set_defaults;
 use super::features::Features;
 use super::{GROUP, SERVICE_LABEL};
 use crate::config_maps::{self, Followed};

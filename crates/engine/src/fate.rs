@@ -146,6 +146,11 @@ impl Fate {
         self.findings.push(finding);
     }
 
+    /// Has the ledger judge it again beside the earlier inputs, since sums on the final quotas do not decide.
+    pub fn may_meet_other_quotas(&mut self) {
+        self.taken.is_early = true;
+    }
+
     /// Makes its errors merely likely.
     pub fn doubt(&mut self) {
         self.findings.iter_mut().filter(|finding| finding.is_blocker()).for_each(Finding::doubt);

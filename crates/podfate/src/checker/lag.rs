@@ -139,8 +139,11 @@ impl Burst {
         judge: impl Fn(&Engine) -> Fate,
         fate: &mut Fate,
     ) {
-        // A quota's controller is often the quicker, and the cluster may have a rule already that is not surely new.
-        let is_sure = |rule: &Rule| rule.own.is_sure && !is_quota(rule);
+        if self.rules.iter().any(|rule| is_quota(rule) && rule.key.namespace == fate.subject.namespace) {
+            fate.may_meet_other_quotas();
+        }
+        // The cluster may have a rule already that is not surely new.
+        let is_sure = |rule: &Rule| rule.own.is_sure;
         for (view, takes_all) in self.views.iter().zip([false, true]) {
             let rules = || self.rules.iter().filter(move |rule| takes_all || is_sure(rule));
             if fate.verdict() != Verdict::Passes || self.rules.iter().all(|rule| is_sure(rule) == takes_all) {

@@ -128,10 +128,12 @@ fn a_rule_that_is_loosened_later_holds_as_it_was() {
     let ([a, b], raised) = (["a", "b"].map(config_map), new_quota("configmaps: 9"));
     let cluster = quota("configmaps", "1", "0");
     assert_eq!(verdicts(&cluster, &stream(&[&a, &b, &raised]), ""), "passes denied passes");
-    assert_eq!(verdicts(&cluster, &stream(&[&raised, &a, &b]), ""), "passes passes passes");
-    check(&quota("configmaps", "1", "1"), &stream(&[&raised, &a]), "")
-        .exits(0)
-        .says("before the new rules take effect");
+    assert_eq!(verdicts(&cluster, &stream(&[&raised, &a, &b]), ""), "passes passes unknown");
+    let (full, racing) = (quota("configmaps", "1", "1"), stream(&[&raised, &a]));
+    check(&full, &racing, "").exits(3).says("before the new rules take effect");
+    check(&full, &racing, "--assume-pass rules-loaded").exits(0);
+    check(&full, &racing, "--installer flux").exits(0);
+    check(&quota("pods", "1", "1"), &stream(&[&new_quota("pods: 9"), &web()]), "").exits(0);
     let (strict, open) = (enforcing("restricted"), enforcing("privileged"));
     assert_eq!(verdicts(&strict, &stream(&[&pod("p", "", ""), &open]), ""), "denied passes");
     assert_eq!(verdicts(&strict, &stream(&[&web(), &open]), ""), "passes passes");

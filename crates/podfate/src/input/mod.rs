@@ -26,7 +26,7 @@ pub use lines::Position;
 pub(crate) use manifest::shared_manifests_in;
 pub use manifest::{Document, Manifest, Origin, manifests_in};
 pub use release::{Installer, Release};
-pub use repository::{Flags as RenderFlags, Read, Repository, Target};
+pub use repository::{Flags as RenderFlags, Read, Repository, Target, is_helm_3};
 pub use source::{Excerpt, InputError, Source};
 pub use trace::Drafts;
 

@@ -80,7 +80,9 @@ impl Planner<'_> {
             Err(Gap::new(format!("{title} includes other repositories"), "Put them in place, and check the folder"))?;
         }
         let top = self.top(&title, spec["url"].str(), path, name == BOOTSTRAP)?;
-        if let Some(pin) = ["commit", "semver", "tag"].into_iter().find_map(|field| spec["ref"][field].as_str()) {
+        let pin =
+            ["commit", "name", "semver", "tag", "branch"].into_iter().find_map(|field| spec["ref"][field].as_str());
+        if let Some(pin) = pin.filter(|pin| !matches!(pin.trim_start_matches("refs/heads/"), "main" | "master")) {
             self.note(format!("the revision {pin} of {title} is as the files are now"));
         }
         let ignore = SourceIgnore::new(&top.folder, spec["ignore"].str());

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use podfate_data::{ObjectKey, Value};
 use rayon::prelude::*;
 
+use super::haste;
 use super::known::Known;
 use super::owner::{Kind, Plan, Planner};
 use super::render::{Install, Rendered, Renderer};
@@ -76,6 +77,7 @@ pub(super) fn follow(roots: &[&Root], renderer: &Renderer, excluded: &[PathBuf])
         known.add(&PathBuf::new(), &renderer.target.objects);
         roots.iter().for_each(|root| known.add(&root.path, root.manifests()));
     }
+    let mut rounds = Vec::new();
     while !waiting.is_empty() {
         let plan = |own: &Waiting| {
             let (Root { path, checkout, .. }, namespace) = (roots[own.root], own.key.namespace.as_str());
@@ -104,7 +106,10 @@ pub(super) fn follow(roots: &[&Root], renderer: &Renderer, excluded: &[PathBuf])
             }
             followed.push(Followed { root, key, owner, cluster, plan, releases });
         }
+        let round = rounds.last().map_or(0, |last: &usize| last + 1);
+        rounds.resize(followed.len(), round);
     }
+    haste::mark(&mut followed, &rounds, roots, renderer.target)?;
     Ok(followed)
 }
 

@@ -15,6 +15,7 @@ mod files;
 mod flags;
 mod flux;
 mod follow;
+mod haste;
 mod helm;
 mod holdings;
 mod known;
@@ -53,6 +54,7 @@ use render::{Install, Part, Renderer};
 use roots::{Content, Reach, Root};
 use survey::{Package, Survey};
 pub use target::Target;
+pub use tools::is_helm_3;
 pub(super) use tree::Tree;
 
 /// What some paths hold, before any tool has run.

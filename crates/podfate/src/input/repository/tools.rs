@@ -29,6 +29,12 @@ impl Tool {
     }
 }
 
+/// Whether the user's helm is of version 3.
+pub fn is_helm_3() -> bool {
+    let output = Command::new("helm").args(["version", "--short"]).stdin(Stdio::null()).output();
+    output.is_ok_and(|output| output.stdout.starts_with(b"v3."))
+}
+
 /// A temporary folder for one render.
 pub(super) struct Scratch {
     path: PathBuf,

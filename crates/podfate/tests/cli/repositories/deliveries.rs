@@ -194,3 +194,36 @@ fn flux_adopts_what_helm_alone_refuses() {
         assert_eq!(ran.out.contains("helm-not-owner"), code == 1);
     }
 }
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_source_that_names_another_revision_is_an_assumption() {
+    let follow = |revision: &str| {
+        let source = format!(
+            "{{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {{name: flux-system}}, spec: {{ref: {{{revision}}}}}}}\n"
+        );
+        let objects = source + &flux("Kustomization", "a", &format!("path: repo/base\n{OWN}"));
+        run(&desk(&[("flux.yaml", &objects)]), "check flux.yaml").exits(0)
+    };
+    for revision in ["tag: v1", "branch: v1", "name: v1"] {
+        follow(revision).says("the revision v1 of GitRepository flux-system is as the files are now");
+    }
+    follow("branch: main").never_says("the revision");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_helm_release_that_is_tried_once_must_wait_for_its_namespace() {
+    let release = |name: &str, more: &str| {
+        let chart = format!("chart: {{spec: {{chart: repo/app, {OWN}}}}}");
+        flux("HelmRelease", name, &format!("{chart}\ntargetNamespace: shop\n{more}"))
+    };
+    let check = |more: &str| {
+        let both = release("a", more) + &release("b", "install: {createNamespace: true}");
+        run(&desk(&[("flux.yaml", &both)]), "check flux.yaml")
+    };
+    check("").exits(3).says("does not wait for the release that creates the namespace shop");
+    for cure in ["dependsOn: [{name: b}]", "install: {remediation: {retries: 3}}", "storageNamespace: shop"] {
+        check(cure).exits(0);
+    }
+}

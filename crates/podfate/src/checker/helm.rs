@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::Write;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use podfate_cluster::{NAMESPACE, key, redaction};
@@ -11,7 +12,7 @@ use podfate_finding::{Finding, Id, Place};
 
 use super::Checker;
 use super::install::{HELM_HOOK, Install};
-use crate::input::Manifest;
+use crate::input::{Installer, Manifest, Release, is_helm_3};
 
 const HELM: &str = "Helm";
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
@@ -22,6 +23,8 @@ const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 const UNNAMED: &str = "release-name";
 /// A Secret's data (`MaxSecretSize`, k8s.io/api/core/v1/types.go).
 const SECRET_BYTES: usize = 1 << 20;
+/// The name by which `--assume-pass` vouches that a piped release fits that.
+const FITS: &str = "release-size";
 
 /// Whether the cluster or `--old` shows that the release is installed.
 pub(super) fn is_upgrade(checker: &Checker, install: &Install, inputs: &[Manifest]) -> bool {
@@ -87,7 +90,8 @@ pub(super) fn ownership(install: &Install, object: &Value, stored: &Value, defau
 
 /// What Helm says of the release as a whole, each with the input that shows it.
 pub(super) fn faults(checker: &Checker, install: &Install, inputs: &[Manifest]) -> Vec<(usize, Finding)> {
-    let too_large = install.members.first().and_then(|first| Some((first.input, size(install, inputs)?)));
+    let too_large = size(install, inputs).map(|finding| checker.engine.options().flags.assume_pass.apply(finding));
+    let too_large = install.members.first().map(|first| first.input).zip(too_large);
     let mut faults = repeats(checker, install, inputs);
     faults.extend(own_namespace(checker, install, inputs).into_iter().chain(too_large));
     faults
@@ -115,7 +119,8 @@ fn own_namespace(checker: &Checker, install: &Install, inputs: &[Manifest]) -> O
     Some((input, finding))
 }
 
-/// Helm 3 creates each object, so the second of two alike exists already. Helm 4 applies them, and the last one wins.
+/// Helm 3 creates each new object, so the second of two alike exists already (`Install.performInstall`,
+/// pkg/action/install.go, and `Client.Update`, pkg/kube/client.go). Helm 4 applies them, and the last one wins.
 fn repeats(checker: &Checker, install: &Install, inputs: &[Manifest]) -> Vec<(usize, Finding)> {
     let mut seen = HashSet::new();
     let templates = install.members.iter().filter(|member| !member.is_from_crds_folder).map(|member| member.input);
@@ -123,35 +128,76 @@ fn repeats(checker: &Checker, install: &Install, inputs: &[Manifest]) -> Vec<(us
         let object = &inputs[*input].object;
         !object.annotations().has(HELM_HOOK) && !object.name().is_empty() && !seen.insert(checker.key_of(object))
     };
-    let warning =
-        Finding::warning(Id::HelmFails, "the chart renders this twice, which Helm 3 refuses as existing already")
-            .by(HELM)
-            .at("/metadata/name", "")
-            .help("Remove one, or give it another name. Helm 4 keeps the last.");
-    templates.filter(is_repeat).map(|input| (input, warning.clone())).collect()
+    let repeats: Vec<_> = templates.filter(is_repeat).collect();
+    // Only a HelmRelease names where it is stored, and Flux has a Helm of its own.
+    let is_by_hand = |release: &Release| release.installer == Installer::Helm && release.storage_namespace.is_empty();
+    let refuses_new_ones = !repeats.is_empty()
+        && install.release.as_deref().is_some_and(is_by_hand)
+        && (!checker.stored.is_empty() || !is_upgrade(checker, install, inputs))
+        && is_helm_3();
+    let fault = |input: usize| {
+        let message = "the chart renders this twice, which Helm 3 refuses as existing already";
+        let help = "Remove one, or give it another name. Helm 4 keeps the last.";
+        let mut finding = Finding::error(Id::HelmFails, message).by(HELM).at("/metadata/name", "").help(help);
+        if !refuses_new_ones || checker.earlier(&checker.key_of(&inputs[input].object)).is_some() {
+            finding.soften();
+        }
+        (input, finding)
+    };
+    repeats.into_iter().map(fault).collect()
 }
 
 /// Helm keeps the manifests and the chart's files in one Secret, as JSON in gzip in base64 (`encodeRelease`,
 /// pkg/storage/driver/util.go).
 fn size(install: &Install, inputs: &[Manifest]) -> Option<Finding> {
     let rendered = install.members.iter().filter(|member| !member.is_from_crds_folder);
-    let mut documents: Vec<_> = rendered.map(|member| &inputs[member.input].origin.document).collect();
-    documents.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
-    let texts = documents.iter().filter_map(|document| document.source.text.get(document.range.clone()));
+    let texts = texts_of(rendered.map(|member| &inputs[member.input]));
     let chart = install.release.as_ref().map_or(0, |release| release.chart_bytes);
+    let unseen = if install.release.is_none() { like_chart_files(install, inputs) } else { Vec::new() };
+    let length = |texts: &[&str]| texts.iter().map(|text| text.len()).sum::<usize>();
     let in_base64 = |bytes: usize| bytes.div_ceil(3).saturating_mul(4);
-    if in_base64(texts.clone().map(str::len).sum::<usize>() + chart) <= SECRET_BYTES {
+    if in_base64(length(&texts) + chart + in_base64(length(&unseen))) <= SECRET_BYTES {
         return None;
     }
-    let mut packer = GzEncoder::new(Vec::new(), Compression::best());
-    packer.write_all(Value::from(texts.collect::<String>()).to_string().as_bytes()).ok()?;
-    let bytes = in_base64(packer.finish().ok()?.len() + chart);
+    let bytes = in_base64(packed(&Value::from(texts.concat()).to_string())? + chart);
     let message = format!("the release takes about {} KiB in Helm's Secret, which holds 1024", bytes >> 10);
-    let help = "List large files in .helmignore, move definitions to a subchart or a release of their own, or use Helm's SQL driver.";
     // Go's gzip packs a little differently.
+    let margin = SECRET_BYTES / 32;
+    if bytes <= SECRET_BYTES - margin {
+        let files = in_base64(packed(&BASE64_STANDARD.encode(unseen.concat()))?);
+        let gap = Finding::gap(Id::HelmReleaseTooLarge, format!("{message}, before the chart's own files are added"))
+            .by(HELM)
+            .help(format!("Give podfate the chart in place of its output, or pass --assume-pass {FITS}."))
+            .waived_by(FITS, "the chart's files fit into Helm's Secret");
+        return (bytes + files > SECRET_BYTES).then_some(gap);
+    }
+    let help = "List large files in .helmignore, move definitions to a subchart or a release of their own, or use Helm's SQL driver.";
     let mut finding = Finding::error(Id::HelmReleaseTooLarge, message).by(HELM).help(help);
-    if bytes < SECRET_BYTES + SECRET_BYTES / 32 {
+    if bytes < SECRET_BYTES + margin {
         finding.doubt();
     }
-    (bytes > SECRET_BYTES - SECRET_BYTES / 32).then_some(finding)
+    Some(finding)
+}
+
+/// What piped output shows of the files that Helm stores, in base64: the chart's own, and none of its subcharts'.
+fn like_chart_files<'a>(install: &Install, inputs: &'a [Manifest]) -> Vec<&'a str> {
+    // The later documents of a file in crds/ name no template.
+    let mut is_own = false;
+    texts_of(install.members.iter().map(|member| &inputs[member.input]).filter(|manifest| {
+        is_own = manifest.origin.template().map_or(is_own, |path| path.split('/').nth(1) != Some("charts"));
+        is_own
+    }))
+}
+
+fn texts_of<'a>(manifests: impl Iterator<Item = &'a Manifest>) -> Vec<&'a str> {
+    let mut documents: Vec<_> = manifests.map(|manifest| &manifest.origin.document).collect();
+    documents.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
+    documents.into_iter().filter_map(|document| document.source.text.get(document.range.clone())).collect()
+}
+
+/// The length of `text` in gzip.
+fn packed(text: &str) -> Option<usize> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::best());
+    packer.write_all(text.as_bytes()).ok()?;
+    Some(packer.finish().ok()?.len())
 }

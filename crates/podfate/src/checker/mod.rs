@@ -17,6 +17,7 @@ mod rules;
 mod run;
 mod settle;
 mod subjects;
+mod unpruned;
 
 use std::collections::HashMap;
 

@@ -24,6 +24,7 @@ use super::lag::Lag;
 use super::order::Stage;
 use super::plan::{Plan, Step};
 use super::rules::Rules;
+use super::unpruned::Unpruned;
 use super::{Checker, helm, needs};
 use crate::cluster_source::ClusterSource;
 use crate::input::{Installer, Manifest};
@@ -82,6 +83,7 @@ pub struct Run<'a> {
     pub(super) lag: Lag,
     pub(super) implied: Implied,
     aftermath: Aftermath,
+    unpruned: Unpruned,
     pub(super) is_shared: bool,
     pub(super) alternatives: Alternatives,
     /// The fates that were needed to tell what is admitted, by input.
@@ -105,6 +107,7 @@ impl<'a> Run<'a> {
     ) -> anyhow::Result<Run<'a>> {
         let mut run = Run::beside(source, inputs, Vec::new(), old, how)?;
         run.aftermath = Aftermath::of(&run, old, how)?;
+        run.unpruned = Unpruned::of(&run, old, how)?;
         Ok(run)
     }
 
@@ -140,6 +143,7 @@ impl<'a> Run<'a> {
             is_shared,
             alternatives,
             aftermath,
+            unpruned: Unpruned::default(),
             known,
             of_releases,
             spent,
@@ -272,6 +276,7 @@ impl<'a> Run<'a> {
         let (checker, engine) = (&self.checker, &self.checker.engine);
         let (mut ledger, mut ports) = (Ledger::new(engine), None);
         let finish = |render: &mut R, step: &Step, manifest: Manifest, fate| {
+            let fate = self.unpruned.amend(engine, step, fate);
             (step.input, render(checker, &manifest, self.aftermath.amend(engine, step, &manifest.object, fate)))
         };
         let mut ready = None;

@@ -82,7 +82,9 @@ fn the_inputs_share_a_volcano_queue_and_get_what_the_release_deletes() {
     desk.pipe(&both, "check - --cluster free.yaml").exits(1).says("1 queued").says("held by the inputs before it");
     desk.pipe(&both, "check - --cluster free.yaml --each").exits(0);
     desk.pipe(workers(2, 4), "check - --cluster held.yaml").exits(1);
-    desk.pipe(workers(2, 4), "check - --cluster held.yaml --old old.yaml").exits(0).says("counted as deleted");
+    desk.pipe(workers(2, 4), "check - --cluster held.yaml --old old.yaml --assume-pass prune")
+        .exits(0)
+        .says("counted as deleted");
 }
 
 #[test]

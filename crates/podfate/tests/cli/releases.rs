@@ -197,6 +197,13 @@ fn a_release_must_fit_one_secret_once_it_is_packed() {
     };
     check("", &release(true), "").exits(1).says("error[helm-release-too-large]");
     check("", &release(false), "").exits(0);
+
+    // Helm stores the chart's templates too, and not those of a subchart.
+    let data: String = (0..600_000).map(|_| random.alphanumeric()).collect();
+    let half = chart(&[&format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: x{data}\n")]);
+    check("", &half, "").exits(3).says("before the chart's own files are added");
+    check("", &half, "--assume-pass release-size").exits(0);
+    check("", &half.replace("app/templates", "app/charts/db/templates"), "").exits(0);
 }
 
 #[test]
@@ -354,7 +361,11 @@ fn an_update_frees_what_it_removes_renames_or_shrinks() {
         let upgrade = |inputs: &[&str]| {
             verdicts_in(&desk.pipe(stream(inputs), "check - --cluster cluster.yaml --old old.yaml -o json"))
         };
-        assert_eq!(upgrade(&[&api]), "passes");
+        assert_eq!(upgrade(&[&api]), "unknown");
+        for (flags, exit) in [("", 3), ("--assume-pass prune", 0), ("--installer helm", 0)] {
+            desk.pipe(&api, &format!("check - --cluster cluster.yaml --old old.yaml {flags}")).exits(exit);
+        }
+        assert_eq!(upgrade(&[&deployment("idle", 1, "{containers: [{name: a, image: i}]}")]), "passes");
         assert_eq!(upgrade(&[&api, &web]), format!("{short} passes"));
         assert_eq!(upgrade(&[&api, &smaller]), "passes passes");
         assert_eq!(upgrade(&[&api, &with_gpus("web", 0, 8)]), "passes passes");

@@ -83,7 +83,8 @@ fn a_renamed_job_gets_the_quota_of_the_one_that_is_deleted() {
     let desk = Desk::with(&[("cluster.yaml", &full), ("old.yaml", &job(1, 4))]);
     let renamed = job(1, 4).replace("name: train", "name: tune");
     desk.pipe(&renamed, "check - --cluster cluster.yaml").exits(1).says("queue-full");
-    desk.pipe(&renamed, "check - --cluster cluster.yaml --old old.yaml").exits(0);
+    desk.pipe(&renamed, "check - --cluster cluster.yaml --old old.yaml").exits(3).says("unless it gets --prune");
+    desk.pipe(&renamed, "check - --cluster cluster.yaml --old old.yaml --assume-pass prune").exits(0);
 }
 
 #[test]

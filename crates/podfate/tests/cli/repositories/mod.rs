@@ -372,3 +372,16 @@ fn a_charts_own_words_after_a_line_break_are_shown() {
     let desk = desk(&[("repo/app/templates/stop.yaml", r#"{{ fail "Not yet.\nOnce it is ready, try again." }}"#)]);
     run(&desk, "check repo/app").exits(2).says("Once it is ready");
 }
+
+#[test]
+fn the_users_helm_decides_on_an_object_that_is_rendered_twice() {
+    let account = crate::releases::ACCOUNT;
+    let twice = crate::releases::chart(&[account, account]);
+    for (version, exit) in [("v3.19.0", 1), ("v4.2.0", 0)] {
+        let helm = format!("#!/bin/sh\nif [ $1 = version ]; then echo {version}; else echo '{twice}'; fi\n");
+        let desk = desk(&[("bin/helm", &helm), ("old.yaml", account)]);
+        shell_in(desk.path(), "chmod +x bin/helm").exits(0);
+        run_with(&desk, "bin", "check repo/app").exits(exit).says("Helm 3 refuses");
+        run_with(&desk, "bin", "check repo/app --old old.yaml").exits(0);
+    }
+}

@@ -303,7 +303,11 @@ fn a_csi_driver_can_keep_pods_off_nodes_that_lack_it() {
 #[test]
 fn a_class_of_disks_gives_no_shared_file_system() {
     let (many, id) = ("accessModes: [ReadWriteMany]", "access-mode-unsupported");
-    storage("ebs.csi.aws.com", many, "", "").exits(0).says(id);
+    let other = "---\n{apiVersion: v1, kind: PersistentVolume, metadata: {name: other}, spec: {}}\n";
+    storage("ebs.csi.aws.com", many, other, "").exits(1).says(id);
+    storage("cinder.csi.openstack.org", many, other, "").exits(3).says("multiattach");
+    storage("ebs.csi.aws.com", many, "", "").exits(3).says(id);
+    storage("ebs.csi.aws.com", many, "", "--assume-pass s").exits(0);
     storage("ebs.csi.aws.com", &format!("{many}, volumeMode: Block"), "", "").exits(0).never_says(id);
     storage("efs.csi.aws.com", many, "", "").exits(0).never_says(id);
 }

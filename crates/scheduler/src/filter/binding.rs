@@ -118,7 +118,7 @@ fn bind(attempt: &mut Attempt, waiting: &[(&Claim, Value)]) {
         let mut unserved = nodes.all.clone();
         let mut volumes = supply.volumes_for(claim, claim.class_name(cluster));
         volumes.retain(|(name, _)| chosen.is_none() && !assumed.contains(name));
-        attempt.notes.extend(unsupported_mode(claim, class).filter(|_| volumes.is_empty()));
+        attempt.notes.extend(unsupported_mode(claim, class, cluster.knows_all(&VOLUME)).filter(|_| volumes.is_empty()));
         for (name, reach) in &volumes {
             let taken = taken.entry(*name).or_insert_with(|| nodes.none());
             let served = unserved.and(reach).without(taken);

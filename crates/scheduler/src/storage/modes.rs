@@ -24,8 +24,9 @@ const BLOCK_DRIVERS: [&str; 15] = [
     "vpc.block.csi.ibm.io",
 ];
 
-/// The warning for a claim that wants a ReadWriteMany file system from a class of block devices.
-pub(crate) fn unsupported_mode(claim: &Claim, class: &Value) -> Option<Finding> {
+/// The error for a claim that wants a ReadWriteMany file system from a class of block devices, and that no known volume
+/// serves. A gap if it may get one all the same.
+pub(crate) fn unsupported_mode(claim: &Claim, class: &Value, knows_volumes: bool) -> Option<Finding> {
     let (spec, driver) = (&claim.object["spec"], class["provisioner"].str());
     // Rook puts its namespace before the name of Ceph's driver.
     let is_block = BLOCK_DRIVERS.contains(&driver) || driver.ends_with(".rbd.csi.ceph.com");
@@ -36,12 +37,17 @@ pub(crate) fn unsupported_mode(claim: &Claim, class: &Value) -> Option<Finding> 
             claim.name,
             class.name()
         );
-        Finding::warning(Id::AccessModeUnsupported, message)
-            .by(driver)
-            .at(claim.path.clone(), "")
-            .related(Place::of(class, "/provisioner", "a block driver"))
-            .help(
-                "The claim would stay Pending. Name the class of a file service such as NFS, or ask for ReadWriteOnce.",
-            )
+        let unless = match knows_volumes {
+            true => driver.contains("cinder").then_some("their type is multiattach"),
+            false => Some("a PersistentVolume that was not given serves it"),
+        };
+        let finding = match unless {
+            Some(unless) => Finding::gap(Id::AccessModeUnsupported, format!("{message}; it waits, unless {unless}"))
+                .waived_by(class.name(), format!("the claim {} gets a volume", claim.name)),
+            None => Finding::error(Id::AccessModeUnsupported, message),
+        };
+        finding.by(driver).at(claim.path.clone(), "").related(Place::of(class, "/provisioner", "a block driver")).help(
+            "The claim would stay Pending. Name the class of a file service such as NFS, or ask for ReadWriteOnce.",
+        )
     })
 }

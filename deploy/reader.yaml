@@ -35,6 +35,9 @@ rules:
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
 - {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, csistoragecapacities, storageclasses], verbs: [list]}
 - {apiGroups: [karpenter.k8s.aws], resources: [ec2nodeclasses], verbs: [list]}
+- {apiGroups: [eks.amazonaws.com], resources: [nodeclasses], verbs: [list]}
+- {apiGroups: [karpenter.azure.com], resources: [aksnodeclasses], verbs: [list]}
+- {apiGroups: [karpenter.k8s.gcp], resources: [gcenodeclasses], verbs: [list]}
 - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list]}
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]

@@ -1,10 +1,15 @@
-//! What a pool's EC2NodeClass changes of its nodes' sizes (`NewInstanceType`, karpenter-provider-aws,
+//! What a pool's node class changes of its nodes' sizes (`NewInstanceType`, karpenter-provider-aws,
 //! pkg/providers/instancetype/types.go).
 
 use podfate_cluster::Cluster;
 use podfate_data::{GroupKind, Quantity, QuantityFormat, Value};
 
-const EC2_NODE_CLASS: GroupKind = GroupKind::new("karpenter.k8s.aws", "EC2NodeClass");
+static CLASSES: [GroupKind; 4] = [
+    GroupKind::new("karpenter.k8s.aws", "EC2NodeClass"),
+    GroupKind::new("eks.amazonaws.com", "NodeClass"),
+    GroupKind::new("karpenter.azure.com", "AKSNodeClass"),
+    GroupKind::new("karpenter.k8s.gcp", "GCENodeClass"),
+];
 const CLASS_LABEL: &str = "karpenter.k8s.aws/ec2nodeclass";
 const GIB: i128 = 1 << 30;
 /// The nanos of a byte.
@@ -23,21 +28,32 @@ impl<'a> Class<'a> {
     pub(super) fn of(cluster: &'a Cluster, pool: &Value) -> Class<'a> {
         let reference = &pool["spec"]["template"]["spec"]["nodeClassRef"];
         let is_named = |class: &&Value| reference["name"] == class.name() && reference["kind"] == class["kind"];
-        Class(cluster.all(&EC2_NODE_CLASS).iter().find(is_named).unwrap_or(Value::null()))
+        Class(CLASSES.iter().flat_map(|kind| cluster.all(kind)).find(is_named).unwrap_or(Value::null()))
     }
 
-    pub(super) fn is_given(self) -> bool {
-        !self.0.is_null()
+    pub(super) fn is_of_ec2(self) -> bool {
+        self.0["kind"] == "EC2NodeClass"
+    }
+
+    /// The setting by which another provider's class changes what is reserved.
+    pub(super) fn unfollowed(self) -> Option<&'static str> {
+        let is_set = |field: &&str| !self.is_of_ec2() && !self.kubelet()[*field].is_empty();
+        ["evictionHard", "kubeReserved", "systemReserved"].into_iter().find(is_set)
+    }
+
+    /// Whether another provider's class may make a smaller disk than the usual one. Azure's have 30 GB or more.
+    pub(super) fn sets_disk(self) -> bool {
+        self.0["spec"].has("disks") || self.0["spec"].has("ephemeralStorage")
     }
 
     /// Whether a node of another pool shows what this class leaves of its instance type.
     pub(super) fn is_shown_by(self, node: &Value, needs_disk: bool) -> bool {
-        let is_stock = self.kubelet().is_empty() && !(needs_disk && self.is_given());
+        let is_stock = self.kubelet().is_empty() && !self.0["spec"].has("maxPods") && (!needs_disk || self.0.is_null());
         is_stock || node.labels()[CLASS_LABEL] == self.0.name()
     }
 
     fn kubelet(self) -> &'a Value {
-        &self.0["spec"]["kubelet"]
+        self.0["spec"].get("kubeletConfiguration").unwrap_or(&self.0["spec"]["kubelet"])
     }
 
     /// Whether the name of its AMI family starts with `name`, in any case.
@@ -48,7 +64,7 @@ impl<'a> Class<'a> {
     }
 
     fn max_pods(self) -> Option<i64> {
-        let most = self.kubelet()["maxPods"].as_int().map(|most| most.max(0));
+        let most = self.kubelet()["maxPods"].as_int().or(self.0["spec"]["maxPods"].as_int()).map(|most| most.max(0));
         most.or(self.is_family("windows").then_some(110))
     }
 
@@ -80,10 +96,10 @@ impl<'a> Class<'a> {
         Some((capacity as f64 * percent / 100.0).ceil() as i128)
     }
 
-    /// The `ephemeral-storage` that pods get. `None` if the class is not given, or uses the instance's own disks.
+    /// The `ephemeral-storage` that pods get. `None` without an EC2NodeClass, or if it uses the instance's own disks.
     pub(super) fn storage(self) -> Option<Quantity> {
         let spec = &self.0["spec"];
-        if !self.is_given() || spec["instanceStorePolicy"] == "RAID0" {
+        if !self.is_of_ec2() || spec["instanceStorePolicy"] == "RAID0" {
             return None;
         }
         let (device, stock) = match (self.is_family("bottlerocket"), self.is_family("windows")) {

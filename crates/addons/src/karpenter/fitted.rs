@@ -37,7 +37,8 @@ impl Sizes<'_> {
     pub(super) fn made_to_fit(&self, variant: &NodeTemplate, pick: Pick) -> Result<NodeTemplate, Lack> {
         let (requests, overhead) = (self.pending.requests(), self.pending.overhead(variant));
         let (mut allocatable, mut capacity) = (ResourceList::new(), ResourceList::new());
-        let mut doubt = None;
+        let unfollowed = |field| Lack::Possible(format!("no node shows what its node class's {field} leaves"));
+        let mut doubt = self.class.unfollowed().map(unfollowed);
         // An instance with several GPUs has the CPUs and memory for the pods that share them.
         let sharing = GPUS.iter().filter_map(|(name, _)| {
             let (resource, each) = requests.get_key_value(*name)?;
@@ -91,7 +92,7 @@ impl Sizes<'_> {
             return if needed <= left { Ok(left) } else { Err(Lack::Sure(why())) };
         }
         let seen = self.own.iter().filter_map(|node| Quantity::of(&node["status"]["allocatable"]["ephemeral-storage"]));
-        match needed <= seen.max().unwrap_or(whole(USUAL_STORAGE)) {
+        match needed <= seen.max().unwrap_or(whole(if self.class.sets_disk() { 0 } else { USUAL_STORAGE })) {
             true => Ok(each.times(PODS_ON_A_NODE) + beside),
             false => Err(Lack::Possible(format!("no node shows that its disks leave {needed} ephemeral-storage"))),
         }

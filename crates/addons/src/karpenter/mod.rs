@@ -28,9 +28,12 @@ const NODE_POOL: GroupKind = GroupKind::new("karpenter.sh", "NodePool");
 const PROVISIONER_LABEL: &str = "karpenter.sh/provisioner-name";
 
 // Pools that cannot be listed matter only to a pod that fits no node, which then says so.
-static KINDS: [KindInfo; 2] = [
+static KINDS: [KindInfo; 5] = [
     KindInfo::cluster("karpenter.sh", "NodePool", Role::Capacity, &[]).with_status(&["conditions", "resources"]),
     KindInfo::cluster("karpenter.k8s.aws", "EC2NodeClass", Role::Capacity, &[]),
+    KindInfo::cluster("eks.amazonaws.com", "NodeClass", Role::Capacity, &[]),
+    KindInfo::cluster("karpenter.azure.com", "AKSNodeClass", Role::Capacity, &[]),
+    KindInfo::cluster("karpenter.k8s.gcp", "GCENodeClass", Role::Capacity, &[]),
 ];
 
 #[derive(Default)]

@@ -74,7 +74,7 @@ impl<'a> Reserve<'a> {
             return Reserve::of_type(name, class);
         }
         let used = CLOUDS.iter().find(|(_, prefix)| requirements.keys().any(|key| key.starts_with(prefix)));
-        Reserve::of_cloud(used.map_or(if class.is_given() { "ec2" } else { "" }, |(cloud, _)| *cloud), class)
+        Reserve::of_cloud(used.map_or(if class.is_of_ec2() { "ec2" } else { "" }, |(cloud, _)| *cloud), class)
     }
 
     /// The pods that the type has addresses for, where that bounds them.

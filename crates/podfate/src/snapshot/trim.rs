@@ -37,6 +37,8 @@ pub fn trimmed(mut object: Value) -> Value {
         ("", "Pod") => object.get_mut("status").into_iter().for_each(trim_pod_status),
         // A node's start-up script often holds credentials.
         ("karpenter.k8s.aws", "EC2NodeClass") => _ = object.entry("spec").remove("userData"),
+        ("karpenter.k8s.gcp", "GCENodeClass") => _ = object.entry("spec").remove("metadata"),
+        ("eks.amazonaws.com", "NodeClass") => _ = object.entry("spec").remove("advancedNetworking"),
         ("image.openshift.io", "ImageStream") => object.entry("spec").make_map().retain(|key, _| key == "lookupPolicy"),
         ("apiextensions.k8s.io", _) => without_descriptions(object.entry("spec")),
         _ => {}

@@ -112,6 +112,23 @@ fn a_node_class_changes_what_is_left() {
 }
 
 #[test]
+fn another_providers_class_is_followed_or_a_gap() {
+    let of = |group: &str, kind: &str, tests: &str, fields: &str| {
+        let moved = |object: &String| object.replace("karpenter.k8s.aws", group).replace("EC2NodeClass", kind);
+        Vec::from_iter(with_class(tests, fields).iter().map(moved))
+    };
+    let azure = of("karpenter.azure.com", "AKSNodeClass", "type In Standard_D8s_v5", "maxPods: 16");
+    check(&azure, &replicas(16, "", &cpu("100m")), "").is("passes", "p+1");
+    check(&azure, &replicas(17, "", &cpu("100m")), "").is("unschedulable", "p+1");
+    let google = |fields: &str, container: &str| {
+        check(&of("karpenter.k8s.gcp", "GCENodeClass", "type In n2-standard-8", fields), &pod("p", "", container), "")
+    };
+    google("disks: [{sizeGiB: 10}]", &cpu(1)).is("passes", "p+1");
+    google("disks: [{sizeGiB: 10}]", &asks("ephemeral-storage: 12Gi")).is("unknown", "");
+    google("kubeletConfiguration: {systemReserved: {cpu: 2}}", &cpu(7)).is("unknown", "").says("systemReserved");
+}
+
+#[test]
 fn a_snapshot_keeps_a_node_class_without_its_script() {
     let cluster = with_class("type In m5.large", "userData: join with hunter2, kubelet: {maxPods: 16}");
     let desk = Desk::with(&[("dump.yaml", &cluster.join("\n---\n"))]);

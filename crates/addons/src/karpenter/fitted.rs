@@ -126,8 +126,11 @@ impl Sizes<'_> {
         let listed = key.and_then(|key| self.requirements.listed(key));
         let sizes = self.key_ending(&["/instance-size"]).filter(|_| resource == "cpu");
         let named = sizes.and_then(|key| self.requirements.listed(key)).into_iter().flatten().filter_map(names::cpus);
-        // Sizes tend to double from a lower bound on.
-        let doubles = pick == Pick::Thrifty && listed.is_none() && least.is_some_and(|least| left(least) >= needed);
+        // Sizes tend to double from a lower bound on. A limit is charged at least that bound.
+        let is_charged = limit.is_some() && measure.usual > 0 && self.requirements.listed(INSTANCE_TYPE).is_none();
+        let doubles = (pick == Pick::Thrifty || is_charged)
+            && listed.is_none()
+            && least.is_some_and(|least| left(least) >= needed);
         let doubled = successors(least, |units| units.checked_mul(2).filter(|it| doubles && (1..=large).contains(it)));
         let listed = listed.into_iter().flatten().filter_map(|units| units.parse().ok());
         let mut stated: Vec<i64> = listed.chain(named).chain(doubled).collect();

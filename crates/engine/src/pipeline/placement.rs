@@ -154,6 +154,7 @@ fn report_relief(
     let mut gained = gained.filter_map(|(set, nodes)| Some(((*levels.get(*set)?, sets.get(*set)?), nodes))).peekable();
     if let Some(((level, _), _)) = gained.peek() {
         requests.report_all(fate, Phase::Scheduler, level, room::findings(relief));
+        requests.report_all(fate, Phase::Scheduler, level, relief.near_limits(&requests.engine.overlay().pool_use));
     }
     let mut broken = Vec::new();
     for ((level, set), nodes) in gained {

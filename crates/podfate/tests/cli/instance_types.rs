@@ -67,6 +67,18 @@ fn replicas_share_only_what_is_left() {
 }
 
 #[test]
+fn a_node_of_no_known_size_is_a_gap_only_near_a_limit() {
+    let limited = |limits: &str, container: &str, flags: &str| {
+        check(&[pool("p", &format!("limits: {{{limits}}},"), "")], &pod("p", "", container), flags)
+    };
+    limited("cpu: 8, memory: 32Gi", &cpu(5), "").is("passes", "p+1");
+    limited("cpu: 6", &cpu(5), "").is("unknown", "p+1").says("may exceed its limit of cpu");
+    limited("cpu: 6", &cpu(5), "--assume-pass Karpenter").is("passes", "p+1");
+    limited("nvidia.com/gpu: 3", &gpus(3), "").is("unknown", "p+1");
+    check(&[under("aws/cpu Gt '15'", "limits: {cpu: 8},")], &pod("p", "", &cpu(1)), "").is("unschedulable", "");
+}
+
+#[test]
 fn only_a_node_shows_a_disk_beyond_the_default() {
     one("aws/family In m5", &asks("ephemeral-storage: 17Gi")).is("passes", "p+1");
     let large = asks("cpu: 6, ephemeral-storage: 100Gi");

@@ -6,6 +6,7 @@ mod budgets;
 mod growth;
 mod preemption;
 mod room;
+mod rounding;
 mod scale_up;
 
 use std::collections::BTreeMap;

@@ -29,6 +29,8 @@ pub struct Child {
     pub nodes: Vec<Text>,
     /// Why the controller would not create it now.
     pub idle: Option<Idle>,
+    /// Whether only the run tells if it is created. What would stop it is then merely likely.
+    pub is_conditional: bool,
     /// Whether an operator creates it, rather than kube-controller-manager.
     pub is_of_operator: bool,
     /// Whether its own controller is not followed, because its pods are among its owner's children.
@@ -85,6 +87,7 @@ impl Child {
             idle,
             is_of_operator,
             is_leaf,
+            is_conditional: false,
             needs_permission: false,
             origins,
         }

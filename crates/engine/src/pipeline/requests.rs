@@ -248,6 +248,9 @@ impl<'a> Requests<'a> {
             finding.disarm();
         }
         let Some((owner, child)) = &level.owner else { return finding };
+        if child.is_conditional {
+            finding.doubt();
+        }
         let owner = &self.levels[*owner];
         let places = std::iter::once(&mut finding.place).chain(&mut finding.related);
         places.filter(|place| place.object.is_none()).for_each(|place| child.trace(&owner.trace.object, place));

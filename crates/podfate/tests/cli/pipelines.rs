@@ -44,6 +44,11 @@ fn each_step_must_fit_alone_with_its_arguments() {
     check(&nodes(1, &[]), &manifest("withItems: [4, 4, 3]"), "").is("passes", "").wants(2);
     check(&nodes(1, &[]), &manifest("withItems: [4, 5]"), "").is("unschedulable", "");
     check(&nodes(1, &[]), &manifest("withItems: [5], when: 'gpu == cpu'"), "").is("passes", "");
+    check(&nodes(1, &[]), &manifest("withItems: [5], when: 'gpu == gpu'"), "").is("unschedulable", "");
+    let by_chance =
+        |gpus: u32| manifest(&format!("withItems: [{gpus}], {}", "when: '{{steps.a.outputs.result}} == x'"));
+    check(&nodes(1, &[]), &by_chance(4), "").is("passes", "");
+    check(&nodes(1, &[]), &by_chance(5), "").is("unknown", "");
     check(&nodes(1, &[]), &manifest("withParam: '{{steps.a.outputs.result}}'"), "")
         .is("unknown", "")
         .says("only in the run");

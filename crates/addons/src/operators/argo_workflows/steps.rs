@@ -74,6 +74,8 @@ struct Walk<'a> {
     /// The templates being followed, with their arguments.
     open: Vec<(Place, Value)>,
     calls: usize,
+    /// Whether only the run tells if the current step is taken.
+    is_conditional: bool,
 }
 
 pub(super) fn follow(workflow: &Workflow, claims: &[Value], into: &mut Reconciled) -> Followed<()> {
@@ -91,7 +93,15 @@ pub(super) fn follow(workflow: &Workflow, claims: &[Value], into: &mut Reconcile
             ));
         }
     }
-    let mut walk = Walk { workflow, claims, sorts: Vec::new(), findings: Vec::new(), open: Vec::new(), calls: 0 };
+    let mut walk = Walk {
+        workflow,
+        claims,
+        sorts: Vec::new(),
+        findings: Vec::new(),
+        open: Vec::new(),
+        calls: 0,
+        is_conditional: false,
+    };
     let root = Template { value: Value::Null, holder: None, path: "/spec".into() };
     let entry = map! { "arguments" => &spec["arguments"], "template" => &spec["entrypoint"] };
     walk.step(&root, &merged(&entry, &only(spec, &["hooks", "onExit"])), "/entrypoint", 1);
@@ -130,14 +140,18 @@ impl Walk<'_> {
                 _ => None,
             };
             let step = BRACKETS.fill(&without(step, &["withItems", "withParam"]), &lookup);
-            if (sequence.is_null() && is_false(step["when"].str())) || self.calls > MOST_CALLS {
+            let runs = truth(step["when"].str());
+            if (sequence.is_null() && runs == Some(false)) || self.calls > MOST_CALLS {
                 continue;
             }
             let exit = step.get("onExit").map(|name| map! { "template" => name });
             for call in [&step].into_iter().chain(step["hooks"].entries().iter().map(|(_, hook)| hook)).chain(&exit) {
+                let outer = self.is_conditional;
+                self.is_conditional |= runs != Some(true) || call.has("expression");
                 if let Err(finding) = self.call(caller, call, at, copies.saturating_mul(count)) {
                     self.findings.push(*finding);
                 }
+                self.is_conditional = outer;
             }
         }
     }
@@ -257,13 +271,18 @@ impl Walk<'_> {
             *container = merged(&without(container, &["args", "command", "env"]), &map! { "env" => sources });
         });
         let is_full = self.sorts.len() >= MOST_SORTS;
+        let is_conditional = self.is_conditional;
         match self.sorts.iter_mut().find(|(known, _)| *known == shape) {
-            Some((_, known)) if child.object["kind"] == "Pod" => known.count = known.count.saturating_add(copies),
-            Some(_) => {}
+            Some((_, known)) => {
+                known.is_conditional &= is_conditional;
+                if child.object["kind"] == "Pod" {
+                    known.count = known.count.saturating_add(copies);
+                }
+            }
             None if is_full => {
                 return Err(depends_on(field("/spec"), format!("more than {MOST_SORTS} sorts of steps")));
             }
-            None => self.sorts.push((shape, Child { count: copies, ..child })),
+            None => self.sorts.push((shape, Child { count: copies, is_conditional, ..child })),
         }
         Ok(())
     }
@@ -305,13 +324,17 @@ fn check_inputs(template: &Template) -> Followed<()> {
         .map_or(Ok(()), |name| Err(refusal(template.place(""), format!("failed to resolve {{{{{name}}}}}"))))
 }
 
-/// Whether a `when` is false before the run. Only a comparison of two plain words is read.
-fn is_false(condition: &str) -> bool {
+/// What a `when` is before the run. Only a comparison of two plain words is read.
+fn truth(condition: &str) -> Option<bool> {
     fn word(text: &str) -> Option<&str> {
         let word = text.trim().trim_matches(['\'', '"']);
         // Numbers compare by their value.
         Some(word).filter(|word| word.chars().all(|c| c.is_ascii_alphabetic() || c == '_'))
     }
     let sides = |operator: &str| condition.split_once(operator).and_then(|(left, right)| word(left).zip(word(right)));
-    condition.trim() == "false" || sides("==").is_some_and(|(a, b)| a != b) || sides("!=").is_some_and(|(a, b)| a == b)
+    match condition.trim() {
+        "" | "true" => Some(true),
+        "false" => Some(false),
+        _ => sides("==").map(|(a, b)| a == b).or_else(|| sides("!=").map(|(a, b)| a != b)),
+    }
 }

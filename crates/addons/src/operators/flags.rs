@@ -17,6 +17,22 @@ pub(super) struct Flags {
     pub(super) namespaces: &'static str,
     /// Those that change its pods when they are set.
     pub(super) unfollowed: &'static [&'static str],
+    /// The feature gates and variables that do.
+    pub(super) switches: &'static [Switch],
+}
+
+/// A feature gate or variable, the value that the model goes by, and the objects to which it matters.
+pub(super) type Switch = (&'static str, &'static str, fn(&Value) -> bool);
+
+/// Whether `deployment` gives the feature gate or variable `name` another value than `stock`, or one that is not shown.
+fn departs(deployment: &Value, name: &str, stock: &str) -> bool {
+    let differs = |given: &str| !given.is_empty() && !given.trim().eq_ignore_ascii_case(stock);
+    let mut gates =
+        value(deployment, "feature-gates").unwrap_or_default().split(',').filter_map(|it| it.split_once('='));
+    let containers = deployment["spec"]["template"]["spec"]["containers"].items();
+    let mut variables = containers.iter().flat_map(|it| it["env"].items()).filter(|it| it["name"] == name);
+    gates.any(|(gate, given)| gate.trim() == name && differs(given))
+        || variables.any(|it| it.has("valueFrom") || differs(it["value"].str()))
 }
 
 /// The Deployments whose names end in `operator`. A chart may put its release's name before that.
@@ -56,8 +72,10 @@ impl Flags {
             None => (first, format!("does not watch the namespace {}", object.namespace())),
             Some(deployment) => {
                 let is_set = |flag: &&&str| value(deployment, flag).is_some_and(|it| !matches!(it, "" | "false"));
-                let flag = self.unfollowed.iter().find(is_set)?;
-                (deployment, format!("runs with --{flag}, which podfate does not follow"))
+                let flag = self.unfollowed.iter().find(is_set).map(|flag| format!("--{flag}"));
+                let switch = self.switches.iter().find(|it| (it.2)(object) && departs(deployment, it.0, it.1));
+                let setting = flag.or_else(|| switch.map(|it| format!("a changed {}", it.0)))?;
+                (deployment, format!("runs with {setting}, which podfate does not follow"))
             }
         };
         let (kind, name) = (object["kind"].str(), deployment.name());

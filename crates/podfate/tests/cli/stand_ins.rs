@@ -235,3 +235,22 @@ fn an_operator_that_is_set_otherwise_is_a_gap() {
     let flags = config_map("tekton-pipelines", "feature-flags", "enforce-nonfalsifiability: spire");
     check(&[flags], &task_run(), "").is("unknown", "").says("enforce-nonfalsifiability");
 }
+
+#[test]
+fn an_operators_gates_and_variables_are_a_gap_where_they_change_its_pods() {
+    let head = "headGroupSpec: {rayStartParams: {}, template: {spec: {containers: [{name: ray, image: i}]}}}";
+    let ray = object("ray.io/v1", "RayCluster", "r", "", &format!("spec: {{{head}}},"));
+    let kuberay = operator("kuberay-operator", "'--feature-gates=RayCronJob=false,RayMultiHostIndexing=false'");
+    let injecting = |value: &str| {
+        let variable = format!("env: [{{name: ENABLE_INIT_CONTAINER_INJECTION, value: '{value}'}}], args:");
+        check(&[kuberay.replace("args:", &variable)], &ray, "")
+    };
+    injecting("true").is("passes", "");
+    injecting("false").is("unknown", "").says("ENABLE_INIT_CONTAINER_INJECTION");
+
+    let spec = "spec: {image: spark, driver: {serviceAccount: spark}, executor: {}},";
+    let spark = object("sparkoperator.k8s.io/v1beta2", "SparkApplication", "s", "", spec);
+    let gated = |gates: &str| [operator("spark-operator-controller", &format!("'--feature-gates={gates}'"))];
+    check(&gated("PartialRestart=true,LoadSparkDefaults=false"), &spark, "").is("passes", "");
+    check(&gated("LoadSparkDefaults=true"), &spark, "").is("unknown", "").says("LoadSparkDefaults");
+}

@@ -25,7 +25,13 @@ pub(super) const OPERATOR: Operator = Operator {
     },
     reads: &READS,
     adds_variables: |_| true,
-    flags: &[Flags { operator: CONTROLLER, takes: |_| true, namespaces: "managed-namespace", unfollowed: &[] }],
+    flags: &[Flags {
+        operator: CONTROLLER,
+        takes: |_| true,
+        namespaces: "managed-namespace",
+        unfollowed: &[],
+        switches: &[],
+    }],
     ..Operator::BARE
 };
 

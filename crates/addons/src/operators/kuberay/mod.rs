@@ -30,6 +30,16 @@ pub(super) const OPERATOR: Operator = Operator {
         takes: |_| true,
         namespaces: "watch-namespace",
         unfollowed: &["batch-scheduler", "config"],
+        switches: &[
+            ("ENABLE_DETERMINISTIC_HEAD_POD_NAME", "false", |_| true),
+            ("ENABLE_INIT_CONTAINER_INJECTION", "true", |_| true),
+            ("ENABLE_LOGIN_SHELL", "false", |_| true),
+            ("ENABLE_PROBES_INJECTION", "true", |_| true),
+            ("ENABLE_RAY_HEAD_CLUSTER_IP_SERVICE", "false", |_| true),
+            ("ENABLE_ZERO_DOWNTIME", "true", |object| object["kind"] == "RayService"),
+            ("RayMultiHostIndexing", "true", has_several_hosts),
+            ("SidecarSubmitterRestart", "false", |object| object["spec"]["submissionMode"] == "SidecarMode"),
+        ],
     }],
     ..Operator::BARE
 };
@@ -120,4 +130,11 @@ fn is_autoscaled(spec: &Value) -> bool {
 /// The container that runs Ray is a template's first.
 fn ray_container(group: &Value) -> &Value {
     &group["template"]["spec"]["containers"][0]
+}
+
+/// Whether a replica of one of its groups is several pods.
+fn has_several_hosts(object: &Value) -> bool {
+    let spec = &object["spec"];
+    let clusters = [spec, &spec["rayClusterSpec"], &spec["rayClusterConfig"]];
+    clusters.into_iter().flat_map(|it| it["workerGroupSpecs"].items()).any(|group| group["numOfHosts"].int() > 1)
 }

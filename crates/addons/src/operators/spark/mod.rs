@@ -31,6 +31,7 @@ pub(super) const OPERATOR: Operator = Operator {
         takes: |_| true,
         namespaces: "namespaces",
         unfollowed: &["default-batch-scheduler"],
+        switches: &[("LoadSparkDefaults", "false", |_| true), ("RestSubmitter", "false", |_| true)],
     }],
     ..Operator::BARE
 };

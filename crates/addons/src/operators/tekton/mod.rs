@@ -25,7 +25,7 @@ pub(super) const OPERATOR: Operator = Operator {
     webhooks: webhooks::ALL,
     marks: &["tekton"],
     judges: &[(GROUP, "Pipeline"), (GROUP, "Task")],
-    flags: &[Flags { operator: CONTROLLER, takes: |_| true, namespaces: "namespace", unfollowed: &[] }],
+    flags: &[Flags { operator: CONTROLLER, takes: |_| true, namespaces: "namespace", unfollowed: &[], switches: &[] }],
     ..Operator::BARE
 };
 

@@ -30,12 +30,14 @@ const FLAGS: &[Flags] = &[
         takes: |job| job["apiVersion"] == "kubeflow.org/v1",
         namespaces: "namespace",
         unfollowed: &["gang-scheduler-name", "pytorch-init-container-template-file"],
+        switches: &[],
     },
     Flags {
         operator: "mpi-operator",
         takes: |job| job["apiVersion"] != "kubeflow.org/v1",
         namespaces: "namespace",
         unfollowed: &["gang-scheduling"],
+        switches: &[],
     },
 ];
 const GROUP: &str = "kubeflow.org";

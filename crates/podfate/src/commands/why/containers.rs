@@ -77,10 +77,10 @@ impl<'a> Container<'a> {
         let (state, last) = (&self.status["state"], &self.status["lastState"]["terminated"]);
         let (reason, message) = (state["waiting"]["reason"].str(), state["waiting"]["message"].str());
         let (end, is_ready) = (time(&last["finishedAt"]), self.status["ready"].is_true());
-        let is_recent =
-            self.objects.is_within(RECENT, end) || !is_ready && end.is_some_and(|end| self.objects.now - end < RECENT);
+        let may_be_recent = end.is_some_and(|end| self.objects.now - end < RECENT);
+        let is_recent = may_be_recent && (self.objects.has_clock || !is_ready);
         let was_brief = time(&last["startedAt"]).zip(end).is_none_or(|(start, end)| end - start < RECENT);
-        let is_looping = is_recent && was_brief && self.status["restartCount"].int() >= LOOPING;
+        let may_loop = may_be_recent && was_brief && self.status["restartCount"].int() >= LOOPING;
         let has_ended = state.has("terminated");
         match reason {
             "ContainerCreating" | "PodInitializing" => None,
@@ -92,7 +92,11 @@ impl<'a> Container<'a> {
             "" if has_ended && self.is_sidecar() && self.is_last_to_end() => None,
             "" if has_ended && self.is_kept_running() => Some(self.ended(&state["terminated"])),
             "" if state["terminated"]["exitCode"].int() != 0 => Some(self.ended(&state["terminated"])),
-            "" if is_looping && state.has("running") => Some(self.ended(last)),
+            "" if may_loop && is_recent && state.has("running") => Some(self.ended(last)),
+            "" if may_loop && state.has("running") => {
+                let message = format!("{}; the dump does not show how long it has run since", self.ended(last).message);
+                Some(Finding::gap(Id::CrashLoop, message).help("Dump the events and the nodes too."))
+            }
             "" if state.has("running") && !is_ready => {
                 let finding = self.failed_probe(&["Readiness", "Startup"])?;
                 let early = format!("{}; it is still within the time for its start", finding.message);

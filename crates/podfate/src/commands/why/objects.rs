@@ -53,7 +53,7 @@ pub(super) struct Objects {
     /// The present, in seconds; for files, the latest time in them.
     pub(super) now: i64,
     /// Whether `now` is near the present. Files show that only by events and nodes' heartbeats.
-    has_clock: bool,
+    pub(super) has_clock: bool,
 }
 
 /// A time in seconds.
@@ -99,7 +99,9 @@ impl Objects {
 
     pub(super) fn add(&mut self, object: Value) {
         let heartbeat = time(&condition(&object, "Ready")["lastHeartbeatTime"]);
-        self.now = self.now.max(created(&object).max(heartbeat).unwrap_or(0));
+        let containers = object["status"]["containerStatuses"].items().iter();
+        let started = containers.filter_map(|it| time(&it["state"]["running"]["startedAt"])).max();
+        self.now = self.now.max(created(&object).max(heartbeat).max(started).unwrap_or(0));
         self.has_clock |= heartbeat.is_some() || object["kind"] == "Event";
         if object["kind"] == "Event" {
             return self.add_event(&object);

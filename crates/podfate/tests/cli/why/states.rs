@@ -128,7 +128,9 @@ fn restarts_are_a_loop_only_if_they_are_recent_and_quick() {
     why("deploy/web", &[&web, &restarted("10:01", "10:28"), &clock()]).exits(0).says("warning[crash-loop]");
     why("deploy/web", &[&web, &restarted("10:01", "10:02"), &clock()]).exits(0).never_says("crash-loop");
     // With no event, a dump does not show how long ago that was.
-    why("deploy/web", &[&web, &restarted("10:01", "10:02")]).exits(0).never_says("crash-loop");
+    why("deploy/web", &[&web, &restarted("10:01", "10:02")]).exits(3).says("how long it has run since");
+    let later = new_pod("b", &on_node(), READY);
+    why("deploy/web", &[&web, &restarted("10:01", "10:02"), &later]).exits(0).never_says("crash-loop");
 }
 
 #[test]

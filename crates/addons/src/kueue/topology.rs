@@ -10,8 +10,8 @@ use podfate_data::{Selector, Text, Value, resources};
 use super::demand::{self, Amounts, times};
 use super::ledger::{Ledger, Placed};
 use super::names::{
-    POD_SET_GROUP, PREFERRED_TOPOLOGY, REQUIRED_TOPOLOGY, SLICE_CONSTRAINTS, SLICE_SIZE, SLICE_TOPOLOGY, TOPOLOGY,
-    UNCONSTRAINED_TOPOLOGY,
+    POD_SET, POD_SET_GROUP, PREFERRED_TOPOLOGY, REQUIRED_TOPOLOGY, SLICE_CONSTRAINTS, SLICE_SIZE, SLICE_TOPOLOGY,
+    TOPOLOGY, UNCONSTRAINED_TOPOLOGY,
 };
 use super::tree::{HolderId, Tree};
 
@@ -47,6 +47,11 @@ impl Request {
     pub(super) fn levels(&self) -> impl Iterator<Item = &Text> {
         self.required.iter().chain(&self.preferred).chain(self.slices.iter().map(|(level, _)| level))
     }
+}
+
+/// The node label of which Kueue picks one value for all the pods like `pod`, which it has admitted.
+pub fn confining_label(pod: &Value) -> Option<&str> {
+    pod.annotations()[REQUIRED_TOPOLOGY].as_str().filter(|_| pod.labels().has(POD_SET))
 }
 
 /// The nodes of one flavor, by its Topology's levels.

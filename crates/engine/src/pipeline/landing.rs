@@ -1,6 +1,6 @@
 //! Where the first pod of one set lands: the scheduler, autoscalers, the placement rules, and the kubelet.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use podfate_admission::request::{Trace, submit};
 use podfate_admission::{Submission, webhook};
@@ -71,7 +71,12 @@ pub(super) fn follow(
 
     let phase = if outcome.answer == Answer::Rejected { Phase::Node } else { Phase::Scheduler };
     let mut findings: Vec<_> = outcome.findings.drain(..).map(|finding| (phase, finding)).collect();
-    let expected = check_nodes(pod, &outcome, &mut findings);
+    let mut of_nodes = Vec::new();
+    let expected = check_nodes(pod, &outcome, &mut of_nodes);
+    if of_nodes.iter().any(|(_, finding)| finding.is_blocker()) && has_sound_domain(pod, &outcome, &expected) {
+        of_nodes.iter_mut().for_each(|(_, finding)| finding.doubt());
+    }
+    findings.extend(of_nodes);
     // A mutator, scheduler or autoscaler that was not evaluated could change anything that these findings rest on.
     findings.iter_mut().filter(|_| !is_certain).for_each(|(_, finding)| finding.doubt());
     let Outcome { nodes, message, surely_holds, .. } = outcome;
@@ -161,6 +166,23 @@ fn check_nodes(pod: Admitted, outcome: &Outcome, findings: &mut Vec<(Phase, Find
         );
     }
     expected
+}
+
+/// Whether a queue puts all of several pods in one domain, and in some domain no node breaks the `expected` rules or
+/// fails them. The queue may never pick the others, which need not have room for all.
+fn has_sound_domain(Admitted { engine, set, .. }: Admitted, outcome: &Outcome, expected: &[Selector]) -> bool {
+    let Some(label) = podfate_addons::confining_label(&set.pod).filter(|_| set.count > 1) else { return false };
+    let mut domains = BTreeMap::<Text, Vec<Value>>::new();
+    for node in outcome.nodes.iter().filter_map(|name| engine.get(&NODE, "", name).present()) {
+        if node.labels().has(label) {
+            domains.entry(node.labels()[label].text()).or_default().push(node);
+        }
+    }
+    domains.values().any(|nodes| {
+        let names = NodeNames::from_iter(nodes.iter().map(|node| Text::from(node.name())));
+        nodes.iter().all(|node| expected.iter().all(|selector| selector.matches(node.labels())))
+            && !kubelet::check(engine.site(&set.shared), &set.pod, &names).iter().any(Finding::is_blocker)
+    })
 }
 
 /// Reports a custom `schedulerName`, and returns whether the placement is unknown. One that is not modelled may do anything;

@@ -173,6 +173,17 @@ fn a_required_topology_needs_room_in_one_domain() {
 }
 
 #[test]
+fn what_goes_wrong_in_only_some_domains_is_merely_likely() {
+    let topology =
+        kueue("Topology", "racks", "spec: {levels: [{nodeLabel: rack}, {nodeLabel: kubernetes.io/hostname}]}");
+    let idle = cluster(99, "").replace("spec: {nodeLabels", "spec: {topologyName: racks, nodeLabels") + &topology;
+    let in_rack = workload("batch/v1", "Job", &job_spec(2, 4, "kueue.x-k8s.io/podset-required-topology: rack"));
+    for (nodes, verdict) in [("pool=fast", "passes"), ("rack=r0", "unknown"), ("rack=r9", "misplaced")] {
+        assert_eq!(crate::releases::verdicts(&idle, &in_rack, &format!("--expect-nodes {nodes}")), verdict);
+    }
+}
+
+#[test]
 fn inputs_share_the_domains_of_a_topology() {
     let topology =
         kueue("Topology", "racks", "spec: {levels: [{nodeLabel: rack}, {nodeLabel: kubernetes.io/hostname}]}");

@@ -7,7 +7,7 @@ mod authorization;
 mod client;
 mod kinds;
 pub mod matching;
-mod order;
+pub mod order;
 pub mod patch;
 mod plugin_settings;
 pub mod plugins;

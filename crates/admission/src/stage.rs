@@ -355,6 +355,11 @@ pub trait Mutator: Stage {
     /// Changes `object`. After a policy or webhook, the driver applies defaults again.
     fn mutate(&self, request: &Request, object: &mut Value, notes: &mut Notes) -> Outcome;
 
+    /// Its invocations for a request, if a server makes them in no fixed order.
+    fn invocations(&self, _request: &Request) -> Vec<Box<dyn Mutator>> {
+        Vec::new()
+    }
+
     /// Whether a policy or webhook runs again after a later change (`reinvocationPolicy: IfNeeded`).
     /// Built-in plugins always do.
     fn reinvoked(&self) -> bool {
@@ -416,13 +421,4 @@ pub struct Prepared {
     pub stages: Stages,
     /// What could not be used.
     pub defects: Vec<Defect>,
-    /// Where the order of the mutators is not fixed, and may matter.
-    pub(crate) reversed: Option<Reversed>,
-}
-
-/// Mutators, and the parameters of each, in the opposite order.
-pub(crate) struct Reversed {
-    pub(crate) mutators: Vec<Box<dyn Mutator>>,
-    /// How many must select a request for the order to matter.
-    pub(crate) fewest: usize,
 }

@@ -2,6 +2,18 @@
 
 use crate::{Pointer, Value};
 
+/// `value` with its lists sorted, to compare it whatever their order. `sorts` picks the lists by their first item.
+pub fn with_sorted_lists(mut value: Value, sorts: fn(&Value) -> bool) -> Value {
+    let descend = |inner: &mut Value| *inner = with_sorted_lists(std::mem::take(inner), sorts);
+    if value.as_map().is_some() {
+        value.make_map().iter_mut().for_each(|(_, inner)| descend(inner));
+    } else if value.items().first().is_some_and(sorts) {
+        value.items_mut().iter_mut().for_each(descend);
+        value.items_mut().sort_by_cached_key(Value::to_string);
+    }
+    value
+}
+
 /// What an [`Edit`] does.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[allow(missing_docs)]

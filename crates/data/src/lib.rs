@@ -16,7 +16,7 @@ pub mod time;
 mod value;
 mod version;
 
-pub use diff::{Edit, EditOp, diff};
+pub use diff::{Edit, EditOp, diff, with_sorted_lists};
 pub use kind::{GroupKind, Gvk, ObjectKey, Resource};
 pub use map::Map;
 pub use pointer::Pointer;

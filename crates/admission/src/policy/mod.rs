@@ -23,7 +23,7 @@ use podfate_cluster::{Cluster, Defect};
 use podfate_data::{Gate, GroupKind, Gvk, ObjectKey, Value};
 use podfate_registry::gates;
 
-use crate::stage::{Mutator, Prepared, Reversed, ServerState};
+use crate::stage::{Prepared, ServerState};
 pub use binding::MatchResources;
 use binding::{Binding, Policy};
 pub(crate) use compiles::refused_expressions;
@@ -60,16 +60,9 @@ pub(crate) fn prepare(cluster: &Cluster, server: &ServerState) -> Prepared {
     for (binding, rules) in VALIDATING.bound(cluster, server, &mut prepared.defects, validating::compile) {
         prepared.stages.validators.push(Box::new(validating::Validating { binding, rules }));
     }
-    let bound = MUTATING.bound(cluster, server, &mut prepared.defects, mutating::Mutations::new);
-    let has_many_params = bound.iter().any(|(binding, _)| binding.object["spec"]["paramRef"].has("selector"));
-    let (mut mutators, fewest) = (Vec::<Box<dyn Mutator>>::new(), if has_many_params { 1 } else { 2 });
-    for (binding, rules) in bound {
-        let forwards = mutating::Mutating { binding: Arc::new(binding), rules, is_reversed: false };
-        mutators.push(Box::new(mutating::Mutating { is_reversed: true, ..forwards.clone() }));
-        prepared.stages.mutators.push(Box::new(forwards));
+    for (binding, rules) in MUTATING.bound(cluster, server, &mut prepared.defects, mutating::Mutations::new) {
+        prepared.stages.mutators.push(Box::new(mutating::Mutating { binding: Arc::new(binding), rules, only: None }));
     }
-    mutators.reverse();
-    prepared.reversed = (mutators.len() >= fewest).then_some(Reversed { mutators, fewest });
     prepared
 }
 

@@ -63,8 +63,8 @@ impl Mutations {
 pub(super) struct Mutating {
     pub(super) binding: Arc<Binding>,
     pub(super) rules: Arc<Mutations>,
-    /// Whether it takes its parameters against the order of their names.
-    pub(super) is_reversed: bool,
+    /// The one parameter that it takes, in place of all the binding's.
+    pub(super) only: Option<Value>,
 }
 
 impl Mutating {
@@ -80,8 +80,10 @@ impl Mutating {
     }
 
     fn params(&self, request: &Request) -> Outcome<Vec<Value>> {
-        let params = self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden"))?;
-        Ok(if self.is_reversed { params.into_iter().rev().collect() } else { params })
+        match &self.only {
+            Some(params) => Ok(vec![params.clone()]),
+            None => self.binding.params(request, &|binding, why| self.refusal(binding, why, "Forbidden")),
+        }
     }
 
     /// Applies the failure policy here, so that under `Ignore` the policy's other mutations still run.
@@ -158,6 +160,14 @@ impl Mutator for Mutating {
             }
         }
         Ok(())
+    }
+
+    fn invocations(&self, request: &Request) -> Vec<Box<dyn Mutator>> {
+        let taking = |only: Option<Value>| -> Box<dyn Mutator> { Box::new(Mutating { only, ..self.clone() }) };
+        match self.params(request) {
+            Ok(params) => params.into_iter().map(Some).map(taking).collect(),
+            Err(_) => vec![taking(None)],
+        }
     }
 
     fn reinvoked(&self) -> bool {

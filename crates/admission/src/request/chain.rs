@@ -1,6 +1,8 @@
 //! Runs the stages in order, with reinvocation (apiserver/admission/reinvocation.go) and failure policies, and records
 //! who changed what.
 
+use std::borrow::Borrow;
+
 use podfate_cluster::trace_back;
 use podfate_data::go::is_printable;
 use podfate_data::{Pointer, Text, Value};
@@ -123,14 +125,14 @@ impl Chain {
 
     /// The mutating phase, once the `plugins` have run. If a policy or webhook changes anything, one more pass repeats
     /// them, and those policies that ask for it, and those webhooks that ask for it and have not seen the latest change.
-    pub(super) fn mutate(
+    pub(super) fn mutate<M: Borrow<Box<dyn Mutator>>>(
         &mut self,
         request: &Request,
         plugins: &[Box<dyn Mutator>],
-        extensions: [&[Box<dyn Mutator>]; 2],
+        extensions: [&[M]; 2],
     ) {
         let policies = extensions[0].len();
-        let extensions = || extensions.into_iter().flatten().map(Box::as_ref);
+        let extensions = || extensions.into_iter().flatten().map(M::borrow).map(Box::as_ref);
         let (start, entering) = (self.trace.steps.len(), self.trace.object.clone());
         let mut steps_seen = Vec::new();
         for extension in extensions() {

@@ -140,6 +140,8 @@ fn mutating_policies_race_only_where_their_order_shows() {
     run(&[&one, &other], "--assume-pass admission-order").exits(0);
     run(&[&one, &set("other", "'x'")], "").exits(0);
     run(&[&tolerate("one"), &tolerate("other")], "").exits(0);
+    // Only an order that ends with the middle one shows it.
+    run(&[&one, &other, &set("third", "'x'")], "").exits(3).says("spec.hostname depends on the order");
     // The first by name fails without the other.
     run(&[&set("before", "object.spec.hostname"), &one], "").exits(3).says("whether the request is refused");
 
@@ -152,6 +154,9 @@ fn mutating_policies_race_only_where_their_order_shows() {
     );
     run(&[&each, &params("a")], "").exits(0);
     run(&[&each, &params("a"), &params("b")], "").exits(3).says("admission-order");
+    let by_length = each.replace("params.metadata.name", "'h' + string(size(params.metadata.name))");
+    run(&[&by_length, &params("a"), &params("b"), &params("c")], "").exits(0);
+    run(&[&by_length, &params("a"), &params("bb"), &params("c")], "").exits(3).says("admission-order");
 }
 
 #[test]

@@ -103,6 +103,15 @@ fn a_test_that_depends_on_the_order_of_a_map_is_unknown() {
         assert_eq!(eval(&env, source), Ok(Val::Bool(true)), "{source}");
     }
     assert_eq!(eval(&env, "variables.keys.join('')").unwrap().as_str(), Some("abc"));
+
+    let keys = |count: usize| {
+        let entries = Vec::from_iter((0..count).map(|key| format!("'{key:04}': 0")));
+        format!("{{{}}}.map(k, k)", entries.join(", "))
+    };
+    assert_eq!(eval(&env, &format!("size({}) == 50", keys(50))), Ok(Val::Bool(true)));
+    for source in [format!("{}[0] != '0040'", keys(50)), format!("{}[0] != '0500'", keys(1000))] {
+        assert!(matches!(eval(&env, &source), Err(Error::Unknown(why)) if why.contains("order")));
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ use podfate_data::{Pointer, Value};
 
 use super::layout::Layout;
 use super::{Expression, Fault, Inputs, Scope, apply, validate};
+use crate::order::sorted;
 use crate::patch::{self, PatchError};
 use crate::stage::Request;
 
@@ -31,10 +32,20 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
         let is_ordinary = matches!(fault.error, Error::Runtime(_));
         Failed::Fault(fault, is_ordinary.then(|| run.deciding_field(&patch.program, object)).flatten())
     })?;
-    match &value {
+    let result = applied(patch, scope, request, object, &value);
+    let is_alike = |other: &Val| {
+        applied(patch, scope, request, object, other).ok().map(sorted) == result.as_ref().ok().cloned().map(sorted)
+    };
+    run.check_other_orders(&patch.program, is_alike).map_err(|error| patch.gap(error.to_string()))?;
+    result
+}
+
+/// `object` with the `value` of a mutation's expression.
+fn applied(patch: &Expression, scope: &Scope, request: &Request, object: &Value, value: &Val) -> Result<Value, Failed> {
+    match value {
         Val::List(operations) => {
             check_values(patch, libraries(scope, request), operations)?;
-            let mut operations = as_json(patch, &value)?;
+            let mut operations = as_json(patch, value)?;
             // In a policy, a `test` for null always fails. NaN equals nothing, and so has that effect.
             for test in operations.items_mut().iter_mut().filter(|operation| operation["op"] == "test") {
                 if test.get("value").is_some_and(Value::is_null) {
@@ -43,7 +54,7 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
             }
             apply_operations(patch, scope, request, object, operations.items())
         }
-        _ => Ok(apply_configuration(patch, scope, request, object, &value)?),
+        _ => Ok(apply_configuration(patch, scope, request, object, value)?),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::value::check_sets;
 
 /// A bound on the bytes and items that calls handle. The cost limit alone is not enough, since some calls are charged
 /// too little.
-const MOST_WORK: usize = 1 << 28;
+pub(super) const MOST_WORK: usize = 1 << 28;
 
 impl Run<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Outcome {
@@ -84,8 +84,8 @@ impl Run<'_> {
             Body::Pattern(body) => call.patterns.apply(body, args),
             Body::Authorize => authz::check(self.authorizer, args),
             Body::Hosted => {
-                let host =
-                    self.host.ok_or_else(|| Fail::unknown(format_args!("nothing answers {}()", function.name)))?;
+                let host = self.host.filter(|host| !(self.order.is_retry() && host.has_effects(function.name)));
+                let host = host.ok_or_else(|| Fail::unknown(format_args!("nothing answers {}()", function.name)))?;
                 Ok(host.call(function.name, args).ok_or(Fail::NoOverload)??)
             }
             Body::Special => Err(Fail::NoOverload),

@@ -30,4 +30,9 @@ impl fmt::Debug for Library {
 pub trait Host {
     /// The result of the function `name`. A receiver is the first argument. `None` if it takes no such arguments.
     fn call(&self, name: &str, args: &[Val]) -> Option<Result<Val, Error>>;
+
+    /// Whether the function `name` does more than give a result, so that it is not called to try another order of a map.
+    fn has_effects(&self, _name: &str) -> bool {
+        false
+    }
 }

@@ -160,6 +160,18 @@ fn mutating_policies_race_only_where_their_order_shows() {
 }
 
 #[test]
+fn a_patch_whose_content_depends_on_the_order_of_a_map_is_unknown() {
+    let run = |path: &str, value: &str| {
+        let value = value.replace("KEYS", "{'a': 1, 'b': 2}.map(k, 'a.io/' + k)");
+        let policy = patching("p", &format!("op: 'add', path: '/metadata/{path}', value: {value}"), "", "");
+        check(&[&policy], &pod("a", "", ""), "--kube-version 1.36")
+    };
+    run("annotations", "{'all': KEYS.join(',')}").exits(3).says("a map's keys");
+    run("annotations", "{'all': KEYS.sort().join(',')}").exits(0);
+    run("finalizers", "KEYS").exits(0);
+}
+
+#[test]
 fn an_expression_that_depends_on_what_only_a_server_knows_is_unknown() {
     let run = |expression: &str, manifest: &str, flags: &str| {
         let spec = format!(

@@ -95,6 +95,10 @@ pub(super) fn failure(message: impl ToString) -> Error {
 }
 
 impl Host for Calls<'_> {
+    fn has_effects(&self, name: &str) -> bool {
+        name == "generator.Apply"
+    }
+
     fn call(&self, name: &str, args: &[Val]) -> Option<Answer> {
         let unknown = |what: &str| Err(Error::Unknown(format!("{name}() {what}")));
         Some(match (name, args) {

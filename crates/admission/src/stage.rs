@@ -257,6 +257,11 @@ impl Notes {
         self.findings.push(finding);
     }
 
+    /// How many gaps were added.
+    pub fn gaps(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.is_gap).count()
+    }
+
     /// Records what a policy has read.
     pub fn read(&mut self, reading: Reading) {
         self.readings.push(reading);

@@ -2,7 +2,7 @@
 
 use podfate_admission::stage::Request;
 use podfate_admission::webhook::endpoints;
-use podfate_cluster::{Cluster, VALUES_LEFT_OUT};
+use podfate_cluster::{Cluster, POD, REDACTED, VALUES_LEFT_OUT};
 use podfate_data::{GroupKind, Text, Value};
 use podfate_kyverno::{KindSelector, Requester, wildcard_matches};
 
@@ -10,6 +10,11 @@ const CONFIG_MAP: GroupKind = GroupKind::new("", "ConfigMap");
 const DEPLOYMENT: GroupKind = GroupKind::new("apps", "Deployment");
 /// The namespace and the ConfigMap of a stock installation.
 pub(super) const STOCK_NAME: &str = "kyverno";
+/// The flag that switches PolicyExceptions on.
+pub(super) const EXCEPTIONS_FLAG: &str = "enablePolicyException";
+const NAMESPACE_FLAG: &str = "exceptionNamespace";
+/// The flags that verdicts rest on.
+pub(super) const FLAGS: [&str; 3] = [EXCEPTIONS_FLAG, NAMESPACE_FLAG, "forceFailurePolicyIgnore"];
 /// The `resourceFilters` of Kyverno's chart, but for those of its own objects.
 const STOCK_FILTERS: &str = "[*/*,kube-system,*][*/*,kube-public,*][*/*,kube-node-lease,*][Event,*,*][Node/*,*,*]\
     [APIService/*,*,*][TokenReview,*,*][SubjectAccessReview,*,*][SelfSubjectAccessReview,*,*][Binding,*,*]\
@@ -21,7 +26,7 @@ pub(super) struct Config {
     filters: Vec<(KindSelector, Text, Text)>,
     /// The data of the ConfigMap.
     data: Value,
-    /// The arguments of the admission controller, if its Deployment was given.
+    /// The arguments of the admission controller, if its Deployment or a pod was given.
     flags: Vec<Text>,
 }
 
@@ -53,9 +58,9 @@ impl Config {
             let mut next = || parts.next().unwrap_or_default();
             Some((KindSelector::new(next()), next().into(), next().into()))
         });
-        let controllers = cluster.list(&DEPLOYMENT, home).iter();
-        let containers = controllers.flat_map(|own| own["spec"]["template"]["spec"]["containers"].items());
-        let flags = containers.filter(|own| own["name"] == STOCK_NAME).flat_map(|own| own["args"].items());
+        let pods = cluster.list(&DEPLOYMENT, home).iter().map(|own| &own["spec"]["template"]);
+        let mut containers = pods.chain(cluster.list(&POD, home)).flat_map(|pod| pod["spec"]["containers"].items());
+        let flags = containers.find(|own| own["name"] == STOCK_NAME).into_iter().flat_map(|own| own["args"].items());
         Config { filters: filters.collect(), flags: flags.map(Value::text).collect(), data }
     }
 
@@ -102,14 +107,26 @@ impl Config {
         given.items().first().cloned().unwrap_or(given)
     }
 
+    /// A switch that has no value is on.
     fn flag(&self, name: &str) -> Option<&str> {
-        self.flags.iter().rev().find_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='))
+        let mut rests = self.flags.iter().rev().filter_map(|flag| flag.trim_start_matches('-').strip_prefix(name));
+        rests.find_map(|rest| rest.strip_prefix('=').or((rest.is_empty() && name != NAMESPACE_FLAG).then_some("true")))
+    }
+
+    /// Whether PolicyExceptions are on, if that shows. They are off by default (cmd/internal/flag.go).
+    pub(super) fn has_exceptions_on(&self) -> Option<bool> {
+        match self.flag(EXCEPTIONS_FLAG) {
+            Some("1" | "t" | "T" | "true" | "True" | "TRUE") => Some(true),
+            Some("0" | "f" | "F" | "false" | "False" | "FALSE") => Some(false),
+            None if !self.flags.is_empty() && !self.flags.iter().any(|flag| flag.contains(REDACTED)) => Some(false),
+            _ => None,
+        }
     }
 
     /// Whether Kyverno reads the PolicyExceptions of `namespace`. If its flags are not known, it is taken to.
     pub(super) fn takes_exceptions_from(&self, namespace: &str) -> bool {
-        self.flag("enablePolicyException") != Some("false")
-            && self.flag("exceptionNamespace").is_none_or(|only| ["", "*", namespace].contains(&only))
+        self.has_exceptions_on() != Some(false)
+            && self.flag(NAMESPACE_FLAG).is_none_or(|only| ["", "*", namespace].contains(&only))
     }
 
     /// Whether every policy has `failurePolicy: Ignore`, whatever it says.

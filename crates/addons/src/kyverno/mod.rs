@@ -4,6 +4,7 @@
 pub mod background;
 pub mod cel_policies;
 mod config;
+mod exceptions;
 mod installation;
 mod lookups;
 mod order;

@@ -6,12 +6,20 @@ use podfate_kyverno::{ApiPath, wildcard_matches};
 use super::GROUP;
 use super::cel_policies::CelPolicy;
 use super::cel_policies::reads::reads;
-use super::config::{STOCK_NAME, home_of, is_config};
+use super::config::{FLAGS, STOCK_NAME, home_of, is_config};
 
 /// Whether `object` is one of the policies that podfate evaluates.
 pub fn is_policy(object: &Value) -> bool {
     matches!(object["kind"].str(), "ClusterPolicy" | "Policy") && Gvk::of(object).group == GROUP
         || CelPolicy::is_one(object)
+}
+
+/// Whether a container's `argument` is one of Kyverno's flags that verdicts rest on. None of them holds a secret.
+pub fn is_flag(argument: &str) -> bool {
+    let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
+    name.starts_with('-')
+        && FLAGS.contains(&name.trim_start_matches('-'))
+        && value.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '*'))
 }
 
 /// The namespace and the usual name of Kyverno's own ConfigMap, if `objects` show an installation.

@@ -10,10 +10,12 @@ use podfate_kyverno::{Cause, Exception, Policy, RuleResult, Status};
 
 use super::EXCEPTION;
 use super::config::Config;
+use super::exceptions::note_reliance;
 use super::lookups::{Lookups, requester};
 use super::order::arranged;
 use super::refusal::{Failures, blocked};
 
+#[derive(Clone)]
 pub(super) struct Hook {
     pub policies: Vec<Arc<Policy>>,
     pub exceptions: Arc<[Exception]>,
@@ -27,26 +29,12 @@ pub(super) struct Hook {
 
 impl Webhook for Hook {
     fn review(&self, request: &Request, object: &Value, notes: &mut Notes) -> Result<Reply, Failure> {
-        if self.policies.is_empty() || self.config.filters_out(request) {
-            return Ok(Reply::default());
+        let reply = self.answer(request, object, notes);
+        if !self.exceptions.is_empty() {
+            note_reliance(&self.config, request, &reply, notes, |notes| {
+                Hook { exceptions: Arc::from(Vec::new()), ..self.clone() }.answer(request, object, notes)
+            });
         }
-        let requester = requester(request, self.reads_roles);
-        if self.config.excludes(&requester) {
-            return Ok(Reply::default());
-        }
-        let lookups = Lookups::new(request);
-        let seen = podfate_kyverno::Request::of_admission(
-            request,
-            object,
-            requester,
-            self.config.default_registry(),
-            &lookups,
-        );
-        let reply = match self.is_mutating {
-            true => self.mutate(request, seen, object, notes),
-            false => self.validate(&seen, &lookups, request.old.filter(|_| object.is_null()).unwrap_or(object), notes),
-        };
-        lookups.report(notes);
         match request.cluster.unread(&EXCEPTION).filter(|_| reply.denial.is_some()) {
             None => Ok(reply),
             Some(unread) => {
@@ -61,6 +49,30 @@ impl Webhook for Hook {
 }
 
 impl Hook {
+    fn answer(&self, request: &Request, object: &Value, notes: &mut Notes) -> Reply {
+        if self.policies.is_empty() || self.config.filters_out(request) {
+            return Reply::default();
+        }
+        let requester = requester(request, self.reads_roles);
+        if self.config.excludes(&requester) {
+            return Reply::default();
+        }
+        let lookups = Lookups::new(request);
+        let seen = podfate_kyverno::Request::of_admission(
+            request,
+            object,
+            requester,
+            self.config.default_registry(),
+            &lookups,
+        );
+        let reply = match self.is_mutating {
+            true => self.mutate(request, seen, object, notes),
+            false => self.validate(&seen, &lookups, request.old.filter(|_| object.is_null()).unwrap_or(object), notes),
+        };
+        lookups.report(notes);
+        reply
+    }
+
     /// A policy with an error changes nothing.
     fn mutate(
         &self,

@@ -126,6 +126,19 @@ fn the_installation_filters_requests_and_may_ignore_exceptions() {
     let controller = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: k, namespace: kyverno}, spec: {selector: {matchLabels: {a: b}},
         template: {metadata: {labels: {a: b}}, spec: {containers: [{name: kyverno, image: k, args: [--enablePolicyException=false]}]}}}}";
     assert_eq!([outcome(&[&policy, exception]), outcome(&[&policy, exception, controller])], ["passes", "refused"]);
+    assert_eq!(outcome(&[&policy, exception, &controller.replace("--enablePolicyException=false", "-v=2")]), "refused");
+
+    let is_assumed = |finding: &Finding| finding.id == Id::Assumed && finding.message.contains("enablePolicyException");
+    assert!(admit_pod(&[&policy, exception]).findings.iter().any(is_assumed));
+    let has_gap = |assumed: &[&str], controller: &str, pod: &str| {
+        let settings = Settings { observed: true, ..Settings::default() };
+        create(&cluster_with(settings, assumed, &[&policy, exception, controller]), pod).has_gap
+    };
+    let hidden = controller.replace("--enablePolicyException=false", "'(redacted)'");
+    assert!(has_gap(&[], &hidden, POD));
+    assert!(!has_gap(&["enablePolicyException"], &hidden, POD));
+    assert!(!has_gap(&[], &hidden, &POD.replace("app: web", "app: other")));
+    assert!(!has_gap(&[], &controller.replace("=false", ""), POD));
 }
 
 #[test]

@@ -59,6 +59,7 @@ impl Sharing {
         let is_kept = match found.class {
             // What trimming leaves of a value.
             _ if left_out_value(true, found.text) == found.text || found.text == "\0" => true,
+            Class::Value(_) if podfate_addons::kyverno::reads::is_flag(found.text) => true,
             Class::Annotation(key) => found.is_plain() || self.annotations.contains(key) && !found.shows_a_credential(),
             Class::Value(_) => is_parameters && (found.is_plain() || !found.shows_a_credential()),
             Class::Url => false,

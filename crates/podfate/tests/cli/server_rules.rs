@@ -310,3 +310,12 @@ fn openshifts_other_plugins_are_unknown_where_they_would_act() {
     assert!(kept.contains("lookupPolicy") && kept.contains("RoleBindingRestriction"), "{kept}");
     assert!(!kept.contains("bulky"), "{kept}");
 }
+
+#[test]
+fn a_snapshot_keeps_only_the_flags_of_kyverno_that_decide() {
+    let spec = "{containers: [{name: kyverno, image: k, args: [--enablePolicyException=true, --other=hunter2]}]}";
+    let desk = Desk::with(&[("c.yaml", &deployment("kyverno", 1, spec))]);
+    desk.run("snapshot --cluster c.yaml s.yaml").exits(0);
+    let snapshot = std::fs::read_to_string(desk.path().join("s.yaml")).unwrap();
+    assert!(snapshot.contains("--enablePolicyException=true") && !snapshot.contains("hunter2"));
+}

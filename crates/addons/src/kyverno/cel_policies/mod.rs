@@ -32,6 +32,8 @@ const EXCEPTION: GroupKind = GroupKind::new(GROUP, "PolicyException");
 pub struct CelPolicy {
     object: Value,
     exceptions: Vec<Value>,
+    /// The same without them, compiled when it is first needed.
+    bare: OnceLock<Option<Box<CelPolicy>>>,
     constraints: MatchResources,
     own: Program,
     /// Whether it may read the `data` of an object that it looks up.
@@ -96,6 +98,7 @@ impl CelPolicy {
             constraints: MatchResources::new(object, "matchConstraints")?,
             own: Program::new(object, &exceptions)?,
             generated: Default::default(),
+            bare: OnceLock::new(),
             object: object.clone(),
             exceptions,
         };
@@ -111,6 +114,11 @@ impl CelPolicy {
             }
             None => Ok(policy),
         }
+    }
+
+    fn without_exceptions(&self) -> &CelPolicy {
+        let compile = || CelPolicy::compile(&self.object, std::iter::empty()).ok().map(Box::new);
+        if self.exceptions.is_empty() { self } else { self.bare.get_or_init(compile).as_deref().unwrap_or(self) }
     }
 
     /// The policy as written.

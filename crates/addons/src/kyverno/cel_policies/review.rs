@@ -10,6 +10,7 @@ use podfate_finding::{ASK_LIVE, Finding, Id, Place, Severity};
 
 use super::{CelPolicy, Context, EXCEPTION, Verdict};
 use crate::kyverno::config::Config;
+use crate::kyverno::exceptions::note_reliance;
 use crate::kyverno::lookups::{Lookups, requester};
 use crate::kyverno::order::arranged;
 
@@ -26,14 +27,22 @@ impl Webhook for Hook {
         {
             return Ok(Reply::default());
         }
-        let lookups = Lookups::new(request);
-        let (context, policies) =
-            (Context { surroundings: &lookups, images: &[] }, self.policies.iter().map(Arc::as_ref));
-        let reply = match first.is_mutating() {
-            true => mutate(policies, request, object, &context, notes),
-            false => validate(policies, request, object, &context, notes),
+        let answer = |policies: Vec<&CelPolicy>, notes: &mut Notes| {
+            let lookups = Lookups::new(request);
+            let context = Context { surroundings: &lookups, images: &[] };
+            let reply = match first.is_mutating() {
+                true => mutate(policies.into_iter(), request, object, &context, notes),
+                false => validate(policies.into_iter(), request, object, &context, notes),
+            };
+            lookups.report(notes);
+            reply
         };
-        lookups.report(notes);
+        let reply = answer(self.policies.iter().map(Arc::as_ref).collect(), notes);
+        if self.policies.iter().any(|policy| !policy.exceptions.is_empty()) {
+            note_reliance(&self.config, request, &reply, notes, |notes| {
+                answer(self.policies.iter().map(|policy| policy.without_exceptions()).collect(), notes)
+            });
+        }
         let Some(unread) = request.cluster.unread(&EXCEPTION).filter(|_| reply.denial.is_some()) else {
             return Ok(reply);
         };

@@ -49,6 +49,8 @@ pub struct Settings {
     pub now: Text,
     /// Whether the objects were read from an API server, so that a missing status is missing in the cluster too.
     pub observed: bool,
+    /// The `gitVersion` of the server that they were read from, such as `v1.30.4-eks-a737599`.
+    pub server_version: String,
     /// The kinds that could not be read.
     pub unread: Vec<UnreadKind>,
     /// Its default Pod Security level, unless that is `privileged`.
@@ -70,6 +72,7 @@ impl Default for Settings {
             sources: Sources::default(),
             now: "1970-01-01T00:00:00Z".into(),
             observed: false,
+            server_version: String::new(),
             unread: Vec::new(),
             pod_security: None,
             recreates: false,

@@ -7,7 +7,7 @@ use podfate_data::go::Quoted;
 use podfate_data::{Pointer, Status, Value};
 use podfate_finding::{Finding, Id};
 
-use super::{access_of, decide_for, grants_before};
+use super::{access_of, cloud, decide_for, grants_before};
 use crate::rbac::{
     Access, Decision, GROUP, Grant, Rules, bound_rules, knows_bindings, missing_roles, role_key, some_binding,
 };
@@ -33,7 +33,8 @@ pub fn prevent_escalation(request: &Request, object: &Value, notes: &mut Notes) 
         return Ok(());
     }
     let holder = Holder { request, object, waiver, grants: grants_before(request, &request.namespace).collect() };
-    if is_binding { holder.may_bind(notes) } else { holder.may_write_role(notes) }
+    let outcome = if is_binding { holder.may_bind(notes) } else { holder.may_write_role(notes) };
+    cloud::doubted(request, outcome, notes)
 }
 
 /// The sender of a request, with what they hold.

@@ -1,11 +1,13 @@
 //! RBAC's part in a request: whether its sender may make it, and may grant what it grants.
 
+mod cloud;
 mod escalation;
 
 use podfate_data::go::Quoted;
 use podfate_data::{ObjectKey, Status};
 use podfate_finding::{Finding, Id, Place};
 
+pub(crate) use cloud::other_authorizer;
 pub use escalation::prevent_escalation;
 
 use crate::rbac::{self, Access, Decision, GROUP, Grant, Rules, role_key};
@@ -61,7 +63,8 @@ pub fn authorize(request: &Request, notes: &mut Notes) -> Outcome {
             Ok(())
         }
         Decision::Denied(reason) => {
-            Err(Stop::refused(forbidden(request, &access, &reason), [explain_denial(request, &access)]))
+            let refusal = Stop::refused(forbidden(request, &access, &reason), [explain_denial(request, &access)]);
+            cloud::doubted(request, Err(refusal), notes)
         }
     }
 }

@@ -260,7 +260,10 @@ impl Authorizer for Access<'_> {
         };
         match self.0.server.rbac.decide(self.0.cluster, user, &access) {
             rbac::Decision::Allowed(reason) => Ok(Decision { allowed: true, reason: reason.into() }),
-            rbac::Decision::Denied(reason) => Ok(Decision { allowed: false, reason: reason.into() }),
+            rbac::Decision::Denied(reason) => match crate::authorization::other_authorizer(self.0.cluster, user) {
+                Some(cloud) => Err(format!("the authorizer of {cloud} may allow {} more than RBAC does", user.name)),
+                None => Ok(Decision { allowed: false, reason: reason.into() }),
+            },
             rbac::Decision::Unknown => Err(format!("the given RBAC does not settle what {} may do", user.name)),
         }
     }

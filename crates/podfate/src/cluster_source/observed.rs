@@ -66,6 +66,7 @@ impl ClusterSource {
         settings.pod_security = header.pod_security;
         // A snapshot that was made from files names no server, and proves no more than they do.
         settings.observed = flags.live || !header.server_version.is_empty();
+        settings.server_version = header.server_version;
         (settings.unread, self.whole) = (header.unread, header.whole);
         Ok(())
     }

@@ -319,3 +319,20 @@ fn a_snapshot_keeps_only_the_flags_of_kyverno_that_decide() {
     let snapshot = std::fs::read_to_string(desk.path().join("s.yaml")).unwrap();
     assert!(snapshot.contains("--enablePolicyException=true") && !snapshot.contains("hunter2"));
 }
+
+#[test]
+fn a_clouds_authorizer_may_allow_a_person_what_rbac_does_not() {
+    let run = |version: &str, labels: &str, flags: &str| {
+        let snapshot = format!(
+            "{{apiVersion: podfate/v1, kind: Snapshot, formatVersion: 1, serverVersion: {version}}}\n---
+{{apiVersion: v1, kind: Node, metadata: {{name: n1, labels: {{{labels}}}}}}}\n# end of snapshot\n"
+        );
+        let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+        Desk::with(&[("s.yaml", &snapshot)]).pipe(map, &format!("check - --cluster s.yaml --complete {flags}"))
+    };
+    run("v1.34.0", "", "--as jane").exits(1);
+    run("v1.34.0-gke.1", "", "--as jane").exits(3).says("the authorizer of GKE");
+    run("v1.34.0", "kubernetes.azure.com/cluster: a", "--as jane").exits(3).says("the authorizer of AKS");
+    run("v1.34.0-eks-1", "", "--as jane --assume-pass cloud-iam").exits(0);
+    run("v1.34.0-eks-1", "", "--as system:serviceaccount:default:ci").exits(1);
+}

@@ -61,5 +61,5 @@ pub struct DryRun {
     /// Its warnings.
     pub warnings: Vec<String>,
     /// Who sent it, if the submission's own user could not be impersonated.
-    pub stand_in: Option<Text>,
+    pub stand_in: Option<User>,
 }

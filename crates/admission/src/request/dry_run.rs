@@ -1,11 +1,12 @@
 //! A real server's dry run. It decides; the local chain supplies the blame.
 
-use podfate_cluster::{CRD, Cluster, NAMESPACE, SERVICE_ACCOUNT};
+use podfate_cluster::{CRD, Cluster, NAMESPACE, SERVICE_ACCOUNT, User};
 use podfate_data::pod::controller_of;
 use podfate_data::{GroupKind, Gvk, Map, ObjectKey, Pointer, Text, Value, diff};
 use podfate_finding::{Finding, Id, Severity};
 
 use super::chain::{SERVER, warning_finding};
+use super::substitute::{ACCOUNT_FIELDS, MOUNTS_TOKEN, as_default_account, is_judged_otherwise};
 use super::{Author, Step, Trace};
 use crate::client::DryRun;
 use crate::server::ApiServer;
@@ -15,12 +16,14 @@ use crate::{order, webhook};
 /// Kueue hashes a pod as Go serializes it, so its model has only a stand-in.
 const KUEUE_ROLE_HASH: &str = "kueue.x-k8s.io/role-hash";
 
-/// `trace`, corrected by what the server answers when `ask` sends it a dry run.
+/// `trace`, corrected by what the server answers when `ask` sends it a dry run. `locally` runs the local chain on another
+/// object, or for another user.
 pub(super) fn reconcile(
     cluster: &ApiServer,
     mut trace: Trace,
     (sent, shared): (&Value, &[Value]),
     ask: impl Fn(&Value) -> Result<DryRun, String>,
+    locally: impl Fn(&Value, Option<&User>) -> Trace,
     replaces_pods: bool,
 ) -> Trace {
     let ask = |object: &Value| match ask(object) {
@@ -36,6 +39,11 @@ pub(super) fn reconcile(
         account.as_ref().and_then(|account| with_default_account(cluster, &trace.object, sent, account, ask));
     let account = account.filter(|_| with_default.is_some());
     answer = with_default.unwrap_or(answer);
+    let is_for_another = |answer: &DryRun| {
+        let pod = account.as_ref().map(|account| as_default_account(cluster, sent, account));
+        (pod.is_some() || answer.stand_in.is_some())
+            && is_judged_otherwise(&trace, &locally(pod.as_ref().unwrap_or(sent), answer.stand_in.as_ref()), answer)
+    };
     let is_over_quota = |refusal: &Refusal| refusal.findings.iter().any(|finding| finding.id == Id::QuotaExceeded);
     let local =
         |why: &str| Finding::note(Id::NotChecked, format!("judged by the local chain, not by the server, since {why}"));
@@ -46,6 +54,9 @@ pub(super) fn reconcile(
         }
         (None, Ok(answer)) if replaces_pods && answer.outcome.as_ref().is_err_and(is_over_quota) => {
             Err(local("it counts a workload's own pods against the quota"))
+        }
+        (None, Ok(answer)) if is_for_another(&answer) => {
+            Err(local("it cannot be asked with the real account and sender, and a policy goes by those"))
         }
         (None, answer) => answer
             .and_then(|answer| super::stand_ins::unless_refused(answer, sent, &trace))
@@ -76,11 +87,11 @@ pub(super) fn reconcile(
     }
     if let Some(user) = answer.stand_in {
         let message = format!(
-            "{} could not be impersonated, so {user} asked instead; a policy or PodSecurityPolicy that goes by the user may answer the controller otherwise",
-            trace.user
+            "{} could not be impersonated, so {} asked instead; a webhook that goes by the user may answer the controller otherwise",
+            trace.user, user.name
         );
         trace.findings.push(Finding::note(Id::NotChecked, message).by(SERVER));
-        trace.user = user;
+        trace.user = user.name;
     }
     match answer.outcome {
         Ok(object) => admit(cluster, &mut trace, object, &mutators),
@@ -141,16 +152,7 @@ fn with_default_account(
     account: &ObjectKey,
     ask: impl Fn(&Value) -> Result<DryRun, String>,
 ) -> Option<Result<DryRun, String>> {
-    const NAMES: [&str; 2] = ["serviceAccount", "serviceAccountName"];
-    const MOUNTS_TOKEN: &str = "automountServiceAccountToken";
-    let stored = server.get(&account.kind, &account.namespace, &account.name).present().unwrap_or_default();
-    let mut pod = sent.clone();
-    let spec = pod.entry("spec");
-    NAMES.into_iter().for_each(|field| spec.set(field, "default"));
-    for field in [MOUNTS_TOKEN, "imagePullSecrets"].into_iter().filter(|field| stored.has(field)) {
-        spec.set_default(field, &stored[field]);
-    }
-    let mut answer = match ask(&pod) {
+    let mut answer = match ask(&as_default_account(server, sent, account)) {
         // A pod that was given an SCC may have had it through its account.
         Ok(answer)
             if !server.state.plugins.contains(&"PodSecurityPolicy") && !local.annotations().has("openshift.io/scc") =>
@@ -161,7 +163,7 @@ fn with_default_account(
     };
     match &mut answer.outcome {
         Ok(pod) => {
-            NAMES.into_iter().for_each(|field| pod.entry("spec").set(field, &account.name));
+            ACCOUNT_FIELDS.into_iter().for_each(|field| pod.entry("spec").set(field, &account.name));
             pod.entry("spec").make_map().retain(|field, _| field != MOUNTS_TOKEN || local["spec"].has(field));
         }
         Err(refusal) if refusal.findings.iter().all(|finding| finding.id == Id::PodSecurity) => {}

@@ -13,6 +13,7 @@ mod service;
 mod setup;
 mod stand_ins;
 mod store;
+mod substitute;
 mod trace;
 
 use podfate_cluster::User;
@@ -83,11 +84,16 @@ fn answer(server: &ApiServer, submission: Submission) -> Trace {
         return trace;
     }
     let ask = |object: &Value| live.dry_run(&server.resource_of(object), object, &submission);
+    let locally = |object: &Value, user: Option<&User>| {
+        let user = user.unwrap_or(submission.user);
+        passage::run(server, object.clone(), Submission { object, user, authorize: false, ..submission })
+    };
     dry_run::reconcile(
         server,
         trace,
         (&object, submission.shared),
         ask,
+        locally,
         settings.recreates || !submission.after.is_empty() || is_charged,
     )
 }

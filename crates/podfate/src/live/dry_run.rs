@@ -161,7 +161,7 @@ impl LiveServer for DryRunner {
             message if message.contains("does not support dry run") => Err(message.to_owned()),
             _ if answer.code == 409 => Err("the object exists, and may not be read".into()),
             _ => Ok(DryRun {
-                stand_in: (!is_own_user).then(|| self.user.name.clone()),
+                stand_in: (!is_own_user).then(|| self.user.clone()),
                 outcome: if answer.is_success() { Ok(answer.body.clone()) } else { Err(refusal(&answer)?) },
                 warnings: answer.warnings,
             }),

@@ -144,6 +144,28 @@ fn a_dry_run_does_not_overrule_a_policy_that_spares_dry_runs() {
     assert_eq!(["request.dryRun", "false"].map(is_refused), [true, false]);
 }
 
+/// The same, where nobody may be impersonated.
+struct AsAdmin;
+
+impl LiveServer for AsAdmin {
+    fn dry_run(&self, resource: &Resource, object: &Value, submission: &Submission) -> Result<DryRun, String> {
+        Ok(DryRun { stand_in: Some(User::admin()), ..Lenient.dry_run(resource, object, submission)? })
+    }
+}
+
+#[test]
+fn a_dry_run_as_another_user_does_not_overrule_a_policy_that_goes_by_the_user() {
+    let pod = object("{apiVersion: v1, kind: Pod, metadata: {name: x}, spec: {containers: [{name: a, image: i}]}}");
+    let controller = User::service_account("kube-system", "job-controller");
+    let outcome = |expression: &str| {
+        let mut server = cluster(34, &format!("validations: [{{expression: \"{expression}\"}}]"), DENY);
+        server.live = Some(Arc::new(AsAdmin));
+        let trace = submit(&server, Submission { authorize: false, ..Submission::create(&pod, &controller) });
+        (trace.answered, trace.refusal.is_some())
+    };
+    assert_eq!(["request.userInfo.username == 'admin'", "true"].map(outcome), [(false, true), (true, false)]);
+}
+
 #[test]
 fn messages_take_from_the_budget_of_the_validations() {
     // Each search costs 900 times 900.

@@ -69,7 +69,7 @@ impl Waivers {
                 || engine.options().flags.enable_plugins.iter().any(|plugin| plugin == name)
                 || matches!(name, "Secret" | "ConfigMap" | "kube-apiserver" | "landing-order" | "rules-loaded")
                 || matches!(name, "prune" | "release-size")
-                || name == podfate_admission::ORDER
+                || matches!(name, podfate_admission::ORDER | "cloud-iam" | "enablePolicyException")
                 || matches!(name, "Kueue" | "Karpenter" | "cluster-autoscaler")
                 || matches!(name, "service-cluster-ip-range" | "service-node-port-range")
         });

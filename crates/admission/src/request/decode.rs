@@ -83,6 +83,10 @@ fn review_definition(
 fn note_unvalidated(request: &Request, object: &Value, notes: &mut Notes) {
     let (gvk, cluster) = (&request.resource.gvk, request.cluster);
     if !matches!(cluster.serving(gvk), Serving::BuiltIn(_)) {
+        // OpenShift's own API server has rules for its kinds, and no definition that could be assumed.
+        if gvk.group.ends_with(".openshift.io") && cluster.knows_all(&podfate_cluster::CRD) {
+            notes.add(Finding::note(Id::Assumed, format!("OpenShift finds this {} valid", gvk.kind)));
+        }
         let message = format!("not validated, for lack of a schema: {}", gvk.group_kind());
         return notes.add(Finding::note(Id::NotChecked, message));
     }

@@ -336,3 +336,12 @@ fn a_clouds_authorizer_may_allow_a_person_what_rbac_does_not() {
     run("v1.34.0-eks-1", "", "--as jane --assume-pass cloud-iam").exits(0);
     run("v1.34.0-eks-1", "", "--as system:serviceaccount:default:ci").exits(1);
 }
+
+#[test]
+fn a_route_is_assumed_to_be_valid() {
+    let api = "{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.route.openshift.io},
+        spec: {group: route.openshift.io, version: v1, groupPriorityMinimum: 1, versionPriority: 1}}";
+    let route = "{apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: a}, spec: {to: {name: a}}}";
+    check(&[api], route, "--complete").exits(0).says("OpenShift finds this Route valid");
+    check(&[], route, "").exits(0).says("1 assumption");
+}

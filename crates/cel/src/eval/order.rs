@@ -2,7 +2,7 @@
 //! such a list is evaluated again with other orders, and is unknown if that changes its result.
 
 use super::calls::MOST_WORK;
-use super::{EXPRESSION_LIMIT, Run};
+use super::{POLICY_BUDGET, Run};
 use crate::error::{Fail, Outcome};
 use crate::{Error, Program, Val};
 
@@ -71,7 +71,7 @@ impl Run<'_> {
         let mut again = Run { authorizer: self.authorizer, redaction: self.redaction, ..self.env.run(self.inputs) };
         again.host = self.host;
         for turn in 1..2 * self.order.longest {
-            if again.spent.cost > EXPRESSION_LIMIT {
+            if again.spent.cost > POLICY_BUDGET {
                 return Err(Fail::unknown(TOO_MANY));
             }
             again.order.turn = turn;
@@ -81,6 +81,10 @@ impl Run<'_> {
                 return Err(Fail::unknown(TOO_MANY));
             } else if differs(&other) {
                 return Err(Fail::unknown("its result depends on the order of a map's keys, which a server picks"));
+            }
+            // The longest list may be an earlier expression's.
+            if turn + 1 >= 2 * again.order.longest {
+                break;
             }
         }
         Ok(())

@@ -19,7 +19,7 @@ mod schedulers;
 pub use addon::{Addon, Adviser, Extensions};
 pub use cluster_autoscaler::STATUS as AUTOSCALER_STATUS;
 pub use config_maps::{CONFIG_MAPS, ProductConfigMap, config_maps_beside_webhooks};
-pub use kueue::{confining_label, trim_kueue_config};
+pub use kueue::{confining_label, packing_gap, trim_kueue_config};
 pub use operators::{implied_template, is_only_judged, unfollowed, with_custom_children, workload_kinds};
 
 /// Every add-on. One that is not installed in a cluster registers nothing that acts there.

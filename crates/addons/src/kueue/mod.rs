@@ -42,7 +42,7 @@ use config::Config;
 pub(crate) use config::config_map_of;
 pub use config::trim as trim_kueue_config;
 use names::{CLUSTER_QUEUE, GROUP, LOCAL_QUEUE};
-pub use topology::confining_label;
+pub use topology::{confining_label, packing_gap};
 
 static KINDS: [KindInfo; 8] = [
     KindInfo::cluster(GROUP, "AdmissionCheck", Capacity, &[]).with_status(&["conditions"]),

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use podfate_cluster::{Cluster, NODE, POD};
+use podfate_data::pod::containers;
 use podfate_data::{Selector, Text, Value, resources};
+use podfate_finding::{Finding, Id};
 
 use super::demand::{self, Amounts, times};
 use super::ledger::{Ledger, Placed};
@@ -52,6 +54,27 @@ impl Request {
 /// The node label of which Kueue picks one value for all the pods like `pod`, which it has admitted.
 pub fn confining_label(pod: &Value) -> Option<&str> {
     pod.annotations()[REQUIRED_TOPOLOGY].as_str().filter(|_| pod.labels().has(POD_SET))
+}
+
+/// The gap for several pods like `pod` that keep each other apart. Kueue counts only resources when it assigns them to
+/// the domains of a topology, so it may pin two to one of the `nodes`.
+pub fn packing_gap(pod: &Value, mut nodes: impl Iterator<Item = Value>) -> Option<Finding> {
+    if !pod.labels().has(POD_SET) || !Request::of(pod).is_explicit {
+        return None;
+    }
+    let spec = &pod["spec"];
+    let terms = spec["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"].items();
+    let mut ports = containers(spec).flat_map(|container| container.fields["ports"].items());
+    let has_host_port = ports.any(|port| port["hostPort"].int() != 0);
+    let holds_two = |node: Value| {
+        let all = demand::amounts(&resources::list(&node["status"]["allocatable"]));
+        demand::on_node(spec).iter().all(|(name, each)| times(*each, 2) <= all.get(name).copied().unwrap_or(0))
+    };
+    let may_clash = terms.iter().any(|term| term["topologyKey"] != HOSTNAME)
+        || (has_host_port || !terms.is_empty()) && nodes.any(holds_two);
+    let message = "Kueue may pin pods together whose host ports or anti-affinity keep them apart";
+    let help = "Have each pod request more than half of a node, or pass --assume-pass Kueue.";
+    may_clash.then(|| Finding::gap(Id::PlacementUnknown, message).by("Kueue").help(help))
 }
 
 /// The nodes of one flavor, by its Topology's levels.

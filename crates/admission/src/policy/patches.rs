@@ -34,10 +34,18 @@ pub(super) fn patched(patch: &Expression, scope: &Scope, request: &Request, inpu
     })?;
     let result = applied(patch, scope, request, object, &value);
     let is_alike = |other: &Val| {
-        applied(patch, scope, request, object, other).ok().map(sorted) == result.as_ref().ok().cloned().map(sorted)
+        applied(patch, scope, request, object, other).ok().map(essence) == result.as_ref().ok().cloned().map(essence)
     };
     run.check_other_orders(&patch.program, is_alike).map_err(|error| patch.gap(error.to_string()))?;
     result
+}
+
+/// `object` without what only people read: the order of its lists, and the words of its annotations.
+fn essence(mut object: Value) -> Value {
+    if !object.annotations().is_empty() {
+        object.entry("metadata").entry("annotations").make_map().iter_mut().for_each(|(_, words)| *words = Value::Null);
+    }
+    sorted(object)
 }
 
 /// `object` with the `value` of a mutation's expression.

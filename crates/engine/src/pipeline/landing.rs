@@ -77,6 +77,12 @@ pub(super) fn follow(
         of_nodes.iter_mut().for_each(|(_, finding)| finding.doubt());
     }
     findings.extend(of_nodes);
+    if pod.set.count > 1 {
+        // The names are listed only when they are read.
+        let names = std::iter::once(&outcome.nodes).flat_map(|names| names.iter());
+        let nodes = names.filter_map(|name| pod.engine.get(&NODE, "", name).present());
+        findings.extend(podfate_addons::packing_gap(&pod.set.pod, nodes).map(|gap| (Phase::Scheduler, gap)));
+    }
     // A mutator, scheduler or autoscaler that was not evaluated could change anything that these findings rest on.
     findings.iter_mut().filter(|_| !is_certain).for_each(|(_, finding)| finding.doubt());
     let Outcome { nodes, message, surely_holds, .. } = outcome;

@@ -166,8 +166,9 @@ fn a_patch_whose_content_depends_on_the_order_of_a_map_is_unknown() {
         let policy = patching("p", &format!("op: 'add', path: '/metadata/{path}', value: {value}"), "", "");
         check(&[&policy], &pod("a", "", ""), "--kube-version 1.36")
     };
-    run("annotations", "{'all': KEYS.join(',')}").exits(3).says("a map's keys");
-    run("annotations", "{'all': KEYS.sort().join(',')}").exits(0);
+    run("labels", "{KEYS[0]: 'first'}").exits(3).says("a map's keys");
+    run("labels", "{KEYS.sort()[0]: 'first'}").exits(0);
+    run("annotations", "{'all': KEYS.join(',')}").exits(0);
     run("finalizers", "KEYS").exits(0);
 }
 

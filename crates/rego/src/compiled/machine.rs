@@ -283,7 +283,10 @@ impl<'a> Machine<'a> {
 
     fn follow(&mut self, root: &'a Term, keys: &'a [Key]) -> Outcome<Val<'a>> {
         keys.iter().try_fold(self.value(root)?, |value, key| match key {
-            Key::Field(name) => value.field(name).ok_or(Stop::Undefined),
+            Key::Field(name) => match value.field(name) {
+                Some(inner) => Ok(inner),
+                None => self.guard(|unknowns| unknowns.open(value)).and(Err(Stop::Undefined)),
+            },
             Key::Computed(key) => {
                 let key = self.value(key)?;
                 self.guard(|unknowns| unknowns.open(value).and(unknowns.read(key)))?;

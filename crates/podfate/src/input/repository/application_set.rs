@@ -4,9 +4,9 @@
 use podfate_data::{Pointer, Selector, Value, map};
 
 use super::files::{Glob, between, walk};
-use super::helm::merge;
 use super::owner::{Planner, Stop};
 use super::render::Gap;
+use super::values::merge;
 use crate::input::trace::Layer;
 
 /// A matrix of large lists could make any number.

@@ -8,12 +8,13 @@ use super::argo_environment::Environment;
 use super::chart::is_chart;
 use super::checkout::Top;
 use super::files::{Glob, between, real, shown, walk, walk_except};
-use super::helm::{self, Assignment, RemoteChart};
+use super::helm::{self, RemoteChart};
 use super::kustomize;
 use super::owner::{Planner, Stop};
 use super::project::Claim;
 use super::render::{Gap, Install, Part};
 use super::tree::file_in;
+use super::values::Assignment;
 use crate::input::Installer;
 use crate::input::trace::Layer;
 use crate::output::shell_quoted;
@@ -91,7 +92,11 @@ impl Planner<'_> {
         let overrides = [".argocd-source.yaml".into(), format!(".argocd-source-{}.yaml", application.name())];
         let mut source = source.clone();
         for file in overrides.iter().map(|name| folder.join(name)).filter(|file| file.is_file()) {
-            self.renderer.files.layers(&file)?.iter().for_each(|layer| helm::merge(&mut source.value, &layer.value));
+            self.renderer
+                .files
+                .layers(&file)?
+                .iter()
+                .for_each(|layer| super::values::merge(&mut source.value, &layer.value));
         }
         let own = &source.value;
         if own.get("plugin").is_some() {

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::helm::{self, Assignment};
+use super::helm;
+use super::values::Assignment;
 use crate::input::trace::Layer;
 use crate::input::{Excerpt, Source};
 

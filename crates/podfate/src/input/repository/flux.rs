@@ -8,12 +8,13 @@ use podfate_data::{Value, map};
 
 use super::checkout::Top;
 use super::files::tidy;
-use super::helm::{self, RemoteChart, assigned, typed};
+use super::helm::{self, RemoteChart};
 use super::known::data_of;
 use super::kustomize;
 use super::owner::{Planner, Stop};
 use super::render::{Gap, Install, Part};
 use super::source_ignore::SourceIgnore;
+use super::values::{assigned, typed};
 use super::variables::Variables;
 use crate::input::Installer;
 use crate::input::trace::Layer;
@@ -238,7 +239,10 @@ impl Planner<'_> {
             None => typed(&text),
         };
         let mut earlier = map! {};
-        values.iter().filter(|layer| !layer.value.is_null()).for_each(|layer| helm::merge(&mut earlier, &layer.value));
+        values
+            .iter()
+            .filter(|layer| !layer.value.is_null())
+            .for_each(|layer| super::values::merge(&mut earlier, &layer.value));
         let invalid = || place.place().error(format!("Flux refuses the targetPath {path} for this value"));
         values.push(Layer::shown_at(assigned(path, value, &earlier).ok_or_else(invalid)?, place.place()));
         Ok(())

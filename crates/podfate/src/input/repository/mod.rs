@@ -31,6 +31,7 @@ mod survey;
 mod target;
 mod tools;
 mod tree;
+mod values;
 mod variables;
 
 use std::collections::{BTreeSet, HashSet};

@@ -276,7 +276,7 @@ fn add(kustomization: &mut Value, additions: &Value) {
     for (key, value) in additions.entries().iter().filter(|(_, value)| !value.is_empty()) {
         let own = kustomization.entry(key);
         if value.as_list().is_none() {
-            super::helm::merge(own, value);
+            super::values::merge(own, value);
             continue;
         }
         for item in value.items() {

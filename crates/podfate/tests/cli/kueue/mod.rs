@@ -173,6 +173,20 @@ fn a_required_topology_needs_room_in_one_domain() {
 }
 
 #[test]
+fn pods_that_a_topology_may_pin_together_must_not_share_a_host_port() {
+    let topology =
+        kueue("Topology", "racks", "spec: {levels: [{nodeLabel: rack}, {nodeLabel: kubernetes.io/hostname}]}");
+    let idle = cluster(99, "").replace("spec: {nodeLabels", "spec: {topologyName: racks, nodeLabels") + &topology;
+    for (cpus, ports, verdict) in [(1, "hostPort: 80", "unknown"), (3, "hostPort: 80", "passes"), (1, "", "passes")] {
+        let spec = job_spec(2, cpus, "kueue.x-k8s.io/podset-required-topology: rack")
+            .replace("image:", &format!("ports: [{{containerPort: 80, {ports}}}], image:"));
+        let in_rack = workload("batch/v1", "Job", &spec);
+        assert_eq!(crate::releases::verdicts(&idle, &in_rack, ""), verdict);
+        assert_eq!(crate::releases::verdicts(&idle, &in_rack, "--assume-pass Kueue"), "passes");
+    }
+}
+
+#[test]
 fn what_goes_wrong_in_only_some_domains_is_merely_likely() {
     let topology =
         kueue("Topology", "racks", "spec: {levels: [{nodeLabel: rack}, {nodeLabel: kubernetes.io/hostname}]}");

@@ -43,7 +43,7 @@ const OPERANDS: [(&str, &str); 13] = [
 ];
 
 /// The flags of kubectl, Java and Node.js that the manual names without their program.
-const OF_OTHERS: [&str; 4] = ["--force", "--prune", "-Xmx", "--max-old-space-size"];
+const OF_OTHERS: [&str; 5] = ["--enablePolicyException", "--force", "--prune", "-Xmx", "--max-old-space-size"];
 
 /// Each code span outside the fenced blocks, with its page. One that ends in an ellipsis quotes a message.
 fn spans() -> Vec<(PathBuf, String)> {

@@ -25,6 +25,23 @@ fn random_cases_agree(trial: &Trial, version: Version) -> Result<()> {
     Ok(())
 }
 
+/// Whether two refusals have the same errors of two PodSecurityPolicies, with the other policy's first. A server takes
+/// them from a map (`computeSecurityContext`, plugin/pkg/admission/security/podsecuritypolicy/admission.go).
+fn swaps_policies(one: &str, other: &str) -> bool {
+    let parts = [one, other].map(|text| text.strip_suffix(']')?.split_once("unable to admit pod: ["));
+    let [Some((start, errors)), Some((other_start, others))] = parts else { return false };
+    let swapped = |(at, _): (usize, &str)| format!("{} {}", &errors[at + 1..], &errors[..at]);
+    start == other_start && errors.match_indices(" spec.").map(swapped).any(|swapped| swapped == others)
+}
+
+#[test]
+fn only_the_order_of_two_policies_may_differ() {
+    let refusal = |errors: &str| format!("403 PodSecurityPolicy: unable to admit pod: [{errors}]");
+    let swaps = |errors| swaps_policies(&refusal("spec.a: no spec.b[0]: no spec.c: no"), &refusal(errors));
+    assert!(swaps("spec.c: no spec.a: no spec.b[0]: no"));
+    assert!(!swaps("spec.b[0]: no spec.a: no spec.c: no") && !swaps("spec.c: no spec.a: no"));
+}
+
 fn recording_holds(name: &str, version: Version) -> Result<()> {
     sample_holds(name, version, SAMPLE)
 }
@@ -37,7 +54,8 @@ fn sample_holds(name: &str, version: Version, size: usize) -> Result<()> {
     let live = record::answers(&suite, version, &cases)?;
     ensure!(live.len() == rows.len(), "{name} {version}: {} of {} cases were answered", live.len(), rows.len());
     for (recorded, live) in rows.iter().zip(&live) {
-        let found = compare::drift(recorded, live);
+        let mut found = compare::drift(recorded, live);
+        found.retain(|it| it.aspect != compare::Aspect::Reason || !swaps_policies(&it.real, &it.ours));
         ensure!(found.is_empty(), "{name} {version}: {} is answered otherwise now: {found:#?}", recorded["name"]);
     }
     Ok(())
